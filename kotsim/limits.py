@@ -1,0 +1,33 @@
+"""The sizes that the engine's fixed arrays are built for. Input beyond them is refused."""
+
+MIN_PLAYERS = 2
+MAX_PLAYERS = 6
+MAX_CARDS = 200
+"""Cards in a deck, counting every copy."""
+MAX_EFFECTS = 6
+"""Effects on one card."""
+MAX_CONDITIONS = 4
+"""Conditions on one effect."""
+MAX_AMOUNT = 100
+"""Any number on a card (cost, amount, fee, charges), and any reward or price in the rules."""
+MAX_MARKET = 12
+MAX_SIDES = 20
+MAX_START_DICE = 12
+MAX_DICE = 15
+"""Dice in a hand, cards included. A hand is six 4-bit counts."""
+MAX_ROLLS = 20
+MAX_HEALTH = 100
+MAX_POINTS = 200
+MAX_STOCK = 10_000
+"""Energy, or tokens of one kind, that a monster can hold. Gains beyond it are lost."""
+MAX_TURNS = 10_000
+MAX_GAMES = 5_000_000_000
+MAX_SEED = 2**63 - 1
+
+# Home-made cards can loop for ever. Each limit below ends such a loop, and the run counts how often.
+MAX_CHAIN = 200
+"""Effects resolved from one cause. The rest of the chain is dropped."""
+MAX_REPEATS = 200
+"""Times that one repeatable decision, such as buying, is put to a monster in a row."""
+MAX_PURCHASES = 20_000
+"""Purchases in one game."""

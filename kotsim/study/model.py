@@ -1,0 +1,93 @@
+"""A resolved study: frozen values that need no file, and that survive a round trip through JSON."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from kotsim.vocabulary import Action, Face, Quantity, Target, Trigger
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Condition(Frozen):
+    """Holds when `low <= quantity <= high`."""
+
+    quantity: Quantity
+    low: int
+    high: int
+
+
+class Effect(Frozen):
+    do: Action
+    on: Trigger | None = None
+    """None for a mechanic."""
+    when: tuple[Condition, ...] = ()
+    target: Target = Target.SELF
+    amount: int = 1
+    per: Quantity | None = None
+    every: int = 1
+    fee: int = 0
+    charges: int = 0
+    face: Face | None = None
+
+
+class Card(Frozen):
+    id: str
+    name: str
+    aliases: tuple[str, ...] = ()
+    cost: int
+    copies: int = 1
+    kind: Literal["keep", "discard"]
+    text: str = ""
+    effects: tuple[Effect, ...] = ()
+
+
+class Rules(Frozen):
+    rolls: int = 3
+    dice: int = 6
+    faces: tuple[Face, ...] = tuple(Face)
+    triple_score: Literal["face", "flat"] = "face"
+    health: int = 10
+    points_to_win: int = 20
+    start_energy: tuple[int, ...] = (0,) * 6
+    """By seat, always six."""
+    start_points: tuple[int, ...] = (0,) * 6
+    enter_points: int = 1
+    hold_points: int = 2
+    enter_needs_smash: bool = False
+    bay: bool = True
+    bay_closing: Literal["outside", "promote"] = "outside"
+    win_check: Literal["turn_end", "own_turn_end"] = "turn_end"
+    two_player_variant: bool = False
+    market_size: int = 3
+    sweep_cost: int = 2
+    turn_limit: int = 1000
+
+
+class Strategy(Frozen):
+    name: str
+    description: str = ""
+    bot: Literal["heuristic", "random", "berserker", "careful"] = "heuristic"
+    weights: dict[str, float] = {}
+    """Every key of `kotsim.study.weights`, for the heuristic bot."""
+    text: str = ""
+    """The file as it was written."""
+
+
+class Study(Frozen):
+    name: str
+    description: str = ""
+    games: int
+    branchings: int
+    players: tuple[int, ...]
+    strategies: tuple[Strategy, ...]
+    """As listed, so one may repeat."""
+    seating: Literal["rotate", "fixed"]
+    seed: int
+    rules: Rules
+    cards: tuple[Card, ...]
+    """The deck after the study's edits, in id order. A removed card stays, with 0 copies."""
+    deck_text: str
+    """The deck file as it was written."""
