@@ -1,0 +1,127 @@
+"""A `[cards.ID]` table, which makes a new card or edits one."""
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from kotsim import limits
+from kotsim.study.describe import describe_effects
+from kotsim.study.effects import DICE_MECHANICS, effect_table, read_effect, takes
+from kotsim.study.messages import Where, did_you_mean, listed, shown
+from kotsim.study.model import Card, Effect
+from kotsim.study.tables import Table, read_table
+from kotsim.study.values import NAME, OneOf, Whole, word
+from kotsim.vocabulary import Action, Trigger
+
+# Ids are written between spaces in a scenario's choices, and between dots after --set.
+_ID = re.compile(r"\w[\w-]{0,63}")
+_NUMBERS = ("amount", "fee", "charges", "every")
+_NEEDED_BY_A_NEW_CARD = ("cost", "kind", "effects")
+
+
+class CardTable(Table):
+    name: Annotated[str | None, NAME] = None
+    aliases: list[Annotated[str, NAME]] | None = None
+    cost: Annotated[int | None, Whole(0, limits.MAX_AMOUNT)] = None
+    copies: Annotated[int | None, Whole(0, limits.MAX_CARDS)] = None
+    kind: Annotated[str | None, OneOf.words("keep", "discard")] = None
+    text: str | None = None
+    # These are checked with the effect that they go into.
+    effects: Any = None
+    amount: Any = None
+    fee: Any = None
+    charges: Any = None
+    every: Any = None
+
+
+def read_card(card_id: str, table: object, deck: Mapping[str, Card], where: Where) -> Card:
+    """The card of `deck` with this id after the table's edits, or else the new card that the table describes."""
+    changes = read_table(CardTable, table, where).given()
+    before = deck.get(card_id) or _blank_card(card_id, changes, deck, where)
+    effects = _edit_effects(before.effects, changes.pop("effects", {}), where / "effects")
+    for key in _NUMBERS:
+        if key in changes:
+            effects = _edit_number(effects, key, changes.pop(key), where)
+    if "text" not in changes and (card_id not in deck or effects != before.effects):
+        changes["text"] = describe_effects(effects)
+    card = Card.model_validate(dict(before) | changes | {"effects": effects})
+    _check_card(card, where / "effects")
+    return card
+
+
+def suggest_card(name: str, deck: Mapping[str, Card]) -> str:
+    """A sentence that suggests the card whose id, name or other name is nearest."""
+    aliases = {alias: card.id for card in deck.values() for alias in (card.name, *card.aliases)}
+    return did_you_mean(name, deck, aliases)
+
+
+def _blank_card(card_id: str, changes: dict[str, Any], deck: Mapping[str, Card], where: Where) -> Card:
+    if missing := [key for key in _NEEDED_BY_A_NEW_CARD if key not in changes]:
+        need = f"A new card needs cost, kind and effects, and this one lacks {listed(missing, 'and')}."
+        raise where.refuse(f"the deck has no card {shown(card_id)} to edit.{suggest_card(card_id, deck)} {need}")
+    if not _ID.fullmatch(card_id):
+        raise where.refuse('an id is up to 64 letters, digits, "_" and "-". Any other text can go in its name.')
+    if not isinstance(changes["effects"], list):
+        raise (where / "effects").refuse(_not_a_list(changes["effects"]))
+    return Card(id=card_id, name=card_id.replace("_", " ").title(), cost=changes["cost"], kind=changes["kind"])
+
+
+def _not_a_list(value: object) -> str:
+    return f'must be a list such as [{{ do = "gain_points", amount = 3 }}], not {shown(value)}.'
+
+
+def _edit_effects(effects: tuple[Effect, ...], edit: object, where: Where) -> tuple[Effect, ...]:
+    """A list replaces all the effects. A table changes keys of those that it names by position."""
+    if isinstance(edit, list):
+        if len(edit) > limits.MAX_EFFECTS:
+            raise where.refuse(f"a card can have at most {limits.MAX_EFFECTS} effects, not {len(edit)}.")
+        return tuple(read_effect(table, where / index) for index, table in enumerate(edit))
+    if not isinstance(edit, dict) or "do" in edit:
+        raise where.refuse(_not_a_list(edit))
+    positions = {str(index): index for index in range(len(effects))}
+    for position, changes in edit.items():
+        if position not in positions:
+            known = listed((f"{index} ({word(effect.do)})" for index, effect in enumerate(effects)), "and")
+            raise (where / position).refuse(f"no such effect. They count from 0, and this card has {known}.")
+        if not isinstance(changes, dict):
+            raise (where / position).refuse(f"name the key to change, as in effects.{position}.amount = 2.")
+        effects = _change(effects, positions[position], changes, where / position)
+    return effects
+
+
+def _edit_number(effects: tuple[Effect, ...], key: str, value: object, where: Where) -> tuple[Effect, ...]:
+    takers = [index for index, effect in enumerate(effects) if takes(effect, key)]
+    if len(takers) > 1:
+        ways = listed(f"effects.{index}.{key} ({word(effects[index].do)})" for index in takers)
+        raise (where / key).refuse(f"several effects of this card take {key}. Say which: {ways}.")
+    if not takers:
+        numbers = [number for number in _NUMBERS if any(takes(effect, number) for effect in effects)]
+        known = listed(["cost", "copies", *numbers], "and")
+        raise (where / key).refuse(f"no effect of this card takes {key}. Its numbers are {known}.")
+    return _change(effects, takers[0], {key: value}, where)
+
+
+def _change(effects: tuple[Effect, ...], index: int, changes: dict[str, Any], where: Where) -> tuple[Effect, ...]:
+    changed = read_effect(effect_table(effects[index]) | changes, where)
+    return (*effects[:index], changed, *effects[index + 1 :])
+
+
+def _check_card(card: Card, where: Where) -> None:
+    for index, effect in enumerate(card.effects):
+        if problem := _misfit(effect, card, card.effects[:index]):
+            raise (where / index).refuse(problem)
+
+
+def _misfit(effect: Effect, card: Card, earlier: tuple[Effect, ...]) -> str | None:
+    """Why an effect that is sound by itself cannot be on this card, if that is so."""
+    action = word(effect.do)
+    if card.kind == "discard" and effect.on != Trigger.BUY:
+        what = f"{action} lasts while its card is owned" if effect.on is None else f'on = "{word(effect.on)}" waits'
+        return f'{what}, but a discard card is gone once it is bought. Use kind = "keep".'
+    if effect.do == Action.COPY_CARD and len(card.effects) > 1:
+        return "copy_card must be its card's only effect."
+    if effect.charges and any(other.charges for other in earlier):
+        return "a card has one counter, so only one of its effects can have charges."
+    if effect.on is None and effect.do not in DICE_MECHANICS and any(other.do == effect.do for other in earlier):
+        return f"{action} is on this card already, and can be there only once."
+    return None

@@ -1,0 +1,90 @@
+"""Finds the files that users name, shipped or their own, and reads them."""
+
+import codecs
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from kotsim.study.messages import Where, did_you_mean, shown
+
+Kind = Literal["study", "deck", "strategy"]
+
+_FOLDERS: dict[Kind, str] = {"study": "configs/studies", "deck": "configs/decks", "strategy": "strategies"}
+_PACKAGE = Path(__file__).resolve().parent.parent
+
+
+@dataclass(frozen=True)
+class Document:
+    """A TOML file: its text, with plain line ends, and what that says."""
+
+    text: str
+    table: dict[str, Any]
+    where: Where
+
+
+def shipped(kind: Kind) -> dict[str, Path]:
+    """The files that come with kotsim, by name."""
+    in_wheel = _PACKAGE / "shipped"
+    root = in_wheel if in_wheel.is_dir() else _PACKAGE.parent
+    return dict(sorted((path.stem, path) for path in (root / _FOLDERS[kind]).glob("*.toml")))
+
+
+def locate(kind: Kind, name: str, folder: Path, where: Where) -> Path:
+    """The shipped file of this name, or else the file at this path from `folder`."""
+    known = shipped(kind)
+    if name in known:
+        return known[name]
+    try:
+        path = folder / Path(name).expanduser()
+        if path.is_file():
+            return path
+        problem = f"{path} is a folder" if path.is_dir() else f"there is no file {path}"
+        neighbours = [name.removesuffix(path.name) + other.name for other in path.parent.glob("*.toml")]
+    except (OSError, RuntimeError, ValueError) as error:
+        raise where.refuse(f"cannot look for the {kind} {shown(name)}: {error}.") from None
+    raise where.refuse(
+        f"unknown {kind} {shown(name)}: {problem}.{did_you_mean(name, [*known, *neighbours])}"
+        f" Give a TOML file's path or a shipped name: {', '.join(known)}."
+    )
+
+
+def read_text(path: Path) -> str:
+    """The text of a UTF-8 or UTF-16 file, without a byte-order mark and with plain line ends."""
+    where = Where(str(path))
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise where.refuse(f"cannot be read: {error.strerror or error}.") from None
+    try:
+        text = content.decode(_encoding(content))
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise where.refuse(f"line {line} is not UTF-8 or UTF-16 text. Save the file as UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_document(path: Path) -> Document:
+    return parse_document(read_text(path), Where(str(path)))
+
+
+def parse_document(text: str, where: Where) -> Document:
+    try:
+        return Document(text, tomllib.loads(text), where)
+    except ValueError as error:
+        last_line = text.rstrip().count("\n") + 1
+        problem = str(error).replace("at end of document", f"at line {last_line}, where the file ends")
+        raise where.refuse(f"not valid TOML: {problem}.") from None
+    except RecursionError:
+        raise where.refuse("not valid TOML: its brackets are nested too deeply.") from None
+
+
+def _encoding(content: bytes) -> str:
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    # TOML begins with an ASCII character, so without a mark its zero byte gives UTF-16 away.
+    if content[1:2] == b"\0":
+        return "utf-16-le"
+    if content[:1] == b"\0":
+        return "utf-16-be"
+    return "utf-8-sig"

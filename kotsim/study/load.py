@@ -1,0 +1,112 @@
+"""A study file and the options that override it, resolved into one `Study`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from kotsim import limits
+from kotsim.study.deck import BASE_DECK, load_deck
+from kotsim.study.files import locate, read_document
+from kotsim.study.messages import Where
+from kotsim.study.model import Rules, Study
+from kotsim.study.options import SET, table_of_sets
+from kotsim.study.rules import edit_rules
+from kotsim.study.strategy import load_strategies
+from kotsim.study.tables import Table, read_table
+from kotsim.study.values import PATH, OneOf, Several, Value, Whole
+
+DEFAULT_STUDY = "base"
+MAX_STRATEGIES = 100
+"""More than a table seats, since a tournament draws its tables from the list."""
+
+
+class TableSizes(Value):
+    _size = Whole(limits.MIN_PLAYERS, limits.MAX_PLAYERS)
+
+    @property
+    def allowed(self) -> str:
+        return f"{self._size.allowed}, a list such as 2,4 or a range such as 2-6"
+
+    def read(self, value: object) -> tuple[int, ...]:
+        items = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else [value]
+        try:
+            spans = [self._span(item) for item in items]
+        except ValueError:
+            raise self.wrong(value) from None
+        if not spans or not all(spans):
+            raise self.wrong(value)
+        return tuple(sorted({size for span in spans for size in span}))
+
+    def _span(self, item: object) -> range:
+        ends = re.fullmatch(r"(.+)-(.+)", item) if isinstance(item, str) else None
+        first, last = ends.groups() if ends else (item, item)
+        return range(self._size.read(first), self._size.read(last) + 1)
+
+
+class StudyTable(Table):
+    description: str = ""
+    games: Annotated[int, Whole(1, limits.MAX_GAMES)] = 1_000_000
+    branchings: Annotated[int, Whole(1, limits.MAX_GAMES)] = 40_000
+    players: Annotated[tuple[int, ...], TableSizes()] = (4,)
+    strategies: Annotated[tuple[str, ...], Several(PATH, MAX_STRATEGIES)] = ("balanced",)
+    seating: Annotated[Literal["rotate", "fixed"], OneOf.words("rotate", "fixed")] = "rotate"
+    seed: Annotated[int, Whole(0, limits.MAX_SEED)] = 1
+    deck: Annotated[str, PATH] = BASE_DECK
+    rules: dict[str, Any] = Field(default_factory=dict)
+    cards: dict[str, Any] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Layer:
+    """Study keys from one source, which is named in messages and gives paths their starting point."""
+
+    table: StudyTable
+    where: Where
+    folder: Path
+
+
+def load_study(
+    source: str | None,
+    *,
+    games: str | int | None = None,
+    players: str | None = None,
+    strategies: str | None = None,
+    seed: int | str | None = None,
+    sets: Sequence[str] = (),
+) -> Study:
+    """The study that `source` names, a shipped one or a path. `sets` override it, and the other options those."""
+    path = locate("study", DEFAULT_STUDY if source is None else source, Path(), Where.option("STUDY"))
+    document = read_document(path)
+    options = {"games": games, "players": players, "strategies": strategies, "seed": seed}
+    layers = [
+        _layer(document.table, document.where, path.parent),
+        _layer(table_of_sets(sets), SET, Path()),
+        *(_layer({key: text}, Where.option(f"--{key}"), Path()) for key, text in options.items() if text is not None),
+    ]
+    return _resolve(path.stem, layers)
+
+
+def _layer(table: dict[str, Any], where: Where, folder: Path) -> _Layer:
+    return _Layer(read_table(StudyTable, table, where), where, folder)
+
+
+def _last_to_give(key: str, layers: Sequence[_Layer]) -> _Layer:
+    return next((layer for layer in reversed(layers) if key in layer.table.model_fields_set), layers[0])
+
+
+def _resolve(name: str, layers: Sequence[_Layer]) -> Study:
+    layer = _last_to_give("strategies", layers)
+    strategies = load_strategies(layer.table.strategies, layer.folder, layer.where / "strategies")
+    layer = _last_to_give("deck", layers)
+    deck = load_deck(layer.table.deck, layer.folder, layer.where / "deck")
+    rules = Rules()
+    for layer in layers:
+        rules = edit_rules(rules, layer.table.rules, layer.where / "rules")
+        deck = deck.edited(layer.table.cards, layer.where / "cards")
+    plain_keys = ("description", "games", "branchings", "players", "seating", "seed")
+    plain = {key: getattr(_last_to_give(key, layers).table, key) for key in plain_keys}
+    return Study(name=name, strategies=strategies, rules=rules, cards=deck.cards, deck_text=deck.text, **plain)

@@ -1,0 +1,96 @@
+"""The `[rules]` table."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from kotsim import limits
+from kotsim.study.messages import Where
+from kotsim.study.model import Rules
+from kotsim.study.tables import Table, read_table
+from kotsim.study.values import FACE, OneOf, Several, Switch, Value, Whole, word
+from kotsim.vocabulary import Face
+
+
+@dataclass(frozen=True)
+class BySeat(Value):
+    """One number for every seat, or a list in which missing seats get 0."""
+
+    number: Whole
+
+    @property
+    def allowed(self) -> str:
+        return f"{self.number.allowed}, or a list of up to {limits.MAX_PLAYERS} of them by seat"
+
+    def read(self, value: object) -> tuple[int, ...]:
+        seats = value.split(",") if isinstance(value, str) and "," in value else value
+        if not isinstance(seats, list):
+            seats = [seats] * limits.MAX_PLAYERS
+        if len(seats) > limits.MAX_PLAYERS:
+            raise self.wrong(value)
+        try:
+            return tuple(map(self.number.read, seats)) + (0,) * (limits.MAX_PLAYERS - len(seats))
+        except ValueError:
+            raise self.wrong(value) from None
+
+
+def _rule(meaning: str) -> Any:
+    """The defaults are those of `Rules`: a table holds only what it changes."""
+    return Field(None, description=meaning)
+
+
+_AMOUNT = Whole(0, limits.MAX_AMOUNT)
+
+
+class RulesTable(Table):
+    rolls: Annotated[int, Whole(1, limits.MAX_ROLLS)] = _rule("Rolls in a turn, the first included.")
+    dice: Annotated[int, Whole(1, limits.MAX_START_DICE)] = _rule("Dice in a hand, before cards and tokens.")
+    faces: Annotated[tuple[Face, ...], Several(FACE, limits.MAX_SIDES)] = _rule("The sides of a die; they may repeat.")
+    triple_score: Annotated[str, OneOf.words("face", "flat")] = _rule(
+        "Three of a number score that number, or a flat 1. Each further die scores 1."
+    )
+    health: Annotated[int, Whole(1, limits.MAX_HEALTH)] = _rule("Health at the start, and its cap.")
+    points_to_win: Annotated[int, Whole(1, limits.MAX_POINTS)] = _rule("Points that win the game.")
+    start_energy: Annotated[tuple[int, ...], BySeat(_AMOUNT)] = _rule("Energy at the start.")
+    start_points: Annotated[tuple[int, ...], BySeat(Whole(0, limits.MAX_POINTS - 1))] = _rule("Points at the start.")
+    enter_points: Annotated[int, _AMOUNT] = _rule("Points for entering Tokyo.")
+    hold_points: Annotated[int, _AMOUNT] = _rule("Points for starting a turn in Tokyo.")
+    enter_needs_smash: Annotated[bool, Switch()] = _rule("Entering Tokyo takes a smash, as in the 1st edition.")
+    bay: Annotated[bool, Switch()] = _rule("Tokyo Bay is open while five or more monsters live.")
+    bay_closing: Annotated[str, OneOf.words("outside", "promote")] = _rule(
+        "When the Bay closes, its monster goes outside, or is promoted to an empty City."
+    )
+    win_check: Annotated[str, OneOf.words("turn_end", "own_turn_end")] = _rule(
+        "Points win at the end of any turn, or only of the monster's own."
+    )
+    two_player_variant: Annotated[bool, Switch()] = _rule("With two players, Tokyo gives 1 energy in place of points.")
+    market_size: Annotated[int, Whole(0, limits.MAX_MARKET)] = _rule("Cards face up for sale.")
+    sweep_cost: Annotated[int, _AMOUNT] = _rule("Energy to replace the whole market.")
+    turn_limit: Annotated[int, Whole(1, limits.MAX_TURNS)] = _rule("Turns after which a game ends with no winner.")
+
+
+def edit_rules(rules: Rules, table: dict[str, Any], where: Where) -> Rules:
+    changes = read_table(RulesTable, table, where).given()
+    rules = rules.model_copy(update=changes)
+    if max(rules.start_points) >= rules.points_to_win:
+        key = "start_points" if "start_points" in changes else "points_to_win"
+        raise (where / key).refuse(
+            f"start_points ({max(rules.start_points)}) must be below points_to_win ({rules.points_to_win})."
+        )
+    return rules
+
+
+def rules_table(rules: Rules) -> dict[str, Any]:
+    """Every rule as a file would write it."""
+    table = rules.model_dump()
+    table["faces"] = [word(face) for face in rules.faces]
+    for key in ("start_energy", "start_points"):
+        table[key] = table[key][0] if len(set(table[key])) == 1 else list(table[key])
+    return table
+
+
+def explain_rule(key: str) -> tuple[str, str]:
+    """What a rule means, and the values that it allows."""
+    field = RulesTable.model_fields[key]
+    return field.description or "", field.metadata[0].allowed

@@ -1,0 +1,144 @@
+"""The kinds of value that a key can take. Each can annotate a pydantic field, and says what it allows."""
+
+import unicodedata
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+from pydantic import GetCoreSchemaHandler
+from pydantic_core import CoreSchema, core_schema
+
+from kotsim.study.messages import did_you_mean, listed, shown
+from kotsim.vocabulary import Face
+
+_DIGITS = {Face.ONE: "1", Face.TWO: "2", Face.THREE: "3"}
+_LARGEST_EXACT_FLOAT = 2**53
+
+
+def word(member: IntEnum) -> str:
+    """How files write a member of the vocabulary."""
+    if isinstance(member, Face) and member in _DIGITS:
+        return _DIGITS[member]
+    return member.name.lower()
+
+
+class Value(ABC):
+    @property
+    @abstractmethod
+    def allowed(self) -> str:
+        """Completes the sentence "It must be ..."."""
+
+    @abstractmethod
+    def read(self, value: object) -> Any:
+        """The value as the program uses it. Raises ValueError with a message for the user."""
+
+    def wrong(self, value: object, hint: str = "") -> ValueError:
+        return ValueError(f"must be {self.allowed}, not {shown(value)}.{hint}")
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.no_info_plain_validator_function(self.read)
+
+
+@dataclass(frozen=True)
+class Whole(Value):
+    low: int
+    high: int
+
+    @property
+    def allowed(self) -> str:
+        return f"a whole number from {self.low:,} to {self.high:,}"
+
+    def read(self, value: object) -> int:
+        number = _number_in(value) if isinstance(value, str) else value
+        if isinstance(number, float) and number.is_integer() and abs(number) <= _LARGEST_EXACT_FLOAT:
+            number = int(number)
+        if isinstance(number, bool) or not isinstance(number, int) or not self.low <= number <= self.high:
+            raise self.wrong(value if number is None else number)
+        return number
+
+
+def _number_in(text: str) -> int | float | None:
+    for kind in (int, float):
+        with suppress(ValueError):
+            return kind(text)
+    return None
+
+
+class Switch(Value):
+    @property
+    def allowed(self) -> str:
+        return "true or false"
+
+    def read(self, value: object) -> bool:
+        if not isinstance(value, bool):
+            raise self.wrong(value)
+        return value
+
+
+@dataclass(frozen=True, eq=False)
+class OneOf(Value):
+    meanings: Mapping[str, Any]
+
+    @classmethod
+    def words(cls, *words: str) -> "OneOf":
+        return cls({each: each for each in words})
+
+    @classmethod
+    def members(cls, members: type[IntEnum]) -> "OneOf":
+        return cls({word(member): member for member in members})
+
+    @property
+    def allowed(self) -> str:
+        return listed(map(shown, self.meanings))
+
+    def read(self, value: object) -> Any:
+        key = str(value).strip()  # `face = 3` is as good as `face = "3"`
+        if key not in self.meanings:
+            raise self.wrong(value, did_you_mean(value, self.meanings))
+        return self.meanings[key]
+
+
+@dataclass(frozen=True)
+class Line(Value):
+    """A name or a path, which has to fit in a table cell or a message."""
+
+    longest: int
+
+    @property
+    def allowed(self) -> str:
+        return f"one line of text, of 1 to {self.longest:,} characters"
+
+    def read(self, value: object) -> str:
+        text = value.strip() if isinstance(value, str) else ""
+        if not 1 <= len(text) <= self.longest or any(unicodedata.category(letter) == "Cc" for letter in text):
+            raise self.wrong(value)
+        return text
+
+
+@dataclass(frozen=True)
+class Several(Value):
+    """A list. Options have no brackets, so one string with commas between the items will do."""
+
+    item: Value
+    most: int
+
+    @property
+    def allowed(self) -> str:
+        return f"a list of 1 to {self.most} items, each {self.item.allowed}"
+
+    def read(self, value: object) -> tuple[Any, ...]:
+        items = value.split(",") if isinstance(value, str) else value
+        if not isinstance(items, list) or not 1 <= len(items) <= self.most:
+            raise self.wrong(value)
+        try:
+            return tuple(self.item.read(item) for item in items)
+        except ValueError as error:
+            raise ValueError(f"each item {error}") from None
+
+
+NAME = Line(100)
+PATH = Line(4096)
+FACE = OneOf.members(Face)
