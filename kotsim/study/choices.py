@@ -1,0 +1,158 @@
+"""A scenario's choices, such as `A buy frenzy`. Only playing can tell whether one is legal in its turn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from kotsim.study.deck import Deck
+from kotsim.study.dice import read_faces
+from kotsim.study.messages import Where, listed, shown, unknown
+from kotsim.study.model import Card, Frozen
+from kotsim.study.values import word
+from kotsim.vocabulary import FIRST_OPTIONAL, Action, Face
+
+Verb = Literal["yield", "buy", "sweep", "sell", "mimic", "cure", "use"]
+
+_FORMS = {
+    "yield": "yield",
+    "buy": "buy CARD [from MONSTER]",
+    "sweep": "sweep",
+    "sell": "sell CARD",
+    "mimic": "mimic CARD [from MONSTER]",
+    "cure": "cure poison|shrink",
+    "use": "use CARD ...",
+}
+# What follows `use CARD`, by the mechanic that is used.
+_ARGUMENTS: dict[Action, tuple[str, ...]] = {
+    Action.REPEAT_TURN: (),
+    Action.RETHROW_FACE: (),
+    Action.PAID_ROLL: (),
+    Action.CHARGED_ROLL: (),
+    Action.PAID_IMMUNITY: (),
+    Action.PAID_HEALING: (),
+    Action.SET_DIE_EACH_TURN: ("DIE",),
+    Action.PROBE: ("DIE",),
+    Action.SET_DIE_ONCE: ("DIE", "NEW_FACE"),
+    Action.PAID_SET_DIE: ("DIE", "NEW_FACE"),
+    Action.HEAL_OTHERS: ("MONSTER",),
+}
+
+
+class Choice(Frozen):
+    text: str
+    """As it was written."""
+    seat: int
+    verb: Verb
+    card: str | None = None
+    other: int | None = None
+    """The seat after `from`, or the one that receives a heart."""
+    token: Literal["poison", "shrink"] | None = None
+    faces: tuple[Face, ...] = ()
+    """The die that is acted on, then the face that it is set to."""
+
+
+@dataclass(frozen=True)
+class Cast:
+    """The monsters and cards that a scenario can name."""
+
+    names: Sequence[str]
+    deck: Deck
+
+    def seat(self, name: str, where: Where) -> int:
+        if name not in self.names:
+            raise where.refuse(unknown("monster", name, self.names))
+        return self.names.index(name)
+
+    def card(self, card_id: str, where: Where) -> Card:
+        card = self.deck.card(card_id, where)
+        if card.copies == 0:
+            raise where.refuse(f"{card_id} has 0 copies, so it is not in this game.")
+        return card
+
+    def keep_card(self, card_id: str, where: Where) -> Card:
+        card = self.card(card_id, where)
+        if card.kind != "keep":
+            raise where.refuse(f"{card_id} is a discard card, which nobody can own.")
+        return card
+
+    def copy_target(self, text: str, where: Where) -> tuple[str, int | None]:
+        """The card and the seat of `CARD [from MONSTER]`."""
+        card_id, owner = self.card_and_owner(text.split(), where)
+        if is_copier(self.keep_card(card_id, where)):
+            raise where.refuse(f"{card_id} copies cards itself, so it cannot be copied.")
+        return card_id, owner
+
+    def card_and_owner(self, words: Sequence[str], where: Where) -> tuple[str, int | None]:
+        match words:
+            case [card_id]:
+                return self.card(card_id, where).id, None
+            case [card_id, "from", *name] if name:
+                return self.card(card_id, where).id, self.seat(" ".join(name), where)
+        raise where.refuse(f'name a card by its id, as "CARD" or "CARD from MONSTER", not {shown(" ".join(words))}.')
+
+
+def is_copier(card: Card) -> bool:
+    return any(effect.do == Action.COPY_CARD for effect in card.effects)
+
+
+def read_choice(text: str, cast: Cast, where: Where) -> Choice:
+    where = Where(f"{where} ({shown(text)})")
+    seat, words = _split_off_monster(text, cast, where)
+    verb, *arguments = words or [""]
+    if verb not in _FORMS:
+        raise where.refuse(unknown("choice", verb, _FORMS))
+    parts = _read_arguments(verb, arguments, cast, where)
+    if parts.get("other") == seat and verb != "mimic":
+        raise where.refuse(f"this needs a monster other than {cast.names[seat]}.")
+    return Choice.model_validate({"text": text, "seat": seat, "verb": verb, **parts})
+
+
+def _split_off_monster(text: str, cast: Cast, where: Where) -> tuple[int, list[str]]:
+    """A name may have spaces in it, so the longest one that fits counts."""
+    words = text.split()
+    for length in range(len(words), 0, -1):
+        if (name := " ".join(words[:length])) in cast.names:
+            return cast.names.index(name), words[length:]
+    first = words[0] if words else ""
+    raise where.refuse(f"a choice begins with who makes it: {unknown('monster', first, cast.names)}")
+
+
+def _read_arguments(verb: str, arguments: list[str], cast: Cast, where: Where) -> dict[str, Any]:
+    match verb, arguments:
+        case (("yield" | "sweep"), []):
+            return {}
+        case "cure", ["poison" | "shrink" as token]:
+            return {"token": token}
+        case "sell", [card_id]:
+            return {"card": cast.keep_card(card_id, where).id}
+        case "buy", [_, *_]:
+            card_id, seller = cast.card_and_owner(arguments, where)
+            return {"card": card_id if seller is None else cast.keep_card(card_id, where).id, "other": seller}
+        case "mimic", [_, *_]:
+            card_id, owner = cast.copy_target(" ".join(arguments), where)
+            return {"card": card_id, "other": owner}
+        case "use", [card_id, *rest]:
+            return {"card": card_id} | _read_use(cast.card(card_id, where), rest, cast, where)
+    raise where.refuse(f"write this as MONSTER {_FORMS[verb]}.")
+
+
+def _read_use(card: Card, arguments: list[str], cast: Cast, where: Where) -> dict[str, Any]:
+    forms = [_ARGUMENTS[effect.do] for effect in card.effects if effect.do in _ARGUMENTS]
+    if not forms:
+        raise where.refuse(_why_unusable(card))
+    text = " ".join(arguments)
+    face_counts = [len(form) for form in forms if form != ("MONSTER",)]
+    if ("MONSTER",) in forms and arguments and (text in cast.names or len(arguments) not in face_counts):
+        return {"other": cast.seat(text, where)}
+    if len(arguments) in face_counts:
+        return {"faces": read_faces(text, where)}
+    ways = listed(" ".join(["MONSTER use", card.id, *form]) for form in dict.fromkeys(forms))
+    raise where.refuse(f"write this as {ways}.")
+
+
+def _why_unusable(card: Card) -> str:
+    if is_copier(card):
+        return f"after use, {card.id} goes by the id of the card that it copies."
+    if optional := [word(effect.do) for effect in card.effects if effect.do >= FIRST_OPTIONAL]:
+        return f"{card.id} ({listed(optional, 'and')}) works through the choices yield, buy or sell, not use."
+    return f"{card.id} works by itself, so there is nothing to use."

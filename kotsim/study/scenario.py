@@ -1,0 +1,131 @@
+"""A scenario file: a position, scripted turns and the expected result, checked as far as can be without playing."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from kotsim import limits
+from kotsim.study.choices import Cast, Choice, read_choice
+from kotsim.study.deck import BASE_DECK, load_deck
+from kotsim.study.dice import read_faces
+from kotsim.study.expectation import read_expectation
+from kotsim.study.files import read_document
+from kotsim.study.messages import Where, shown
+from kotsim.study.model import Card, Frozen, Rules
+from kotsim.study.position import MonsterTable, ScenarioMonster, read_monsters, read_names, unplaced_cards
+from kotsim.study.rules import edit_rules
+from kotsim.study.tables import Table, read_table
+from kotsim.study.values import NAME, PATH, word
+from kotsim.vocabulary import Face, Place
+
+__all__ = ["Choice", "Scenario", "ScenarioMonster", "ScenarioTurn", "load_scenario"]
+
+
+class ScenarioTurn(Frozen):
+    dice: tuple[Face, ...]
+    """As they lie after the last roll."""
+    throws: tuple[Face, ...] = ()
+    """Every die thrown later in the turn, in order."""
+    choices: tuple[Choice, ...] = ()
+
+
+class Scenario(Frozen):
+    rules: Rules
+    cards: tuple[Card, ...]
+    """The deck after the scenario's edits, in id order. Every copy is with a monster or in one of the three piles."""
+    active: int
+    skip_start: bool
+    market: tuple[str, ...]
+    """By slot. Shorter than `rules.market_size` only if the cards ran out."""
+    draw_pile: tuple[str, ...]
+    """Top first."""
+    discard_pile: tuple[str, ...]
+    monsters: tuple[ScenarioMonster, ...]
+    turns: tuple[ScenarioTurn, ...]
+    expect: dict[str, Any]
+
+
+class TurnTable(Table):
+    dice: str
+    throws: str = ""
+    choices: list[str] = Field(default_factory=list)
+
+
+class ScenarioFile(Table):
+    description: str = ""
+    active: Annotated[str | None, NAME] = None
+    skip_start: bool = False
+    market: list[str] = Field(default_factory=list)
+    draw_pile: list[str] = Field(default_factory=list)
+    discard_pile: list[str] = Field(default_factory=list)
+    deck: Annotated[str, PATH] = BASE_DECK
+    rules: dict[str, Any] = Field(default_factory=dict)
+    cards: dict[str, Any] = Field(default_factory=dict)
+    monsters: list[MonsterTable]
+    turns: list[TurnTable] = Field(default_factory=list)
+    expect: dict[str, Any] = Field(default_factory=dict)
+
+
+def load_scenario(path: Path) -> Scenario:
+    document = read_document(path)
+    where = document.where
+    written = read_table(ScenarioFile, document.table, where)
+    rules = edit_rules(Rules(), written.rules, where / "rules")
+    deck = load_deck(written.deck, path.parent, where / "deck").edited(written.cards, where / "cards")
+    cast = Cast(read_names(written.monsters, where / "monsters"), deck)
+    market, draw_pile = _deal(written, cast, rules, where)
+    monsters = read_monsters(written.monsters, cast, rules, where / "monsters")
+    if len(written.turns) > limits.MAX_TURNS:
+        raise (where / "turns").refuse(f"a game has at most {limits.MAX_TURNS:,} turns.")
+    return Scenario(
+        rules=rules,
+        cards=deck.cards,
+        active=_active_seat(written.active, monsters, cast, where / "active"),
+        skip_start=written.skip_start,
+        market=market,
+        draw_pile=draw_pile,
+        discard_pile=tuple(written.discard_pile),
+        monsters=monsters,
+        turns=tuple(_read_turn(turn, cast, rules, where / "turns" / at) for at, turn in enumerate(written.turns)),
+        expect=read_expectation(written.expect, cast, where / "expect"),
+    )
+
+
+def _deal(written: ScenarioFile, cast: Cast, rules: Rules, where: Where) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The market and the draw pile, completed from the cards that the file names nowhere."""
+    placed = [(getattr(written, pile), where / pile) for pile in ("market", "draw_pile", "discard_pile")]
+    placed += [(monster.cards, where / "monsters" / seat / "cards") for seat, monster in enumerate(written.monsters)]
+    rest = unplaced_cards(placed, cast)
+    free_slots = rules.market_size - len(written.market)
+    if free_slots < 0:
+        raise (where / "market").refuse(
+            f"this has {len(written.market)} cards, but market_size is {rules.market_size}."
+        )
+    return (*written.market, *rest[:free_slots]), (*written.draw_pile, *rest[free_slots:])
+
+
+def _active_seat(name: str | None, monsters: tuple[ScenarioMonster, ...], cast: Cast, where: Where) -> int:
+    seat = 0 if name is None else cast.seat(name, where)
+    if monsters[seat].place == Place.ELIMINATED:
+        raise where.refuse(f"{shown(cast.names[seat])} is eliminated and cannot take a turn. Name a living monster.")
+    return seat
+
+
+def _read_turn(turn: TurnTable, cast: Cast, rules: Rules, where: Where) -> ScenarioTurn:
+    dice = _read_thrown(turn.dice, rules, where / "dice")
+    if len(dice) > limits.MAX_DICE:
+        raise (where / "dice").refuse(f"a hand has at most {limits.MAX_DICE} dice, not {len(dice)}.")
+    return ScenarioTurn(
+        dice=dice,
+        throws=_read_thrown(turn.throws, rules, where / "throws"),
+        choices=tuple(read_choice(text, cast, where / "choices" / at) for at, text in enumerate(turn.choices)),
+    )
+
+
+def _read_thrown(text: str, rules: Rules, where: Where) -> tuple[Face, ...]:
+    faces = read_faces(text, where)
+    for face in faces:
+        if face not in rules.faces:
+            raise where.refuse(f"{shown(word(face))} cannot be thrown, since it is not among rules.faces.")
+    return faces
