@@ -1,0 +1,60 @@
+"""`kotsim list`: the cards, strategies, rules and studies that are available."""
+
+from collections.abc import Callable
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+from kotsim.cli.output import print_json, print_table
+from kotsim.errors import BadInput
+from kotsim.study import catalogue
+
+
+class Topic(StrEnum):
+    CARDS = "cards"
+    STRATEGIES = "strategies"
+    RULES = "rules"
+    STUDIES = "studies"
+
+
+_COLUMNS = {
+    Topic.CARDS: ["id", "name", "cost", "copies", "kind", "text"],
+    Topic.STRATEGIES: ["id", "description"],
+    Topic.RULES: ["id", "default", "allowed", "description"],
+    Topic.STUDIES: ["id", "players", "games", "description"],
+}
+
+
+def command(
+    topic: Annotated[Topic, typer.Argument(metavar="WHAT", help="cards, strategies, rules or studies.")],
+    study: Annotated[
+        str | None, typer.Argument(help="For cards: a shipped study or a study file, to see its deck with its edits.")
+    ] = None,
+    sets: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="For cards: override a study key. Repeatable."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """List the cards, the shipped strategies, the rule switches or the shipped studies."""
+    if topic != Topic.CARDS and (study is not None or sets):
+        raise BadInput(f"`kotsim list {topic}` takes no study and no --set. Only `kotsim list cards` does.")
+    sources: dict[Topic, Callable[[], list[dict[str, Any]]]] = {
+        Topic.CARDS: lambda: catalogue.card_rows(study, sets or ()),
+        Topic.STRATEGIES: catalogue.strategy_rows,
+        Topic.RULES: catalogue.rule_rows,
+        Topic.STUDIES: catalogue.study_rows,
+    }
+    rows = sources[topic]()
+    if as_json:
+        print_json({topic.value: rows})
+    else:
+        columns = _COLUMNS[topic]
+        print_table(topic.capitalize(), columns, [[_cell(row[column]) for column in columns] for row in rows])
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:,}" if isinstance(value, int) else str(value)
