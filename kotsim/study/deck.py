@@ -53,7 +53,7 @@ def load_deck(name: str, folder: Path, where: Where) -> Deck:
     """The deck that a `deck` key names: a shipped one, none, or a path from `folder`."""
     if name == NO_DECK:
         return Deck({}, "")
-    path = locate("deck", name, folder, where)
+    path = locate("deck", name, folder, where, other_names=[NO_DECK])
     return _parse_deck(read_text(path), Where(str(path)))
 
 

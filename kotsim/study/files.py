@@ -2,6 +2,7 @@
 
 import codecs
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -30,8 +31,11 @@ def shipped(kind: Kind) -> dict[str, Path]:
     return dict(sorted((path.stem, path) for path in (root / _FOLDERS[kind]).glob("*.toml")))
 
 
-def locate(kind: Kind, name: str, folder: Path, where: Where) -> Path:
-    """The shipped file of this name, or else the file at this path from `folder`."""
+def locate(kind: Kind, name: str, folder: Path, where: Where, other_names: Sequence[str] = ()) -> Path:
+    """The shipped file of this name, or else the file at this path from `folder`.
+
+    `other_names` are those that the caller handles itself, and that a refusal should mention.
+    """
     known = shipped(kind)
     if name in known:
         return known[name]
@@ -43,9 +47,10 @@ def locate(kind: Kind, name: str, folder: Path, where: Where) -> Path:
         neighbours = [name.removesuffix(path.name) + other.name for other in path.parent.glob("*.toml")]
     except (OSError, RuntimeError, ValueError) as error:
         raise where.refuse(f"cannot look for the {kind} {shown(name)}: {error}.") from None
+    names = [*known, *other_names]
     raise where.refuse(
-        f"unknown {kind} {shown(name)}: {problem}.{did_you_mean(name, [*known, *neighbours])}"
-        f" Give a TOML file's path or a shipped name: {', '.join(known)}."
+        f"unknown {kind} {shown(name)}: {problem}.{did_you_mean(name, [*names, *neighbours])}"
+        f" Give a TOML file's path or a shipped name: {', '.join(names)}."
     )
 
 

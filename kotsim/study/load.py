@@ -91,6 +91,9 @@ def load_study(
 
 
 def _layer(table: dict[str, Any], where: Where, folder: Path) -> _Layer:
+    for key in table:
+        if key in Rules.model_fields:
+            raise (where / key).refuse(f'this is a rule, and belongs under [rules]. Did you mean "rules.{key}"?')
     return _Layer(read_table(StudyTable, table, where), where, folder)
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
-from kotsim.study.messages import did_you_mean, listed, shown
+from kotsim.study.messages import listed, shown, unknown
 from kotsim.vocabulary import Face
 
 _DIGITS = {Face.ONE: "1", Face.TWO: "2", Face.THREE: "3"}
@@ -97,7 +97,8 @@ class OneOf(Value):
     def read(self, value: object) -> Any:
         key = str(value).strip()  # `face = 3` is as good as `face = "3"`
         if key not in self.meanings:
-            raise self.wrong(value, did_you_mean(value, self.meanings))
+            # The list can be long, so the suggestion comes before it.
+            raise ValueError(unknown("value", value, self.meanings))
         return self.meanings[key]
 
 

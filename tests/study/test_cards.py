@@ -1,0 +1,221 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from kotsim.limits import MAX_STOCK
+from kotsim.study.describe import describe_effects
+from kotsim.study.effects import effect_table, read_effect
+from kotsim.study.load import load_study
+from kotsim.study.messages import Where
+from kotsim.study.model import Condition, Effect, Rules
+from kotsim.study.values import word
+from kotsim.vocabulary import Action, Quantity, Target, Trigger
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def card(card_id, *edits):
+    study = load_study(None, sets=[f"cards.{card_id}.{edit}" for edit in edits])
+    return next(each for each in study.cards if each.id == card_id)
+
+
+def new_card(effects, kind="keep"):
+    return card("new_one", "cost=3", f"kind={kind}", f"effects=[{effects}]")
+
+
+@pytest.mark.parametrize(("kind", "distinct", "copies", "costs"), [("keep", 47, 48, 200), ("discard", 17, 18, 92)])
+def test_the_base_deck_has_the_printed_totals(kind, distinct, copies, costs):
+    cards = [each for each in load_study(None).cards if each.kind == kind]
+    assert len(cards) == distinct
+    assert sum(each.copies for each in cards) == copies
+    assert sum(each.cost * each.copies for each in cards) == costs
+
+
+def test_cards_are_in_id_order_and_a_removed_one_stays():
+    cards = load_study(None, sets=["cards.tank.copies=0", 'cards.b={cost=1, kind="keep", effects=[]}']).cards
+    assert [each.id for each in cards] == sorted(each.id for each in cards)
+    assert {each.id: each.copies for each in cards if each.copies != 1} == {
+        "evacuation_orders": 2,
+        "extra_head": 2,
+        "tank": 0,
+    }
+
+
+def test_no_deck():
+    study = load_study(None, sets=["deck=none"])
+    assert (study.cards, study.deck_text) == ((), "")
+
+
+def test_an_edit_does_not_leak_into_the_next_study():
+    assert card("extra_head", "cost=8").cost == 8
+    assert card("extra_head").cost == 7
+
+
+def test_every_printed_effect_can_be_written_out_and_described():
+    for each in load_study(None).cards:
+        assert tuple(read_effect(effect_table(effect), Where("")) for effect in each.effects) == each.effects
+        assert not set(describe_effects(each.effects)) & set("[]{}|")
+
+
+def test_defaults_of_a_new_card():
+    bridge = new_card('{do="gain_points"}', "discard")
+    assert (bridge.name, bridge.copies) == ("New One", 1)
+    assert bridge.effects == (Effect(do=Action.GAIN_POINTS, on=Trigger.BUY, amount=1, target=Target.SELF),)
+    assert new_card('{do="armor"}').effects[0].on is None
+
+
+@pytest.mark.parametrize(
+    ("card_id", "edit", "key", "values"),
+    [
+        ("extra_head", "amount=2", "amount", [2]),
+        ("death_from_above", "amount=4", "amount", [4, 1]),
+        ("wings", "fee=3", "fee", [3]),
+        ("smoke_cloud", "charges=5", "charges", [5]),
+        ("vast_storm", "every=3", "every", [1, 3]),
+        ("tank", "effects.1.amount=2", "amount", [4, 2]),
+        ("tank", "effects.1.target=others", "target", [Target.SELF, Target.OTHERS]),
+        ("freeze_time", "amount=0", "amount", [0]),
+        ("tank", "effects=[]", "amount", []),
+    ],
+)
+def test_editing_numbers(card_id, edit, key, values):
+    assert [getattr(effect, key) for effect in card(card_id, edit).effects] == values
+
+
+def test_set_edits_a_card_that_the_study_or_an_earlier_set_made(write):
+    path = write('[cards.bridge]\ncost = 5\nkind = "discard"\neffects = [{ do = "gain_points", amount = 3 }]')
+    cards = load_study(str(path), sets=["cards.bridge.amount=4"]).cards
+    assert [each.text for each in cards if each.id == "bridge"] == ["You gain 4 points."]
+    assert card("tank", 'effects=[{do="heal"}]', "effects.0.amount=5").text == "You heal 5."
+
+
+def test_text_follows_the_effects_unless_it_is_given():
+    assert card("extra_head", "cost=1").text == card("extra_head", "amount=1").text == card("extra_head").text
+    assert card("extra_head", "amount=2").text == "You roll 2 more dice."
+    assert card("extra_head", "amount=2", "text=Two heads").text == "Two heads"
+    assert new_card("").text == "Does nothing."
+    assert (
+        new_card('{on="turn_start", when="health <= 2", do="heal"}').text
+        == "As your turn starts, if you have at most 2 health, you heal 1."
+    )
+
+
+@pytest.mark.parametrize("quantity", Quantity)
+@pytest.mark.parametrize("target", Target)
+def test_all_the_vocabulary_has_words(quantity, target):
+    per = quantity if quantity < Quantity.IN_TOKYO else None
+    when = (Condition(quantity=quantity, low=1, high=1),)
+    effects = [Effect(do=Action.GIVE_POISON, on=on, when=when, target=target, per=per) for on in Trigger]
+    assert not set(describe_effects(effects)) & set("[]{}|")
+
+
+@pytest.mark.parametrize(
+    ("when", "low", "high"),
+    [
+        ("health < 3", 0, 2),
+        ("health<=3", 0, 3),
+        ("health == 3", 3, 3),
+        ("health >= 3", 3, MAX_STOCK),
+        ("health > 3", 4, MAX_STOCK),
+        ("in_tokyo", 1, 1),
+        ("not in_tokyo", 0, 0),
+    ],
+)
+def test_conditions(when, low, high):
+    (condition,) = new_card(f'{{do="heal", when="{when}"}}').effects[0].when
+    assert (condition.low, condition.high) == (low, high)
+
+
+@pytest.mark.parametrize(
+    ("effects", "words"),
+    [
+        ('{do="gain_point"}', 'Did you mean "gain_points"'),
+        ("{amount=1}", "effects.0.do: this key is required"),
+        ("3", "effects.0: must be a table"),
+        ('{do="heal", amout=1}', 'Did you mean "amount"'),
+        ('{do="heal", amount=true}', "effects.0.amount: must be a whole number"),
+        ('{do="heal", amount=0}', "from 1 to 100"),
+        ('{do="heal", amount=101}', "from 1 to 100"),
+        ('{do="heal", fee=1}', 'heal does not take "fee"'),
+        ('{do="armor", on="buy"}', 'armor does not take "on"'),
+        ('{do="extra_turn", target="others"}', 'does not take "target"'),
+        ('{do="paid_roll"}', "effects.0.fee: paid_roll needs"),
+        ('{do="battery"}', "effects.0.charges: battery needs"),
+        ('{do="rethrow_face"}', "effects.0.face: rethrow_face needs"),
+        ('{do="heal", every=2}', "effects.0.every"),
+        ('{do="heal", per="in_tokyo"}', "effects.0.per"),
+        ('{do="hit", target="attacker"}', 'on = "wounded" or "yield"'),
+        ('{do="hit", on="wounded", target="victim"}', 'on = "wound"'),
+        ('{do="heal", on="turn_start", when="hearts >= 1"}', 'on = "dice", "attack" or "turn_end"'),
+        ('{do="heal", per="ones"}', 'on = "dice", "attack" or "turn_end"'),
+        ('{do="heal", on="dice", when="caused_loss"}', 'on = "turn_end"'),
+        ('{do="add_smashes", when="loss >= 1"}', "add_smashes has no trigger"),
+        ('{do="add_smashes", when="smashes >= 1"}', "cannot depend"),
+        ('{do="heal", when="helth < 3"}', 'Did you mean "health"'),
+        ('{do="heal", when="health = 3"}', "comparisons are"),
+        ('{do="heal", when="health"}', "is a number"),
+        ('{do="heal", when="in_tokyo == 1"}', "a yes or a no"),
+        ('{do="heal", when="energy < 0"}', "never hold"),
+        ('{do="heal", when="monsters > 6"}', "never hold"),
+        ('{do="heal", when=["health < 3", "health > 5"]}', "never hold"),
+        ('{do="heal", when=["last", "leading"]}', "never hold"),
+        ('{do="heal", on="attack", when="smashes == 0"}', "never hold"),
+        ('{do="heal", when=["last", "last", "last", "last", "last"]}', "up to 4"),
+        ('{do="heal"},' * 7, "at most 6 effects"),
+        ('{do="battery", charges=2}, {do="charged_roll", charges=2}', "effects.1: a card has one counter"),
+        ('{do="armor"}, {do="armor"}', "effects.1: armor is on this card already"),
+        ('{do="copy_card", fee=1}, {do="heal"}', "only effect"),
+    ],
+)
+def test_senseless_effects_are_refused(refusal, effects, words):
+    message = refusal(new_card, effects)
+    assert "cards.new_one.effects" in message
+    assert words in message
+
+
+def test_a_mechanic_that_reads_dice_may_repeat():
+    assert len(new_card('{do="add_smashes", when="ones >= 3"}, {do="add_smashes", when="twos >= 3"}').effects) == 2
+
+
+@pytest.mark.parametrize(
+    ("card_id", "edit", "words"),
+    [
+        ("tank", "amount=2", "effects.0.amount (gain_points) or effects.1.amount (hit)"),
+        ("wings", "amount=2", "Its numbers are cost, copies and fee"),
+        ("tank", "effects.2.amount=2", "no such effect"),
+        ("tank", "effects.0.on=turn_end", 'Use kind = "keep"'),
+        ("wings", "kind=discard", 'Use kind = "keep"'),
+        ("tank", "cost=-1", "from 0 to 100"),
+        ("tank", "price=1", "cost"),
+        ("tank", "copies=136", "at most 200 cards"),
+        ("extra_hed", "cost=1", 'Did you mean "extra_head"'),
+        ("Omnivore", "cost=1", 'Did you mean "detritivore"'),
+        ("bridge", "cost=1", "lacks kind and effects"),
+    ],
+)
+def test_bad_edits_are_refused(refusal, card_id, edit, words):
+    assert words in refusal(card, card_id, edit)
+
+
+def test_a_deck_of_200_is_accepted():
+    assert card("tank", "copies=135").copies == 135
+
+
+def test_a_fault_in_a_deck_file_names_that_file(write, refusal):
+    path = write('[cards."a b"]\ncost = 1\nkind = "keep"\neffects = []', "deck.toml")
+    assert refusal(load_study, None, sets=[f"deck={path}"]).startswith(f"{path}: cards.a b: an id is")
+
+
+def test_the_manual_names_every_word_and_rule():
+    cards, studies = ((DOCS / page).read_text(encoding="utf-8") for page in ("cards.md", "studies.md"))
+    assert [word(each) for each in (*Action, *Trigger, *Target, *Quantity) if f"`{word(each)}`" not in cards] == []
+    assert [rule for rule in Rules.model_fields if f"`{rule}`" not in studies] == []
+
+
+@pytest.mark.parametrize("page", ["cards.md", "studies.md"])
+def test_the_manuals_examples_load(write, page):
+    examples = re.findall(r"```toml\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
+    assert examples
+    for example in examples:
+        load_study(str(write(example)))
