@@ -1,10 +1,26 @@
 """A resolved study: frozen values that need no file, and that survive a round trip through JSON."""
 
-from typing import Literal
+from enum import IntEnum
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler
+from pydantic_core import CoreSchema, core_schema
 
 from kotsim.vocabulary import Action, Face, Quantity, Target, Trigger
+
+
+class ByName:
+    """Marks an enum that JSON holds by name, so that stored runs outlive a renumbering of the vocabulary."""
+
+    @staticmethod
+    def __get_pydantic_core_schema__(kind: type[IntEnum], handler: GetCoreSchemaHandler) -> CoreSchema:
+        members = {member.name.lower(): member for member in kind}
+
+        def read(value: Any) -> Any:
+            return members.get(value, value) if isinstance(value, str) else value
+
+        write = core_schema.plain_serializer_function_ser_schema(lambda member: member.name.lower(), when_used="json")
+        return core_schema.no_info_before_validator_function(read, handler(kind), serialization=write)
 
 
 class Frozen(BaseModel):
@@ -14,23 +30,23 @@ class Frozen(BaseModel):
 class Condition(Frozen):
     """Holds when `low <= quantity <= high`."""
 
-    quantity: Quantity
+    quantity: Annotated[Quantity, ByName]
     low: int
     high: int
 
 
 class Effect(Frozen):
-    do: Action
-    on: Trigger | None = None
+    do: Annotated[Action, ByName]
+    on: Annotated[Trigger, ByName] | None = None
     """None for a mechanic."""
     when: tuple[Condition, ...] = ()
-    target: Target = Target.SELF
+    target: Annotated[Target, ByName] = Target.SELF
     amount: int = 1
-    per: Quantity | None = None
+    per: Annotated[Quantity, ByName] | None = None
     every: int = 1
     fee: int = 0
     charges: int = 0
-    face: Face | None = None
+    face: Annotated[Face, ByName] | None = None
 
 
 class Card(Frozen):
@@ -47,7 +63,7 @@ class Card(Frozen):
 class Rules(Frozen):
     rolls: int = 3
     dice: int = 6
-    faces: tuple[Face, ...] = tuple(Face)
+    faces: tuple[Annotated[Face, ByName], ...] = tuple(Face)
     triple_score: Literal["face", "flat"] = "face"
     health: int = 10
     points_to_win: int = 20

@@ -1,0 +1,148 @@
+"""Choosing a run's folder, and telling kotsim's files in it from anybody else's."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from kotsim.errors import BadInput
+from kotsim.store.files import CHART_MARK, CHARTS, MANIFEST, PART_NAME, REPORT_FILES, UNFINISHED_NAME
+from kotsim.store.identity import run_identity
+from kotsim.store.manifest import Manifest, has_manifest, read_manifest
+from kotsim.store.tables import TABLES
+from kotsim.study.model import Study
+from kotsim.versions import BOTS_VERSION, RULES_VERSION
+
+_REPORTS = Path("reports")
+_SUFFIX_LENGTH = 6
+_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+"""What file browsers leave in any folder that they show."""
+_WAYS_ON = "Choose another --out, or pass --overwrite to replace it."
+
+
+def default_folder(study: Study, as_written: Study | None, command: str = "run") -> Path:
+    """Return where a run goes without --out. `as_written` is the study before options, if it is valid so."""
+    words = [re.sub(r"[^\w.-]+", "-", study.name).strip(".-")[:80] or "study"]
+    if command != "run":
+        words.append(command)
+    identity = run_identity(study, command)
+    if as_written is None or run_identity(as_written, command) != identity:
+        words.append(identity[:_SUFFIX_LENGTH])
+    return _REPORTS / "-".join(words)
+
+
+def claim_folder(folder: Path, identity: str, *, overwrite: bool = False) -> Manifest | None:
+    """Refuse a folder that a run of this identity may not use. Nothing is written or removed.
+
+    Returns the manifest of the stored run to carry on from, or None for a fresh start.
+    """
+    if not folder.is_dir():
+        _refuse_file_in_the_way(folder)
+        return None
+    foreign = _foreign_entries(folder)
+    if overwrite:
+        _refuse_foreign(folder, [path for path in foreign if _is_in_the_way(folder, path)])
+        return None
+    if not _holds_run(folder):
+        _refuse_foreign(folder, foreign)
+        return None
+    try:
+        stored = read_manifest(folder)
+    except BadInput as error:
+        raise BadInput(f"--out: {error} {_WAYS_ON}") from error
+    if stored.identity != identity:
+        raise BadInput(f"--out: {folder} holds {_describe_other(stored)}. {_WAYS_ON}")
+    _refuse_foreign(folder, foreign)
+    return stored
+
+
+def remove_run(folder: Path) -> None:
+    """Remove kotsim's own files, and no others."""
+    # The manifest goes last, so that what an interruption leaves is still known to be a run.
+    for path in sorted(_own_files(folder), key=lambda path: path.name == MANIFEST):
+        _remove(folder, path)
+
+
+def remove_report(folder: Path) -> None:
+    for path in _own_files(folder):
+        if path.name in REPORT_FILES or path.parent == folder / CHARTS:
+            _remove(folder, path)
+
+
+def remove_leftovers(folder: Path, part_names: set[str]) -> None:
+    """Remove what a killed process left half written, and any part that is not among the run's."""
+    for path in _own_files(folder):
+        if UNFINISHED_NAME.fullmatch(path.name) or (PART_NAME.fullmatch(path.name) and path.name not in part_names):
+            _remove(folder, path)
+
+
+def _remove(folder: Path, path: Path) -> None:
+    path.unlink(missing_ok=True)
+    if path.parent != folder and not path.parent.is_symlink() and next(path.parent.iterdir(), None) is None:
+        path.parent.rmdir()
+
+
+def _entries(folder: Path) -> Iterator[Path]:
+    """Yield what is in the folder, with the contents of kotsim's subfolders in place of themselves."""
+    for path in sorted(folder.iterdir()) if folder.is_dir() else ():
+        if path.name in (*TABLES, CHARTS) and path.is_dir():
+            yield from sorted(path.iterdir())
+        else:
+            yield path
+
+
+def _holds_run(folder: Path) -> bool:
+    return has_manifest(folder) or any(PART_NAME.fullmatch(path.name) for path in folder.glob(f"{TABLES[0]}/*"))
+
+
+def _own_files(folder: Path) -> list[Path]:
+    if not _holds_run(folder):
+        # Outside a run, a file called report.md is somebody else's.
+        return [path for path in _entries(folder) if UNFINISHED_NAME.fullmatch(path.name)]
+    return [path for path in _entries(folder) if path.is_file() and _is_own(folder, path)]
+
+
+def _is_own(folder: Path, path: Path) -> bool:
+    if UNFINISHED_NAME.fullmatch(path.name):
+        return True
+    if path.parent == folder:
+        return path.name in (MANIFEST, *REPORT_FILES)
+    if path.parent.name == CHARTS:
+        with path.open("rb") as file:
+            return CHART_MARK.encode() in file.read(2048)
+    return PART_NAME.fullmatch(path.name) is not None
+
+
+def _foreign_entries(folder: Path) -> list[Path]:
+    own = set(_own_files(folder))
+    return [path for path in _entries(folder) if path not in own and path.name not in _LITTER]
+
+
+def _is_in_the_way(folder: Path, foreign: Path) -> bool:
+    """Tell whether a run would replace this file, or have its rows read together with it."""
+    if foreign.parent == folder:
+        return foreign.name in (MANIFEST, *REPORT_FILES, CHARTS, *TABLES)
+    return foreign.parent.name in TABLES and foreign.suffix == ".parquet"
+
+
+def _refuse_foreign(folder: Path, foreign: list[Path]) -> None:
+    if foreign:
+        names = ", ".join(path.relative_to(folder).as_posix() for path in foreign[:3])
+        more = f" and {len(foreign) - 3:,} more" if len(foreign) > 3 else ""
+        raise BadInput(
+            f"--out: {folder} holds files that kotsim did not write ({names}{more}). "
+            "Move them away, or choose another --out."
+        )
+
+
+def _refuse_file_in_the_way(folder: Path) -> None:
+    nearest = next(path for path in (folder, *folder.parents) if path.exists() or path.is_symlink())
+    if not nearest.is_dir():
+        raise BadInput(f"--out: {nearest} is a file, and a run needs a folder.")
+
+
+def _describe_other(stored: Manifest) -> str:
+    if (stored.versions.rules, stored.versions.bots) != (RULES_VERSION, BOTS_VERSION):
+        return f"a run of kotsim {stored.versions.kotsim}, whose rules or bots play differently"
+    study = stored.study
+    players = ",".join(map(str, study.players))
+    return f"a run with other settings (`{stored.command}` of {study.name}, players {players}, seed {study.seed})"

@@ -1,0 +1,31 @@
+"""What makes two runs the same run, whatever their length."""
+
+import hashlib
+import json
+from typing import Any
+
+from kotsim.study.model import Study
+from kotsim.versions import BOTS_VERSION, RULES_VERSION
+
+# Sizes and prose cannot change a game, so mending a comment or a card's name keeps what is stored.
+_NO_PART_OF_IDENTITY: dict[str, Any] = {
+    "games": True,
+    "branchings": True,
+    "name": True,
+    "description": True,
+    "deck_text": True,
+    "strategies": {"__all__": {"description", "text"}},
+    "cards": {"__all__": {"name", "aliases", "text"}},
+}
+
+
+def run_identity(study: Study, command: str = "run") -> str:
+    """Return a hash of everything that decides the rows of game *g*."""
+    inputs = {
+        "command": command,
+        "rules_version": RULES_VERSION,
+        "bots_version": BOTS_VERSION,
+        # Without defaults, so that a release can add a key and still extend the runs of earlier ones.
+        "study": study.model_dump(mode="json", exclude=_NO_PART_OF_IDENTITY, exclude_defaults=True),
+    }
+    return hashlib.sha256(json.dumps(inputs, sort_keys=True, separators=(",", ":")).encode()).hexdigest()

@@ -1,0 +1,96 @@
+"""`manifest.json`: every input of a run, and which parts make it complete."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, ValidationError
+
+from kotsim import __version__
+from kotsim.errors import BadInput
+from kotsim.store.files import MANIFEST, write_atomically
+from kotsim.study.model import Frozen, Study
+from kotsim.versions import BOTS_VERSION, FORMAT_VERSION, RULES_VERSION
+
+
+class Versions(Frozen):
+    kotsim: str = __version__
+    format: int = FORMAT_VERSION
+    rules: int = RULES_VERSION
+    bots: int = BOTS_VERSION
+
+
+class Series(Frozen):
+    """The games of one arm at one table size: those with indices from 0 to `games - 1`."""
+
+    arm: int
+    players: int
+    games: int = Field(ge=1)
+    shard_games: int = Field(ge=1)
+
+    def bounds(self) -> list[tuple[int, int]]:
+        """Return each shard's first index and number of games."""
+        return [(first, min(self.shard_games, self.games - first)) for first in range(0, self.games, self.shard_games)]
+
+
+class Manifest(Frozen):
+    versions: Versions = Versions()
+    command: str
+    identity: str
+    tables: tuple[str, ...]
+    series: tuple[Series, ...]
+    """What the complete run holds. Whether it is all there, only the parts can tell."""
+    study: Study
+
+    @property
+    def games(self) -> int:
+        """Games in all, over every arm and table size."""
+        return sum(series.games for series in self.series)
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    write_atomically(folder / MANIFEST, manifest.model_dump_json(indent=2).encode() + b"\n")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """Return the manifest of the run in a folder, or raise BadInput with the reason why there is none."""
+    if not folder.is_dir():
+        raise BadInput(f"{folder} is not a folder. Give the folder that `kotsim run` wrote.")
+    if not (folder / MANIFEST).exists():
+        raise BadInput(f"{folder} holds no kotsim run: it has no {MANIFEST}.")
+    document = _load(folder / MANIFEST)
+    if not _is_signed(document):
+        raise BadInput(f"{folder / MANIFEST} is damaged, or is not kotsim's.")
+    versions = document["versions"]
+    if versions["format"] > FORMAT_VERSION:
+        raise BadInput(
+            f"{folder} was written by kotsim {versions['kotsim']} in format {versions['format']}, "
+            f"and kotsim {__version__} reads formats up to {FORMAT_VERSION}. Upgrade kotsim."
+        )
+    try:
+        return Manifest.model_validate(document)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        key = ".".join(map(str, problem["loc"]))
+        raise BadInput(
+            f"{folder / MANIFEST}, written by kotsim {versions['kotsim']}, cannot be read: {key}: {problem['msg']}."
+        ) from error
+
+
+def has_manifest(folder: Path) -> bool:
+    """Tell whether some release of kotsim wrote the folder's manifest, even if this one cannot read it."""
+    return _is_signed(_load(folder / MANIFEST))
+
+
+def _load(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError, RecursionError):
+        return None
+
+
+def _is_signed(document: Any) -> bool:
+    match document:
+        case {"versions": {"kotsim": str(), "format": int()}}:
+            return True
+    return False

@@ -1,0 +1,142 @@
+"""The Parquet parts of a run: one for each shard in each table, stamped with the games that it holds."""
+
+import io
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from kotsim.errors import BadInput
+from kotsim.store.files import part_name, write_atomically
+from kotsim.store.manifest import Manifest, read_manifest
+
+_STAMP_KEY = "kotsim"
+_ROW_GROUP = 1_000_000
+
+
+@dataclass(frozen=True)
+class Part:
+    """A shard as it is stored."""
+
+    identity: str
+    arm: int
+    players: int
+    first: int
+    games: int
+
+    @property
+    def name(self) -> str:
+        return part_name(self.arm, self.players, self.first)
+
+    def path(self, folder: Path, table: str) -> Path:
+        return folder / table / self.name
+
+    def stamp(self, table: str) -> dict[str, object]:
+        return {"table": table, **vars(self)}
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    """A run whose parts were all found in place."""
+
+    folder: Path
+    manifest: Manifest
+    parts: tuple[Part, ...]
+
+    def read(self, part: Part, table: str, columns: list[str] | None = None) -> pl.DataFrame:
+        path = part.path(self.folder, table)
+        try:
+            # A folder's name may hold * or [, which must not be read as a pattern.
+            return pl.read_parquet(path.absolute(), columns=columns, glob=False)
+        except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+            raise BadInput(f"{path} is damaged. Delete it, and give the run's command again.") from error
+
+
+def open_run(folder: Path) -> StoredRun:
+    """Return the run in a folder, or raise BadInput unless all of it is there."""
+    manifest = read_manifest(folder)
+    parts = expected_parts(manifest)
+    bad = [part.path(folder, table) for part in parts for table in manifest.tables if not _holds(folder, table, part)]
+    if bad:
+        others = f", like {len(bad) - 1:,} more of its parts" if len(bad) > 1 else ""
+        raise BadInput(
+            f"The run in {folder} is not complete: {bad[0].relative_to(folder).as_posix()} is "
+            f"{'damaged or out of date' if bad[0].exists() else 'missing'}{others}. "
+            "Give the run's command again to finish it."
+        )
+    return StoredRun(folder, manifest, tuple(parts))
+
+
+def expected_parts(manifest: Manifest) -> list[Part]:
+    return [
+        Part(manifest.identity, series.arm, series.players, first, games)
+        for series in manifest.series
+        for first, games in series.bounds()
+    ]
+
+
+def missing_parts(folder: Path, manifest: Manifest) -> list[Part]:
+    """Return the shards that are not whole in every table."""
+    parts = expected_parts(manifest)
+    return [part for part in parts if not all(_holds(folder, table, part) for table in manifest.tables)]
+
+
+def stored_length(folder: Path, manifest: Manifest) -> int:
+    """Return how far into a series the stored games reach. After an interruption, that is less than was planned."""
+    ends = [
+        part.first + games
+        for part in expected_parts(manifest)
+        for table in manifest.tables
+        if (games := _games_in(folder, table, part))
+    ]
+    return max(ends, default=0)
+
+
+def encode_part(part: Part, table: str, frame: pl.DataFrame) -> bytes:
+    """Return a table's Parquet file, in which Enum columns are plain strings.
+
+    Strings read together across parts whatever their values, and compare with any text. Parquet stores both kinds
+    alike, and only the Arrow schema in the footer differs. Swapping that schema takes a third less time than casting.
+    """
+    stamp = {_STAMP_KEY: json.dumps(part.stamp(table))}
+    no_rows = _as_strings(frame.clear())
+    footer = pl.read_parquet_metadata(io.BytesIO(_parquet(no_rows, stamp)))
+    content = _parquet(frame, footer)
+    if pl.read_parquet_schema(io.BytesIO(content)) == no_rows.schema:
+        return content
+    # This release of polars would not let the schema be swapped.
+    return _parquet(_as_strings(frame), stamp)
+
+
+def write_part(folder: Path, part: Part, contents: dict[str, bytes]) -> None:
+    for table, content in contents.items():
+        write_atomically(part.path(folder, table), content)
+
+
+def _as_strings(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.with_columns(pl.selectors.enum().cast(pl.String))
+
+
+def _parquet(frame: pl.DataFrame, metadata: dict[str, str]) -> bytes:
+    buffer = io.BytesIO()
+    # Statistics cost a fifth more time, and could rule out rows only by `game`.
+    frame.write_parquet(
+        buffer, compression="zstd", compression_level=1, statistics=False, row_group_size=_ROW_GROUP, metadata=metadata
+    )
+    return buffer.getvalue()
+
+
+def _holds(folder: Path, table: str, part: Part) -> bool:
+    return _games_in(folder, table, part) == part.games
+
+
+def _games_in(folder: Path, table: str, part: Part) -> int:
+    """Return how many of this run's games the file in a part's place holds: 0 if it is absent, cut off or foreign."""
+    try:
+        with part.path(folder, table).open("rb") as file:
+            stamp = json.loads(pl.read_parquet_metadata(file)[_STAMP_KEY])
+        games = int(stamp["games"])
+    except (OSError, KeyError, ValueError, TypeError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        return 0
+    return games if stamp == part.stamp(table) | {"games": games} else 0
