@@ -1,0 +1,72 @@
+"""Filling a claimed folder: play the shards that it lacks, and store them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+
+from kotsim.runner.pool import run_tasks
+from kotsim.runner.progress import Progress
+from kotsim.runner.shard import Arm, Shard
+from kotsim.store.folder import remove_leftovers, remove_report, remove_run
+from kotsim.store.manifest import Manifest, write_manifest
+from kotsim.store.parts import Part, StoredRun, encode_part, expected_parts, missing_parts, write_part
+
+_COMPILING = "Compiling the engine. This takes a while, and later runs skip it."
+
+
+@dataclass(frozen=True)
+class Job:
+    """How one kind of shard is played."""
+
+    prepare: Callable[[Sequence[Arm], Callable[[], None]], None]
+    """Called once before any worker starts, with a function to call if it has to compile."""
+    play: Callable[[Shard], dict[str, pl.DataFrame]]
+    """Returns a frame for each table. Workers import it by name."""
+
+
+def fill_folder(
+    folder: Path, manifest: Manifest, arms: Sequence[Arm], job: Job, *, fresh: bool, workers: int, progress: Progress
+) -> StoredRun:
+    """Make the folder hold the manifest's run. If `fresh`, a run that is there now is removed."""
+    parts = expected_parts(manifest)
+    missing = parts if fresh else missing_parts(folder, manifest)
+    if missing:
+        # This comes first, so that a stored run is still there if the new one cannot start.
+        job.prepare(arms, lambda: progress.note(_COMPILING))
+    if fresh:
+        remove_run(folder)
+    remove_leftovers(folder, {part.name for part in parts})
+    write_manifest(folder, manifest)
+    done = manifest.games - sum(part.games for part in missing)
+    if done:
+        progress.note(f"Reusing {done:,} stored {'game' if done == 1 else 'games'}.")
+    if missing:
+        with progress.counting(done, manifest.games) as advance:
+            _play_parts(folder, missing, arms, job, workers, advance)
+        remove_report(folder)  # It tells of other games than the folder now holds.
+    return StoredRun(folder, manifest, tuple(parts))
+
+
+def _play_parts(
+    folder: Path, parts: list[Part], arms: Sequence[Arm], job: Job, workers: int, advance: Callable[[int], object]
+) -> None:
+    arm_of = {(arm.number, arm.players): arm for arm in arms}
+    # The arms advance together, so that an interrupted run is close to a complete shorter one.
+    in_order = sorted(parts, key=lambda part: part.first)
+    tasks = [(part, Shard(arm_of[part.arm, part.players], part.first, part.games)) for part in in_order]
+
+    def store(task: tuple[Part, Shard], contents: dict[str, bytes]) -> None:
+        part, _ = task
+        write_part(folder, part, contents)
+        advance(part.games)
+
+    run_tasks(partial(_play_and_encode, job.play), tasks, workers, store)
+
+
+def _play_and_encode(play: Callable[[Shard], dict[str, pl.DataFrame]], task: tuple[Part, Shard]) -> dict[str, bytes]:
+    """Workers return bytes and only the parent writes, so a worker needs no access to the folder."""
+    part, shard = task
+    return {table: encode_part(part, table, frame) for table, frame in play(shard).items()}

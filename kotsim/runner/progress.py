@@ -1,0 +1,49 @@
+"""Telling the user how a run is going, on standard error."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from tqdm import tqdm
+
+_PLAIN_LINES = 5
+
+
+class Progress:
+    """Says nothing, which suits a caller in Python."""
+
+    def note(self, text: str) -> None:
+        pass
+
+    @contextmanager
+    def counting(self, done: int, total: int) -> Iterator[Callable[[int], object]]:
+        """Yield the function to call with the number of games in each finished shard."""
+        yield lambda games: None
+
+
+class PlainProgress(Progress):
+    """A few lines, which suit a log."""
+
+    def note(self, text: str) -> None:
+        print(text, file=sys.stderr, flush=True)
+
+    @contextmanager
+    def counting(self, done: int, total: int) -> Iterator[Callable[[int], object]]:
+        def advance(games: int) -> None:
+            nonlocal done
+            before, done = done, done + games
+            if done * _PLAIN_LINES // total > before * _PLAIN_LINES // total:
+                self.note(f"Played {done:,} of {total:,} games ({done * 100 // total}%)")
+
+        yield advance
+
+
+class BarProgress(PlainProgress):
+    @contextmanager
+    def counting(self, done: int, total: int) -> Iterator[Callable[[int], object]]:
+        with tqdm(desc="Playing", total=total, initial=done, unit=" games", unit_scale=True, file=sys.stderr) as bar:
+            yield bar.update
+
+
+def visible_progress() -> Progress:
+    return BarProgress() if sys.stderr.isatty() else PlainProgress()
