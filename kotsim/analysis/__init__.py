@@ -1,0 +1,1 @@
+"""From stored Parquet to tidy frames of estimates. Nothing here imports the engine."""

@@ -1,0 +1,1 @@
+"""From frames of estimates to pages, charts, JSON and the terminal's summary."""

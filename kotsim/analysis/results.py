@@ -1,0 +1,120 @@
+"""The estimates of a plain run, as tidy frames. docs/formats.md gives the meaning of each column."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+
+import polars as pl
+
+from kotsim.analysis.counts import Counts, count_series
+from kotsim.analysis.intervals import mean, proportion, win_rate
+from kotsim.store.parts import StoredRun
+from kotsim.study.model import Study
+from kotsim.vocabulary import Ending
+
+_MOST_BINS = 80
+_TAIL_SHARE = 1000
+"""The longest game in this many falls in the last bin, so that one stalled game cannot squash the chart."""
+
+Row = tuple[object, ...]
+
+
+@dataclass(frozen=True)
+class Results:
+    """Every frame starts with `players`, and is in a fixed order."""
+
+    tables: pl.DataFrame
+    seats: pl.DataFrame
+    strategies: pl.DataFrame
+    length: pl.DataFrame
+    length_bins: pl.DataFrame
+    endings: pl.DataFrame
+    cards: pl.DataFrame
+
+    def frames(self) -> dict[str, pl.DataFrame]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def at(self, players: int) -> "Results":
+        """Return the rows of one table size."""
+        return Results(**{name: frame.filter(players=players) for name, frame in self.frames().items()})
+
+
+def analyse_run(run: StoredRun) -> Results:
+    study = run.manifest.study
+    rows: dict[str, list[Row]] = {name: [] for name in _COLUMNS}
+    for series in run.manifest.series:
+        counts = count_series(run, series.arm, series.players)
+        for name, table in _rows(counts, study).items():
+            rows[name] += [(series.players, *row) for row in table]
+    return Results(
+        **{name: pl.DataFrame(rows[name], {"players": int, **_COLUMNS[name]}, orient="row") for name in rows}
+    )
+
+
+def _estimate(name: str) -> dict[str, type]:
+    return {name: float, "low": float, "high": float, "games": int}
+
+
+_COLUMNS: dict[str, dict[str, type]] = {
+    "tables": {"games": int, "loops_cut": int},
+    "seats": {"seat": int, **_estimate("win_rate")},
+    "strategies": {"strategy": str, "seats": int, **_estimate("win_rate")},
+    "length": {"shortest": int, "longest": int, **_estimate("mean_turns")},
+    "length_bins": {"from_turns": int, "to_turns": int, **_estimate("share")},
+    "endings": {"ending": str, "count": int, **_estimate("share")},
+    "cards": {
+        **{"card": str, "name": str, "cost": int, "seen": int, "affordable": int, "bought": int, "used": int},
+        **{"buy_rate": float, "buy_rate_low": float, "buy_rate_high": float, "buy_rate_games": int},
+        **_estimate("win_rate"),
+    },
+}
+
+
+def _rows(counts: Counts, study: Study) -> dict[str, list[Row]]:
+    loops_cut = sum(value for (measure, _), value in counts.tallies.items() if measure == "loops_cut")
+    endings = {ending.name.lower(): counts.endings[ending.name.lower()] for ending in Ending}
+    return {
+        "tables": [(counts.games, loops_cut)],
+        "seats": [(seat, *win_rate(counts.seats[seat])) for seat in sorted(counts.seats)],
+        "strategies": list(_strategy_rows(counts, study)),
+        "length": [(min(counts.turns), max(counts.turns), *mean(counts.turns, floor=1.0))],
+        "length_bins": list(_length_bins(counts.turns)),
+        "endings": [(ending, count, *proportion(count, counts.games)) for ending, count in endings.items()],
+        "cards": list(_card_rows(counts, study)),
+    }
+
+
+def _strategy_rows(counts: Counts, study: Study) -> Iterator[Row]:
+    for name in dict.fromkeys(strategy.name for strategy in study.strategies):
+        outcomes = counts.strategies[name]
+        seats = min(outcome.seats for outcome in outcomes)
+        yield name, seats, *win_rate(outcomes, ceiling=1 / seats)
+
+
+def _card_rows(counts: Counts, study: Study) -> Iterator[Row]:
+    for card in study.cards:
+        if card.copies:
+            seen, affordable, used = (counts.tallies[measure, card.id] for measure in ("seen", "affordable", "used"))
+            buyers = win_rate(counts.buyers[card.id])
+            tallies = seen, affordable, counts.purchases[card.id], used
+            yield card.id, card.name, card.cost, *tallies, *proportion(buyers.games, counts.games), *buyers
+
+
+def _length_bins(turns: Counter[int]) -> Iterator[Row]:
+    """Yield bins of equal width. The last also takes the long tail, and ends at the longest game."""
+    games, shortest, longest = turns.total(), min(turns), max(turns)
+    width = (_tail_start(turns) - shortest) // _MOST_BINS + 1
+    starts = range(shortest, _tail_start(turns) + 1, width)
+    for start in starts:
+        end = longest if start == starts[-1] else start + width - 1
+        count = sum(games_so for length, games_so in turns.items() if start <= length <= end)
+        yield start, end, *proportion(count, games)
+
+
+def _tail_start(turns: Counter[int]) -> int:
+    spare = turns.total() // _TAIL_SHARE
+    for length in sorted(turns, reverse=True):
+        spare -= turns[length]
+        if spare < 0:
+            break
+    return length

@@ -1,0 +1,90 @@
+"""The kinds of chart. Each takes rows of estimates and returns SVG."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from kotsim.report.chart_style import BAR, INK, MARK, MUTED, styled_figure, to_svg
+from kotsim.report.wording import interval_keys
+
+_LONGEST_LABEL = 30
+_MANY_ROWS = 12
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One rate to draw for every row."""
+
+    key: str
+    axis_label: str
+    fair_share: float | None = None
+
+
+def rates_chart(title: str, labels: Sequence[str], rows: pl.DataFrame, panels: Sequence[Panel]) -> bytes:
+    """Draw a dot with its interval for each row, in panels side by side."""
+    is_tall = len(labels) > _MANY_ROWS
+    with styled_figure(title, 1.5 + len(labels) * (0.19 if is_tall else 0.3)) as figure:
+        all_axes = figure.subplots(1, len(panels), squeeze=False)[0]
+        for axes, panel in zip(all_axes, panels, strict=True):
+            _draw_rates(axes, rows, panel)
+            # In a tall chart the bottom axis is off the screen when the reader starts.
+            axes.tick_params(axis="x", top=is_tall, labeltop=is_tall)
+            axes.xaxis.set_label_position("top" if is_tall else "bottom")
+        all_axes[0].set_yticks(range(len(labels)), [_fit(label) for label in labels], fontsize=9 if is_tall else 10)
+        figure.legend(*all_axes[-1].get_legend_handles_labels(), loc="outside lower right", ncols=2, fontsize=9)
+        return to_svg(figure)
+
+
+def length_chart(title: str, bins: pl.DataFrame, mean_turns: float) -> bytes:
+    """Draw the share of games of each length. The last bin may be wider than it is drawn, and then says so."""
+    starts = bins["from_turns"].to_numpy()
+    width = int(starts[1] - starts[0]) if len(starts) > 1 else 1
+    centres = starts + (width - 1) / 2
+    label = "Turns in the game" + (f", {width} to a bar" if width > 1 else "")
+    if bins["to_turns"][-1] >= starts[-1] + width:
+        label += f" (the last bar holds {starts[-1]:,} to {bins['to_turns'][-1]:,})"
+    with styled_figure(title, 3.2) as figure:
+        axes = figure.subplots()
+        axes.bar(centres, bins["share"].to_numpy(), width=width * 0.85, color=BAR)
+        axes.vlines(centres, bins["low"].to_numpy(), bins["high"].to_numpy(), color=MARK, label="95% interval")
+        axes.axvline(mean_turns, color=INK, linestyle="--", linewidth=1, label="Mean")
+        axes.set(xlabel=label, ylabel="Share of games", xlim=(centres[0] - 1.5 * width, centres[-1] + 1.5 * width))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.grid(axis="y")
+        figure.legend(loc="outside lower right", ncols=2, fontsize=9)
+        return to_svg(figure)
+
+
+def _draw_rates(axes: Axes, rows: pl.DataFrame, panel: Panel) -> None:
+    """A missing estimate is NaN here, which leaves its row empty."""
+    values, low, high = (rows[key].to_numpy() for key in (panel.key, *interval_keys(rows.schema, panel.key)))
+    places = range(rows.height)
+    axes.hlines(places, 0, 1, transform=axes.get_yaxis_transform(), color="#eef0f3", linewidth=0.8, zorder=0)
+    marks: dict[str, Any] = {"fmt": "o", "color": MARK, "markersize": 4.5, "capsize": 2.5, "clip_on": False}
+    axes.errorbar(values, places, xerr=(values - low, high - values), label="Estimate and 95% interval", **marks)
+    if panel.fair_share is not None:
+        axes.axvline(panel.fair_share, color=MUTED, linestyle="--", linewidth=1, label="Fair share")
+    # From zero, so that a tiny difference looks tiny.
+    axes.set(xlim=(0, min(1.0, 1.08 * axes.get_xlim()[1])), ylim=(rows.height - 0.4, -0.6), yticks=[])
+    axes.set_xlabel(panel.axis_label)
+    axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="x")
+
+
+def _fit(label: str) -> str:
+    """Return one line that leaves room for the data, without the characters that XML forbids."""
+    line = "".join(char if char.isprintable() else " " for char in label)
+    used = 0
+    for index, char in enumerate(line):
+        used += 2 if unicodedata.east_asian_width(char) in "WF" else 1
+        if used > _LONGEST_LABEL:
+            return line[:index] + "\N{HORIZONTAL ELLIPSIS}"
+    return line

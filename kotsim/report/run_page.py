@@ -1,0 +1,153 @@
+"""The page of a plain run: a section for each table size, then how it was made."""
+
+import polars as pl
+
+from kotsim.analysis.results import Results
+from kotsim.report.charts import Panel, length_chart, rates_chart
+from kotsim.report.page import Chart, Page, Section, Table, Topic
+from kotsim.report.wording import ENDINGS, counted, loops_caution, number, percent, seat_name
+from kotsim.store.manifest import Manifest
+from kotsim.study.model import Rules, Study
+
+
+def run_page(manifest: Manifest, results: Results) -> Page:
+    study = manifest.study
+    opening = (
+        f"{counted(manifest.games, 'simulated game')} of King of Tokyo. "
+        "The brackets after an estimate hold its 95% interval."
+    )
+    sections = [_table_size(players, results.at(players), study) for players in results.tables["players"]]
+    paragraphs = [text for text in (study.description, opening) if text]
+    return Page(f"Balance report: {study.name}", paragraphs, [*sections, _how_it_was_made(manifest)])
+
+
+def _table_size(players: int, results: Results, study: Study) -> Section:
+    topics = [
+        _seats(players, results.seats, is_confounded=study.seating == "fixed" and results.strategies.height > 1),
+        _strategies(players, results.strategies),
+        _length(players, results),
+        _endings(players, results.endings),
+        _cards(players, results.cards),
+    ]
+    return Section(
+        f"{players}-players", f"{players} players", topics, loops_caution(results.tables["loops_cut"].item())
+    )
+
+
+def _seats(players: int, seats: pl.DataFrame, *, is_confounded: bool) -> Topic:
+    labels = [seat_name(seat) for seat in seats["seat"]]
+    title = f"Win rate by seat, {players} players"
+    svg = rates_chart(title, labels, seats, [Panel("win_rate", "Win rate", 1 / players)])
+    rows = [[seat_name(row["seat"]), percent(row, "win_rate"), f"{row['games']:,}"] for row in seats.to_dicts()]
+    return Topic(
+        "Win rate by seat",
+        [f"A fair share is {1 / players:.1%}."],
+        _chart(f"seats-{players}p", title, svg),
+        Table(["Seat", "Win rate", "Games"], rows),
+        "Seating is fixed, so a seat's advantage cannot be told from its strategy's." if is_confounded else "",
+    )
+
+
+def _strategies(players: int, strategies: pl.DataFrame) -> Topic:
+    title = f"Win rate by strategy, {players} players"
+    panel = Panel("win_rate", "Win rate for each seat held", 1 / players)
+    svg = rates_chart(title, strategies["strategy"].to_list(), strategies, [panel])
+    rows = [
+        [row["strategy"], str(row["seats"]), percent(row, "win_rate"), f"{row['games']:,}"]
+        for row in strategies.to_dicts()
+    ]
+    text = "The rate is for each seat that a strategy holds."
+    if strategies.height == 1:
+        text += " One strategy holds them all here, so only games without a winner keep it from a fair share."
+    table = Table(["Strategy", "Seats", "Win rate", "Games"], rows)
+    return Topic("Win rate by strategy", [text], _chart(f"strategies-{players}p", title, svg), table)
+
+
+def _length(players: int, results: Results) -> Topic:
+    length = results.length.row(0, named=True)
+    title = f"Game length, {players} players"
+    svg = length_chart(title, results.length_bins, length["mean_turns"])
+    row = ["Turns", number(length, "mean_turns"), *(f"{length[key]:,}" for key in ("shortest", "longest", "games"))]
+    table = Table(["Length", "Mean", "Shortest", "Longest", "Games"], [row])
+    return Topic("Game length", ["A turn is one monster's turn."], _chart(f"length-{players}p", title, svg), table)
+
+
+def _endings(players: int, endings: pl.DataFrame) -> Topic:
+    title = f"How games end, {players} players"
+    labels = [ENDINGS[ending] for ending in endings["ending"]]
+    svg = rates_chart(title, labels, endings, [Panel("share", "Share of games")])
+    rows = [
+        [ENDINGS[row["ending"]], percent(row, "share"), f"{row['count']:,} of {row['games']:,}"]
+        for row in endings.to_dicts()
+    ]
+    return Topic(
+        "How games end",
+        ["The last two endings have no winner. Such games count as a loss for every seat."],
+        _chart(f"endings-{players}p", title, svg),
+        Table(["Ending", "Share", "Games"], rows),
+    )
+
+
+def _cards(players: int, cards: pl.DataFrame) -> Topic:
+    if cards.is_empty():
+        return Topic("Cards", ["These games were played without cards."])
+    games = counted(cards["buy_rate_games"][0], "game")
+    if not cards["bought"].any():
+        return Topic("Cards", [f"Nobody bought a card in {games}."])
+    cards = cards.sort("buy_rate", "card", descending=[True, False])
+    title = f"Cards, {players} players"
+    panels = [
+        Panel("buy_rate", "Share of games in which it is bought"),
+        Panel("win_rate", "Buyers' win rate (description, not cause)", 1 / players),
+    ]
+    svg = rates_chart(title, cards["name"].to_list(), cards, panels)
+    columns = ["Card", "Cost", "Seen", "Affordable", "Bought", "Used", "Bought in", "Buyers' win rate", "Games"]
+    rows = [
+        [
+            row["name"],
+            *(f"{row[key]:,}" for key in ("cost", "seen", "affordable", "bought", "used")),
+            percent(row, "buy_rate"),
+            percent(row, "win_rate"),
+            f"{row['games']:,}",
+        ]
+        for row in cards.to_dicts()
+    ]
+    text = (
+        "Seen and Affordable count games. Bought counts purchases, and Used counts the times that the card's ability "
+        f"was used or its effect set off. Bought in is a share of all {games}. Games counts those in which the card "
+        "was bought, on which its buyers' win rate rests."
+    )
+    caution = (
+        "Buyers' win rates are description, not cause. Whoever buys a card is alive and has energy to spare, and a "
+        "card that gives points is often bought as the winning move. Even a card that does nothing can look strong."
+    )
+    return Topic("Cards", [text], _chart(f"cards-{players}p", title, svg), Table(columns, rows), caution)
+
+
+def _chart(name: str, title: str, svg: bytes) -> Chart:
+    return Chart(name, f"Chart: {title}, with 95% intervals. The table below has the figures.", svg)
+
+
+def _how_it_was_made(manifest: Manifest) -> Section:
+    study, versions = manifest.study, manifest.versions
+    seating = "take every distinct seating in turn" if study.seating == "rotate" else "sit as listed"
+    inputs = [
+        f"Strategies: {', '.join(strategy.name for strategy in study.strategies)}. "
+        f"They repeat until the table is full, and {seating}.",
+        f"Rules changed from the printed game: {_changed_rules(study.rules)}.",
+        f"Deck: {counted(sum(card.copies for card in study.cards), 'card')}. Seed: {study.seed}.",
+        f"Played by kotsim {versions.kotsim}, with rules version {versions.rules} and bots version {versions.bots}. "
+        "The run's manifest.json holds every input.",
+    ]
+    method = [
+        "Each game is one observation, however many of its seats share a strategy or buy a card. "
+        "A win shared by two monsters counts half for each.",
+        "An interval covers the luck of the dice and the deck, and nothing else: the figures describe these bots, "
+        "not people. Of many 95% intervals, about one in twenty misses.",
+    ]
+    return Section("how-it-was-made", "How it was made", [Topic("Inputs", inputs), Topic("Method", method)])
+
+
+def _changed_rules(rules: Rules) -> str:
+    changes = rules.model_dump(mode="json", exclude_defaults=True)
+    return ", ".join(f"{key} = {str(value).lower()}" for key, value in changes.items()) or "none"

@@ -1,0 +1,26 @@
+"""A run's results as one JSON object, for `--json` and `summary.json`."""
+
+from typing import Any
+
+from kotsim.analysis.results import Results
+from kotsim.store.manifest import Manifest
+
+_PLACES = 12
+"""Far finer than any interval, but coarser than the last bits, in which maths libraries differ."""
+
+
+def summarise(manifest: Manifest, results: Results, out: str) -> dict[str, Any]:
+    heading = {
+        "command": manifest.command,
+        "study": manifest.study.name,
+        "seed": manifest.study.seed,
+        "identity": manifest.identity,
+        "versions": manifest.versions.model_dump(),
+        "games": manifest.games,
+        "out": out,
+    }
+    return heading | {name: [_rounded(row) for row in frame.to_dicts()] for name, frame in results.frames().items()}
+
+
+def _rounded(row: dict[str, Any]) -> dict[str, Any]:
+    return {key: round(value, _PLACES) if isinstance(value, float) else value for key, value in row.items()}

@@ -1,0 +1,18 @@
+"""The few figures that a run prints when it ends."""
+
+from kotsim.analysis.results import Results
+from kotsim.report.page import Table
+from kotsim.report.wording import ENDINGS, counted, number, percent, seat_name
+
+
+def headline(results: Results) -> tuple[str, Table]:
+    """Return a title and a table for the results of one table size."""
+    size = results.tables.row(0, named=True)
+    rows = [[f"{seat_name(row['seat'])} wins", percent(row, "win_rate")] for row in results.seats.to_dicts()]
+    if results.strategies.height > 1:
+        rows += [[f"{row['strategy']} wins", percent(row, "win_rate")] for row in results.strategies.to_dicts()]
+    endings = [row for row in results.endings.to_dicts() if row["count"]]
+    rows += [[f"Ending: {ENDINGS[row['ending']].lower()}", percent(row, "share")] for row in endings]
+    rows.append(["Mean turns", number(results.length.row(0, named=True), "mean_turns")])
+    title = f"{size['players']} players, {counted(size['games'], 'game')}"
+    return title, Table(["Measure", "Estimate (95% interval)"], rows)

@@ -1,0 +1,50 @@
+"""Figures and terms as every format writes them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+NOTHING = "\N{EN DASH}"
+ENDINGS = {"points": "On points", "knockout": "By knockout", "nobody": "Nobody left", "turn_limit": "Turn limit"}
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def percent(row: Mapping[str, Any], key: str) -> str:
+    """Write a row's rate with its interval: 25.3% (25.1 to 25.5)."""
+    return _estimate(row, key, 100, "%")
+
+
+def number(row: Mapping[str, Any], key: str) -> str:
+    return _estimate(row, key, 1, "")
+
+
+def interval_keys(columns: Mapping[str, Any], key: str) -> tuple[str, str]:
+    """A row's main estimate is bounded by `low` and `high`, and any other by columns named after it."""
+    return (f"{key}_low", f"{key}_high") if f"{key}_low" in columns else ("low", "high")
+
+
+def seat_name(seat: int) -> str:
+    return f"Seat {seat}" if seat else "Seat 0 (first)"
+
+
+def loops_caution(loops_cut: int) -> str:
+    if not loops_cut:
+        return ""
+    return (
+        f"A loop of card effects or purchases was cut short {counted(loops_cut, 'time')}. "
+        "Some cards in this deck can go on for ever, so those games did not follow the cards to the letter."
+    )
+
+
+def _estimate(row: Mapping[str, Any], key: str, scale: int, unit: str) -> str:
+    if row[key] is None:
+        return NOTHING
+    value = row[key] * scale
+    low, high = (row[bound] for bound in interval_keys(row, key))
+    if low is None:
+        return f"{value:.1f}{unit} (no interval)"
+    # One decimal would hide an interval as narrow as a million games give.
+    places = 1 if (high - low) * scale >= 1 else 2
+    return f"{value:.{places}f}{unit} ({low * scale:.{places}f} to {high * scale:.{places}f})"
