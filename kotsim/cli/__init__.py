@@ -1,0 +1,56 @@
+"""The command line. Commands import numba, polars and matplotlib only once their input is accepted."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from kotsim import __version__
+from kotsim.cli import list as list_
+from kotsim.cli import report, run
+from kotsim.cli.failures import with_plain_failures
+
+_COMMANDS = {"run": run, "report": report, "list": list_}
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # help and errors quote TOML tables, which look like markup
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for _name, _module in _COMMANDS.items():
+    app.command(_name)(with_plain_failures(_module.command))
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"kotsim {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Simulate the board game King of Tokyo, and report on its balance.
+
+    \b
+    Examples:
+      kotsim run                             a million four-player games, and their report
+      kotsim run duel --set rules.rolls=4    a shipped study, with one rule changed
+      kotsim list studies                    what else is shipped
+
+    Exit codes: 0 success, 1 an expectation failed, 2 bad input, 3 the run failed, 130 interrupted.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A card's name may be in a script that the terminal's encoding lacks.
+            stream.reconfigure(errors="backslashreplace")
+    app(prog_name="kotsim")

@@ -1,0 +1,4 @@
+from kotsim.cli import main
+
+if __name__ == "__main__":
+    main()
