@@ -9,9 +9,7 @@ MAX_WORKERS = 1024
 
 StudySource = Annotated[
     str | None,
-    typer.Argument(
-        metavar="[STUDY]", help="A shipped study's name, or a study file. Default: base.", show_default=False
-    ),
+    typer.Argument(metavar="STUDY", help="A shipped study's name, or a study file. Default: base.", show_default=False),
 ]
 RunFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a stored run.", show_default=False)]
 

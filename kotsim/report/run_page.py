@@ -92,7 +92,7 @@ def _cards(players: int, cards: pl.DataFrame) -> Topic:
     if cards.is_empty():
         return Topic("Cards", ["These games were played without cards."])
     games = counted(cards["buy_rate_games"][0], "game")
-    if not cards["bought"].any():
+    if cards["bought"].sum() == 0:
         return Topic("Cards", [f"Nobody bought a card in {games}."])
     cards = cards.sort("buy_rate", "card", descending=[True, False])
     title = f"Cards, {players} players"

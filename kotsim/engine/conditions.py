@@ -1,0 +1,132 @@
+"""Reading effects against a position. Nothing here changes the game, so bots use it to look ahead."""
+
+from kotsim.engine.hands import FACES, count
+from kotsim.engine.powers import has
+from kotsim.engine.seats import in_tokyo, includes, most_points, neighbours, others, with_points
+from kotsim.engine.state import Effect, Monster, Table
+from kotsim.engine.terms import NONE
+from kotsim.limits import MAX_STOCK
+from kotsim.native.jit import kernel
+from kotsim.native.machine import bit_count
+from kotsim.vocabulary import LAST_DICE_QUANTITY, Action, Face, Quantity, Target
+
+
+@kernel
+def dice_quantity(quantity: int, hand: int, smashes: int) -> int:
+    if quantity == Quantity.SMASHES:
+        return smashes
+    if quantity == Quantity.FACES:
+        faces = int(smashes > 0)  # R20
+        for face in range(FACES):
+            faces += (face != Face.SMASH) & (count(hand, face) > 0)
+        return faces
+    return count(hand, quantity)
+
+
+@kernel
+def monster_quantity(table: Table, monster: Monster, quantity: int) -> int:
+    if quantity == Quantity.IN_TOKYO:
+        return in_tokyo(monster)
+    if quantity == Quantity.HEALTH:
+        return monster.health
+    if quantity == Quantity.POINTS:
+        return monster.points
+    if quantity == Quantity.ENERGY:
+        return monster.energy
+    if quantity == Quantity.CARDS:
+        return monster.card_count
+    if quantity == Quantity.MONSTERS:
+        return bit_count(table.living)
+    if quantity == Quantity.CAUSED_LOSS:
+        return table.caused_loss
+    rivals = others(table, monster)
+    if quantity == Quantity.LAST:
+        return rivals != 0 and with_points(table, rivals, monster.points + 1) == rivals
+    return rivals != 0 and most_points(table, rivals) < monster.points
+
+
+@kernel
+def _quantity(table: Table, monster: Monster, quantity: int, hand: int, other: int, loss: int) -> int:
+    if quantity <= LAST_DICE_QUANTITY:
+        return dice_quantity(quantity, hand, table.smashes)
+    if quantity == Quantity.LOSS:
+        return loss
+    if quantity == Quantity.ATTACKER_IN_TOKYO:
+        return other != NONE and includes(table.tokyo, other)
+    return monster_quantity(table, monster, quantity)
+
+
+@kernel
+def holds(table: Table, owner: Monster, effect: Effect, hand: int, other: int, loss: int) -> bool:
+    """Test an effect's conditions. `other` is the attacker or victim of its trigger, and `loss` the wound."""
+    for index in range(effect.condition_count):
+        condition = effect.conditions[index]
+        value = _quantity(table, owner, condition.quantity, hand, other, loss)
+        if value < condition.low or value > condition.high:
+            return False
+    return True
+
+
+@kernel
+def targets_of(table: Table, owner: Monster, effect: Effect, other: int) -> int:
+    if effect.target == Target.SELF:
+        return 1 << owner.seat
+    rivals = others(table, owner)
+    if effect.target == Target.OTHERS:
+        return rivals
+    if effect.target == Target.ALL:
+        return table.living
+    if effect.target == Target.NEIGHBOURS:
+        return neighbours(table, owner)
+    if effect.target == Target.OTHERS_IN_TOKYO:
+        return rivals & table.tokyo
+    if effect.target == Target.OTHERS_OUTSIDE:
+        return rivals & ~table.tokyo
+    if effect.target == Target.LEADERS:
+        return with_points(table, rivals, most_points(table, rivals))
+    return 0 if other == NONE else rivals & 1 << other
+
+
+@kernel
+def amount_for(table: Table, target: Monster, effect: Effect, copies: int, loss: int) -> int:
+    amount = effect.amount * copies
+    if effect.per != NONE:
+        amount *= _quantity(table, target, effect.per, table.dice, NONE, loss) // effect.every
+    return min(amount, MAX_STOCK)
+
+
+@kernel
+def _added(table: Table, monster: Monster, mechanic: int, hand: int) -> int:
+    total = 0
+    for index in range(monster.power_count):
+        power = monster.powers[index]
+        effect = table.effects[power.effect]
+        if power.hook == mechanic and holds(table, monster, effect, hand, NONE, 0):
+            total += effect.amount * power.copies
+    return total
+
+
+@kernel
+def smash_total(table: Table, monster: Monster, hand: int) -> int:
+    """R21."""
+    total = count(hand, Face.SMASH)
+    if has(monster, Action.ADD_SMASHES):
+        total += _added(table, monster, Action.ADD_SMASHES, hand)
+    if has(monster, Action.BOOST_SMASHES) and total:
+        total += _added(table, monster, Action.BOOST_SMASHES, hand)
+    return min(total, MAX_STOCK)
+
+
+@kernel
+def attack_targets(table: Table, monster: Monster) -> int:
+    """R4, R23."""
+    rivals = others(table, monster)
+    if has(monster, Action.ATTACK_ALL):
+        return rivals
+    return rivals & (~table.tokyo if in_tokyo(monster) else table.tokyo)
+
+
+@kernel
+def price_of(table: Table, buyer: Monster, card: int) -> int:
+    """R41."""
+    return max(0, table.cards[card].cost - buyer.amounts[Action.DISCOUNT])

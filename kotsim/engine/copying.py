@@ -1,0 +1,42 @@
+"""Aiming a card that copies another (R54)."""
+
+from kotsim.engine.decisions import add_option, choose, open_options
+from kotsim.engine.effects import resolve
+from kotsim.engine.ownership import is_copier, work_as
+from kotsim.engine.state import Game, Monster
+from kotsim.engine.terms import NONE, Moment, Move
+from kotsim.engine.triggers import fire_purchase
+from kotsim.native.jit import kernel
+from kotsim.native.machine import clockwise
+
+
+@kernel
+def offer_targets(game: Game, owner: Monster, copier: int, fee: int) -> None:
+    """Let a monster aim a copier. What the target does when bought is left queued."""
+    table = game.table
+    table.copier = copier
+    open_options(table, Moment.AIMING)
+    for seat in clockwise(table.living, owner.seat):
+        holder = table.monsters[seat]
+        for index in range(holder.card_count):
+            card = holder.cards[index]
+            if not is_copier(table, card) and card != table.holdings[copier].acts_as:
+                add_option(table, Move.AIM, card, fee, table.cards[copier].first_effect).seat = seat
+    choice = choose(game, owner, 0)
+    if choice != NONE:
+        target = table.options[choice].card
+        work_as(table, copier, target)
+        fire_purchase(game, owner, target)
+
+
+@kernel
+def offer_new_targets(game: Game, me: Monster) -> None:
+    """The end of T1."""
+    table = game.table
+    for index in range(me.card_count):
+        card = me.cards[index]
+        if is_copier(table, card):
+            fee = table.effects[table.cards[card].first_effect].fee
+            if fee <= me.energy:
+                offer_targets(game, me, card, fee)
+    resolve(game)

@@ -1,0 +1,111 @@
+"""The damage pipeline: all hits from one cause, run as one batch."""
+
+from kotsim.engine.decisions import note_use
+from kotsim.engine.defence import DEFENCES, defend
+from kotsim.engine.events import tell
+from kotsim.engine.gains import give_tokens
+from kotsim.engine.ownership import discard_all
+from kotsim.engine.powers import effect_with, has
+from kotsim.engine.seats import includes
+from kotsim.engine.state import Game, Monster
+from kotsim.engine.terms import NONE, TRIGGER_HOOKS, Event
+from kotsim.engine.tokyo import close_bay_if_due, set_place
+from kotsim.engine.triggers import fire
+from kotsim.native.jit import kernel
+from kotsim.native.machine import clockwise
+from kotsim.vocabulary import Action, Place, Trigger
+
+_TOKEN_ATTACKS = 1 << Action.POISON_ATTACK | 1 << Action.SHRINK_ATTACK
+_WOUND_TRIGGERS = (1 << Trigger.WOUND | 1 << Trigger.WOUNDED) << TRIGGER_HOOKS
+
+
+@kernel
+def aim_hit(game: Game, victim: Monster, size: int) -> None:
+    """Set the size of a victim's hit in the next batch."""
+    victim.hit = size
+    tell(game, Event.HIT, victim.seat, size, 0)
+
+
+@kernel
+def run_batch(game: Game, victims: int, attacked: int, cause: int) -> int:
+    """Run the hits aimed at some victims, and return those wounded. Effects that they trigger are left queued.
+
+    For the victims in `attacked` the hit is an attack (R4). `cause` is a seat, or NONE for poison.
+    """
+    table = game.table
+    if table.hooks & DEFENCES | table.immune:
+        for seat in clockwise(victims, table.active + 1):
+            if table.monsters[seat].hooks & DEFENCES | includes(table.immune, seat):
+                defend(game, table.monsters[seat])  # D1 to D5
+
+    wounded = fallen = 0
+    for seat in clockwise(victims, 0):  # D6
+        victim = table.monsters[seat]
+        victim.hit = min(victim.hit, victim.health)
+        victim.health -= victim.hit
+        wounded |= (victim.hit > 0) << seat
+        fallen |= (victim.health == 0) << seat
+        tell(game, Event.WOUND, seat, victim.hit, 0)
+    table.caused_loss |= (wounded != 0) & (cause == table.active)
+
+    if table.hooks & _TOKEN_ATTACKS:
+        _give_attack_tokens(game, wounded & attacked)  # D7
+    if fallen:
+        _revive_or_eliminate(game, fallen)  # D8
+    if table.hooks & _WOUND_TRIGGERS:
+        _fire_wounds(game, wounded, fallen, cause)  # D9
+    if fallen:
+        _fire_falls(game, fallen)
+        close_bay_if_due(game)  # D10
+    return wounded
+
+
+@kernel
+def _give_attack_tokens(game: Game, seats: int) -> None:
+    """R25."""
+    table = game.table
+    amounts = table.monsters[table.active].amounts
+    for seat in clockwise(seats, 0):
+        give_tokens(game, table.monsters[seat], amounts[Action.POISON_ATTACK], amounts[Action.SHRINK_ATTACK])
+
+
+@kernel
+def _revive_or_eliminate(game: Game, fallen: int) -> None:
+    table = game.table
+    revived = 0
+    for seat in clockwise(fallen, 0):  # noted first, since one monster's discards can blank another's copy
+        if has(table.monsters[seat], Action.REVIVE):
+            note_use(game, effect_with(table, table.monsters[seat], Action.REVIVE))
+            revived |= 1 << seat
+    for seat in clockwise(fallen, table.active + 1):
+        monster = table.monsters[seat]
+        tell(game, Event.REVIVE if includes(revived, seat) else Event.ELIMINATE, seat, 0, 0)
+        discard_all(game, monster)
+        if includes(revived, seat):  # R34
+            set_place(table, monster, Place.OUTSIDE)
+            monster.health, monster.points = table.rules.health, 0
+        else:  # R10
+            set_place(table, monster, Place.ELIMINATED)
+            monster.energy = monster.poison = monster.shrink = monster.extra_turns = 0
+            monster.story.eliminated_on = table.turn
+
+
+@kernel
+def _fire_wounds(game: Game, wounded: int, fallen: int, cause: int) -> None:
+    table = game.table
+    for seat in clockwise(wounded, table.active + 1):
+        victim = table.monsters[seat]
+        attacker = NONE if cause == seat else cause
+        if not includes(fallen, seat):  # R33
+            fire(game, victim, Trigger.WOUNDED, attacker, victim.hit)
+        if attacker != NONE:
+            fire(game, table.monsters[attacker], Trigger.WOUND, seat, victim.hit)
+
+
+@kernel
+def _fire_falls(game: Game, fallen: int) -> None:
+    """R35."""
+    table = game.table
+    for seat in clockwise(table.living & ~fallen, table.active + 1):
+        for _ in clockwise(fallen, 0):
+            fire(game, table.monsters[seat], Trigger.OTHER_FALLS, NONE, 0)

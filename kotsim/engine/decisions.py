@@ -1,0 +1,112 @@
+"""Putting decisions to strategies, and checking their answers."""
+
+from kotsim.engine.events import cut_loop, tell
+from kotsim.engine.hands import contains
+from kotsim.engine.luck import Stream, seat_bits
+from kotsim.engine.state import MAX_OPTIONS, Game, Monster, Option, Table
+from kotsim.engine.terms import NONE, Decision, Event, Moment, Move
+from kotsim.limits import MAX_REPEATS
+from kotsim.native.jit import kernel
+from kotsim.native.machine import call
+
+
+@kernel
+def _ask(game: Game, monster: Monster, decision: int) -> int:
+    player = game.players[monster.seat]
+    game.table.luck = seat_bits(game, Stream.STRATEGY, monster, monster.decisions)
+    monster.decisions += 1
+    return call(player.decisions[decision], game.table, monster, player.mind)
+
+
+@kernel
+def _refuse(game: Game, monster: Monster, decision: int, answer: int) -> None:
+    fault, table = game.fault, game.table
+    if not fault.happened:
+        fault.happened = True
+        fault.seat, fault.decision, fault.answer = monster.seat, decision, answer
+        fault.turn, fault.dice, fault.option_count = table.turn, table.dice, table.option_count
+        game.pauses = -1
+
+
+@kernel
+def ask_keep(game: Game, monster: Monster) -> int:
+    kept = _ask(game, monster, Decision.KEEP)
+    if not contains(game.table.dice, kept):
+        _refuse(game, monster, Decision.KEEP, kept)
+        return game.table.dice
+    tell(game, Event.KEEP, monster.seat, kept, 0)
+    return kept
+
+
+@kernel
+def ask_yield(game: Game, monster: Monster) -> bool:
+    answer = _ask(game, monster, Decision.YIELDS)
+    if answer < 0 or answer > 1:
+        _refuse(game, monster, Decision.YIELDS, answer)
+        return False
+    monster.story.yield_chances += 1
+    monster.story.yields += answer
+    tell(game, Event.YIELD, monster.seat, answer, 0)
+    return answer == 1
+
+
+@kernel
+def open_options(table: Table, moment: int) -> None:
+    table.moment, table.option_count = moment, 0
+
+
+@kernel
+def add_option(table: Table, move: int, card: int, price: int, effect: int) -> Option:
+    """List an option, and return it so that the caller can fill in what else its move needs."""
+    option = table.options[table.option_count]
+    table.option_count = min(table.option_count + 1, MAX_OPTIONS)
+    option.move, option.card, option.price, option.effect = move, card, price, effect
+    option.action = NONE if effect == NONE else table.effects[effect].action
+    option.slot = option.seat = option.die = option.face = NONE
+    return option
+
+
+@kernel
+def add_ability(table: Table, effect: int) -> Option:
+    return add_option(table, Move.USE, table.effects[effect].card, table.effects[effect].fee, effect)
+
+
+@kernel
+def add_paid_abilities(table: Table, monster: Monster, action: int) -> None:
+    """List each of a monster's abilities of one kind whose fee it can pay."""
+    for index in range(monster.power_count):
+        power = monster.powers[index]
+        if power.hook == action and table.effects[power.effect].fee <= monster.energy:
+            add_ability(table, power.effect)
+
+
+@kernel
+def note_use(game: Game, effect: int) -> None:
+    game.counts[game.table.effects[effect].card].used += 1
+
+
+@kernel
+def choose(game: Game, monster: Monster, already_taken: int) -> int:
+    """Put the listed options to a monster, and make it pay for the one that it takes. Return its index, or NONE.
+
+    `already_taken` counts the options that it has taken in a row, so that free ones cannot repeat for ever.
+    """
+    table = game.table
+    if table.option_count == 0:
+        return NONE
+    if already_taken >= MAX_REPEATS:
+        cut_loop(game)
+        return NONE
+    decision = Decision.SHOP if table.moment <= Moment.OPPORTUNITY else Decision.USE
+    answer = _ask(game, monster, decision)
+    if answer == NONE:
+        return NONE
+    if answer < 0 or answer >= table.option_count:
+        _refuse(game, monster, decision, answer)
+        return NONE
+    option = table.options[answer]
+    monster.energy -= option.price
+    if option.effect != NONE:
+        note_use(game, option.effect)
+    tell(game, Event.CHOICE, monster.seat, answer, 0)
+    return answer

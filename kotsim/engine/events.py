@@ -1,0 +1,19 @@
+"""Telling an observer, such as the narrator of a replay, what happens."""
+
+from kotsim.engine.state import Game
+from kotsim.engine.terms import NONE, Event
+from kotsim.native.jit import kernel
+from kotsim.native.machine import call
+
+
+@kernel
+def tell(game: Game, event: int, seat: int, a: int, b: int) -> None:
+    if game.observer:
+        call(game.observer, event, seat, a, b)
+
+
+@kernel
+def cut_loop(game: Game) -> None:
+    """Note that one of the limits on endless combinations of cards was reached."""
+    game.hidden.loops_cut += 1
+    tell(game, Event.LOOP_CUT, NONE, 0, 0)

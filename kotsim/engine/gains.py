@@ -1,0 +1,46 @@
+"""The one place each where points, energy, healing and tokens change."""
+
+from kotsim.engine.events import tell
+from kotsim.engine.state import Game, Monster
+from kotsim.engine.terms import Event
+from kotsim.limits import MAX_STOCK
+from kotsim.native.jit import kernel
+from kotsim.vocabulary import Action
+
+
+@kernel
+def change_points(game: Game, monster: Monster, change: int, source: int) -> None:
+    """R12."""
+    change = max(-monster.points, min(change, game.table.rules.points_to_win - monster.points))
+    monster.points += change
+    monster.story.points_from[source] += max(change, 0)
+    tell(game, Event.POINTS, monster.seat, change, source)
+
+
+@kernel
+def change_energy(game: Game, monster: Monster, change: int) -> None:
+    change = max(-monster.energy, min(change, MAX_STOCK - monster.energy))
+    monster.energy += change
+    tell(game, Event.ENERGY, monster.seat, change, 0)
+
+
+@kernel
+def gain_energy(game: Game, monster: Monster, amount: int) -> None:
+    """One gain (R39)."""
+    change_energy(game, monster, amount + (amount > 0) * monster.amounts[Action.ENERGY_BONUS])
+
+
+@kernel
+def heal(game: Game, monster: Monster, amount: int) -> None:
+    """One healing (R36)."""
+    amount += (amount > 0) * monster.amounts[Action.HEALING_BONUS]
+    healed = min(amount, monster.max_health - monster.health)
+    monster.health += healed
+    tell(game, Event.HEAL, monster.seat, healed, 0)
+
+
+@kernel
+def give_tokens(game: Game, monster: Monster, poison: int, shrink: int) -> None:
+    monster.poison = min(monster.poison + poison, MAX_STOCK)
+    monster.shrink = min(monster.shrink + shrink, MAX_STOCK)
+    tell(game, Event.TOKENS, monster.seat, poison, shrink)

@@ -1,0 +1,69 @@
+"""T6: hearts heal their roller, cure its tokens or heal others."""
+
+from kotsim.engine.decisions import add_ability, add_option, choose, open_options
+from kotsim.engine.gains import change_energy, gain_energy, heal
+from kotsim.engine.hands import count
+from kotsim.engine.powers import effect_with, has
+from kotsim.engine.seats import in_tokyo, others
+from kotsim.engine.state import Game, Monster, Table
+from kotsim.engine.terms import NONE, Moment, Move
+from kotsim.native.jit import kernel
+from kotsim.native.machine import clockwise
+from kotsim.vocabulary import Action, Face
+
+
+@kernel
+def resolve_hearts(game: Game, me: Monster) -> None:
+    table = game.table
+    table.hearts_left = count(table.dice, Face.HEART)
+    if me.poison | me.shrink | has(me, Action.HEAL_OTHERS):
+        _split_hearts(game, me)
+    heal(game, me, 0 if in_tokyo(me) else table.hearts_left)
+
+
+@kernel
+def _list_uses(table: Table, me: Monster) -> None:
+    open_options(table, Moment.HEARTS)
+    if not in_tokyo(me):  # R26
+        if me.poison:
+            add_option(table, Move.CURE_POISON, NONE, 0, NONE)
+        if me.shrink:
+            add_option(table, Move.CURE_SHRINK, NONE, 0, NONE)
+    if has(me, Action.HEAL_OTHERS):  # R37
+        for seat in clockwise(others(table, me), me.seat):
+            other = table.monsters[seat]
+            if other.health + other.gift < other.max_health:
+                option = add_ability(table, effect_with(table, me, Action.HEAL_OTHERS))
+                option.seat, option.price = seat, 0  # the fee is the receiver's to pay
+
+
+@kernel
+def _split_hearts(game: Game, me: Monster) -> None:
+    table = game.table
+    while table.hearts_left:
+        _list_uses(table, me)
+        choice = choose(game, me, 0)
+        if choice == NONE:
+            break
+        option = table.options[choice]
+        table.hearts_left -= 1
+        if option.move == Move.CURE_POISON:
+            me.poison -= 1
+        elif option.move == Move.CURE_SHRINK:
+            me.shrink -= 1
+        else:
+            table.monsters[option.seat].gift += 1
+            table.monsters[option.seat].gift_fee += table.effects[option.effect].fee
+    for seat in clockwise(others(table, me), me.seat):
+        if table.monsters[seat].gift:
+            _deliver_gift(game, me, table.monsters[seat])
+
+
+@kernel
+def _deliver_gift(game: Game, me: Monster, receiver: Monster) -> None:
+    """R37: all the hearts for one monster are one healing and one payment."""
+    heal(game, receiver, receiver.gift)
+    payment = min(receiver.energy, receiver.gift_fee)
+    change_energy(game, receiver, -payment)
+    gain_energy(game, me, payment)
+    receiver.gift = receiver.gift_fee = 0

@@ -1,0 +1,94 @@
+"""Keep cards changing hands, and the counters on them."""
+
+from kotsim.engine.events import tell
+from kotsim.engine.piles import add_to_discards
+from kotsim.engine.powers import anyone_has, carries, refresh_powers, works_as
+from kotsim.engine.state import Game, Monster, Table
+from kotsim.engine.terms import NONE, Event
+from kotsim.native.jit import kernel
+from kotsim.native.machine import clockwise
+from kotsim.vocabulary import Action
+
+
+@kernel
+def is_copier(table: Table, card: int) -> bool:
+    return carries(table.cards[card], Action.COPY_CARD)
+
+
+@kernel
+def work_as(table: Table, card: int, target: int) -> None:
+    """Make an owned card work as a fresh `target`: itself, the card that it copies, or NONE."""
+    holding = table.holdings[card]
+    holding.acts_as = target
+    holding.charges = 0 if target == NONE else table.cards[target].charges
+    holding.used_on = 0
+    refresh_powers(table, table.monsters[holding.owner])
+
+
+@kernel
+def take_card(table: Table, monster: Monster, card: int) -> None:
+    monster.cards[monster.card_count] = card
+    monster.card_count += 1
+    table.holdings[card].owner = monster.seat
+    work_as(table, card, NONE if is_copier(table, card) else card)
+
+
+@kernel
+def give_up_card(table: Table, monster: Monster, card: int) -> None:
+    kept = 0
+    for index in range(monster.card_count):
+        monster.cards[kept] = monster.cards[index]
+        kept += monster.cards[index] != card
+    monster.card_count = kept
+    refresh_powers(table, monster)
+
+
+@kernel
+def _blank_copiers_of(game: Game, card: int) -> None:
+    """R54."""
+    table = game.table
+    for seat in clockwise(table.living, 0):
+        monster = table.monsters[seat]
+        for index in range(monster.card_count):
+            held = monster.cards[index]
+            if table.holdings[held].acts_as == card:
+                work_as(table, held, NONE)
+                tell(game, Event.BLANK, seat, held, 0)
+
+
+@kernel
+def discard_card(game: Game, monster: Monster, card: int) -> None:
+    table = game.table
+    give_up_card(table, monster, card)
+    add_to_discards(table, card)
+    tell(game, Event.DISCARD, monster.seat, card, 0)
+    if anyone_has(table, Action.COPY_CARD):
+        _blank_copiers_of(game, card)
+
+
+@kernel
+def discard_all(game: Game, monster: Monster) -> None:
+    while monster.card_count:
+        discard_card(game, monster, monster.cards[monster.card_count - 1])
+
+
+@kernel
+def card_to_spend(table: Table, monster: Monster, effect_index: int) -> int:
+    """R56: return which of a monster's cards bears one use of an ability, or NONE if none can.
+
+    A copy's charges go before the original's, but a card that is used up whole goes before its copy.
+    """
+    effect = table.effects[effect_index]
+    chosen = NONE
+    for index in range(monster.card_count):
+        card = monster.cards[index]
+        holding = table.holdings[card]
+        if not works_as(table, card, effect.card):
+            continue
+        if effect.action == Action.CHARGED_ROLL and holding.charges == 0:
+            continue
+        if effect.action == Action.SET_DIE_EACH_TURN and holding.used_on == table.turn:
+            continue
+        if chosen == NONE or is_copier(table, card) == (effect.action == Action.CHARGED_ROLL):
+            chosen = card
+    return chosen

@@ -1,0 +1,101 @@
+"""The draw pile and the discard pile.
+
+The draw pile is not a list. Each card in it has a random rank, and the lowest is on top, so removing or adding a
+card leaves the others in their order. A card's index sits in the low bits of its rank.
+"""
+
+import numpy as np
+
+from kotsim.engine.events import tell
+from kotsim.engine.luck import Stream, stream_bits
+from kotsim.engine.state import Game, Table
+from kotsim.engine.terms import NONE, Event
+from kotsim.native.jit import kernel
+
+NOT_IN_PILE = 2**31 - 1
+INDEX_BITS = 8
+_INDEX_MASK = (1 << INDEX_BITS) - 1
+
+# The multipliers of MurmurHash3's finaliser. In 32 bits, LLVM ranks eight cards at once.
+_FIRST = np.uint32(0x85EBCA6B)
+_SECOND = np.uint32(0xC2B2AE35)
+
+
+@kernel
+def _rank(game: Game, card: int, bits: int) -> int:
+    x = np.uint32(game.shuffle_keys[card] ^ bits)
+    x = np.uint32(np.uint32(x ^ x >> np.uint32(16)) * _FIRST)
+    x = np.uint32(np.uint32(x ^ x >> np.uint32(13) ^ np.uint32(bits >> 32)) * _SECOND)
+    x = np.uint32(np.uint32(x ^ x >> np.uint32(16)) * _FIRST)
+    return int(np.int64(x >> np.uint32(INDEX_BITS + 1))) << INDEX_BITS | card
+
+
+@kernel
+def _next_shuffle(game: Game) -> int:
+    game.hidden.shuffles += 1
+    return stream_bits(game, Stream.DECK, game.hidden.shuffles)
+
+
+@kernel
+def shuffle_deck(game: Game) -> None:
+    """R1."""
+    table = game.table
+    bits = _next_shuffle(game)
+    for card in range(table.card_count):
+        game.hidden.draw_order[card] = _rank(game, card, bits)
+    table.draw_size, table.discard_size = table.card_count, 0
+
+
+@kernel
+def _shuffle_discards(game: Game) -> None:
+    """R15."""
+    table = game.table
+    bits = _next_shuffle(game)
+    for index in range(table.discard_size):
+        card = table.discards[index]
+        game.hidden.draw_order[card] = _rank(game, card, bits)
+    table.draw_size, table.discard_size = table.discard_size, 0
+    tell(game, Event.SHUFFLE, NONE, 0, 0)
+
+
+@kernel
+def top_card(game: Game) -> int:
+    if game.table.draw_size == 0:
+        return NONE
+    lowest = np.int32(NOT_IN_PILE)
+    for card in range(game.table.card_count):
+        lowest = min(lowest, game.hidden.draw_order[card])  # type: ignore[assignment]
+    return int(lowest & _INDEX_MASK)
+
+
+@kernel
+def take_from_pile(game: Game, card: int) -> None:
+    game.hidden.draw_order[card] = NOT_IN_PILE
+    game.table.draw_size -= 1
+
+
+@kernel
+def note_seen(game: Game, card: int) -> None:
+    counts = game.counts[game.table.cards[card].design]
+    counts.seen += counts.last_seen != game.hidden.key
+    counts.last_seen = game.hidden.key
+
+
+@kernel
+def turn_up(game: Game, slot: int) -> None:
+    """Fill a slot of the market, if any card is left."""
+    table = game.table
+    if table.draw_size == 0 and table.discard_size:
+        _shuffle_discards(game)
+    card = table.market[slot] = top_card(game)
+    if card != NONE:
+        take_from_pile(game, card)
+        note_seen(game, card)
+        game.hidden.fresh_slots |= 1 << slot
+        tell(game, Event.REVEAL, NONE, card, 0)
+
+
+@kernel
+def add_to_discards(table: Table, card: int) -> None:
+    table.discards[table.discard_size] = card
+    table.discard_size += 1

@@ -1,0 +1,83 @@
+"""What a monster's cards add up to. Worked out when cards change hands, so that a turn only tests bits."""
+
+from kotsim.engine.state import Card, Monster, Table
+from kotsim.engine.terms import NONE, TRIGGER_HOOKS
+from kotsim.native.jit import kernel
+from kotsim.vocabulary import Action, Trigger
+
+
+@kernel
+def has(monster: Monster, hook: int) -> bool:
+    return monster.hooks >> hook & 1 != 0
+
+
+@kernel
+def anyone_has(table: Table, hook: int) -> bool:
+    return table.hooks >> hook & 1 != 0
+
+
+@kernel
+def carries(card: Card, hook: int) -> bool:
+    return card.hooks >> hook & 1 != 0
+
+
+@kernel
+def effect_with(table: Table, monster: Monster, hook: int) -> int:
+    """Return the first of a monster's effects that has a hook, or NONE."""
+    for index in range(monster.power_count):
+        if monster.powers[index].hook == hook:
+            return monster.powers[index].effect
+    return NONE
+
+
+@kernel
+def works_as(table: Table, card: int, design: int) -> bool:
+    """Say whether an owned card is, or copies, a card of some design."""
+    acts_as = table.holdings[card].acts_as
+    return acts_as != NONE and table.cards[acts_as].design == design
+
+
+@kernel
+def _add_power(table: Table, monster: Monster, effect_index: int) -> None:
+    effect = table.effects[effect_index]
+    if effect.hook == TRIGGER_HOOKS + Trigger.BUY:
+        return
+    monster.hooks |= 1 << effect.hook
+    if effect.hook == Action.EXTRA_HEALTH or effect.hook == Action.ARMOR:
+        monster.amounts[effect.hook] = max(monster.amounts[effect.hook], effect.amount)
+    elif effect.hook < TRIGGER_HOOKS:
+        monster.amounts[effect.hook] += effect.amount
+
+    # R55: an original and its copy are one effect, tested once, whose amount doubles.
+    for index in range(monster.power_count):
+        if monster.powers[index].effect == effect_index:
+            monster.powers[index].copies += 1
+            return
+    power = monster.powers[monster.power_count]
+    power.effect, power.copies, power.hook = effect_index, 1, effect.hook
+    monster.power_count += 1
+
+
+@kernel
+def clear_powers(monster: Monster) -> None:
+    monster.hooks = monster.power_count = 0
+    for action in range(TRIGGER_HOOKS):
+        monster.amounts[action] = 0
+
+
+@kernel
+def refresh_powers(table: Table, monster: Monster) -> None:
+    clear_powers(monster)
+    for index in range(monster.card_count):
+        held = monster.cards[index]
+        monster.hooks |= table.cards[held].hooks & 1 << Action.COPY_CARD
+        acts_as = table.holdings[held].acts_as
+        if acts_as != NONE:
+            for effect in range(table.cards[acts_as].first_effect, table.cards[acts_as].end_effect):
+                _add_power(table, monster, effect)
+
+    monster.max_health = table.rules.health + monster.amounts[Action.EXTRA_HEALTH]
+    monster.health = min(monster.health, monster.max_health)  # R38
+    table.hooks = 0
+    for seat in range(table.players):
+        table.hooks |= table.monsters[seat].hooks

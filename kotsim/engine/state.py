@@ -1,0 +1,271 @@
+"""The record that holds a game. A strategy is given `Table`, its public part, and nothing else.
+
+Cards are indices into `Table.cards`, one for each copy. Sets of seats are bit masks. Hands of dice are packed
+counts (see `hands.py`).
+"""
+
+from typing import Annotated
+
+from kotsim.engine.terms import Decision, Source
+from kotsim.limits import (
+    MAX_CARDS,
+    MAX_CHAIN,
+    MAX_CONDITIONS,
+    MAX_EFFECTS,
+    MAX_MARKET,
+    MAX_PLAYERS,
+    MAX_PURCHASES,
+    MAX_SIDES,
+)
+from kotsim.native.records import Flag, Int8, Int16, Int32, Int64, Record
+from kotsim.vocabulary import Action, Face
+
+MAX_DECK_EFFECTS = MAX_CARDS * MAX_EFFECTS
+MAX_OPTIONS = 1024
+"""Far more than a printed deck offers. Should hundreds of owned abilities exceed it, the last go unlisted."""
+DICE_PER_LOOKUP = 3
+
+
+class Rules(Record):
+    rolls: Int32
+    dice: Int32
+    flat_triples: Flag
+    health: Int32
+    points_to_win: Int32
+    start_energy: Annotated[list[Int32], MAX_PLAYERS]
+    start_points: Annotated[list[Int32], MAX_PLAYERS]
+    enter_points: Int32
+    hold_points: Int32
+    tokyo_energy: Int32  # what entering and holding give instead under R9, else 0
+    enter_needs_smash: Flag
+    bay: Flag
+    promote_from_bay: Flag
+    win_on_own_turn: Flag
+    market_size: Int32
+    sweep_cost: Int32
+    turn_limit: Int32
+    sides: Int32
+    face_sides: Annotated[list[Int32], len(Face)]  # how many sides show each face
+
+
+class Condition(Record):
+    quantity: Int16
+    low: Int16
+    high: Int16
+
+
+class Effect(Record):
+    card: Int16  # the design that it is printed on
+    hook: Int8
+    action: Int8
+    target: Int8
+    per: Int8
+    face: Int8
+    condition_count: Int8
+    amount: Int16
+    every: Int16
+    fee: Int16
+    conditions: Annotated[list[Condition], MAX_CONDITIONS]
+
+
+class Card(Record):
+    key: Int64  # stands for the card's id, and is the same in any deck
+    hooks: Int64
+    design: Int16  # the first copy of this card
+    cost: Int16
+    charges: Int16  # that it arrives with
+    first_effect: Int16
+    end_effect: Int16
+    keep: Flag
+
+
+class Holding(Record):
+    """The state of a card while a monster owns it."""
+
+    owner: Int16
+    acts_as: Int16  # the card itself; for a copier its target, or NONE
+    charges: Int16
+    used_on: Int16  # the last turn on which its once-a-turn ability was used
+
+
+class Power(Record):
+    """An effect that works for a monster, and how many of its cards give it."""
+
+    effect: Int16
+    copies: Int16
+    hook: Int16
+
+
+class Option(Record):
+    """A legal choice. `Move` says which fields it uses."""
+
+    move: Int16
+    card: Int16
+    price: Int16  # the energy that taking it costs
+    slot: Int16
+    seat: Int16
+    effect: Int16  # that allows it, or NONE
+    action: Int16  # of that effect, or NONE
+    die: Int8
+    face: Int8
+
+
+class Story(Record):
+    """What a monster has done in this game. No rule reads it."""
+
+    points_from: Annotated[list[Int32], len(Source)]
+    smashes: Int32
+    hearts: Int32
+    energy_dice: Int32
+    tokyo_turns: Int32  # own turns that it began in Tokyo
+    yield_chances: Int32
+    yields: Int32
+    sweeps: Int32
+    purchases: Int32
+    eliminated_on: Int32  # the turn, or 0
+
+
+class Monster(Record):
+    seat: Int32
+    health: Int32
+    max_health: Int32
+    points: Int32
+    energy: Int32
+    place: Int32
+    poison: Int32
+    shrink: Int32
+    turns: Int32  # that it has begun
+    extra_turns: Int32  # that it is owed
+    hit: Int32  # that it is about to take
+    held_hit: Int32  # that waits for its decision to dodge (R31)
+    gift: Int32  # hearts that the active monster has set aside for it (R37)
+    gift_fee: Int32
+    throws: Int32  # since its last turn began: its place in its stream of thrown dice
+    decisions: Int32  # likewise, in its strategy's stream
+    card_count: Int32
+    power_count: Int32
+    hooks: Int64
+    amounts: Annotated[list[Int16], len(Action)]  # of each mechanic, over all its cards
+    story: Story
+    cards: Annotated[list[Int16], MAX_CARDS]
+    powers: Annotated[list[Power], MAX_DECK_EFFECTS]
+
+
+class Table(Record):
+    # Fixed for a series of games.
+    rules: Rules
+    card_count: Int32
+    cards: Annotated[list[Card], MAX_CARDS]
+    effects: Annotated[list[Effect], MAX_DECK_EFFECTS]
+    # The decision at hand.
+    serial: Int64  # differs for every turn that this record plays, across games
+    luck: Int64  # random bits, for a strategy that wants them
+    moment: Int32
+    top_card: Int32  # of the deck, while its buyer may see it (R43); else NONE
+    copier: Int32  # the card being aimed
+    thrown: Int32  # the dice just thrown for a card
+    option_count: Int32
+    options: Annotated[list[Option], MAX_OPTIONS + 1]  # the last is scratch space for those unlisted
+    # The position. `branch.py` copies from here on.
+    players: Int32
+    living: Int32
+    tokyo: Int32  # the seats in the City and the Bay
+    city: Int32
+    bay: Int32
+    hooks: Int64  # of all monsters together
+    turn: Int32  # counted from 1, over all monsters
+    active: Int32
+    last_regular: Int32  # the seat that took the last turn that was no extra one
+    dice: Int32
+    rolls_left: Int32
+    dice_penalty: Int32
+    smashes: Int32  # the smash total, once the dice are final
+    hearts_left: Int32  # during T6
+    repeat_effect: Int32  # that has earned an optional extra turn, or NONE
+    immune: Int32  # seats
+    owed_turns: Int32  # the seats that have extra turns to come
+    caused_loss: Flag
+    over: Flag
+    ending: Int32
+    winners: Int32
+    draw_size: Int32
+    discard_size: Int32
+    market: Annotated[list[Int32], MAX_MARKET]
+    discards: Annotated[list[Int16], MAX_CARDS]
+    holdings: Annotated[list[Holding], MAX_CARDS]
+    monsters: Annotated[list[Monster], MAX_PLAYERS]
+
+
+class Hidden(Record):
+    """The part of the position that no strategy sees."""
+
+    key: Int64  # from which all the game's luck follows
+    step: Int32
+    shuffles: Int32
+    shop_moves: Int32  # in this turn
+    fresh_slots: Int32  # of the market, for R44
+    purchase_count: Int32
+    loops_cut: Int32
+    draw_order: Annotated[list[Int32], MAX_CARDS]  # see `piles.py`
+
+
+class Player(Record):
+    """A seat's strategy: the addresses of its decisions, and of the memory that they are handed."""
+
+    decisions: Annotated[list[Int64], len(Decision)]
+    mind: Int64
+
+
+class Pending(Record):
+    """A triggered effect that waits its turn."""
+
+    owner: Int32
+    effect: Int32
+    targets: Int32
+    amounts: Annotated[list[Int32], MAX_PLAYERS]
+
+
+class Purchase(Record):
+    seat: Int16
+    card: Int16
+    turn: Int16
+    price: Int16
+
+
+class CardCounts(Record):
+    """Sums over all the games that a record has played, for one design."""
+
+    seen: Int64  # games
+    affordable: Int64  # games
+    bought: Int64
+    used: Int64
+    last_seen: Int64  # the key of the last game counted
+    last_affordable: Int64
+
+
+class Fault(Record):
+    """The first illegal choice. The engine takes it as a pass, and stops when the step is done."""
+
+    happened: Flag
+    seat: Int32
+    decision: Int32
+    turn: Int32
+    answer: Int64
+    dice: Int32
+    option_count: Int32
+
+
+class Game(Record):
+    table: Table
+    hidden: Hidden
+    players: Annotated[list[Player], MAX_PLAYERS]
+    observer: Int64  # the address of a function (event, seat, a, b), or 0
+    dice_script: Int64  # the address of a function (event, dice) that stands in for luck, or 0
+    pauses: Int64  # a bit for each step and active seat at which `turn.play` returns
+    fault: Fault
+    queue_size: Int32
+    queue: Annotated[list[Pending], MAX_CHAIN]
+    shuffle_keys: Annotated[list[Int32], MAX_CARDS]
+    hand_table: Annotated[list[list[Int32]], DICE_PER_LOOKUP + 1, MAX_SIDES**DICE_PER_LOOKUP]
+    counts: Annotated[list[CardCounts], MAX_CARDS]
+    purchases: Annotated[list[Purchase], MAX_PURCHASES]

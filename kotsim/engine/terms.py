@@ -1,0 +1,97 @@
+"""The engine's own enumerations: what it asks of strategies, and what it tells an observer."""
+
+from enum import IntEnum
+
+from kotsim.vocabulary import Action
+
+NONE = -1
+"""No seat, card, effect or option."""
+
+TRIGGER_HOOKS = len(Action)
+"""A *hook* is a bit that stands for a mechanic (its Action) or for a trigger (this plus its Trigger)."""
+
+
+class Step(IntEnum):
+    """The points of a turn at which play can pause and resume."""
+
+    START = 0  # before T1
+    ROLL = 1  # before T2
+    BUY = 2  # before each decision of T11
+
+
+class Decision(IntEnum):
+    """The functions that make up a strategy."""
+
+    KEEP = 0  # returns the dice to keep; keeping all of them ends the rolling
+    YIELDS = 1  # returns 1 to leave Tokyo, 0 to stay
+    SHOP = 2  # returns an index into the options, or NONE to pass
+    USE = 3  # likewise
+
+
+class Moment(IntEnum):
+    """When a list of options is put to a monster. The first two go to SHOP, and the rest to USE."""
+
+    BUYING = 0  # T11
+    OPPORTUNITY = 1  # R44
+    AIMING = 2  # R54
+    ROLLING = 3  # T2, after each roll
+    PROBING = 4  # T3
+    AFTER_PROBE = 5  # R17
+    CHANGING = 6  # T4
+    HEARTS = 7  # T6
+    AFTER_CAMOUFLAGE = 8  # R17
+    IMMUNITY = 9  # D4
+    HEALING = 10  # D5
+    SELLING = 11  # T12
+    REPEATING = 12  # T13
+
+
+class Move(IntEnum):
+    """What an option does."""
+
+    BUY = 0  # `card`, in the market's `slot`
+    BUY_FROM_DECK = 1  # `card`
+    BUY_FROM_MONSTER = 2  # `card`, from `seat`
+    SWEEP = 3
+    SELL = 4  # `card`
+    AIM = 5  # at `card`, which `seat` owns
+    CURE_POISON = 6
+    CURE_SHRINK = 7
+    USE = 8  # the ability `action`: on a `die` and to a `face`, or for a `seat`, where it takes them
+
+
+class Event(IntEnum):
+    """What an observer is told, with a seat and up to two numbers."""
+
+    TURN = 0
+    ROLL = 1  # the dice that were thrown
+    KEEP = 2  # the dice that are kept
+    THROW = 3  # dice thrown for a card
+    CHOICE = 4  # the index of the option taken
+    FINAL_DICE = 5
+    EFFECT = 6  # the effect that resolves
+    POINTS = 7  # the change, and its Source
+    ENERGY = 8  # the change, payments apart
+    HEAL = 9  # the health gained
+    HIT = 10  # its size
+    DEFENCE = 11  # the Action that shrank a hit, and what is left of it
+    WOUND = 12  # the health lost
+    TOKENS = 13  # the poison and shrink tokens taken
+    YIELD = 14  # 1 if it leaves, 0 if it stays
+    MOVE = 15  # its new Place
+    REVIVE = 16
+    ELIMINATE = 17
+    REVEAL = 18  # the card turned up
+    DISCARD = 19  # the card that it loses
+    BLANK = 20  # the copier that lost its target
+    SHUFFLE = 21
+    LOOP_CUT = 22
+    SETTLED = 23  # a step is complete, and nothing is half resolved
+
+
+class Source(IntEnum):
+    """Where points come from."""
+
+    DICE = 0
+    TOKYO = 1
+    CARDS = 2

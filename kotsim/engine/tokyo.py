@@ -1,0 +1,70 @@
+"""Who stands where, and what Tokyo pays."""
+
+from kotsim.engine.events import tell
+from kotsim.engine.gains import change_points, gain_energy
+from kotsim.engine.seats import bay_is_open, in_tokyo, others
+from kotsim.engine.state import Game, Monster, Table
+from kotsim.engine.terms import NONE, Event, Source
+from kotsim.engine.triggers import fire
+from kotsim.native.jit import kernel
+from kotsim.native.machine import clockwise
+from kotsim.vocabulary import Place, Trigger
+
+
+@kernel
+def set_place(table: Table, monster: Monster, place: int) -> None:
+    seat = monster.seat
+    monster.place = place
+    table.city = seat if place == Place.CITY else NONE if table.city == seat else table.city
+    table.bay = seat if place == Place.BAY else NONE if table.bay == seat else table.bay
+    table.tokyo = table.tokyo & ~(1 << seat) | in_tokyo(monster) << seat
+    table.living &= ~((place == Place.ELIMINATED) << seat)
+
+
+@kernel
+def move(game: Game, monster: Monster, place: int) -> None:
+    set_place(game.table, monster, place)
+    tell(game, Event.MOVE, monster.seat, place, 0)
+
+
+@kernel
+def pay_for_tokyo(game: Game, monster: Monster, points: int) -> None:
+    change_points(game, monster, points, Source.TOKYO)
+    if game.table.rules.tokyo_energy:  # R9
+        gain_energy(game, monster, game.table.rules.tokyo_energy)
+
+
+@kernel
+def free_place(table: Table) -> int:
+    """R6: return the place in Tokyo that an entering monster would take, or OUTSIDE if there is none."""
+    if table.city == NONE:
+        return Place.CITY
+    return Place.BAY if table.bay == NONE and bay_is_open(table) else Place.OUTSIDE
+
+
+@kernel
+def enter(game: Game, monster: Monster, place: int) -> None:
+    move(game, monster, place)
+    pay_for_tokyo(game, monster, game.table.rules.enter_points)
+    fire(game, monster, Trigger.ENTER, NONE, 0)
+
+
+@kernel
+def seize_city(game: Game, monster: Monster) -> None:
+    """R46."""
+    table = game.table
+    for seat in clockwise(others(table, monster) & table.tokyo, 0):
+        move(game, table.monsters[seat], Place.OUTSIDE)
+    if monster.place == Place.OUTSIDE:
+        enter(game, monster, Place.CITY)
+    elif monster.place == Place.BAY:
+        move(game, monster, Place.CITY)
+
+
+@kernel
+def close_bay_if_due(game: Game) -> None:
+    """R8."""
+    table = game.table
+    if table.bay != NONE and not bay_is_open(table):
+        promoted = table.rules.promote_from_bay and table.city == NONE
+        move(game, table.monsters[table.bay], Place.CITY if promoted else Place.OUTSIDE)

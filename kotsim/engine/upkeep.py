@@ -1,0 +1,90 @@
+"""The mechanics that act as a turn starts or ends."""
+
+from kotsim.engine.conditions import holds
+from kotsim.engine.damage import aim_hit, run_batch
+from kotsim.engine.decisions import add_ability, add_option, choose, note_use, open_options
+from kotsim.engine.effects import resolve
+from kotsim.engine.events import tell
+from kotsim.engine.gains import change_energy, gain_energy
+from kotsim.engine.ownership import discard_card, is_copier
+from kotsim.engine.powers import carries, effect_with, has, works_as
+from kotsim.engine.state import Game, Monster, Table
+from kotsim.engine.terms import NONE, Event, Moment, Move
+from kotsim.native.jit import kernel
+from kotsim.vocabulary import Action
+
+
+@kernel
+def drain_batteries(game: Game, me: Monster) -> None:
+    """R40, R56."""
+    table = game.table
+    for index in range(me.power_count):
+        if me.powers[index].hook == Action.BATTERY:
+            _draw_on_batteries(game, me, me.powers[index].effect)
+    _discard_empty_batteries(game, me, True)  # copies first, since losing the original would blank them
+    _discard_empty_batteries(game, me, False)
+
+
+@kernel
+def _draw_on_batteries(game: Game, me: Monster, effect_index: int) -> None:
+    table = game.table
+    effect = table.effects[effect_index]
+    for index in range(me.card_count):
+        if works_as(table, me.cards[index], effect.card):
+            holding = table.holdings[me.cards[index]]
+            released = min(holding.charges, effect.amount)
+            holding.charges -= released
+            note_use(game, effect_index)
+            tell(game, Event.EFFECT, me.seat, effect_index, 0)
+            change_energy(game, me, released)
+
+
+@kernel
+def _discard_empty_batteries(game: Game, me: Monster, copies: bool) -> None:
+    table = game.table
+    for index in range(me.card_count - 1, -1, -1):
+        card = me.cards[index]
+        holding = table.holdings[card]
+        is_battery = holding.acts_as != NONE and carries(table.cards[holding.acts_as], Action.BATTERY)
+        if is_battery and holding.charges == 0 and is_copier(table, card) == copies:
+            discard_card(game, me, card)
+
+
+@kernel
+def offer_sales(game: Game, me: Monster) -> None:
+    """R48."""
+    table = game.table
+    while has(me, Action.SELL_CARDS):
+        open_options(table, Moment.SELLING)
+        for index in range(me.card_count):
+            add_option(table, Move.SELL, me.cards[index], 0, effect_with(table, me, Action.SELL_CARDS))
+        choice = choose(game, me, 0)
+        if choice == NONE:
+            return
+        card = table.options[choice].card
+        discard_card(game, me, card)
+        gain_energy(game, me, table.cards[card].cost)
+
+
+@kernel
+def suffer_poison(game: Game, me: Monster) -> None:
+    """R26."""
+    aim_hit(game, me, me.poison)
+    run_batch(game, 1 << me.seat, 0, NONE)
+    resolve(game)
+
+
+@kernel
+def note_earned_repeat(table: Table, me: Monster) -> None:
+    """R51: checked when the dice are final, and again after each purchase."""
+    for index in range(me.power_count):
+        power = me.powers[index]
+        if power.hook == Action.REPEAT_TURN and holds(table, me, table.effects[power.effect], table.dice, NONE, 0):
+            table.repeat_effect = power.effect
+
+
+@kernel
+def takes_repeat(game: Game, me: Monster) -> bool:
+    open_options(game.table, Moment.REPEATING)
+    add_ability(game.table, game.table.repeat_effect)
+    return choose(game, me, 0) != NONE

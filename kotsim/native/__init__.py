@@ -1,0 +1,1 @@
+"""The little that kotsim adds to numba: records, machine operations, and a cache that cannot go stale."""

@@ -1,0 +1,49 @@
+"""Where compiled code is kept between runs.
+
+numba notices an edit only in a cached function's own file, so after an edit to a callee or a constant it would
+run old code. Here the folder's name is a digest of every source that the code can draw on, and of the compiler's
+settings: any change leads to another folder.
+"""
+
+import hashlib
+import os
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import platformdirs
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+_SHARED = ("native", "engine", "limits.py", "vocabulary.py")
+_SETTINGS = ("NUMBA_BOUNDSCHECK", "NUMBA_OPT", "NUMBA_LOOP_VECTORIZE", "NUMBA_SLP_VECTORIZE", "NUMBA_DEBUGINFO")
+
+
+def cache_root() -> Path:
+    return Path(os.environ.get("KOTSIM_CACHE_DIR") or platformdirs.user_cache_dir("kotsim", appauthor=False))
+
+
+def sources_of(module: str) -> list[Path]:
+    """Return the files that compiled code in a module of kotsim may draw on. A test holds the imports to this."""
+    _, package, *rest = module.split(".")
+    own = package if package in ("engine", "bots") else "/".join([package, *rest]) + ".py"
+    paths = {_PACKAGE / name for name in (*_SHARED, own)}
+    return sorted(file for path in paths for file in (path.rglob("*.py") if path.is_dir() else [path]))
+
+
+@cache
+def digest_of(module: str) -> str:
+    digest = hashlib.sha256(repr([os.environ.get(name) for name in _SETTINGS]).encode())
+    for file in sources_of(module):
+        digest.update(file.relative_to(_PACKAGE).as_posix().encode() + b"\0" + file.read_bytes())
+    return digest.hexdigest()[:20]
+
+
+def writable_folder(name: str) -> Path | None:
+    """Return the cache's folder of this name, or None where nothing can be written."""
+    folder = cache_root() / name
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return None
+    return folder

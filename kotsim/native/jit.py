@@ -1,0 +1,151 @@
+"""The two decorators of compiled code. Both take their signatures from the function's annotations.
+
+A `kernel` is called only by other compiled code. An `entry` is a C function: Python calls it, or hands its address
+to other compiled code. An entry is compiled with all its kernels when first needed, and cached on disk.
+"""
+
+import ctypes
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar, cast, get_type_hints
+
+import numba
+from numba.core import ccallback, codegen, compiler, registry
+
+from kotsim.native.cache import digest_of, writable_folder
+from kotsim.native.records import Record, address, dtype_of
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Nothing is allocated, so reference counting is off. No divisor can be 0, so divisions go unchecked.
+_OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy"}
+_NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+def numba_type(hint: Any) -> Any:
+    if hint is type(None):
+        return numba.void
+    if issubclass(hint, Record):
+        return numba.from_dtype(dtype_of(hint))
+    return {bool: numba.boolean, float: numba.float64}.get(hint, numba.int64)
+
+
+def _signature(function: Callable[..., Any]) -> Any:
+    hints = get_type_hints(function)
+    return numba_type(hints.pop("return"))(*map(numba_type, hints.values()))
+
+
+class _Unoptimised(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Leaves optimising and machine code to the entry that links it in.
+
+    numba would do both for each function together with all that it calls, which takes several times as long.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _KernelCompiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _Unoptimised(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.flags.no_compile = True
+        result = super().compile_extra(function)
+        self.state.targetctx.insert_user_function(function, result.fndesc, [result.library])
+        return result._replace(entry_point=function)
+
+
+# The short cut above reaches into numba, so other releases of numba take their own, slower way.
+_PIPELINE = _KernelCompiler if numba.version_info.short == (0, 68) else compiler.Compiler
+
+
+class _Kernel(registry.CPUDispatcher):  # type: ignore[misc]
+    """Compiles one signature, at its first use. numba would compile a copy for each constant argument."""
+
+    def get_call_template(self, args: Any, keywords: Any) -> Any:
+        if not self.overloads:
+            self.compile(_signature(self.py_func))
+            self.disable_compile()
+        return super().get_call_template(args, keywords)
+
+    def add_overload(self, result: Any) -> None:
+        self.overloads[tuple(result.signature.args)] = result
+
+    def __call__(self, *args: Any) -> None:
+        raise TypeError(f"{self.__name__} can only be called from compiled code")
+
+
+def kernel(function: F) -> F:
+    return cast(F, _Kernel(function, targetoptions=_OPTIONS | _NO_WRAPPERS, pipeline_class=_PIPELINE))
+
+
+def inline_kernel(function: F) -> F:
+    """A kernel on the hot path that LLVM would judge too large to inline."""
+    options = _OPTIONS | _NO_WRAPPERS | {"forceinline": True}
+    return cast(F, _Kernel(function, targetoptions=options, pipeline_class=_PIPELINE))
+
+
+@contextmanager
+def _caching_in(folder: Path) -> Iterator[None]:
+    before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        yield
+    finally:
+        numba.config.CACHE_DIR = before
+
+
+class Entry:
+    """A C function of records and integers that returns an integer."""
+
+    def __init__(self, function: Callable[..., int]) -> None:
+        self.function = function
+        self.__doc__ = function.__doc__
+
+    @cached_property
+    def _folder(self) -> Path | None:
+        return writable_folder(f"{self.function.__name__}-{digest_of(self.function.__module__)}")
+
+    def _compile(self) -> Any:
+        signature = _signature(self.function)
+        compiled = ccallback.CFunc(self.function, (signature.args, numba.int64), {}, _OPTIONS)
+        if self._folder:
+            with _caching_in(self._folder):
+                compiled.enable_caching()
+        compiled.compile()
+        return compiled
+
+    @cached_property
+    def compiled(self) -> Any:
+        try:
+            return self._compile()
+        except numba.NumbaError:
+            raise
+        except Exception:  # A damaged cache file can fail in any way that unpickling can.
+            if self._folder:
+                shutil.rmtree(self._folder, ignore_errors=True)
+            self._folder = None
+            return self._compile()
+
+    @property
+    def address(self) -> int:
+        return int(self.compiled.address)
+
+    @cached_property
+    def _from_python(self) -> Callable[..., int]:
+        return c_function(self.function.__code__.co_argcount)(self.address)  # type: ignore[no-any-return]
+
+    def __call__(self, *args: Any) -> int:
+        return self._from_python(*(arg if isinstance(arg, int) else address(arg) for arg in args))
+
+
+entry = Entry
+
+
+def c_function(arguments: int) -> Any:
+    """Return the ctypes type of an entry, or of a Python function that stands in for one."""
+    return ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * arguments)

@@ -1,0 +1,90 @@
+"""What all commands share: help, refusals, exit codes and printing."""
+
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from kotsim import __version__
+from kotsim.cli import app, run
+from kotsim.cli.output import print_table
+from kotsim.errors import RunFailed
+
+WATCH_IMPORTS = """
+import sys
+from kotsim.cli import main
+try:
+    main()
+finally:
+    print("heavy:", sorted({"numba", "polars", "matplotlib", "scipy"} & set(sys.modules)))
+"""
+
+
+def test_version():
+    assert CliRunner().invoke(app, ["--version"]).stdout == f"kotsim {__version__}\n"
+
+
+@pytest.mark.parametrize("command", [[], ["run"], ["report"]])
+def test_help_has_examples(command):
+    assert "Examples:" in CliRunner().invoke(app, [*command, "--help"]).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code"), [("--help", 0), ("run --players 7", 2), ("run --out .", 2), ("report .", 2)]
+)
+def test_help_and_refusals_load_no_heavy_library(tmp_path, arguments, code):
+    (tmp_path / "notes.txt").touch()
+    command = [sys.executable, "-c", WATCH_IMPORTS, *arguments.split()]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == code
+    assert result.stdout.endswith("heavy: []\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "named"),
+    [
+        ("run --players 7", "--players"),
+        ("run --games many", "--games"),
+        ("run --workers 0", "--workers"),
+        ("run --strategies balancd", "balanced"),
+        ("run --set rules.rols=4", "rolls"),
+        ("run --players 2 --strategies random,careful,berserker", "strategies"),
+        ("run missing.toml", "missing.toml"),
+        ("run --gmes 5", "--games"),
+        ("report nowhere", "nowhere"),
+    ],
+)
+def test_bad_input_exits_2_and_writes_nothing(tmp_path, monkeypatch, arguments, named):
+    monkeypatch.chdir(tmp_path)
+    result = CliRunner().invoke(app, arguments)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert named in result.stderr
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("failure", "code", "words"),
+    [
+        (RunFailed("[an] illegal choice"), 3, "[an] illegal choice"),
+        (PermissionError(13, "Permission denied", "games"), 3, "games: Permission denied"),
+        (ZeroDivisionError("oops"), 3, "a bug in kotsim"),
+        (KeyboardInterrupt(), 130, "the same command carries on"),
+    ],
+)
+def test_a_failure_is_one_line_and_an_exit_code(monkeypatch, failure, code, words):
+    def fail(*args, **kwargs):
+        raise failure
+
+    monkeypatch.delenv("KOTSIM_TRACEBACK", raising=False)
+    monkeypatch.setattr(run, "run_study", fail)
+    result = CliRunner().invoke(app, "run")
+    (line,) = result.stderr.splitlines()
+    assert (result.exit_code, words in line) == (code, True)
+
+
+def test_tables_print_users_text_as_it_is(capsys):
+    print_table("[red]title", ["[b]name"], [["[bold]x[/oops] :smile:"], ["\x1b[2Jclear"]])
+    printed = capsys.readouterr().out
+    assert all(text in printed for text in ("[red]title", "[b]name", "[bold]x[/oops] :smile:"))
+    assert "\x1b[2J" not in printed

@@ -1,0 +1,123 @@
+"""Made-up games, for testing everything around the engine without it."""
+
+import os
+import random
+from dataclasses import dataclass
+
+import polars as pl
+
+from kotsim.errors import RunFailed
+from kotsim.runner.execute import Job
+from kotsim.runner.run import run_study
+from kotsim.store.tables import game_number
+from kotsim.study.model import Card, Rules, Strategy, Study
+
+ENDINGS = ["points", "knockout", "nobody", "turn_limit"]
+
+
+def card(card_id, **changes):
+    return Card(**{"id": card_id, "name": card_id.title(), "cost": 3, "kind": "keep", **changes})
+
+
+def strategies(names):
+    return tuple(Strategy(name=name) for name in names)
+
+
+def study(**changes):
+    values = {
+        "name": "trial",
+        "games": 25,
+        "branchings": 1,
+        "players": (3,),
+        "strategies": strategies("ab"),
+        "seating": "rotate",
+        "seed": 1,
+        "rules": Rules(),
+        "cards": (card("axe"), card("bow"), card("cap")),
+        "deck_text": "",
+    }
+    return Study(**values | changes)
+
+
+@dataclass(frozen=True)
+class Game:
+    winners: tuple = (0,)
+    turns: int = 20
+    purchases: tuple = ()
+    """Pairs of seat and card."""
+    loops_cut: int = 0
+
+
+def frames(shard, games):
+    """Return the tables for these games, typed as the engine types them."""
+    arm = shard.arm
+    names = [strategy.name for strategy in arm.strategies]
+    rows = {"games": [], "seats": [], "cards": [], "tallies": []}
+    for index, game in enumerate(games, shard.first):
+        number = game_number(arm.players, arm.number, index)
+        rows["games"].append((number, arm.players, game.turns, "points" if game.winners else "nobody"))
+        for seat, strategy in enumerate(arm.seatings[index % len(arm.seatings)]):
+            win = 1 / len(game.winners) if seat in game.winners else 0.0
+            rows["seats"].append((number, seat, names[strategy], win, 0, 0))
+        rows["cards"] += [(number, seat, bought, 1, 3) for seat, bought in game.purchases]
+    rows["tallies"] = [(arm.players, arm.number, "seen", None, each.id, None, len(games)) for each in arm.cards]
+    rows["tallies"].append((arm.players, arm.number, "loops_cut", None, None, None, sum(g.loops_cut for g in games)))
+    seat = {"game": pl.Int64, "seat": pl.Int8}
+    schemas = {
+        "games": {"game": pl.Int64, "players": pl.Int8, "turns": pl.Int16, "ending": pl.Enum(ENDINGS)},
+        "seats": seat | {"strategy": pl.Enum(names), "win": pl.Float64, "points": pl.Int16, "health": pl.Int16},
+        "cards": seat | {"card": pl.Enum([each.id for each in arm.cards]), "turn": pl.Int16, "price": pl.Int16},
+        "tallies": {"players": pl.Int8, "arm": pl.Int32}
+        | dict.fromkeys(["measure", "strategy", "card"], pl.String)
+        | {"step": pl.Int32, "value": pl.Int64},
+    }
+    return {table: pl.DataFrame(rows[table], schemas[table], orient="row") for table in rows}
+
+
+def random_game(arm, index):
+    luck = random.Random(f"{arm.seed} {arm.players} {index}")
+    winners = luck.sample(range(arm.players), luck.choice([0, 1, 1, 1, 1, 1, 1, 2]))
+    count = luck.randrange(8) if arm.cards else 0
+    purchases = [(luck.randrange(arm.players), luck.choice(arm.cards).id) for _ in range(count)]
+    return Game(tuple(winners), 5 + int(luck.gammavariate(6, 3)), tuple(purchases))
+
+
+def play(shard):
+    return frames(shard, [random_game(shard.arm, shard.first + offset) for offset in range(shard.games)])
+
+
+def fail_after_twenty(shard):
+    if shard.first >= 20:
+        raise RunFailed("an illegal choice")
+    return play(shard)
+
+
+def die(shard):
+    os._exit(1)
+
+
+def job(play=play):
+    return Job(lambda arms, announce: None, play)
+
+
+def run(study, folder, play=play, **options):
+    """Store made-up games, in shards of ten."""
+    return run_study(study, folder, **{"workers": 1, "shard_games": 10, "job": job(play)} | options)
+
+
+def run_of(games, folder, **changes):
+    """Store exactly these games."""
+
+    def scripted(shard):
+        return frames(shard, games[shard.first : shard.first + shard.games])
+
+    return run(study(games=len(games), **changes), folder, scripted)
+
+
+def table(folder, name):
+    return pl.scan_parquet(f"{folder}/{name}/*.parquet").collect()
+
+
+def snapshot(folder):
+    """Return every file's content, by its path within the folder."""
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}

@@ -1,0 +1,110 @@
+import json
+from pathlib import Path
+
+import made_up
+import pytest
+
+from kotsim.errors import BadInput
+from kotsim.store import identity
+from kotsim.store.folder import default_folder
+from kotsim.store.identity import run_identity
+from kotsim.store.manifest import read_manifest
+from kotsim.study.load import load_study
+from kotsim.study.model import Condition, Effect, Rules, Strategy
+from kotsim.vocabulary import Action, Face, Quantity, Target, Trigger
+
+EFFECT = Effect(
+    do=Action.HIT,
+    on=Trigger.BUY,
+    when=(Condition(quantity=Quantity.HEALTH, low=0, high=2),),
+    target=Target.OTHERS,
+    per=Quantity.CARDS,
+    face=Face.SMASH,
+)
+ONE_CARD = made_up.study(cards=(made_up.card("axe"),), strategies=made_up.strategies("a"))
+
+
+def test_the_shipped_study_comes_back_from_its_manifest(tmp_path):
+    study = load_study("base", games=3)
+    made_up.run(study, tmp_path)
+    assert read_manifest(tmp_path).study == study
+
+
+def test_the_vocabulary_is_stored_by_name(tmp_path):
+    made_up.run(made_up.study(cards=(made_up.card("axe", effects=(EFFECT,)),)), tmp_path)
+    study = json.loads((tmp_path / "manifest.json").read_text())["study"]
+    effect = study["cards"][0]["effects"][0]
+    assert [effect[key] for key in ("do", "on", "target", "per", "face")] == ["hit", "buy", "others", "cards", "smash"]
+    assert effect["when"][0]["quantity"] == "health"
+    assert study["rules"]["faces"] == ["one", "two", "three", "heart", "energy", "smash"]
+    assert read_manifest(tmp_path).study.cards[0].effects[0].do is Action.HIT
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("{", "damaged"),
+        ("[]", "damaged"),
+        ('{"name": "a web app"}', "not kotsim's"),
+        ('{"versions": {"kotsim": "0.1.0", "format": 1}}', "command: Field required"),
+        ('{"versions": {"kotsim": "9.0", "format": 99}}', "Upgrade kotsim"),
+    ],
+)
+def test_a_bad_manifest_is_refused_with_the_reason(tmp_path, text, message):
+    (tmp_path / "manifest.json").write_text(text)
+    with pytest.raises(BadInput, match=message):
+        read_manifest(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"games": 7},
+        {"name": "other"},
+        {"description": "words"},
+        {"deck_text": "# a comment"},
+        {"cards": (made_up.card("axe", name="Hatchet", text="Chops."),)},
+        {"strategies": (Strategy(name="a", text="# a comment"),)},
+    ],
+)
+def test_length_and_prose_are_no_part_of_the_identity(change):
+    assert run_identity(ONE_CARD.model_copy(update=change)) == run_identity(ONE_CARD)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"seed": 2},
+        {"players": (3, 4)},
+        {"seating": "fixed"},
+        {"rules": Rules(rolls=4)},
+        {"cards": (made_up.card("axe", cost=4),)},
+        {"cards": (made_up.card("axe", effects=(EFFECT,)),)},
+        {"strategies": made_up.strategies("b")},
+        {"strategies": (Strategy(name="a", weights={"points": 2.0}),)},
+    ],
+)
+def test_whatever_changes_a_row_changes_the_identity(change):
+    assert run_identity(ONE_CARD.model_copy(update=change)) != run_identity(ONE_CARD)
+
+
+@pytest.mark.parametrize("version", ["RULES_VERSION", "BOTS_VERSION"])
+def test_the_identity_covers_the_versions(monkeypatch, version):
+    before = run_identity(ONE_CARD)
+    monkeypatch.setattr(identity, version, 1000)
+    assert run_identity(ONE_CARD) != before
+
+
+def test_the_default_folder_has_a_suffix_only_when_options_change_the_identity():
+    written = made_up.study()
+    assert default_folder(made_up.study(games=9), written) == Path("reports/trial")
+    assert default_folder(written, written, "cards") == Path("reports/trial-cards")
+    names = {default_folder(made_up.study(seed=seed), written).name for seed in (2, 3)}
+    assert len(names) == 2
+    assert all(name.startswith("trial-") for name in names)
+
+
+@pytest.mark.parametrize(("name", "folder"), [("..", "study"), ("a/b [c]", "a-b-c"), ("怪獣", "怪獣")])
+def test_the_default_folder_is_always_inside_reports(name, folder):
+    study = made_up.study(name=name)
+    assert default_folder(study, study) == Path("reports") / folder
