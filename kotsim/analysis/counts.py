@@ -104,7 +104,8 @@ class _Wins:
             yield names[code], Outcome(held, wins), int(games[code, held, wins])
 
     def _places(self, rows: pl.DataFrame) -> Integers:
-        return (rows["game"].to_numpy() - self._first) * _SEATS + rows["seat"].to_numpy()
+        places: Integers = (rows["game"].to_numpy() - self._first) * _SEATS + rows["seat"].to_numpy()
+        return places
 
 
 def _run_starts(values: Integers) -> NDArray[np.intp]:

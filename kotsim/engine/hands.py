@@ -1,5 +1,7 @@
 """A hand of dice is one integer: six 4-bit counts, one for each face. Hands add and subtract like numbers."""
 
+from collections.abc import Iterable
+
 from kotsim.engine.state import Rules
 from kotsim.native.jit import kernel
 from kotsim.vocabulary import Face
@@ -54,3 +56,13 @@ def number_points(rules: Rules, hand: int) -> int:
         triple = 1 if rules.flat_triples else face + 1
         points += (dice >= 3) * (triple + dice - 3)
     return points
+
+
+def hand_of(faces: Iterable[Face]) -> int:
+    """Pack dice into a hand, in plain Python."""
+    return sum(1 << FACE_BITS * face for face in faces)
+
+
+def faces_in(hand: int) -> list[Face]:
+    """Unpack a hand, in plain Python."""
+    return [face for face in Face for _ in range(int(hand) >> FACE_BITS * face & FACE_MASK)]

@@ -95,8 +95,8 @@ def _choose_in_shop(game: Game, buyer: Monster) -> int:
         cut_loop(game)
         choice = NONE
     else:
-        choice = choose(game, buyer, hidden.shop_moves)
-    hidden.shop_moves += choice != NONE
+        choice = choose(game, buyer, game.table.shop_moves)
+    game.table.shop_moves += choice != NONE
     game.table.top_card = NONE  # only the buyer may see it
     return choice
 

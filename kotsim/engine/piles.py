@@ -64,7 +64,7 @@ def top_card(game: Game) -> int:
         return NONE
     lowest = np.int32(NOT_IN_PILE)
     for card in range(game.table.card_count):
-        lowest = min(lowest, game.hidden.draw_order[card])  # type: ignore[assignment]
+        lowest = min(lowest, np.int32(game.hidden.draw_order[card]))
     return int(lowest & _INDEX_MASK)
 
 

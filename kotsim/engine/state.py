@@ -166,7 +166,7 @@ class Table(Record):
     thrown: Int32  # the dice just thrown for a card
     option_count: Int32
     options: Annotated[list[Option], MAX_OPTIONS + 1]  # the last is scratch space for those unlisted
-    # The position. `branch.py` copies from here on.
+    # The position.
     players: Int32
     living: Int32
     tokyo: Int32  # the seats in the City and the Bay
@@ -181,6 +181,7 @@ class Table(Record):
     dice_penalty: Int32
     smashes: Int32  # the smash total, once the dice are final
     hearts_left: Int32  # during T6
+    shop_moves: Int32  # made in this turn
     repeat_effect: Int32  # that has earned an optional extra turn, or NONE
     immune: Int32  # seats
     owed_turns: Int32  # the seats that have extra turns to come
@@ -202,7 +203,6 @@ class Hidden(Record):
     key: Int64  # from which all the game's luck follows
     step: Int32
     shuffles: Int32
-    shop_moves: Int32  # in this turn
     fresh_slots: Int32  # of the market, for R44
     purchase_count: Int32
     loops_cut: Int32

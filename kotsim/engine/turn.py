@@ -61,7 +61,7 @@ def open_turn(game: Game, me: Monster) -> None:
     table = game.table
     table.turn += 1
     table.serial += 1
-    table.dice = table.smashes = table.immune = game.hidden.shop_moves = 0
+    table.dice = table.smashes = table.immune = table.shop_moves = 0
     table.caused_loss, table.repeat_effect = False, NONE
     me.turns += 1
     me.throws = me.decisions = 0

@@ -17,7 +17,6 @@ from kotsim.vocabulary import Action
 @kernel
 def drain_batteries(game: Game, me: Monster) -> None:
     """R40, R56."""
-    table = game.table
     for index in range(me.power_count):
         if me.powers[index].hook == Action.BATTERY:
             _draw_on_batteries(game, me, me.powers[index].effect)

@@ -13,10 +13,12 @@ from pathlib import Path
 from typing import Any, TypeVar, cast, get_type_hints
 
 import numba
-from numba.core import ccallback, codegen, compiler, registry
+from numba.core import ccallback, registry
 
 from kotsim.native.cache import digest_of, writable_folder
-from kotsim.native.records import Record, address, dtype_of
+from kotsim.native.linking import ENTRY_COMPILER, KERNEL_COMPILER
+from kotsim.native.pointers import RecordPointer
+from kotsim.native.records import Record, address
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -29,39 +31,13 @@ def numba_type(hint: Any) -> Any:
     if hint is type(None):
         return numba.void
     if issubclass(hint, Record):
-        return numba.from_dtype(dtype_of(hint))
+        return RecordPointer(hint)
     return {bool: numba.boolean, float: numba.float64}.get(hint, numba.int64)
 
 
 def _signature(function: Callable[..., Any]) -> Any:
     hints = get_type_hints(function)
     return numba_type(hints.pop("return"))(*map(numba_type, hints.values()))
-
-
-class _Unoptimised(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """Leaves optimising and machine code to the entry that links it in.
-
-    numba would do both for each function together with all that it calls, which takes several times as long.
-    """
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-
-class _KernelCompiler(compiler.Compiler):  # type: ignore[misc]
-    def compile_extra(self, function: Callable[..., Any]) -> Any:
-        self.state.library = _Unoptimised(self.state.targetctx.codegen(), function.__qualname__)
-        self.state.flags.no_compile = True
-        result = super().compile_extra(function)
-        self.state.targetctx.insert_user_function(function, result.fndesc, [result.library])
-        return result._replace(entry_point=function)
-
-
-# The short cut above reaches into numba, so other releases of numba take their own, slower way.
-_PIPELINE = _KernelCompiler if numba.version_info.short == (0, 68) else compiler.Compiler
 
 
 class _Kernel(registry.CPUDispatcher):  # type: ignore[misc]
@@ -80,14 +56,19 @@ class _Kernel(registry.CPUDispatcher):  # type: ignore[misc]
         raise TypeError(f"{self.__name__} can only be called from compiled code")
 
 
+def _kernel(function: F, inline: bool) -> F:
+    # Unless `forceinline` is given, a kernel inherits it from its first caller.
+    options = _OPTIONS | _NO_WRAPPERS | {"forceinline": inline}
+    return cast(F, _Kernel(function, targetoptions=options, pipeline_class=KERNEL_COMPILER))
+
+
 def kernel(function: F) -> F:
-    return cast(F, _Kernel(function, targetoptions=_OPTIONS | _NO_WRAPPERS, pipeline_class=_PIPELINE))
+    return _kernel(function, inline=False)
 
 
 def inline_kernel(function: F) -> F:
     """A kernel on the hot path that LLVM would judge too large to inline."""
-    options = _OPTIONS | _NO_WRAPPERS | {"forceinline": True}
-    return cast(F, _Kernel(function, targetoptions=options, pipeline_class=_PIPELINE))
+    return _kernel(function, inline=True)
 
 
 @contextmanager
@@ -112,7 +93,7 @@ class Entry:
 
     def _compile(self) -> Any:
         signature = _signature(self.function)
-        compiled = ccallback.CFunc(self.function, (signature.args, numba.int64), {}, _OPTIONS)
+        compiled = ccallback.CFunc(self.function, (signature.args, numba.int64), {}, _OPTIONS, ENTRY_COMPILER)
         if self._folder:
             with _caching_in(self._folder):
                 compiled.enable_caching()
@@ -130,6 +111,13 @@ class Entry:
                 shutil.rmtree(self._folder, ignore_errors=True)
             self._folder = None
             return self._compile()
+
+    def compile(self) -> None:
+        _ = self.compiled
+
+    @property
+    def is_cached(self) -> bool:
+        return "compiled" in vars(self) or bool(self._folder and any(self._folder.rglob("*.nbc")))
 
     @property
     def address(self) -> int:

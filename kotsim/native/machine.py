@@ -1,7 +1,7 @@
 """Operations that compiled code needs and numba does not offer. Each works only in compiled code."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from llvmlite import ir
 from numba import types
@@ -9,10 +9,8 @@ from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
-from kotsim.native.jit import numba_type
+from kotsim.native.jit import F, numba_type
 from kotsim.native.records import R
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 _WORD = ir.IntType(64)
 _BYTES = ir.IntType(8).as_pointer()
@@ -21,7 +19,11 @@ _NO = ir.Constant(ir.IntType(1), 0)
 
 def _operation(typer: Callable[..., Any]) -> Callable[[F], F]:
     """Replace a declaration, which gives the types and the meaning, by the machine operation that `typer` emits."""
-    return lambda _declaration: cast(F, intrinsic(typer))
+
+    def replace(_declaration: F) -> F:
+        return cast(F, intrinsic(typer))
+
+    return replace
 
 
 def _call(_context: Any, _address: Any, *arguments: Any) -> Any:

@@ -9,13 +9,14 @@ from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-# Signed throughout: numba turns a mix of signed and unsigned 64-bit integers into a float.
 Flag = Annotated[bool, np.bool_]
 Int8 = Annotated[int, np.int8]
 Int16 = Annotated[int, np.int16]
+UInt16 = Annotated[int, np.uint16]
 Int32 = Annotated[int, np.int32]
 Int64 = Annotated[int, np.int64]
 Real = Annotated[float, np.float64]
+Single = Annotated[float, np.float32]
 
 
 class Record:
@@ -26,26 +27,34 @@ R = TypeVar("R", bound=Record)
 
 
 @cache
-def dtype_of(record: type[Record]) -> np.dtype[Any]:
-    """Return a record's dtype, aligned as a C struct is."""
-    return _with_attributes(_layout(record))
+def field_hints(record: Any) -> dict[str, Any]:
+    fields = get_type_hints(record, include_extras=True)
+    if hidden := [name for name in fields if hasattr(np.record, name)]:
+        raise TypeError(f"numpy's own attributes would hide {hidden} of {record.__name__}")
+    return fields
 
 
-def _layout(hint: Any) -> np.dtype[Any]:
+def item_hint(array: Any) -> Any:
+    """Return what one index into an array gives: an item, or an array of one dimension less."""
+    items, _, *inner = get_args(array)
+    (item,) = get_args(items)
+    return Annotated[item, *inner] if inner else item
+
+
+@cache
+def layout_of(hint: Any) -> Any:
+    """Return the dtype of a record or of a field, aligned as in C."""
     if get_origin(hint) is not Annotated:
-        fields = get_type_hints(hint, include_extras=True)
-        if hidden := [name for name in fields if hasattr(np.record, name)]:
-            raise TypeError(f"numpy's own attributes would hide {hidden} of {hint.__name__}")
-        return np.dtype([(name, _layout(field)) for name, field in fields.items()], align=True)
-    item, *extras = get_args(hint)
-    if get_origin(item) is not list:
-        return np.dtype(extras[0])
-    while get_origin(item) is list:
-        (item,) = get_args(item)
-    return np.dtype((_layout(item), tuple(extras)))
+        return np.dtype([(name, layout_of(field)) for name, field in field_hints(hint).items()], align=True)
+    kind, detail, *_ = get_args(hint)
+    if get_origin(kind) is not list:
+        return np.dtype(detail)
+    item = layout_of(item_hint(hint))
+    return np.dtype((item.base, (detail, *item.shape)))
 
 
-def _with_attributes(layout: Any) -> np.dtype[Any]:
+@cache
+def _with_attributes(layout: Any) -> Any:
     """Make fields readable as attributes, at every depth. numpy then forgets alignment, so offsets are spelt out."""
     if layout.subdtype:
         return np.dtype((_with_attributes(layout.base), layout.shape))
@@ -57,9 +66,9 @@ def _with_attributes(layout: Any) -> np.dtype[Any]:
     return np.dtype((np.record, np.dtype(fields)))
 
 
-def new_records(record: type[Record], count: int) -> Any:
+def new_records(record: Any, count: int) -> Any:
     """Return an array of zeroed records."""
-    return np.zeros(count, dtype_of(record))
+    return np.zeros(count, _with_attributes(layout_of(record)))
 
 
 def new_record(record: type[R]) -> R:
@@ -72,6 +81,6 @@ def address(record: Any) -> int:
     return int(record.base.ctypes.data)
 
 
-def offset_of(record: type[Record], field: str) -> int:
-    fields: Any = dtype_of(record).fields
+def offset_of(record: Any, field: str) -> int:
+    fields: Any = layout_of(record).fields
     return int(fields[field][1])

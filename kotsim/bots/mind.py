@@ -1,0 +1,5 @@
+from kotsim.native.records import Int64, Record
+
+
+class Mind(Record):
+    serial: Int64

@@ -1,0 +1,62 @@
+"""`random`, `berserker` and `careful`. They never change, so that results can be compared across versions."""
+
+from kotsim.bots.mind import Mind
+from kotsim.engine.hands import FACES, count, die, only
+from kotsim.engine.luck import below
+from kotsim.engine.seats import in_tokyo
+from kotsim.engine.state import Monster, Table
+from kotsim.engine.terms import NONE
+from kotsim.native.jit import entry
+from kotsim.native.machine import bit_count
+from kotsim.vocabulary import Face
+
+_CAREFUL_HEALTH = 5
+
+
+@entry
+def declines(table: Table, me: Monster, mind: Mind) -> int:
+    return NONE
+
+
+@entry
+def keeps_at_random(table: Table, me: Monster, mind: Mind) -> int:
+    kept, coins = 0, table.luck
+    for face in range(FACES):
+        dice = count(table.dice, face)
+        kept += die(face) * bit_count(coins & (1 << dice) - 1)
+        coins >>= dice
+    return kept
+
+
+@entry
+def yields_at_random(table: Table, me: Monster, mind: Mind) -> int:
+    return table.luck & 1
+
+
+@entry
+def chooses_at_random(table: Table, me: Monster, mind: Mind) -> int:
+    """Passing is as likely as each option."""
+    return below(table.luck, table.option_count + 1) + NONE
+
+
+@entry
+def keeps_smashes(table: Table, me: Monster, mind: Mind) -> int:
+    return only(table.dice, Face.SMASH)
+
+
+@entry
+def never_yields(table: Table, me: Monster, mind: Mind) -> int:
+    return 0
+
+
+@entry
+def keeps_carefully(table: Table, me: Monster, mind: Mind) -> int:
+    wants_hearts = (me.health <= _CAREFUL_HEALTH) & (not in_tokyo(me))
+    wants_threes = count(table.dice, Face.THREE) >= 2
+    hearts, threes = only(table.dice, Face.HEART), only(table.dice, Face.THREE)
+    return only(table.dice, Face.SMASH) + wants_hearts * hearts + wants_threes * threes
+
+
+@entry
+def yields_carefully(table: Table, me: Monster, mind: Mind) -> int:
+    return me.health - me.held_hit <= _CAREFUL_HEALTH

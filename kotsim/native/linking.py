@@ -1,0 +1,68 @@
+"""Compiling an entry and all its kernels as one program.
+
+numba optimises each function together with all that it calls, and makes machine code for each. Here a kernel is only
+translated. Its entry links every kernel once, hides them, and lets LLVM optimise the whole. That compiles several
+times as fast, and LLVM can then see that no kernel raises, and drop the test after each call.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+from numba.core import codegen, compiler
+
+
+class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+
+class _EntryLibrary(_KernelLibrary):
+    def finalize(self) -> None:
+        program = self._final_module
+        own = {function.name for function in program.functions if not function.is_declaration}
+        needed = _reachable(self)
+        for library in sorted(needed, key=lambda library: not isinstance(library, _KernelLibrary)):
+            is_kernel = isinstance(library, _KernelLibrary)
+            program.link_in(library._final_module if is_kernel else library._get_module_for_linking(), preserve=True)
+        for function in program.functions:
+            if not function.is_declaration and function.name not in own:
+                function.linkage = llvm.Linkage.internal
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(program, builder)
+        self._finalize_final_module()
+
+
+def _reachable(start: Any) -> list[Any]:
+    """Return the libraries that an entry needs. One of numba's own already holds all that it calls."""
+    found = list(dict.fromkeys(start._linking_libraries))
+    for library in found:
+        if isinstance(library, _KernelLibrary):
+            found += [callee for callee in dict.fromkeys(library._linking_libraries) if callee not in found]
+    return found
+
+
+class _KernelCompiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _KernelLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.flags.no_compile = True
+        result = super().compile_extra(function)
+        self.state.targetctx.insert_user_function(function, result.fndesc, [result.library])
+        return result._replace(entry_point=function)
+
+
+class _EntryCompiler(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _EntryLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
+
+
+# This reaches into numba, so any other release of it takes its own, slower way.
+_KNOWN = numba.version_info.short == (0, 68)
+KERNEL_COMPILER = _KernelCompiler if _KNOWN else compiler.Compiler
+ENTRY_COMPILER = _EntryCompiler if _KNOWN else compiler.Compiler

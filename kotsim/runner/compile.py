@@ -1,0 +1,29 @@
+"""Compiling once, in the parent, so that workers only load. `python -m kotsim.runner.compile` fills the cache."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from kotsim.bots.setup import decisions_of
+from kotsim.engine.turn import play
+from kotsim.native.jit import Entry
+from kotsim.runner.batch import play_batch
+from kotsim.runner.plan import run_arms
+from kotsim.runner.shard import Arm
+from kotsim.study.load import load_study
+
+
+def compile_entries(entries: Iterable[Entry], announce: Callable[[], None]) -> None:
+    missing = [entry for entry in dict.fromkeys(entries) if not entry.is_cached]
+    if missing:
+        announce()
+    for entry in missing:
+        entry.compile()
+
+
+def compile_engine(arms: Sequence[Arm], announce: Callable[[], None]) -> None:
+    decisions = [entry for arm in arms for strategy in arm.strategies for entry in decisions_of(strategy)]
+    compile_entries([play, play_batch, *decisions], announce)
+
+
+if __name__ == "__main__":
+    study = load_study(None, strategies="balanced,random,berserker,careful")
+    compile_engine(run_arms(study), lambda: print("Compiling the engine."))

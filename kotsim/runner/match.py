@@ -1,0 +1,46 @@
+"""An arm made ready to play: the records that compiled code works on, and the memory that they point to."""
+
+from kotsim.bots.setup import new_bot
+from kotsim.engine.setup import every_copy, new_game
+from kotsim.engine.turn import play
+from kotsim.errors import RunFailed
+from kotsim.native.records import address, new_record
+from kotsim.runner.batch import Lineup, Rows, play_batch
+from kotsim.runner.faults import describe_fault
+from kotsim.runner.shard import Arm
+from kotsim.store.tables import game_number
+
+
+class Match:
+    def __init__(self, arm: Arm) -> None:
+        self.arm = arm
+        self.cards = every_copy(arm.cards)
+        """By the engine's index."""
+        self.game = new_game(arm.rules, arm.cards, arm.players)
+        self.bots = [new_bot(strategy, arm.rules, arm.cards) for strategy in arm.strategies]
+        self.rows = new_record(Rows)
+        self.lineup = lineup = new_record(Lineup)
+        lineup.play, lineup.seed, lineup.games_per_deal = play.address, arm.seed, arm.games_per_deal
+        lineup.seating_count = len(arm.seatings)
+        for row, seating in zip(lineup.seatings, arm.seatings, strict=False):
+            row[: arm.players] = seating
+        for player, bot in zip(lineup.strategies, self.bots, strict=False):
+            player.decisions[:] = [decision.address for decision in bot.decisions]
+            player.mind = address(bot.mind)
+
+    def play(self, first: int, end: int) -> int:
+        """Play the first of these games, and as many more as `rows` can hold. Return how many were played."""
+        played = play_batch(self.game, self.lineup, self.rows, first, end)
+        self.check(first + played)
+        return played
+
+    def strategy_name(self, index: int, seat: int) -> str:
+        seatings = self.arm.seatings
+        return self.arm.strategies[seatings[index % len(seatings)][seat]].name
+
+    def check(self, index: int) -> None:
+        """Raise RunFailed if a strategy made an illegal choice, which was then in the game of this index."""
+        fault = self.game.fault
+        if fault.happened:
+            game = game_number(self.arm.players, self.arm.number, index)
+            raise RunFailed(describe_fault(fault, self.strategy_name(index, fault.seat), game))
