@@ -8,13 +8,11 @@ from pathlib import Path
 import polars as pl
 
 from kotsim.runner.pool import run_tasks
-from kotsim.runner.progress import Progress
+from kotsim.runner.progress import COMPILING, Progress
 from kotsim.runner.shard import Arm, Shard
 from kotsim.store.folder import remove_leftovers, remove_report, remove_run
 from kotsim.store.manifest import Manifest, write_manifest
 from kotsim.store.parts import Part, StoredRun, encode_part, expected_parts, missing_parts, write_part
-
-_COMPILING = "Compiling the engine. This takes a while, and later runs skip it."
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ def fill_folder(
     missing = parts if fresh else missing_parts(folder, manifest)
     if missing:
         # This comes first, so that a stored run is still there if the new one cannot start.
-        job.prepare(arms, lambda: progress.note(_COMPILING))
+        job.prepare(arms, lambda: progress.note(COMPILING))
     if fresh:
         remove_run(folder)
     remove_leftovers(folder, {part.name for part in parts})

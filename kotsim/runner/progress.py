@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
+COMPILING = "Compiling the engine. This takes a while, and later runs skip it."
 _PLAIN_LINES = 5
 
 

@@ -1,0 +1,1 @@
+"""Telling a game in plain words, and playing a stored one again in order to tell it."""
