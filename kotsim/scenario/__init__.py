@@ -1,0 +1,1 @@
+"""Playing a scenario file's scripted turns on the engine that plays the studies."""

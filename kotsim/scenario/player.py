@@ -1,0 +1,80 @@
+"""Playing a scenario's turns from its position."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from kotsim.engine.setup import every_copy, new_game
+from kotsim.engine.terms import Decision, Step
+from kotsim.engine.turn import PAUSE_BITS_PER_STEP, play
+from kotsim.replay.callbacks import callback, observing
+from kotsim.runner.compile import compile_entries
+from kotsim.scenario.position import ENTRIES, load_position
+from kotsim.scenario.result import Result, result_of
+from kotsim.scenario.script import Script
+from kotsim.study.messages import Where
+from kotsim.study.scenario import Scenario
+
+_BETWEEN_TURNS = (1 << PAUSE_BITS_PER_STEP) - 1 << Step.START * PAUSE_BITS_PER_STEP
+
+Observer = Callable[[int, int, int, int], None]
+"""Is told each `Event`, with its seat and its two numbers."""
+
+
+def compile_player(announce: Callable[[], None]) -> None:
+    compile_entries([play, *ENTRIES], announce)
+
+
+class ScenarioPlayer:
+    _script: Script
+
+    def __init__(self, scenario: Scenario, where: Where) -> None:
+        self.scenario, self._where = scenario, where
+        self.names = [monster.name for monster in scenario.monsters]
+        self.cards = every_copy(scenario.cards)
+        """By the engine's index."""
+        self.game = new_game(scenario.rules, scenario.cards, len(self.names))
+
+    def play(self, observer: Observer | None = None) -> Result:
+        """Play all the turns. Raise BadInput if the script cannot be played."""
+        game, ids = self.game, [card.id for card in self.cards]
+        game.pauses = _BETWEEN_TURNS
+        with ExitStack() as callbacks:
+            self._take_over(callbacks)
+            if observer:
+                callbacks.enter_context(observing(game, lambda *told: None if self._stopped else observer(*told)))
+            load_position(game, self.scenario)
+            for index, turn in enumerate(self.scenario.turns):
+                where = self._where / "turns" / index
+                if game.table.over:
+                    raise where.refuse("the game ended with the turn before, so this turn cannot be played.")
+                self._script = Script(turn, game.table, self.names, ids, where)
+                play(game)
+                if self._stopped:
+                    break
+                self._script.check_used_up()
+        return result_of(game.table, self.names, ids)
+
+    @property
+    def _stopped(self) -> bool:
+        """Whether a callback has raised. What the engine does from then on means nothing."""
+        return bool(self.game.pauses != _BETWEEN_TURNS)
+
+    def _take_over(self, callbacks: ExitStack) -> None:
+        """Have the current turn's script make every decision and throw every die."""
+        game = self.game
+
+        def address(function: Callable[..., int], arguments: int) -> int:
+            return callbacks.enter_context(callback(game, function, arguments))
+
+        # The first callback's exception outranks the others', which may only follow from it.
+        choose = address(lambda _table, _me, seat: self._script.choose(seat), 3)
+        decisions = {
+            Decision.KEEP: address(lambda *_: game.table.dice, 3),
+            Decision.YIELDS: address(lambda _table, _me, seat: self._script.yields(seat), 3),
+            Decision.SHOP: choose,
+            Decision.USE: choose,
+        }
+        game.dice_script = address(lambda event, count: self._script.dice(event, count), 2)
+        for seat in range(len(self.names)):
+            game.players[seat].decisions[:] = [decisions[decision] for decision in Decision]
+            game.players[seat].mind = seat  # all that a script needs to know of who is asking

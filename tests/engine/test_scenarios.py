@@ -1,0 +1,87 @@
+"""The rules, held against scenario files whose results were worked out from the rulings."""
+
+from pathlib import Path
+
+import pytest
+
+from kotsim.engine.hands import faces_in
+from kotsim.engine.terms import Event
+from kotsim.errors import BadInput
+from kotsim.scenario.player import ScenarioPlayer
+from kotsim.scenario.verdict import Status, judge, mismatches
+from kotsim.study.load import load_study
+from kotsim.study.messages import Where
+from kotsim.study.scenario import load_scenario
+from kotsim.vocabulary import Face
+
+SCENARIOS = Path(__file__).parents[1] / "scenarios"
+PLAYABLE = sorted(path for path in SCENARIOS.rglob("*.toml") if path.parent.name != "refused")
+BASE_CARDS = [card.id for card in load_study(None).cards]
+REFUSALS = {
+    "bay_with_four_monsters": "monsters.2.place: the Bay is open only while 5 or more",
+    "cure_in_tokyo": 'turns.0.choices.0 ("A cure poison"): this choice is left over',
+    "energy_not_yet_gained": 'turns.0.choices.0 ("A use stretchy 1 3"): this choice is left over',
+    "missing_throw": "turns.0.throws: a throw is missing: cards throw at least 2 dice",
+    "opportunist_and_the_lab": 'turns.0.choices.1 ("C buy commuter_train"): this choice is left over',
+    "too_poor_to_buy": 'turns.0.choices.0 ("A buy skyscraper"): this choice is left over',
+    "turn_after_the_end": "turns.1: the game ended with the turn before",
+    "wrong_number_of_dice": "turns.0.dice: A rolls 7 dice in this turn, not 6.",
+    "yield_to_a_card": 'turns.0.choices.1 ("B yield"): this choice is left over',
+    "yield_without_a_wound": 'turns.0.choices.0 ("B yield"): this choice is left over',
+    "spare_throw": "turns.0.throws: 1 throw left over",
+    "mimic_of_either_head": 'Write "A mimic extra_head from B" or "A mimic extra_head from C".',
+    "dweller_throws_are_not_in_t2": 'turns.0.choices.1 ("B use psychic_probe 3"): this choice is left over',
+}
+
+
+def player_of(scenario):
+    return ScenarioPlayer(scenario, Where("scenario"))
+
+
+@pytest.mark.parametrize("path", PLAYABLE, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_scenario_passes(path):
+    verdict = judge(path)
+    assert (verdict.status, verdict.message, verdict.checked) == (Status.PASSED, "", True)
+
+
+@pytest.mark.parametrize("path", sorted((SCENARIOS / "refused").glob("*.toml")), ids=lambda path: path.stem)
+def test_scenario_is_refused_for_its_reason(path):
+    verdict = judge(path)
+    assert verdict.status == Status.REFUSED
+    assert REFUSALS[path.stem] in verdict.message
+
+
+def test_every_card_has_a_scenario():
+    assert sorted(path.stem for path in (SCENARIOS / "cards").glob("*.toml")) == BASE_CARDS
+
+
+@pytest.mark.parametrize("card_id", [card_id for card_id in BASE_CARDS if card_id != "giant_brain"])
+def test_a_cards_scenario_needs_the_card(card_id):
+    """The card is blanked after the file is read, so it is the engine that must notice."""
+    scenario = load_scenario(SCENARIOS / "cards" / f"{card_id}.toml")
+    cards = tuple(card.model_copy(update={"effects": ()}) if card.id == card_id else card for card in scenario.cards)
+    try:
+        problems = mismatches(scenario.expect, player_of(scenario.model_copy(update={"cards": cards})).play())
+    except BadInput as refusal:
+        problems = [refusal]
+    assert problems
+
+
+@pytest.mark.parametrize("failure", [ZeroDivisionError, KeyboardInterrupt])
+def test_an_exception_in_a_callback_stops_the_play(failure):
+    def observer(event, *_):
+        if event == Event.ROLL:
+            raise failure
+
+    player = player_of(load_scenario(SCENARIOS / "cards" / "giant_brain.toml"))
+    with pytest.raises(failure):
+        player.play(observer)
+    assert player.game.table.turn == 1
+
+
+def test_the_scripted_dice_are_one_roll():
+    rolls = []
+    player = player_of(load_scenario(SCENARIOS / "cards" / "giant_brain.toml"))
+    player.play(lambda event, _seat, hand, _b: rolls.append(faces_in(hand)) if event == Event.ROLL else None)
+    assert len(rolls) == 3
+    assert rolls[2] == [Face.ONE, Face.ONE, Face.TWO, Face.THREE, Face.THREE, Face.THREE]
