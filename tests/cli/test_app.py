@@ -31,7 +31,8 @@ def test_help_has_examples(command):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "code"), [("--help", 0), ("run --players 7", 2), ("run --out .", 2), ("report .", 2)]
+    ("arguments", "code"),
+    [("--help", 0), ("run --players 7", 2), ("run --out .", 2), ("report .", 2), ("scenario notes.txt gone.toml", 2)],
 )
 def test_help_and_refusals_load_no_heavy_library(tmp_path, arguments, code):
     (tmp_path / "notes.txt").touch()

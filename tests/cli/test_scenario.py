@@ -43,7 +43,9 @@ def test_the_result_as_json(scenario):
 
 def test_one_file_is_told_before_its_result(scenario):
     printed = scenario("passes.toml")
-    places = [printed.stdout.index(text) for text in ("Turn 1: A", "Thorns", "B yields", "Turn 2: B", "Result", "Passed")]
+    places = [
+        printed.stdout.index(text) for text in ("Turn 1: A", "Thorns hits", "B yields", "Turn 2: B", "Result", "Passed")
+    ]
     assert (printed.exit_code, places) == (0, sorted(places))
 
 
@@ -63,7 +65,7 @@ def test_a_refusal_names_the_choice_and_what_was_legal(scenario):
 
 def test_a_refused_script_is_told_up_to_its_fault(scenario):
     printed = scenario("short.toml")
-    assert (printed.exit_code, printed.stdout.splitlines()[-1].strip()) == (2, "A hits B for 3.")
+    assert (printed.exit_code, printed.stdout.strip().splitlines()[-1].strip()) == (2, "A hits B for 3.")
     assert "a throw is missing" in printed.stderr
 
 

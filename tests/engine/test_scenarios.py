@@ -40,7 +40,7 @@ def player_of(scenario):
 
 @pytest.mark.parametrize("path", PLAYABLE, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_scenario_passes(path):
-    verdict = judge(path)
+    verdict = judge(path, narrate=True)
     assert (verdict.status, verdict.message, verdict.checked) == (Status.PASSED, "", True)
 
 
