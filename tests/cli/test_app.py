@@ -25,14 +25,21 @@ def test_version():
     assert CliRunner().invoke(app, ["--version"]).stdout == f"kotsim {__version__}\n"
 
 
-@pytest.mark.parametrize("command", [[], ["run"], ["report"]])
+@pytest.mark.parametrize("command", [[], ["run"], ["report"], ["replay"]])
 def test_help_has_examples(command):
     assert "Examples:" in CliRunner().invoke(app, [*command, "--help"]).stdout
 
 
 @pytest.mark.parametrize(
     ("arguments", "code"),
-    [("--help", 0), ("run --players 7", 2), ("run --out .", 2), ("report .", 2), ("scenario notes.txt gone.toml", 2)],
+    [
+        ("--help", 0),
+        ("run --players 7", 2),
+        ("run --out .", 2),
+        ("report .", 2),
+        ("replay . 0", 2),
+        ("scenario notes.txt gone.toml", 2),
+    ],
 )
 def test_help_and_refusals_load_no_heavy_library(tmp_path, arguments, code):
     (tmp_path / "notes.txt").touch()

@@ -1,0 +1,112 @@
+"""A stale compiled cache can never run old code."""
+
+import ast
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import kotsim
+from kotsim.native.cache import sources_of
+
+PACKAGE = Path(kotsim.__file__).resolve().parent
+
+CALLEE = """
+from kotsim.limits import MAX_PLAYERS
+from kotsim.native.jit import kernel
+
+@kernel
+def callee() -> int:
+    return 100 + MAX_PLAYERS
+"""
+ENTRY = """
+from kotsim.engine.callee import callee
+from kotsim.native.jit import entry
+
+@entry
+def answer() -> int:
+    return callee()
+
+print("cached" if answer.is_cached else "compiled", answer())
+"""
+
+
+@pytest.fixture
+def copy(tmp_path):
+    """A copy of the package, with a tiny entry among its bots that calls a kernel of its engine."""
+    package = shutil.copytree(PACKAGE, tmp_path / "kotsim", ignore=shutil.ignore_patterns("__pycache__"))
+    (package / "engine/callee.py").write_text(CALLEE)
+    (package / "bots/tiny.py").write_text(ENTRY)
+    return package
+
+
+def run(copy):
+    environment = os.environ | {"KOTSIM_CACHE_DIR": str(copy.parent / "cache"), "PYTHONPATH": str(copy.parent)}
+    command = [sys.executable, "-B", "-c", "import kotsim.bots.tiny"]
+    result = subprocess.run(command, cwd=copy.parent, env=environment, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    return result.stdout.strip()
+
+
+def edit_unnoticeably(path, old, new):
+    """Keep the file's size and time, so that only its content tells of the edit."""
+    before = path.stat()
+    path.write_text(path.read_text().replace(old, new))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def test_an_edited_callee_or_constant_is_compiled_afresh(copy):
+    assert run(copy) == "compiled 106"
+    assert run(copy) == "cached 106"
+    edit_unnoticeably(copy / "engine/callee.py", "100", "200")
+    assert run(copy) == "compiled 206"
+    edit_unnoticeably(copy / "limits.py", "MAX_PLAYERS = 6", "MAX_PLAYERS = 7")
+    assert run(copy) == "compiled 207"
+
+
+def test_a_damaged_cache_is_compiled_over(copy):
+    run(copy)
+    (stored,) = (copy.parent / "cache").rglob("*.nbc")
+    stored.write_bytes(stored.read_bytes()[:100])
+    assert run(copy).endswith(" 106")
+
+
+def nodes(file):
+    return ast.walk(ast.parse(file.read_bytes()))
+
+
+def imported_by(file):
+    """Yield the modules of kotsim that a file imports, wherever in it."""
+    for node in nodes(file):
+        names = [alias.name for alias in node.names] if isinstance(node, ast.Import | ast.ImportFrom) else []
+        if isinstance(node, ast.ImportFrom):
+            assert node.level == 0, f"{file} has a relative import, which this test cannot follow"
+            names = [f"{node.module}.{name}" if file_of(f"{node.module}.{name}") else node.module for name in names]
+        yield from filter(None, map(file_of, names))
+
+
+def file_of(module):
+    path = PACKAGE.parent.joinpath(*module.split("."))
+    files = [path.with_suffix(".py"), path / "__init__.py"] if module.partition(".")[0] == "kotsim" else []
+    return next((file for file in files if file.is_file()), None)
+
+
+def has_entry(file):
+    functions = (node for node in nodes(file) if isinstance(node, ast.FunctionDef))
+    return any(ast.unparse(decorator).endswith("entry") for node in functions for decorator in node.decorator_list)
+
+
+def test_an_entry_imports_nothing_that_its_digest_leaves_out():
+    files = [file for file in PACKAGE.rglob("*.py") if has_entry(file)]
+    assert PACKAGE / "engine/turn.py" in files
+    imports = {file: set(imported_by(file)) for file in PACKAGE.rglob("*.py")}
+    for file in files:
+        reached = [file]
+        for importer in reached:
+            reached += imports[importer] - set(reached)
+        module = ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts)
+        assert PACKAGE / "native/jit.py" in reached
+        assert set(reached) - set(sources_of(module)) == set(), module
