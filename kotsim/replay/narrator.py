@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 
 from kotsim.engine.hands import faces_in
 from kotsim.engine.state import Game
-from kotsim.engine.terms import NONE, Event, Source, Step
+from kotsim.engine.terms import NONE, Event, Moment, Source, Step
 from kotsim.replay.story import Kind, Line
 from kotsim.replay.wording import PLACES, Wording, dice, tokens
 from kotsim.report.wording import counted
@@ -48,7 +48,7 @@ class Narrator:
         self._last_event = event
 
     def _add(self, text: str, kind: Kind = "event") -> None:
-        self.story.append(Line(int(self._table.turn), kind, text))
+        self.story.append(Line(int(self._table.turn), kind, text.replace("!.", "!")))  # A name may end in "!".
 
     def _say(self, seat: int, deed: str) -> None:
         self._add(f"{self._names[seat]} {deed}")
@@ -129,7 +129,8 @@ class Narrator:
         else:
             why = " from the dice" if source == Source.DICE else self._credit("from" if change > 0 else "to")
         amount, now = counted(abs(change), "point"), self._table.monsters[seat].points
-        self._say(seat, f"{'scores' if change > 0 else 'loses'} {amount}{why} (now {now}).")
+        cap = ", where the count stops" if now == self._table.rules.points_to_win else ""
+        self._say(seat, f"{'scores' if change > 0 else 'loses'} {amount}{why} (now {now}{cap}).")
 
     def _energy(self, seat: int, change: int, _b: int) -> None:
         now = f"(now {self._table.monsters[seat].energy})"
@@ -175,7 +176,9 @@ class Narrator:
         self._add_to_list("The market turns up", self._words.offer(card), ".")
 
     def _discard(self, seat: int, card: int, _b: int) -> None:
-        self._add_to_list(f"{self._names[seat]} discards", self._words.card(card), ".")
+        just_sold = self._last_event == Event.CHOICE and self._table.moment == Moment.SELLING
+        if not just_sold:
+            self._add_to_list(f"{self._names[seat]} discards", self._words.card(card), ".")
 
     def _blank(self, seat: int, copier: int, _b: int) -> None:
         self._add(f"{self._names[seat]}'s {self._words.card(copier)} has lost its target, and goes blank.")
