@@ -8,7 +8,8 @@ from kotsim.engine.terms import Decision, Step
 from kotsim.engine.turn import PAUSE_BITS_PER_STEP, play
 from kotsim.replay.callbacks import callback, observing
 from kotsim.runner.compile import compile_entries
-from kotsim.scenario.position import ENTRIES, load_position
+from kotsim.scenario.placing import ENTRIES
+from kotsim.scenario.position import load_position
 from kotsim.scenario.result import Result, result_of
 from kotsim.scenario.script import Script
 from kotsim.study.messages import Where

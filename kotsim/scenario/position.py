@@ -3,57 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from kotsim.engine.deal import deal
-from kotsim.engine.ownership import is_copier, take_card, work_as
 from kotsim.engine.piles import INDEX_BITS, NOT_IN_PILE
 from kotsim.engine.setup import every_copy
 from kotsim.engine.state import Game, Monster, Table
-from kotsim.engine.terms import NONE, Step
-from kotsim.engine.tokyo import set_place
-from kotsim.engine.turn import open_turn
-from kotsim.native.jit import entry
+from kotsim.engine.terms import NONE
+from kotsim.scenario.placing import aim_copiers, clear_table, give_card, put_monster, skip_start
 from kotsim.study.scenario import Scenario, ScenarioMonster
-
-
-@entry
-def _clear_table(game: Game, key: int) -> int:
-    """Deal a game but turn up no card, since that would count as seen."""
-    rules = game.table.rules
-    market_size, rules.market_size = rules.market_size, 0
-    deal(game, key)
-    rules.market_size = market_size
-    return 0
-
-
-@entry
-def _put_monster(game: Game, seat: int, place: int) -> int:
-    set_place(game.table, game.table.monsters[seat], place)
-    return 0
-
-
-@entry
-def _give_card(game: Game, seat: int, card: int) -> int:
-    take_card(game.table, game.table.monsters[seat], card)
-    return 0
-
-
-@entry
-def _aim_copiers(game: Game, seat: int, target: int) -> int:
-    monster = game.table.monsters[seat]
-    for index in range(monster.card_count):
-        if is_copier(game.table, monster.cards[index]):
-            work_as(game.table, monster.cards[index], target)
-    return 0
-
-
-@entry
-def _skip_start(game: Game) -> int:
-    open_turn(game, game.table.monsters[game.table.active])
-    game.hidden.step = Step.ROLL
-    return 0
-
-
-ENTRIES = (_clear_table, _put_monster, _give_card, _aim_copiers, _skip_start)
 
 
 def load_position(game: Game, scenario: Scenario, key: int = 0) -> None:
@@ -70,20 +25,20 @@ def load_position(game: Game, scenario: Scenario, key: int = 0) -> None:
     def take(card_ids: Iterable[str]) -> list[int]:
         return [unplaced[card_id].pop(0) for card_id in card_ids]
 
-    _clear_table(game, key)
+    clear_table(game, key)
     _lay_out_piles(game, take(scenario.market), take(scenario.draw_pile), take(scenario.discard_pile))
     owned = [take(monster.cards) for monster in scenario.monsters]
     for seat, monster in enumerate(scenario.monsters):
-        _put_monster(game, seat, monster.place)
+        put_monster(game, seat, monster.place)
         for card in owned[seat]:
-            _give_card(game, seat, card)
+            give_card(game, seat, card)
         if monster.mimic:
             card_id, owner = monster.mimic
-            _aim_copiers(game, seat, next(card for card in owned[owner] if ids[card] == card_id))
+            aim_copiers(game, seat, next(card for card in owned[owner] if ids[card] == card_id))
         _write_stock(table, table.monsters[seat], monster, ids)
     table.active = table.last_regular = scenario.active
     if scenario.skip_start:
-        _skip_start(game)
+        skip_start(game)
 
 
 def _lay_out_piles(game: Game, market: list[int], draw_pile: list[int], discards: list[int]) -> None:
