@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 
-from kotsim.bots import yardsticks
-from kotsim.bots.mind import Mind
+from kotsim.bots import heuristic, yardsticks
+from kotsim.bots.mind import Mind, Plans
+from kotsim.bots.minds import new_mind, shared_plans
 from kotsim.native.jit import Entry
 from kotsim.native.records import new_record
 from kotsim.study.model import Card, Rules, Strategy
 
 _DECISIONS = {
-    "heuristic": (yardsticks.keeps_carefully, yardsticks.yields_carefully, *[yardsticks.chooses_at_random] * 2),
+    "heuristic": (heuristic.keep, heuristic.yields, heuristic.shop, heuristic.use),
     "random": (yardsticks.keeps_at_random, yardsticks.yields_at_random, *[yardsticks.chooses_at_random] * 2),
     "berserker": (yardsticks.keeps_smashes, yardsticks.never_yields, *[yardsticks.declines] * 2),
     "careful": (yardsticks.keeps_carefully, yardsticks.yields_carefully, *[yardsticks.declines] * 2),
@@ -20,6 +21,8 @@ _DECISIONS = {
 class Bot:
     decisions: tuple[Entry, ...]
     mind: Mind
+    plans: Plans | None = None
+    """Held here because the mind has only its address."""
 
 
 def decisions_of(strategy: Strategy) -> tuple[Entry, ...]:
@@ -28,4 +31,7 @@ def decisions_of(strategy: Strategy) -> tuple[Entry, ...]:
 
 
 def new_bot(strategy: Strategy, rules: Rules, cards: tuple[Card, ...]) -> Bot:
-    return Bot(decisions_of(strategy), new_record(Mind))
+    if strategy.bot != "heuristic":
+        return Bot(decisions_of(strategy), new_record(Mind))
+    plans = shared_plans(rules, cards)
+    return Bot(decisions_of(strategy), new_mind(strategy, rules, cards, plans), plans)

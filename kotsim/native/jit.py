@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar, cast, get_type_hints
+from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numba
 from numba.core import ccallback, registry
@@ -30,6 +30,8 @@ _NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 def numba_type(hint: Any) -> Any:
     if hint is type(None):
         return numba.void
+    if get_origin(hint) is tuple:
+        return numba.types.Tuple([numba_type(item) for item in get_args(hint)])
     if issubclass(hint, Record):
         return RecordPointer(hint)
     return {bool: numba.boolean, float: numba.float64}.get(hint, numba.int64)

@@ -1,0 +1,69 @@
+"""Rough odds of an average turn, from which the bots appraise any card: how often triggers fire and conditions hold."""
+
+from collections.abc import Mapping
+from math import comb
+
+from kotsim.study.model import Condition, Rules
+from kotsim.vocabulary import FIRST_YES_OR_NO, Face, Quantity, Trigger
+
+_CHASING = 0.55
+"""A monster that is paid for a face goes after it with about this share of its rerolls."""
+_ALL_FACES = 0.11
+"""The chance of six different faces, for a monster that tries when the first roll is promising."""
+_ENERGY_FALL = 0.75
+"""Each further energy in hand is this much less likely."""
+
+
+def trigger_rate(trigger: Trigger, living: int) -> float:
+    """Return how often a trigger fires from one own turn to the next."""
+    duel = living == 2
+    return {
+        Trigger.ATTACK: 0.85,
+        Trigger.WOUND: 0.8 if duel else 0.3 * living,
+        Trigger.WOUNDED: 0.8 if duel else 0.3 * living,
+        Trigger.OTHER_FALLS: 0.1 * (living - 2),
+        Trigger.YIELD: 0.3 if duel else 0.4,
+        Trigger.ENTER: 0.3 if duel else 0.45,
+        Trigger.BUY_ANOTHER: 0.35,
+        Trigger.SWEEP: 0.05,
+    }.get(trigger, 1.0)
+
+
+def chance_of(condition: Condition, rules: Rules, living: int) -> float:
+    spread = _spread(condition.quantity, rules, living)
+    return sum(chance for value, chance in spread.items() if condition.low <= value <= condition.high)
+
+
+def mean_of(quantity: Quantity, every: int, rules: Rules, living: int) -> float:
+    return sum(value // every * chance for value, chance in _spread(quantity, rules, living).items())
+
+
+def _spread(quantity: Quantity, rules: Rules, living: int) -> Mapping[int, float]:
+    """Return the chance of each value."""
+    if quantity >= FIRST_YES_OR_NO:
+        yes = {Quantity.CAUSED_LOSS: 0.6, Quantity.ATTACKER_IN_TOKYO: 0.2}.get(quantity, 1 / living)
+        return {0: 1 - yes, 1: yes}
+    if quantity <= Quantity.SMASHES:
+        each_roll = rules.faces.count(Face(min(quantity, Face.SMASH))) / len(rules.faces)
+        return _binomial(rules.dice, 1 - (1 - each_roll) ** (1 + _CHASING * (rules.rolls - 1)))
+    if quantity == Quantity.FACES:
+        most = min(rules.dice, len(set(rules.faces)))
+        return {most - 3: 0.3, most - 2: 0.35, most - 1: 0.35 - _ALL_FACES, most: _ALL_FACES}
+    if quantity == Quantity.HEALTH:
+        return _weighted({health: health for health in range(1, rules.health + 1)})
+    if quantity == Quantity.POINTS:
+        return _weighted(dict.fromkeys(range(rules.points_to_win), 1))
+    if quantity == Quantity.ENERGY:
+        return _weighted({energy: _ENERGY_FALL**energy for energy in range(30)})
+    if quantity == Quantity.MONSTERS:
+        return {living: 1.0}
+    return {1: 0.35, 2: 0.35, 3: 0.2, 4: 0.1}  # cards owned, or the size of a wound
+
+
+def _binomial(dice: int, chance: float) -> dict[int, float]:
+    return {hits: comb(dice, hits) * chance**hits * (1 - chance) ** (dice - hits) for hits in range(dice + 1)}
+
+
+def _weighted(weights: Mapping[int, float]) -> dict[int, float]:
+    total = sum(weights.values())
+    return {value: weight / total for value, weight in weights.items()}

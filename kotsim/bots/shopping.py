@@ -1,0 +1,139 @@
+"""Buying: take the card whose worth most exceeds its price, or save for a better one, or sweep."""
+
+from kotsim.bots.card_worth import card_worth, held_worth
+from kotsim.bots.mind import GAME_WORTH, Mind
+from kotsim.bots.side_effects import points_for_buying
+from kotsim.bots.stakes import energy_share, loss_cost, rivalry, surely_kills, turns_left
+from kotsim.engine.conditions import price_of
+from kotsim.engine.seats import others
+from kotsim.engine.state import Monster, Option, Table
+from kotsim.engine.terms import NONE, Move
+from kotsim.native.jit import inline_kernel, kernel
+from kotsim.native.machine import clockwise
+from kotsim.vocabulary import Action
+
+_ENERGY_PER_TURN = 1.5
+_HOARD = 8
+"""Energy beyond this much is hard to spend, and so worth less."""
+_MOST_MOVES = 12
+"""It sweeps no more after so many purchases and sweeps in a turn, however cheap sweeping is."""
+_MOST_COMBINED = 8
+
+
+@inline_kernel
+def best_purchase(table: Table, me: Monster, mind: Mind) -> int:
+    if me.points >= table.rules.points_to_win and not me.poison:
+        return NONE
+    turns = turns_left(table, me, mind)
+    energy = mind.thrift * energy_share(turns) * _HOARD / max(me.energy, _HOARD)
+    best, best_gain, sweep, decisive = NONE, 0.0, NONE, 0
+    for index in range(table.option_count):
+        option = table.options[index]
+        if option.move == Move.SWEEP:
+            sweep = index
+            continue
+        gain = _option_worth(table, me, mind, option, turns, energy) - option.price * energy
+        if gain > best_gain:
+            best, best_gain = index, gain
+        decisive += mind.cards[option.card].points + mind.cards[option.card].others_hit > 0
+
+    if best_gain >= GAME_WORTH / 2:
+        return best
+    if decisive > 1:
+        first = _first_of_winning_set(table, me, mind)
+        if first != NONE:
+            return first
+    may_sweep = sweep != NONE and table.shop_moves < _MOST_MOVES
+    if may_sweep and best == NONE and _offers_a_rival_the_win(table, me, mind):
+        return sweep
+    may_sweep = may_sweep and me.energy - table.rules.sweep_cost >= mind.sweep_reserve
+    if best == NONE and not may_sweep:
+        return NONE
+    later_gain = _gain_by_saving(table, me, mind, turns, energy)
+    if may_sweep and max(best_gain, later_gain) < mind.sweep_below:
+        return sweep
+    return best if best_gain >= later_gain else NONE
+
+
+@inline_kernel
+def _option_worth(table: Table, me: Monster, mind: Mind, option: Option, turns: float, energy: float) -> float:
+    if option.move == Move.USE:
+        return healing_worth(table, me, mind, option)
+    worth = card_worth(table, me, mind, option.card, turns)
+    if option.move == Move.BUY_FROM_MONSTER:
+        taken = held_worth(table, mind, option.card, turns) - option.price * energy
+        worth += rivalry(table, table.monsters[option.seat], mind) * taken
+    return worth
+
+
+@kernel
+def healing_worth(table: Table, me: Monster, mind: Mind, option: Option) -> float:
+    """Return the worth of one paid healing. Against a lethal poison, the first of several that save it counts in full."""
+    healed = table.effects[option.effect].amount + me.amounts[Action.HEALING_BONUS]
+    all_healed = healed * (me.energy // max(1, option.price))
+    saves = -loss_cost(table, me, mind, -all_healed) >= GAME_WORTH
+    return GAME_WORTH if saves else -loss_cost(table, me, mind, -healed)
+
+
+@kernel
+def _gain_by_saving(table: Table, me: Monster, mind: Mind, turns: float, energy: float) -> float:
+    """Return what the best card that it cannot afford yet promises, allowing for the wait."""
+    best = 0.0
+    for slot in range(table.rules.market_size):
+        card = table.market[slot]
+        if card == NONE or price_of(table, me, card) <= me.energy:
+            continue
+        if mind.cards[card].saves_for:
+            return GAME_WORTH / 4
+        price = price_of(table, me, card)
+        wait = max(1.0, (price - me.energy) / _ENERGY_PER_TURN)
+        if wait < turns:
+            gain = min(card_worth(table, me, mind, card, turns - wait), GAME_WORTH / 4) - price * energy
+            best = max(best, mind.patience * gain / wait)
+    return best
+
+
+@kernel
+def _first_of_winning_set(table: Table, me: Monster, mind: Mind) -> int:
+    """Return the first of several cards that win together, and can all be paid for, or NONE."""
+    each = points_for_buying(table, me)
+    offers = min(table.option_count, _MOST_COMBINED)
+    for chosen in range(1, 1 << offers):
+        price = points = own_hit = others_hit = 0
+        first = NONE
+        for index in clockwise(chosen, 0):
+            option = table.options[index]
+            if option.move != Move.BUY or mind.cards[option.card].liking <= -GAME_WORTH:
+                price = me.energy + 1
+                break
+            card = mind.cards[option.card]
+            price, points = price + option.price, points + card.points + each
+            own_hit, others_hit = own_hit + card.own_hit, others_hit + card.others_hit
+            first = index if first == NONE else first
+        if price <= me.energy and own_hit + me.poison < me.health:
+            if me.points + points >= table.rules.points_to_win or _kills_all(table, me, others_hit):
+                return first
+    return NONE
+
+
+@kernel
+def _kills_all(table: Table, me: Monster, hit: int) -> bool:
+    for seat in clockwise(others(table, me), 0):
+        if not surely_kills(table, table.monsters[seat], hit):
+            return False
+    return True
+
+
+@kernel
+def _offers_a_rival_the_win(table: Table, me: Monster, mind: Mind) -> bool:
+    """Say whether the market holds a card that a rival can afford, and that gives it the last points."""
+    for seat in clockwise(others(table, me), 0):
+        rival = table.monsters[seat]
+        short = table.rules.points_to_win - rival.points
+        for slot in range(table.rules.market_size if short <= mind.most_card_points else 0):
+            card = table.market[slot]
+            if card == NONE or mind.cards[card].points < short or mind.cards[card].own_hit >= rival.health:
+                continue
+            if price_of(table, rival, card) <= rival.energy:
+                return True
+    return False

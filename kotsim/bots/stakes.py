@@ -1,0 +1,102 @@
+"""What points, health, energy and Tokyo are worth to a monster in a position. Every decision weighs by these."""
+
+from kotsim.bots.mind import GAME_WORTH, Mind
+from kotsim.engine.powers import has
+from kotsim.engine.seats import others
+from kotsim.engine.state import Monster, Table
+from kotsim.native.jit import inline_kernel, kernel
+from kotsim.native.machine import bit_count
+from kotsim.vocabulary import Action
+
+LIFE_SAVERS = 1 << Action.REVIVE | 1 << Action.PAID_IMMUNITY | 1 << Action.PAID_HEALING | 1 << Action.CAMOUFLAGE
+"""Against these, no knockout is sure."""
+
+TURNS_PER_HEALTH = 0.6
+"""Own turns that a monster can expect to live for each health that it has."""
+LONG_GAME = 5.0
+"""Own turns left, beyond which energy is no more use."""
+_LAST_ENERGY = 0.2
+"""The share of its worth that energy keeps when the game is about to end."""
+_REVIVAL_HEALTH = 3
+"""Starting afresh is as bad as losing all points and this much health."""
+
+
+@inline_kernel
+def turns_left(table: Table, me: Monster, mind: Mind) -> float:
+    """Estimate a monster's own turns after this one: until the leader wins, or it or its last rival falls."""
+    most_points = rival_health = 0
+    for seat in range(table.players):
+        monster = table.monsters[seat]
+        most_points = max(most_points, monster.points * (monster.health > 0))
+        rival_health += monster.health
+    return min(mind.race_turns[most_points], TURNS_PER_HEALTH * (1 + min(me.health, rival_health - me.health)))
+
+
+@kernel
+def energy_share(turns: float) -> float:
+    """Return the share of its early worth that energy has with so many own turns left."""
+    return _LAST_ENERGY + (1 - _LAST_ENERGY) / LONG_GAME * min(turns, LONG_GAME)
+
+
+@kernel
+def unspent_energy_worth(table: Table, me: Monster, mind: Mind) -> float:
+    return mind.thrift * energy_share(turns_left(table, me, mind))
+
+
+@kernel
+def rivalry(table: Table, rival: Monster, mind: Mind) -> float:
+    """Return how much a rival's loss counts as one's own gain."""
+    return mind.rivalry[bit_count(table.living)] * mind.threat[rival.points]
+
+
+@kernel
+def points_worth(table: Table, monster: Monster, mind: Mind, before: int, change: int) -> float:
+    """Return the worth to a monster of a change in its points."""
+    goal = table.rules.points_to_win
+    after = max(0, min(before + change, goal))
+    return (after - before) * mind.point_worth[(before + after) >> 1] + GAME_WORTH * ((after == goal) - (before == goal))
+
+
+@kernel
+def health_worth(table: Table, me: Monster, mind: Mind, health: int) -> float:
+    """Return the worth of being left with some health. In its own turn, the poison is as good as taken."""
+    health = min(health, me.max_health)
+    poison = me.poison * (me.poison > me.amounts[Action.ARMOR])
+    if health > poison * (table.active == me.seat):
+        return mind.health_worth[max(1, health - poison)]
+    if has(me, Action.REVIVE):
+        return points_worth(table, me, mind, me.points, -me.points) - mind.health_worth[_REVIVAL_HEALTH]
+    return -2 * GAME_WORTH  # no win makes up for it (R11)
+
+
+@kernel
+def loss_cost(table: Table, me: Monster, mind: Mind, loss: int) -> float:
+    return health_worth(table, me, mind, me.health) - health_worth(table, me, mind, me.health - loss)
+
+
+@kernel
+def hit_after_armor(victim: Monster, hit: int) -> int:
+    return hit * (hit > victim.amounts[Action.ARMOR])
+
+
+@kernel
+def harm_worth(table: Table, rival: Monster, mind: Mind, hit: int) -> float:
+    """Return the worth of a hit on a rival, without the win that it may bring. A healing is a negative hit."""
+    left = max(0, min(rival.health - hit, rival.max_health))
+    harm = mind.harm_worth[rival.health] - mind.harm_worth[left]
+    return rivalry(table, rival, mind) * harm + (left == 0) * mind.knockout * mind.threat[rival.points]
+
+
+@kernel
+def surely_kills(table: Table, rival: Monster, hit: int) -> bool:
+    is_safe = rival.hooks & LIFE_SAVERS | table.immune >> rival.seat & 1
+    return (hit_after_armor(rival, hit) >= rival.health) & (is_safe == 0)
+
+
+@kernel
+def tokyo_worth(table: Table, me: Monster, mind: Mind) -> float:
+    """Return the worth of entering Tokyo, less the health that it will cost there."""
+    health = max(1, me.health - me.poison)
+    last_health = mind.health_worth[health] - mind.health_worth[health - 1]
+    reward = 0.5 * (table.rules.enter_points + table.rules.hold_points - 1) * mind.point_worth[me.points]
+    return mind.tokyo + reward - mind.tokyo_risk * bit_count(others(table, me)) * last_health
