@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import inf, prod
 
 from kotsim.bots.chances import chance_of, mean_of, trigger_rate
+from kotsim.bots.side_effects import TURN_POINTS
 from kotsim.study.model import Card, Effect, Rules
 from kotsim.vocabulary import Action, Target, Trigger
 
@@ -72,7 +73,6 @@ _YIELDS = {
     Action.COPY_CARD: Yield("energy", 0.1, 0.1),
 }
 _USUAL_FEE = 2
-_TURN_POINTS = 3.5
 
 
 def income(card: Card, rules: Rules, rates: Rates, living: int) -> float:
@@ -125,7 +125,7 @@ def _action_worth(effect: Effect, rates: Rates, living: int) -> float:
         Action.GIVE_POISON: -1.5 * rates.heart,
         Action.GIVE_SHRINK: -1.5 * rates.heart,
         Action.TAKE_TOKYO: rates.point,
-        Action.EXTRA_TURN: _TURN_POINTS * rates.point,
+        Action.EXTRA_TURN: TURN_POINTS * rates.point,
     }[effect.do]
     rivals = living - 1
     hurts = effect.do in (Action.HIT, Action.HEAL, Action.GIVE_POISON, Action.GIVE_SHRINK)

@@ -1,58 +1,62 @@
 """What a card is worth to a monster in a position, from its effects."""
 
-from kotsim.bots.mind import Mind
-from kotsim.bots.side_effects import effects_worth
-from kotsim.engine.powers import carries, has
+from kotsim.bots.mind import GAME_WORTH, Mind
+from kotsim.bots.side_effects import effects_worth, points_for_buying
+from kotsim.bots.stakes import points_worth
+from kotsim.engine.powers import carries
 from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import NONE, TRIGGER_HOOKS
-from kotsim.native.jit import inline_kernel, kernel
-from kotsim.native.machine import bit_count, clockwise
+from kotsim.native.jit import inline_kernel, kernel, rare_kernel
+from kotsim.native.machine import bit_count, members, smaller
 from kotsim.vocabulary import Action, Trigger
 
 _BUY = TRIGGER_HOOKS + Trigger.BUY
-_NO_BETTER_TWICE = sum(
-    1 << action
-    for action in Action
-    if action >= Action.EXTRA_HEALTH
-    and action
-    not in (Action.BATTERY, Action.CHARGED_ROLL, Action.SET_DIE_EACH_TURN, Action.SET_DIE_ONCE, Action.COPY_CARD)
-) | (1 << Action.REPEAT_TURN)
+_COMPLICATIONS = 1 << TRIGGER_HOOKS + Trigger.BUY_ANOTHER | 1 << Action.REVIVE
 
 
 @kernel
 def lasting_worth(table: Table, mind: Mind, card: int, turns: float) -> float:
     """Return the worth of owning a card for some more own turns."""
     appraisal = mind.cards[card]
-    return appraisal.income[bit_count(table.living)] * min(turns, appraisal.turns)
+    return appraisal.income[bit_count(table.living)] * smaller(turns, appraisal.turns)
 
 
 @inline_kernel
+def _new_lasting_worth(table: Table, me: Monster, mind: Mind, card: int, turns: float) -> float:
+    return lasting_worth(table, mind, card, turns) * (mind.cards[card].needless_with & ~me.hooks != 0)
+
+
+@kernel
 def fresh_worth(table: Table, me: Monster, mind: Mind, card: int, turns: float) -> float:
     """Return the worth of getting a card that copies no other, by purchase or by aiming at it."""
     design = table.cards[card]
-    is_needless = (design.hooks & _NO_BETTER_TWICE != 0) & (design.hooks & ~(me.hooks & _NO_BETTER_TWICE) == 0)
-    worth = lasting_worth(table, mind, card, turns) * (not is_needless)
-    if carries(design, _BUY) or has(me, TRIGGER_HOOKS + Trigger.BUY_ANOTHER):
-        worth += effects_worth(table, me, mind, design.first_effect, design.end_effect, _BUY, NONE)
+    worth = _new_lasting_worth(table, me, mind, card, turns)
+    if carries(design, _BUY):
+        worth += effects_worth(table, me, mind, design.first_effect, design.end_effect, _BUY, NONE, 0)
     return worth
 
 
-@kernel
-def _best_copy(table: Table, me: Monster, mind: Mind, turns: float) -> float:
-    best = 0.0
-    for seat in clockwise(table.living, 0):
+@rare_kernel
+def _intricate_worth(table: Table, me: Monster, mind: Mind, card: int, turns: float) -> float:
+    design, best_copy = table.cards[card], 0.0
+    for seat in members(table.living if carries(design, Action.COPY_CARD) else 0):
         owner = table.monsters[seat]
         for index in range(owner.card_count):
-            best = max(best, fresh_worth(table, me, mind, owner.cards[index], turns))
-    return best
+            best_copy = max(best_copy, fresh_worth(table, me, mind, owner.cards[index], turns))
+    points = points_for_buying(table, me)
+    return best_copy + effects_worth(table, me, mind, design.first_effect, design.end_effect, _BUY, NONE, points)
 
 
-@kernel
+@inline_kernel
 def card_worth(table: Table, me: Monster, mind: Mind, card: int, turns: float) -> float:
-    worth = fresh_worth(table, me, mind, card, turns) + mind.cards[card].liking
-    if carries(table.cards[card], Action.COPY_CARD):
-        worth += _best_copy(table, me, mind, turns)
-    return worth
+    appraisal = mind.cards[card]
+    worth = _new_lasting_worth(table, me, mind, card, turns) + appraisal.liking
+    if appraisal.is_intricate | (me.hooks & _COMPLICATIONS | me.poison != 0):
+        return worth + _intricate_worth(table, me, mind, card, turns)
+    # What `effects_worth` would find, without a branch to mispredict.
+    health = max(0, min(me.health + appraisal.healing - appraisal.own_hit, me.max_health))
+    worth += mind.health_worth[health] - mind.health_worth[me.health] - (health == 0) * 2 * GAME_WORTH
+    return worth + points_worth(table, me, mind, me.points, appraisal.points)
 
 
 @kernel
@@ -63,4 +67,4 @@ def held_worth(table: Table, mind: Mind, card: int, turns: float) -> float:
         return 0.0
     charges = table.cards[holding.acts_as].charges
     lasts = mind.cards[holding.acts_as].turns * holding.charges / charges if charges else turns
-    return lasting_worth(table, mind, holding.acts_as, min(turns, lasts))
+    return lasting_worth(table, mind, holding.acts_as, smaller(turns, lasts))

@@ -1,16 +1,18 @@
 """Using cards on dice: extra rolls, rethrows, setting a die, and probing a rival's."""
 
 from kotsim.bots.card_worth import lasting_worth
-from kotsim.bots.mind import Mind
-from kotsim.bots.planner import best_keep, extra_roll_gain, plan_turn
-from kotsim.bots.stakes import loss_cost, rivalry, turns_left, unspent_energy_worth
-from kotsim.bots.wishes import hand_worth, make_wishes, rethrow_gain
+from kotsim.bots.keeping import best_keep, extra_roll_gain, hand_worth, rethrow_gain
+from kotsim.bots.mind import GAME_WORTH, NUMBERS, Mind
+from kotsim.bots.stakes import energy_share, loss_cost, rivalry, turns_left
+from kotsim.bots.wishes import make_wishes, wishes_of_turn
 from kotsim.engine.conditions import attack_targets
-from kotsim.engine.hands import count, die, only
+from kotsim.engine.hands import common, count, die, first_dice, only, size
+from kotsim.engine.powers import has
 from kotsim.engine.seats import includes
 from kotsim.engine.state import Monster, Option, Table
 from kotsim.engine.terms import NONE
-from kotsim.native.jit import kernel
+from kotsim.native.jit import kernel, rare_kernel
+from kotsim.native.machine import larger
 from kotsim.vocabulary import Action, Face
 
 _CHARGE_SHARE = 0.6
@@ -20,52 +22,69 @@ _MOST_STAKE = 20.0
 
 
 @kernel
-def _cost_of_use(table: Table, me: Monster, mind: Mind, option: Option) -> float:
+def _cost_of_use(table: Table, mind: Mind, option: Option) -> float:
     """Return the worth of the energy, charge or card that an option uses up."""
+    turns = mind.wishes.turns_left
     if option.action == Action.CHARGED_ROLL or option.action == Action.SET_DIE_ONCE:
-        uses = max(1, table.cards[option.card].charges)
-        return _CHARGE_SHARE * lasting_worth(table, mind, option.card, turns_left(table, me, mind)) / uses
-    return option.price * unspent_energy_worth(table, me, mind) if option.price else 0.0
+        return _CHARGE_SHARE * lasting_worth(table, mind, option.card, turns) / max(1, table.cards[option.card].charges)
+    return option.price * mind.thrift * energy_share(turns)
 
 
 @kernel
 def _free_rethrow_gain(table: Table, me: Monster, mind: Mind, face: int) -> float:
     if table.rolls_left:  # what it would not keep anyway may as well be thrown now
-        return 1.0 * (only(best_keep(table, me, mind), face) != only(table.dice, face))
-    return rethrow_gain(table, mind.wishes, table.dice, face)
+        return 1.0 * (only(best_keep(table, mind, mind.wishes, table.rolls_left), face) != only(table.dice, face))
+    return rethrow_gain(table, mind, mind.wishes, table.dice, face)
+
+
+@rare_kernel
+def _first_step_to_a_win(table: Table, me: Monster, mind: Mind) -> int:
+    """Return the first of several paid changes that together make a winning hand, or NONE."""
+    hand = table.dice
+    for index in range(mind.wishes.goal_count):
+        goal = mind.wishes.goals[index]
+        lacking = goal.dice - common(goal.dice, hand)
+        spare = first_dice(hand - common(goal.dice, hand), size(lacking))
+        if (
+            lacking
+            and size(spare) == size(lacking)
+            and hand_worth(table, mind.wishes, hand - spare + lacking) >= GAME_WORTH
+        ):
+            for choice in range(table.option_count):
+                option = table.options[choice]
+                pays = option.action == Action.PAID_SET_DIE and option.price * size(lacking) <= me.energy
+                if pays and count(spare, option.die) and count(lacking, option.face):
+                    return choice
+    return NONE
 
 
 @kernel
-def _setting_gain(table: Table, me: Monster, mind: Mind, option: Option) -> float:
-    """Return what setting a die gains. If it can pay twice, half of what two such changes gain counts too."""
-    change = die(option.face) - die(option.die)
-    now = hand_worth(table, mind.wishes, table.dice)
-    gain = hand_worth(table, mind.wishes, table.dice + change) - now
-    if option.action == Action.PAID_SET_DIE and me.energy >= 2 * option.price:
-        for face in range(Face.SMASH + 1):
-            if face != option.face and count(table.dice + change, face):
-                both = table.dice + change + die(option.face) - die(face)
-                gain = max(gain, (hand_worth(table, mind.wishes, both) - now) / 2)
-    return gain
+def _is_idle(table: Table, mind: Mind, number: int) -> bool:
+    """Say whether one more of a number can do no good."""
+    return count(table.dice, number) < 2 and mind.wishes.goal_count == 0 and mind.wishes.attack >= 0
 
 
 @kernel
 def best_dice_ability(table: Table, me: Monster, mind: Mind) -> int:
     """T2 and T4."""
-    plan_turn(table, me, mind)
+    now = hand_worth(table, wishes_of_turn(table, me, mind), table.dice)
     best, best_gain = NONE, 1e-9
     for index in range(table.option_count):
         option = table.options[index]
         if option.action == Action.RETHROW_FACE:
             gain = _free_rethrow_gain(table, me, mind, option.die)
         elif option.action == Action.PAID_ROLL or option.action == Action.CHARGED_ROLL:
-            gain = extra_roll_gain(table, me, mind)
+            gain = extra_roll_gain(table, mind, mind.wishes)
         else:
-            gain = _setting_gain(table, me, mind, option)
-        if gain > best_gain:
-            gain -= _cost_of_use(table, me, mind, option)
-        if gain > best_gain:
-            best, best_gain = index, gain
+            if option.die == option.face or (option.face < NUMBERS and _is_idle(table, mind, option.face)):
+                continue
+            gain = hand_worth(table, mind.wishes, table.dice + die(option.face) - die(option.die)) - now
+        gain -= _cost_of_use(table, mind, option)
+        best = index if gain > best_gain else best
+        best_gain = larger(gain, best_gain)
+    if mind.wishes.goal_count and has(me, Action.PAID_SET_DIE) and now + best_gain < GAME_WORTH / 2:
+        step = _first_step_to_a_win(table, me, mind)
+        return best if step == NONE else step
     return best
 
 
@@ -73,11 +92,11 @@ def best_dice_ability(table: Table, me: Monster, mind: Mind) -> int:
 def _probe_gain(table: Table, me: Monster, mind: Mind, hand: int, face: int) -> float:
     """Return what it gains if one of the active monster's dice is thrown again: that one's loss, and a smaller hit."""
     roller = table.monsters[table.active]
-    gain = -rivalry(table, roller, mind) * rethrow_gain(table, mind.rival_wishes, hand, face)
+    gain = -rivalry(table, roller, mind) * rethrow_gain(table, mind, mind.rival_wishes, hand, face)
     if includes(attack_targets(table, roller), me.seat):
         smashes = count(hand, Face.SMASH) - (face == Face.SMASH)
         one_more = loss_cost(table, me, mind, smashes + 1) - loss_cost(table, me, mind, smashes)
-        chance = table.rules.face_sides[Face.SMASH] / table.rules.sides
+        chance = mind.face_chance[Face.SMASH]
         gain += min(one_more, _MOST_STAKE) * ((face == Face.SMASH) - chance)
     return gain
 
@@ -86,7 +105,7 @@ def _probe_gain(table: Table, me: Monster, mind: Mind, hand: int, face: int) -> 
 def best_probe(table: Table, me: Monster, mind: Mind) -> int:
     """T3. The gain must outweigh the chance of losing the card."""
     make_wishes(table, table.monsters[table.active], mind, mind.rival_wishes)
-    risk = table.rules.face_sides[Face.HEART] / table.rules.sides
+    risk = mind.face_chance[Face.HEART]
     best, best_gain = NONE, risk * lasting_worth(table, mind, table.options[0].card, turns_left(table, me, mind))
     for index in range(table.option_count):
         gain = _probe_gain(table, me, mind, table.dice, table.options[index].die)

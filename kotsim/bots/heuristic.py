@@ -1,9 +1,10 @@
 """The decisions of `balanced`, and of every strategy that is a file of weights."""
 
 from kotsim.bots import abilities, dice_abilities
+from kotsim.bots.keeping import best_keep
 from kotsim.bots.mind import Mind
-from kotsim.bots.planner import best_keep
 from kotsim.bots.shopping import best_purchase
+from kotsim.bots.wishes import wishes_of_turn
 from kotsim.bots.yielding import should_yield
 from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import Moment
@@ -12,7 +13,7 @@ from kotsim.native.jit import entry
 
 @entry
 def keep(table: Table, me: Monster, mind: Mind) -> int:
-    return best_keep(table, me, mind)
+    return best_keep(table, mind, wishes_of_turn(table, me, mind), table.rolls_left)
 
 
 @entry

@@ -1,78 +1,85 @@
-"""The heuristic bot's memory. `setup.py` fills it from a strategy's weights, the rules and the deck.
+"""The heuristic bot's memory. `minds.py` fills it from a strategy's weights, the rules and the deck.
 
 Everything is weighed in *worth*, the unit of a strategy's weights. Nothing here carries over from one turn to the
-next but `Plans`, which only saves work, so a game does not depend on the games before it.
+next, so a game does not depend on the games before it.
 """
 
 from typing import Annotated
 
-from kotsim.lattice import hands_up_to
 from kotsim.limits import MAX_AMOUNT, MAX_CARDS, MAX_DICE, MAX_HEALTH, MAX_PLAYERS, MAX_POINTS
-from kotsim.native.records import Flag, Int32, Int64, Real, Record, UInt16
+from kotsim.native.records import Flag, Int16, Int32, Int64, Real, Record, Single
 from kotsim.vocabulary import Face
 
 GAME_WORTH = 1000.0
 """The worth of a sure win, and the cost of a sure death: more than anything else can add up to."""
 
-MAX_PATTERNS = 32
-PLAN_SLOTS = 1 << 17
-PLAN_CELLS = 1 << 25
-HALF_HAND_BITS = 12
+MAX_GOALS = 16
+DEEPEST = 4
+"""With more rolls left than this, it keeps as it would with this many."""
+MIXED = len(Face)
+"""In place of a face: dice that all differ."""
+NUMBERS = 3
+GREED_STEPS = 10
+MOST_GREED = 19
+SCORE_SHIFT = 12
+_COUNTS = MAX_DICE + 1
 
-_HANDS = hands_up_to(MAX_DICE)
-
-ByHealth = Annotated[list[Real], MAX_HEALTH + MAX_AMOUNT + 1]
+ByHealth = Annotated[list[Real], MAX_HEALTH + MAX_AMOUNT + 2]
 ByPoints = Annotated[list[Real], MAX_POINTS + 1]
 ByLiving = Annotated[list[Real], MAX_PLAYERS + 1]
 
 
-class Pattern(Record):
-    """An owned effect that depends on the dice, and whose other conditions hold."""
+class Goal(Record):
+    """Dice that earn a prize if the final hand holds them."""
 
-    effect: Int32
-    amount: Int32
+    prize: Real
+    dice: Int32
+    face: Int32  # of those dice, or MIXED
+    spare: Int32  # how many of them may be missing
+    # What a card then adds, which may help to win.
+    points: Int32
+    smashes: Int32
+
+
+class Stance(Record):
+    """How it keeps with some number of rolls left, goals apart."""
+
+    die_worth: Real  # of a free die, but for numbers
+    greed: Int32  # the same, in steps of a point
+    hearts: Int32  # the most that it keeps of each, as hands
+    energy: Int32
+    smashes: Int32
 
 
 class Wishes(Record):
-    """What a monster wants from this turn's dice. Worths are rounded to whole levels, so that turns share plans."""
+    """What a monster wants from this turn's dice."""
 
-    level: Real  # the worth of one level
-    dice: Int32
-    point: Int32
-    points_to_win: Int32  # 0 if that is out of reach, and NONE if it needs none
-    smash: Int32
-    attack: Int32  # for rolling any smash at all
-    smashes_to_kill: Int32  # or 0
-    kill: Int32  # or WIN_LEVELS
-    heart: Int32
+    point: Real
+    smash: Real
+    attack: Real  # for rolling any smash at all
+    heart: Real  # for the first; each further one is worth `heart_fade` times the last
+    heart_fade: Real
+    energy: Real
     hearts_wanted: Int32
     hearts_to_live: Int32  # against poison
-    energy: Int32
-    pattern_count: Int32
-    patterns: Annotated[list[Pattern], MAX_PATTERNS]
+    points_to_win: Int32
+    smashes_to_win: Int32
+    turns_left: Real
+    stances: Annotated[list[Stance], DEEPEST + 1]  # by rolls left
+    may_win: Flag  # some goal wins the game
+    goal_count: Int32
+    goals: Annotated[list[Goal], MAX_GOALS]
 
 
-class PlanSlot(Record):
-    key: Int64
-    start: Int64
+class Outlook(Record):
+    """What free dice bring with some number of rolls left."""
 
-
-class Plans(Record):
-    """The best keep for every hand, for each set of wishes met so far. Minds with the same rules and deck share it."""
-
-    plan_count: Int64
-    cells_used: Int64
-    first_of_size: Annotated[list[Int32], MAX_DICE + 2]
-    low_rank: Annotated[list[UInt16], 1 << HALF_HAND_BITS]
-    high_rank: Annotated[list[UInt16], 1 << HALF_HAND_BITS]
-    hands: Annotated[list[Int32], _HANDS]
-    more: Annotated[list[list[UInt16]], _HANDS, len(Face)]
-    fewer: Annotated[list[list[UInt16]], _HANDS, len(Face)]
-    final: Annotated[list[Real], _HANDS]
-    expected: Annotated[list[Real], _HANDS]
-    best: Annotated[list[Int64], _HANDS]
-    slots: Annotated[list[PlanSlot], PLAN_SLOTS]
-    cells: Annotated[list[UInt16], PLAN_CELLS]
+    # Expected points, by the number kept, how many of it are kept, and the free dice.
+    points: Annotated[list[list[list[Single]]], NUMBERS, _COUNTS, _COUNTS]
+    # By greed, free dice, a number and its count: a score for keeping those dice, shifted above the dice themselves.
+    numbers: Annotated[list[list[list[list[Int32]]]], MOST_GREED + 1, _COUNTS, NUMBERS, _COUNTS]
+    # The chance to get the dice that a goal lacks, by their face, their number, and the free dice.
+    chance: Annotated[list[list[list[Single]]], MIXED + 1, _COUNTS, _COUNTS]
 
 
 class Appraisal(Record):
@@ -81,24 +88,26 @@ class Appraisal(Record):
     income: ByLiving  # the worth of its lasting effects for each own turn
     turns: Real  # for which they last
     liking: Real  # added to its worth
+    needless_with: Int64  # the hooks that make it no use to a monster that has them all, or -1
     saves_for: Flag
+    is_intricate: Flag  # the numbers below do not tell all that buying it does
     # What it is sure to do when bought.
-    points: Int32
-    own_hit: Int32
-    others_hit: Int32
+    points: Int16
+    own_hit: Int16
+    healing: Int16
+    others_hit: Int16
 
 
 class Mind(Record):
-    plans: Int64  # the address of `Plans`
-    planned_turn: Int64  # the `Table.serial` that `wishes` and `plan` are for
-    plan: Int64
-    plan_depth: Int64
+    wished_turn: Int64  # the `Table.serial` that `wishes` are for
     wishes: Wishes
     rival_wishes: Wishes
     # Weights, as `study/weights.py` explains them.
     energy: Real
     thrift: Real
     knockout: Real
+    winning: Real
+    danger_reach: Real
     tokyo: Real
     tokyo_risk: Real
     yield_health: Real
@@ -117,6 +126,10 @@ class Mind(Record):
     frailty: ByHealth  # from 1 at the last health, falling towards 0
     health_worth: ByHealth  # of all one's own health
     harm_worth: ByHealth  # of taking all a sole rival's health, without the win
+    smash_worth: ByHealth  # of taking one of it
     rivalry: ByLiving  # how much one rival's loss is one's own gain
+    # The dice and the deck.
+    face_chance: Annotated[list[Real], len(Face)]
+    outlooks: Annotated[list[Outlook], DEEPEST + 1]  # by rolls left
     most_card_points: Int64
     cards: Annotated[list[Appraisal], MAX_CARDS]

@@ -1,50 +1,34 @@
 """Plain Python that fills a `Mind` from a strategy's weights, the rules and the deck."""
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from kotsim.bots.appraisal import Rates, income, lifetime
-from kotsim.bots.mind import HALF_HAND_BITS, Appraisal, Mind, Plans
+from kotsim.bots.mind import Appraisal, Mind
+from kotsim.bots.outlooks import outlooks
 from kotsim.bots.stakes import LONG_GAME
-from kotsim.engine.hands import FACE_BITS, FACE_MASK, FACES
 from kotsim.engine.setup import every_copy
-from kotsim.lattice import hands_up_to, lattice, rank_terms
-from kotsim.limits import MAX_DICE, MAX_PLAYERS
-from kotsim.native.records import address, field_hints, new_record
-from kotsim.study.model import Card, Effect, Rules, Strategy
+from kotsim.limits import MAX_PLAYERS
+from kotsim.native.records import field_hints, new_record
+from kotsim.study.model import Card, Rules, Strategy
 from kotsim.study.weights import Weights
-from kotsim.vocabulary import Action, Target, Trigger
+from kotsim.vocabulary import Action, Face, Target, Trigger
 
 _LEADERS_PACE = 2.3
 """Points that the leader gains in a round."""
 _MIDDLE = 0.6
 """The share of its health that a monster has on average."""
+_PLAIN_ACTIONS = (Action.GAIN_POINTS, Action.HIT, Action.HEAL)
+_USED_UP = (Action.BATTERY, Action.CHARGED_ROLL, Action.SET_DIE_EACH_TURN, Action.SET_DIE_ONCE, Action.COPY_CARD)
+_NO_BETTER_TWICE = {action for action in Action if action >= Action.EXTRA_HEALTH and action not in _USED_UP}
+_NO_BETTER_TWICE.add(Action.REPEAT_TURN)  # R55
 
 
-@lru_cache(maxsize=1)
-def shared_plans(rules: Rules, cards: tuple[Card, ...]) -> Plans:
-    """Return the plans for some rules and effects. Most of the record is never touched, and then takes no memory."""
-    plans: Any = new_record(Plans)
-    extra = sum(effect.amount * card.copies for card in cards for effect in card.effects if effect.do == Action.EXTRA_DICE)
-    copiers = sum(card.copies for card in cards for effect in card.effects if effect.do == Action.COPY_CARD)
-    hands = lattice(min(rules.dice + extra * (1 + copiers), MAX_DICE))
-    size = len(hands.counts)
-    plans.first_of_size[:] = [hands_up_to(dice - 1) for dice in range(MAX_DICE + 2)]
-    plans.hands[:size] = hands.counts @ (1 << FACE_BITS * np.arange(FACES))
-    plans.more[:size], plans.fewer[:size] = hands.more, hands.fewer
-    half = np.arange(FACES // 2)
-    totals = np.arange(1 << HALF_HAND_BITS)[:, None] >> FACE_BITS * half & FACE_MASK
-    terms = rank_terms(MAX_DICE)
-    plans.low_rank[:], plans.high_rank[:] = (terms[first + half, totals].sum(axis=1) for first in (0, len(half)))
-    typed: Plans = plans
-    return typed
-
-
-def new_mind(strategy: Strategy, rules: Rules, cards: tuple[Card, ...], plans: Plans) -> Mind:
+def new_mind(strategy: Strategy, rules: Rules, cards: tuple[Card, ...]) -> Mind:
     mind = new_record(Mind)
-    mind.plans = address(plans)
+    mind.face_chance[:] = [rules.faces.count(face) / len(rules.faces) for face in Face]
+    mind.outlooks[:] = outlooks(rules.faces, rules.triple_score == "flat")
     weights = Weights(**strategy.weights)
     for name, value in weights:
         if name in field_hints(Mind):
@@ -71,16 +55,16 @@ def _draw_curves(mind: Any, weights: Weights, rules: Rules) -> None:
     mind.frailty[2:] = np.full(len(mind.frailty) - 2, weights.danger_reach).cumprod()
     mind.health_worth[1:] = (weights.hearts + weights.danger * mind.frailty[1:]).cumsum()
     mind.harm_worth[1:] = (weights.smashes * (1 + weights.finishing * mind.frailty[1:])).cumsum()
+    mind.smash_worth[1:] = np.diff(mind.harm_worth)
     mind.rivalry[:3] = 1
     mind.rivalry[3:] = weights.crowd / np.arange(2, MAX_PLAYERS)
 
 
 def _rates(mind: Mind, rules: Rules, living: int) -> Rates:
     points, health = rules.points_to_win // 2, max(1, round(_MIDDLE * rules.health))
-    harm = mind.harm_worth[health] - mind.harm_worth[health - 1]
     return Rates(
         point=float(mind.point_worth[points]),
-        smash=float(harm * mind.rivalry[living] * mind.threat[points]),
+        smash=float(mind.smash_worth[health] * mind.rivalry[living] * mind.threat[points]),
         heart=float(mind.health_worth[health] - mind.health_worth[health - 1]),
         energy=float(mind.thrift),
     )
@@ -90,10 +74,17 @@ def _note_sure_effects(appraisal: Appraisal, card: Card) -> None:
     bought = [effect for effect in card.effects if effect.on == Trigger.BUY]
     sure = [effect for effect in bought if not effect.when and effect.per is None]
 
-    def total(effects: list[Effect], action: Action, *targets: Target) -> int:
-        return sum(effect.amount for effect in effects if effect.do == action and effect.target in targets)
+    def total(action: Action, *targets: Target) -> int:
+        return sum(effect.amount for effect in sure if effect.do == action and effect.target in targets)
 
-    if len(sure) == len(bought) and not total(sure, Action.LOSE_POINTS, Target.SELF, Target.ALL):
-        appraisal.points = total(sure, Action.GAIN_POINTS, Target.SELF)
-        appraisal.own_hit = total(sure, Action.HIT, Target.SELF, Target.ALL)
-        appraisal.others_hit = total(sure, Action.HIT, Target.OTHERS, Target.ALL)
+    if len(sure) == len(bought) and not total(Action.LOSE_POINTS, Target.SELF, Target.ALL):
+        appraisal.points = total(Action.GAIN_POINTS, Target.SELF)
+        appraisal.own_hit = total(Action.HIT, Target.SELF, Target.ALL)
+        appraisal.healing = total(Action.HEAL, Target.SELF)
+        appraisal.others_hit = total(Action.HIT, Target.OTHERS, Target.ALL)
+    plain = [effect.do for effect in sure if effect.target == Target.SELF and effect.do in _PLAIN_ACTIONS]
+    actions = [effect.do for effect in card.effects]
+    hurts = Action.HIT in plain and (Action.HEAL in plain or plain.count(Action.HIT) > 1)
+    appraisal.is_intricate = len(plain) < len(bought) or hurts or Action.COPY_CARD in actions
+    is_single = bool(actions) and all(action in _NO_BETTER_TWICE for action in actions)
+    appraisal.needless_with = sum({1 << action for action in actions}) if is_single else -1

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from kotsim.bots import heuristic, yardsticks
-from kotsim.bots.mind import Mind, Plans
-from kotsim.bots.minds import new_mind, shared_plans
+from kotsim.bots.mind import Mind
+from kotsim.bots.minds import new_mind
 from kotsim.native.jit import Entry
 from kotsim.native.records import new_record
 from kotsim.study.model import Card, Rules, Strategy
@@ -21,8 +21,6 @@ _DECISIONS = {
 class Bot:
     decisions: tuple[Entry, ...]
     mind: Mind
-    plans: Plans | None = None
-    """Held here because the mind has only its address."""
 
 
 def decisions_of(strategy: Strategy) -> tuple[Entry, ...]:
@@ -33,5 +31,4 @@ def decisions_of(strategy: Strategy) -> tuple[Entry, ...]:
 def new_bot(strategy: Strategy, rules: Rules, cards: tuple[Card, ...]) -> Bot:
     if strategy.bot != "heuristic":
         return Bot(decisions_of(strategy), new_record(Mind))
-    plans = shared_plans(rules, cards)
-    return Bot(decisions_of(strategy), new_mind(strategy, rules, cards, plans), plans)
+    return Bot(decisions_of(strategy), new_mind(strategy, rules, cards))

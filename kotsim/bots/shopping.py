@@ -5,12 +5,13 @@ from kotsim.bots.mind import GAME_WORTH, Mind
 from kotsim.bots.side_effects import points_for_buying
 from kotsim.bots.stakes import energy_share, loss_cost, rivalry, surely_kills, turns_left
 from kotsim.engine.conditions import price_of
-from kotsim.engine.seats import others
+from kotsim.engine.powers import has
+from kotsim.engine.seats import next_after, others
 from kotsim.engine.state import Monster, Option, Table
-from kotsim.engine.terms import NONE, Move
-from kotsim.native.jit import inline_kernel, kernel
-from kotsim.native.machine import clockwise
-from kotsim.vocabulary import Action
+from kotsim.engine.terms import NONE, TRIGGER_HOOKS, Move
+from kotsim.native.jit import inline_kernel, kernel, rare_kernel
+from kotsim.native.machine import larger, members
+from kotsim.vocabulary import Action, Trigger
 
 _ENERGY_PER_TURN = 1.5
 _HOARD = 8
@@ -24,35 +25,51 @@ _MOST_COMBINED = 8
 def best_purchase(table: Table, me: Monster, mind: Mind) -> int:
     if me.points >= table.rules.points_to_win and not me.poison:
         return NONE
+    is_late = table.most_points + mind.most_card_points >= table.rules.points_to_win
+    if (
+        table.options[0].move == Move.SWEEP
+        and table.option_count == 1
+        and not (is_late or _can_spare_a_sweep(table, me, mind))
+    ):
+        return NONE
     turns = turns_left(table, me, mind)
-    energy = mind.thrift * energy_share(turns) * _HOARD / max(me.energy, _HOARD)
-    best, best_gain, sweep, decisive = NONE, 0.0, NONE, 0
+    energy = mind.thrift * energy_share(turns) * (_HOARD / max(me.energy, _HOARD))
+    best, best_gain, sweep = NONE, 0.0, NONE
+    points, hits = me.points + 2 * has(me, TRIGGER_HOOKS + Trigger.BUY_ANOTHER) * table.option_count, 0
     for index in range(table.option_count):
         option = table.options[index]
         if option.move == Move.SWEEP:
             sweep = index
             continue
         gain = _option_worth(table, me, mind, option, turns, energy) - option.price * energy
-        if gain > best_gain:
-            best, best_gain = index, gain
-        decisive += mind.cards[option.card].points + mind.cards[option.card].others_hit > 0
+        best = index if gain > best_gain else best
+        best_gain = larger(gain, best_gain)
+        appraisal = mind.cards[max(option.card, 0)]
+        points, hits = points + appraisal.points, hits + appraisal.others_hit
 
     if best_gain >= GAME_WORTH / 2:
         return best
-    if decisive > 1:
+    if (points >= table.rules.points_to_win) | (
+        hits >= table.monsters[max(0, next_after(table.living, me.seat))].health
+    ):
         first = _first_of_winning_set(table, me, mind)
         if first != NONE:
             return first
-    may_sweep = sweep != NONE and table.shop_moves < _MOST_MOVES
-    if may_sweep and best == NONE and _offers_a_rival_the_win(table, me, mind):
+    may_sweep = (sweep != NONE) & (table.shop_moves < _MOST_MOVES)
+    if is_late and may_sweep and best == NONE and _offers_a_rival_the_win(table, me, mind):
         return sweep
-    may_sweep = may_sweep and me.energy - table.rules.sweep_cost >= mind.sweep_reserve
-    if best == NONE and not may_sweep:
+    may_sweep &= _can_spare_a_sweep(table, me, mind)
+    if (best == NONE) & (not may_sweep):
         return NONE
     later_gain = _gain_by_saving(table, me, mind, turns, energy)
     if may_sweep and max(best_gain, later_gain) < mind.sweep_below:
         return sweep
     return best if best_gain >= later_gain else NONE
+
+
+@kernel
+def _can_spare_a_sweep(table: Table, me: Monster, mind: Mind) -> bool:
+    return me.energy - table.rules.sweep_cost >= mind.sweep_reserve
 
 
 @inline_kernel
@@ -66,16 +83,16 @@ def _option_worth(table: Table, me: Monster, mind: Mind, option: Option, turns: 
     return worth
 
 
-@kernel
+@rare_kernel
 def healing_worth(table: Table, me: Monster, mind: Mind, option: Option) -> float:
-    """Return the worth of one paid healing. Against a lethal poison, the first of several that save it counts in full."""
+    """Return the worth of one paid healing. Against a lethal poison, the first of several counts for them all."""
     healed = table.effects[option.effect].amount + me.amounts[Action.HEALING_BONUS]
     all_healed = healed * (me.energy // max(1, option.price))
     saves = -loss_cost(table, me, mind, -all_healed) >= GAME_WORTH
     return GAME_WORTH if saves else -loss_cost(table, me, mind, -healed)
 
 
-@kernel
+@rare_kernel
 def _gain_by_saving(table: Table, me: Monster, mind: Mind, turns: float, energy: float) -> float:
     """Return what the best card that it cannot afford yet promises, allowing for the wait."""
     best = 0.0
@@ -93,7 +110,7 @@ def _gain_by_saving(table: Table, me: Monster, mind: Mind, turns: float, energy:
     return best
 
 
-@kernel
+@rare_kernel
 def _first_of_winning_set(table: Table, me: Monster, mind: Mind) -> int:
     """Return the first of several cards that win together, and can all be paid for, or NONE."""
     each = points_for_buying(table, me)
@@ -101,7 +118,7 @@ def _first_of_winning_set(table: Table, me: Monster, mind: Mind) -> int:
     for chosen in range(1, 1 << offers):
         price = points = own_hit = others_hit = 0
         first = NONE
-        for index in clockwise(chosen, 0):
+        for index in members(chosen):
             option = table.options[index]
             if option.move != Move.BUY or mind.cards[option.card].liking <= -GAME_WORTH:
                 price = me.energy + 1
@@ -110,24 +127,24 @@ def _first_of_winning_set(table: Table, me: Monster, mind: Mind) -> int:
             price, points = price + option.price, points + card.points + each
             own_hit, others_hit = own_hit + card.own_hit, others_hit + card.others_hit
             first = index if first == NONE else first
-        if price <= me.energy and own_hit + me.poison < me.health:
-            if me.points + points >= table.rules.points_to_win or _kills_all(table, me, others_hit):
-                return first
+        wins = me.points + points >= table.rules.points_to_win or _kills_all(table, me, others_hit)
+        if wins and price <= me.energy and own_hit + me.poison < me.health:
+            return first
     return NONE
 
 
 @kernel
 def _kills_all(table: Table, me: Monster, hit: int) -> bool:
-    for seat in clockwise(others(table, me), 0):
-        if not surely_kills(table, table.monsters[seat], hit):
-            return False
-    return True
+    kills = True
+    for seat in members(others(table, me)):
+        kills &= surely_kills(table, table.monsters[seat], hit)
+    return kills
 
 
-@kernel
+@rare_kernel
 def _offers_a_rival_the_win(table: Table, me: Monster, mind: Mind) -> bool:
     """Say whether the market holds a card that a rival can afford, and that gives it the last points."""
-    for seat in clockwise(others(table, me), 0):
+    for seat in members(others(table, me)):
         rival = table.monsters[seat]
         short = table.rules.points_to_win - rival.points
         for slot in range(table.rules.market_size if short <= mind.most_card_points else 0):

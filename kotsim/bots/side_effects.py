@@ -16,11 +16,11 @@ from kotsim.engine.powers import has
 from kotsim.engine.seats import in_tokyo, includes, neighbours, others
 from kotsim.engine.state import Effect, Monster, Table
 from kotsim.engine.terms import NONE, TRIGGER_HOOKS
-from kotsim.native.jit import kernel
-from kotsim.native.machine import clockwise
+from kotsim.native.jit import kernel, rare_kernel
+from kotsim.native.machine import members
 from kotsim.vocabulary import LAST_DICE_QUANTITY, Action, Quantity, Target, Trigger
 
-_TURN_POINTS = 3.5
+TURN_POINTS = 3.5
 """What a whole turn is worth, in points, without Tokyo's reward."""
 TOKEN_HEALTH = 1.5
 """What a poison or shrink token costs its holder in the end."""
@@ -63,27 +63,30 @@ def _worth_of_state(table: Table, me: Monster, mind: Mind, action: int, amount: 
     if action == Action.LOSE_ENERGY:
         return -min(amount, me.energy) * unspent_energy_worth(table, me, mind)
     if action == Action.EXTRA_TURN:
-        return _TURN_POINTS * mind.point_worth[me.points]
+        return TURN_POINTS * mind.point_worth[me.points]
     if action == Action.TAKE_TOKYO:
         return 0.0 if in_tokyo(me) else tokyo_worth(table, me, mind) - mind.point_worth[me.points]
     return -TOKEN_HEALTH * amount * (mind.health_worth[me.health] - mind.health_worth[me.health - 1])
 
 
-@kernel
-def effects_worth(table: Table, me: Monster, mind: Mind, first: int, end: int, hook: int, other: int) -> float:
-    """Return the worth of those of a range of effects that have a hook, were `me` to set them off together."""
-    points = me.points
+@rare_kernel
+def effects_worth(
+    table: Table, me: Monster, mind: Mind, first: int, end: int, hook: int, other: int, bonus: int
+) -> float:
+    """Return the worth of those of a range of effects that have a hook, were `me` to set them off together.
+
+    `other` is the trigger's attacker or victim, and `bonus` the points that come with them.
+    """
+    points = me.points + bonus
     health = me.health
     doomed = 0
     worth = 0.0
-    if hook == TRIGGER_HOOKS + Trigger.BUY and has(me, TRIGGER_HOOKS + Trigger.BUY_ANOTHER):
-        points += points_for_buying(table, me)
     for index in range(first, end):
         effect = table.effects[index]
         if effect.hook != hook or not holds(table, me, effect, table.dice, other, 1):
             continue
         targets = targets_of(table, me, effect, other)
-        for seat in clockwise(targets & others(table, me), 0):
+        for seat in members(targets & others(table, me)):
             rival = table.monsters[seat]
             amount = amount_for(table, rival, effect, 1, 1)
             worth += _worth_on_rival(table, me, mind, rival, effect.action, amount)
@@ -110,7 +113,7 @@ def effects_worth(table: Table, me: Monster, mind: Mind, first: int, end: int, h
 def points_for_buying(table: Table, me: Monster) -> int:
     """Return the points that a monster's cards give it for any purchase."""
     points = 0
-    for index in range(me.power_count):
+    for index in range(me.power_count * has(me, TRIGGER_HOOKS + Trigger.BUY_ANOTHER)):
         power = me.powers[index]
         effect = table.effects[power.effect]
         scores = effect.action == Action.GAIN_POINTS and effect.target == Target.SELF
@@ -126,7 +129,7 @@ def trigger_worth(table: Table, me: Monster, mind: Mind, trigger: int, other: in
     for index in range(me.power_count):
         power = me.powers[index]
         if power.hook == TRIGGER_HOOKS + trigger and not reads_dice(table.effects[power.effect]):
-            worth += power.copies * effects_worth(table, me, mind, power.effect, power.effect + 1, power.hook, other)
+            worth += power.copies * effects_worth(table, me, mind, power.effect, power.effect + 1, power.hook, other, 0)
     return worth
 
 
@@ -139,20 +142,20 @@ def attack_side_effects(table: Table, me: Monster, mind: Mind, targets: int) -> 
     return worth
 
 
-@kernel
+@rare_kernel
 def _own_attack_effects(table: Table, me: Monster, mind: Mind, targets: int) -> float:
     worth = trigger_worth(table, me, mind, Trigger.ATTACK, NONE)
     tokens = me.amounts[Action.POISON_ATTACK] + me.amounts[Action.SHRINK_ATTACK]
     burn = me.amounts[Action.BURN_NEIGHBOURS]
-    for seat in clockwise(neighbours(table, me) if burn else 0, 0):
+    for seat in members(neighbours(table, me) if burn else 0):
         worth += harm_worth(table, table.monsters[seat], mind, burn)
-    for seat in clockwise(targets if tokens or has(me, TRIGGER_HOOKS + Trigger.WOUND) else 0, 0):
+    for seat in members(targets if tokens or has(me, TRIGGER_HOOKS + Trigger.WOUND) else 0):
         worth += _worth_on_rival(table, me, mind, table.monsters[seat], Action.GIVE_POISON, tokens)
         worth += trigger_worth(table, me, mind, Trigger.WOUND, seat)
     for index in range(me.power_count if targets else 0):
         power = me.powers[index]
         if power.hook == TRIGGER_HOOKS + Trigger.TURN_END and _rewards_peace(table.effects[power.effect]):
-            worth -= power.copies * effects_worth(table, me, mind, power.effect, power.effect + 1, power.hook, NONE)
+            worth -= power.copies * effects_worth(table, me, mind, power.effect, power.effect + 1, power.hook, NONE, 0)
     return worth
 
 
@@ -164,10 +167,10 @@ def _rewards_peace(effect: Effect) -> bool:
     return False
 
 
-@kernel
+@rare_kernel
 def _cost_of_retaliation(table: Table, me: Monster, mind: Mind, targets: int) -> float:
     health = me.health
-    for seat in clockwise(targets, 0):
+    for seat in members(targets):
         rival = table.monsters[seat]
         for index in range(rival.power_count):
             power = rival.powers[index]

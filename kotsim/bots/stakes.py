@@ -2,10 +2,10 @@
 
 from kotsim.bots.mind import GAME_WORTH, Mind
 from kotsim.engine.powers import has
-from kotsim.engine.seats import others
+from kotsim.engine.seats import next_after, others
 from kotsim.engine.state import Monster, Table
 from kotsim.native.jit import inline_kernel, kernel
-from kotsim.native.machine import bit_count
+from kotsim.native.machine import bit_count, smaller
 from kotsim.vocabulary import Action
 
 LIFE_SAVERS = 1 << Action.REVIVE | 1 << Action.PAID_IMMUNITY | 1 << Action.PAID_HEALING | 1 << Action.CAMOUFLAGE
@@ -24,18 +24,15 @@ _REVIVAL_HEALTH = 3
 @inline_kernel
 def turns_left(table: Table, me: Monster, mind: Mind) -> float:
     """Estimate a monster's own turns after this one: until the leader wins, or it or its last rival falls."""
-    most_points = rival_health = 0
-    for seat in range(table.players):
-        monster = table.monsters[seat]
-        most_points = max(most_points, monster.points * (monster.health > 0))
-        rival_health += monster.health
-    return min(mind.race_turns[most_points], TURNS_PER_HEALTH * (1 + min(me.health, rival_health - me.health)))
+    rival = table.monsters[max(0, next_after(table.living, me.seat))]
+    health = me.health if bit_count(table.living) > 2 else min(me.health, rival.health)
+    return smaller(mind.race_turns[table.most_points], TURNS_PER_HEALTH * (1 + health))
 
 
 @kernel
 def energy_share(turns: float) -> float:
     """Return the share of its early worth that energy has with so many own turns left."""
-    return _LAST_ENERGY + (1 - _LAST_ENERGY) / LONG_GAME * min(turns, LONG_GAME)
+    return _LAST_ENERGY + (1 - _LAST_ENERGY) / LONG_GAME * smaller(turns, LONG_GAME)
 
 
 @kernel
@@ -54,7 +51,9 @@ def points_worth(table: Table, monster: Monster, mind: Mind, before: int, change
     """Return the worth to a monster of a change in its points."""
     goal = table.rules.points_to_win
     after = max(0, min(before + change, goal))
-    return (after - before) * mind.point_worth[(before + after) >> 1] + GAME_WORTH * ((after == goal) - (before == goal))
+    return (after - before) * mind.point_worth[(before + after) >> 1] + GAME_WORTH * (
+        (after == goal) - (before == goal)
+    )
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 from kotsim.bots.mind import Mind
 from kotsim.engine.hands import FACES, count, die, only
-from kotsim.engine.luck import below
+from kotsim.engine.luck import below, random_bits
 from kotsim.engine.seats import in_tokyo
 from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import NONE
@@ -20,7 +20,7 @@ def declines(table: Table, me: Monster, mind: Mind) -> int:
 
 @entry
 def keeps_at_random(table: Table, me: Monster, mind: Mind) -> int:
-    kept, coins = 0, table.luck
+    kept, coins = 0, random_bits(table)
     for face in range(FACES):
         dice = count(table.dice, face)
         kept += die(face) * bit_count(coins & (1 << dice) - 1)
@@ -30,13 +30,13 @@ def keeps_at_random(table: Table, me: Monster, mind: Mind) -> int:
 
 @entry
 def yields_at_random(table: Table, me: Monster, mind: Mind) -> int:
-    return table.luck & 1
+    return random_bits(table) & 1
 
 
 @entry
 def chooses_at_random(table: Table, me: Monster, mind: Mind) -> int:
     """Passing is as likely as each option."""
-    return below(table.luck, table.option_count + 1) + NONE
+    return below(random_bits(table), table.option_count + 1) + NONE
 
 
 @entry

@@ -11,8 +11,8 @@ from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Event
 from kotsim.engine.tokyo import set_place
 from kotsim.engine.triggers import fire
-from kotsim.native.jit import inline_kernel, kernel
-from kotsim.native.machine import clockwise
+from kotsim.native.jit import inline_kernel, kernel, rare_kernel
+from kotsim.native.machine import clockwise, members
 from kotsim.vocabulary import Action, Place, Trigger
 
 
@@ -25,7 +25,7 @@ def attack(game: Game, me: Monster) -> None:
     targets = attack_targets(table, me)
     burn = me.amounts[Action.BURN_NEIGHBOURS]
     burned = neighbours(table, me) if burn else 0  # R24
-    for seat in clockwise(targets | burned, 0):
+    for seat in members(targets | burned):
         aim_hit(game, table.monsters[seat], includes(targets, seat) * table.smashes + includes(burned, seat) * burn)
     dodgers = _hold_back_hits(game, targets & table.tokyo) if anyone_has(table, Action.DODGE) else 0
     wounded = run_batch(game, (targets | burned) & ~dodgers, targets, me.seat)
@@ -34,15 +34,15 @@ def attack(game: Game, me: Monster) -> None:
     entitled = (wounded & targets | dodgers) & table.tokyo  # R5, R31
     if entitled and is_alive(me):
         _offer_yields(game, me, entitled, dodgers)
-    for seat in clockwise(dodgers, 0):
+    for seat in members(dodgers):
         table.monsters[seat].held_hit = 0
 
 
-@kernel
+@rare_kernel
 def _hold_back_hits(game: Game, seats: int) -> int:
     """R31: return those of some targets in Tokyo who may decide before their hit lands."""
     dodgers = 0
-    for seat in clockwise(seats, 0):
+    for seat in members(seats):
         target = game.table.monsters[seat]
         if has(target, Action.DODGE):
             target.held_hit = target.hit
@@ -67,15 +67,15 @@ def _offer_yields(game: Game, me: Monster, entitled: int, dodgers: int) -> None:
         resolve(game)
 
 
-@kernel
+@rare_kernel
 def _settle_dodgers(game: Game, me: Monster, gone: int, stayed: int) -> None:
     table = game.table
-    for seat in clockwise(gone, 0):
+    for seat in members(gone):
         effect = effect_with(table, table.monsters[seat], Action.DODGE)
         if effect != NONE:  # a copy may have gone blank since the targets were fixed
             note_use(game, effect)
         tell(game, Event.DEFENCE, seat, Action.DODGE, 0)
-    for seat in clockwise(stayed, 0):
+    for seat in members(stayed):
         table.monsters[seat].hit = table.monsters[seat].held_hit
     run_batch(game, stayed, stayed, me.seat)
     resolve(game)

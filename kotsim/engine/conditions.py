@@ -6,7 +6,7 @@ from kotsim.engine.seats import in_tokyo, includes, most_points, neighbours, oth
 from kotsim.engine.state import Effect, Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_STOCK
-from kotsim.native.jit import kernel
+from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import bit_count
 from kotsim.vocabulary import LAST_DICE_QUANTITY, Action, Face, Quantity, Target
 
@@ -95,7 +95,7 @@ def amount_for(table: Table, target: Monster, effect: Effect, copies: int, loss:
     return min(amount, MAX_STOCK)
 
 
-@kernel
+@rare_kernel
 def _added(table: Table, monster: Monster, mechanic: int, hand: int) -> int:
     total = 0
     for index in range(monster.power_count):
@@ -120,10 +120,8 @@ def smash_total(table: Table, monster: Monster, hand: int) -> int:
 @kernel
 def attack_targets(table: Table, monster: Monster) -> int:
     """R4, R23."""
-    rivals = others(table, monster)
-    if has(monster, Action.ATTACK_ALL):
-        return rivals
-    return rivals & (~table.tokyo if in_tokyo(monster) else table.tokyo)
+    across = ~table.tokyo if in_tokyo(monster) else table.tokyo
+    return others(table, monster) & (table.living if has(monster, Action.ATTACK_ALL) else across)
 
 
 @kernel

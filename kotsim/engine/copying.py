@@ -6,11 +6,11 @@ from kotsim.engine.ownership import is_copier, work_as
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Moment, Move
 from kotsim.engine.triggers import fire_purchase
-from kotsim.native.jit import kernel
+from kotsim.native.jit import rare_kernel
 from kotsim.native.machine import clockwise
 
 
-@kernel
+@rare_kernel
 def offer_targets(game: Game, owner: Monster, copier: int, fee: int) -> None:
     """Let a monster aim a copier. What the target does when bought is left queued."""
     table = game.table
@@ -29,7 +29,7 @@ def offer_targets(game: Game, owner: Monster, copier: int, fee: int) -> None:
         fire_purchase(game, owner, target)
 
 
-@kernel
+@rare_kernel
 def offer_new_targets(game: Game, me: Monster) -> None:
     """The end of T1."""
     table = game.table

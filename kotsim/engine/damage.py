@@ -1,18 +1,18 @@
 """The damage pipeline: all hits from one cause, run as one batch."""
 
 from kotsim.engine.decisions import note_use
-from kotsim.engine.defence import DEFENCES, defend
+from kotsim.engine.defence import defend
 from kotsim.engine.events import tell
 from kotsim.engine.gains import give_tokens
 from kotsim.engine.ownership import discard_all
 from kotsim.engine.powers import effect_with, has
-from kotsim.engine.seats import includes
+from kotsim.engine.seats import includes, recount_lead
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, TRIGGER_HOOKS, Event
 from kotsim.engine.tokyo import close_bay_if_due, set_place
 from kotsim.engine.triggers import fire
-from kotsim.native.jit import kernel
-from kotsim.native.machine import clockwise
+from kotsim.native.jit import inline_kernel, kernel, rare_kernel
+from kotsim.native.machine import clockwise, members
 from kotsim.vocabulary import Action, Place, Trigger
 
 _TOKEN_ATTACKS = 1 << Action.POISON_ATTACK | 1 << Action.SHRINK_ATTACK
@@ -26,20 +26,18 @@ def aim_hit(game: Game, victim: Monster, size: int) -> None:
     tell(game, Event.HIT, victim.seat, size, 0)
 
 
-@kernel
+@inline_kernel
 def run_batch(game: Game, victims: int, attacked: int, cause: int) -> int:
     """Run the hits aimed at some victims, and return those wounded. Effects that they trigger are left queued.
 
     For the victims in `attacked` the hit is an attack (R4). `cause` is a seat, or NONE for poison.
     """
     table = game.table
-    if table.hooks & DEFENCES | table.immune:
-        for seat in clockwise(victims, table.active + 1):
-            if table.monsters[seat].hooks & DEFENCES | includes(table.immune, seat):
-                defend(game, table.monsters[seat])  # D1 to D5
+    for seat in clockwise(victims & (table.defended | table.immune), table.active + 1):
+        defend(game, table.monsters[seat])  # D1 to D5
 
     wounded = fallen = 0
-    for seat in clockwise(victims, 0):  # D6
+    for seat in members(victims):  # D6
         victim = table.monsters[seat]
         victim.hit = min(victim.hit, victim.health)
         victim.health -= victim.hit
@@ -48,7 +46,7 @@ def run_batch(game: Game, victims: int, attacked: int, cause: int) -> int:
         tell(game, Event.WOUND, seat, victim.hit, 0)
     table.caused_loss |= (wounded != 0) & (cause == table.active)
 
-    if table.hooks & _TOKEN_ATTACKS:
+    if table.monsters[table.active].hooks & _TOKEN_ATTACKS:
         _give_attack_tokens(game, wounded & attacked)  # D7
     if fallen:
         _revive_or_eliminate(game, fallen)  # D8
@@ -60,20 +58,20 @@ def run_batch(game: Game, victims: int, attacked: int, cause: int) -> int:
     return wounded
 
 
-@kernel
+@rare_kernel
 def _give_attack_tokens(game: Game, seats: int) -> None:
     """R25."""
     table = game.table
     amounts = table.monsters[table.active].amounts
-    for seat in clockwise(seats, 0):
+    for seat in members(seats):
         give_tokens(game, table.monsters[seat], amounts[Action.POISON_ATTACK], amounts[Action.SHRINK_ATTACK])
 
 
-@kernel
+@rare_kernel
 def _revive_or_eliminate(game: Game, fallen: int) -> None:
     table = game.table
     revived = 0
-    for seat in clockwise(fallen, 0):  # noted first, since one monster's discards can blank another's copy
+    for seat in members(fallen):  # noted first, since one monster's discards can blank another's copy
         if has(table.monsters[seat], Action.REVIVE):
             note_use(game, effect_with(table, table.monsters[seat], Action.REVIVE))
             revived |= 1 << seat
@@ -88,9 +86,10 @@ def _revive_or_eliminate(game: Game, fallen: int) -> None:
             set_place(table, monster, Place.ELIMINATED)
             monster.energy = monster.poison = monster.shrink = monster.extra_turns = 0
             monster.story.eliminated_on = table.turn
+    recount_lead(table)
 
 
-@kernel
+@rare_kernel
 def _fire_wounds(game: Game, wounded: int, fallen: int, cause: int) -> None:
     table = game.table
     for seat in clockwise(wounded, table.active + 1):
@@ -102,10 +101,10 @@ def _fire_wounds(game: Game, wounded: int, fallen: int, cause: int) -> None:
             fire(game, table.monsters[attacker], Trigger.WOUND, seat, victim.hit)
 
 
-@kernel
+@rare_kernel
 def _fire_falls(game: Game, fallen: int) -> None:
     """R35."""
     table = game.table
     for seat in clockwise(table.living & ~fallen, table.active + 1):
-        for _ in clockwise(fallen, 0):
+        for _ in members(fallen):
             fire(game, table.monsters[seat], Trigger.OTHER_FALLS, NONE, 0)

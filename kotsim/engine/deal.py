@@ -1,10 +1,12 @@
 """R1: setting up a new game in a record that already holds the rules, the deck and the players."""
 
+from kotsim.engine.luck import set_luck
 from kotsim.engine.piles import shuffle_deck, turn_up
 from kotsim.engine.powers import clear_powers
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Source, Step
 from kotsim.native.jit import kernel
+from kotsim.native.machine import members
 from kotsim.vocabulary import Place
 
 
@@ -26,14 +28,15 @@ def _seat_monster(table: Table, monster: Monster, seat: int) -> None:
 @kernel
 def deal(game: Game, key: int) -> None:
     table, hidden = game.table, game.hidden
-    hidden.key, hidden.step = key, Step.START
+    set_luck(game, key)
+    hidden.step = Step.START
     hidden.shuffles = hidden.purchase_count = hidden.loops_cut = 0
     table.living = (1 << table.players) - 1
     table.city = table.bay = table.top_card = NONE
-    table.tokyo = table.hooks = table.owed_turns = 0
+    table.tokyo = table.hooks = table.defended = table.owed_turns = 0
     table.turn = table.active = table.last_regular = table.dice_penalty = table.winners = 0
     table.over = False
-    for seat in range(table.players):
+    for seat in members(table.living):
         _seat_monster(table, table.monsters[seat], seat)
     shuffle_deck(game)
     for slot in range(table.rules.market_size):

@@ -2,23 +2,23 @@
 
 from kotsim.engine.events import cut_loop, tell
 from kotsim.engine.hands import contains
-from kotsim.engine.luck import Stream, seat_bits
+from kotsim.engine.luck import seat_counter
 from kotsim.engine.state import MAX_OPTIONS, Game, Monster, Option, Table
 from kotsim.engine.terms import NONE, Decision, Event, Moment, Move
 from kotsim.limits import MAX_REPEATS
-from kotsim.native.jit import kernel
+from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import call
 
 
 @kernel
 def _ask(game: Game, monster: Monster, decision: int) -> int:
     player = game.players[monster.seat]
-    game.table.luck = seat_bits(game, Stream.STRATEGY, monster, monster.decisions)
+    game.table.luck = game.hidden.strategy_key ^ seat_counter(monster, monster.decisions)
     monster.decisions += 1
     return call(player.decisions[decision], game.table, monster, player.mind)
 
 
-@kernel
+@rare_kernel
 def _refuse(game: Game, monster: Monster, decision: int, answer: int) -> None:
     fault, table = game.fault, game.table
     if not fault.happened:
@@ -58,8 +58,14 @@ def open_options(table: Table, moment: int) -> None:
 @kernel
 def add_option(table: Table, move: int, card: int, price: int, effect: int) -> Option:
     """List an option, and return it so that the caller can fill in what else its move needs."""
+    return add_option_if(table, True, move, card, price, effect)
+
+
+@inline_kernel
+def add_option_if(table: Table, is_legal: bool, move: int, card: int, price: int, effect: int) -> Option:
+    """Write an option, and count it only if it is legal. That is quicker than a branch on what a monster can pay."""
     option = table.options[table.option_count]
-    table.option_count = min(table.option_count + 1, MAX_OPTIONS)
+    table.option_count = min(table.option_count + is_legal, MAX_OPTIONS)
     option.move, option.card, option.price, option.effect = move, card, price, effect
     option.action = NONE if effect == NONE else table.effects[effect].action
     option.slot = option.seat = option.die = option.face = NONE
@@ -85,7 +91,7 @@ def note_use(game: Game, effect: int) -> None:
     game.counts[game.table.effects[effect].card].used += 1
 
 
-@kernel
+@inline_kernel
 def choose(game: Game, monster: Monster, already_taken: int) -> int:
     """Put the listed options to a monster, and make it pay for the one that it takes. Return its index, or NONE.
 

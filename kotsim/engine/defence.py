@@ -11,13 +11,11 @@ from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event, Moment
 from kotsim.engine.throws import after_rethrows
 from kotsim.limits import MAX_DICE
-from kotsim.native.jit import kernel
+from kotsim.native.jit import kernel, rare_kernel
 from kotsim.vocabulary import Action, Face
 
-DEFENCES = 1 << Action.ARMOR | 1 << Action.CAMOUFLAGE | 1 << Action.PAID_IMMUNITY | 1 << Action.PAID_HEALING
 
-
-@kernel
+@rare_kernel
 def defend(game: Game, victim: Monster) -> None:
     """Shrink `victim.hit` by its defences."""
     if includes(game.table.immune, victim.seat):  # D1

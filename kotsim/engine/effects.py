@@ -3,14 +3,14 @@
 from kotsim.engine.damage import aim_hit, run_batch
 from kotsim.engine.decisions import note_use
 from kotsim.engine.events import tell
-from kotsim.engine.gains import change_energy, change_points, gain_energy, give_tokens, heal
+from kotsim.engine.gains import change_energy, gain_energy, gain_points, give_tokens, heal, lose_points
 from kotsim.engine.seats import includes
 from kotsim.engine.state import Game, Monster, Pending
 from kotsim.engine.terms import NONE, Event, Source
 from kotsim.engine.tokyo import seize_city
 from kotsim.engine.triggers import fire
 from kotsim.limits import MAX_STOCK
-from kotsim.native.jit import kernel
+from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import clockwise
 from kotsim.vocabulary import Action
 
@@ -18,9 +18,9 @@ from kotsim.vocabulary import Action
 @kernel
 def _act_on(game: Game, target: Monster, action: int, amount: int) -> None:
     if action == Action.GAIN_POINTS:
-        change_points(game, target, amount, Source.CARDS)
+        gain_points(game, target, amount, Source.CARDS)
     elif action == Action.LOSE_POINTS:
-        change_points(game, target, -amount, Source.CARDS)
+        lose_points(game, target, amount)
     elif action == Action.GAIN_ENERGY:
         gain_energy(game, target, amount)
     elif action == Action.LOSE_ENERGY:
@@ -55,7 +55,7 @@ def _resolve_one(game: Game, pending: Pending) -> None:
         run_batch(game, targets, 0, pending.owner)  # R47
 
 
-@kernel
+@rare_kernel
 def _resolve_queue(game: Game) -> None:
     done = 0
     while done < game.queue_size:

@@ -2,17 +2,17 @@
 
 from kotsim.engine.state import Game
 from kotsim.engine.terms import NONE, Event
-from kotsim.native.jit import kernel
-from kotsim.native.machine import call
+from kotsim.native.jit import kernel, rare_kernel
+from kotsim.native.machine import call, may_be_watched
 
 
 @kernel
 def tell(game: Game, event: int, seat: int, a: int, b: int) -> None:
-    if game.observer:
+    if may_be_watched() and game.observer:
         call(game.observer, event, seat, a, b)
 
 
-@kernel
+@rare_kernel
 def cut_loop(game: Game) -> None:
     """Note that one of the limits on endless combinations of cards was reached."""
     game.hidden.loops_cut += 1

@@ -1,20 +1,30 @@
 """The one place each where points, energy, healing and tokens change."""
 
 from kotsim.engine.events import tell
+from kotsim.engine.seats import recount_lead
 from kotsim.engine.state import Game, Monster
-from kotsim.engine.terms import Event
+from kotsim.engine.terms import Event, Source
 from kotsim.limits import MAX_STOCK
 from kotsim.native.jit import kernel
 from kotsim.vocabulary import Action
 
 
 @kernel
-def change_points(game: Game, monster: Monster, change: int, source: int) -> None:
+def gain_points(game: Game, monster: Monster, amount: int, source: int) -> None:
     """R12."""
-    change = max(-monster.points, min(change, game.table.rules.points_to_win - monster.points))
-    monster.points += change
-    monster.story.points_from[source] += max(change, 0)
-    tell(game, Event.POINTS, monster.seat, change, source)
+    gained = min(amount, game.table.rules.points_to_win - monster.points)
+    monster.points += gained
+    game.table.most_points = max(game.table.most_points, monster.points)
+    monster.story.points_from[source] += gained
+    tell(game, Event.POINTS, monster.seat, gained, source)
+
+
+@kernel
+def lose_points(game: Game, monster: Monster, amount: int) -> None:
+    lost = min(amount, monster.points)
+    monster.points -= lost
+    recount_lead(game.table)
+    tell(game, Event.POINTS, monster.seat, -lost, Source.CARDS)
 
 
 @kernel
@@ -27,7 +37,9 @@ def change_energy(game: Game, monster: Monster, change: int) -> None:
 @kernel
 def gain_energy(game: Game, monster: Monster, amount: int) -> None:
     """One gain (R39)."""
-    change_energy(game, monster, amount + (amount > 0) * monster.amounts[Action.ENERGY_BONUS])
+    gained = min(amount + (amount > 0) * monster.amounts[Action.ENERGY_BONUS], MAX_STOCK - monster.energy)
+    monster.energy += gained
+    tell(game, Event.ENERGY, monster.seat, gained, 0)
 
 
 @kernel

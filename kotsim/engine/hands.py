@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from kotsim.engine.state import Rules
+from kotsim.engine.state import NUMBER_BITS, Rules
 from kotsim.native.jit import kernel
 from kotsim.vocabulary import Face
 
@@ -10,6 +10,8 @@ FACES = len(Face)
 FACE_BITS = 4
 FACE_MASK = 0xF
 ONE_OF_EACH = 0x111111
+_BYTE_FLAGS = 0x101010_101010
+_EVEN, _ODD, _ODD_SHIFT = 0x0F0F0F, 0xF0F0F0, 20
 
 
 @kernel
@@ -48,14 +50,53 @@ def contains(hand: int, part: int) -> bool:
 
 
 @kernel
+def faces_showing(hand: int) -> int:
+    """Return the set of faces in a hand, as bits."""
+    faces = 0
+    for face in range(FACES):
+        faces |= (count(hand, face) > 0) << face
+    return faces
+
+
+@kernel
+def _spread(hand: int) -> int:
+    """Give each count a byte of its own: the even faces in the low three, and the odd ones above."""
+    return hand & _EVEN | (hand & _ODD) << _ODD_SHIFT
+
+
+@kernel
+def _spread_shortfall(wanted: int, hand: int) -> int:
+    difference = (_spread(wanted) | _BYTE_FLAGS) - _spread(hand)
+    no_fewer = difference & _BYTE_FLAGS
+    return difference & no_fewer - (no_fewer >> FACE_BITS)
+
+
+@kernel
+def shortfall(wanted: int, hand: int) -> int:
+    """Return how many of some dice a hand lacks."""
+    return _spread_shortfall(wanted, hand) * (_BYTE_FLAGS >> FACE_BITS) >> 8 * (FACES - 1) & FACE_MASK
+
+
+@kernel
+def common(hand: int, other: int) -> int:
+    """Return the dice that two hands have in common."""
+    lacking = _spread_shortfall(hand, other)
+    return hand - (lacking & _EVEN | lacking >> _ODD_SHIFT & _ODD)
+
+
+@kernel
+def first_dice(hand: int, dice: int) -> int:
+    """Return up to some number of a hand's dice, in the order of their faces."""
+    taken = 0
+    for face in range(FACES):
+        taken += die(face) * min(count(hand, face), dice - size(taken))
+    return taken
+
+
+@kernel
 def number_points(rules: Rules, hand: int) -> int:
     """R3: what the 1s, 2s and 3s of a hand score."""
-    points = 0
-    for face in range(Face.THREE + 1):
-        dice = count(hand, face)
-        triple = 1 if rules.flat_triples else face + 1
-        points += (dice >= 3) * (triple + dice - 3)
-    return points
+    return rules.number_points[hand & (1 << NUMBER_BITS) - 1]
 
 
 def hand_of(faces: Iterable[Face]) -> int:

@@ -7,7 +7,7 @@ from kotsim.engine.powers import effect_with, has
 from kotsim.engine.seats import in_tokyo, others
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Moment, Move
-from kotsim.native.jit import kernel
+from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import clockwise
 from kotsim.vocabulary import Action, Face
 
@@ -37,7 +37,7 @@ def _list_uses(table: Table, me: Monster) -> None:
                 option.seat, option.price = seat, 0  # the fee is the receiver's to pay
 
 
-@kernel
+@rare_kernel
 def _split_hearts(game: Game, me: Monster) -> None:
     table = game.table
     while table.hearts_left:

@@ -9,18 +9,20 @@ from enum import IntEnum
 import numpy as np
 
 from kotsim.engine.events import tell
-from kotsim.engine.state import DICE_PER_LOOKUP, Game, Monster
+from kotsim.engine.state import DICE_PER_LOOKUP, Game, Monster, Table
 from kotsim.engine.terms import Event
-from kotsim.native.jit import inline_kernel, kernel
-from kotsim.native.machine import call
+from kotsim.native.jit import inline_kernel, kernel, rare_kernel
+from kotsim.native.machine import call, may_be_watched
 
 # The increment and multipliers of SplitMix64.
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _FIRST = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND = np.uint64(0x94D049BB133111EB)
 
+_STREAM_SHIFT = 56
 LOW_32 = 0xFFFFFFFF
-_DRAWS_PER_ROLL = 4  # enough for the largest hand, at six dice a draw
+_DICE_PER_DRAW = 2 * DICE_PER_LOOKUP
+_DRAWS_PER_ROLL = 4  # enough for the largest hand
 
 
 class Stream(IntEnum):
@@ -47,12 +49,32 @@ def game_key(seed: int, players: int, deal: int) -> int:
 
 @kernel
 def stream_bits(game: Game, stream: int, counter: int) -> int:
-    return mix(game.hidden.key, stream << 56 | counter)
+    return mix(game.hidden.key, stream << _STREAM_SHIFT | counter)
 
 
 @kernel
-def seat_bits(game: Game, stream: int, monster: Monster, counter: int) -> int:
-    return stream_bits(game, stream, monster.seat << 48 | monster.turns << 32 | counter)
+def set_luck(game: Game, key: int) -> None:
+    game.hidden.key = key
+    game.hidden.strategy_key = stream_bits(game, Stream.STRATEGY, 0)
+
+
+@kernel
+def seat_counter(monster: Monster, counter: int) -> int:
+    """Return the place in a stream of a monster's draw number `counter` since its last turn began."""
+    return monster.seat << 48 | monster.turns << 32 | counter
+
+
+@kernel
+def turn_key(game: Game, stream: int, monster: Monster) -> int:
+    """Return the key of a stream's part for a monster's latest turn: the game's key, moved on to that part."""
+    counter = np.uint64(stream << _STREAM_SHIFT | seat_counter(monster, 0))
+    return int(np.int64(np.uint64(game.hidden.key) + counter * _GOLDEN))
+
+
+@kernel
+def random_bits(table: Table) -> int:
+    """Return 64 random bits for the decision at hand, from the strategies' own stream."""
+    return mix(table.luck, 0)
 
 
 @kernel
@@ -62,21 +84,30 @@ def below(bits: int, bound: int) -> int:
 
 
 @inline_kernel
-def _random_hand(game: Game, stream: int, monster: Monster, roll: int, dice: int) -> int:
-    """Look the dice up three at a time. One more die in the same roll leaves the others as they were."""
-    sides = game.table.rules.sides
-    outcomes = sides * sides * sides
+def _draw_dice(game: Game, key: int, draw: int, dice: int) -> int:
+    """Look up to six dice up, three at a time."""
+    bits = mix(key, draw)
+    first = min(dice, DICE_PER_LOOKUP)
+    second = min(dice - first, DICE_PER_LOOKUP)
+    return (
+        game.hand_table[below(bits, game.outcomes)][first] + game.hand_table[below(bits >> 32, game.outcomes)][second]
+    )
+
+
+@rare_kernel
+def _further_dice(game: Game, key: int, draw: int, dice: int) -> int:
     hand = 0
-    counter = roll * _DRAWS_PER_ROLL
-    while True:
-        bits = seat_bits(game, stream, monster, counter)
-        first = min(dice, DICE_PER_LOOKUP)
-        second = min(dice - first, DICE_PER_LOOKUP)
-        hand += game.hand_table[first][below(bits, outcomes)] + game.hand_table[second][below(bits >> 32, outcomes)]
-        dice -= first + second
-        counter += 1
-        if dice == 0:
-            return hand
+    for drawn in range(_DICE_PER_DRAW, dice, _DICE_PER_DRAW):
+        hand += _draw_dice(game, key, draw + drawn // _DICE_PER_DRAW, dice - drawn)
+    return hand
+
+
+@inline_kernel
+def _random_hand(game: Game, key: int, roll: int, dice: int) -> int:
+    """One more die in the same roll leaves the others as they were."""
+    draw = roll * _DRAWS_PER_ROLL
+    hand = _draw_dice(game, key, draw, dice)
+    return hand + _further_dice(game, key, draw, dice) if dice > _DICE_PER_DRAW else hand
 
 
 @kernel
@@ -85,20 +116,20 @@ def _scripted_hand(game: Game, event: int, dice: int) -> int:
 
 
 @inline_kernel
-def roll_dice(game: Game, monster: Monster, roll: int, dice: int) -> int:
-    """Return the dice of one of the active monster's rolls."""
-    if game.dice_script:
+def roll_dice(game: Game, key: int, roll: int, dice: int) -> int:
+    """Return the dice of one of the active monster's rolls. `key` is its `turn_key` for ROLLS."""
+    if may_be_watched() and game.dice_script:
         return _scripted_hand(game, Event.ROLL, dice)
-    return _random_hand(game, Stream.ROLLS, monster, roll, dice)
+    return _random_hand(game, key, roll, dice)
 
 
 @kernel
 def throw_dice(game: Game, monster: Monster, dice: int) -> int:
     """Return dice that a card makes a monster throw."""
-    if game.dice_script:
+    if may_be_watched() and game.dice_script:
         hand = _scripted_hand(game, Event.THROW, dice)
     else:
-        hand = _random_hand(game, Stream.THROWS, monster, monster.throws, dice)
+        hand = _random_hand(game, turn_key(game, Stream.THROWS, monster), monster.throws, dice)
     monster.throws += 1
     tell(game, Event.THROW, monster.seat, hand, 0)
     return hand

@@ -2,7 +2,7 @@
 
 from kotsim.engine.conditions import price_of
 from kotsim.engine.copying import offer_targets
-from kotsim.engine.decisions import add_option, choose, open_options
+from kotsim.engine.decisions import add_option, add_option_if, choose, open_options
 from kotsim.engine.defence import add_healing
 from kotsim.engine.effects import resolve, trigger
 from kotsim.engine.events import cut_loop
@@ -15,9 +15,9 @@ from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Moment, Move
 from kotsim.engine.triggers import fire, fire_purchase
 from kotsim.engine.upkeep import note_earned_repeat
-from kotsim.limits import MAX_PURCHASES
-from kotsim.native.jit import inline_kernel, kernel
-from kotsim.native.machine import clockwise
+from kotsim.limits import MAX_MARKET, MAX_PURCHASES
+from kotsim.native.jit import inline_kernel, kernel, rare_kernel
+from kotsim.native.machine import clockwise, members
 from kotsim.vocabulary import Action, Trigger
 
 _ALL_SLOTS = -1
@@ -30,8 +30,8 @@ def shop_once(game: Game, me: Monster) -> bool:
     table = game.table
     open_options(table, Moment.BUYING)
     _add_market_cards(game, me, _ALL_SLOTS, NONE)
-    if table.rules.sweep_cost <= me.energy and table.rules.market_size:
-        add_option(table, Move.SWEEP, NONE, table.rules.sweep_cost, NONE)
+    may_sweep = (table.rules.sweep_cost <= me.energy) & (table.rules.market_size > 0)
+    add_option_if(table, may_sweep, Move.SWEEP, NONE, table.rules.sweep_cost, NONE)
     if me.hooks & _SHOP_ABILITIES:
         _add_shop_abilities(game, me)
     choice = _choose_in_shop(game, me)
@@ -52,7 +52,7 @@ def finish_shop_move(game: Game, me: Monster) -> None:
     game.hidden.fresh_slots = 0
 
 
-@kernel
+@inline_kernel
 def _add_offer(game: Game, buyer: Monster, move: int, card: int, effect: int, slot: int, seller: int) -> None:
     table = game.table
     price = price_of(table, buyer, card)
@@ -66,13 +66,16 @@ def _add_offer(game: Game, buyer: Monster, move: int, card: int, effect: int, sl
 
 @inline_kernel
 def _add_market_cards(game: Game, buyer: Monster, slots: int, effect: int) -> None:
+    """The slots in reach are found first, without a branch on each."""
     table = game.table
-    for slot in range(table.rules.market_size):
-        if table.market[slot] != NONE and slots >> slot & 1:
-            _add_offer(game, buyer, Move.BUY, table.market[slot], effect, slot, NONE)
+    means, in_reach = buyer.energy + buyer.amounts[Action.DISCOUNT], 0
+    for slot in range(MAX_MARKET):
+        in_reach |= (game.hidden.market_costs[slot] <= means) << slot
+    for slot in members(slots & in_reach):
+        _add_offer(game, buyer, Move.BUY, table.market[slot], effect, slot, NONE)
 
 
-@kernel
+@rare_kernel
 def _add_shop_abilities(game: Game, me: Monster) -> None:
     table = game.table
     if has(me, Action.BUY_FROM_DECK) and table.draw_size:  # R43
@@ -88,7 +91,7 @@ def _add_shop_abilities(game: Game, me: Monster) -> None:
     add_healing(table, me)
 
 
-@kernel
+@inline_kernel
 def _choose_in_shop(game: Game, buyer: Monster) -> int:
     hidden = game.hidden
     if hidden.purchase_count == MAX_PURCHASES:
@@ -101,7 +104,7 @@ def _choose_in_shop(game: Game, buyer: Monster) -> int:
     return choice
 
 
-@kernel
+@rare_kernel
 def _offer_fresh_cards(game: Game, me: Monster) -> bool:
     """R44: offer the cards just turned up to each holder in turn. Return whether one bought, which starts it over."""
     table = game.table
@@ -118,7 +121,7 @@ def _offer_fresh_cards(game: Game, me: Monster) -> bool:
     return False
 
 
-@kernel
+@rare_kernel
 def _carry_out(game: Game, buyer: Monster, choice: int) -> None:
     table = game.table
     option = table.options[choice]

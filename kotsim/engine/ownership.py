@@ -6,7 +6,7 @@ from kotsim.engine.powers import anyone_has, carries, refresh_powers, works_as
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event
 from kotsim.native.jit import kernel
-from kotsim.native.machine import clockwise
+from kotsim.native.machine import members
 from kotsim.vocabulary import Action
 
 
@@ -47,7 +47,7 @@ def give_up_card(table: Table, monster: Monster, card: int) -> None:
 def _blank_copiers_of(game: Game, card: int) -> None:
     """R54."""
     table = game.table
-    for seat in clockwise(table.living, 0):
+    for seat in members(table.living):
         monster = table.monsters[seat]
         for index in range(monster.card_count):
             held = monster.cards[index]

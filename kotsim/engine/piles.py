@@ -10,9 +10,11 @@ from kotsim.engine.events import tell
 from kotsim.engine.luck import Stream, stream_bits
 from kotsim.engine.state import Game, Table
 from kotsim.engine.terms import NONE, Event
+from kotsim.limits import MAX_MARKET
 from kotsim.native.jit import kernel
 
 NOT_IN_PILE = 2**31 - 1
+_NOT_FOR_SALE = 2**31 - 1
 INDEX_BITS = 8
 _INDEX_MASK = (1 << INDEX_BITS) - 1
 
@@ -82,12 +84,25 @@ def note_seen(game: Game, card: int) -> None:
 
 
 @kernel
+def _note_cost(game: Game, slot: int) -> None:
+    card = game.table.market[slot] if slot < game.table.rules.market_size else NONE
+    game.hidden.market_costs[slot] = _NOT_FOR_SALE if card == NONE else game.table.cards[card].cost
+
+
+@kernel
+def note_costs(game: Game) -> None:
+    for slot in range(MAX_MARKET):
+        _note_cost(game, slot)
+
+
+@kernel
 def turn_up(game: Game, slot: int) -> None:
     """Fill a slot of the market, if any card is left."""
     table = game.table
     if table.draw_size == 0 and table.discard_size:
         _shuffle_discards(game)
     card = table.market[slot] = top_card(game)
+    _note_cost(game, slot)
     if card != NONE:
         take_from_pile(game, card)
         note_seen(game, card)

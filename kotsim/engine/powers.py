@@ -3,7 +3,10 @@
 from kotsim.engine.state import Card, Monster, Table
 from kotsim.engine.terms import NONE, TRIGGER_HOOKS
 from kotsim.native.jit import kernel
+from kotsim.native.machine import members
 from kotsim.vocabulary import Action, Trigger
+
+_DEFENCES = 1 << Action.ARMOR | 1 << Action.CAMOUFLAGE | 1 << Action.PAID_IMMUNITY | 1 << Action.PAID_HEALING
 
 
 @kernel
@@ -78,6 +81,7 @@ def refresh_powers(table: Table, monster: Monster) -> None:
 
     monster.max_health = table.rules.health + monster.amounts[Action.EXTRA_HEALTH]
     monster.health = min(monster.health, monster.max_health)  # R38
-    table.hooks = 0
-    for seat in range(table.players):
+    table.hooks = table.defended = 0
+    for seat in members(table.living):
         table.hooks |= table.monsters[seat].hooks
+        table.defended |= (table.monsters[seat].hooks & _DEFENCES != 0) << seat

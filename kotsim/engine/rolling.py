@@ -2,8 +2,8 @@
 
 from kotsim.engine.decisions import add_ability, add_paid_abilities, ask_keep, choose, open_options
 from kotsim.engine.events import tell
-from kotsim.engine.hands import FACES, count, die, size
-from kotsim.engine.luck import roll_dice, throw_dice
+from kotsim.engine.hands import FACES, die, faces_showing, size
+from kotsim.engine.luck import Stream, roll_dice, throw_dice, turn_key
 from kotsim.engine.ownership import card_to_spend, discard_card, is_copier
 from kotsim.engine.powers import effect_with, has
 from kotsim.engine.seats import others
@@ -11,8 +11,8 @@ from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event, Moment
 from kotsim.engine.throws import add_rethrows, after_rethrows, rethrow
 from kotsim.limits import MAX_DICE
-from kotsim.native.jit import inline_kernel, kernel
-from kotsim.native.machine import clockwise
+from kotsim.native.jit import inline_kernel, kernel, rare_kernel
+from kotsim.native.machine import clockwise, members
 from kotsim.vocabulary import Action, Face
 
 _ROLL_ABILITIES = 1 << Action.RETHROW_FACE | 1 << Action.PAID_ROLL | 1 << Action.CHARGED_ROLL
@@ -32,9 +32,9 @@ def roll(game: Game, me: Monster) -> None:
     table = game.table
     dice = dice_for(table, me, table.dice_penalty)
     table.rolls_left = table.rules.rolls + me.amounts[Action.EXTRA_ROLLS]
-    kept = rolls = 0
+    kept, rolls, key = 0, 0, turn_key(game, Stream.ROLLS, me)
     while True:
-        thrown = roll_dice(game, me, rolls, dice - size(kept))
+        thrown = roll_dice(game, key, rolls, dice - size(kept))
         table.dice = kept + thrown
         table.rolls_left -= 1
         rolls += 1
@@ -49,7 +49,7 @@ def roll(game: Game, me: Monster) -> None:
             return
 
 
-@kernel
+@rare_kernel
 def _use_roll_abilities(game: Game, me: Monster, rolls: int) -> None:
     """R16, R17. Extra rolls are offered once the free ones are gone, since buying one sooner gains nothing."""
     table = game.table
@@ -90,7 +90,7 @@ def _spend_charge(game: Game, me: Monster, effect: int) -> None:
         discard_card(game, me, card)
 
 
-@kernel
+@rare_kernel
 def opponents_probe(game: Game, me: Monster) -> None:
     """T3."""
     for seat in clockwise(others(game.table, me), me.seat):
@@ -104,9 +104,8 @@ def _probe(game: Game, prober: Monster) -> None:
     table = game.table
     effect = effect_with(table, prober, Action.PROBE)
     open_options(table, Moment.PROBING)
-    for face in range(FACES):
-        if count(table.dice, face):
-            add_ability(table, effect).die = face
+    for face in members(faces_showing(table.dice)):
+        add_ability(table, effect).die = face
     choice = choose(game, prober, 0)
     if choice == NONE:
         return
@@ -129,7 +128,7 @@ def _discard_probes(game: Game, prober: Monster, effect: int) -> None:
     discard_card(game, prober, card)
 
 
-@kernel
+@rare_kernel
 def change_dice(game: Game, me: Monster) -> None:
     """T4 (R17, R19)."""
     table = game.table
@@ -163,7 +162,6 @@ def _add_settings(table: Table, me: Monster, effect_index: int) -> None:
         return
     for face in range(FACES):
         if table.rules.face_sides[face] and (effect.face == NONE or effect.face == face):
-            for showing in range(FACES):
-                if count(table.dice, showing):
-                    option = add_ability(table, effect_index)
-                    option.die, option.face = showing, face
+            for showing in members(faces_showing(table.dice)):
+                option = add_ability(table, effect_index)
+                option.die, option.face = showing, face

@@ -3,7 +3,7 @@
 from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.native.jit import kernel
-from kotsim.native.machine import bit_count, clockwise
+from kotsim.native.machine import bit_count, clockwise, members
 from kotsim.vocabulary import Place
 
 BAY_OPEN_FROM = 5
@@ -51,16 +51,21 @@ def neighbours(table: Table, monster: Monster) -> int:
 @kernel
 def most_points(table: Table, seats: int) -> int:
     most = -1
-    for seat in clockwise(seats, 0):
+    for seat in members(seats):
         most = max(most, table.monsters[seat].points)
     return most
+
+
+@kernel
+def recount_lead(table: Table) -> None:
+    table.most_points = max(0, most_points(table, table.living))
 
 
 @kernel
 def with_points(table: Table, seats: int, at_least: int) -> int:
     """Return those of some seats that have at least so many points."""
     found = 0
-    for seat in clockwise(seats, 0):
+    for seat in members(seats):
         found |= (table.monsters[seat].points >= at_least) << seat
     return found
 

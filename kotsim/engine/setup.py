@@ -2,11 +2,12 @@
 
 import hashlib
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from kotsim.engine import state
-from kotsim.engine.hands import FACE_BITS
+from kotsim.engine.hands import FACE_BITS, FACE_MASK
 from kotsim.engine.terms import NONE, TRIGGER_HOOKS
 from kotsim.native.records import new_record
 from kotsim.study.model import Card, Effect, Rules
@@ -36,7 +37,7 @@ def new_game(rules: Rules, cards: Sequence[Card], players: int) -> state.Game:
 def _write_rules(record: state.Rules, rules: Rules, players: int) -> None:
     record.rolls, record.dice, record.sides = rules.rolls, rules.dice, len(rules.faces)
     record.face_sides[:] = [rules.faces.count(face) for face in Face]
-    record.flat_triples = rules.triple_score == "flat"
+    record.number_points[:] = _number_points(rules.triple_score == "flat")
     record.health, record.points_to_win = rules.health, rules.points_to_win
     record.start_energy[:], record.start_points[:] = rules.start_energy, rules.start_points
     if rules.two_player_variant and players == 2:  # R9
@@ -49,12 +50,20 @@ def _write_rules(record: state.Rules, rules: Rules, players: int) -> None:
     record.market_size, record.sweep_cost, record.turn_limit = rules.market_size, rules.sweep_cost, rules.turn_limit
 
 
+def _number_points(flat: bool) -> Any:
+    """R3: a triple scores its number, or a flat 1, and each further die 1 more."""
+    numbers = np.arange(3)
+    dice = np.arange(1 << state.NUMBER_BITS)[:, None] >> FACE_BITS * numbers & FACE_MASK
+    return ((dice >= 3) * (dice - 2 + numbers * (not flat))).sum(axis=1)
+
+
 def _write_hand_table(game: state.Game, faces: Sequence[Face]) -> None:
-    """Row n, column i is the first n dice of the i-th way in which three dice can fall."""
+    """Row i, column n is the first n dice of the i-th way in which three dice can fall."""
     one_die = np.array([1 << FACE_BITS * face for face in faces])
     sides = np.indices([len(faces)] * state.DICE_PER_LOOKUP).reshape(state.DICE_PER_LOOKUP, -1)
-    for dice, hands in enumerate(one_die[sides].cumsum(axis=0), start=1):
-        game.hand_table[dice][: len(hands)] = hands
+    game.outcomes = sides.shape[1]
+    hand_table: Any = game.hand_table
+    hand_table[: game.outcomes, 1:] = one_die[sides].cumsum(axis=0).T
 
 
 def _write_deck(game: state.Game, cards: Sequence[Card]) -> None:

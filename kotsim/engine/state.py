@@ -24,12 +24,12 @@ MAX_DECK_EFFECTS = MAX_CARDS * MAX_EFFECTS
 MAX_OPTIONS = 1024
 """Far more than a printed deck offers. Should hundreds of owned abilities exceed it, the last go unlisted."""
 DICE_PER_LOOKUP = 3
+NUMBER_BITS = 12
 
 
 class Rules(Record):
     rolls: Int32
     dice: Int32
-    flat_triples: Flag
     health: Int32
     points_to_win: Int32
     start_energy: Annotated[list[Int32], MAX_PLAYERS]
@@ -46,6 +46,7 @@ class Rules(Record):
     turn_limit: Int32
     sides: Int32
     face_sides: Annotated[list[Int32], len(Face)]  # how many sides show each face
+    number_points: Annotated[list[Int8], 1 << NUMBER_BITS]  # by the part of a hand that counts its numbers
 
 
 class Condition(Record):
@@ -159,7 +160,7 @@ class Table(Record):
     effects: Annotated[list[Effect], MAX_DECK_EFFECTS]
     # The decision at hand.
     serial: Int64  # differs for every turn that this record plays, across games
-    luck: Int64  # random bits, for a strategy that wants them
+    luck: Int64  # the seed of `random_bits`
     moment: Int32
     top_card: Int32  # of the deck, while its buyer may see it (R43); else NONE
     copier: Int32  # the card being aimed
@@ -169,10 +170,12 @@ class Table(Record):
     # The position.
     players: Int32
     living: Int32
+    most_points: Int32  # that a living monster has
     tokyo: Int32  # the seats in the City and the Bay
     city: Int32
     bay: Int32
     hooks: Int64  # of all monsters together
+    defended: Int32  # the seats that own a defence
     turn: Int32  # counted from 1, over all monsters
     active: Int32
     last_regular: Int32  # the seat that took the last turn that was no extra one
@@ -201,11 +204,13 @@ class Hidden(Record):
     """The part of the position that no strategy sees."""
 
     key: Int64  # from which all the game's luck follows
+    strategy_key: Int64  # and that of the strategies
     step: Int32
     shuffles: Int32
     fresh_slots: Int32  # of the market, for R44
     purchase_count: Int32
     loops_cut: Int32
+    market_costs: Annotated[list[Int32], MAX_MARKET]  # so that one comparison covers the whole market
     draw_order: Annotated[list[Int32], MAX_CARDS]  # see `piles.py`
 
 
@@ -266,6 +271,7 @@ class Game(Record):
     queue_size: Int32
     queue: Annotated[list[Pending], MAX_CHAIN]
     shuffle_keys: Annotated[list[Int32], MAX_CARDS]
-    hand_table: Annotated[list[list[Int32]], DICE_PER_LOOKUP + 1, MAX_SIDES**DICE_PER_LOOKUP]
+    outcomes: Int64  # of three dice
+    hand_table: Annotated[list[list[Int32]], MAX_SIDES**DICE_PER_LOOKUP, DICE_PER_LOOKUP + 1]
     counts: Annotated[list[CardCounts], MAX_CARDS]
     purchases: Annotated[list[Purchase], MAX_PURCHASES]

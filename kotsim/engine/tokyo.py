@@ -1,13 +1,13 @@
 """Who stands where, and what Tokyo pays."""
 
 from kotsim.engine.events import tell
-from kotsim.engine.gains import change_points, gain_energy
+from kotsim.engine.gains import gain_energy, gain_points
 from kotsim.engine.seats import bay_is_open, in_tokyo, others
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event, Source
 from kotsim.engine.triggers import fire
 from kotsim.native.jit import kernel
-from kotsim.native.machine import clockwise
+from kotsim.native.machine import members
 from kotsim.vocabulary import Place, Trigger
 
 
@@ -29,17 +29,17 @@ def move(game: Game, monster: Monster, place: int) -> None:
 
 @kernel
 def pay_for_tokyo(game: Game, monster: Monster, points: int) -> None:
-    change_points(game, monster, points, Source.TOKYO)
+    """Reward a monster, if it is in Tokyo."""
+    gain_points(game, monster, points * in_tokyo(monster), Source.TOKYO)
     if game.table.rules.tokyo_energy:  # R9
-        gain_energy(game, monster, game.table.rules.tokyo_energy)
+        gain_energy(game, monster, game.table.rules.tokyo_energy * in_tokyo(monster))
 
 
 @kernel
 def free_place(table: Table) -> int:
     """R6: return the place in Tokyo that an entering monster would take, or OUTSIDE if there is none."""
-    if table.city == NONE:
-        return Place.CITY
-    return Place.BAY if table.bay == NONE and bay_is_open(table) else Place.OUTSIDE
+    bay = Place.BAY if (table.bay == NONE) & bay_is_open(table) else Place.OUTSIDE
+    return Place.CITY if table.city == NONE else bay
 
 
 @kernel
@@ -53,7 +53,7 @@ def enter(game: Game, monster: Monster, place: int) -> None:
 def seize_city(game: Game, monster: Monster) -> None:
     """R46."""
     table = game.table
-    for seat in clockwise(others(table, monster) & table.tokyo, 0):
+    for seat in members(others(table, monster) & table.tokyo):
         move(game, table.monsters[seat], Place.OUTSIDE)
     if monster.place == Place.OUTSIDE:
         enter(game, monster, Place.CITY)

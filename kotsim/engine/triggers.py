@@ -9,8 +9,8 @@ from kotsim.engine.powers import has
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, TRIGGER_HOOKS
 from kotsim.limits import MAX_CHAIN
-from kotsim.native.jit import kernel
-from kotsim.native.machine import clockwise
+from kotsim.native.jit import kernel, rare_kernel
+from kotsim.native.machine import members
 from kotsim.vocabulary import Trigger
 
 
@@ -25,13 +25,13 @@ def _queue(game: Game, owner: Monster, effect_index: int, copies: int, other: in
         return
     pending = game.queue[game.queue_size]
     pending.owner, pending.effect, pending.targets = owner.seat, effect_index, 0
-    for seat in clockwise(targets_of(table, owner, effect, other), 0):
+    for seat in members(targets_of(table, owner, effect, other)):
         pending.amounts[seat] = amount_for(table, table.monsters[seat], effect, copies, loss)
         pending.targets |= (pending.amounts[seat] > 0) << seat
     game.queue_size += pending.targets != 0
 
 
-@kernel
+@rare_kernel
 def _queue_powers(game: Game, owner: Monster, hook: int, other: int, loss: int) -> None:
     for index in range(owner.power_count):
         power = owner.powers[index]

@@ -5,19 +5,20 @@ from kotsim.engine.conditions import smash_total
 from kotsim.engine.copying import offer_new_targets
 from kotsim.engine.effects import resolve, trigger
 from kotsim.engine.events import tell
-from kotsim.engine.gains import change_points, gain_energy
+from kotsim.engine.gains import gain_energy, gain_points
 from kotsim.engine.hands import count, number_points
 from kotsim.engine.hearts import resolve_hearts
 from kotsim.engine.market import shop_once
+from kotsim.engine.piles import note_costs
 from kotsim.engine.powers import anyone_has, has
 from kotsim.engine.rolling import DICE_CHANGERS, change_dice, opponents_probe, roll
-from kotsim.engine.seats import in_tokyo, is_alive, next_after
+from kotsim.engine.seats import in_tokyo, is_alive, next_after, recount_lead, with_points
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event, Source, Step
 from kotsim.engine.tokyo import enter, free_place, pay_for_tokyo
 from kotsim.engine.upkeep import drain_batteries, note_earned_repeat, offer_sales, suffer_poison, takes_repeat
 from kotsim.native.jit import entry, inline_kernel, kernel
-from kotsim.native.machine import bit_count, clockwise
+from kotsim.native.machine import bit_count, clockwise, never_watched
 from kotsim.vocabulary import Action, Ending, Face, Place, Trigger
 
 PAUSE_BITS_PER_STEP = 8
@@ -26,7 +27,21 @@ PAUSE_BITS_PER_STEP = 8
 @entry
 def play(game: Game) -> int:
     """Play on until the game is over, or reaches a step and seat that `game.pauses` names."""
+    return _play(game)
+
+
+@entry
+def play_unwatched(game: Game) -> int:
+    """The same, compiled without the observer and scripted dice."""
+    never_watched()
+    return _play(game)
+
+
+@inline_kernel
+def _play(game: Game) -> int:
     table, hidden = game.table, game.hidden
+    recount_lead(table)  # the position may have been set by hand
+    note_costs(game)
     while True:
         me = table.monsters[table.active]
         if hidden.step == Step.START:
@@ -74,8 +89,7 @@ def _start(game: Game, me: Monster) -> None:
     """T1."""
     if has(me, Action.BATTERY):
         drain_batteries(game, me)
-    if in_tokyo(me):
-        pay_for_tokyo(game, me, game.table.rules.hold_points)
+    pay_for_tokyo(game, me, game.table.rules.hold_points)
     trigger(game, me, Trigger.TURN_START)
     if has(me, Action.COPY_CARD):
         offer_new_targets(game, me)
@@ -113,7 +127,7 @@ def _score_numbers(game: Game, me: Monster) -> None:
     me.story.hearts += count(table.dice, Face.HEART)
     me.story.energy_dice += count(table.dice, Face.ENERGY)
     tell(game, Event.FINAL_DICE, me.seat, 0, 0)
-    change_points(game, me, number_points(table.rules, table.dice), Source.DICE)
+    gain_points(game, me, number_points(table.rules, table.dice), Source.DICE)
     if has(me, Action.REPEAT_TURN):
         note_earned_repeat(table, me)
     trigger(game, me, Trigger.DICE)
@@ -135,10 +149,10 @@ def _end(game: Game, me: Monster) -> None:
 @inline_kernel
 def _check_for_winners(table: Table, me: Monster) -> None:
     """R11 to R13. A sole survivor that also has the points counts as winning on points."""
-    at_goal = 0
-    for seat in range(table.players):
-        at_goal |= (table.monsters[seat].points >= table.rules.points_to_win) << seat
-    winners = at_goal & table.living & (1 << me.seat if table.rules.win_on_own_turn else -1)
+    winners = 0
+    if table.most_points >= table.rules.points_to_win:
+        winners = with_points(table, table.living, table.rules.points_to_win)
+        winners &= 1 << me.seat if table.rules.win_on_own_turn else table.living
     if winners:
         _finish(table, Ending.POINTS, winners)
     elif bit_count(table.living) <= 1:

@@ -10,11 +10,11 @@ from kotsim.engine.ownership import discard_card, is_copier
 from kotsim.engine.powers import carries, effect_with, has, works_as
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event, Moment, Move
-from kotsim.native.jit import kernel
+from kotsim.native.jit import kernel, rare_kernel
 from kotsim.vocabulary import Action
 
 
-@kernel
+@rare_kernel
 def drain_batteries(game: Game, me: Monster) -> None:
     """R40, R56."""
     for index in range(me.power_count):
@@ -49,7 +49,7 @@ def _discard_empty_batteries(game: Game, me: Monster, copies: bool) -> None:
             discard_card(game, me, card)
 
 
-@kernel
+@rare_kernel
 def offer_sales(game: Game, me: Monster) -> None:
     """R48."""
     table = game.table
@@ -65,7 +65,7 @@ def offer_sales(game: Game, me: Monster) -> None:
         gain_energy(game, me, table.cards[card].cost)
 
 
-@kernel
+@rare_kernel
 def suffer_poison(game: Game, me: Monster) -> None:
     """R26."""
     aim_hit(game, me, me.poison)
@@ -73,7 +73,7 @@ def suffer_poison(game: Game, me: Monster) -> None:
     resolve(game)
 
 
-@kernel
+@rare_kernel
 def note_earned_repeat(table: Table, me: Monster) -> None:
     """R51: checked when the dice are final, and again after each purchase."""
     for index in range(me.power_count):
@@ -82,7 +82,7 @@ def note_earned_repeat(table: Table, me: Monster) -> None:
             table.repeat_effect = power.effect
 
 
-@kernel
+@rare_kernel
 def takes_repeat(game: Game, me: Monster) -> bool:
     open_options(game.table, Moment.REPEATING)
     add_ability(game.table, game.table.repeat_effect)

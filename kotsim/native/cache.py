@@ -14,7 +14,7 @@ from pathlib import Path
 import platformdirs
 
 _PACKAGE = Path(__file__).resolve().parent.parent
-_SHARED = ("native", "engine", "lattice.py", "limits.py", "vocabulary.py")
+_SHARED = ("native", "engine", "limits.py", "vocabulary.py")
 _SETTINGS = ("NUMBA_BOUNDSCHECK", "NUMBA_OPT", "NUMBA_LOOP_VECTORIZE", "NUMBA_SLP_VECTORIZE", "NUMBA_DEBUGINFO")
 
 

@@ -16,7 +16,7 @@ import numba
 from numba.core import ccallback, registry
 
 from kotsim.native.cache import digest_of, writable_folder
-from kotsim.native.linking import ENTRY_COMPILER, KERNEL_COMPILER
+from kotsim.native.linking import ENTRY_COMPILER, KERNEL_COMPILER, RARE_COMPILER
 from kotsim.native.pointers import RecordPointer
 from kotsim.native.records import Record, address
 
@@ -58,19 +58,24 @@ class _Kernel(registry.CPUDispatcher):  # type: ignore[misc]
         raise TypeError(f"{self.__name__} can only be called from compiled code")
 
 
-def _kernel(function: F, inline: bool) -> F:
+def _kernel(function: F, inline: bool = False, rare: bool = False) -> F:
     # Unless `forceinline` is given, a kernel inherits it from its first caller.
     options = _OPTIONS | _NO_WRAPPERS | {"forceinline": inline}
-    return cast(F, _Kernel(function, targetoptions=options, pipeline_class=KERNEL_COMPILER))
+    return cast(F, _Kernel(function, targetoptions=options, pipeline_class=RARE_COMPILER if rare else KERNEL_COMPILER))
 
 
 def kernel(function: F) -> F:
-    return _kernel(function, inline=False)
+    return _kernel(function)
 
 
 def inline_kernel(function: F) -> F:
     """A kernel on the hot path that LLVM would judge too large to inline."""
     return _kernel(function, inline=True)
+
+
+def rare_kernel(function: F) -> F:
+    """A kernel that few turns need. It stays out of line, so that the hot path is short and keeps its registers."""
+    return _kernel(function, rare=True)
 
 
 @contextmanager

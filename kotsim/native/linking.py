@@ -10,7 +10,11 @@ from typing import Any
 
 import llvmlite.binding as llvm
 import numba
+from llvmlite import ir
 from numba.core import codegen, compiler
+
+WATCH_FLAG = "kotsim_watched"
+"""A constant that kernels define weakly, and that an entry may overrule."""
 
 
 class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -21,17 +25,36 @@ class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
+class _RareLibrary(_KernelLibrary):
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            if not function.is_declaration:
+                function.attributes.add("noinline")
+        super().add_ir_module(module)
+
+
 class _EntryLibrary(_KernelLibrary):
+    def add_ir_module(self, module: Any) -> None:
+        # numba keeps the function out of its C wrapper, which costs a second call.
+        for function in module.functions:
+            for instruction in (each for block in function.blocks for each in block.instructions):
+                if isinstance(instruction, ir.CallInstr):
+                    instruction.attributes.discard("noinline")
+        super().add_ir_module(module)
+
     def finalize(self) -> None:
         program = self._final_module
-        own = {function.name for function in program.functions if not function.is_declaration}
         needed = _reachable(self)
         for library in sorted(needed, key=lambda library: not isinstance(library, _KernelLibrary)):
             is_kernel = isinstance(library, _KernelLibrary)
             program.link_in(library._final_module if is_kernel else library._get_module_for_linking(), preserve=True)
-        for function in program.functions:
-            if not function.is_declaration and function.name not in own:
-                function.linkage = llvm.Linkage.internal
+        hidden = [each for each in program.functions if not each.is_declaration and not each.name.startswith("cfunc.")]
+        for symbol in (*hidden, *(each for each in program.global_variables if each.name == WATCH_FLAG)):
+            symbol.linkage = llvm.Linkage.internal
+        # Loops here run two to six times. Unrolled, they only mislead the branch predictor.
+        llvm.set_option("kotsim", "-unroll-runtime=false")
+        if program.triple.startswith("x86_64"):  # dice make conditions random, so a select beats a branch
+            llvm.set_option("kotsim", "-x86-cmov-converter=false")
         passes, builder = self._codegen._module_pass_manager()
         passes.run(program, builder)
         self._finalize_final_module()
@@ -47,12 +70,18 @@ def _reachable(start: Any) -> list[Any]:
 
 
 class _KernelCompiler(compiler.Compiler):  # type: ignore[misc]
+    library = _KernelLibrary
+
     def compile_extra(self, function: Callable[..., Any]) -> Any:
-        self.state.library = _KernelLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)
         self.state.flags.no_compile = True
         result = super().compile_extra(function)
         self.state.targetctx.insert_user_function(function, result.fndesc, [result.library])
         return result._replace(entry_point=function)
+
+
+class _RareCompiler(_KernelCompiler):
+    library = _RareLibrary
 
 
 class _EntryCompiler(compiler.Compiler):  # type: ignore[misc]
@@ -65,4 +94,5 @@ class _EntryCompiler(compiler.Compiler):  # type: ignore[misc]
 # This reaches into numba, so any other release of it takes its own, slower way.
 _KNOWN = numba.version_info.short == (0, 68)
 KERNEL_COMPILER = _KernelCompiler if _KNOWN else compiler.Compiler
+RARE_COMPILER = _RareCompiler if _KNOWN else compiler.Compiler
 ENTRY_COMPILER = _EntryCompiler if _KNOWN else compiler.Compiler

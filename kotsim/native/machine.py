@@ -10,6 +10,7 @@ from numba.core.imputils import RefType, iternext_impl
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
 from kotsim.native.jit import F, numba_type
+from kotsim.native.linking import WATCH_FLAG
 from kotsim.native.records import R
 
 _WORD = ir.IntType(64)
@@ -62,43 +63,112 @@ def bit_count(bits: int) -> int:
     raise NotImplementedError
 
 
-class _SeatIterator(types.SimpleIteratorType):  # type: ignore[misc]
+def _selection(comparison: str) -> Callable[..., Any]:
+    def typer(_context: Any, _one: Any, _other: Any) -> Any:
+        def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+            return builder.select(builder.fcmp_ordered(comparison, *values), *values)
+
+        return types.float64(types.float64, types.float64), emit
+
+    return typer
+
+
+@_operation(_selection(">"))
+def larger(one: float, other: float) -> float:
+    """`max` in one instruction, for numbers that are never NaN."""
+    raise NotImplementedError
+
+
+@_operation(_selection("<"))
+def smaller(one: float, other: float) -> float:
+    raise NotImplementedError
+
+
+class _BitIterator(types.SimpleIteratorType):  # type: ignore[misc]
     def __init__(self) -> None:
-        super().__init__("seats", types.int64)
+        super().__init__("bits", types.int64)
 
 
-@register_model(_SeatIterator)
-class _SeatIteratorModel(models.StructModel):  # type: ignore[misc]
+@register_model(_BitIterator)
+class _BitIteratorModel(models.StructModel):  # type: ignore[misc]
     def __init__(self, manager: Any, iterator: Any) -> None:
-        super().__init__(manager, iterator, [("left", types.EphemeralPointer(types.int64)), ("first", types.int64)])
+        fields = [("left", types.EphemeralPointer(types.int64)), ("first", types.int64), ("wrap", types.int64)]
+        super().__init__(manager, iterator, fields)
 
 
-def _clockwise(_context: Any, _seats: Any, _first: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        seats, first = values
-        twice = builder.or_(seats, builder.shl(seats, _WORD(8)))
-        iterator = context.make_helper(builder, signature.return_type)
-        iterator.left = cgutils.alloca_once_value(builder, builder.and_(builder.lshr(twice, first), _WORD(0xFF)))
-        iterator.first = first
-        return iterator._getvalue()
-
-    return _SeatIterator()(types.int64, types.int64), emit
+def _bit_iterator(context: Any, builder: Any, bits: Any, first: Any, wrap: int) -> Any:
+    iterator = context.make_helper(builder, _BitIterator())
+    iterator.left, iterator.first, iterator.wrap = cgutils.alloca_once_value(builder, bits), first, _WORD(wrap)
+    return iterator._getvalue()
 
 
-def _next_seat(context: Any, builder: Any, signature: Any, values: Any, result: Any) -> None:
+def _next_bit(context: Any, builder: Any, signature: Any, values: Any, result: Any) -> None:
     iterator = context.make_helper(builder, signature.args[0], values[0])
     left = builder.load(iterator.left)
     result.set_valid(builder.icmp_unsigned("!=", left, _WORD(0)))
-    result.yield_(builder.and_(builder.add(builder.cttz(left, _NO), iterator.first), _WORD(7)))
+    result.yield_(builder.and_(builder.add(builder.cttz(left, _NO), iterator.first), iterator.wrap))
     builder.store(builder.and_(left, builder.sub(left, _WORD(1))), iterator.left)
 
 
-lower_builtin("iternext", _SeatIterator)(iternext_impl(RefType.UNTRACKED)(_next_seat))
+lower_builtin("iternext", _BitIterator)(iternext_impl(RefType.UNTRACKED)(_next_bit))
+
+
+def _members(_context: Any, _bits: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return _bit_iterator(context, builder, values[0], _WORD(0), -1)
+
+    return _BitIterator()(types.int64), emit
+
+
+@_operation(_members)
+def members(bits: int) -> Iterable[int]:
+    """Iterate over a set held as bits, from the lowest."""
+    raise NotImplementedError
+
+
+def _clockwise(_context: Any, _seats: Any, _first: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        seats, first = values
+        twice = builder.or_(seats, builder.shl(seats, _WORD(8)))
+        return _bit_iterator(context, builder, builder.and_(builder.lshr(twice, first), _WORD(0xFF)), first, 7)
+
+    return _BitIterator()(types.int64, types.int64), emit
 
 
 @_operation(_clockwise)
 def clockwise(seats: int, first: int) -> Iterable[int]:
     """Iterate over a set of seats, held as bits, starting at seat `first` and going round."""
+    raise NotImplementedError
+
+
+def _watch_flag(module: Any, value: int, linkage: str) -> Any:
+    flag = module.globals.get(WATCH_FLAG) or ir.GlobalVariable(module, _WORD, WATCH_FLAG)
+    flag.initializer, flag.linkage, flag.global_constant = _WORD(value), linkage, True
+    return flag
+
+
+def _may_be_watched(_context: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, _values: Any) -> Any:
+        return builder.load(_watch_flag(builder.module, 1, "weak"))
+
+    return types.int64(), emit
+
+
+@_operation(_may_be_watched)
+def may_be_watched() -> int:
+    """Return 1, or 0 in an entry that calls `never_watched`. LLVM then drops whatever depends on it."""
+    raise NotImplementedError
+
+
+def _never_watched(_context: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, _values: Any) -> None:
+        _watch_flag(builder.module, 0, "")
+
+    return types.void(), emit
+
+
+@_operation(_never_watched)
+def never_watched() -> None:
     raise NotImplementedError
 
 

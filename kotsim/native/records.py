@@ -12,7 +12,6 @@ import numpy as np
 Flag = Annotated[bool, np.bool_]
 Int8 = Annotated[int, np.int8]
 Int16 = Annotated[int, np.int16]
-UInt16 = Annotated[int, np.uint16]
 Int32 = Annotated[int, np.int32]
 Int64 = Annotated[int, np.int64]
 Real = Annotated[float, np.float64]

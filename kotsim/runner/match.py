@@ -2,7 +2,7 @@
 
 from kotsim.bots.setup import new_bot
 from kotsim.engine.setup import every_copy, new_game
-from kotsim.engine.turn import play
+from kotsim.engine.turn import play, play_unwatched
 from kotsim.errors import RunFailed
 from kotsim.native.records import address, new_record
 from kotsim.runner.batch import Lineup, Rows, play_batch
@@ -20,7 +20,7 @@ class Match:
         self.bots = [new_bot(strategy, arm.rules, arm.cards) for strategy in arm.strategies]
         self.rows = new_record(Rows)
         self.lineup = lineup = new_record(Lineup)
-        lineup.play, lineup.seed, lineup.games_per_deal = play.address, arm.seed, arm.games_per_deal
+        lineup.seed, lineup.games_per_deal = arm.seed, arm.games_per_deal
         lineup.seating_count = len(arm.seatings)
         for row, seating in zip(lineup.seatings, arm.seatings, strict=False):
             row[: arm.players] = seating
@@ -30,6 +30,7 @@ class Match:
 
     def play(self, first: int, end: int) -> int:
         """Play the first of these games, and as many more as `rows` can hold. Return how many were played."""
+        self.lineup.play = (play if self.game.observer or self.game.dice_script else play_unwatched).address
         played = play_batch(self.game, self.lineup, self.rows, first, end)
         self.check(first + played)
         return played
