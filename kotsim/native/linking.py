@@ -30,6 +30,7 @@ class _RareLibrary(_KernelLibrary):
         for function in module.functions:
             if not function.is_declaration:
                 function.attributes.add("noinline")
+                function.attributes.add("cold")
         super().add_ir_module(module)
 
 
