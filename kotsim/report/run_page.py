@@ -97,8 +97,8 @@ def _cards(players: int, cards: pl.DataFrame) -> Topic:
     cards = cards.sort("buy_rate", "card", descending=[True, False])
     title = f"Cards, {players} players"
     panels = [
-        Panel("buy_rate", "Share of games in which it is bought"),
-        Panel("win_rate", "Buyers' win rate (description, not cause)", 1 / players),
+        Panel("buy_rate", "Share of games bought in"),
+        Panel("win_rate", "Buyers' win rate (not a cause)", 1 / players),
     ]
     svg = rates_chart(title, cards["name"].to_list(), cards, panels)
     columns = ["Card", "Cost", "Seen", "Affordable", "Bought", "Used", "Bought in", "Buyers' win rate", "Games"]
