@@ -2,7 +2,7 @@
 
 from kotsim.bots.card_worth import fresh_worth, held_worth
 from kotsim.bots.mind import Mind
-from kotsim.bots.side_effects import TOKEN_HEALTH
+from kotsim.bots.side_effects import TOKEN_HEALTH, wins_by_waiting
 from kotsim.bots.stakes import harm_worth, loss_cost, turns_left, unspent_energy_worth
 from kotsim.engine.seats import in_tokyo
 from kotsim.engine.state import Monster, Table
@@ -41,7 +41,9 @@ def best_use_of_heart(table: Table, me: Monster, mind: Mind) -> int:
     for index in range(table.option_count):
         option = table.options[index]
         if option.move == Move.CURE_POISON:
-            return index  # it saves as much health in this turn as healing would, and more later
+            # A cure saves as much health in this turn as healing would, and more later, but it earns no bonus.
+            healed = min(me.health + 1 + me.amounts[Action.HEALING_BONUS], me.max_health)
+            return NONE if table.hearts_left == 1 and me.health < me.poison < healed else index
         if option.move == Move.CURE_SHRINK:
             worth = _DIE_POINTS * mind.point_worth[me.points] * turns_left(table, me, mind)
         else:
@@ -87,6 +89,8 @@ def best_healing(table: Table, me: Monster, mind: Mind) -> int:
 @kernel
 def best_sale(table: Table, me: Monster, mind: Mind) -> int:
     """R48. The card that allows selling goes last."""
+    if wins_by_waiting(table, me):
+        return NONE
     turns, energy = turns_left(table, me, mind), unspent_energy_worth(table, me, mind)
     best, best_gain = NONE, 0.0
     for index in range(table.option_count):

@@ -1,7 +1,7 @@
 """What a card is worth to a monster in a position, from its effects."""
 
 from kotsim.bots.mind import GAME_WORTH, Mind
-from kotsim.bots.side_effects import effects_worth, points_for_buying
+from kotsim.bots.side_effects import effects_worth, trigger_points
 from kotsim.bots.stakes import points_worth
 from kotsim.engine.powers import carries
 from kotsim.engine.state import Monster, Table
@@ -43,7 +43,7 @@ def _intricate_worth(table: Table, me: Monster, mind: Mind, card: int, turns: fl
         owner = table.monsters[seat]
         for index in range(owner.card_count):
             best_copy = max(best_copy, fresh_worth(table, me, mind, owner.cards[index], turns))
-    points = points_for_buying(table, me)
+    points = trigger_points(table, me, Trigger.BUY_ANOTHER)
     return best_copy + effects_worth(table, me, mind, design.first_effect, design.end_effect, _BUY, NONE, points)
 
 

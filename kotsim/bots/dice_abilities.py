@@ -39,17 +39,17 @@ def _free_rethrow_gain(table: Table, me: Monster, mind: Mind, face: int) -> floa
 
 @rare_kernel
 def _first_step_to_a_win(table: Table, me: Monster, mind: Mind) -> int:
-    """Return the first of several paid changes that together make a winning hand, or NONE."""
+    """Return the first of several paid changes that together make a winning hand or a life-saving one, or NONE."""
     hand = table.dice
     for index in range(mind.wishes.goal_count):
         goal = mind.wishes.goals[index]
         lacking = goal.dice - common(goal.dice, hand)
         spare = first_dice(hand - common(goal.dice, hand), size(lacking))
-        if (
-            lacking
-            and size(spare) == size(lacking)
-            and hand_worth(table, mind.wishes, hand - spare + lacking) >= GAME_WORTH
-        ):
+        if not lacking or size(spare) < size(lacking):
+            continue
+        changed = hand - spare + lacking
+        saves = count(hand, Face.HEART) < mind.wishes.hearts_to_live <= count(changed, Face.HEART)
+        if saves or hand_worth(table, mind.wishes, changed) >= GAME_WORTH:
             for choice in range(table.option_count):
                 option = table.options[choice]
                 pays = option.action == Action.PAID_SET_DIE and option.price * size(lacking) <= me.energy

@@ -1,7 +1,7 @@
 """Goals: sets of dice that win the game, or that set off one of the roller's cards."""
 
 from kotsim.bots.mind import MAX_GOALS, MIXED, NUMBERS, Goal, Mind, Wishes
-from kotsim.bots.side_effects import TURN_POINTS, reads_dice
+from kotsim.bots.side_effects import TURN_POINTS, effect_points, reads_dice
 from kotsim.engine.conditions import monster_quantity, smash_total
 from kotsim.engine.hands import FACES, ONE_OF_EACH, count, die, number_points, only
 from kotsim.engine.state import Effect, Monster, Table
@@ -31,14 +31,14 @@ def add_goal(wishes: Wishes, face: int, dice: int, prize: float) -> Goal:
 
 
 @rare_kernel
-def add_points_goals(table: Table, mind: Mind, wishes: Wishes) -> None:
+def add_points_goals(table: Table, mind: Mind, wishes: Wishes, extra_dice: int) -> None:
     wishes.may_win = True
     if wishes.points_to_win <= 0:  # any dice will do
         add_goal(wishes, Face.ONE, 0, 0.0)
         return
     for face in range(NUMBERS):
         further = max(0, wishes.points_to_win - number_points(table.rules, _TRIPLE * die(face)))
-        if further <= 2:
+        if further <= 2 + extra_dice:
             add_goal(wishes, face, _TRIPLE + further, mind.winning)
 
 
@@ -49,6 +49,16 @@ def add_card_goals(table: Table, me: Monster, mind: Mind, wishes: Wishes) -> Non
         effect = table.effects[power.effect]
         if DICE_READERS >> power.hook & 1 and reads_dice(effect) and _depends_only_on_dice(table, me, effect):
             _add_card_goal(table, me, mind, wishes, effect, effect.amount * power.copies)
+        elif power.hook == TRIGGER_HOOKS + Trigger.ATTACK and not reads_dice(effect):
+            _add_attack_goal(table, me, wishes, effect_points(table, me, effect, power.copies))
+
+
+@kernel
+def _add_attack_goal(table: Table, me: Monster, wishes: Wishes, points: int) -> None:
+    """Let the points for attacking count towards a win. Their worth is in `wishes.attack` already."""
+    if points and points + _MOST_DICE_POINTS >= wishes.points_to_win:
+        add_goal(wishes, Face.SMASH, int(smash_total(table, me, 0) == 0), 0.0).points = points
+        wishes.may_win = True
 
 
 @kernel

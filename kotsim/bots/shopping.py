@@ -2,8 +2,9 @@
 
 from kotsim.bots.card_worth import card_worth, held_worth
 from kotsim.bots.mind import GAME_WORTH, Mind
-from kotsim.bots.side_effects import points_for_buying
-from kotsim.bots.stakes import energy_share, loss_cost, rivalry, surely_kills, turns_left
+from kotsim.bots.side_effects import wins_by_waiting
+from kotsim.bots.stakes import energy_share, loss_cost, rivalry, turns_left
+from kotsim.bots.sure_buys import fee_to_survive, first_of_winning_set
 from kotsim.engine.conditions import price_of
 from kotsim.engine.powers import has
 from kotsim.engine.seats import next_after, others
@@ -14,16 +15,19 @@ from kotsim.native.machine import larger, members
 from kotsim.vocabulary import Action, Trigger
 
 _ENERGY_PER_TURN = 1.5
+_SIDE_POINTS = 1
+"""What purchases may bring besides their printed points, as by entering Tokyo."""
 _HOARD = 8
 """Energy beyond this much is hard to spend, and so worth less."""
 _MOST_MOVES = 12
 """It sweeps no more after so many purchases and sweeps in a turn, however cheap sweeping is."""
-_MOST_COMBINED = 8
 
 
 @inline_kernel
 def best_purchase(table: Table, me: Monster, mind: Mind) -> int:
-    if me.points >= table.rules.points_to_win and not me.poison:
+    if me.poison >= me.health and table.active == me.seat and fee_to_survive(table, me) <= me.energy:
+        return NONE if wins_by_waiting(table, me) else first_of_winning_set(table, me, mind)
+    if table.active == me.seat and wins_by_waiting(table, me) and me.poison < me.health:
         return NONE
     is_late = table.most_points + mind.most_card_points >= table.rules.points_to_win
     if (
@@ -35,7 +39,7 @@ def best_purchase(table: Table, me: Monster, mind: Mind) -> int:
     turns = turns_left(table, me, mind)
     energy = mind.thrift * energy_share(turns) * (_HOARD / max(me.energy, _HOARD))
     best, best_gain, sweep = NONE, 0.0, NONE
-    points, hits = me.points + 2 * has(me, TRIGGER_HOOKS + Trigger.BUY_ANOTHER) * table.option_count, 0
+    points, hits = me.points + _SIDE_POINTS + 2 * has(me, TRIGGER_HOOKS + Trigger.BUY_ANOTHER) * table.option_count, 0
     for index in range(table.option_count):
         option = table.options[index]
         if option.move == Move.SWEEP:
@@ -52,7 +56,7 @@ def best_purchase(table: Table, me: Monster, mind: Mind) -> int:
     if (points >= table.rules.points_to_win) | (
         hits >= table.monsters[max(0, next_after(table.living, me.seat))].health
     ):
-        first = _first_of_winning_set(table, me, mind)
+        first = first_of_winning_set(table, me, mind)
         if first != NONE:
             return first
     may_sweep = (sweep != NONE) & (table.shop_moves < _MOST_MOVES)
@@ -89,7 +93,7 @@ def healing_worth(table: Table, me: Monster, mind: Mind, option: Option) -> floa
     healed = table.effects[option.effect].amount + me.amounts[Action.HEALING_BONUS]
     all_healed = healed * (me.energy // max(1, option.price))
     saves = -loss_cost(table, me, mind, -all_healed) >= GAME_WORTH
-    return GAME_WORTH if saves else -loss_cost(table, me, mind, -healed)
+    return 2 * GAME_WORTH if saves else -loss_cost(table, me, mind, -healed)
 
 
 @rare_kernel
@@ -108,37 +112,6 @@ def _gain_by_saving(table: Table, me: Monster, mind: Mind, turns: float, energy:
             gain = min(card_worth(table, me, mind, card, turns - wait), GAME_WORTH / 4) - price * energy
             best = max(best, mind.patience * gain / wait)
     return best
-
-
-@rare_kernel
-def _first_of_winning_set(table: Table, me: Monster, mind: Mind) -> int:
-    """Return the first of several cards that win together, and can all be paid for, or NONE."""
-    each = points_for_buying(table, me)
-    offers = min(table.option_count, _MOST_COMBINED)
-    for chosen in range(1, 1 << offers):
-        price = points = own_hit = others_hit = 0
-        first = NONE
-        for index in members(chosen):
-            option = table.options[index]
-            if option.move != Move.BUY or mind.cards[option.card].liking <= -GAME_WORTH:
-                price = me.energy + 1
-                break
-            card = mind.cards[option.card]
-            price, points = price + option.price, points + card.points + each
-            own_hit, others_hit = own_hit + card.own_hit, others_hit + card.others_hit
-            first = index if first == NONE else first
-        wins = me.points + points >= table.rules.points_to_win or _kills_all(table, me, others_hit)
-        if wins and price <= me.energy and own_hit + me.poison < me.health:
-            return first
-    return NONE
-
-
-@kernel
-def _kills_all(table: Table, me: Monster, hit: int) -> bool:
-    kills = True
-    for seat in members(others(table, me)):
-        kills &= surely_kills(table, table.monsters[seat], hit)
-    return kills
 
 
 @rare_kernel

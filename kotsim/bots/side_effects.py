@@ -104,22 +104,34 @@ def effects_worth(
             worth += _worth_of_state(table, me, mind, effect.action, amount)
             points += table.rules.enter_points * (effect.action == Action.TAKE_TOKYO and not in_tokyo(me))
             points += table.rules.hold_points * (effect.action == Action.EXTRA_TURN and in_tokyo(me))
+    if health <= me.poison and has(me, Action.REVIVE):  # it starts afresh, without the points (R34)
+        points = me.points
     worth += points_worth(table, me, mind, me.points, points - me.points)
     worth += health_worth(table, me, mind, health) - health_worth(table, me, mind, me.health)
     return worth + GAME_WORTH * (doomed != 0 and doomed == others(table, me))
 
 
 @kernel
-def points_for_buying(table: Table, me: Monster) -> int:
-    """Return the points that a monster's cards give it for any purchase."""
+def trigger_points(table: Table, me: Monster, trigger: int) -> int:
+    """Return the points that a monster's cards would give it for a trigger."""
     points = 0
-    for index in range(me.power_count * has(me, TRIGGER_HOOKS + Trigger.BUY_ANOTHER)):
+    for index in range(me.power_count * has(me, TRIGGER_HOOKS + trigger)):
         power = me.powers[index]
-        effect = table.effects[power.effect]
-        scores = effect.action == Action.GAIN_POINTS and effect.target == Target.SELF
-        if power.hook == TRIGGER_HOOKS + Trigger.BUY_ANOTHER and scores and holds(table, me, effect, 0, NONE, 0):
-            points += amount_for(table, me, effect, power.copies, 0)
+        if power.hook == TRIGGER_HOOKS + trigger:
+            points += effect_points(table, me, table.effects[power.effect], power.copies)
     return points
+
+
+@rare_kernel
+def effect_points(table: Table, me: Monster, effect: Effect, copies: int) -> int:
+    scores = effect.action == Action.GAIN_POINTS and effect.target == Target.SELF
+    return amount_for(table, me, effect, copies, 0) if scores and holds(table, me, effect, table.dice, NONE, 0) else 0
+
+
+@kernel
+def wins_by_waiting(table: Table, me: Monster) -> bool:
+    """Say whether the active monster has the points, or gets them as its turn ends."""
+    return me.points + trigger_points(table, me, Trigger.TURN_END) >= table.rules.points_to_win
 
 
 @kernel

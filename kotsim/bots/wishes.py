@@ -8,7 +8,7 @@ from kotsim.bots.stakes import LIFE_SAVERS, energy_share, tokyo_worth, turns_lef
 from kotsim.engine.conditions import attack_targets, smash_total
 from kotsim.engine.hands import die, size
 from kotsim.engine.powers import has
-from kotsim.engine.seats import in_tokyo, others
+from kotsim.engine.seats import in_tokyo, includes, neighbours, others
 from kotsim.engine.state import Monster, Table
 from kotsim.engine.tokyo import free_place
 from kotsim.limits import MAX_STOCK
@@ -16,6 +16,7 @@ from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import bit_count, members
 from kotsim.vocabulary import Action, Face, Place
 
+_USUAL_DICE = 6
 _POINTS_IN_REACH = 5
 _SMASHES_IN_REACH = 3
 """For a knockout that does not end the game."""
@@ -46,8 +47,9 @@ def make_wishes(table: Table, me: Monster, mind: Mind, wishes: Wishes) -> None:
     wishes.points_to_win = table.rules.points_to_win - me.points - enters * table.rules.enter_points
     _wish_for_smashes(table, me, mind, wishes, may_enter)
     take_stances(mind, wishes, table.rules.rolls + me.amounts[Action.EXTRA_ROLLS] - 1)
-    if wishes.points_to_win <= _POINTS_IN_REACH:
-        add_points_goals(table, mind, wishes)
+    extra_dice = max(0, size(table.dice) - _USUAL_DICE)
+    if wishes.points_to_win <= _POINTS_IN_REACH + extra_dice:
+        add_points_goals(table, mind, wishes, extra_dice)
     if me.hooks & DICE_READERS:
         add_card_goals(table, me, mind, wishes)
 
@@ -85,7 +87,8 @@ def _wish_for_smashes(table: Table, me: Monster, mind: Mind, wishes: Wishes, may
 
     added = _note_added_smashes(table, me, wishes) if me.hooks & _SMASH_ADDERS else 0
     wishes.smashes_to_win = MAX_STOCK
-    if weakest - added <= (size(table.dice) if targets == others(table, me) else _SMASHES_IN_REACH):
+    burn = me.amounts[Action.BURN_NEIGHBOURS]
+    if weakest - added - burn <= (size(table.dice) if targets == others(table, me) else _SMASHES_IN_REACH):
         _add_knockout_goals(table, me, mind, wishes, targets, added)
 
 
@@ -102,7 +105,9 @@ def _add_knockout_goals(table: Table, me: Monster, mind: Mind, wishes: Wishes, t
     strongest = savers = 0
     for seat in members(targets):
         rival = table.monsters[seat]
-        needed = max(1, max(rival.health, rival.amounts[Action.ARMOR] + 1) - added)
+        burn = me.amounts[Action.BURN_NEIGHBOURS] * includes(neighbours(table, me), seat)
+        needed = max(1, max(rival.health, rival.amounts[Action.ARMOR] + 1) - added - burn)
+        savers |= has(rival, Action.DODGE) & in_tokyo(rival)
         strongest, savers = max(strongest, needed), savers | rival.hooks & LIFE_SAVERS
         if needed <= _SMASHES_IN_REACH:
             add_goal(wishes, Face.SMASH, needed, mind.knockout * mind.threat[rival.points])

@@ -1,7 +1,7 @@
 """Whether to leave Tokyo: its health against the risk of staying until its next turn."""
 
 from kotsim.bots.mind import GAME_WORTH, Mind
-from kotsim.bots.side_effects import trigger_worth
+from kotsim.bots.side_effects import trigger_points, trigger_worth
 from kotsim.bots.stakes import hit_after_armor
 from kotsim.engine.powers import has
 from kotsim.engine.seats import in_tokyo, includes
@@ -36,7 +36,7 @@ def should_yield(table: Table, me: Monster, mind: Mind) -> bool:
         return True
 
     attackers = _attackers_to_come(table, me)
-    would_win = me.points + rules.hold_points >= rules.points_to_win
+    would_win = me.points + rules.hold_points + trigger_points(table, me, Trigger.TURN_START) >= rules.points_to_win
     if would_win and attackers == 0:
         return False
     limit = mind.yield_health + mind.yield_per_attacker * attackers + dodged + reward
