@@ -24,6 +24,8 @@ TURN_POINTS = 3.5
 """What a whole turn is worth, in points, without Tokyo's reward."""
 TOKEN_HEALTH = 1.5
 """What a poison or shrink token costs its holder in the end."""
+_WIN_NEXT_TURN = 0.4 * GAME_WORTH
+"""It ranks below any win in this turn, and above all else."""
 _RIVAL_POINTS = 0.8
 """A rival's point matters less than one's own, since the game may well end another way."""
 
@@ -63,7 +65,8 @@ def _worth_of_state(table: Table, me: Monster, mind: Mind, action: int, amount: 
     if action == Action.LOSE_ENERGY:
         return -min(amount, me.energy) * unspent_energy_worth(table, me, mind)
     if action == Action.EXTRA_TURN:
-        return TURN_POINTS * mind.point_worth[me.points]
+        holding = points_worth(table, me, mind, me.points, table.rules.hold_points * in_tokyo(me))
+        return TURN_POINTS * mind.point_worth[me.points] + min(holding, _WIN_NEXT_TURN)
     if action == Action.TAKE_TOKYO:
         return 0.0 if in_tokyo(me) else tokyo_worth(table, me, mind) - mind.point_worth[me.points]
     return -TOKEN_HEALTH * amount * (mind.health_worth[me.health] - mind.health_worth[me.health - 1])
@@ -103,7 +106,6 @@ def effects_worth(
         else:
             worth += _worth_of_state(table, me, mind, effect.action, amount)
             points += table.rules.enter_points * (effect.action == Action.TAKE_TOKYO and not in_tokyo(me))
-            points += table.rules.hold_points * (effect.action == Action.EXTRA_TURN and in_tokyo(me))
     if health <= me.poison and has(me, Action.REVIVE):  # it starts afresh, without the points (R34)
         points = me.points
     worth += points_worth(table, me, mind, me.points, points - me.points)

@@ -120,6 +120,11 @@ def test_it_shops_to_win(turn, me, rival_health, market):
     assert turn(IDLE, me, f"{CITY}, health={rival_health}", market=market, extra=ONE_ROLL).winners == 1
 
 
+def test_it_prefers_a_win_now_to_a_win_in_an_extra_turn(turn):
+    me = f"{CITY}, points=19, energy=7"
+    assert turn(IDLE, me, "health=10", market=["frenzy", "skyscraper"], extra=ONE_ROLL).winners == 1
+
+
 @pytest.mark.parametrize("poison", [0, 1])
 @pytest.mark.parametrize(("card", "hit"), [("tank", 3), ("jet_fighters", 4), ("high_altitude_bombing", 3)])
 def test_it_buys_no_card_that_kills_it(turn, card, hit, poison):
