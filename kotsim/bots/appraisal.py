@@ -37,7 +37,6 @@ class Yield:
     """Own turns, for each charge if it has any."""
 
 
-# The printed cards' measured fair prices set these: see docs/strategies.md.
 _YIELDS = {
     Action.ADD_SMASHES: Yield("smash", 0.9, 1.4),
     Action.BOOST_SMASHES: Yield("smash", 0.8, 1.0),

@@ -88,6 +88,14 @@ class Strategy(Frozen):
     bot: Literal["heuristic", "random", "berserker", "careful"] = "heuristic"
     weights: dict[str, float] = {}
     """Every key of `kotsim.study.weights`, for the heuristic bot."""
+    likes: dict[str, float] = {}
+    """Worth added to cards, by id."""
+    never_buy: tuple[str, ...] = ()
+    save_for: tuple[str, ...] = ()
+    plugin: str = ""
+    """The source of a plug-in, whose decisions replace the bot's."""
+    plugin_file: str = ""
+    """Its path as the user would know it, for messages."""
     text: str = ""
     """The file as it was written."""
 
