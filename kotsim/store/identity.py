@@ -14,7 +14,7 @@ _NO_PART_OF_IDENTITY: dict[str, Any] = {
     "name": True,
     "description": True,
     "deck_text": True,
-    "strategies": {"__all__": {"description", "text", "plugin_file"}},
+    "strategies": {"__all__": {"description", "text", "sources", "plugin_file"}},
     "cards": {"__all__": {"name", "aliases", "text"}},
 }
 

@@ -12,6 +12,7 @@ from kotsim.study.messages import Where, did_you_mean, shown
 Kind = Literal["study", "deck", "strategy"]
 
 _FOLDERS: dict[Kind, str] = {"study": "configs/studies", "deck": "configs/decks", "strategy": "strategies"}
+_PATTERNS: dict[Kind, list[str]] = {"study": ["*.toml"], "deck": ["*.toml"], "strategy": ["*.py", "*.toml"]}
 _PACKAGE = Path(__file__).resolve().parent.parent
 
 
@@ -28,7 +29,12 @@ def shipped(kind: Kind) -> dict[str, Path]:
     """The files that come with kotsim, by name."""
     in_wheel = _PACKAGE / "shipped"
     root = in_wheel if in_wheel.is_dir() else _PACKAGE.parent
-    return dict(sorted((path.stem, path) for path in (root / _FOLDERS[kind]).glob("*.toml")))
+    # Of two files with one name, the TOML file stands for both.
+    return dict(sorted({path.stem: path for path in _files_in(root / _FOLDERS[kind], kind)}.items()))
+
+
+def _files_in(folder: Path, kind: Kind) -> list[Path]:
+    return [path for pattern in _PATTERNS[kind] for path in folder.glob(pattern)]
 
 
 def locate(kind: Kind, name: str, folder: Path, where: Where, other_names: Sequence[str] = ()) -> Path:
@@ -44,13 +50,14 @@ def locate(kind: Kind, name: str, folder: Path, where: Where, other_names: Seque
         if path.is_file():
             return path
         problem = f"{path} is a folder" if path.is_dir() else f"there is no file {path}"
-        neighbours = [name.removesuffix(path.name) + other.name for other in path.parent.glob("*.toml")]
+        neighbours = [name.removesuffix(path.name) + other.name for other in _files_in(path.parent, kind)]
     except (OSError, RuntimeError, ValueError) as error:
         raise where.refuse(f"cannot look for the {kind} {shown(name)}: {error}.") from None
     names = [*known, *other_names]
     raise where.refuse(
         f"unknown {kind} {shown(name)}: {problem}.{did_you_mean(name, [*names, *neighbours])}"
-        f" Give a TOML file's path or a shipped name: {', '.join(names)}."
+        f" Give a {'TOML or Python' if kind == 'strategy' else 'TOML'} file's path or"
+        f" a shipped name: {', '.join(names)}."
     )
 
 

@@ -102,14 +102,14 @@ def _last_to_give(key: str, layers: Sequence[_Layer]) -> _Layer:
 
 
 def _resolve(name: str, layers: Sequence[_Layer]) -> Study:
-    layer = _last_to_give("strategies", layers)
-    strategies = load_strategies(layer.table.strategies, layer.folder, layer.where / "strategies")
     layer = _last_to_give("deck", layers)
     deck = load_deck(layer.table.deck, layer.folder, layer.where / "deck")
     rules = Rules()
     for layer in layers:
         rules = edit_rules(rules, layer.table.rules, layer.where / "rules")
         deck = deck.edited(layer.table.cards, layer.where / "cards")
+    layer = _last_to_give("strategies", layers)
+    strategies = load_strategies(layer.table.strategies, layer.folder, layer.where / "strategies", deck)
     plain_keys = ("description", "games", "branchings", "players", "seating", "seed")
     plain = {key: getattr(_last_to_give(key, layers).table, key) for key in plain_keys}
     return Study(name=name, strategies=strategies, rules=rules, cards=deck.cards, deck_text=deck.text, **plain)

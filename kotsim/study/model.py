@@ -82,6 +82,11 @@ class Rules(Frozen):
     turn_limit: int = 1000
 
 
+class SourceFile(Frozen):
+    name: str
+    text: str
+
+
 class Strategy(Frozen):
     name: str
     description: str = ""
@@ -90,6 +95,8 @@ class Strategy(Frozen):
     """Every key of `kotsim.study.weights`, for the heuristic bot."""
     likes: dict[str, float] = {}
     """Worth added to cards, by id."""
+    buys: bool = True
+    """False if it buys no card at all, and never sweeps."""
     never_buy: tuple[str, ...] = ()
     save_for: tuple[str, ...] = ()
     plugin: str = ""
@@ -98,6 +105,8 @@ class Strategy(Frozen):
     """Its path as the user would know it, for messages."""
     text: str = ""
     """The file as it was written."""
+    sources: tuple[SourceFile, ...] = ()
+    """The other files that it is built from, nearest first."""
 
 
 class Study(Frozen):

@@ -1,67 +1,106 @@
-"""A strategy file: which bot plays, and with what weights."""
+"""A strategy, resolved from its file and those that it extends: which bot plays, with what weights and tastes."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
-from kotsim.study.files import locate, read_document
-from kotsim.study.messages import Where, shown, unknown
-from kotsim.study.model import Strategy
-from kotsim.study.tables import Table, read_table
-from kotsim.study.values import NAME, OneOf
+from kotsim.study.deck import Deck
+from kotsim.study.files import locate
+from kotsim.study.messages import Where, shown
+from kotsim.study.model import SourceFile, Strategy
+from kotsim.study.plugin_file import is_plugin
+from kotsim.study.strategy_file import ALL_CARDS, StrategyFile, read_chain
 from kotsim.study.weights import Weights
 
-
-class StrategyHeader(Table):
-    """The keys that are not weights."""
-
-    name: Annotated[str | None, NAME] = None
-    description: str = ""
-    bot: Annotated[
-        Literal["heuristic", "random", "berserker", "careful"],
-        OneOf.words("heuristic", "random", "berserker", "careful"),
-    ] = "heuristic"
+_PREFERENCES = ("never_buy", "save_for", "likes")
 
 
-def load_strategy(path: Path) -> Strategy:
-    document = read_document(path)
-    weights = dict(document.table)
-    own_keys = {key: weights.pop(key) for key in StrategyHeader.model_fields if key in weights}
-    header = read_table(StrategyHeader, own_keys, document.where)
+def load_strategy(path: Path, deck: Deck | None = None) -> Strategy:
+    """The strategy in a TOML file or a plug-in. The cards that it names are checked against `deck`, if one is given."""
+    chain = read_chain(path)
+    own, *others = chain
+    described = own if own.keys.description or not own.keys.plugin else others[0]
+    bot = _first_to_give("bot", chain).keys.bot
+    if bot != "heuristic":
+        _refuse_steering(chain, bot)
     return Strategy(
-        name=header.name or path.stem,
-        description=header.description,
-        bot=header.bot,
-        weights=_read_weights(weights, header.bot, document.where),
-        text=document.text,
+        name=own.keys.name or path.stem,
+        description=described.keys.description,
+        bot=bot,
+        text=own.text,
+        sources=tuple(SourceFile(name=file.path.name, text=file.text) for file in others),
+        **_plugin(chain),
+        **(_steering(chain, deck) if bot == "heuristic" else {}),
     )
 
 
-def load_strategies(names: Sequence[str], folder: Path, where: Where) -> tuple[Strategy, ...]:
+def load_strategies(names: Sequence[str], folder: Path, where: Where, deck: Deck | None = None) -> tuple[Strategy, ...]:
     """The strategies that a study lists, by shipped name or by path from `folder`."""
     first_with_name: dict[str, tuple[str, Strategy]] = {}
     strategies = []
     for name in names:
-        strategy = load_strategy(locate("strategy", name, folder, where))
+        strategy = load_strategy(locate("strategy", name, folder, where), deck)
         first_source, first = first_with_name.setdefault(strategy.name, (name, strategy))
         if not _play_alike(strategy, first):
             raise where.refuse(
                 f"{shown(first_source)} and {shown(name)} differ, but both are named {shown(strategy.name)},"
-                ' so their results could not be told apart. Give one of them another name = "..." in its file.'
+                ' so their results could not be told apart. Give one of them another name = "..." in its file'
+                ' (NAME = "..." in a plug-in).'
             )
         strategies.append(first)
     return tuple(strategies)
 
 
 def _play_alike(one: Strategy, other: Strategy) -> bool:
-    words = {"description", "text"}
+    words = {"description", "text", "sources", "plugin_file"}
     return one.model_dump(exclude=words) == other.model_dump(exclude=words)
 
 
-def _read_weights(table: dict[str, Any], bot: str, where: Where) -> dict[str, float]:
-    for key in table:
-        if key not in Weights.model_fields:
-            raise (where / key).refuse(unknown("key", key, [*StrategyHeader.model_fields, *Weights.model_fields]))
-        if bot != "heuristic":
-            raise (where / key).refuse(f'the {bot} bot has no weights. Only bot = "heuristic" does.')
-    return read_table(Weights, table, where).model_dump() if bot == "heuristic" else {}
+def _first_to_give(key: str, chain: Sequence[StrategyFile]) -> StrategyFile:
+    return next((file for file in chain if file.gives(key)), chain[0])
+
+
+def _plugin(chain: Sequence[StrategyFile]) -> dict[str, Any]:
+    plugins = [file for file in chain if is_plugin(file.path)]
+    if not plugins:
+        return {}
+    first = plugins[0]
+    if first.keys.extends and len(plugins) > 1:
+        raise (first.where / "EXTENDS").refuse(
+            f"a strategy has one plug-in, and {shown(first.keys.extends)} already has {plugins[1].path}."
+            " Copy the decisions that you want from it, and extend a strategy without a plug-in."
+        )
+    return {"plugin": first.text, "plugin_file": str(first.path)}
+
+
+def _refuse_steering(chain: Sequence[StrategyFile], bot: str) -> None:
+    """Refuse the keys that a yardstick would ignore, but for those that were written for another bot."""
+    for file in chain:
+        for key in [*file.weights, *filter(file.gives, _PREFERENCES)]:
+            lacked = "card preferences" if key in _PREFERENCES else "weights"
+            raise (file.where / key).refuse(f'the {bot} bot has no {lacked}. Only bot = "heuristic" does.')
+        if file.gives("bot"):
+            return
+
+
+def _steering(chain: Sequence[StrategyFile], deck: Deck | None) -> dict[str, Any]:
+    def checked(card: str, file: StrategyFile, key: str) -> str:
+        # A shipped strategy has to play with any deck, and any strategy without one.
+        if deck is not None and deck.by_id and card not in deck.by_id and not file.is_shipped:
+            deck.card(card, file.where / key)
+        return card
+
+    def cards(key: str) -> tuple[str, ...]:
+        file = _first_to_give(key, chain)
+        return tuple(sorted({checked(card, file, key) for card in getattr(file.keys, key)}))
+
+    weights = {key: value for file in reversed(chain) for key, value in file.weights.items()}
+    likers = {card: file for file in reversed(chain) for card in file.likes}
+    buys = _first_to_give("never_buy", chain).keys.never_buy != ALL_CARDS
+    return {
+        "weights": Weights(**weights).model_dump(),
+        "likes": {checked(card, file, "likes"): file.likes[card] for card, file in likers.items() if file.likes[card]},
+        "buys": buys,
+        "never_buy": cards("never_buy") if buys else (),
+        "save_for": cards("save_for"),
+    }

@@ -67,6 +67,26 @@ def _number_in(text: str) -> int | float | None:
     return None
 
 
+@dataclass(frozen=True)
+class Number(Value):
+    low: float
+    high: float
+    unit: str
+
+    @property
+    def span(self) -> str:
+        return f"{self.low:,g} to {self.high:,g}"
+
+    @property
+    def allowed(self) -> str:
+        return f"a number from {self.span} (unit: {self.unit})"
+
+    def read(self, value: object) -> float:
+        if isinstance(value, bool) or not isinstance(value, int | float) or not self.low <= value <= self.high:
+            raise self.wrong(value)
+        return float(value)
+
+
 class Switch(Value):
     @property
     def allowed(self) -> str:

@@ -1,0 +1,121 @@
+"""One strategy file as it is written, and the chain of files that it extends."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from kotsim.limits import MAX_CARDS
+from kotsim.study.files import Document, locate, read_document, shipped
+from kotsim.study.messages import Where, shown, unknown
+from kotsim.study.plugin_file import is_plugin, read_plugin
+from kotsim.study.tables import Table, read_table, read_value
+from kotsim.study.values import NAME, PATH, Number, OneOf, Several, Value
+from kotsim.study.weight_keys import WEIGHT_KEYS
+
+ALL_CARDS = "all"
+LONGEST_CHAIN = 20
+LIKING = Number(-100, 100, "worth")
+
+
+@dataclass(frozen=True)
+class CardIds(Value):
+    takes_all: bool = False
+
+    @property
+    def allowed(self) -> str:
+        return 'a list of card ids, such as ["wings", "jets"]' + (f', or "{ALL_CARDS}"' if self.takes_all else "")
+
+    def read(self, value: object) -> tuple[str, ...] | str:
+        if value == ALL_CARDS and self.takes_all:
+            return ALL_CARDS
+        if not isinstance(value, list):
+            raise self.wrong(value)
+        return Several(NAME, MAX_CARDS).read(value) if value else ()
+
+
+class StrategyKeys(Table):
+    """The keys that are not weights."""
+
+    name: Annotated[str | None, NAME] = None
+    description: str = ""
+    extends: Annotated[str | None, PATH] = None
+    bot: Annotated[
+        Literal["heuristic", "random", "berserker", "careful"],
+        OneOf.words("heuristic", "random", "berserker", "careful"),
+    ] = "heuristic"
+    plugin: Annotated[str | None, PATH] = None
+    never_buy: Annotated[tuple[str, ...] | str, CardIds(takes_all=True)] = ()
+    save_for: Annotated[tuple[str, ...], CardIds()] = ()
+    likes: dict[str, Any] = {}  # noqa: RUF012 (pydantic copies a default)
+
+
+@dataclass(frozen=True)
+class StrategyFile:
+    path: Path
+    text: str
+    where: Where
+    keys: StrategyKeys
+    weights: dict[str, float]
+    likes: dict[str, float]
+
+    @property
+    def is_shipped(self) -> bool:
+        return self.path.resolve() in {path.resolve() for path in shipped("strategy").values()}
+
+    def gives(self, key: str) -> bool:
+        return key in self.keys.model_fields_set
+
+
+def read_chain(path: Path) -> list[StrategyFile]:
+    """A file, then the plug-in that it names, then what it extends, and so on. Earlier files override later ones."""
+    chain: list[StrategyFile] = []
+    followed = [path]
+    while True:
+        links = _with_its_plugin(followed[-1])
+        chain += links
+        child = next((file for file in links if file.keys.extends), None)
+        if child is None:
+            return chain
+        where = child.where / ("EXTENDS" if is_plugin(child.path) else "extends")
+        parent = locate("strategy", str(child.keys.extends), child.path.parent, where)
+        if any(parent.samefile(earlier) for earlier in followed):
+            raise where.refuse(f"a strategy cannot extend itself: {' extends '.join(map(str, [*followed, parent]))}.")
+        if len(followed) == LONGEST_CHAIN:
+            raise where.refuse(f"at most {LONGEST_CHAIN} files may extend one another, and {path} needs more.")
+        followed.append(parent)
+
+
+def _with_its_plugin(path: Path) -> list[StrategyFile]:
+    file = _read_file(path)
+    if file.keys.plugin is None:
+        return [file]
+    where = file.where / "plugin"
+    plugin_path = locate("strategy", file.keys.plugin, path.parent, where)
+    if not is_plugin(plugin_path):
+        raise where.refuse(f"must be a .py file, not {shown(file.keys.plugin)}. To build on a strategy, use extends.")
+    plugin = _read_file(plugin_path)
+    if file.keys.extends:
+        plugin = replace(plugin, keys=plugin.keys.model_copy(update={"extends": None}))
+    return [file, plugin]
+
+
+def _read_file(path: Path) -> StrategyFile:
+    document = read_plugin(path) if is_plugin(path) else read_document(path)
+    table, where = document.table, document.where
+    weights = {key: _read_weight(key, document) for key in table if key not in StrategyKeys.model_fields}
+    keys = read_table(StrategyKeys, {key: table[key] for key in table if key not in weights}, where)
+    likes = {card: _read_liking(card, worth, where / "likes" / card) for card, worth in keys.likes.items()}
+    return StrategyFile(path, document.text, where, keys, weights, likes)
+
+
+def _read_weight(key: str, document: Document) -> float:
+    where = document.where / key
+    if key not in WEIGHT_KEYS:
+        raise where.refuse(unknown("key", key, [*StrategyKeys.model_fields, *WEIGHT_KEYS]))
+    return float(read_value(WEIGHT_KEYS[key].values, document.table[key], where))
+
+
+def _read_liking(card: str, worth: object, where: Where) -> float:
+    if card in WEIGHT_KEYS or card in StrategyKeys.model_fields:
+        raise where.refuse("this key is not a card. Move it above the line [likes], which takes all that follows it.")
+    return float(read_value(LIKING, worth, where))
