@@ -22,26 +22,46 @@ def available_cores() -> int:
     return os.cpu_count() or 1
 
 
-def run_tasks(
-    work: Callable[[Task], Result], tasks: Sequence[Task], workers: int, finish: Callable[[Task, Result], None]
-) -> None:
-    """Call `work` on every task, and `finish` in this process with each result, in any order."""
-    workers = min(workers, len(tasks))
+class Pool:
+    """Workers that stay for many rounds of tasks. With one worker, the tasks run in this process."""
+
+    def __init__(self, executor: Executor | None, workers: int) -> None:
+        self._executor, self._workers = executor, workers
+
+    def run(
+        self, work: Callable[[Task], Result], tasks: Sequence[Task], finish: Callable[[Task, Result], None]
+    ) -> None:
+        """Call `work` on every task, and `finish` in this process with each result, in any order."""
+        if self._executor:
+            feed(self._executor, work, tasks, self._workers + 1, finish)
+        else:
+            for task in tasks:
+                finish(task, work(task))
+
+
+@contextmanager
+def local_pool(workers: int) -> Iterator[Pool]:
     if workers <= 1:
-        for task in tasks:
-            finish(task, work(task))
+        yield Pool(None, 1)
         return
     # polars is threaded, so a forked child can hang.
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), initializer=_prepare_worker)
+    executor = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), initializer=_prepare_worker)
     try:
-        feed(pool, work, tasks, workers + 1, finish)
+        yield Pool(executor, workers)
     except BrokenProcessPool as error:
         raise RunFailed(
             "A worker process died, perhaps for lack of memory. The finished games are stored, "
             "and the same command carries on from them; fewer --workers need less memory."
         ) from error
     finally:
-        pool.shutdown(cancel_futures=True)
+        executor.shutdown(cancel_futures=True)
+
+
+def run_tasks(
+    work: Callable[[Task], Result], tasks: Sequence[Task], workers: int, finish: Callable[[Task, Result], None]
+) -> None:
+    with local_pool(min(workers, len(tasks))) as pool:
+        pool.run(work, tasks, finish)
 
 
 def feed(

@@ -1,0 +1,1 @@
+"""`kotsim tune`: searching a strategy's weights for the best win rate against a field."""
