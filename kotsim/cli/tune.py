@@ -36,9 +36,9 @@ def command(
     out: Annotated[
         Path | None, typer.Option("--out", metavar="FILE", help="The new strategy file. Default: STRATEGY-tuned.toml.")
     ] = None,
-    games: Annotated[
-        str, typer.Option("--games", metavar="N", help="Games for each candidate and table size.")
-    ] = str(Request.games),
+    games: Annotated[str, typer.Option("--games", metavar="N", help="Games for each candidate and table size.")] = str(
+        Request.games
+    ),
     generations: Annotated[
         int, typer.Option("--generations", metavar="N", min=1, max=10_000, help="Rounds of candidates.")
     ] = Request.generations,
@@ -142,7 +142,9 @@ def _print_outcome(outcome: "Outcome", file: Path) -> None:
         [str(row["players"]), percent(row, "before"), percent(row, "after"), _points(row), f"{row['games']:,}"]
         for row in (each.row() for each in outcome.confirmations)
     ]
-    print_table("Win rates on fresh deals (95% intervals)", ["Players", "Before", "After", "Gain, points", "Games"], rows)
+    print_table(
+        "Win rates on fresh deals", ["Players", "Before", "After", "Gain, points", "Games"], rows
+    )
     print_line()
     print_line(_verdict(outcome))
     print_line(f"Strategy: {file}")
