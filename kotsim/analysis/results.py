@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import polars as pl
 
 from kotsim.analysis.counts import Counts, count_series
+from kotsim.analysis.frames import Columns, Frames, Row, estimate_columns
 from kotsim.analysis.intervals import mean, proportion, win_rate
 from kotsim.store.parts import StoredRun
 from kotsim.study.model import Study
@@ -16,14 +17,9 @@ _MOST_BINS = 80
 _TAIL_SHARE = 1000
 """The longest game in this many falls in the last bin, so that one stalled game cannot squash the chart."""
 
-Row = tuple[object, ...]
-
 
 @dataclass(frozen=True)
-class Results:
-    """Every frame starts with `players`, and is in a fixed order."""
-
-    tables: pl.DataFrame
+class Results(Frames):
     seats: pl.DataFrame
     strategies: pl.DataFrame
     length: pl.DataFrame
@@ -31,41 +27,24 @@ class Results:
     endings: pl.DataFrame
     cards: pl.DataFrame
 
-    def frames(self) -> dict[str, pl.DataFrame]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
-
-    def at(self, players: int) -> "Results":
-        """Return the rows of one table size."""
-        return Results(**{name: frame.filter(players=players) for name, frame in self.frames().items()})
-
 
 def analyse_run(run: StoredRun) -> Results:
-    study = run.manifest.study
-    rows: dict[str, list[Row]] = {name: [] for name in _COLUMNS}
-    for series in run.manifest.series:
-        counts = count_series(run, series.arm, series.players)
-        for name, table in _rows(counts, study).items():
-            rows[name] += [(series.players, *row) for row in table]
-    return Results(
-        **{name: pl.DataFrame(rows[name], {"players": int, **_COLUMNS[name]}, orient="row") for name in rows}
-    )
+    study, series = run.manifest.study, run.manifest.series
+    sizes = {each.players: _rows(count_series(run, each.arm, each.players), study) for each in series}
+    return Results.of(_COLUMNS, sizes)
 
 
-def _estimate(name: str) -> dict[str, type]:
-    return {name: float, "low": float, "high": float, "games": int}
-
-
-_COLUMNS: dict[str, dict[str, type]] = {
+_COLUMNS: dict[str, Columns] = {
     "tables": {"games": int, "loops_cut": int},
-    "seats": {"seat": int, **_estimate("win_rate")},
-    "strategies": {"strategy": str, "seats": int, **_estimate("win_rate")},
-    "length": {"shortest": int, "longest": int, **_estimate("mean_turns")},
-    "length_bins": {"from_turns": int, "to_turns": int, **_estimate("share")},
-    "endings": {"ending": str, "count": int, **_estimate("share")},
+    "seats": {"seat": int, **estimate_columns("win_rate")},
+    "strategies": {"strategy": str, "seats": int, **estimate_columns("win_rate")},
+    "length": {"shortest": int, "longest": int, **estimate_columns("mean_turns")},
+    "length_bins": {"from_turns": int, "to_turns": int, **estimate_columns("share")},
+    "endings": {"ending": str, "count": int, **estimate_columns("share")},
     "cards": {
         **{"card": str, "name": str, "cost": int, "seen": int, "affordable": int, "bought": int, "used": int},
         **{"buy_rate": float, "buy_rate_low": float, "buy_rate_high": float, "buy_rate_games": int},
-        **_estimate("win_rate"),
+        **estimate_columns("win_rate"),
     },
 }
 

@@ -1,22 +1,16 @@
 """Finding a stored game's arm and index from the manifest alone, so that a refusal loads neither polars nor numba."""
 
-from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from kotsim import __version__
 from kotsim.errors import BadInput
-from kotsim.runner.plan import run_arms
+from kotsim.experiments.registry import EXPERIMENTS
 from kotsim.runner.shard import Arm
 from kotsim.store.manifest import Manifest, Series, read_manifest
 from kotsim.store.tables import game_number
 from kotsim.study.messages import listed
 from kotsim.versions import BOTS_VERSION, RULES_VERSION
-
-ARM_BUILDERS: dict[str, Callable[[Manifest], Sequence[Arm]]] = {
-    "run": lambda manifest: run_arms(manifest.study),
-}
-"""By `Manifest.command`: how to rebuild a stored run's arms. Any command whose games are an arm's can have a line."""
 
 _MOST_RANGES = 6
 
@@ -35,10 +29,11 @@ def find_game(folder: Path, game: int) -> StoredGame:
     """Return the game with this `game` column, or else the only one with this index. Raise BadInput otherwise."""
     manifest = read_manifest(folder)
     _refuse_other_versions(folder, manifest)
-    if manifest.command not in ARM_BUILDERS:
+    experiment = EXPERIMENTS.get(manifest.command)
+    if not (experiment and experiment.arms):
         raise BadInput(f"{folder} was written by `kotsim {manifest.command}`, whose games cannot be replayed.")
     series, index = _locate(folder, manifest, game)
-    for arm in ARM_BUILDERS[manifest.command](manifest):
+    for arm in experiment.arms(manifest):
         if (arm.number, arm.players) == (series.arm, series.players):
             return StoredGame(folder, arm, index)
     raise BadInput(f"The manifest in {folder} is damaged: its study does not give the games that it lists.")

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from kotsim.analysis.results import Results
+from kotsim.analysis.frames import Frames
 from kotsim.store.manifest import Manifest
 
 _PLACES = 12
 """Far finer than any interval, but coarser than the last bits, in which maths libraries differ."""
 
 
-def summarise(manifest: Manifest, results: Results, out: str) -> dict[str, Any]:
+def summarise(manifest: Manifest, results: Frames, out: str) -> dict[str, Any]:
     heading = {
         "command": manifest.command,
         "study": manifest.study.name,

@@ -1,12 +1,11 @@
-"""The few figures that a run prints when it ends."""
+"""The few figures that a command prints for each table size: tables, each followed by its paragraphs."""
 
 from kotsim.analysis.results import Results
-from kotsim.report.page import Table
+from kotsim.report.page import Table, Topic
 from kotsim.report.wording import ENDINGS, counted, number, percent, seat_name
 
 
-def headline(results: Results) -> tuple[str, Table]:
-    """Return a title and a table for the results of one table size."""
+def run_headlines(results: Results) -> list[Topic]:
     size = results.tables.row(0, named=True)
     rows = [[f"{seat_name(row['seat'])} wins", percent(row, "win_rate")] for row in results.seats.to_dicts()]
     if results.strategies.height > 1:
@@ -15,4 +14,4 @@ def headline(results: Results) -> tuple[str, Table]:
     rows += [[f"Ending: {ENDINGS[row['ending']].lower()}", percent(row, "share")] for row in endings]
     rows.append(["Mean turns", number(results.length.row(0, named=True), "mean_turns")])
     title = f"{size['players']} players, {counted(size['games'], 'game')}"
-    return title, Table(["Measure", "Estimate (95% interval)"], rows)
+    return [Topic(title, [], table=Table(["Measure", "Estimate (95% interval)"], rows))]

@@ -2,22 +2,24 @@
 
 import json
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
-from kotsim.analysis.results import Results
+from kotsim.analysis.frames import Frames
+from kotsim.experiments.registry import experiment_of
 from kotsim.report.page import Page
 from kotsim.report.render import chart_path, to_html, to_markdown
-from kotsim.report.run_page import run_page
 from kotsim.report.summary import summarise
 from kotsim.store.files import REPORT_HTML, REPORT_MARKDOWN, SUMMARY, write_atomically
 from kotsim.store.parts import StoredRun
 
 
-def write_run_report(run: StoredRun, results: Results) -> Path:
-    """Write the report of a plain run, and return the path of its HTML page."""
+def write_run_report(run: StoredRun, results: Frames) -> Path:
+    """Write the report of a stored run, and return the path of its HTML page."""
     # `out` is relative to the file itself, so that its bytes don't depend on where the folder is.
     summary = summarise(run.manifest, results, out=".")
-    return write_report(run.folder, run_page(run.manifest, results), summary)
+    page = resolve_name(experiment_of(run.folder, run.manifest).page)(run.manifest, results)
+    return write_report(run.folder, page, summary)
 
 
 def write_report(folder: Path, page: Page, summary: dict[str, Any]) -> Path:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from kotsim.runner.plan import SHARD_GAMES, run_arms
 from kotsim.runner.pool import available_cores
@@ -21,8 +21,24 @@ if TYPE_CHECKING:
     from kotsim.store.parts import StoredRun
 
 
-def run_study(
+class StoreOptions(TypedDict, total=False):
+    """What a command passes on to `store_arms`."""
+
+    workers: int | None
+    overwrite: bool
+    progress: Progress | None
+    shard_games: int
+    job: "Job | None"
+
+
+def run_study(study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
+    return store_arms("run", study, run_arms(study), out, **options)
+
+
+def store_arms(
+    command: str,
     study: Study,
+    arms: Sequence[Arm],
     out: Path,
     *,
     workers: int | None = None,
@@ -31,33 +47,44 @@ def run_study(
     shard_games: int = SHARD_GAMES,
     job: "Job | None" = None,
 ) -> "StoredRun":
-    """Play those of the study's games that `out` does not hold yet, and return the complete run.
+    """Play those of the arms' games that `out` does not hold yet, and return the complete run.
 
-    Stored games are never dropped: if there are more than the study asks for, the run keeps that length.
+    Each arm gets the study's number of games, rounded up to whole deals. Stored games are never dropped: if there
+    are more than the study asks for, the run keeps that length.
     """
-    arms = run_arms(study)
-    identity = run_identity(study)
+    identity = run_identity(study, command)
     stored = claim_folder(out, identity, overwrite=overwrite)
 
     # polars is imported only now that the input is accepted, which keeps refusals quick.
     from kotsim.runner.execute import Job, fill_folder
-    from kotsim.store.parts import stored_length
+    from kotsim.store.parts import stored_lengths
 
     progress = progress or Progress()
+    series = [_series(arm, study.games, shard_games) for arm in arms]
     if stored:
-        shard_games = stored.series[0].shard_games
-        length = stored_length(out, stored)
-        if length > study.games:
+        lengths = stored_lengths(out, stored)
+        if any(lengths.get((each.arm, each.players), 0) > each.games for each in series):
+            length = min(max(lengths.values()), stored.study.games)
             progress.note(
-                f"The stored run has {length:,} games for each table size, more than the {study.games:,} asked for. "
+                f"The stored run has {length:,} games in each series, more than the {study.games:,} asked for. "
                 "All are kept and reported."
             )
             study = study.model_copy(update={"games": length})
-    series = [Series(arm=arm.number, players=arm.players, games=study.games, shard_games=shard_games) for arm in arms]
-    manifest = Manifest(command="run", identity=identity, tables=TABLES, series=tuple(series), study=study)
+        series = [_series(arm, study.games, old.shard_games) for arm, old in zip(arms, stored.series, strict=True)]
+    manifest = Manifest(command=command, identity=identity, tables=TABLES, series=tuple(series), study=study)
     job = job or Job(_compile, _play)
     return fill_folder(
         out, manifest, arms, job, fresh=not stored, workers=workers or available_cores(), progress=progress
+    )
+
+
+def _series(arm: Arm, games: int, shard_games: int) -> Series:
+    return Series(
+        arm=arm.number,
+        players=arm.players,
+        games=arm.in_whole_deals(games),
+        shard_games=arm.in_whole_deals(shard_games),
+        games_per_deal=arm.games_per_deal,
     )
 
 

@@ -21,6 +21,10 @@ class Arm:
     games_per_deal: int = 1
     """Game i has the luck of deal i // games_per_deal. Arms of one seed and table size share their deals."""
 
+    def in_whole_deals(self, games: int) -> int:
+        """Round a number of games up."""
+        return games + -games % self.games_per_deal
+
 
 @dataclass(frozen=True)
 class Shard:

@@ -27,6 +27,8 @@ class Series(Frozen):
     players: int
     games: int = Field(ge=1)
     shard_games: int = Field(ge=1)
+    games_per_deal: int = Field(default=1, ge=1)
+    """`games` and `shard_games` are multiples of it."""
 
     def bounds(self) -> list[tuple[int, int]]:
         """Return each shard's first index and number of games."""

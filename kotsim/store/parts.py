@@ -82,15 +82,13 @@ def missing_parts(folder: Path, manifest: Manifest) -> list[Part]:
     return [part for part in parts if not all(_holds(folder, table, part) for table in manifest.tables)]
 
 
-def stored_length(folder: Path, manifest: Manifest) -> int:
-    """Return how far into a series the stored games reach. After an interruption, that is less than was planned."""
-    ends = [
-        part.first + games
+def stored_lengths(folder: Path, manifest: Manifest) -> dict[tuple[int, int], int]:
+    """Return how far the stored games reach, by arm and table size. An interruption leaves less than was planned."""
+    return {
+        (part.arm, part.players): part.first + games
         for part in expected_parts(manifest)
-        for table in manifest.tables
-        if (games := _games_in(folder, table, part))
-    ]
-    return max(ends, default=0)
+        if (games := max(_games_in(folder, table, part) for table in manifest.tables))
+    }
 
 
 def encode_part(part: Part, table: str, frame: pl.DataFrame) -> bytes:

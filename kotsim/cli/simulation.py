@@ -1,0 +1,90 @@
+"""What the commands that store a run have in common: their options, and the way from those to a printed result."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from kotsim.cli import options
+from kotsim.cli.output import print_line
+from kotsim.cli.report import present
+from kotsim.errors import BadInput
+from kotsim.report.wording import counted
+from kotsim.runner.progress import Progress, visible_progress
+from kotsim.store.folder import default_folder
+from kotsim.study.load import load_study
+from kotsim.study.model import Study
+
+if TYPE_CHECKING:
+    from kotsim.store.parts import StoredRun
+
+
+class Store(Protocol):
+    def __call__(
+        self, study: Study, out: Path, *, workers: int | None, overwrite: bool, progress: Progress
+    ) -> "StoredRun": ...
+
+
+@dataclass(frozen=True)
+class Simulation:
+    source: options.StudySource = None
+    games: options.Games = None
+    players: options.Players = None
+    strategies: options.Strategies = None
+    seed: options.Seed = None
+    sets: options.Sets = None
+    workers: options.Workers = None
+    out: options.Out = None
+    overwrite: options.Overwrite = False
+    no_report: options.NoReport = False
+    as_json: options.Json = False
+
+    def study(self) -> Study:
+        return load_study(
+            self.source,
+            games=self.games,
+            players=self.players,
+            strategies=self.strategies,
+            seed=self.seed,
+            sets=self.sets or (),
+        )
+
+    def carry_out(self, command: str, store: Store, adapt: Callable[[Study], Study] = lambda study: study) -> None:
+        """Store the study's games and present them. `adapt` makes the command's own changes to a loaded study."""
+        study = adapt(self.study())
+        folder = self.out.expanduser() if self.out else default_folder(study, self._as_written(adapt), command)
+        try:
+            run = store(study, folder, workers=self.workers, overwrite=self.overwrite, progress=visible_progress())
+        except KeyboardInterrupt as interrupt:
+            again = "the same command without --overwrite" if self.overwrite else "the same command"
+            interrupt.add_note(f"Finished games stay in {folder}, and {again} carries on from them.")
+            raise
+        if self.no_report and not self.as_json:
+            print_line(f"{counted(run.manifest.games, 'game')} stored in {folder}")
+        else:
+            present(run, write=not self.no_report, as_json=self.as_json)
+
+    def _as_written(self, adapt: Callable[[Study], Study]) -> Study | None:
+        """Return the study without the options, or None if it is valid only with them."""
+        try:
+            return adapt(load_study(self.source))
+        except BadInput:
+            return None
+
+
+def simulating(command: Callable[..., None]) -> Callable[..., None]:
+    """Show typer the fields of `Simulation` in place of a command's first parameter, and then its own options."""
+    shared = inspect.signature(Simulation).parameters
+    _, *own = inspect.signature(command).parameters.values()
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*shared.values(), *own)]
+
+    @functools.wraps(command)
+    def gathered(**given: Any) -> None:
+        simulation = Simulation(**{name: given.pop(name) for name in shared})
+        command(simulation, **given)
+
+    vars(gathered)["__signature__"] = inspect.Signature(parameters)
+    gathered.__annotations__ = {each.name: each.annotation for each in parameters}
+    return gathered

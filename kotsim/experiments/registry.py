@@ -1,0 +1,42 @@
+"""What `report` and `replay` need to know of each command that stores a run."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from kotsim.errors import BadInput
+from kotsim.runner.plan import run_arms
+from kotsim.runner.shard import Arm
+from kotsim.store.manifest import Manifest
+
+
+class Experiment(NamedTuple):
+    """The last three are names for `pkgutil.resolve_name`, so that polars and matplotlib load only when needed."""
+
+    arms: Callable[[Manifest], Sequence[Arm]] | None
+    """None if its games cannot be replayed."""
+    analysis: str
+    """From a `StoredRun` to its `Frames`."""
+    page: str
+    """From the manifest and the frames to a `Page`."""
+    headlines: str
+    """From the frames of one table size to the `Topic`s that the terminal shows."""
+
+
+EXPERIMENTS = {
+    "run": Experiment(
+        lambda manifest: run_arms(manifest.study),
+        "kotsim.analysis.results:analyse_run",
+        "kotsim.report.run_page:run_page",
+        "kotsim.report.terminal:run_headlines",
+    ),
+}
+"""By `Manifest.command`."""
+
+
+def experiment_of(folder: Path, manifest: Manifest) -> Experiment:
+    if manifest.command not in EXPERIMENTS:
+        raise BadInput(
+            f"{folder} was written by `kotsim {manifest.command}`, which this release lacks. Upgrade kotsim."
+        )
+    return EXPERIMENTS[manifest.command]
