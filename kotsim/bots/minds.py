@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from kotsim.bots.appraisal import Rates, income, lifetime
-from kotsim.bots.mind import Appraisal, Mind
+from kotsim.bots.mind import GAME_WORTH, Appraisal, Mind
 from kotsim.bots.outlooks import outlooks
+from kotsim.bots.shopping import NEVER_SWEEPS
 from kotsim.bots.stakes import LONG_GAME
 from kotsim.engine.setup import every_copy
 from kotsim.limits import MAX_PLAYERS
@@ -19,6 +20,10 @@ _LEADERS_PACE = 2.3
 """Points that the leader gains in a round."""
 _MIDDLE = 0.6
 """The share of its health that a monster has on average."""
+_NEVER = -1e12
+"""A liking that no win and no weights can make up for."""
+_SAVED_FOR = 0.3 * GAME_WORTH
+"""A liking that beats any ordinary purchase and any further saving, but not a win."""
 _PLAIN_ACTIONS = (Action.GAIN_POINTS, Action.HIT, Action.HEAL)
 _USED_UP = (Action.BATTERY, Action.CHARGED_ROLL, Action.SET_DIE_EACH_TURN, Action.SET_DIE_ONCE, Action.COPY_CARD)
 _NO_BETTER_TWICE = {action for action in Action if action >= Action.EXTRA_HEALTH and action not in _USED_UP}
@@ -33,12 +38,17 @@ def new_mind(strategy: Strategy, rules: Rules, cards: tuple[Card, ...]) -> Mind:
     for name, value in weights:
         if name in field_hints(Mind):
             setattr(mind, name, value)
+    if not strategy.buys:
+        mind.sweep_reserve = NEVER_SWEEPS
     _draw_curves(mind, weights, rules)
     rates = {living: _rates(mind, rules, living) for living in range(2, MAX_PLAYERS + 1)}
     for appraisal, card in zip(mind.cards, every_copy(cards), strict=False):
         for living in rates:
             appraisal.income[living] = weights.keep_cards * income(card, rules, rates[living], living)
         appraisal.turns = min(lifetime(card), 2 * LONG_GAME)
+        appraisal.saves_for = strategy.saves_for(card)
+        liking = strategy.liking(card) + _SAVED_FOR * strategy.saves_for(card)
+        appraisal.liking = liking if strategy.may_buy(card) else _NEVER
         _note_sure_effects(appraisal, card)
         mind.most_card_points = max(mind.most_card_points, appraisal.points)
     return mind

@@ -14,6 +14,8 @@ from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import larger, members
 from kotsim.vocabulary import Action, Trigger
 
+NEVER_SWEEPS = 10_000
+"""With this `sweep_reserve` it does not even sweep away a card that would win for a rival."""
 _ENERGY_PER_TURN = 1.5
 _SIDE_POINTS = 1
 """What purchases may bring besides their printed points, as by entering Tokyo."""
@@ -59,7 +61,7 @@ def best_purchase(table: Table, me: Monster, mind: Mind) -> int:
         first = first_of_winning_set(table, me, mind)
         if first != NONE:
             return first
-    may_sweep = (sweep != NONE) & (table.shop_moves < _MOST_MOVES)
+    may_sweep = (sweep != NONE) & (table.shop_moves < _MOST_MOVES) & (mind.sweep_reserve < NEVER_SWEEPS)
     if is_late and may_sweep and best == NONE and _offers_a_rival_the_win(table, me, mind):
         return sweep
     may_sweep &= _can_spare_a_sweep(table, me, mind)

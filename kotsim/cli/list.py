@@ -1,4 +1,4 @@
-"""`kotsim list`: the cards, strategies, rules and studies that are available."""
+"""`kotsim list`: the cards, strategies, weights, rules and studies that are available."""
 
 from collections.abc import Callable
 from enum import StrEnum
@@ -14,20 +14,22 @@ from kotsim.study import catalogue
 class Topic(StrEnum):
     CARDS = "cards"
     STRATEGIES = "strategies"
+    WEIGHTS = "weights"
     RULES = "rules"
     STUDIES = "studies"
 
 
 _COLUMNS = {
     Topic.CARDS: ["id", "name", "cost", "copies", "kind", "text"],
-    Topic.STRATEGIES: ["id", "description"],
+    Topic.STRATEGIES: ["id", "plugin", "description"],
+    Topic.WEIGHTS: ["id", "unit", "default", "range", "meaning"],
     Topic.RULES: ["id", "default", "allowed", "description"],
     Topic.STUDIES: ["id", "players", "games", "description"],
 }
 
 
 def command(
-    topic: Annotated[Topic, typer.Argument(metavar="WHAT", help="cards, strategies, rules or studies.")],
+    topic: Annotated[Topic, typer.Argument(metavar="WHAT", help="cards, strategies, weights, rules or studies.")],
     study: Annotated[
         str | None, typer.Argument(help="For cards: a shipped study or a study file, to see its deck with its edits.")
     ] = None,
@@ -37,12 +39,13 @@ def command(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
-    """List the cards, the shipped strategies, the rule switches or the shipped studies."""
+    """List the cards, the shipped strategies, a strategy's weights, the rule switches or the shipped studies."""
     if topic != Topic.CARDS and (study is not None or sets):
         raise BadInput(f"`kotsim list {topic}` takes no study and no --set. Only `kotsim list cards` does.")
     sources: dict[Topic, Callable[[], list[dict[str, Any]]]] = {
         Topic.CARDS: lambda: catalogue.card_rows(study, sets or ()),
         Topic.STRATEGIES: catalogue.strategy_rows,
+        Topic.WEIGHTS: catalogue.weight_rows,
         Topic.RULES: catalogue.rule_rows,
         Topic.STUDIES: catalogue.study_rows,
     }
@@ -57,4 +60,4 @@ def command(
 def _cell(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    return f"{value:,}" if isinstance(value, int) else str(value)
+    return f"{value:,}" if isinstance(value, int | float) else str(value)

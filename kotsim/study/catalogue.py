@@ -8,6 +8,7 @@ from kotsim.study.load import load_study
 from kotsim.study.model import Rules
 from kotsim.study.rules import explain_rule, rules_table
 from kotsim.study.strategy import load_strategy
+from kotsim.study.weight_keys import WEIGHT_KEYS
 
 Row = dict[str, Any]
 
@@ -18,7 +19,17 @@ def card_rows(study: str | None = None, sets: Sequence[str] = ()) -> list[Row]:
 
 def strategy_rows() -> list[Row]:
     strategies = {name: load_strategy(path) for name, path in shipped("strategy").items()}
-    return [{"id": name, "bot": each.bot, "description": each.description} for name, each in strategies.items()]
+    return [
+        {"id": name, "bot": each.bot, "plugin": bool(each.plugin), "description": each.description}
+        for name, each in strategies.items()
+    ]
+
+
+def weight_rows() -> list[Row]:
+    return [
+        {"id": name, "unit": key.values.unit, "default": key.default, "range": key.values.span, "meaning": key.meaning}
+        for name, key in WEIGHT_KEYS.items()
+    ]
 
 
 def rule_rows() -> list[Row]:

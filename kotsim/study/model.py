@@ -108,6 +108,15 @@ class Strategy(Frozen):
     sources: tuple[SourceFile, ...] = ()
     """The other files that it is built from, nearest first."""
 
+    def may_buy(self, card: Card) -> bool:
+        return self.buys and card.id not in self.never_buy
+
+    def saves_for(self, card: Card) -> bool:
+        return self.may_buy(card) and card.id in self.save_for
+
+    def liking(self, card: Card) -> float:
+        return self.likes.get(card.id, 0.0)
+
 
 class Study(Frozen):
     name: str

@@ -48,7 +48,12 @@ class Weights(BaseModel):
     keep_cards: float = _weight(0.94, 0, 20, 0.2, "times", "How much it values a card's lasting effects.")
     patience: float = _weight(0.99, 0, 10, 0.2, "times", "How much a card counts that it must save for.")
     sweep_reserve: float = _weight(
-        7.25, 0, 10_000, 1.0, "energy", "It sweeps only if this much energy is left afterwards."
+        7.25,
+        0,
+        10_000,
+        1.0,
+        "energy",
+        "Energy that a sweep must leave, unless it denies a win. At 10,000 it never sweeps.",
     )
     sweep_below: float = _weight(
         0.87, -50, 50, 0.5, "worth", "It sweeps when no card's worth beats its price by this much."

@@ -23,6 +23,7 @@ def rows(topic, *arguments):
     [
         ("cards", {"mimic", "tank"}),
         ("strategies", {"balanced", "random", "berserker", "careful"}),
+        ("weights", {"points", "yield_health"}),
         ("rules", {"rolls", "bay_closing", "turn_limit"}),
         ("studies", {"base", "duel", "all-tables", "first-edition-entry", "flat-triples", "three-rerolls"}),
     ],

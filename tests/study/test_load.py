@@ -180,7 +180,7 @@ def test_a_strategy_file_gets_every_weight(write):
     [
         ("pointz = 1", 'Did you mean "points"'),
         ("points = true", "points: must be a number"),
-        ("points = -1", "points: must be greater"),
+        ("points = -1", "points: must be a number from 0 to"),
         ("points = nan", "points: must be"),
         ('bot = "careful"\npoints = 1', "has no weights"),
         ('name = ""', "name: must be"),
