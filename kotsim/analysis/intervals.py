@@ -1,4 +1,4 @@
-"""Estimates with 95% intervals, from exact counts of how games turned out. The game is always the unit."""
+"""Estimates with 95% intervals, from exact counts of how games turned out. The game is the unit."""
 
 from collections.abc import Mapping
 from math import sqrt
@@ -34,7 +34,7 @@ def proportion(hits: int, games: int) -> Estimate:
     """Return a share of games, with Wilson's interval."""
     if not games:
         return NO_ESTIMATE
-    return _wilson(hits / games, hits * (games - hits) / games, games)
+    return wilson(hits / games, hits * (games - hits) / games, games)
 
 
 def win_rate(outcomes: Mapping[Outcome, int], ceiling: float = 1.0) -> Estimate:
@@ -51,7 +51,7 @@ def win_rate(outcomes: Mapping[Outcome, int], ceiling: float = 1.0) -> Estimate:
     # A game's residual is its wins less the rate times its seats. Scaled by `seats`, that is an exact integer.
     squares = sum((outcome.won * seats - outcome.seats * won) ** 2 * count for outcome, count in outcomes.items())
     spread = squares * games**2 / (WHOLE_WIN * seats**2) ** 2
-    return _wilson(won / (WHOLE_WIN * seats), spread, games, ceiling)
+    return wilson(won / (WHOLE_WIN * seats), spread, games, ceiling)
 
 
 def mean(counts: Mapping[int, int], floor: float = float("-inf")) -> Estimate:
@@ -62,15 +62,19 @@ def mean(counts: Mapping[int, int], floor: float = float("-inf")) -> Estimate:
     total = sum(value * count for value, count in counts.items())
     if games == 1:
         return Estimate(float(total), None, None, 1)
-    from scipy.special import stdtrit
-
     squares = sum(value**2 * count for value, count in counts.items())
     error = sqrt((games * squares - total**2) / (games**2 * (games - 1)))
-    value, margin = total / games, float(stdtrit(games - 1, _UPPER_TAIL)) * error
+    value, margin = total / games, student_margin(error, games)
     return Estimate(value, max(floor, value - margin), value + margin, games)
 
 
-def _wilson(rate: float, spread: float, games: int, ceiling: float = 1.0) -> Estimate:
+def student_margin(error: float, observations: int) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(observations - 1, _UPPER_TAIL)) * error
+
+
+def wilson(rate: float, spread: float, games: int, ceiling: float = 1.0) -> Estimate:
     """Wilson's interval, with the games' sum of squared deviations in place of the binomial n p (1 - p).
 
     It is Wilson's own when each game is won or lost by one seat, and tends to the delta method's with many games.

@@ -8,6 +8,7 @@ import polars as pl
 
 from kotsim.analysis.counts import Counts, count_series
 from kotsim.analysis.frames import Columns, Frames, Row, estimate_columns
+from kotsim.analysis.habits import HABIT_COLUMNS, habit_rows
 from kotsim.analysis.intervals import mean, proportion, win_rate
 from kotsim.store.parts import StoredRun
 from kotsim.study.model import Study
@@ -26,11 +27,14 @@ class Results(Frames):
     length_bins: pl.DataFrame
     endings: pl.DataFrame
     cards: pl.DataFrame
+    habits: pl.DataFrame
 
 
 def analyse_run(run: StoredRun) -> Results:
-    study, series = run.manifest.study, run.manifest.series
-    sizes = {each.players: _rows(count_series(run, each.arm, each.players), study) for each in series}
+    sizes = {}
+    for series in run.manifest.series:
+        rows = _rows(count_series(run, series.arm, series.players), run.manifest.study)
+        sizes[series.players] = rows | {"habits": list(habit_rows(run, series.players))}
     return Results.of(_COLUMNS, sizes)
 
 
@@ -46,6 +50,7 @@ _COLUMNS: dict[str, Columns] = {
         **{"buy_rate": float, "buy_rate_low": float, "buy_rate_high": float, "buy_rate_games": int},
         **estimate_columns("win_rate"),
     },
+    "habits": HABIT_COLUMNS,
 }
 
 

@@ -8,10 +8,18 @@ import typer
 
 from kotsim import __version__
 from kotsim.cli import list as list_
-from kotsim.cli import replay, report, run, scenario, tune
+from kotsim.cli import replay, report, run, scenario, tournament, tune
 from kotsim.cli.failures import with_plain_failures
 
-_COMMANDS = {"run": run, "tune": tune, "report": report, "replay": replay, "scenario": scenario, "list": list_}
+_COMMANDS = {
+    "run": run,
+    "tournament": tournament,
+    "tune": tune,
+    "report": report,
+    "replay": replay,
+    "scenario": scenario,
+    "list": list_,
+}
 
 app = typer.Typer(
     no_args_is_help=True,

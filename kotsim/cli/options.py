@@ -13,11 +13,13 @@ StudySource = Annotated[
 ]
 RunFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a stored run.", show_default=False)]
 
-Games = Annotated[str | None, typer.Option("--games", metavar="N", help="Games for each table size.")]
+Games = Annotated[str | None, typer.Option("--games", metavar="N", help="Games for each table size, and each pairing.")]
 Players = Annotated[str | None, typer.Option("--players", metavar="SIZES", help="Table sizes: 4, or 2,4, or 2-6.")]
 Strategies = Annotated[
     str | None,
-    typer.Option("--strategies", metavar="A,B", help="Shipped names or files, repeated until the table is full."),
+    typer.Option(
+        "--strategies", metavar="A,B", help="Shipped names or files. `run` repeats them until the table is full."
+    ),
 ]
 Seed = Annotated[str | None, typer.Option("--seed", metavar="N", help="The same seed gives the same games.")]
 Sets = Annotated[
@@ -33,7 +35,7 @@ Out = Annotated[
     typer.Option(
         "--out",
         metavar="DIR",
-        help="Where to store the run. Default: reports/STUDY, with a suffix if options change the study.",
+        help="Where to store the run. Default: reports/STUDY[-COMMAND], with a suffix if options change the study.",
     ),
 ]
 Overwrite = Annotated[

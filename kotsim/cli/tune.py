@@ -142,9 +142,7 @@ def _print_outcome(outcome: "Outcome", file: Path) -> None:
         [str(row["players"]), percent(row, "before"), percent(row, "after"), _points(row), f"{row['games']:,}"]
         for row in (each.row() for each in outcome.confirmations)
     ]
-    print_table(
-        "Win rates on fresh deals", ["Players", "Before", "After", "Gain, points", "Games"], rows
-    )
+    print_table("Win rates on fresh deals", ["Players", "Before", "After", "Gain, points", "Games"], rows)
     print_line()
     print_line(_verdict(outcome))
     print_line(f"Strategy: {file}")

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kotsim.errors import BadInput
+from kotsim.experiments.tournament import tournament_arms
 from kotsim.runner.plan import run_arms
 from kotsim.runner.shard import Arm
 from kotsim.store.manifest import Manifest
@@ -29,6 +30,12 @@ EXPERIMENTS = {
         "kotsim.analysis.results:analyse_run",
         "kotsim.report.run_page:run_page",
         "kotsim.report.terminal:run_headlines",
+    ),
+    "tournament": Experiment(
+        lambda manifest: tournament_arms(manifest.study),
+        "kotsim.analysis.tournament:analyse_tournament",
+        "kotsim.report.tournament_page:tournament_page",
+        "kotsim.report.tournament_text:tournament_headlines",
     ),
 }
 """By `Manifest.command`."""

@@ -10,9 +10,11 @@ from matplotlib.figure import Figure
 
 from kotsim.store.files import CHART_MARK
 
-# The blue is from Okabe and Ito's palette, which colour-blind readers can tell apart.
+# The blues and the orange are from Okabe and Ito's palette, which colour-blind readers can tell apart.
 MARK = "#0072b2"
 BAR = "#a6cee8"
+ABOVE = "#56b4e9"
+BELOW = "#e69f00"
 INK = "#1f2933"
 MUTED = "#66717e"
 WIDTH = 7.5

@@ -7,13 +7,17 @@ from typing import Any
 
 import polars as pl
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, TwoSlopeNorm
+from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from kotsim.report.chart_style import BAR, INK, MARK, MUTED, styled_figure, to_svg
+from kotsim.report.chart_style import ABOVE, BAR, BELOW, INK, MARK, MUTED, styled_figure, to_svg
 from kotsim.report.wording import interval_keys
 
 _LONGEST_LABEL = 30
+_SHORT_LABEL = 10
 _MANY_ROWS = 12
+_ROOMY_MATRIX = 6
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,35 @@ def length_chart(title: str, bins: pl.DataFrame, mean_turns: float) -> bytes:
         return to_svg(figure)
 
 
+def matrix_chart(title: str, names: Sequence[str], matchups: pl.DataFrame, fair_share: float) -> bytes:
+    """Draw each strategy's win rate against each other, coloured by how far it lies from a fair share."""
+    shade = TwoSlopeNorm(fair_share, 0, min(1.0, 2 * fair_share))
+    colours = LinearSegmentedColormap.from_list("matchups", [BELOW, "white", ABOVE])
+    is_roomy = len(names) <= _ROOMY_MATRIX
+    labels = [_fit(name, _LONGEST_LABEL // 2) for name in names]
+    with styled_figure(title, 1.9 + 0.55 * len(names)) as figure:
+        axes = figure.subplots()
+        for row in matchups.to_dicts():
+            x, y, rate = names.index(row["opponent"]), names.index(row["strategy"]), row["win_rate"]
+            axes.add_patch(Rectangle((x - 0.48, y - 0.47), 0.96, 0.94, fc=colours(shade(rate)), ec="#e4e7eb"))
+            mark = "?" if row["verdict"] == "undecided" else ""
+            bounds = (" to " if is_roomy else " to\n").join(f"{row[bound] * 100:.1f}" for bound in ("low", "high"))
+            axes.text(x, y - 0.1, f"{rate:.1%}{mark}", ha="center", va="baseline", size=10 if is_roomy else 7.5)
+            axes.text(x, y, bounds, ha="center", va="top", size=8 if is_roomy else 6)
+        slant: dict[str, Any] = (
+            {} if is_roomy and max(map(len, labels)) <= _SHORT_LABEL else {"rotation": 40, "ha": "left"}
+        )
+        axes.tick_params(length=0, labeltop=True, labelbottom=False)
+        axes.set_xticks(range(len(names)), labels, **slant)
+        axes.set_yticks(range(len(names)), labels)
+        axes.set(xlim=(-0.5, len(names) - 0.5), ylim=(len(names) - 0.5, -0.5), xlabel="Against", ylabel="Win rate of")
+        axes.xaxis.set_label_position("top")
+        axes.spines[:].set_visible(False)
+        key = f"With 95% intervals. Blue is above a fair share of {fair_share:.1%}, orange below, and ? is undecided."
+        figure.supxlabel(key, x=0.99, ha="right", fontsize=9)
+        return to_svg(figure)
+
+
 def _draw_rates(axes: Axes, rows: pl.DataFrame, panel: Panel) -> None:
     """A missing estimate is NaN here, which leaves its row empty."""
     values, low, high = (rows[key].to_numpy() for key in (panel.key, *interval_keys(rows.schema, panel.key)))
@@ -79,12 +112,12 @@ def _draw_rates(axes: Axes, rows: pl.DataFrame, panel: Panel) -> None:
     axes.grid(axis="x")
 
 
-def _fit(label: str) -> str:
+def _fit(label: str, longest: int = _LONGEST_LABEL) -> str:
     """Return one line that leaves room for the data, without the characters that XML forbids."""
     line = "".join(char if char.isprintable() else " " for char in label)
     used = 0
     for index, char in enumerate(line):
         used += 2 if unicodedata.east_asian_width(char) in "WF" else 1
-        if used > _LONGEST_LABEL:
+        if used > longest:
             return line[:index] + "\N{HORIZONTAL ELLIPSIS}"
     return line

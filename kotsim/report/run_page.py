@@ -4,34 +4,36 @@ import polars as pl
 
 from kotsim.analysis.results import Results
 from kotsim.report.charts import Panel, length_chart, rates_chart
-from kotsim.report.page import Chart, Page, Section, Table, Topic
-from kotsim.report.wording import ENDINGS, counted, loops_caution, number, percent, seat_name
+from kotsim.report.common import captioned, how_it_was_made, opening, table_size
+from kotsim.report.habits import habits_topic
+from kotsim.report.page import Page, Section, Table, Topic
+from kotsim.report.wording import ENDINGS, counted, number, percent, seat_name
 from kotsim.store.manifest import Manifest
-from kotsim.study.model import Rules, Study
+from kotsim.study.model import Study
 
 
 def run_page(manifest: Manifest, results: Results) -> Page:
     study = manifest.study
-    opening = (
-        f"{counted(manifest.games, 'simulated game')} of King of Tokyo. "
-        "The brackets after an estimate hold its 95% interval."
+    seating = "take every distinct seating in turn" if study.seating == "rotate" else "sit as listed"
+    method = (
+        "Each game is one observation, however many of its seats share a strategy or buy a card. "
+        "A win shared by two monsters counts half for each."
     )
     sections = [_table_size(players, results.at(players), study) for players in results.tables["players"]]
-    paragraphs = [text for text in (study.description, opening) if text]
-    return Page(f"Balance report: {study.name}", paragraphs, [*sections, _how_it_was_made(manifest)])
+    sections.append(how_it_was_made(manifest, f"They repeat until the table is full, and {seating}.", [method]))
+    return Page(f"Balance report: {study.name}", opening(manifest), sections)
 
 
 def _table_size(players: int, results: Results, study: Study) -> Section:
     topics = [
         _seats(players, results.seats, is_confounded=study.seating == "fixed" and results.strategies.height > 1),
         _strategies(players, results.strategies),
+        habits_topic(results.habits, results.strategies["strategy"].to_list()),
         _length(players, results),
         _endings(players, results.endings),
         _cards(players, results.cards),
     ]
-    return Section(
-        f"{players}-players", f"{players} players", topics, loops_caution(results.tables["loops_cut"].item())
-    )
+    return table_size(results, topics)
 
 
 def _seats(players: int, seats: pl.DataFrame, *, is_confounded: bool) -> Topic:
@@ -42,7 +44,7 @@ def _seats(players: int, seats: pl.DataFrame, *, is_confounded: bool) -> Topic:
     return Topic(
         "Win rate by seat",
         [f"A fair share is {1 / players:.1%}."],
-        _chart(f"seats-{players}p", title, svg),
+        captioned(f"seats-{players}p", title, svg),
         Table(["Seat", "Win rate", "Games"], rows),
         "Seating is fixed, so a seat's advantage cannot be told from its strategy's." if is_confounded else "",
     )
@@ -60,7 +62,7 @@ def _strategies(players: int, strategies: pl.DataFrame) -> Topic:
     if strategies.height == 1:
         text += " One strategy holds them all here, so only games without a winner keep it from a fair share."
     table = Table(["Strategy", "Seats", "Win rate", "Games"], rows)
-    return Topic("Win rate by strategy", [text], _chart(f"strategies-{players}p", title, svg), table)
+    return Topic("Win rate by strategy", [text], captioned(f"strategies-{players}p", title, svg), table)
 
 
 def _length(players: int, results: Results) -> Topic:
@@ -69,7 +71,7 @@ def _length(players: int, results: Results) -> Topic:
     svg = length_chart(title, results.length_bins, length["mean_turns"])
     row = ["Turns", number(length, "mean_turns"), *(f"{length[key]:,}" for key in ("shortest", "longest", "games"))]
     table = Table(["Length", "Mean", "Shortest", "Longest", "Games"], [row])
-    return Topic("Game length", ["A turn is one monster's turn."], _chart(f"length-{players}p", title, svg), table)
+    return Topic("Game length", ["A turn is one monster's turn."], captioned(f"length-{players}p", title, svg), table)
 
 
 def _endings(players: int, endings: pl.DataFrame) -> Topic:
@@ -83,7 +85,7 @@ def _endings(players: int, endings: pl.DataFrame) -> Topic:
     return Topic(
         "How games end",
         ["The last two endings have no winner. Such games count as a loss for every seat."],
-        _chart(f"endings-{players}p", title, svg),
+        captioned(f"endings-{players}p", title, svg),
         Table(["Ending", "Share", "Games"], rows),
     )
 
@@ -121,33 +123,4 @@ def _cards(players: int, cards: pl.DataFrame) -> Topic:
         "Buyers' win rates are description, not cause. Whoever buys a card is alive and has energy to spare, and a "
         "card that gives points is often bought as the winning move. Even a card that does nothing can look strong."
     )
-    return Topic("Cards", [text], _chart(f"cards-{players}p", title, svg), Table(columns, rows), caution)
-
-
-def _chart(name: str, title: str, svg: bytes) -> Chart:
-    return Chart(name, f"Chart: {title}, with 95% intervals. The table below has the figures.", svg)
-
-
-def _how_it_was_made(manifest: Manifest) -> Section:
-    study, versions = manifest.study, manifest.versions
-    seating = "take every distinct seating in turn" if study.seating == "rotate" else "sit as listed"
-    inputs = [
-        f"Strategies: {', '.join(strategy.name for strategy in study.strategies)}. "
-        f"They repeat until the table is full, and {seating}.",
-        f"Rules changed from the printed game: {_changed_rules(study.rules)}.",
-        f"Deck: {counted(sum(card.copies for card in study.cards), 'card')}. Seed: {study.seed}.",
-        f"Played by kotsim {versions.kotsim}, with rules version {versions.rules} and bots version {versions.bots}. "
-        "The run's manifest.json holds every input.",
-    ]
-    method = [
-        "Each game is one observation, however many of its seats share a strategy or buy a card. "
-        "A win shared by two monsters counts half for each.",
-        "An interval covers the luck of the dice and the deck, and nothing else: the figures describe these bots, "
-        "not people. Of many 95% intervals, about one in twenty misses.",
-    ]
-    return Section("how-it-was-made", "How it was made", [Topic("Inputs", inputs), Topic("Method", method)])
-
-
-def _changed_rules(rules: Rules) -> str:
-    changes = rules.model_dump(mode="json", exclude_defaults=True)
-    return ", ".join(f"{key} = {str(value).lower()}" for key, value in changes.items()) or "none"
+    return Topic("Cards", [text], captioned(f"cards-{players}p", title, svg), Table(columns, rows), caution)

@@ -16,8 +16,8 @@ def percent(row: Mapping[str, Any], key: str) -> str:
     return _estimate(row, key, 100, "%")
 
 
-def number(row: Mapping[str, Any], key: str) -> str:
-    return _estimate(row, key, 1, "")
+def number(row: Mapping[str, Any], key: str, places: int = 1) -> str:
+    return _estimate(row, key, 1, "", places)
 
 
 def interval_keys(columns: Mapping[str, Any], key: str) -> tuple[str, str]:
@@ -38,13 +38,13 @@ def loops_caution(loops_cut: int) -> str:
     )
 
 
-def _estimate(row: Mapping[str, Any], key: str, scale: int, unit: str) -> str:
+def _estimate(row: Mapping[str, Any], key: str, scale: int, unit: str, places: int = 1) -> str:
     if row[key] is None:
         return NOTHING
     value = row[key] * scale
     low, high = (row[bound] for bound in interval_keys(row, key))
     if low is None:
-        return f"{value:.1f}{unit} (no interval)"
-    # One decimal would hide an interval as narrow as a million games give.
-    places = 1 if (high - low) * scale >= 1 else 2
+        return f"{value:.{places}f}{unit} (no interval)"
+    # An interval as narrow as a million games give needs another decimal.
+    places += (high - low) * scale < 10 ** (1 - places)
     return f"{value:.{places}f}{unit} ({low * scale:.{places}f} to {high * scale:.{places}f})"

@@ -1,21 +1,23 @@
-"""The compiled loop over games: seat the strategies, deal, play, and write a game's rows."""
+"""The compiled loop over games: seat the strategies, deal, play, and write a game's rows and habits."""
 
 from math import factorial
 from typing import Annotated
 
 from kotsim.engine.deal import deal
 from kotsim.engine.luck import game_key
-from kotsim.engine.state import Game, Player
-from kotsim.engine.terms import Decision
+from kotsim.engine.state import Game, Player, Table
+from kotsim.engine.terms import Decision, Source
 from kotsim.limits import MAX_PLAYERS, MAX_PURCHASES
 from kotsim.native.jit import entry, kernel
-from kotsim.native.machine import call
+from kotsim.native.machine import bit_count, call
 from kotsim.native.records import Int8, Int16, Int32, Int64, Record
+from kotsim.vocabulary import Ending
 
 BATCH_GAMES = 1024
 """Compiled code cannot be interrupted, so it returns to Python after this many games."""
 _BATCH_PURCHASES = 2 * MAX_PURCHASES
 _DECISIONS = len(Decision)
+_WHOLE_WIN = 60
 
 
 class Lineup(Record):
@@ -29,8 +31,48 @@ class Lineup(Record):
     seatings: Annotated[list[list[Int8]], factorial(MAX_PLAYERS), MAX_PLAYERS]
 
 
+class Doings(Record):
+    """What one strategy's seats have done in the deal at hand."""
+
+    seats: Int64
+    turns: Int64
+    dice_points: Int64
+    smashes: Int64
+    hearts: Int64
+    energy: Int64
+    tokyo_turns: Int64
+    yield_chances: Int64
+    yields: Int64
+    purchases: Int64
+    sweeps: Int64
+    wins: Int64  # in sixtieths
+    knockouts: Int64  # likewise
+
+
+class Ratio(Record):
+    """The sums over deals that a ratio and its interval need."""
+
+    top: Int64
+    bottom: Int64
+    top_squared: Int64
+    bottom_squared: Int64
+    product: Int64
+
+
+class Habits(Record):
+    dice_points: Ratio
+    smashes: Ratio
+    hearts: Ratio
+    energy: Ratio
+    in_tokyo: Ratio
+    yield_rate: Ratio
+    purchases: Ratio
+    sweeps: Ratio
+    knockout_wins: Ratio
+
+
 class Rows(Record):
-    """The columns of one batch."""
+    """The columns of one batch, and each strategy's habits over all batches."""
 
     games: Int64
     purchases: Int64
@@ -45,6 +87,8 @@ class Rows(Record):
     card: Annotated[list[Int16], _BATCH_PURCHASES]
     turn: Annotated[list[Int16], _BATCH_PURCHASES]
     price: Annotated[list[Int16], _BATCH_PURCHASES]
+    doings: Annotated[list[Doings], MAX_PLAYERS]
+    habits: Annotated[list[Habits], MAX_PLAYERS]
 
 
 @kernel
@@ -77,6 +121,60 @@ def _write_rows(game: Game, rows: Rows) -> None:
     rows.loops_cut += game.hidden.loops_cut
 
 
+@kernel
+def _note_habits(table: Table, lineup: Lineup, rows: Rows, index: int) -> None:
+    seating = lineup.seatings[index % lineup.seating_count]
+    for seat in range(table.players):
+        _add_seat(rows.doings[seating[seat]], table, seat)
+    if (index + 1) % lineup.games_per_deal == 0:
+        for strategy in range(MAX_PLAYERS):
+            if rows.doings[strategy].seats:
+                _close_deal(rows.habits[strategy], rows.doings[strategy])
+
+
+@kernel
+def _add_seat(done: Doings, table: Table, seat: int) -> None:
+    story = table.monsters[seat].story
+    won = _WHOLE_WIN // bit_count(table.winners) if table.winners >> seat & 1 else 0
+    done.seats += 1
+    done.turns += table.monsters[seat].turns
+    done.dice_points += story.points_from[Source.DICE]
+    done.smashes += story.smashes
+    done.hearts += story.hearts
+    done.energy += story.energy_dice
+    done.tokyo_turns += story.tokyo_turns
+    done.yield_chances += story.yield_chances
+    done.yields += story.yields
+    done.purchases += story.purchases
+    done.sweeps += story.sweeps
+    done.wins += won
+    done.knockouts += won * (table.ending == Ending.KNOCKOUT)
+
+
+@kernel
+def _close_deal(habits: Habits, done: Doings) -> None:
+    _observe(habits.dice_points, done.dice_points, done.turns)
+    _observe(habits.smashes, done.smashes, done.turns)
+    _observe(habits.hearts, done.hearts, done.turns)
+    _observe(habits.energy, done.energy, done.turns)
+    _observe(habits.in_tokyo, done.tokyo_turns, done.turns)
+    _observe(habits.yield_rate, done.yields, done.yield_chances)
+    _observe(habits.purchases, done.purchases, done.seats)
+    _observe(habits.sweeps, done.sweeps, done.seats)
+    _observe(habits.knockout_wins, done.knockouts, done.wins)
+    done.seats = done.turns = done.dice_points = done.smashes = done.hearts = done.energy = done.tokyo_turns = 0
+    done.yield_chances = done.yields = done.purchases = done.sweeps = done.wins = done.knockouts = 0
+
+
+@kernel
+def _observe(ratio: Ratio, top: int, bottom: int) -> None:
+    ratio.top += top
+    ratio.bottom += bottom
+    ratio.top_squared += top * top
+    ratio.bottom_squared += bottom * bottom
+    ratio.product += top * bottom
+
+
 @entry
 def play_batch(game: Game, lineup: Lineup, rows: Rows, first: int, end: int) -> int:
     """Play games from index `first` until `end`, the rows are full, or a strategy is at fault. Return how many."""
@@ -87,6 +185,7 @@ def play_batch(game: Game, lineup: Lineup, rows: Rows, first: int, end: int) -> 
         if game.fault.happened:
             break
         _write_rows(game, rows)
+        _note_habits(game.table, lineup, rows, index)
         if rows.purchases > _BATCH_PURCHASES - MAX_PURCHASES:
             break
     return rows.games

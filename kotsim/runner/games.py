@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from kotsim.native.records import field_hints
+from kotsim.runner.batch import Habits, Ratio
 from kotsim.runner.match import Match
 from kotsim.runner.shard import Shard
 from kotsim.store.tables import game_number
@@ -31,7 +33,7 @@ def play_shard(shard: Shard) -> dict[str, pl.DataFrame]:
     indices = np.arange(shard.first, shard.first + shard.games)
     numbers = game_number(arm.players, arm.number, 0) + indices
     return {
-        "games": _games(match, numbers, columns),
+        "games": _games(match, numbers, indices, columns),
         "seats": _seats(match, numbers, indices, columns),
         "cards": _purchases(match, numbers, columns),
         "tallies": _tallies(match, int(columns["loops_cut"].sum())),
@@ -66,11 +68,13 @@ def _named(codes: Any, names: list[str]) -> pl.Series:
     return pl.Series(names, dtype=pl.Enum(list(dict.fromkeys(names)))).gather(codes)
 
 
-def _games(match: Match, numbers: Any, columns: Columns) -> pl.DataFrame:
+def _games(match: Match, numbers: Any, indices: Any, columns: Columns) -> pl.DataFrame:
+    arm = match.arm
     return pl.DataFrame(
         {
             "game": numbers,
-            "players": np.full(len(numbers), match.arm.players, np.int8),
+            "deal": game_number(arm.players, 0, 0) + indices // arm.games_per_deal,
+            "players": np.full(len(numbers), arm.players, np.int8),
             "turns": columns["turns"],
             "ending": _named(columns["ending"], [word(ending) for ending in Ending]),
         }
@@ -107,11 +111,17 @@ def _purchases(match: Match, numbers: Any, columns: Columns) -> pl.DataFrame:
 def _tallies(match: Match, loops_cut: int) -> pl.DataFrame:
     counts: Any = match.game.counts
     designs = {card.id: index for index, card in reversed(list(enumerate(match.cards)))}
-    rows = [
+    rows: list[tuple[object, ...]] = [
         (measure, None, card, None, int(counts[measure][design]))
         for measure in ("seen", "affordable", "used")
         for card, design in sorted(designs.items())
     ]
     arm = match.arm
+    rows += [
+        (f"{habit}.{kind}", strategy.name, None, None, int(getattr(getattr(habits, habit), kind)))
+        for strategy, habits in zip(arm.strategies, match.rows.habits, strict=False)
+        for habit in field_hints(Habits)
+        for kind in field_hints(Ratio)
+    ]
     labelled = [(arm.players, arm.number, *row) for row in [*rows, ("loops_cut", None, None, None, loops_cut)]]
     return pl.DataFrame(labelled, _TALLIES, orient="row")

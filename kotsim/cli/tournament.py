@@ -1,0 +1,24 @@
+"""`kotsim tournament`."""
+
+from dataclasses import replace
+
+from kotsim.cli.simulation import Simulation, simulating
+from kotsim.experiments.tournament import DEFAULT_GAMES, run_tournament, with_full_field
+
+
+@simulating
+def command(simulation: Simulation) -> None:
+    """Rank strategies: each plays alone among each other, with every deal in every seat rotation.
+
+    A single strategy meets balanced and the shipped styles. --games is for each pairing and table size, and without
+    a STUDY it defaults to 60,000. Games are stored, reused and extended as by `run`.
+
+    \b
+    Examples:
+      kotsim tournament
+      kotsim tournament --strategies mine.toml --players 2,4
+      kotsim tournament --strategies balanced,careful,berserker --players 2 --games 200000
+    """
+    if simulation.source is None:
+        simulation = replace(simulation, sets=[f"games={DEFAULT_GAMES}", *(simulation.sets or ())])
+    simulation.carry_out("tournament", run_tournament, with_full_field)

@@ -1,0 +1,50 @@
+"""The page of a tournament: a section for each table size, then how it was made."""
+
+from kotsim.analysis.tournament import TournamentResults
+from kotsim.report import tournament_text as text
+from kotsim.report.charts import Panel, matrix_chart, rates_chart
+from kotsim.report.common import captioned, how_it_was_made, opening, table_size
+from kotsim.report.habits import habits_topic
+from kotsim.report.page import Page, Topic
+from kotsim.report.wording import counted
+from kotsim.store.manifest import Manifest
+
+_LARGEST_MATRIX = 12
+_SEATING = "Each plays alone against each other, and every deal is played with the lone strategy in every seat."
+_METHOD = [
+    "A deal is one draw of the dice and the deck, which all pairings of a table size share. "
+    "Each deal is one observation, over all its games.",
+    "Intervals stand one at a time. Verdicts allow for their number, by Holm's method: at one table size, the chance "
+    "of any wrong verdict is at most 5% in the standings, and at most 5% in the matchups. A strategy's rank is one "
+    "more than the number shown to be better.",
+]
+
+
+def tournament_page(manifest: Manifest, results: TournamentResults) -> Page:
+    sections = []
+    for players in results.tables["players"]:
+        here = results.at(players)
+        order = here.standings["strategy"].to_list()
+        topics = [_standings(players, here, order), _matchups(players, here, order), habits_topic(here.habits, order)]
+        sections.append(table_size(here, topics))
+    sections.append(how_it_was_made(manifest, _SEATING, _METHOD))
+    return Page(f"Tournament: {manifest.study.name}", opening(manifest), sections)
+
+
+def _standings(players: int, results: TournamentResults, order: list[str]) -> Topic:
+    title = f"Standings, {players} players"
+    svg = rates_chart(title, order, results.standings, [Panel("win_rate", "Win rate for each seat held", 1 / players)])
+    size = results.tables.row(0, named=True)
+    basis = f"These rest on {counted(size['pairings'], 'pairing')} and {counted(size['deals'], 'deal')}."
+    paragraphs = [" ".join([*text.standings_verdicts(results), basis])]
+    return Topic("Standings", paragraphs, captioned(f"standings-{players}p", title, svg), text.standings_table(results))
+
+
+def _matchups(players: int, results: TournamentResults, order: list[str]) -> Topic:
+    name, chart = text.matchups_title(players), None
+    if len(order) <= _LARGEST_MATRIX:
+        title = f"{name}, {players} players"
+        chart = captioned(f"matchups-{players}p", title, matrix_chart(title, order, results.matchups, 1 / players))
+    meaning = "A strategy invades another if, alone at a table of that other, it wins more often than each of them."
+    paragraphs = [" ".join([meaning, *text.invasion_verdicts(results)])]
+    return Topic(name, paragraphs, chart, text.matchups_table(results))
