@@ -88,6 +88,7 @@ def matrix_chart(title: str, names: Sequence[str], matchups: pl.DataFrame, fair_
         axes.set_yticks(range(len(names)), labels)
         axes.set(xlim=(-0.5, len(names) - 0.5), ylim=(len(names) - 0.5, -0.5), xlabel="Against", ylabel="Win rate of")
         axes.xaxis.set_label_position("top")
+        axes.xaxis.labelpad = axes.yaxis.labelpad = 10
         axes.spines[:].set_visible(False)
         key = f"With 95% intervals. Blue is above a fair share of {fair_share:.1%}, orange below, and ? is undecided."
         figure.supxlabel(key, x=0.99, ha="right", fontsize=9)

@@ -1,4 +1,6 @@
-"""The table of how each strategy plays."""
+"""The tables of how each strategy plays."""
+
+from collections.abc import Iterable
 
 import polars as pl
 
@@ -6,31 +8,31 @@ from kotsim.analysis.habits import SHARES
 from kotsim.report.page import Table, Topic
 from kotsim.report.wording import number, percent
 
-_LABELS = {
-    "dice_points": "Points from dice a turn",
-    "smashes": "Smashes a turn",
-    "hearts": "Hearts a turn",
-    "energy": "Energy dice a turn",
-    "in_tokyo": "Turns begun in Tokyo",
-    "yield_rate": "Yields when it may",
-    "purchases": "Purchases a game",
-    "sweeps": "Sweeps a game",
-    "knockout_wins": "Wins that are knockouts",
-}
+_GROUPS = (
+    (
+        "Habits: dice",
+        "Means for one turn, against the opponents met here. Dice count as they finally lie, whatever they then do.",
+        {"dice_points": "Points from dice", "smashes": "Smashes", "hearts": "Hearts", "energy": "Energy"},
+    ),
+    (
+        "Habits: Tokyo and winning",
+        "Shares of a strategy's turns, of its chances to yield, and of its wins.",
+        {"in_tokyo": "Turns begun in Tokyo", "yield_rate": "Yields", "knockout_wins": "Wins by knockout"},
+    ),
+    ("Habits: cards", "Means for one monster in one game.", {"purchases": "Purchases", "sweeps": "Sweeps"}),
+)
 
 
-def habits_topic(habits: pl.DataFrame, strategies: list[str]) -> Topic:
-    """Show the habits of one table size, with a column for each strategy."""
-    cells = {(row["habit"], row["strategy"]): row for row in habits.to_dicts()}
+def habit_topics(habits: pl.DataFrame, strategies: list[str]) -> list[Topic]:
+    """Show the habits of one table size, with a row for each strategy."""
+    cells = {(row["strategy"], row["habit"]): row for row in habits.to_dicts()}
 
-    def cell(habit: str, strategy: str) -> str:
-        row = cells[habit, strategy]
-        return percent(row, "value") if habit in SHARES else number(row, "value", places=2)
+    def line(strategy: str, group: Iterable[str]) -> list[str]:
+        rows = [cells[strategy, habit] for habit in group]
+        figures = [percent(row, "value") if row["habit"] in SHARES else number(row, "value", places=2) for row in rows]
+        return [strategy, *figures, f"{rows[0]['games']:,}"]
 
-    rows = [[label, *(cell(habit, strategy) for strategy in strategies)] for habit, label in _LABELS.items()]
-    rows.append(["Games", *(f"{cells['smashes', strategy]['games']:,}" for strategy in strategies)])
-    text = (
-        "Each figure is for one monster, against the opponents that it met here. Smashes, hearts and energy count "
-        "the dice as they finally lie, whatever they then do."
-    )
-    return Topic("Habits", [text], table=Table(["Habit", *strategies], rows))
+    def table(group: dict[str, str]) -> Table:
+        return Table(["Strategy", *group.values(), "Games"], [line(strategy, group) for strategy in strategies])
+
+    return [Topic(title, [text], table=table(group)) for title, text, group in _GROUPS]

@@ -5,7 +5,7 @@ import polars as pl
 from kotsim.analysis.results import Results
 from kotsim.report.charts import Panel, length_chart, rates_chart
 from kotsim.report.common import captioned, how_it_was_made, opening, table_size
-from kotsim.report.habits import habits_topic
+from kotsim.report.habits import habit_topics
 from kotsim.report.page import Page, Section, Table, Topic
 from kotsim.report.wording import ENDINGS, counted, number, percent, seat_name
 from kotsim.store.manifest import Manifest
@@ -28,7 +28,7 @@ def _table_size(players: int, results: Results, study: Study) -> Section:
     topics = [
         _seats(players, results.seats, is_confounded=study.seating == "fixed" and results.strategies.height > 1),
         _strategies(players, results.strategies),
-        habits_topic(results.habits, results.strategies["strategy"].to_list()),
+        *habit_topics(results.habits, results.strategies["strategy"].to_list()),
         _length(players, results),
         _endings(players, results.endings),
         _cards(players, results.cards),
@@ -100,7 +100,7 @@ def _cards(players: int, cards: pl.DataFrame) -> Topic:
     title = f"Cards, {players} players"
     panels = [
         Panel("buy_rate", "Share of games bought in"),
-        Panel("win_rate", "Buyers' win rate (not a cause)", 1 / players),
+        Panel("win_rate", "Buyers' win rate\n(description, not cause)", 1 / players),
     ]
     svg = rates_chart(title, cards["name"].to_list(), cards, panels)
     columns = ["Card", "Cost", "Seen", "Affordable", "Bought", "Used", "Bought in", "Buyers' win rate", "Games"]

@@ -4,7 +4,7 @@ from kotsim.analysis.tournament import TournamentResults
 from kotsim.report import tournament_text as text
 from kotsim.report.charts import Panel, matrix_chart, rates_chart
 from kotsim.report.common import captioned, how_it_was_made, opening, table_size
-from kotsim.report.habits import habits_topic
+from kotsim.report.habits import habit_topics
 from kotsim.report.page import Page, Topic
 from kotsim.report.wording import counted
 from kotsim.store.manifest import Manifest
@@ -25,7 +25,7 @@ def tournament_page(manifest: Manifest, results: TournamentResults) -> Page:
     for players in results.tables["players"]:
         here = results.at(players)
         order = here.standings["strategy"].to_list()
-        topics = [_standings(players, here, order), _matchups(players, here, order), habits_topic(here.habits, order)]
+        topics = [_standings(players, here, order), _matchups(players, here, order), *habit_topics(here.habits, order)]
         sections.append(table_size(here, topics))
     sections.append(how_it_was_made(manifest, _SEATING, _METHOD))
     return Page(f"Tournament: {manifest.study.name}", opening(manifest), sections)

@@ -36,7 +36,7 @@ def standings_verdicts(results: TournamentResults) -> list[str]:
     if close.height == results.gaps.height:
         return [rate, "No two strategies can be told apart. More --games may separate them."]
     groups = close.group_by("strategy", maintain_order=True).agg("other").rows()
-    return [rate, *(f"{name} cannot be told apart from {listed(others, 'or')}." for name, others in groups)]
+    return [rate, *(f"These games cannot tell {name} from {listed(others, 'or')}." for name, others in groups)]
 
 
 def matchups_title(players: int) -> str:

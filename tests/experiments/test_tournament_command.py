@@ -55,7 +55,7 @@ def test_a_twin_cannot_be_told_apart(tmp_path):
     (tmp_path / "twin.toml").write_text('name = "<b>$x^2$"\nbot = "careful"')
     output = kotsim("tournament --strategies careful,twin.toml,random --players 3 --games 300 --workers 1 --out out")
     assert "6 pairings of 300 games, in whole deals: 1,800 games in all" in output.stderr
-    assert "careful cannot be told apart from <b>$x^2$." in output.stdout
+    assert "cannot tell careful from <b>$x^2$." in output.stdout
     assert kotsim("report out").stdout == output.stdout
     assert {path.name for path in (tmp_path / "out/charts").iterdir()} == {"standings-3p.svg", "matchups-3p.svg"}
     assert "<b>" not in (tmp_path / "out/report.html").read_text()
