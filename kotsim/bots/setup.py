@@ -5,8 +5,12 @@ from dataclasses import dataclass
 from kotsim.bots import heuristic, yardsticks
 from kotsim.bots.mind import Mind
 from kotsim.bots.minds import new_mind
+from kotsim.engine.terms import Decision
 from kotsim.native.jit import Entry
-from kotsim.native.records import new_record
+from kotsim.native.records import address, new_record
+from kotsim.plugins.entries import Plugin, load_plugin
+from kotsim.plugins.seating import SeatedPlugin
+from kotsim.plugins.source import check_card_ids
 from kotsim.study.model import Card, Rules, Strategy
 
 _DECISIONS = {
@@ -21,14 +25,34 @@ _DECISIONS = {
 class Bot:
     decisions: tuple[Entry, ...]
     mind: Mind
+    seated: SeatedPlugin | None = None
+
+    @property
+    def mind_address(self) -> int:
+        return self.seated.mind_address if self.seated else address(self.mind)
+
+
+def _plugin_of(strategy: Strategy) -> Plugin | None:
+    return load_plugin(strategy.plugin, strategy.plugin_file or strategy.name) if strategy.plugin else None
+
+
+def checked_entries(strategy: Strategy, cards: tuple[Card, ...]) -> tuple[list[Entry], tuple[Entry, ...]]:
+    """Return a strategy's entries: its plug-in's, and its bot's. Raise BadInput if the plug-in does not load."""
+    plugin = _plugin_of(strategy)
+    if plugin and cards:
+        check_card_ids(plugin.source, plugin.names, [card.id for card in cards])
+    return list(plugin.entries.values()) if plugin else [], _DECISIONS[strategy.bot]
 
 
 def decisions_of(strategy: Strategy) -> tuple[Entry, ...]:
     """Return a strategy's entries, in the order of `Decision`."""
-    return _DECISIONS[strategy.bot]
+    plugin = _plugin_of(strategy)
+    own = plugin.entries if plugin else {}
+    return tuple(own.get(decision, _DECISIONS[strategy.bot][decision]) for decision in Decision)
 
 
 def new_bot(strategy: Strategy, rules: Rules, cards: tuple[Card, ...]) -> Bot:
-    if strategy.bot != "heuristic":
-        return Bot(decisions_of(strategy), new_record(Mind))
-    return Bot(decisions_of(strategy), new_mind(strategy, rules, cards))
+    mind = new_mind(strategy, rules, cards) if strategy.bot == "heuristic" else new_record(Mind)
+    plugin = _plugin_of(strategy)
+    seated = SeatedPlugin(plugin, _DECISIONS[strategy.bot], mind, cards) if plugin else None
+    return Bot(decisions_of(strategy), mind, seated)

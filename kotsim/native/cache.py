@@ -25,7 +25,7 @@ def cache_root() -> Path:
 def sources_of(module: str) -> list[Path]:
     """Return the files that compiled code in a module of kotsim may draw on. A test holds the imports to this."""
     _, package, *rest = module.split(".")
-    own = package if package in ("engine", "bots") else "/".join([package, *rest]) + ".py"
+    own = package if package in ("engine", "bots", "plugins") else "/".join([package, *rest]) + ".py"
     paths = {_PACKAGE / name for name in (*_SHARED, own)}
     return sorted(file for path in paths for file in (path.rglob("*.py") if path.is_dir() else [path]))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from kotsim.bots.setup import decisions_of
+from kotsim.bots.setup import checked_entries
 from kotsim.engine.turn import play, play_unwatched
 from kotsim.native.jit import Entry
 from kotsim.runner.batch import play_batch
@@ -21,8 +21,11 @@ def compile_entries(entries: Iterable[Entry], announce: Callable[[], None]) -> N
 
 
 def compile_engine(arms: Sequence[Arm], announce: Callable[[], None], *, watched: bool = False) -> None:
-    decisions = [entry for arm in arms for strategy in arm.strategies for entry in decisions_of(strategy)]
-    compile_entries([play if watched else play_unwatched, play_batch, *decisions], announce)
+    """Plug-ins come first, so that a faulty one is refused without a wait for the engine."""
+    entries = [checked_entries(strategy, arm.cards) for arm in arms for strategy in arm.strategies]
+    plugins = [entry for own, _ in entries for entry in own]
+    bots = [entry for _, inherited in entries for entry in inherited]
+    compile_entries([*plugins, play if watched else play_unwatched, play_batch, *bots], announce)
 
 
 if __name__ == "__main__":

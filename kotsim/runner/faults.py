@@ -1,16 +1,22 @@
-"""Wording a strategy's illegal choice."""
+"""Wording a strategy's illegal choice, or its plug-in's failure."""
 
 from kotsim.engine.hands import faces_in
 from kotsim.engine.state import Fault
 from kotsim.engine.terms import Decision
+from kotsim.plugins.seating import SeatedPlugin
 from kotsim.study.values import word
 
 
-def describe_fault(fault: Fault, strategy: str, game: int) -> str:
+def describe_fault(fault: Fault, strategy: str, game: int, seated: SeatedPlugin | None) -> str:
     decision = Decision(fault.decision)
+    place = failure = quote = ""
+    if seated and decision in seated.plugin.entries:
+        failure, line = seated.blame(decision)
+        place, quote = f"{seated.plugin.source.place(line)}: ", seated.plugin.source.quote(line)
     return (
-        f"The strategy {strategy} made an illegal choice in game {game}, turn {fault.turn}, seat {fault.seat}: "
-        f"its decision `{word(decision)}` {_problem(fault, decision)}."
+        f"{place}The strategy {strategy} {'failed' if failure else 'made an illegal choice'} "
+        f"in game {game}, turn {fault.turn}, seat {fault.seat}: "
+        f"its decision `{word(decision)}` {failure or _problem(fault, decision)}.{quote}"
     )
 
 

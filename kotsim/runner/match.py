@@ -4,7 +4,7 @@ from kotsim.bots.setup import new_bot
 from kotsim.engine.setup import every_copy, new_game
 from kotsim.engine.turn import play, play_unwatched
 from kotsim.errors import RunFailed
-from kotsim.native.records import address, new_record
+from kotsim.native.records import new_record
 from kotsim.runner.batch import Lineup, Rows, play_batch
 from kotsim.runner.faults import describe_fault
 from kotsim.runner.shard import Arm
@@ -26,7 +26,7 @@ class Match:
             row[: arm.players] = seating
         for player, bot in zip(lineup.strategies, self.bots, strict=False):
             player.decisions[:] = [decision.address for decision in bot.decisions]
-            player.mind = address(bot.mind)
+            player.mind = bot.mind_address
 
     def play(self, first: int, end: int) -> int:
         """Play the first of these games, and as many more as `rows` can hold. Return how many were played."""
@@ -35,13 +35,16 @@ class Match:
         self.check(first + played)
         return played
 
+    def _seated_at(self, index: int, seat: int) -> int:
+        return self.arm.seatings[index % len(self.arm.seatings)][seat]
+
     def strategy_name(self, index: int, seat: int) -> str:
-        seatings = self.arm.seatings
-        return self.arm.strategies[seatings[index % len(seatings)][seat]].name
+        return self.arm.strategies[self._seated_at(index, seat)].name
 
     def check(self, index: int) -> None:
-        """Raise RunFailed if a strategy made an illegal choice, which was then in the game of this index."""
+        """Raise RunFailed if a strategy failed or chose illegally, which was then in the game of this index."""
         fault = self.game.fault
         if fault.happened:
             game = game_number(self.arm.players, self.arm.number, index)
-            raise RunFailed(describe_fault(fault, self.strategy_name(index, fault.seat), game))
+            seated = self.bots[self._seated_at(index, fault.seat)].seated
+            raise RunFailed(describe_fault(fault, self.strategy_name(index, fault.seat), game, seated))
