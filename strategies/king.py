@@ -2,8 +2,8 @@
 
 EXTENDS = "balanced"
 
-LAST_STAND = 2  # the health at which it leaves, with nobody else to fear
-PER_ATTACKER = 1.5  # and more for each monster that can smash it before its turn
+LAST_STAND = 3  # the health at which it leaves, with nobody else to fear
+PER_ATTACKER = 1  # and more for each monster that can smash it before its turn
 
 
 def attackers(game, me):
