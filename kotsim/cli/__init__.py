@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from kotsim import __version__
+from kotsim.cli import init, replay, report, run, scenario, tournament, tune
 from kotsim.cli import list as list_
-from kotsim.cli import replay, report, run, scenario, tournament, tune
 from kotsim.cli.failures import with_plain_failures
 
 _COMMANDS = {
@@ -19,6 +19,7 @@ _COMMANDS = {
     "replay": replay,
     "scenario": scenario,
     "list": list_,
+    "init": init,
 }
 
 app = typer.Typer(
