@@ -79,8 +79,19 @@ def wilson(rate: float, spread: float, games: int, ceiling: float = 1.0) -> Esti
 
     It is Wilson's own when each game is won or lost by one seat, and tends to the delta method's with many games.
     Unlike the latter, it keeps a width when the games seen so far all turned out alike.
+    Where games vary less than a won-or-lost one does, that pulls one bound in too far. The interval therefore also
+    spans Wilson's for the number of won-or-lost games that would be as precise.
     """
+    low, high = _bounds(rate, spread, games)
+    if spread and 0 < rate < 1:
+        as_precise = rate * (1 - rate) * games**2 / spread
+        other_low, other_high = _bounds(rate, rate * (1 - rate) * as_precise, as_precise)
+        low, high = min(low, other_low), max(high, other_high)
+    # Rounding must not leave a rate of 0 or 1 just outside its own interval.
+    return Estimate(rate, min(rate, max(0.0, low)), max(rate, min(ceiling, high)), games)
+
+
+def _bounds(rate: float, spread: float, games: float) -> tuple[float, float]:
     centre = (games * rate + _Z**2 / 2) / (games + _Z**2)
     margin = _Z * sqrt(spread + _Z**2 / 4) / (games + _Z**2)
-    # Rounding must not leave a rate of 0 or 1 just outside its own interval.
-    return Estimate(rate, min(rate, max(0.0, centre - margin)), max(rate, min(ceiling, centre + margin)), games)
+    return centre - margin, centre + margin

@@ -58,11 +58,18 @@ def _locate(folder: Path, manifest: Manifest, game: int) -> tuple[Series, int]:
     if len(holding) == 1:
         return holding[0], game
     if holding:
-        numbers = [f"{_first(series) + game} ({series.players} players)" for series in holding]
+        numbers = [f"{_first(series) + game} ({_label(manifest, series)})" for series in holding]
         raise BadInput(f"GAME: {folder} has several games of index {game}. Give a full number: {_some(numbers, 'or')}.")
-    ranges = [f"{_first(each)} to {_first(each) + each.games - 1} ({each.players} players)" for each in manifest.series]
+    ranges = [
+        f"{_first(each)} to {_first(each) + each.games - 1} ({_label(manifest, each)})" for each in manifest.series
+    ]
     short = f", or 0 to {manifest.games - 1} for short" if len(ranges) == 1 else ""
     raise BadInput(f"GAME: {folder} has no game {game}. Its games are {_some(ranges, 'and')}{short}.")
+
+
+def _label(manifest: Manifest, series: Series) -> str:
+    arm = f"arm {series.arm}, " if any(each.arm for each in manifest.series) else ""
+    return f"{arm}{series.players} players"
 
 
 def _first(series: Series) -> int:

@@ -74,4 +74,4 @@ def test_random_games_agree_with_a_plain_loop_at_each_table_size(tmp_path):
         rate = won.sum() / held.sum()
         error = np.sqrt(((won - rate * held) ** 2).sum()) / held.sum()
         assert (row["win_rate"], row["games"]) == (pytest.approx(rate), len(buyers))
-        assert row["high"] - row["low"] == pytest.approx(2 * 1.96 * error, rel=0.03)
+        assert 0.99 < (row["high"] - row["low"]) / (2 * 1.96 * error) < 1.1

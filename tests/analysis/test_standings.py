@@ -31,6 +31,15 @@ def test_standings_cover_the_truth_although_pairings_share_their_luck(players, c
     assert 930 <= covered <= 975
 
 
+@pytest.mark.parametrize("chance", [0.02, 0.17, 0.9])
+def test_a_rate_is_covered_on_both_sides_with_few_deals(chance):
+    luck = np.random.default_rng(5)
+    estimates = [Moments.of(wins).rate(6, 300) for wins in luck.binomial(6, chance, (2000, 50))]
+    # Wilson's own interval for 300 games lies above a chance of 0.02 in 4.1% of samples.
+    assert sum(each.low > chance for each in estimates) <= 100
+    assert sum(each.high < chance for each in estimates) <= 100
+
+
 def test_a_cycle_leaves_nobody_safe_and_nobody_ahead():
     result = tournament(np.random.default_rng(2), 3, lambda one, other: 0.6 if (other - one) % 3 == 1 else 0.1, 2000)
     assert [row[-2:] for row in result["standings"]] == [(1, "invaded")] * 3

@@ -10,9 +10,8 @@ from pathlib import Path
 import made_up
 import polars as pl
 import pytest
-from typer.testing import CliRunner
+from command_line import kotsim
 
-from kotsim.cli import app
 from kotsim.runner.run import run_study
 from kotsim.store.tables import TABLES
 from kotsim.study.load import load_study
@@ -21,12 +20,6 @@ from kotsim.study.load import load_study
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def kotsim(arguments):
-    result = CliRunner().invoke(app, arguments)
-    assert result.exit_code == 0, result.stderr
-    return result
 
 
 def test_run_ends_with_a_summary_and_the_reports_path(tmp_path):

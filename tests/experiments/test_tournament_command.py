@@ -5,9 +5,8 @@ import json
 import made_up
 import polars as pl
 import pytest
-from typer.testing import CliRunner
+from command_line import kotsim
 
-from kotsim.cli import app
 from kotsim.experiments.tournament import run_tournament, with_full_field
 from kotsim.study.load import load_study
 
@@ -17,12 +16,6 @@ YARDSTICKS = "tournament --strategies careful,berserker,random --set deck=none -
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def kotsim(arguments):
-    result = CliRunner().invoke(app, arguments)
-    assert result.exit_code == 0, result.stderr
-    return result
 
 
 def figures(arguments):
