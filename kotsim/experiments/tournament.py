@@ -23,7 +23,7 @@ def with_full_field(study: Study) -> Study:
     """Return the study as a tournament plays it: each strategy once, and a single one joined by the shipped styles."""
     field = entrants(study)
     if len(field) == 1:
-        rivals = [name for name in _USUAL_FIELD if name != field[0].name and name in shipped("strategy")]
+        rivals = [name for name in _USUAL_FIELD if name != field[0].name]
         field += [load_strategy(shipped("strategy")[name]) for name in rivals]
     return study.model_copy(update={"strategies": tuple(field), "seating": "rotate"})
 

@@ -84,5 +84,6 @@ def test_a_single_strategy_meets_the_shipped_ones():
     def field(strategies):
         return [each.name for each in with_full_field(load_study(None, strategies=strategies)).strategies]
 
-    assert field("careful,careful")[:2] == ["careful", "balanced"]
+    assert field("careful,careful") == ["careful", "balanced", "aggressive", "racer", "king", "shopper"]
+    assert field("king") == ["king", "balanced", "aggressive", "racer", "shopper"]
     assert field("careful,random,careful") == ["careful", "random"]
