@@ -119,6 +119,8 @@ class Plugin:
                 # The top level may have read its constants from anywhere.
                 names[name] = _frozen(value)
                 digest.update(_fingerprint(names[name]))
+        names.setdefault("any", jitted(lambda items: sum([bool(item) for item in items]) > 0))
+        names.setdefault("all", jitted(lambda items: sum([not item for item in items]) == 0))
         self.digest = digest.hexdigest()[:20]
         self.entries: dict[Decision, Entry] = {
             decision: _PluginEntry(self, name) for name, decision in DECISIONS.items() if name in names

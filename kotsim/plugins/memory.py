@@ -10,10 +10,12 @@ NO_ANSWER = -1
 
 
 class Text(Record):
-    """Some ASCII characters."""
+    """Characters as Python holds them: all as wide as the widest needs."""
 
     start: Int64
     length: Int64
+    width: Int64
+    is_ascii: Int64
 
 
 class Memory(Record):

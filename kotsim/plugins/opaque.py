@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast, get_type_hints
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl, lower_constant
-from numba.cpython.unicode import PY_UNICODE_1BYTE_KIND
 from numba.extending import (
     intrinsic,
     lower_builtin,
@@ -124,16 +123,18 @@ def maker(view: Callable[[], type[V]]) -> Callable[[Any, Any, int], V]:
     return cast(Callable[[Any, Any, int], V], intrinsic(typer))
 
 
-def _text(_context: Any, _start: Any, _length: Any) -> Any:
+def _text(_context: Any, _start: Any, _length: Any, _width: Any, _is_ascii: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        form = {"kind": cgutils.int32_t(PY_UNICODE_1BYTE_KIND), "is_ascii": cgutils.int32_t(1)}
-        data = builder.inttoptr(values[0], cgutils.voidptr_t)
-        return _pack(context, builder, types.unicode_type, data=data, length=values[1], hash=cgutils.intp_t(-1), **form)
+        text = context.make_helper(builder, types.unicode_type)
+        text.data, text.length = builder.inttoptr(values[0], cgutils.voidptr_t), values[1]
+        text.kind, text.is_ascii = (builder.trunc(value, cgutils.int32_t) for value in values[2:])
+        text.hash = cgutils.intp_t(-1)
+        return text._getvalue()
 
-    return types.unicode_type(types.int64, types.int64), emit
+    return types.unicode_type(*[types.int64] * 4), emit
 
 
-text_at: Callable[[int, int], str] = intrinsic(_text)
+text_at: Callable[[int, int, int, int], str] = intrinsic(_text)
 
 
 def helper(function: F) -> F:

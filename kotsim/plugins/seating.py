@@ -12,7 +12,7 @@ from kotsim.native.jit import Entry
 from kotsim.native.records import Record, address, new_record, offset_of
 from kotsim.plugins.entries import Plugin
 from kotsim.plugins.failures import describe_failure
-from kotsim.plugins.memory import Memory
+from kotsim.plugins.memory import Memory, Text
 from kotsim.study.model import Card
 from kotsim.study.values import word
 
@@ -22,6 +22,15 @@ class _Joined(Record):
     mind: Mind
 
 
+def _write_text(text: Text, value: str) -> Any:
+    """Return the characters that `text` now points to, which the caller keeps alive."""
+    codes = [*map(ord, value), 0]
+    characters = np.array(codes, np.min_scalar_type(max(codes)))
+    text.start, text.length = characters.ctypes.data, len(value)
+    text.width, text.is_ascii = characters.itemsize, value.isascii()
+    return characters
+
+
 class SeatedPlugin:
     def __init__(self, plugin: Plugin, inherited: Sequence[Entry], mind: Mind, cards: Sequence[Card]) -> None:
         self.plugin = plugin
@@ -29,10 +38,8 @@ class SeatedPlugin:
         joined.mind = mind
         self.mind_address = address(joined) + offset_of(_Joined, "mind")
         joined.memory.inherited[:] = [entry.address for entry in inherited]
-        self._ids: Any = np.array(["", *(card.id for card in every_copy(cards))], np.bytes_)
-        for index, card_id in enumerate(self._ids):
-            text = joined.memory.ids[index]
-            text.start, text.length = self._ids.ctypes.data + index * self._ids.itemsize, len(card_id)
+        ids = ["", *(card.id for card in every_copy(cards))]
+        self._characters = [_write_text(text, card_id) for text, card_id in zip(joined.memory.ids, ids, strict=False)]
 
     def blame(self, decision: Decision) -> tuple[str, int]:
         """Return how a refused decision failed, which is empty if it gave an answer, and the line to show."""

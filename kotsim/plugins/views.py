@@ -52,7 +52,7 @@ def _listed(view: View) -> state.Option:
 @helper
 def _id(view: View, card: int) -> str:
     text = memory_of(view).ids[card + 1]
-    return text_at(text.start, text.length)
+    return text_at(text.start, text.length, text.width, text.is_ascii)
 
 
 @helper

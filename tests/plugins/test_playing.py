@@ -13,6 +13,8 @@ from kotsim.engine.terms import Decision
 from kotsim.plugins.entries import Plugin
 from kotsim.plugins.source import Source
 from kotsim.runner.games import play_columns
+from kotsim.runner.match import Match
+from kotsim.runner.plan import run_arms
 from kotsim.runner.run import run_study
 from kotsim.store.tables import TABLES
 from kotsim.vocabulary import Face, Place
@@ -114,6 +116,21 @@ def test_cards_are_known_by_id(match_with):
     """
     match = match_with(source, sets=["rules.start_energy=30"])
     assert {match.cards[card].id for card in columns(match)["card"]} == {"jets", "tank"}
+
+
+def test_an_id_may_be_in_any_script(study_with):
+    source = """
+    from kotsim.plugin import PASS
+    def shop(game, me):
+        first = game.options[0]
+        return first if any(first.card == card for card in ("épée", "怪獣")) else PASS
+    """
+    study = study_with(source, sets=["rules.start_energy=30"])
+    cards = [
+        card.model_copy(update={"id": new}) for card, new in zip(study.cards, ["épée", "怪獣", "怪物"], strict=False)
+    ]
+    match = Match(run_arms(study.model_copy(update={"cards": tuple(cards)}))[0])
+    assert {match.cards[card].id for card in columns(match)["card"]} == {"épée", "怪獣"}
 
 
 def test_random_numbers_are_fresh_fair_and_repeatable(match_with):
