@@ -99,6 +99,7 @@ class Appraisal(Record):
 
 
 class Mind(Record):
+    duel: Int64  # the address of the mind that takes over when two monsters are left
     wished_turn: Int64  # the `Table.serial` that `wishes` are for
     wishes: Wishes
     rival_wishes: Wishes

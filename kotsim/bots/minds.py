@@ -11,7 +11,7 @@ from kotsim.bots.shopping import NEVER_SWEEPS
 from kotsim.bots.stakes import LONG_GAME
 from kotsim.engine.setup import every_copy
 from kotsim.limits import MAX_PLAYERS
-from kotsim.native.records import field_hints, new_record
+from kotsim.native.records import address, field_hints, new_records
 from kotsim.study.model import Card, Rules, Strategy
 from kotsim.study.weights import Weights
 from kotsim.vocabulary import Action, Face, Target, Trigger
@@ -31,17 +31,27 @@ _NO_BETTER_TWICE.add(Action.REPEAT_TURN)  # R55
 
 
 def new_mind(strategy: Strategy, rules: Rules, cards: tuple[Card, ...]) -> Mind:
-    mind = new_record(Mind)
+    """Return the mind for three or more monsters, which points to its twin for when two are left."""
+    minds, weights = new_records(Mind, 2), Weights(**strategy.weights)
+    crowd: Mind = minds[0]
+    crowd.duel = address(crowd) + minds.itemsize
+    _fill(crowd, strategy, weights, rules, cards, range(3, MAX_PLAYERS + 1))
+    _fill(minds[1], strategy, weights.in_duel(), rules, cards, range(2, 3))
+    return crowd
+
+
+def _fill(
+    mind: Mind, strategy: Strategy, weights: Weights, rules: Rules, cards: tuple[Card, ...], sizes: range
+) -> None:
     mind.face_chance[:] = [rules.faces.count(face) / len(rules.faces) for face in Face]
     mind.outlooks[:] = outlooks(rules.faces, rules.triple_score == "flat")
-    weights = Weights(**strategy.weights)
     for name, value in weights:
         if name in field_hints(Mind):
             setattr(mind, name, value)
     if not strategy.buys:
         mind.sweep_reserve = NEVER_SWEEPS
     _draw_curves(mind, weights, rules)
-    rates = {living: _rates(mind, rules, living) for living in range(2, MAX_PLAYERS + 1)}
+    rates = {living: _rates(mind, rules, living) for living in sizes}
     for appraisal, card in zip(mind.cards, every_copy(cards), strict=False):
         for living in rates:
             appraisal.income[living] = weights.keep_cards * income(card, rules, rates[living], living)
@@ -51,7 +61,6 @@ def new_mind(strategy: Strategy, rules: Rules, cards: tuple[Card, ...]) -> Mind:
         appraisal.liking = liking if strategy.may_buy(card) else _NEVER
         _note_sure_effects(appraisal, card)
         mind.most_card_points = max(mind.most_card_points, appraisal.points)
-    return mind
 
 
 def _draw_curves(mind: Any, weights: Weights, rules: Rules) -> None:

@@ -2,7 +2,7 @@
 
 from kotsim.bots.mind import GAME_WORTH, Mind
 from kotsim.engine.powers import has
-from kotsim.engine.seats import next_after, others
+from kotsim.engine.seats import next_after
 from kotsim.engine.state import Monster, Table
 from kotsim.native.jit import inline_kernel, kernel
 from kotsim.native.machine import bit_count, smaller
@@ -98,4 +98,4 @@ def tokyo_worth(table: Table, me: Monster, mind: Mind) -> float:
     health = max(1, me.health - me.poison)
     last_health = mind.health_worth[health] - mind.health_worth[health - 1]
     reward = 0.5 * (table.rules.enter_points + table.rules.hold_points - 1) * mind.point_worth[me.points]
-    return mind.tokyo + reward - mind.tokyo_risk * bit_count(others(table, me)) * last_health
+    return mind.tokyo + reward - mind.tokyo_risk * max(0, bit_count(table.living) - 2) * last_health

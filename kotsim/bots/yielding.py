@@ -41,6 +41,6 @@ def should_yield(table: Table, me: Monster, mind: Mind) -> bool:
         return False
     limit = mind.yield_health + mind.yield_per_attacker * attackers + dodged + reward
     limit += mind.yield_to_trap * mind.frailty[attacker.health]
-    limit -= mind.stay_to_win * (mind.progress[me.points] + would_win)
+    limit -= mind.stay_to_win * (mind.progress[me.points] + would_win) / (1 + attackers)
     limit -= mind.stay_to_block * mind.progress[attacker.points]
     return health <= limit

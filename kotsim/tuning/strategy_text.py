@@ -26,9 +26,8 @@ def strategy_text(original: Strategy, weights: dict[str, float], remarks: list[s
         before = original.weights[key]
         document.add(tomlkit.nl())
         document.add(tomlkit.comment(field.description or key))
-        document[key] = tomlkit.item(float(weights[key]))
-        if weights[key] != before:
-            document.item(key).comment(f"was {before:g}")
+        value = tomlkit.item(float(weights[key]))
+        document[key] = value if weights[key] == before else value.comment(f"was {before:g}")
     if original.likes:
         document["likes"] = original.likes
     return document.as_string()

@@ -103,6 +103,10 @@ CASES = {
     "patience": Case(0, 8, LESS, BUYS),
     "sweep_reserve": Case(0, 30, LESS, SWEEPS),
     "sweep_below": Case(-5, 20, MORE, SWEEPS),
+    "duel_points": Case(0.2, 4, MORE, NUMBERS, players=2),
+    "duel_hearts": Case(0, 10, MORE, HEARTS, players=2),
+    "duel_energy": Case(0.2, 6, MORE, ENERGY, players=2),
+    "duel_yield": Case(-4, 4, MORE, YIELDS, players=2),
 }
 
 
