@@ -7,10 +7,12 @@ settings: any change leads to another folder.
 
 import hashlib
 import os
+import sys
 import tempfile
 from functools import cache
 from pathlib import Path
 
+import numba
 import platformdirs
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -32,7 +34,9 @@ def sources_of(module: str) -> list[Path]:
 
 @cache
 def digest_of(module: str) -> str:
-    digest = hashlib.sha256(repr([os.environ.get(name) for name in _SETTINGS]).encode())
+    # numba keeps apart what other installs and versions compiled, so a folder that they filled is no use.
+    install = str(_PACKAGE), sys.version, numba.__version__
+    digest = hashlib.sha256(repr([*install, *map(os.environ.get, _SETTINGS)]).encode())
     for file in sources_of(module):
         digest.update(file.relative_to(_PACKAGE).as_posix().encode() + b"\0" + file.read_bytes())
     return digest.hexdigest()[:20]

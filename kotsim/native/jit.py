@@ -87,6 +87,14 @@ def _caching_in(folder: Path) -> Iterator[None]:
         numba.config.CACHE_DIR = before
 
 
+class _CFunction(ccallback.CFunc):  # type: ignore[misc]
+    prepare: Callable[[], None]
+
+    def _compile_uncached(self) -> Any:
+        self.prepare()
+        return super()._compile_uncached()
+
+
 class Entry:
     """A C function of records and integers that returns an integer."""
 
@@ -98,9 +106,13 @@ class Entry:
     def _folder(self) -> Path | None:
         return writable_folder(f"{self.function.__name__}-{digest_of(self.function.__module__)}")
 
+    def _prepare(self) -> None:
+        """Called only if the code is not in the cache, just before it is compiled."""
+
     def _compile(self) -> Any:
         signature = _signature(self.function)
-        compiled = ccallback.CFunc(self.function, (signature.args, numba.int64), {}, _OPTIONS, ENTRY_COMPILER)
+        compiled = _CFunction(self.function, (signature.args, numba.int64), {}, _OPTIONS, ENTRY_COMPILER)
+        compiled.prepare = self._prepare
         if self._folder:
             with _caching_in(self._folder):
                 compiled.enable_caching()

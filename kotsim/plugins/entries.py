@@ -97,14 +97,12 @@ class _PluginEntry(Entry):
     def _folder(self) -> Path | None:
         return writable_folder(self.function.__name__)
 
-    def _compile(self) -> Any:
-        if not self.is_cached:
-            try:
-                with warnings.catch_warnings(action="ignore"):
-                    self.names["_attempt"] = _attempting(self.plugin.names[self.name], DECISIONS[self.name])
-            except Exception as error:  # numba reports some of what it cannot compile with Python's own exceptions.
-                raise refuse_compiling(self.plugin.source, self.name, self.plugin.line_of(self.name), error) from None
-        return super()._compile()
+    def _prepare(self) -> None:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                self.names["_attempt"] = _attempting(self.plugin.names[self.name], DECISIONS[self.name])
+        except Exception as error:  # numba reports some of what it cannot compile with Python's own exceptions.
+            raise refuse_compiling(self.plugin.source, self.name, self.plugin.line_of(self.name), error) from None
 
 
 class Plugin:
