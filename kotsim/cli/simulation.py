@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -19,6 +19,9 @@ from kotsim.study.model import Study
 
 if TYPE_CHECKING:
     from kotsim.store.parts import StoredRun
+
+Others = Sequence[tuple[str, str, object]]
+"""A command's own options that set study keys, as `load_study` takes them."""
 
 
 class Store(Protocol):
@@ -41,7 +44,7 @@ class Simulation:
     no_report: options.NoReport = False
     as_json: options.Json = False
 
-    def study(self) -> Study:
+    def study(self, others: Others = ()) -> Study:
         return load_study(
             self.source,
             games=self.games,
@@ -49,11 +52,14 @@ class Simulation:
             strategies=self.strategies,
             seed=self.seed,
             sets=self.sets or (),
+            others=others,
         )
 
-    def carry_out(self, command: str, store: Store, adapt: Callable[[Study], Study] = lambda study: study) -> None:
+    def carry_out(
+        self, command: str, store: Store, adapt: Callable[[Study], Study] = lambda study: study, others: Others = ()
+    ) -> None:
         """Store the study's games and present them. `adapt` makes the command's own changes to a loaded study."""
-        study = adapt(self.study())
+        study = adapt(self.study(others))
         folder = self.out.expanduser() if self.out else default_folder(study, self._as_written(adapt), command)
         try:
             run = store(study, folder, workers=self.workers, overwrite=self.overwrite, progress=visible_progress())

@@ -11,6 +11,8 @@ from kotsim.versions import BOTS_VERSION, RULES_VERSION
 _NO_PART_OF_IDENTITY: dict[str, Any] = {
     "games": True,
     "branchings": True,
+    "trunk_games": True,
+    "margin": True,
     "name": True,
     "description": True,
     "deck_text": True,
@@ -21,11 +23,12 @@ _NO_PART_OF_IDENTITY: dict[str, Any] = {
 
 def run_identity(study: Study, command: str = "run") -> str:
     """Return a hash of everything that decides the rows of game *g*."""
+    left_out = _NO_PART_OF_IDENTITY | ({} if command == "cards" else {"precision": True, "measure": True})
     inputs = {
         "command": command,
         "rules_version": RULES_VERSION,
         "bots_version": BOTS_VERSION,
         # Without defaults, so that a release can add a key and still extend the runs of earlier ones.
-        "study": study.model_dump(mode="json", exclude=_NO_PART_OF_IDENTITY, exclude_defaults=True),
+        "study": study.model_dump(mode="json", exclude=left_out, exclude_defaults=True),
     }
     return hashlib.sha256(json.dumps(inputs, sort_keys=True, separators=(",", ":")).encode()).hexdigest()

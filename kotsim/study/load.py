@@ -17,7 +17,7 @@ from kotsim.study.options import SET, table_of_sets
 from kotsim.study.rules import edit_rules
 from kotsim.study.strategy import load_strategies
 from kotsim.study.tables import Table, read_table
-from kotsim.study.values import PATH, OneOf, Several, Value, Whole
+from kotsim.study.values import NAME, PATH, OneOf, Several, Share, Value, Whole
 
 DEFAULT_STUDY = "base"
 MAX_STRATEGIES = 100
@@ -51,6 +51,10 @@ class StudyTable(Table):
     description: str = ""
     games: Annotated[int, Whole(1, limits.MAX_GAMES)] = 1_000_000
     branchings: Annotated[int, Whole(1, limits.MAX_GAMES)] = 40_000
+    precision: Annotated[float | None, Share(0.0002, 0.1)] = None
+    trunk_games: Annotated[int | None, Whole(1, limits.MAX_GAMES)] = None
+    margin: Annotated[float, Share(0, 0.2)] = 0.02
+    measure: Annotated[tuple[str, ...], Several(NAME, limits.MAX_CARDS)] = ()
     players: Annotated[tuple[int, ...], TableSizes()] = (4,)
     strategies: Annotated[tuple[str, ...], Several(PATH, MAX_STRATEGIES)] = ("balanced",)
     seating: Annotated[Literal["rotate", "fixed"], OneOf.words("rotate", "fixed")] = "rotate"
@@ -77,8 +81,12 @@ def load_study(
     strategies: str | None = None,
     seed: int | str | None = None,
     sets: Sequence[str] = (),
+    others: Sequence[tuple[str, str, object]] = (),
 ) -> Study:
-    """The study that `source` names, a shipped one or a path. `sets` override it, and the other options those."""
+    """The study that `source` names, a shipped one or a path. `sets` override it, and the other options those.
+
+    `others` are a command's own options: the name of each, the key that it sets, and its value or None.
+    """
     path = locate("study", DEFAULT_STUDY if source is None else source, Path(), Where.option("STUDY"))
     document = read_document(path)
     options = {"games": games, "players": players, "strategies": strategies, "seed": seed}
@@ -86,6 +94,7 @@ def load_study(
         _layer(document.table, document.where, path.parent),
         _layer(table_of_sets(sets), SET, Path()),
         *(_layer({key: text}, Where.option(f"--{key}"), Path()) for key, text in options.items() if text is not None),
+        *(_layer({key: value}, Where.option(name), Path()) for name, key, value in others if value is not None),
     ]
     return _resolve(path.stem, layers)
 
@@ -110,6 +119,18 @@ def _resolve(name: str, layers: Sequence[_Layer]) -> Study:
         deck = deck.edited(layer.table.cards, layer.where / "cards")
     layer = _last_to_give("strategies", layers)
     strategies = load_strategies(layer.table.strategies, layer.folder, layer.where / "strategies", deck)
-    plain_keys = ("description", "games", "branchings", "players", "seating", "seed")
+    plain_keys = (
+        "description",
+        "games",
+        "branchings",
+        "precision",
+        "trunk_games",
+        "margin",
+        "players",
+        "seating",
+        "seed",
+    )
     plain = {key: getattr(_last_to_give(key, layers).table, key) for key in plain_keys}
+    layer = _last_to_give("measure", layers)
+    plain["measure"] = tuple(sorted({deck.card(card, layer.where / "measure").id for card in layer.table.measure}))
     return Study(name=name, strategies=strategies, rules=rules, cards=deck.cards, deck_text=deck.text, **plain)

@@ -123,6 +123,14 @@ class Study(Frozen):
     description: str = ""
     games: int
     branchings: int
+    precision: float | None = None
+    """In place of `branchings`: the half-width to which a card study measures each effect."""
+    trunk_games: int | None = None
+    """The most that a card study plays at a table size, if not the usual number."""
+    margin: float = 0.02
+    """The effect, as a win share, within which a card is fair."""
+    measure: tuple[str, ...] = ()
+    """The cards that a card study measures, if not all."""
     players: tuple[int, ...]
     strategies: tuple[Strategy, ...]
     """As listed, so one may repeat."""

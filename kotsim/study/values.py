@@ -87,6 +87,28 @@ class Number(Value):
         return float(value)
 
 
+@dataclass(frozen=True)
+class Share(Value):
+    """A win share. It may be written as a percentage, since 0.5 could be either and is too large to be meant."""
+
+    low: float
+    high: float
+
+    @property
+    def allowed(self) -> str:
+        return f"a win share from {self.low:g} to {self.high:g}, such as 0.005 or 0.5% for half a point"
+
+    def read(self, value: object) -> float:
+        is_percentage = isinstance(value, str) and value.strip().endswith("%")
+        number = _number_in(value.strip().removesuffix("%")) if isinstance(value, str) else value
+        if isinstance(number, bool) or not isinstance(number, int | float):
+            raise self.wrong(value)
+        share = round(number / 100, 12) if is_percentage else float(number)
+        if not self.low <= share <= self.high:
+            raise self.wrong(value)
+        return share
+
+
 class Switch(Value):
     @property
     def allowed(self) -> str:
