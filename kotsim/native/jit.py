@@ -24,6 +24,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Nothing is allocated, so reference counting is off. No divisor can be 0, so divisions go unchecked.
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy"}
+_NumbaCFunction: Any = ccallback.CFunc
 _NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
@@ -87,7 +88,7 @@ def _caching_in(folder: Path) -> Iterator[None]:
         numba.config.CACHE_DIR = before
 
 
-class _CFunction(ccallback.CFunc):  # type: ignore[misc]
+class _CFunction(_NumbaCFunction):  # type: ignore[misc]
     prepare: Callable[[], None]
 
     def _compile_uncached(self) -> Any:

@@ -92,16 +92,20 @@ class Rows(Record):
 
 
 @kernel
-def begin(game: Game, lineup: Lineup, index: int) -> None:
-    """Seat the strategies for an arm's game of this index, and deal it."""
-    players = game.table.players
+def seat_strategies(game: Game, lineup: Lineup, index: int) -> None:
     seating = lineup.seatings[index % lineup.seating_count]
-    for seat in range(players):
+    for seat in range(game.table.players):
         player, strategy = game.players[seat], lineup.strategies[seating[seat]]
         player.mind = strategy.mind
         for decision in range(_DECISIONS):
             player.decisions[decision] = strategy.decisions[decision]
-    deal(game, game_key(lineup.seed, players, index // lineup.games_per_deal))
+
+
+@kernel
+def begin(game: Game, lineup: Lineup, index: int) -> None:
+    """Seat the strategies for an arm's game of this index, and deal it."""
+    seat_strategies(game, lineup, index)
+    deal(game, game_key(lineup.seed, game.table.players, index // lineup.games_per_deal))
 
 
 @kernel
@@ -175,6 +179,14 @@ def _observe(ratio: Ratio, top: int, bottom: int) -> None:
     ratio.product += top * bottom
 
 
+@kernel
+def record_game(game: Game, lineup: Lineup, rows: Rows, index: int) -> bool:
+    """Add a finished game to the rows, and say whether they have room for another's purchases."""
+    _write_rows(game, rows)
+    _note_habits(game.table, lineup, rows, index)
+    return rows.purchases <= _BATCH_PURCHASES - MAX_PURCHASES
+
+
 @entry
 def play_batch(game: Game, lineup: Lineup, rows: Rows, first: int, end: int) -> int:
     """Play games from index `first` until `end`, the rows are full, or a strategy is at fault. Return how many."""
@@ -182,10 +194,6 @@ def play_batch(game: Game, lineup: Lineup, rows: Rows, first: int, end: int) -> 
     for index in range(first, min(end, first + BATCH_GAMES)):
         begin(game, lineup, index)
         call(lineup.play, game)
-        if game.fault.happened:
-            break
-        _write_rows(game, rows)
-        _note_habits(game.table, lineup, rows, index)
-        if rows.purchases > _BATCH_PURCHASES - MAX_PURCHASES:
+        if game.fault.happened or not record_game(game, lineup, rows, index):
             break
     return rows.games

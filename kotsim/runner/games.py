@@ -28,7 +28,11 @@ _TALLIES = {
 
 
 def play_shard(shard: Shard) -> dict[str, pl.DataFrame]:
-    match, arm = Match(shard.arm), shard.arm
+    return play_frames(Match(shard.arm), shard)
+
+
+def play_frames(match: Match, shard: Shard) -> dict[str, pl.DataFrame]:
+    arm = shard.arm
     columns = play_columns(match, shard.first, shard.first + shard.games)
     indices = np.arange(shard.first, shard.first + shard.games)
     numbers = game_number(arm.players, arm.number, 0) + indices
@@ -64,7 +68,7 @@ def win_shares(winners: Any, players: int) -> Any:
     return (won / np.maximum(won.sum(axis=1, keepdims=True), 1)).take(winners, axis=0)
 
 
-def _named(codes: Any, names: list[str]) -> pl.Series:
+def named(codes: Any, names: list[str]) -> pl.Series:
     return pl.Series(names, dtype=pl.Enum(list(dict.fromkeys(names)))).gather(codes)
 
 
@@ -76,7 +80,7 @@ def _games(match: Match, numbers: Any, indices: Any, columns: Columns) -> pl.Dat
             "deal": game_number(arm.players, 0, 0) + indices // arm.games_per_deal,
             "players": np.full(len(numbers), arm.players, np.int8),
             "turns": columns["turns"],
-            "ending": _named(columns["ending"], [word(ending) for ending in Ending]),
+            "ending": named(columns["ending"], [word(ending) for ending in Ending]),
         }
     )
 
@@ -88,7 +92,7 @@ def _seats(match: Match, numbers: Any, indices: Any, columns: Columns) -> pl.Dat
         {
             "game": numbers.repeat(arm.players),
             "seat": np.tile(np.arange(arm.players, dtype=np.int8), len(numbers)),
-            "strategy": _named(strategies.ravel(), [strategy.name for strategy in arm.strategies]),
+            "strategy": named(strategies.ravel(), [strategy.name for strategy in arm.strategies]),
             "win": win_shares(columns["winners"], arm.players).ravel(),
             "points": columns["points"],
             "health": columns["health"],
@@ -101,7 +105,7 @@ def _purchases(match: Match, numbers: Any, columns: Columns) -> pl.DataFrame:
         {
             "game": numbers.repeat(columns["bought"]),
             "seat": columns["seat"],
-            "card": _named(columns["card"], [card.id for card in match.cards]),
+            "card": named(columns["card"], [card.id for card in match.cards]),
             "turn": columns["turn"],
             "price": columns["price"],
         }
