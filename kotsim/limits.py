@@ -22,6 +22,8 @@ MAX_STOCK = 10_000
 """Energy, or tokens of one kind, that a monster can hold. Gains beyond it are lost."""
 MAX_TURNS = 10_000
 MAX_GAMES = 5_000_000_000
+MAX_TRIAL_PRICES = 16
+"""Prices at which a card study tries a card in one branching."""
 MAX_SEED = 2**63 - 1
 
 # Home-made cards can loop for ever. Each limit below ends such a loop, and the run counts how often.

@@ -167,7 +167,7 @@ class Table(Record):
     thrown: Int32  # the dice just thrown for a card
     option_count: Int32
     options: Annotated[list[Option], MAX_OPTIONS + 1]  # the last is scratch space for those unlisted
-    # The position.
+    # The position. `branch.py` copies from here on.
     players: Int32
     living: Int32
     most_points: Int32  # that a living monster has

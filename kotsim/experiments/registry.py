@@ -31,6 +31,12 @@ EXPERIMENTS = {
         "kotsim.report.run_page:run_page",
         "kotsim.report.terminal:run_headlines",
     ),
+    "cards": Experiment(
+        lambda manifest: run_arms(manifest.study),
+        "kotsim.analysis.card_values:analyse_cards",
+        "kotsim.report.cards_page:cards_page",
+        "kotsim.report.cards_text:cards_headlines",
+    ),
     "tournament": Experiment(
         lambda manifest: tournament_arms(manifest.study),
         "kotsim.analysis.tournament:analyse_tournament",

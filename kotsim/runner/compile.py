@@ -6,6 +6,7 @@ from kotsim.bots.setup import checked_entries
 from kotsim.engine.turn import play, play_unwatched
 from kotsim.native.jit import Entry
 from kotsim.runner.batch import play_batch
+from kotsim.runner.branching import branch_batch
 from kotsim.runner.plan import run_arms
 from kotsim.runner.shard import Arm
 from kotsim.scenario.placing import ENTRIES
@@ -20,15 +21,17 @@ def compile_entries(entries: Iterable[Entry], announce: Callable[[], None]) -> N
         entry.compile()
 
 
-def compile_engine(arms: Sequence[Arm], announce: Callable[[], None], *, watched: bool = False) -> None:
+def compile_engine(
+    arms: Sequence[Arm], announce: Callable[[], None], *, watched: bool = False, also: Sequence[Entry] = ()
+) -> None:
     """Plug-ins come first, so that a faulty one is refused without a wait for the engine."""
     entries = [checked_entries(strategy, arm.cards) for arm in arms for strategy in arm.strategies]
     plugins = [entry for own, _ in entries for entry in own]
     bots = [entry for _, inherited in entries for entry in inherited]
-    compile_entries([*plugins, play if watched else play_unwatched, play_batch, *bots], announce)
+    compile_entries([*plugins, play if watched else play_unwatched, play_batch, *also, *bots], announce)
 
 
 if __name__ == "__main__":
     study = load_study(None, strategies="balanced,random,berserker,careful")
     compile_engine(run_arms(study), lambda: print("Compiling the engine."))
-    compile_entries([play, *ENTRIES], lambda: None)
+    compile_entries([play, branch_batch, *ENTRIES], lambda: None)

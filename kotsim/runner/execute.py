@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from kotsim.runner.pool import run_tasks
+from kotsim.runner.pool import Pool, local_pool
 from kotsim.runner.progress import COMPILING, Progress
 from kotsim.runner.shard import Arm, Shard
 from kotsim.store.folder import remove_leftovers, remove_report, remove_run
@@ -42,26 +42,28 @@ def fill_folder(
     if done:
         progress.note(f"Reusing {done:,} stored {'game' if done == 1 else 'games'}.")
     if missing:
-        with progress.counting(done, manifest.games) as advance:
-            _play_parts(folder, missing, arms, job, workers, advance)
+        with progress.counting(done, manifest.games) as advance, local_pool(min(workers, len(missing))) as pool:
+            play_parts(folder, _tasks(missing, arms), job, pool, advance)
         remove_report(folder)  # It tells of other games than the folder now holds.
     return StoredRun(folder, manifest, tuple(parts))
 
 
-def _play_parts(
-    folder: Path, parts: list[Part], arms: Sequence[Arm], job: Job, workers: int, advance: Callable[[int], object]
-) -> None:
+def _tasks(parts: list[Part], arms: Sequence[Arm]) -> list[tuple[Part, Shard]]:
     arm_of = {(arm.number, arm.players): arm for arm in arms}
     # The arms advance together, so that an interrupted run is close to a complete shorter one.
     in_order = sorted(parts, key=lambda part: part.first)
-    tasks = [(part, Shard(arm_of[part.arm, part.players], part.first, part.games)) for part in in_order]
+    return [(part, Shard(arm_of[part.arm, part.players], part.first, part.games)) for part in in_order]
 
+
+def play_parts(
+    folder: Path, tasks: Sequence[tuple[Part, Shard]], job: Job, pool: Pool, advance: Callable[[int], object]
+) -> None:
     def store(task: tuple[Part, Shard], contents: dict[str, bytes]) -> None:
         part, _ = task
         write_part(folder, part, contents)
         advance(part.games)
 
-    run_tasks(partial(_play_and_encode, job.play), tasks, workers, store)
+    pool.run(partial(_play_and_encode, job.play), tasks, store)
 
 
 def _play_and_encode(play: Callable[[Shard], dict[str, pl.DataFrame]], task: tuple[Part, Shard]) -> dict[str, bytes]:

@@ -57,13 +57,6 @@ def local_pool(workers: int) -> Iterator[Pool]:
         executor.shutdown(cancel_futures=True)
 
 
-def run_tasks(
-    work: Callable[[Task], Result], tasks: Sequence[Task], workers: int, finish: Callable[[Task, Result], None]
-) -> None:
-    with local_pool(min(workers, len(tasks))) as pool:
-        pool.run(work, tasks, finish)
-
-
 def feed(
     executor: Executor,
     work: Callable[[Task], Result],

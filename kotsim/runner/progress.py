@@ -21,6 +21,11 @@ class Progress:
         """Yield the function to call with the number of games in each finished shard."""
         yield lambda games: None
 
+    @contextmanager
+    def measuring(self, total: int) -> Iterator[Callable[[int], object]]:
+        """The same for a card study, which knows only what share of it is done."""
+        yield lambda steps: None
+
 
 class PlainProgress(Progress):
     """A few lines, which suit a log."""
@@ -30,19 +35,36 @@ class PlainProgress(Progress):
 
     @contextmanager
     def counting(self, done: int, total: int) -> Iterator[Callable[[int], object]]:
-        def advance(games: int) -> None:
-            nonlocal done
-            before, done = done, done + games
-            if done * _PLAIN_LINES // total > before * _PLAIN_LINES // total:
-                self.note(f"Played {done:,} of {total:,} games ({done * 100 // total}%)")
+        yield self._lines(done, total, "Played {done:,} of {total:,} games ({percent}%)")
 
-        yield advance
+    @contextmanager
+    def measuring(self, total: int) -> Iterator[Callable[[int], object]]:
+        yield self._lines(0, total, "Measured {percent}% of the branchings")
+
+    def _lines(self, done: int, total: int, form: str) -> Callable[[int], None]:
+        def advance(steps: int) -> None:
+            nonlocal done
+            before, done = done, done + steps
+            if done * _PLAIN_LINES // total > before * _PLAIN_LINES // total:
+                self.note(form.format(done=done, total=total, percent=done * 100 // total))
+
+        return advance
 
 
 class BarProgress(PlainProgress):
+    def note(self, text: str) -> None:
+        tqdm.write(text, file=sys.stderr)
+
     @contextmanager
     def counting(self, done: int, total: int) -> Iterator[Callable[[int], object]]:
         with tqdm(desc="Playing", total=total, initial=done, unit=" games", unit_scale=True, file=sys.stderr) as bar:
+            yield bar.update
+
+    @contextmanager
+    def measuring(self, total: int) -> Iterator[Callable[[int], object]]:
+        with tqdm(
+            desc="Measuring", total=total, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", file=sys.stderr
+        ) as bar:
             yield bar.update
 
 

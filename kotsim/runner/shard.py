@@ -27,9 +27,22 @@ class Arm:
 
 
 @dataclass(frozen=True)
+class Trial:
+    """A card, or a gift, that a card study's shard branches on."""
+
+    wanted: int
+    """The most branchings to make."""
+    card: str = ""
+    gift: str = ""
+    prices: tuple[int, ...] = ()
+    """The printed one first."""
+
+
+@dataclass(frozen=True)
 class Shard:
     """The games of an arm whose indices run from `first` to `first + games - 1`."""
 
     arm: Arm
     first: int
     games: int
+    trials: tuple[Trial, ...] = ()

@@ -8,7 +8,7 @@ from kotsim.errors import BadInput
 from kotsim.store.files import CHART_MARK, CHARTS, MANIFEST, PART_NAME, REPORT_FILES, UNFINISHED_NAME
 from kotsim.store.identity import run_identity
 from kotsim.store.manifest import Manifest, has_manifest, read_manifest
-from kotsim.store.tables import TABLES
+from kotsim.store.tables import ALL_TABLES
 from kotsim.study.model import Study
 from kotsim.versions import BOTS_VERSION, RULES_VERSION
 
@@ -84,14 +84,14 @@ def _remove(folder: Path, path: Path) -> None:
 def _entries(folder: Path) -> Iterator[Path]:
     """Yield what is in the folder, with the contents of kotsim's subfolders in place of themselves."""
     for path in sorted(folder.iterdir()) if folder.is_dir() else ():
-        if path.name in (*TABLES, CHARTS) and path.is_dir():
+        if path.name in (*ALL_TABLES, CHARTS) and path.is_dir():
             yield from sorted(path.iterdir())
         else:
             yield path
 
 
 def _holds_run(folder: Path) -> bool:
-    return has_manifest(folder) or any(PART_NAME.fullmatch(path.name) for path in folder.glob(f"{TABLES[0]}/*"))
+    return has_manifest(folder) or any(PART_NAME.fullmatch(path.name) for path in folder.glob(f"{ALL_TABLES[0]}/*"))
 
 
 def _own_files(folder: Path) -> list[Path]:
@@ -120,8 +120,8 @@ def _foreign_entries(folder: Path) -> list[Path]:
 def _is_in_the_way(folder: Path, foreign: Path) -> bool:
     """Tell whether a run would replace this file, or have its rows read together with it."""
     if foreign.parent == folder:
-        return foreign.name in (MANIFEST, *REPORT_FILES, CHARTS, *TABLES)
-    return foreign.parent.name in TABLES and foreign.suffix == ".parquet"
+        return foreign.name in (MANIFEST, *REPORT_FILES, CHARTS, *ALL_TABLES)
+    return foreign.parent.name in ALL_TABLES and foreign.suffix == ".parquet"
 
 
 def _refuse_foreign(folder: Path, foreign: list[Path]) -> None:

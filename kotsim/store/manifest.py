@@ -20,6 +20,13 @@ class Versions(Frozen):
     bots: int = BOTS_VERSION
 
 
+class PlannedShard(Frozen):
+    first: int
+    games: int = Field(ge=1)
+    plan: str = ""
+    """In a card study, a digest of what the shard tried."""
+
+
 class Series(Frozen):
     """The games of one arm at one table size: those with indices from 0 to `games - 1`."""
 
@@ -29,10 +36,13 @@ class Series(Frozen):
     shard_games: int = Field(ge=1)
     games_per_deal: int = Field(default=1, ge=1)
     """`games` and `shard_games` are multiples of it."""
+    shards: tuple[PlannedShard, ...] = ()
+    """Listed where they are not all alike, as in a card study."""
 
-    def bounds(self) -> list[tuple[int, int]]:
-        """Return each shard's first index and number of games."""
-        return [(first, min(self.shard_games, self.games - first)) for first in range(0, self.games, self.shard_games)]
+    def planned(self) -> list[PlannedShard]:
+        firsts = range(0, self.games, self.shard_games)
+        alike = (PlannedShard(first=first, games=min(self.shard_games, self.games - first)) for first in firsts)
+        return list(self.shards or alike)
 
 
 class Manifest(Frozen):
@@ -42,6 +52,8 @@ class Manifest(Frozen):
     tables: tuple[str, ...]
     series: tuple[Series, ...]
     """What the complete run holds. Whether it is all there, only the parts can tell."""
+    finished: bool = True
+    """False while a card study is under way, since its series are known only at its end."""
     study: Study
 
     @property

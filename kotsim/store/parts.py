@@ -24,6 +24,7 @@ class Part:
     players: int
     first: int
     games: int
+    plan: str = ""
 
     @property
     def name(self) -> str:
@@ -56,6 +57,8 @@ class StoredRun:
 def open_run(folder: Path) -> StoredRun:
     """Return the run in a folder, or raise BadInput unless all of it is there."""
     manifest = read_manifest(folder)
+    if not manifest.finished:
+        raise BadInput(f"The run in {folder} is not complete. Give the run's command again to finish it.")
     parts = expected_parts(manifest)
     bad = [part.path(folder, table) for part in parts for table in manifest.tables if not _holds(folder, table, part)]
     if bad:
@@ -70,16 +73,19 @@ def open_run(folder: Path) -> StoredRun:
 
 def expected_parts(manifest: Manifest) -> list[Part]:
     return [
-        Part(manifest.identity, series.arm, series.players, first, games)
+        Part(manifest.identity, series.arm, series.players, shard.first, shard.games, shard.plan)
         for series in manifest.series
-        for first, games in series.bounds()
+        for shard in series.planned()
     ]
 
 
 def missing_parts(folder: Path, manifest: Manifest) -> list[Part]:
     """Return the shards that are not whole in every table."""
-    parts = expected_parts(manifest)
-    return [part for part in parts if not all(_holds(folder, table, part) for table in manifest.tables)]
+    return [part for part in expected_parts(manifest) if not is_stored(folder, manifest, part)]
+
+
+def is_stored(folder: Path, manifest: Manifest, part: Part) -> bool:
+    return all(_holds(folder, table, part) for table in manifest.tables)
 
 
 def stored_lengths(folder: Path, manifest: Manifest) -> dict[tuple[int, int], int]:

@@ -1,6 +1,10 @@
 """The Parquet tables of a stored run: their columns, and how games are numbered."""
 
 TABLES = ("games", "seats", "cards", "tallies")
+BRANCHES = "branches"
+"""The further table of a card study."""
+ALL_TABLES = (*TABLES, BRANCHES)
+GIFTS = ("energy", "point", "health")
 
 _TABLE_SIZE_STEP = 10**10
 _ARM_STEP = 10**11

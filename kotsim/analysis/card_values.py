@@ -1,0 +1,83 @@
+"""The estimates of a card study."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from kotsim.analysis.branch_sums import BranchSums, Cell, Sums
+from kotsim.analysis.card_frames import COLUMNS, CardValues
+from kotsim.analysis.frames import Row
+from kotsim.analysis.intervals import NO_ESTIMATE, proportion
+from kotsim.analysis.price_curves import branchings_to_settle, fair_price, gain, variance_saved, verdict
+from kotsim.experiments.card_plan import is_finished, measured_cards, quota, trunk_limit
+from kotsim.store.parts import StoredRun
+from kotsim.store.tables import BRANCHES, GIFTS
+from kotsim.study.model import Card, Study
+from kotsim.vocabulary import FIRST_OPTIONAL, Action, Trigger
+
+SELDOM = 0.25
+"""An ability is seldom used if fewer than this share of its buyers ever use it."""
+_COUNTED_MECHANICS = (Action.REPEAT_TURN, Action.ARMOR, Action.CAMOUFLAGE, Action.REVIVE)
+
+
+def analyse_cards(run: StoredRun) -> CardValues:
+    sizes = {}
+    for series in run.manifest.series:
+        sums, loops_cut = BranchSums(quota(run.manifest.study)), 0
+        for part in run.parts:
+            if part.players == series.players:
+                sums.add(run.read(part, BRANCHES))
+                loops_cut += int(run.read(part, "tallies").filter(measure="loops_cut")["value"].sum())
+        sizes[series.players] = _rows(run.manifest.study, sums, series.games, loops_cut)
+    return CardValues.of(COLUMNS, sizes)
+
+
+def _rows(study: Study, sums: BranchSums, games: int, loops_cut: int) -> dict[str, list[Row]]:
+    cards = measured_cards(study)
+    curves = {card.id: sums.by_price((card.id, None)) for card in cards}
+    splits = {card.id: list(_splits(study, sums, card, len(cards))) for card in cards}
+    saved = variance_saved([curves[card.id][card.cost] for card in cards if curves[card.id]])
+    return {
+        "tables": [(games, loops_cut, trunk_limit(study), study.margin, len(cards), saved)],
+        "cards": [_card(study, card, curves[card.id], splits[card.id], len(cards)) for card in cards],
+        "splits": [row for rows in splits.values() for row in rows],
+        "curves": [(card, price, *gain(each)) for card, curve in curves.items() for price, each in curve.items()],
+        "exchange": [(gift, *gain(sums.by_price((None, gift)).get(0))) for gift in GIFTS],
+    }
+
+
+def _value(study: Study, card: Card, curve: Mapping[int, Sums], comparisons: int) -> Row:
+    printed = curve.get(card.cost)
+    return *gain(printed), *fair_price(curve), verdict(printed, study.margin, comparisons)
+
+
+def _splits(study: Study, sums: BranchSums, card: Card, cards: int) -> Iterator[Row]:
+    def row(split: str, group: str, groups: int, within: Callable[[Cell], bool]) -> Row:
+        return card.id, split, group, *_value(study, card, sums.by_price((card.id, None), within), cards * groups)
+
+    yield row("offer", "early", 2, lambda cell: not cell.late)
+    yield row("offer", "late", 2, lambda cell: cell.late)
+    names = list(dict.fromkeys(strategy.name for strategy in study.strategies))
+    for name in names:
+        yield row("strategy", name, len(names), _held_by(name))
+
+
+def _held_by(strategy: str) -> Callable[[Cell], bool]:
+    return lambda cell: cell.strategy == strategy
+
+
+def _card(study: Study, card: Card, curve: Mapping[int, Sums], splits: list[Row], comparisons: int) -> Row:
+    printed = curve.get(card.cost, Sums())
+    value = _value(study, card, curve, comparisons)
+    more = branchings_to_settle(printed, study.margin, comparisons) if value[-1] == "undecided" else None
+    verdicts = {row[-1] for row in splits if row[1] == "strategy"} - {"undecided"}
+    taken = proportion(printed.taken, printed.branchings)
+    used = proportion(printed.used, printed.branchings) if _has_counted_ability(card) else NO_ESTIMATE
+    flags = not is_finished(study, printed), len(verdicts) > 1, used.high is not None and used.high < SELDOM
+    saved = variance_saved([printed]) if curve else None
+    return card.id, card.name, card.cost, *value, more, *flags, *taken[:3], *used[:3], saved
+
+
+def _has_counted_ability(card: Card) -> bool:
+    """Say whether every use of a card after its purchase is counted. A standing modifier's is not."""
+    lasting = [effect for effect in card.effects if effect.on != Trigger.BUY]
+    counted = [each.on is not None or each.do >= FIRST_OPTIONAL or each.do in _COUNTED_MECHANICS for each in lasting]
+    return bool(counted) and all(counted)

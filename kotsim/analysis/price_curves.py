@@ -1,0 +1,106 @@
+"""A card's curve: the win share that buying gains against the price paid, and what follows from it."""
+
+from collections.abc import Mapping, Sequence
+from math import ceil, sqrt
+from statistics import NormalDist
+from typing import NamedTuple
+
+from kotsim.analysis.branch_sums import Sums
+from kotsim.analysis.deals import FALSE_ALARMS
+from kotsim.analysis.intervals import NO_ESTIMATE, WHOLE_WIN, Estimate
+
+
+def half_width(sums: Sums, comparisons: int = 1) -> float:
+    """Return half the width of the mean gain's interval, at 95% for so many comparisons together.
+
+    Most pairs end alike, so a few of them may show no spread at all. Two made-up pairs, one for each arm, prevent that.
+    """
+    z = NormalDist().inv_cdf(1 - FALSE_ALARMS / 2 / comparisons)
+    spread = (sums.gain_squares - sums.gains**2 / sums.branchings) / WHOLE_WIN**2
+    return z * sqrt(spread + 2) / sums.branchings
+
+
+def gain(sums: Sums | None, comparisons: int = 1) -> Estimate:
+    if not sums or not sums.branchings:
+        return NO_ESTIMATE
+    value, margin = sums.gains / (WHOLE_WIN * sums.branchings), half_width(sums, comparisons)
+    return Estimate(value, max(-1.0, value - margin), min(1.0, value + margin), sums.branchings)
+
+
+class FairPrice(NamedTuple):
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    beyond: str | None = None
+    """ "above" or "below", if the curve does not cross zero within the prices tried."""
+
+
+def fair_price(curve: Mapping[int, Sums]) -> FairPrice:
+    """Return where a curve crosses zero. Paying more never helps, so the curve is taken to fall.
+
+    The price is above any at which buying is shown to gain, and below any at which it is shown to lose.
+    """
+    if not curve:
+        return FairPrice()
+    from scipy.optimize import isotonic_regression
+
+    prices = list(curve)
+    values, lows, highs, counts = zip(*map(gain, curve.values()), strict=True)
+    falling = isotonic_regression(values, weights=counts, increasing=False).x.tolist()
+    low, high = _last_above_zero(prices, lows), _first_below_zero(prices, highs)
+    if low is not None and high is not None and low > high:  # one of the many prices gave a false alarm
+        low, high = high, low
+    if falling[-1] > 0:
+        return FairPrice(None, low, None, "above")
+    if falling[0] < 0:
+        return FairPrice(None, None, high, "below")
+    ends = [end for end in (_last_above_zero(prices, falling), _first_below_zero(prices, falling)) if end is not None]
+    if not ends:  # the price made no difference at all
+        return FairPrice()
+    value = sum(ends) / len(ends)
+    return FairPrice(value, None if low is None else min(low, value), None if high is None else max(high, value))
+
+
+def _last_above_zero(prices: Sequence[int], values: Sequence[float]) -> float | None:
+    """Return the highest price up to which a line through the points is above zero."""
+    above = [index for index, value in enumerate(values) if value > 0]
+    if not above:
+        return None
+    last = above[-1]
+    if last + 1 == len(prices):
+        return float(prices[last])
+    return prices[last] + (prices[last + 1] - prices[last]) * values[last] / (values[last] - values[last + 1])
+
+
+def _first_below_zero(prices: Sequence[int], values: Sequence[float]) -> float | None:
+    mirrored = _last_above_zero([-price for price in reversed(prices)], [-value for value in reversed(values)])
+    return None if mirrored is None else 0.0 - mirrored
+
+
+def verdict(sums: Sums | None, margin: float, comparisons: int) -> str:
+    _, low, high, _ = gain(sums, comparisons)
+    if low is None or high is None:
+        return "undecided"
+    if low > margin or high < -margin:
+        return "underpriced" if low > margin else "overpriced"
+    return "fair" if -margin <= low and high <= margin else "undecided"
+
+
+def branchings_to_settle(sums: Sums | None, margin: float, comparisons: int) -> int | None:
+    """Return about how many more branchings give a verdict if the estimate holds, or None if that is unknown."""
+    value = gain(sums).value
+    if not sums or value is None or abs(value) == margin:
+        return None
+    needed = sums.branchings * (half_width(sums, comparisons) / (abs(value) - margin)) ** 2
+    return int(float(f"{max(1, ceil(needed) - sums.branchings):.2g}"))
+
+
+def variance_saved(arms: Sequence[Sums]) -> float | None:
+    """Return the share of a difference's variance that pairing removes, against two arms with luck of their own."""
+    paired = apart = 0.0
+    for sums in arms:
+        gains = sums.gain_squares - sums.gains**2 / sums.branchings
+        wins = sums.win_squares - sums.wins**2 / sums.branchings
+        together = sums.products - sums.gains * sums.wins / sums.branchings
+        paired, apart = paired + gains, apart + gains + 2 * wins + 2 * together
+    return 1 - paired / apart if apart > 0 else None

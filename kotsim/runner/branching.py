@@ -1,0 +1,229 @@
+"""The compiled loop of a card study: play a trunk game, and branch it at the focus seat's offers.
+
+docs/methods.md explains the design.
+"""
+
+from enum import IntEnum
+from typing import Annotated
+
+from kotsim.engine.branch import copy_position
+from kotsim.engine.conditions import price_of
+from kotsim.engine.gains import change_energy, gain_points
+from kotsim.engine.luck import Stream, below, stream_bits
+from kotsim.engine.market import finish_shop_move, receive_card
+from kotsim.engine.piles import add_to_discards, turn_up
+from kotsim.engine.seats import includes, is_alive
+from kotsim.engine.state import Game, Monster
+from kotsim.engine.terms import NONE, Source, Step
+from kotsim.engine.turn import PAUSE_BITS_PER_STEP
+from kotsim.limits import MAX_CARDS, MAX_TRIAL_PRICES
+from kotsim.native.jit import entry, kernel
+from kotsim.native.machine import bit_count, call, record_at
+from kotsim.native.records import Flag, Int8, Int16, Int32, Int64, Record
+from kotsim.runner.batch import Lineup, Rows, begin, record_game, seat_strategies
+from kotsim.vocabulary import Action
+
+_BATCH_GAMES = 128
+_GAME_ROWS = MAX_CARDS * MAX_TRIAL_PRICES + 3
+_BATCH_ROWS = 8 * _GAME_ROWS
+_WHOLE_WIN = 60
+
+
+class Subject(IntEnum):
+    """What a trial tests: a design of card, or one of these gifts."""
+
+    ENERGY = MAX_CARDS
+    POINT = MAX_CARDS + 1
+    HEALTH = MAX_CARDS + 2
+
+
+class Trial(Record):
+    wanted: Int64  # branchings still to make
+    last_game: Int64  # the index of the last game branched, plus 1
+    price_count: Int64
+    prices: Annotated[list[Int16], MAX_TRIAL_PRICES]
+
+
+class Branch(Record):
+    """Both arms of one branching at one price."""
+
+    index: Int64
+    subject: Int16
+    price: Int16
+    turn: Int16
+    energy: Int16
+    seat: Int8
+    win_with: Int8  # in sixtieths
+    win_without: Int8
+    late: Flag
+    used: Flag
+    taken: Flag
+
+
+class Lab(Record):
+    twin: Int64  # the address of the Game that plays the arms
+    twin_lineup: Int64  # and of its own Lineup, since a strategy's memory serves one record
+    index: Int64  # of the trunk game at hand
+    focus: Int32
+    loops_cut: Int64
+    trials: Annotated[list[Trial], Subject.HEALTH + 1]
+    branch_count: Int64
+    branches: Annotated[list[Branch], _BATCH_ROWS]
+
+
+_game_at, _lineup_at = record_at(Game), record_at(Lineup)
+
+
+@kernel
+def _fork(trunk: Game, lab: Lab) -> Monster:
+    """Set the twin up as the trunk stands, and return its focus monster."""
+    twin = _game_at(lab.twin)
+    copy_position(twin, trunk)
+    twin.hidden.loops_cut = 0
+    return twin.table.monsters[lab.focus]
+
+
+@kernel
+def _play_out(lab: Lab) -> int:
+    """Finish the twin's game, and return the focus seat's win."""
+    twin = _game_at(lab.twin)
+    call(_lineup_at(lab.twin_lineup).play, twin)
+    lab.loops_cut += twin.hidden.loops_cut
+    winners = twin.table.winners
+    return _WHOLE_WIN // bit_count(winners) if includes(winners, lab.focus) else 0
+
+
+@kernel
+def _buy(trunk: Game, lab: Lab, slot: int, energy_left: int) -> int:
+    twin, me = _game_at(lab.twin), _fork(trunk, lab)
+    paid = me.energy - energy_left
+    change_energy(twin, me, -paid)
+    receive_card(twin, me, twin.table.market[slot], paid, slot)
+    finish_shop_move(twin, me)
+    return _play_out(lab)
+
+
+@kernel
+def _pass(trunk: Game, lab: Lab, slot: int, top_up: int) -> int:
+    twin, me = _game_at(lab.twin), _fork(trunk, lab)
+    change_energy(twin, me, top_up)
+    card = twin.table.market[slot]
+    turn_up(twin, slot)
+    add_to_discards(twin.table, card)
+    finish_shop_move(twin, me)
+    return _play_out(lab)
+
+
+@kernel
+def _claim(lab: Lab, subject: int) -> bool:
+    """Say whether a subject is to be branched now: it is still wanted, and has not been in this game."""
+    trial = lab.trials[subject]
+    if trial.wanted == 0 or trial.last_game == lab.index + 1:
+        return False
+    trial.wanted, trial.last_game = trial.wanted - 1, lab.index + 1
+    return True
+
+
+@kernel
+def _add_branch(trunk: Game, lab: Lab, subject: int, price: int, win_with: int, win_without: int) -> Branch:
+    table, branch = trunk.table, lab.branches[lab.branch_count]
+    lab.branch_count += 1
+    branch.index, branch.seat, branch.subject, branch.price = lab.index, lab.focus, subject, price
+    branch.turn, branch.energy = table.turn, table.monsters[lab.focus].energy
+    branch.late = 2 * table.most_points >= table.rules.points_to_win
+    branch.win_with, branch.win_without = win_with, win_without
+    branch.used = branch.taken = False
+    return branch
+
+
+@kernel
+def _try_prices(trunk: Game, lab: Lab, slot: int, design: int) -> None:
+    """Past the seat's energy both arms are topped up, so the buyer always ends at 0. Each price then costs one game."""
+    me, trial = trunk.table.monsters[lab.focus], lab.trials[design]
+    counts = _game_at(lab.twin).counts[design]
+    passed, spent_all = _pass(trunk, lab, slot, 0), NONE
+    for index in range(trial.price_count):
+        price = trial.prices[index]
+        left = me.energy - (max(0, price - me.amounts[Action.DISCOUNT]) if price > 0 else price)
+        uses = counts.used
+        bought = spent_all if left <= 0 and spent_all != NONE else _buy(trunk, lab, slot, max(left, 0))
+        used = counts.used > uses
+        spent_all = bought if left <= 0 else spent_all
+        _add_branch(
+            trunk, lab, design, price, bought, _pass(trunk, lab, slot, -left) if left < 0 else passed
+        ).used = used
+
+
+@kernel
+def _branch_offers(trunk: Game, lab: Lab) -> None:
+    table = trunk.table
+    me = table.monsters[lab.focus]
+    for slot in range(table.rules.market_size):
+        card = table.market[slot]
+        if card != NONE and price_of(table, me, card) <= me.energy and _claim(lab, table.cards[card].design):
+            _try_prices(trunk, lab, slot, table.cards[card].design)
+
+
+@kernel
+def _branch_gifts(trunk: Game, lab: Lab) -> None:
+    twin, me = _game_at(lab.twin), trunk.table.monsters[lab.focus]
+    without = NONE
+    for gift in range(Subject.ENERGY.value, Subject.HEALTH.value + 1):
+        if (gift == Subject.HEALTH and me.health >= me.max_health) or not _claim(lab, gift):
+            continue
+        if without == NONE:
+            _fork(trunk, lab)
+            without = _play_out(lab)
+        favoured = _fork(trunk, lab)
+        change_energy(twin, favoured, gift == Subject.ENERGY)
+        gain_points(twin, favoured, gift == Subject.POINT, Source.CARDS)
+        favoured.health += gift == Subject.HEALTH
+        _add_branch(trunk, lab, gift, 0, _play_out(lab), without)
+
+
+@kernel
+def _note_what_was_taken(trunk: Game, lab: Lab, first_branch: int) -> None:
+    for row in range(first_branch, lab.branch_count):
+        branch = lab.branches[row]
+        for index in range(trunk.hidden.purchase_count):
+            purchase = trunk.purchases[index]
+            branch.taken |= (
+                purchase.seat == lab.focus and purchase.card == branch.subject and purchase.turn == branch.turn
+            )
+
+
+@kernel
+def _play_trunk(trunk: Game, lineup: Lineup, lab: Lab) -> None:
+    table, twin = trunk.table, _game_at(lab.twin)
+    bits = stream_bits(trunk, Stream.EXPERIMENT, 0)
+    lab.focus = below(bits, table.players)
+    # Drawn without regard to how long the game will be, which would be to peek at its future.
+    turns_before_gifts = below(bits >> 32, table.rules.points_to_win)
+    me, first_branch = table.monsters[lab.focus], lab.branch_count
+    trunk.pauses = (1 << Step.START * PAUSE_BITS_PER_STEP | 1 << Step.BUY * PAUSE_BITS_PER_STEP) << lab.focus
+    while not (table.over or trunk.fault.happened or twin.fault.happened):
+        if table.active == lab.focus and is_alive(me):
+            if trunk.hidden.step == Step.BUY:
+                _branch_offers(trunk, lab)
+            elif me.turns == turns_before_gifts:
+                _branch_gifts(trunk, lab)
+        call(lineup.play, trunk)
+    _note_what_was_taken(trunk, lab, first_branch)
+
+
+@entry
+def branch_batch(trunk: Game, lineup: Lineup, rows: Rows, lab: Lab, first: int, end: int) -> int:
+    """As `play_batch`, with each game's branches."""
+    twin = _game_at(lab.twin)
+    rows.games = rows.purchases = rows.loops_cut = lab.branch_count = lab.loops_cut = 0
+    for index in range(first, min(end, first + _BATCH_GAMES)):
+        lab.index = index
+        begin(trunk, lineup, index)
+        seat_strategies(twin, _lineup_at(lab.twin_lineup), index)
+        _play_trunk(trunk, lineup, lab)
+        if trunk.fault.happened or twin.fault.happened:
+            break
+        if not record_game(trunk, lineup, rows, index) or lab.branch_count > _BATCH_ROWS - _GAME_ROWS:
+            break
+    rows.loops_cut += lab.loops_cut
+    return rows.games
