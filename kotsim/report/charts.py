@@ -39,7 +39,9 @@ def rates_chart(title: str, labels: Sequence[str], rows: pl.DataFrame, panels: S
             # In a tall chart the bottom axis is off the screen when the reader starts.
             axes.tick_params(axis="x", top=is_tall, labeltop=is_tall)
             axes.xaxis.set_label_position("top" if is_tall else "bottom")
-        all_axes[0].set_yticks(range(len(labels)), [_fit(label) for label in labels], fontsize=9 if is_tall else 10)
+        all_axes[0].set_yticks(
+            range(len(labels)), [fit_label(label) for label in labels], fontsize=9 if is_tall else 10
+        )
         figure.legend(*all_axes[-1].get_legend_handles_labels(), loc="outside lower right", ncols=2, fontsize=9)
         return to_svg(figure)
 
@@ -70,7 +72,7 @@ def matrix_chart(title: str, names: Sequence[str], matchups: pl.DataFrame, fair_
     shade = TwoSlopeNorm(fair_share, 0, min(1.0, 2 * fair_share))
     colours = LinearSegmentedColormap.from_list("matchups", [BELOW, "white", ABOVE])
     is_roomy = len(names) <= _ROOMY_MATRIX
-    labels = [_fit(name, _LONGEST_LABEL // 2) for name in names]
+    labels = [fit_label(name, _LONGEST_LABEL // 2) for name in names]
     with styled_figure(title, 1.9 + 0.55 * len(names)) as figure:
         axes = figure.subplots()
         for row in matchups.to_dicts():
@@ -113,7 +115,7 @@ def _draw_rates(axes: Axes, rows: pl.DataFrame, panel: Panel) -> None:
     axes.grid(axis="x")
 
 
-def _fit(label: str, longest: int = _LONGEST_LABEL) -> str:
+def fit_label(label: str, longest: int = _LONGEST_LABEL) -> str:
     """Return one line that leaves room for the data, without the characters that XML forbids."""
     line = "".join(char if char.isprintable() else " " for char in label)
     used = 0

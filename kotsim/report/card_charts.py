@@ -1,0 +1,124 @@
+"""The charts of a card study that give each card a row."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from kotsim.report.cards_text import PRICE_KEYS
+from kotsim.report.chart_style import BELOW, INK, MARK, MUTED, styled_figure, to_svg
+from kotsim.report.charts import fit_label
+
+# Okabe and Ito's colours. Each has a shape of its own too, for print and for readers who see no colour.
+LOOKS: dict[str, dict[str, Any]] = {
+    "underpriced": {"color": MARK, "marker": "o"},
+    "overpriced": {"color": "#d55e00", "marker": "s"},
+    "fair": {"color": "#009e73", "marker": "D"},
+    "undecided": {"color": MUTED, "marker": "o", "markerfacecolor": "white"},
+}
+_GROUP_LOOKS = [
+    {"color": colour, "marker": marker}
+    for colour, marker in zip((INK, BELOW, "#56b4e9", "#cc79a7", "#009e73", "#d55e00"), "os^Dvo", strict=True)
+]
+MOST_GROUPS = len(_GROUP_LOOKS)
+_ROW = 0.19
+"""In inches."""
+_MANY_ROWS = 12
+_ARROW = 0.04
+"""The length of an open bound, as a share of the prices shown."""
+
+
+def price_chart(title: str, cards: pl.DataFrame) -> bytes:
+    """Draw each card's printed price and its fair price. An interval that is open on one side ends in an arrow."""
+    prices = cards.select("cost", *PRICE_KEYS).to_numpy().astype(float)
+    arrow = _ARROW * max(np.nanmax(prices) - np.nanmin(prices), 5)
+    cards = cards.with_row_index("place").with_columns(at=pl.coalesce(PRICE_KEYS))
+    cards = cards.with_columns(
+        start=pl.coalesce("fair_price_low", pl.col("at") - arrow),
+        end=pl.coalesce("fair_price_high", pl.col("at") + arrow),
+    )
+    with styled_figure(title, 2 + cards.height * _ROW) as figure:
+        axes = figure.subplots()
+        _label_rows(axes, cards["name"].to_list(), "Price in energy")
+        _segments(axes, cards["place"], cards["cost"], cards["at"], color="#b8c0c9", linewidth=1, linestyle=":")
+        for verdict, look in LOOKS.items():
+            rows = cards.filter(pl.col("at").is_not_null(), verdict=verdict)
+            _estimates(axes, rows, ("fair_price", "start", "end"), look, f"Fair price: {verdict}")
+            for bound, tip, head in (("fair_price_low", "start", "<"), ("fair_price_high", "end", ">")):
+                tips = rows.filter(pl.col(bound).is_null())
+                axes.plot(tips[tip], tips["place"], head, color=look["color"], markersize=5)
+        axes.plot(cards["cost"], cards["place"], "|", color=INK, markersize=10, mew=1.8, label="Printed price")
+        axes.xaxis.set_major_locator(MaxNLocator(14, integer=True, steps=[1, 2, 5, 10]))
+        figure.legend(loc="outside lower right", ncols=3, fontsize=9)
+        return to_svg(figure)
+
+
+def effects_chart(title: str, cards: pl.DataFrame, margin: float) -> bytes:
+    """Draw each card's effect, coloured by its verdict."""
+    groups = {verdict.capitalize(): cards.filter(verdict=verdict) for verdict in LOOKS}
+    return _effects(title, cards, groups, list(LOOKS.values()), margin, spread=0)
+
+
+def groups_chart(title: str, cards: pl.DataFrame, groups: Mapping[str, pl.DataFrame], margin: float) -> bytes:
+    """Draw each card's effect in each of up to `MOST_GROUPS` groups, one below the other."""
+    return _effects(title, cards, groups, _GROUP_LOOKS, margin, spread=0.7 / len(groups))
+
+
+def _effects(
+    title: str,
+    cards: pl.DataFrame,
+    groups: Mapping[str, pl.DataFrame],
+    looks: Sequence[Mapping[str, Any]],
+    margin: float,
+    *,
+    spread: float,
+) -> bytes:
+    places = cards.select("card").with_row_index("place")
+    row_height = max(_ROW, 0.09 * len(groups)) if spread else _ROW
+    with styled_figure(title, 2 + cards.height * row_height) as figure:
+        axes = figure.subplots()
+        _label_rows(axes, cards["name"].to_list(), "Win share gained by buying at the printed price")
+        axes.axvspan(-margin, margin, color=MUTED, alpha=0.13, linewidth=0, label="Within the margin")
+        axes.axvline(0, color=MUTED, linewidth=0.8)
+        for index, ((name, rows), look) in enumerate(zip(groups.items(), cycle(looks))):
+            shift = spread * (index - (len(groups) - 1) / 2)
+            placed = places.join(rows, "card", maintain_order="left").with_columns(pl.col("place") + shift)
+            _estimates(axes, placed, ("effect", "low", "high"), look, fit_label(name))
+        axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        # Named outright, because a legend that is gathered leaves out a name that starts with an underscore.
+        marks = [*(line for line in axes.lines if line.get_marker() != "None"), *axes.patches]
+        figure.legend(marks, [f" {mark.get_label()}" for mark in marks], loc="outside lower right", ncols=3, fontsize=9)
+        return to_svg(figure)
+
+
+def _label_rows(axes: Axes, names: Sequence[str], axis_label: str) -> None:
+    # Plain text and one path, since a tick for each card is several times slower to lay out.
+    across = axes.get_yaxis_transform()
+    for place, name in enumerate(names):
+        axes.text(-0.012, place, fit_label(name), transform=across, ha="right", va="center", size=9)
+    axes.hlines(range(len(names)), 0, 1, transform=across, color="#f1f3f5", linewidth=0.8, zorder=0)
+    is_tall = len(names) > _MANY_ROWS
+    axes.set(ylim=(len(names) - 0.3, -0.7), yticks=[], xlabel=axis_label)
+    axes.tick_params(axis="x", top=is_tall, labeltop=is_tall)
+    axes.xaxis.set_label_position("top" if is_tall else "bottom")
+    axes.use_sticky_edges = False
+    axes.grid(axis="x")
+
+
+def _estimates(axes: Axes, rows: pl.DataFrame, keys: Sequence[str], look: Mapping[str, Any], label: str) -> None:
+    if rows.is_empty():
+        return
+    value, low, high = (rows[key] for key in keys)
+    _segments(axes, rows["place"], low, high, color=look["color"], linewidth=1.5)
+    axes.plot(value, rows["place"], linestyle="none", markersize=4.5, label=label, zorder=3, **look)
+
+
+def _segments(axes: Axes, places: pl.Series, starts: pl.Series, ends: pl.Series, **style: Any) -> None:
+    """Draw level lines as one path with gaps, which keeps the file small."""
+    across = np.column_stack([starts.to_numpy(), ends.to_numpy(), np.full(len(places), np.nan)])
+    axes.plot(across.ravel(), np.repeat(places.to_numpy(), 3), solid_capstyle="butt", **style)
