@@ -4,14 +4,18 @@ from dataclasses import dataclass
 from math import inf, prod
 
 from kotsim.bots.chances import chance_of, mean_of, trigger_rate
-from kotsim.bots.side_effects import TURN_POINTS
 from kotsim.study.model import Card, Effect, Rules
-from kotsim.vocabulary import Action, Target, Trigger
+from kotsim.vocabulary import Action, Quantity, Target, Trigger
+
+_TURN_DICE = 4.5
+"""A turn is worth this many good dice."""
+_IDLE_DIE = 0.3
+"""Of a good die's worth, what is lost on each die that is held only to meet a card's condition."""
 
 
 @dataclass(frozen=True)
 class Rates:
-    """A strategy's worths in the middle of a game."""
+    """A strategy's worths in the first half of a game, when most cards are bought."""
 
     point: float
     smash: float
@@ -23,6 +27,10 @@ class Rates:
     def mixed(self) -> float:
         """Of a better hand, which it spends on whatever it wants most."""
         return (self.point + self.heart + self.energy) / 3
+
+    @property
+    def turn(self) -> float:
+        return _TURN_DICE * self.mixed
 
 
 @dataclass(frozen=True)
@@ -37,40 +45,44 @@ class Yield:
     """Own turns, for each charge if it has any."""
 
 
+# Fitted to the printed cards' fair prices, as `kotsim cards --players 2,4` measures them.
 _YIELDS = {
-    Action.ADD_SMASHES: Yield("smash", 0.9, 1.4),
-    Action.BOOST_SMASHES: Yield("smash", 0.8, 1.0),
-    Action.REPEAT_TURN: Yield("mixed", 3.0, 3.0),
-    Action.EXTRA_DICE: Yield("mixed", 1.3, 1.3),
-    Action.EXTRA_ROLLS: Yield("mixed", 0.8, 0.8),
-    Action.DISCOUNT: Yield("energy", 0.3, 0.4),
-    Action.ENERGY_BONUS: Yield("energy", 0.6, 0.6),
-    Action.HEALING_BONUS: Yield("heart", 0.35, 0.45),
-    Action.BURN_NEIGHBOURS: Yield("smash", 0.8, 1.3),
-    Action.POISON_ATTACK: Yield("smash", 1.2, 1.6),
-    Action.SHRINK_ATTACK: Yield("smash", 1.2, 1.6),
-    Action.CAMOUFLAGE: Yield("heart", 0.35, 0.45),
-    Action.EXTRA_HEALTH: Yield("heart", 0.05, 0.08),
-    Action.ARMOR: Yield("heart", 0.25, 0.5),
-    Action.ATTACK_ALL: Yield("smash", 0.1, 2.0),
-    Action.REVIVE: Yield("heart", 1.0, 0.8),
-    Action.DODGE: Yield("heart", 0.6, 0.7),
-    Action.RETHROW_FACE: Yield("mixed", 0.5, 0.5),
-    Action.PAID_ROLL: Yield("mixed", 0.5, 0.5),
-    Action.CHARGED_ROLL: Yield("mixed", 1.0, 1.0, lasts=1.0),
-    Action.SET_DIE_EACH_TURN: Yield("mixed", 0.3, 0.3),
-    Action.SET_DIE_ONCE: Yield("mixed", 1.5, 1.5, lasts=2.0),
-    Action.PAID_SET_DIE: Yield("mixed", 0.7, 0.7),
-    Action.PROBE: Yield("mixed", 0.7, 0.7, lasts=4.0),
-    Action.HEAL_OTHERS: Yield("energy", 0.1, 0.5),
-    Action.PAID_IMMUNITY: Yield("heart", 1.0, 0.9),
-    Action.PAID_HEALING: Yield("heart", 0.4, 0.4),
-    Action.BUY_FROM_DECK: Yield("energy", 0.2, 0.25),
-    Action.BUY_OUT_OF_TURN: Yield("energy", 0.1, 0.2),
-    Action.BUY_FROM_OTHERS: Yield("energy", 0.2, 0.3),
+    Action.ADD_SMASHES: Yield("smash", 1.2, 1.74),
+    Action.BOOST_SMASHES: Yield("smash", 1.2, 1.39),
+    Action.REPEAT_TURN: Yield("mixed", 1.82, 3.59),
+    Action.EXTRA_DICE: Yield("mixed", 1.09, 0.97),
+    Action.EXTRA_ROLLS: Yield("mixed", 0.73, 0.71),
+    Action.DISCOUNT: Yield("energy", 0.42, 0.44),
+    Action.ENERGY_BONUS: Yield("energy", 0.61, 0.65),
+    Action.HEALING_BONUS: Yield("heart", 0.41, 0.25),
+    Action.BURN_NEIGHBOURS: Yield("smash", 1.24, 1.9),
+    Action.POISON_ATTACK: Yield("smash", 1.13, 1.53),
+    Action.SHRINK_ATTACK: Yield("smash", 2.23, 2.47),
+    Action.CAMOUFLAGE: Yield("heart", 0.44, 0.34),
+    Action.EXTRA_HEALTH: Yield("heart", 0.2, 0.2),
+    Action.ARMOR: Yield("heart", 0.17, 0.39),
+    Action.ATTACK_ALL: Yield("smash", 0.0, 2.16),
+    Action.REVIVE: Yield("heart", 0.61, 0.3),
+    Action.DODGE: Yield("heart", 0.91, 0.34),
+    Action.RETHROW_FACE: Yield("mixed", 0.69, 0.44),
+    Action.PAID_ROLL: Yield("mixed", 0.29, 0.21),
+    Action.CHARGED_ROLL: Yield("mixed", 0.65, 0.77, lasts=1.0),
+    Action.SET_DIE_EACH_TURN: Yield("mixed", 0.04, 0.12),
+    Action.SET_DIE_ONCE: Yield("mixed", 0.73, 0.94, lasts=2.0),
+    Action.PAID_SET_DIE: Yield("mixed", 0.4, 0.34),
+    Action.PROBE: Yield("mixed", 0.84, 0.76, lasts=4.0),
+    Action.HEAL_OTHERS: Yield("energy", 0.09, 0.13),
+    Action.PAID_IMMUNITY: Yield("heart", 0.78, 0.36),
+    Action.PAID_HEALING: Yield("heart", 0.17, 0.11),
+    Action.BUY_FROM_DECK: Yield("energy", 0.17, 0.09),
+    Action.BUY_OUT_OF_TURN: Yield("energy", 0.1, 0.1),
+    Action.BUY_FROM_OTHERS: Yield("energy", 0.25, 0.17),
     Action.SELL_CARDS: Yield("energy", 0.4, 0.4),
     Action.COPY_CARD: Yield("energy", 0.1, 0.1),
 }
+_CROWDING = 0.6
+"""Each further face that a condition asks for competes for the same dice."""
+_BY_LUCK = 0.15
 _USUAL_FEE = 2
 
 
@@ -95,9 +107,15 @@ def _income(effect: Effect, rules: Rules, rates: Rates, living: int) -> float:
         return min(effect.amount, effect.charges) * rates.energy
     chance = prod(chance_of(condition, rules, living) for condition in effect.when)
     if effect.on is None:
-        return chance * _mechanic_worth(effect, rates, living)
-    times = 1.0 if effect.per is None else mean_of(effect.per, effect.every, rules, living)
-    return trigger_rate(effect.on, living) * chance * times * effect.amount * _action_worth(effect, rates, living)
+        worth = _mechanic_worth(effect, rates, living)
+    else:
+        times = 1.0 if effect.per is None else mean_of(effect.per, effect.every, rules, living)
+        worth = times * effect.amount * _action_worth(effect, rates, living)
+        chance *= trigger_rate(effect.on, living)
+    chance *= _CROWDING ** max(0, sum(each.quantity <= Quantity.SMASH_DICE for each in effect.when) - 1)
+    idle = sum(each.low for each in effect.when if each.quantity <= Quantity.THREES or each.quantity == Quantity.FACES)
+    # A prize that is not worth chasing still comes by luck now and then.
+    return chance * max(worth - idle * _IDLE_DIE * rates.mixed, _BY_LUCK * worth) if worth > 0 else chance * worth
 
 
 def _mechanic_worth(effect: Effect, rates: Rates, living: int) -> float:
@@ -124,7 +142,7 @@ def _action_worth(effect: Effect, rates: Rates, living: int) -> float:
         Action.GIVE_POISON: -1.5 * rates.heart,
         Action.GIVE_SHRINK: -1.5 * rates.heart,
         Action.TAKE_TOKYO: rates.point,
-        Action.EXTRA_TURN: TURN_POINTS * rates.point,
+        Action.EXTRA_TURN: rates.turn,
     }[effect.do]
     rivals = living - 1
     hurts = effect.do in (Action.HIT, Action.HEAL, Action.GIVE_POISON, Action.GIVE_SHRINK)

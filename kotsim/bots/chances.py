@@ -10,7 +10,7 @@ _CHASING = 0.55
 """A monster that is paid for a face goes after it with about this share of its rerolls."""
 _ALL_FACES = 0.11
 """The chance of six different faces, for a monster that tries when the first roll is promising."""
-_ENERGY_FALL = 0.75
+_ENERGY_FALL = 0.7
 """Each further energy in hand is this much less likely."""
 
 
@@ -21,10 +21,10 @@ def trigger_rate(trigger: Trigger, living: int) -> float:
         Trigger.ATTACK: 0.85,
         Trigger.WOUND: 0.8 if duel else 0.3 * living,
         Trigger.WOUNDED: 0.8 if duel else 0.3 * living,
-        Trigger.OTHER_FALLS: 0.1 * (living - 2),
+        Trigger.OTHER_FALLS: 0.055 * (living - 2),
         Trigger.YIELD: 0.3 if duel else 0.4,
         Trigger.ENTER: 0.3 if duel else 0.45,
-        Trigger.BUY_ANOTHER: 0.35,
+        Trigger.BUY_ANOTHER: 0.25,
         Trigger.SWEEP: 0.05,
     }.get(trigger, 1.0)
 
@@ -41,7 +41,8 @@ def mean_of(quantity: Quantity, every: int, rules: Rules, living: int) -> float:
 def _spread(quantity: Quantity, rules: Rules, living: int) -> Mapping[int, float]:
     """Return the chance of each value."""
     if quantity >= FIRST_YES_OR_NO:
-        yes = {Quantity.CAUSED_LOSS: 0.6, Quantity.ATTACKER_IN_TOKYO: 0.2}.get(quantity, 1 / living)
+        usual = {Quantity.CAUSED_LOSS: 0.8 if living == 2 else 0.4, Quantity.ATTACKER_IN_TOKYO: 0.2}
+        yes = (usual | dict.fromkeys((Quantity.LAST, Quantity.LEADING), 0.6 / living)).get(quantity, 1 / living)
         return {0: 1 - yes, 1: yes}
     if quantity <= Quantity.SMASHES:
         each_roll = rules.faces.count(Face(min(quantity, Face.SMASH))) / len(rules.faces)

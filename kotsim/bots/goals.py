@@ -1,7 +1,7 @@
 """Goals: sets of dice that win the game, or that set off one of the roller's cards."""
 
 from kotsim.bots.mind import MAX_GOALS, MIXED, NUMBERS, Goal, Mind, Wishes
-from kotsim.bots.side_effects import TURN_POINTS, effect_points, reads_dice
+from kotsim.bots.side_effects import effect_points, reads_dice, turn_worth
 from kotsim.engine.conditions import monster_quantity, smash_total
 from kotsim.engine.hands import FACES, ONE_OF_EACH, count, die, number_points, only
 from kotsim.engine.state import Effect, Monster, Table
@@ -89,7 +89,7 @@ def _add_card_goal(table: Table, me: Monster, mind: Mind, wishes: Wishes, effect
         goal.points = amount
     elif effect.action == Action.ADD_SMASHES or effect.action == Action.BOOST_SMASHES:
         goal.smashes = amount
-    goal.prize = _prize(wishes, effect, amount)
+    goal.prize = _prize(me, mind, wishes, effect, amount)
     wins_by_points = goal.points + number_points(table.rules, goal.dice) >= wishes.points_to_win > 0
     goal.prize += mind.winning * (wins_by_points or goal.smashes >= wishes.smashes_to_win)
     wishes.may_win |= goal.points + _MOST_DICE_POINTS >= wishes.points_to_win
@@ -108,10 +108,10 @@ def _require(table: Table, me: Monster, goal: Goal, quantity: int, least: int) -
 
 
 @kernel
-def _prize(wishes: Wishes, effect: Effect, amount: int) -> float:
+def _prize(me: Monster, mind: Mind, wishes: Wishes, effect: Effect, amount: int) -> float:
     action = effect.action
     if action == Action.REPEAT_TURN or action == Action.EXTRA_TURN:
-        return TURN_POINTS * wishes.point
+        return turn_worth(me, mind)
     if action == Action.ADD_SMASHES or action == Action.BOOST_SMASHES:
         return amount * wishes.smash
     each = wishes.energy if action == Action.GAIN_ENERGY or action == Action.LOSE_ENERGY else wishes.point

@@ -96,6 +96,7 @@ class Appraisal(Record):
     own_hit: Int16
     healing: Int16
     others_hit: Int16
+    only_energy: Int16  # if it does nothing else
 
 
 class Mind(Record):
@@ -129,6 +130,7 @@ class Mind(Record):
     harm_worth: ByHealth  # of taking all a sole rival's health, without the win
     smash_worth: ByHealth  # of taking one of it
     rivalry: ByLiving  # how much one rival's loss is one's own gain
+    turn_worth: Real  # of a whole turn early in the game, without Tokyo's reward
     # The dice and the deck.
     face_chance: Annotated[list[Real], len(Face)]
     outlooks: Annotated[list[Outlook], DEEPEST + 1]  # by rolls left

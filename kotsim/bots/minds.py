@@ -52,6 +52,7 @@ def _fill(
         mind.sweep_reserve = NEVER_SWEEPS
     _draw_curves(mind, weights, rules)
     rates = {living: _rates(mind, rules, living) for living in sizes}
+    mind.turn_worth = rates[sizes[0]].turn
     for appraisal, card in zip(mind.cards, every_copy(cards), strict=False):
         for living in rates:
             appraisal.income[living] = weights.keep_cards * income(card, rules, rates[living], living)
@@ -80,7 +81,7 @@ def _draw_curves(mind: Any, weights: Weights, rules: Rules) -> None:
 
 
 def _rates(mind: Mind, rules: Rules, living: int) -> Rates:
-    points, health = rules.points_to_win // 2, max(1, round(_MIDDLE * rules.health))
+    points, health = rules.points_to_win // 4, max(1, round(_MIDDLE * rules.health))
     return Rates(
         point=float(mind.point_worth[points]),
         smash=float(mind.smash_worth[health] * mind.rivalry[living] * mind.threat[points]),
@@ -103,6 +104,7 @@ def _note_sure_effects(appraisal: Appraisal, card: Card) -> None:
         appraisal.others_hit = total(Action.HIT, Target.OTHERS, Target.ALL)
     plain = [effect.do for effect in sure if effect.target == Target.SELF and effect.do in _PLAIN_ACTIONS]
     actions = [effect.do for effect in card.effects]
+    appraisal.only_energy = total(Action.GAIN_ENERGY, Target.SELF) * (actions == [Action.GAIN_ENERGY])
     hurts = Action.HIT in plain and (Action.HEAL in plain or plain.count(Action.HIT) > 1)
     appraisal.is_intricate = len(plain) < len(bought) or hurts or Action.COPY_CARD in actions
     is_single = bool(actions) and all(action in _NO_BETTER_TWICE for action in actions)

@@ -19,6 +19,8 @@ NEVER_SWEEPS = 10_000
 _ENERGY_PER_TURN = 1.5
 _SIDE_POINTS = 1
 """What purchases may bring besides their printed points, as by entering Tokyo."""
+_PROFIT = 100.0
+"""A card that returns more energy than it costs is bought before any other."""
 _HOARD = 8
 """Energy beyond this much is hard to spend, and so worth less."""
 _MOST_MOVES = 12
@@ -83,6 +85,7 @@ def _option_worth(table: Table, me: Monster, mind: Mind, option: Option, turns: 
     if option.move == Move.USE:
         return healing_worth(table, me, mind, option)
     worth = card_worth(table, me, mind, option.card, turns)
+    worth += _PROFIT * (mind.cards[option.card].only_energy > option.price)
     if option.move == Move.BUY_FROM_MONSTER:
         taken = held_worth(table, mind, option.card, turns) - option.price * energy
         worth += rivalry(table, table.monsters[option.seat], mind) * taken

@@ -20,8 +20,8 @@ from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import members
 from kotsim.vocabulary import LAST_DICE_QUANTITY, Action, Quantity, Target, Trigger
 
-TURN_POINTS = 3.5
-"""What a whole turn is worth, in points, without Tokyo's reward."""
+_TURN_POINTS = 1.5
+"""The points that a turn's dice bring."""
 TOKEN_HEALTH = 1.5
 """What a poison or shrink token costs its holder in the end."""
 _WIN_NEXT_TURN = 0.4 * GAME_WORTH
@@ -40,6 +40,11 @@ def reads_dice(effect: Effect) -> bool:
     for index in range(effect.condition_count):
         reads |= effect.conditions[index].quantity <= LAST_DICE_QUANTITY
     return reads
+
+
+@kernel
+def turn_worth(me: Monster, mind: Mind) -> float:
+    return mind.turn_worth + _TURN_POINTS * (mind.point_worth[me.points] - mind.point_worth[0])
 
 
 @kernel
@@ -66,7 +71,7 @@ def _worth_of_state(table: Table, me: Monster, mind: Mind, action: int, amount: 
         return -min(amount, me.energy) * unspent_energy_worth(table, me, mind)
     if action == Action.EXTRA_TURN:
         holding = points_worth(table, me, mind, me.points, table.rules.hold_points * in_tokyo(me))
-        return TURN_POINTS * mind.point_worth[me.points] + min(holding, _WIN_NEXT_TURN)
+        return turn_worth(me, mind) + min(holding, _WIN_NEXT_TURN)
     if action == Action.TAKE_TOKYO:
         return 0.0 if in_tokyo(me) else tokyo_worth(table, me, mind) - mind.point_worth[me.points]
     return -TOKEN_HEALTH * amount * (mind.health_worth[me.health] - mind.health_worth[me.health - 1])

@@ -14,45 +14,45 @@ class Weights(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     points: float = _weight(1.0, 0, 20, 0.2, "worth", "Worth of one point.")
-    sprint: float = _weight(3.61, 0, 20, 0.5, "times", "Extra worth of a point near the goal.")
-    smashes: float = _weight(2.24, 0, 20, 0.2, "worth", "Worth of one health taken from a sole rival.")
-    crowd: float = _weight(0.55, 0, 10, 0.2, "times", "How much harm to rivals counts while there are several.")
-    finishing: float = _weight(1.62, 0, 20, 0.7, "times", "Extra worth of a hit on a rival near knockout.")
-    knockout: float = _weight(2.62, 0, 50, 1.0, "worth", "Worth of knocking out a rival, apart from any win.")
+    sprint: float = _weight(3.89, 0, 20, 0.5, "times", "Extra worth of a point near the goal.")
+    smashes: float = _weight(2.22, 0, 20, 0.2, "worth", "Worth of one health taken from a sole rival.")
+    crowd: float = _weight(0.62, 0, 10, 0.2, "times", "How much harm to rivals counts while there are several.")
+    finishing: float = _weight(1.32, 0, 20, 0.7, "times", "Extra worth of a hit on a rival near knockout.")
+    knockout: float = _weight(1.92, 0, 50, 1.0, "worth", "Worth of knocking out a rival, apart from any win.")
     winning: float = _weight(
-        45.05, 0, 500, 8.0, "worth", "Worth of dice that would win the game, while it has yet to roll them."
+        46.76, 0, 500, 8.0, "worth", "Worth of dice that would win the game, while it has yet to roll them."
     )
-    envy: float = _weight(2.4, 0, 20, 0.5, "times", "Extra worth of harming a rival near the goal.")
-    hearts: float = _weight(0.46, 0, 20, 0.1, "worth", "Worth of one health while healthy.")
-    danger: float = _weight(7.35, 0, 50, 1.0, "worth", "Extra worth of one health near knockout.")
+    envy: float = _weight(1.95, 0, 20, 0.5, "times", "Extra worth of harming a rival near the goal.")
+    hearts: float = _weight(0.53, 0, 20, 0.1, "worth", "Worth of one health while healthy.")
+    danger: float = _weight(8.31, 0, 50, 1.0, "worth", "Extra worth of one health near knockout.")
     danger_reach: float = _weight(
         0.73, 0, 0.95, 0.05, "share", "How much of danger and finishing is left one health higher."
     )
-    energy: float = _weight(0.92, 0, 20, 0.15, "worth", "Worth of rolling one energy early in the game.")
-    tokyo: float = _weight(1.24, -50, 50, 0.7, "worth", "Worth of taking Tokyo, before the risk.")
+    energy: float = _weight(1.09, 0, 20, 0.15, "worth", "Worth of rolling one energy early in the game.")
+    tokyo: float = _weight(0.8, -50, 50, 0.7, "worth", "Worth of taking Tokyo, before the risk.")
     tokyo_risk: float = _weight(
-        0.81, 0, 20, 0.3, "health", "What it expects Tokyo to cost for each rival beyond the first."
+        0.64, 0, 20, 0.3, "health", "What it expects Tokyo to cost for each rival beyond the first."
     )
 
     yield_health: float = _weight(
-        4.51, -100, 200, 0.7, "health", "It yields at this health or less, before what follows."
+        4.85, -100, 200, 0.7, "health", "It yields at this health or less, before what follows."
     )
     yield_per_attacker: float = _weight(
-        1.94, 0, 100, 0.4, "health", "Added for each rival that attacks before its next turn."
+        1.61, 0, 100, 0.4, "health", "Added for each rival that attacks before its next turn."
     )
     yield_to_trap: float = _weight(
-        3.65, -100, 100, 1.0, "health", "Added against an attacker near knockout, who cannot heal in Tokyo."
+        4.49, -100, 100, 1.0, "health", "Added against an attacker near knockout, who cannot heal in Tokyo."
     )
     stay_to_win: float = _weight(
-        6.65, -100, 100, 1.0, "health", "Taken off as it nears the goal, less so with attackers to come."
+        7.08, -100, 100, 1.0, "health", "Taken off as it nears the goal, less so with attackers to come."
     )
-    stay_to_block: float = _weight(6.91, -100, 100, 1.0, "health", "Taken off as the attacker nears the goal.")
+    stay_to_block: float = _weight(7.38, -100, 100, 1.0, "health", "Taken off as the attacker nears the goal.")
 
-    thrift: float = _weight(0.66, 0, 20, 0.12, "worth", "Worth of one energy left unspent early in the game.")
-    keep_cards: float = _weight(0.97, 0, 20, 0.2, "times", "How much it values a card's lasting effects.")
-    patience: float = _weight(0.97, 0, 10, 0.2, "times", "How much a card counts that it must save for.")
+    thrift: float = _weight(0.71, 0, 20, 0.12, "worth", "Worth of one energy left unspent early in the game.")
+    keep_cards: float = _weight(1.11, 0, 20, 0.2, "times", "How much it values a card's lasting effects.")
+    patience: float = _weight(1.04, 0, 10, 0.2, "times", "How much a card counts that it must save for.")
     sweep_reserve: float = _weight(
-        6.72,
+        6.0,
         0,
         10_000,
         1.0,
@@ -60,15 +60,15 @@ class Weights(BaseModel):
         "Energy that a sweep must leave, unless it denies a win. At 10,000 it never sweeps.",
     )
     sweep_below: float = _weight(
-        0.81, -50, 50, 0.5, "worth", "It sweeps when no card's worth beats its price by this much."
+        1.2, -50, 50, 0.5, "worth", "It sweeps when no card's worth beats its price by this much."
     )
 
-    duel_points: float = _weight(1.04, 0, 20, 0.15, "times", "Multiplies `points` when two monsters are left.")
-    duel_hearts: float = _weight(2.75, 0, 20, 0.4, "worth", "Added to `hearts` when two monsters are left.")
+    duel_points: float = _weight(1.18, 0, 20, 0.15, "times", "Multiplies `points` when two monsters are left.")
+    duel_hearts: float = _weight(2.55, 0, 20, 0.4, "worth", "Added to `hearts` when two monsters are left.")
     duel_energy: float = _weight(
-        2.76, 0, 20, 0.4, "times", "Multiplies `energy` and `thrift` when two monsters are left."
+        2.46, 0, 20, 0.4, "times", "Multiplies `energy` and `thrift` when two monsters are left."
     )
-    duel_yield: float = _weight(2.68, -100, 100, 0.8, "health", "Added to `yield_health` when two monsters are left.")
+    duel_yield: float = _weight(2.41, -100, 100, 0.8, "health", "Added to `yield_health` when two monsters are left.")
 
     def in_duel(self) -> "Weights":
         """A duel is more of a fight, and a larger table more of a race."""
