@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from kotsim.report.cards_text import PRICE_KEYS
 from kotsim.report.chart_style import BELOW, INK, MARK, MUTED, styled_figure, to_svg
@@ -28,6 +29,7 @@ MOST_GROUPS = len(_GROUP_LOOKS)
 _ROW = 0.19
 """In inches."""
 _MANY_ROWS = 12
+_SHORT_NAME = 18
 _ARROW = 0.04
 """The length of an open bound, as a share of the prices shown."""
 
@@ -43,17 +45,17 @@ def price_chart(title: str, cards: pl.DataFrame) -> bytes:
     )
     with styled_figure(title, 2 + cards.height * _ROW) as figure:
         axes = figure.subplots()
-        _label_rows(axes, cards["name"].to_list(), "Price in energy")
+        _label_rows(axes, cards["name"].to_list(), "Fair price in energy, marked by verdict")
         _segments(axes, cards["place"], cards["cost"], cards["at"], color="#b8c0c9", linewidth=1, linestyle=":")
         for verdict, look in LOOKS.items():
             rows = cards.filter(pl.col("at").is_not_null(), verdict=verdict)
-            _estimates(axes, rows, ("fair_price", "start", "end"), look, f"Fair price: {verdict}")
+            _estimates(axes, rows, ("fair_price", "start", "end"), look, verdict.capitalize())
             for bound, tip, head in (("fair_price_low", "start", "<"), ("fair_price_high", "end", ">")):
                 tips = rows.filter(pl.col(bound).is_null())
                 axes.plot(tips[tip], tips["place"], head, color=look["color"], markersize=5)
         axes.plot(cards["cost"], cards["place"], "|", color=INK, markersize=10, mew=1.8, label="Printed price")
         axes.xaxis.set_major_locator(MaxNLocator(14, integer=True, steps=[1, 2, 5, 10]))
-        figure.legend(loc="outside lower right", ncols=3, fontsize=9)
+        _legend(axes, axes.get_legend_handles_labels()[0], cards.height)
         return to_svg(figure)
 
 
@@ -89,11 +91,20 @@ def _effects(
             placed = places.join(rows, "card", maintain_order="left").with_columns(pl.col("place") + shift)
             _estimates(axes, placed, ("effect", "low", "high"), look, fit_label(name))
         axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
-        # Named outright, because a legend that is gathered leaves out a name that starts with an underscore.
+        axes.xaxis.set_major_formatter(lambda share, _: f"{share * 100:zg}%")
         marks = [*(line for line in axes.lines if line.get_marker() != "None"), *axes.patches]
-        figure.legend(marks, [f" {mark.get_label()}" for mark in marks], loc="outside lower right", ncols=3, fontsize=9)
+        _legend(axes, marks, cards.height)
         return to_svg(figure)
+
+
+def _legend(axes: Axes, marks: Sequence[Artist], rows: int) -> None:
+    """Put the key on top, where the reader starts. The space keeps a name that starts with an underscore."""
+    labels = [f" {mark.get_label()}" for mark in marks]
+    room = 4.2 if rows > _MANY_ROWS else 0.5
+    columns = 3 if max(map(len, labels)) <= _SHORT_NAME else 2
+    axes.legend(
+        marks, labels, loc="lower center", bbox_to_anchor=(0.5, 1), borderaxespad=room, ncols=columns, fontsize=9
+    )
 
 
 def _label_rows(axes: Axes, names: Sequence[str], axis_label: str) -> None:

@@ -10,7 +10,7 @@ from kotsim.report.card_charts import MOST_GROUPS, effects_chart, groups_chart, 
 from kotsim.report.common import captioned
 from kotsim.report.curve_chart import curves_chart
 from kotsim.report.page import Chart, Table, Topic
-from kotsim.report.wording import counted, percent
+from kotsim.report.wording import percent
 
 
 def prices_topic(results: CardValues) -> Topic:
@@ -24,7 +24,13 @@ def prices_topic(results: CardValues) -> Topic:
     )
     chart = captioned(name, title, price_chart(title, text.by_gap(results.cards)))
     caution = " ".join(text.rarity(results))
-    return Topic("Fair prices", [meaning, text.tally(results)], chart, text.values_table(results.cards), caution)
+    return Topic(
+        "Fair prices",
+        [meaning, " ".join([text.tally(results), *text.settling(results.cards)])],
+        chart,
+        text.values_table(results.cards),
+        caution,
+    )
 
 
 def effects_topic(results: CardValues) -> Topic | None:
@@ -35,9 +41,8 @@ def effects_topic(results: CardValues) -> Topic | None:
     size = results.tables.row(0, named=True)
     share = 1 / size["players"]
     meaning = (
-        f"An effect of 2% lifts a win share of {share:.0%} to {share + 0.02:.0%}. A verdict needs the whole interval "
-        f"above, below or within {text.margin(results)}. It allows for {counted(size['comparisons'], 'comparison')}, "
-        "and so may ask for more than the 95% interval drawn here."
+        f"An effect of 2% would lift a win share of {share:.0%} to {share + 0.02:.0%}. "
+        f"The grey band is the margin of {text.margin(results)}, within which a card is fair."
     )
     return Topic(
         "Effects", [meaning], _charted(name, title, effects_chart(title, cards, size["margin"]), "under Fair prices")

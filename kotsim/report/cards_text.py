@@ -20,7 +20,11 @@ def cards_headlines(results: CardValues) -> list[Topic]:
     size = results.tables.row(0, named=True)
     title = f"Card values, {size['players']} players, {counted(size['games'], 'trunk game')}"
     notes = [tally(results), *rarity(results), *settling(results.cards), *flags(results.cards)]
-    topics = [Topic(title, notes, table=values_table(results.cards))]
+    table = values_table(results.cards)
+    if results.cards["games"].n_unique() == 1:  # a terminal has little room for a column that never changes
+        title += f", {counted(results.cards['games'][0], 'branching')} a card"
+        table = Table(table.columns[:-1], [row[:-1] for row in table.rows])
+    topics = [Topic(title, notes, table=table)]
     if not results.exchange.is_empty():
         topics.append(Topic("Exchange rates", [], table=exchange_table(results.exchange)))
     return topics
@@ -65,9 +69,11 @@ def exchange_table(exchange: pl.DataFrame) -> Table:
 def tally(results: CardValues) -> str:
     found = [verdict(row) for row in results.cards.to_dicts()]
     counts = [f"{found.count(each)} {each}" for each in (*VERDICTS, TOO_RARE) if each in found]
+    allowance = counted(results.tables["comparisons"][0], "comparison")
     return (
-        f"Verdicts: {', '.join(counts) or 'none'}. Effect is the win share gained by buying at the printed price, "
-        f"and a card is fair if that is within {margin(results)}. Brackets hold 95% intervals."
+        f"Verdicts: {', '.join(counts) or 'none'}. Effect is the win share gained by buying at the printed price. "
+        f"A verdict needs it clearly above, below or within {margin(results)}, allowing for {allowance}, which can "
+        "ask for more than the 95% intervals shown."
     )
 
 

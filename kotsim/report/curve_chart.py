@@ -64,15 +64,15 @@ def _draw_card(axes: Axes, paths: _Paths, cell: tuple[int, int], card: Mapping[s
     def stroke(name: str, xs: Any, ys: Any) -> None:
         paths[name] += [*zip(xs, ys, strict=True), (math.nan, math.nan)]
 
-    def write(across: float, down: float, text: str, align: str, **style: Any) -> None:
-        axes.text(across, down, text, ha=align, va="center", in_layout=False, **({"size": 7, "color": MUTED} | style))
+    def write(across: float, down: float, text: str, align: str, size: float = 7, colour: str = MUTED) -> None:
+        axes.text(across, down, text, ha=align, va="center", in_layout=False, size=size, color=colour)
 
     stroke("zero", (x(cheapest), x(dearest)), (y(0), y(0)))
     stroke("printed", [x(card["cost"])] * 2, (row + _TOP, row + _BOTTOM))
     stroke("curve", x(prices), y(gains))
     for price, low, high in zip(prices, curve["low"].to_numpy(), curve["high"].to_numpy(), strict=True):
         stroke("interval", [x(price)] * 2, (y(low), y(high)))
-    write(column + 0.04, row + 0.11, fit_label(card["name"], 24), "left", size=8.5, color=INK)
+    write(column + 0.04, row + 0.11, fit_label(card["name"], 24), "left", size=8.5, colour=INK)
     for share, edge in ((most, _TOP), (least, _BOTTOM)):
         write(column + _LEFT - 0.01, row + edge + (0.03 if share > 0 else -0.03), f"{share:+}%", "right")
     for price in MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]).tick_values(cheapest, dearest):
