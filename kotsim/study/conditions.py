@@ -22,6 +22,17 @@ _POSSIBLE = {
     Quantity.MONSTERS: (1, limits.MAX_PLAYERS),
     Quantity.LOSS: (1, limits.MAX_STOCK),
 }
+# The least and the most that a trigger leaves possible, and why.
+_SETTLED: dict[tuple[Trigger | None, Quantity], tuple[int, int, str]] = {
+    (Trigger.ATTACK, Quantity.SMASHES): (1, limits.MAX_STOCK, "an attack has at least one smash"),
+    (Trigger.ENTER, Quantity.IN_TOKYO): (1, 1, "a monster that has entered is in Tokyo"),
+    (Trigger.YIELD, Quantity.IN_TOKYO): (0, 0, "a monster that has yielded is outside Tokyo"),
+    **{
+        (trigger, Quantity.CARDS): (1, limits.MAX_CARDS, "the owner has at least this card")
+        for trigger in (*Trigger, None)
+        if trigger != Trigger.BUY
+    },
+}
 
 
 class Conditions(Value):
@@ -81,8 +92,10 @@ def contradiction(conditions: Sequence[Condition], trigger: Trigger | None) -> s
         low, high = max(each.low for each in alike), min(each.high for each in alike)
         if low > high:
             return f"{listed((shown(phrase(each)) for each in alike), 'and')} can never hold together."
-        if trigger == Trigger.ATTACK and quantity == Quantity.SMASHES and high == 0:
-            return "this can never hold: an attack has at least one smash."
+        if settled := _SETTLED.get((trigger, quantity)):
+            least, most, reason = settled
+            if low > most or high < least:
+                return f"this can never hold: {reason}."
     if {Quantity.LAST, Quantity.LEADING} <= {condition.quantity for condition in conditions if condition.low}:
         return '"last" and "leading" can never hold together.'
     return None
