@@ -82,6 +82,7 @@ class Rows(Record):
     winners: Annotated[list[Int8], BATCH_GAMES]
     points: Annotated[list[Int16], BATCH_GAMES * MAX_PLAYERS]
     health: Annotated[list[Int16], BATCH_GAMES * MAX_PLAYERS]
+    eliminated_on: Annotated[list[Int16], BATCH_GAMES * MAX_PLAYERS]  # the turn, or 0
     bought: Annotated[list[Int32], BATCH_GAMES]  # the game's number of purchases
     seat: Annotated[list[Int8], _BATCH_PURCHASES]
     card: Annotated[list[Int16], _BATCH_PURCHASES]
@@ -115,6 +116,7 @@ def _write_rows(game: Game, rows: Rows) -> None:
     for seat in range(table.players):
         rows.points[row * table.players + seat] = table.monsters[seat].points
         rows.health[row * table.players + seat] = table.monsters[seat].health
+        rows.eliminated_on[row * table.players + seat] = table.monsters[seat].story.eliminated_on
     rows.bought[row] = game.hidden.purchase_count
     for index in range(game.hidden.purchase_count):
         purchase, at = game.purchases[index], rows.purchases + index

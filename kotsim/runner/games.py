@@ -53,7 +53,7 @@ def play_columns(match: Match, first: int, end: int) -> Columns:
         first += games
         for names, length in (
             (("turns", "ending", "winners", "bought"), games),
-            (("points", "health"), games * match.arm.players),
+            (("points", "health", "eliminated_on"), games * match.arm.players),
             (("seat", "card", "turn", "price"), rows["purchases"]),
         ):
             for name in names:
@@ -96,6 +96,7 @@ def _seats(match: Match, numbers: Any, indices: Any, columns: Columns) -> pl.Dat
             "win": win_shares(columns["winners"], arm.players).ravel(),
             "points": columns["points"],
             "health": columns["health"],
+            "eliminated_on": pl.Series(columns["eliminated_on"]).replace(0, None),
         }
     )
 
