@@ -7,13 +7,14 @@ from typing import Annotated
 import typer
 
 from kotsim import __version__
-from kotsim.cli import cards, init, replay, report, run, scenario, tournament, tune
+from kotsim.cli import cards, compare, init, replay, report, run, scenario, tournament, tune
 from kotsim.cli import list as list_
 from kotsim.cli.failures import with_plain_failures
 
 _COMMANDS = {
     "run": run,
     "cards": cards,
+    "compare": compare,
     "tournament": tournament,
     "tune": tune,
     "report": report,

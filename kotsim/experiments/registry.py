@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kotsim.errors import BadInput
+from kotsim.experiments.compare import comparison_arms
 from kotsim.experiments.tournament import tournament_arms
 from kotsim.runner.plan import run_arms
 from kotsim.runner.shard import Arm
@@ -36,6 +37,12 @@ EXPERIMENTS = {
         "kotsim.analysis.card_values:analyse_cards",
         "kotsim.report.cards_page:cards_page",
         "kotsim.report.cards_text:cards_headlines",
+    ),
+    "compare": Experiment(
+        lambda manifest: comparison_arms(manifest.study),
+        "kotsim.analysis.comparison:analyse_comparison",
+        "kotsim.report.comparison_page:comparison_page",
+        "kotsim.report.comparison_text:comparison_headlines",
     ),
     "tournament": Experiment(
         lambda manifest: tournament_arms(manifest.study),

@@ -19,6 +19,7 @@ _NO_PART_OF_IDENTITY: dict[str, Any] = {
     "strategies": {"__all__": {"description", "text", "sources", "plugin_file"}},
     "cards": {"__all__": {"name", "aliases", "text"}},
 }
+_NO_PART_OF_IDENTITY["variants"] = {"__all__": _NO_PART_OF_IDENTITY | {"changes": True}}
 
 
 def run_identity(study: Study, command: str = "run") -> str:

@@ -9,15 +9,17 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from kotsim import limits
+from kotsim.errors import BadInput
 from kotsim.study.deck import BASE_DECK, load_deck
 from kotsim.study.files import locate, read_document
-from kotsim.study.messages import Where
-from kotsim.study.model import Rules, Study
+from kotsim.study.messages import Where, shown
+from kotsim.study.model import VARIED_FIELDS, Rules, Study, Variant
 from kotsim.study.options import SET, table_of_sets
 from kotsim.study.rules import edit_rules
 from kotsim.study.strategy import load_strategies
 from kotsim.study.tables import Table, read_table
 from kotsim.study.values import NAME, PATH, OneOf, Several, Share, Value, Whole
+from kotsim.study.variants import MAX_VARIANTS, VARY, Edit, named_edits, setting_of, varied_edits
 
 DEFAULT_STUDY = "base"
 MAX_STRATEGIES = 100
@@ -62,6 +64,7 @@ class StudyTable(Table):
     deck: Annotated[str, PATH] = BASE_DECK
     rules: dict[str, Any] = Field(default_factory=dict)
     cards: dict[str, Any] = Field(default_factory=dict)
+    variants: dict[str, Any] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -82,10 +85,12 @@ def load_study(
     seed: int | str | None = None,
     sets: Sequence[str] = (),
     others: Sequence[tuple[str, str, object]] = (),
+    vary: Sequence[str] | None = None,
 ) -> Study:
     """The study that `source` names, a shipped one or a path. `sets` override it, and the other options those.
 
     `others` are a command's own options: the name of each, the key that it sets, and its value or None.
+    `vary` are the `--vary` options of a comparison. Without it, the study's named variants are left out too.
     """
     path = locate("study", DEFAULT_STUDY if source is None else source, Path(), Where.option("STUDY"))
     document = read_document(path)
@@ -96,7 +101,49 @@ def load_study(
         *(_layer({key: text}, Where.option(f"--{key}"), Path()) for key, text in options.items() if text is not None),
         *(_layer({key: value}, Where.option(name), Path()) for name, key, value in others if value is not None),
     ]
-    return _resolve(path.stem, layers)
+    study = _resolve(path.stem, layers)
+    return study if vary is None else study.model_copy(update={"variants": _variants(study, layers, vary)})
+
+
+def _variants(study: Study, layers: Sequence[_Layer], vary: Sequence[str]) -> tuple[Variant, ...]:
+    edits = [
+        (edit, layer.folder) for layer in layers for edit in named_edits(layer.table.variants, layer.where / "variants")
+    ]
+    edits += [(edit, Path()) for edit in varied_edits(vary)]
+    if not edits:
+        raise VARY.refuse(
+            "there is nothing to compare. Give --vary KEY=V1,V2, such as --vary rules.rolls=2,4,"
+            " or add a [variants.NAME] table to the study."
+        )
+    if len(edits) > MAX_VARIANTS:
+        raise VARY.refuse(f"a comparison can have at most {MAX_VARIANTS} variants, and this has {len(edits):,}.")
+    variants: dict[str, Variant] = {}
+    for edit, folder in edits:
+        if edit.name in variants:
+            raise edit.where.refuse(f"there is already a variant called {shown(edit.name)}. Give this another name.")
+        variants[edit.name] = _variant(study, layers, edit, folder)
+    return tuple(variants.values())
+
+
+def _variant(study: Study, layers: Sequence[_Layer], edit: Edit, folder: Path) -> Variant:
+    """A variant is one more layer, over the file and all the options."""
+    layer = _layer(edit.table, edit.where, folder)
+    try:
+        varied = _resolve(study.name, [*layers, layer])
+    except BadInput as error:
+        if str(error).startswith(str(edit.where)):
+            raise
+        # The fault shows in the study's own keys, as when it edits a card that the variant's deck lacks.
+        raise BadInput(f"With the variant {shown(edit.name)}: {error}") from None
+    return Variant(
+        name=edit.name,
+        description=layer.table.description,
+        changes=edit.changes,
+        edited=tuple(sorted(layer.table.cards)),
+        key=edit.key,
+        setting=setting_of(varied, edit.key),
+        **{key: getattr(varied, key) for key in VARIED_FIELDS if getattr(varied, key) != getattr(study, key)},
+    )
 
 
 def _layer(table: dict[str, Any], where: Where, folder: Path) -> _Layer:

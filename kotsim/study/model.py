@@ -118,6 +118,29 @@ class Strategy(Frozen):
         return self.likes.get(card.id, 0.0)
 
 
+class Variant(Frozen):
+    """A changed study, to be compared with the study itself. Of the last five, None means "as in the study"."""
+
+    name: str
+    description: str = ""
+    changes: tuple[str, ...] = ()
+    """Each as `key = value`, for readers."""
+    edited: tuple[str, ...] = ()
+    """The ids of the cards that its changes name."""
+    key: str = ""
+    """The key that `--vary` gave it, if any."""
+    setting: int | None = None
+    """Its value for that key, if that is one number."""
+    strategies: tuple[Strategy, ...] | None = None
+    seating: Literal["rotate", "fixed"] | None = None
+    rules: Rules | None = None
+    cards: tuple[Card, ...] | None = None
+    deck_text: str | None = None
+
+
+VARIED_FIELDS = ("strategies", "seating", "rules", "cards", "deck_text")
+
+
 class Study(Frozen):
     name: str
     description: str = ""
@@ -141,3 +164,10 @@ class Study(Frozen):
     """The deck after the study's edits, in id order. A removed card stays, with 0 copies."""
     deck_text: str
     """The deck file as it was written."""
+    variants: tuple[Variant, ...] = ()
+    """Only a comparison resolves them, so they are no part of any other run."""
+
+    def varied(self, variant: Variant) -> "Study":
+        """Return the study that a variant plays."""
+        changes = {key: value for key in VARIED_FIELDS if (value := getattr(variant, key)) is not None}
+        return self.model_copy(update=changes | {"variants": ()})

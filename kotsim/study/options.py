@@ -9,15 +9,15 @@ from kotsim.study.messages import Where, shown
 SET = Where("--set", form="{origin} {keys}")
 
 
-def table_of_sets(sets: Sequence[str]) -> dict[str, Any]:
+def table_of_sets(sets: Sequence[str], where: Where = SET) -> dict[str, Any]:
     """Where two set the same key, the later one counts."""
     table: dict[str, Any] = {}
     for setting in sets:
         key, equals, text = (part.strip() for part in setting.partition("="))
         keys = [part.strip() for part in key.split(".")]
         if not equals or not all(keys) or not text:
-            raise SET.refuse(f"must be KEY=VALUE, such as rules.rolls=4, not {shown(setting)}.")
-        value = _parse_value(text, SET / key)
+            raise where.refuse(f"must be KEY=VALUE, such as rules.rolls=4, not {shown(setting)}.")
+        value = _parse_value(text, where / key)
         for part in reversed(keys):
             value = {part: value}
         table = _merged(table, value)

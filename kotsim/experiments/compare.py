@@ -1,0 +1,39 @@
+"""A comparison's schedule: arm 0 plays the study, and arm n its nth variant, all on the same deals."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from kotsim.errors import BadInput
+from kotsim.report.wording import counted
+from kotsim.runner.plan import run_arms
+from kotsim.runner.run import StoreOptions, store_arms
+from kotsim.runner.shard import Arm
+from kotsim.study.messages import shown
+from kotsim.study.model import Study
+
+if TYPE_CHECKING:
+    from kotsim.store.parts import StoredRun
+
+DEFAULT_GAMES = 200_000
+"""For each variant, where no study gives a number: differences in win rate to about ±0.25 points."""
+
+
+def comparison_arms(study: Study) -> list[Arm]:
+    arms = run_arms(study)
+    for number, variant in enumerate(study.variants, 1):
+        try:
+            arms += [replace(arm, number=number) for arm in run_arms(study.varied(variant))]
+        except BadInput as error:
+            raise BadInput(f"With the variant {shown(variant.name)}: {error}") from None
+    return arms
+
+
+def run_comparison(study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
+    arms = comparison_arms(study)
+    if progress := options.get("progress"):
+        progress.note(
+            f"The study and {counted(len(study.variants), 'variant')} play the same {counted(study.games, 'deal')} "
+            f"at each table size: {len(arms) * study.games:,} games in all."
+        )
+    return store_arms("compare", study, arms, out, **options)

@@ -1,0 +1,105 @@
+"""A comparison's charts: a panel for each metric, with the variants along a curve or one under another."""
+
+from collections.abc import Iterator
+from math import ceil
+from textwrap import wrap
+from typing import Any
+
+import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from kotsim.analysis.comparison import IN_TURNS
+from kotsim.report.chart_style import BAR, INK, MARK, MUTED, styled_figure, to_svg
+from kotsim.report.charts import fit_label
+from kotsim.report.comparison_text import STANDING_OUT, level, metric_name
+
+_COLUMNS = 3
+_LABEL_WIDTH = 30
+_DOT: dict[str, Any] = {"marker": "o", "linestyle": "none", "color": MARK, "markersize": 4.5}
+_ZERO: dict[str, Any] = {"color": MUTED, "linestyle": "--", "linewidth": 1}
+_OWN: dict[str, Any] = {"marker": "D", "linestyle": "none", "color": INK, "markersize": 4.5, "zorder": 4}
+
+
+def sweep_chart(title: str, key: str, own_setting: int | None, rows: pl.DataFrame) -> bytes:
+    """Draw each metric's difference against `setting`. The curve passes through zero at the study's own setting."""
+    with styled_figure(title, 0.9 + 1.75 * _panel_rows(rows)) as figure:
+        for axes, own, unit in _panels(figure, rows, share="sharey"):
+            curve = dict(own.select("setting", "difference").rows())
+            if own_setting is not None:
+                curve.setdefault(own_setting, 0.0)
+                axes.plot(own_setting, 0, **_OWN)
+            axes.axhline(0, **_ZERO)
+            axes.plot(*zip(*sorted(curve.items()), strict=True), color=BAR, linewidth=2)
+            axes.vlines(own["setting"].to_numpy(), own["low"].to_numpy(), own["high"].to_numpy(), color=MARK)
+            _dots(axes, own, "setting", "difference")
+            axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+            axes.set_ylabel(unit, fontsize=8)
+            axes.set_xlabel(fit_label(key), fontsize=8)
+            axes.grid(axis="y")
+        _legend(figure, [] if own_setting is None else [Line2D([], [], label="The study", **_OWN)])
+        return to_svg(figure)
+
+
+def variants_chart(title: str, rows: pl.DataFrame) -> bytes:
+    """Draw each metric's difference, with a row for each variant."""
+    names = rows["variant"].unique(maintain_order=True).to_list()
+    rows = rows.with_columns(place=pl.col("variant").replace_strict(names, range(len(names))))
+    labels = [_variant_label(name) for name in names]
+    row_height = 0.32 if any("\n" in label for label in labels) else 0.2
+    with styled_figure(title, 0.9 + (0.95 + row_height * len(names)) * _panel_rows(rows)) as figure:
+        for index, (axes, own, unit) in enumerate(_panels(figure, rows, share="sharex")):
+            axes.axvline(0, **_ZERO)
+            axes.hlines(own["place"].to_numpy(), own["low"].to_numpy(), own["high"].to_numpy(), color=MARK)
+            _dots(axes, own, "difference", "place")
+            axes.set_yticks(range(len(names)), [""] * len(names) if index % _COLUMNS else labels)
+            axes.set_ylim(len(names) - 0.4, -0.6)
+            axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+            axes.set_xlabel(unit, fontsize=8)
+            axes.tick_params(axis="y", length=0)
+            axes.grid(color="#eef0f3")
+        _legend(figure, [Line2D([], [], label="The study", **_ZERO)])
+        return to_svg(figure)
+
+
+def _variant_label(name: str) -> str:
+    """Variants of one key differ at their ends, so a long name takes a second line before it is cut."""
+    short = name.removeprefix("rules.").removeprefix("cards.")
+    return "\n".join(wrap(fit_label(short, 2 * _LABEL_WIDTH - 1), _LABEL_WIDTH))
+
+
+def _panel_rows(rows: pl.DataFrame) -> int:
+    return ceil(rows["metric"].n_unique() / _COLUMNS)
+
+
+def _panels(figure: Figure, rows: pl.DataFrame, share: str) -> Iterator[tuple[Axes, pl.DataFrame, str]]:
+    """Yield each metric's axes, its rows in the unit shown, and that unit. Panels of one kind share their scale."""
+    first_of_kind: dict[str, Axes] = {}
+    for index, own in enumerate(rows.partition_by("metric"), 1):
+        row = own.row(0, named=True)
+        kind, in_turns = row["metric"].split(".")[0], row["metric"] in IN_TURNS
+        axes = figure.add_subplot(_panel_rows(rows), _COLUMNS, index, **{share: first_of_kind.get(kind)})
+        first_of_kind.setdefault(kind, axes)
+        title = f"{fit_label(metric_name(row['metric']), 26)}\n{level(row, 'baseline', with_bounds=False)} in the study"
+        axes.set_title(title, fontsize=8.5, loc="left")
+        axes.tick_params(labelsize=8)
+        scaled = own.with_columns(pl.col("difference", "low", "high") * (1 if in_turns else 100))
+        yield axes, scaled, "Change, turns" if in_turns else "Change, % points"
+
+
+def _dots(axes: Axes, rows: pl.DataFrame, x: str, y: str) -> None:
+    stands_out = pl.col("verdict").is_in(STANDING_OUT)
+    for some, fill in ((rows.filter(stands_out), MARK), (rows.filter(~stands_out), "white")):
+        axes.plot(some[x].to_numpy(), some[y].to_numpy(), markerfacecolor=fill, zorder=3, **_DOT)
+
+
+def _legend(figure: Figure, others: list[Line2D]) -> None:
+    handles = [
+        Line2D([], [], label="Stands out", **_DOT),
+        Line2D([], [], label="Could be luck", markerfacecolor="white", **_DOT),
+        Line2D([], [], label="95% interval", color=MARK),
+        *others,
+    ]
+    figure.legend(handles=handles, loc="outside lower right", ncols=len(handles), fontsize=9)

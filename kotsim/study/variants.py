@@ -1,0 +1,138 @@
+"""What the variants of a study change: `--vary KEY=V1,V2` options, and `[variants.NAME]` tables."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from kotsim.study.effects import takes
+from kotsim.study.messages import Where, listed, shown, unknown
+from kotsim.study.model import Card, Rules, Study
+from kotsim.study.options import table_of_sets
+from kotsim.study.rules import rules_table
+from kotsim.study.tables import read_value
+from kotsim.study.values import NAME
+
+VARY = Where("--vary", form="{origin} {keys}")
+MAX_VARIANTS = 100
+
+_VARIABLE = ("rules", "cards", "deck", "strategies", "seating")
+_SHARED = {
+    "players": "tables of different sizes share no deals, so they cannot be paired."
+    " Give --players 2,4 to compare the variants at each size, or use `kotsim run --players 2-6`.",
+    "games": "every variant plays the same deals, so all have one number of games. Set it with --games.",
+    "seed": "every variant plays the same deals, so all have one seed. Set it with --seed.",
+}
+_TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|(?<!\w)'[^']*'|.""", re.DOTALL)
+_BARE_LIST = re.compile(r"""\[[^"'{}\[\]]*[^\W\d][^"'{}\[\]]*\]""")
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A variant as it was written."""
+
+    name: str
+    table: dict[str, Any]
+    where: Where
+    key: str = ""
+    """The key of the option that it came from."""
+
+    @property
+    def changes(self) -> tuple[str, ...]:
+        return tuple(f"{key} = {_as_text(value)}" for key, value in _leaves(self.table) if key != "description")
+
+
+def named_edits(tables: dict[str, Any], where: Where) -> Iterator[Edit]:
+    for name, table in tables.items():
+        here = where / name
+        if not isinstance(table, dict):
+            raise here.refuse(f"a variant is a table of changes, such as rules.rolls = 4, not {shown(table)}.")
+        for key in table:
+            if key != "description":
+                _check_variable(key, here / key)
+        yield Edit(read_value(NAME, name, here), table, here)
+
+
+def varied_edits(options: Sequence[str]) -> Iterator[Edit]:
+    """Yield a variant for each value of each option. One that is given twice counts once."""
+    seen = set()
+    for option in options:
+        written, _, text = option.partition("=")
+        keys = [part.strip() for part in written.split(".")]
+        key, values = ".".join(keys), _split(text)
+        if not all(keys) or not all(values):
+            raise VARY.refuse(f"must be KEY=V1,V2, such as rules.rolls=2,4, not {shown(option)}.")
+        _check_variable(keys[0], VARY / keys[0])
+        for value in values:
+            if key == "rules.faces" and value[0] not in "[\"'":
+                raise (VARY / key).refuse(
+                    "commas part the variants, so a die goes in brackets: 'rules.faces=[1,2,3,heart,smash]'."
+                )
+            if (name := f"{key}={value}") not in seen:
+                seen.add(name)
+                yield Edit(name, table_of_sets([f"{key}={_quoted(value)}"], VARY), VARY, key)
+
+
+def setting_of(study: Study, key: str) -> int | None:
+    """Return the study's value for a key, if that is one number."""
+    cards = {card.id: card for card in study.cards}
+    value: object = None
+    match key.split("."):
+        case ["rules", rule]:
+            value = rules_table(study.rules)[rule]
+        case ["cards", card, *path] if card in cards:
+            value = _card_setting(cards[card], path)
+    return value if type(value) is int else None
+
+
+def _card_setting(card: Card, path: list[str]) -> object:
+    match path:
+        case ["cost" | "copies" as number]:
+            return getattr(card, number)
+        case ["amount" | "fee" | "charges" | "every" as number]:
+            return next((getattr(effect, number) for effect in card.effects if takes(effect, number)), None)
+        case ["effects", position, number]:
+            return getattr(card.effects[int(position)], number, None)
+    return None
+
+
+def _check_variable(key: str, where: Where) -> None:
+    if key in _SHARED:
+        raise where.refuse(_SHARED[key])
+    if key in Study.model_fields and key not in _VARIABLE:
+        raise where.refuse(f"this changes no game. A variant can change {listed(_VARIABLE, 'and')}.")
+    # A rule without its prefix is refused later, with the advice that `--set` gives.
+    if key not in (*_VARIABLE, *Rules.model_fields):
+        raise where.refuse(unknown("key", key, _VARIABLE))
+
+
+def _split(text: str) -> list[str]:
+    """Split at the commas that are outside brackets and quotes."""
+    values, depth = [""], 0
+    for token in _TOKEN.findall(text):
+        depth += (token in ("[", "{")) - (token in ("]", "}"))
+        if token == "," and not depth:
+            values.append("")
+        else:
+            values[-1] += token
+    return [value.strip() for value in values]
+
+
+def _quoted(value: str) -> str:
+    """Let a list hold bare words, as in [balanced,careful]."""
+    if _BARE_LIST.fullmatch(value):
+        return _as_text([item.strip() for item in value[1:-1].split(",")])
+    return value
+
+
+def _as_text(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _leaves(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _leaves(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value

@@ -1,0 +1,60 @@
+"""Reading `--vary` and `[variants.NAME]`."""
+
+import re
+
+import pytest
+
+from kotsim.errors import BadInput
+from kotsim.experiments.compare import comparison_arms
+from kotsim.store.identity import run_identity
+from kotsim.study.load import load_study
+from kotsim.study.model import Study
+
+
+def test_each_value_is_a_variant_and_lists_go_in_brackets():
+    vary = ["rules.start_energy=1, [0,2]", "rules.faces=[1,smash]", "strategies=careful,[random,careful]"]
+    study = load_study(None, sets=["rules.rolls=5"], vary=[*vary, "cards.energize.amount=4,4"])
+    assert Study.model_validate_json(study.model_dump_json()) == study
+    everyone, second, die, one, two, _ = map(study.varied, study.variants)
+    assert (everyone.rules.start_energy, second.rules.start_energy) == ((1,) * 6, (0, 2, 0, 0, 0, 0))
+    assert [face.name for face in die.rules.faces] == ["ONE", "SMASH"]
+    assert [[each.name for each in varied.strategies] for varied in (one, two)] == [["careful"], ["random", "careful"]]
+    assert die.rules.rolls == two.rules.rolls == 5
+    assert study.variants[1].name == "rules.start_energy=[0,2]"
+    assert [each.setting for each in study.variants] == [1, None, None, None, None, 4]
+
+
+def test_variants_count_in_a_comparisons_identity_only_and_their_prose_never(tmp_path):
+    def identity(text, command):
+        (tmp_path / "s.toml").write_text(text)
+        return run_identity(load_study(str(tmp_path / "s.toml"), vary=() if command == "compare" else None), command)
+
+    text = "[variants.a]\ncards.tank.cost = 2\n"
+    assert identity(text, "run") == identity("", "run")
+    assert identity(text, "compare") == identity(text + 'description = "x"\ncards.tank.name = "T"', "compare")
+    assert identity(text, "compare") != identity(text.replace("2", "3"), "compare")
+
+
+@pytest.mark.parametrize(
+    ("vary", "message"),
+    [
+        ([], "nothing to compare"),
+        (["rules.rolls"], "must be KEY=V1,V2"),
+        (["rules.rolls=3,"], "must be KEY=V1,V2"),
+        (["rules.rolls=3,99"], "--vary rules.rolls: must be a whole number"),
+        (["rolls=4"], 'Did you mean "rules.rolls"'),
+        (["rule.rolls=4"], 'Did you mean "rules"'),
+        (["games=1,2"], "Set it with --games"),
+        (["seed=1,2"], "Set it with --seed"),
+        (["players=2,4"], "cannot be paired"),
+        (["branchings=2"], "changes no game"),
+        (["rules.faces=1,2,heart"], "goes in brackets"),
+        (["cards.extra_hed.cost=1"], 'Did you mean "extra_head"'),
+        (["deck=none"], 'With the variant "deck=none": --set cards.tank'),
+        (["strategies=[random,random,random,random,random]"], "seats at most 4"),
+        (["rules.turn_limit=" + ",".join(map(str, range(1, 102)))], "at most 100 variants"),
+    ],
+)
+def test_a_bad_variant_is_refused(vary, message):
+    with pytest.raises(BadInput, match=re.escape(message)):
+        comparison_arms(load_study(None, sets=["cards.tank.cost=3"], vary=vary))
