@@ -18,6 +18,8 @@ from kotsim.report.comparison_text import STANDING_OUT, level, metric_name
 
 _COLUMNS = 3
 _LABEL_WIDTH = 30
+_MOST_STRETCH = 4
+"""The study's own setting is left off a curve that it would squash by more than this."""
 _DOT: dict[str, Any] = {"marker": "o", "linestyle": "none", "color": MARK, "markersize": 4.5}
 _ZERO: dict[str, Any] = {"color": MUTED, "linestyle": "--", "linewidth": 1}
 _OWN: dict[str, Any] = {"marker": "D", "linestyle": "none", "color": INK, "markersize": 4.5, "zorder": 4}
@@ -25,6 +27,9 @@ _OWN: dict[str, Any] = {"marker": "D", "linestyle": "none", "color": INK, "marke
 
 def sweep_chart(title: str, key: str, own_setting: int | None, rows: pl.DataFrame) -> bytes:
     """Draw each metric's difference against `setting`. The curve passes through zero at the study's own setting."""
+    settings = rows["setting"].to_list()
+    if own_setting is not None and _span([*settings, own_setting]) > _MOST_STRETCH * _span(settings):
+        own_setting = None
     with styled_figure(title, 0.9 + 1.75 * _panel_rows(rows)) as figure:
         for axes, own, unit in _panels(figure, rows, share="sharey"):
             curve = dict(own.select("setting", "difference").rows())
@@ -64,9 +69,13 @@ def variants_chart(title: str, rows: pl.DataFrame) -> bytes:
         return to_svg(figure)
 
 
+def _span(settings: list[int]) -> int:
+    return max(settings) - min(settings)
+
+
 def _variant_label(name: str) -> str:
     """Variants of one key differ at their ends, so a long name takes a second line before it is cut."""
-    short = name.removeprefix("rules.").removeprefix("cards.")
+    short = name.removeprefix("rules.").removeprefix("cards.").replace(", ", ",").replace(",", ", ")
     return "\n".join(wrap(fit_label(short, 2 * _LABEL_WIDTH - 1), _LABEL_WIDTH))
 
 

@@ -32,14 +32,15 @@ def metric_name(metric: str) -> str:
 
 
 def worth_showing(differences: pl.DataFrame) -> pl.DataFrame:
-    """Leave out the endings that hardly occur, and the win rate of a strategy that has only itself to beat."""
+    """Leave out endings that hardly occur, a lone strategy's win rate, and waiting in a duel, where nobody waits."""
     metric = pl.col("metric")
     is_strategy = metric.str.starts_with("strategy.")
     is_alone = is_strategy & (is_strategy.sum().over("variant") == 1)
     is_rare = metric.is_in(["ending.nobody", "ending.turn_limit"]) & (
         pl.max_horizontal("baseline", "value").max().over("metric") < _NOTABLE
     )
-    return differences.filter(~is_alone & ~is_rare)
+    is_duel_wait = (metric == "turns_eliminated") & (pl.col("players") == 2)
+    return differences.filter(~is_alone & ~is_rare & ~is_duel_wait)
 
 
 def comparison_headlines(results: Comparison) -> list[Topic]:
