@@ -34,6 +34,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=300_000, help="for each timing")
     parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--quick", action="store_true", help="leave out what takes minutes")
     options = parser.parse_args()
 
     baselines, runs = [], []
@@ -52,6 +53,10 @@ def main() -> None:
         ["A worker's peak memory", f"{max(run['peak_mb'] for run in runs):.0f} MB", "under 500 MB"],
         ["A plug-in's turn, in built-in turns", plugin_cost, "at most 1.15"],
     ]
+    if not options.quick:
+        cards = figures_of(sys.executable, HERE / "card_cost.py")
+        rows.append(["All cards to 0.5 points, in plain games", f"{cards['plain_games']:,.0f}", "at most 15,000,000"])
+        rows.append(["  variance saved by pairing", f"{cards['variance_saved']:.0%}", ""])
     print_table(f"Medians of {options.repeats} interleaved repeats", ["Measure", "Measured", "Target"], rows)
 
 

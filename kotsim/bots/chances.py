@@ -8,6 +8,8 @@ from kotsim.vocabulary import FIRST_YES_OR_NO, Face, Quantity, Trigger
 
 _CHASING = 0.55
 """A monster that is paid for a face goes after it with about this share of its rerolls."""
+_DUEL_CHASING = 0.4
+"""A duel leaves few rerolls to spare for numbers."""
 _ALL_FACES = 0.11
 """The chance of six different faces, for a monster that tries when the first roll is promising."""
 _ENERGY_FALL = 0.7
@@ -22,7 +24,7 @@ def trigger_rate(trigger: Trigger, living: int) -> float:
         Trigger.WOUND: 0.8 if duel else 0.3 * living,
         Trigger.WOUNDED: 0.8 if duel else 0.3 * living,
         Trigger.OTHER_FALLS: 0.055 * (living - 2),
-        Trigger.YIELD: 0.3 if duel else 0.4,
+        Trigger.YIELD: 0.55 if duel else 0.4,
         Trigger.ENTER: 0.3 if duel else 0.45,
         Trigger.BUY_ANOTHER: 0.25,
         Trigger.SWEEP: 0.05,
@@ -41,15 +43,20 @@ def mean_of(quantity: Quantity, every: int, rules: Rules, living: int) -> float:
 def _spread(quantity: Quantity, rules: Rules, living: int) -> Mapping[int, float]:
     """Return the chance of each value."""
     if quantity >= FIRST_YES_OR_NO:
-        usual = {Quantity.CAUSED_LOSS: 0.8 if living == 2 else 0.4, Quantity.ATTACKER_IN_TOKYO: 0.2}
+        usual = {Quantity.CAUSED_LOSS: 0.8 if living == 2 else 0.4, Quantity.ATTACKER_IN_TOKYO: 0.05}
+        usual[Quantity.IN_TOKYO] = 1 / (living + 1.5) + 0.05
         yes = (usual | dict.fromkeys((Quantity.LAST, Quantity.LEADING), 0.6 / living)).get(quantity, 1 / living)
         return {0: 1 - yes, 1: yes}
+    chasing = _DUEL_CHASING if living == 2 else 1.0
     if quantity <= Quantity.SMASHES:
         each_roll = rules.faces.count(Face(min(quantity, Face.SMASH))) / len(rules.faces)
-        return _binomial(rules.dice, 1 - (1 - each_roll) ** (1 + _CHASING * (rules.rolls - 1)))
+        return _binomial(
+            rules.dice,
+            1 - (1 - each_roll) ** (1 + _CHASING * (chasing if quantity <= Quantity.THREES else 1) * (rules.rolls - 1)),
+        )
     if quantity == Quantity.FACES:
         most = min(rules.dice, len(set(rules.faces)))
-        return {most - 3: 0.3, most - 2: 0.35, most - 1: 0.35 - _ALL_FACES, most: _ALL_FACES}
+        return {most - 3: 0.3, most - 2: 0.35, most - 1: 0.35 - _ALL_FACES * chasing, most: _ALL_FACES * chasing}
     if quantity == Quantity.HEALTH:
         return _weighted({health: health for health in range(1, rules.health + 1)})
     if quantity == Quantity.POINTS:

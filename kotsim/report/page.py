@@ -1,6 +1,6 @@
 """What a report says, apart from its format. Every string here is plain text, which each format escapes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,22 @@ class Section:
 
 
 @dataclass(frozen=True)
+class Finding:
+    text: str
+    """A plain sentence or two, with the figure, its interval and its number of games."""
+    importance: float
+    """About the win share that is at stake, so that findings of any kind can be ranked."""
+    chart: str = ""
+    """The `Chart.name` that shows it."""
+    command: str = ""
+    purpose: str = ""
+    """What the command is for, such as "Test a fix"."""
+
+
+@dataclass(frozen=True)
 class Page:
     title: str
     paragraphs: list[str]
     sections: list[Section]
+    findings: list[Finding] = field(default_factory=list)
+    """The most important first."""

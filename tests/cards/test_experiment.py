@@ -77,7 +77,12 @@ def test_identical_arms_differ_by_exactly_zero(tmp_path, strategy):
 def test_a_card_that_wins_the_game_is_beyond_every_price(tmp_path):
     cards, _ = measured(tmp_path, planted("win", 2, points(20), 6), "measure=win", "branchings=300")
     win = cards["win"]
-    assert (win["fair_price"], win["fair_price_low"], win["fair_price_high"], win["beyond"]) == (None, 14, None, "above")
+    assert (win["fair_price"], win["fair_price_low"], win["fair_price_high"], win["beyond"]) == (
+        None,
+        14,
+        None,
+        "above",
+    )
     assert made_up.table(tmp_path, "branches").filter(card="win")["win_with"].mean() > 0.98
     assert win["verdict"] == "underpriced" and win["take_rate"] > 0.9
 
