@@ -13,6 +13,7 @@ _NO_PART_OF_IDENTITY: dict[str, Any] = {
     "branchings": True,
     "trunk_games": True,
     "margin": True,
+    "expect": True,
     "name": True,
     "description": True,
     "deck_text": True,

@@ -10,10 +10,11 @@ from pydantic import Field
 
 from kotsim import limits
 from kotsim.errors import BadInput
-from kotsim.study.deck import BASE_DECK, load_deck
-from kotsim.study.files import locate, read_document
-from kotsim.study.messages import Where, shown
-from kotsim.study.model import VARIED_FIELDS, Rules, Study, Variant
+from kotsim.study.bounds import FIGURES, overlaid, read_bounds
+from kotsim.study.deck import BASE_DECK, Deck, load_deck
+from kotsim.study.files import locate, read_document, shipped
+from kotsim.study.messages import Where, listed, shown, unknown
+from kotsim.study.model import VARIED_FIELDS, Bound, Rules, Study, Variant
 from kotsim.study.options import SET, table_of_sets
 from kotsim.study.rules import edit_rules
 from kotsim.study.strategy import load_strategies
@@ -64,6 +65,7 @@ class StudyTable(Table):
     deck: Annotated[str, PATH] = BASE_DECK
     rules: dict[str, Any] = Field(default_factory=dict)
     cards: dict[str, Any] = Field(default_factory=dict)
+    expect: dict[str, Any] = Field(default_factory=dict)
     variants: dict[str, Any] = Field(default_factory=dict)
 
 
@@ -102,7 +104,46 @@ def load_study(
         *(_layer({key: value}, Where.option(name), Path()) for name, key, value in others if value is not None),
     ]
     study = _resolve(path.stem, layers)
+    study = study.model_copy(update={"expect": _bounds(study, layers)})
     return study if vary is None else study.model_copy(update={"variants": _variants(study, layers, vary)})
+
+
+def load_bounds(source: str) -> tuple[Bound, ...]:
+    """The bounds of a study file alone. Its names are a stored run's, so its own deck and strategies are not read."""
+    path = locate("study", source, Path(), Where.option("--study"))
+    document = read_document(path)
+    layer = _layer(document.table, document.where, path.parent)
+    return tuple(bound for bound, _ in read_bounds(layer.table.expect, layer.where / "expect"))
+
+
+def _bounds(study: Study, layers: Sequence[_Layer]) -> tuple[Bound, ...]:
+    written: dict[str, Any] = {}
+    bounds: list[Bound] = []
+    for index, layer in enumerate(layers):
+        tables = overlaid(written, layer.table.expect)
+        written |= tables
+        bounds = [bound for bound in bounds if bound.figure not in tables]
+        overridden = {key for later in layers[index + 1 :] for key in later.table.model_fields_set}
+        for bound, where in read_bounds(tables, layer.where / "expect"):
+            _check_names(bound, study, overridden, where)
+            bounds.append(bound)
+    return tuple(bounds)
+
+
+def _check_names(bound: Bound, study: Study, overridden: set[str], where: Where) -> None:
+    """Catch a slip before the games are played. An option may still take away what a bound names."""
+    if bound.players and bound.players not in study.players and "players" not in overridden:
+        raise (where / "players").refuse(
+            f"the study has no table of {bound.players}, only {listed(study.players, 'and')}."
+        )
+    subject = FIGURES[bound.figure].subject if bound.subject else None
+    if subject == "card" and "deck" not in overridden:
+        Deck({card.id: card for card in study.cards}, "").card(bound.subject, where / "card")
+    if subject == "strategy" and "strategies" not in overridden:
+        # A tournament may add shipped strategies to the study's.
+        names = dict.fromkeys([*(strategy.name for strategy in study.strategies), *shipped("strategy")])
+        if bound.subject not in names:
+            raise (where / "strategy").refuse(unknown("strategy", bound.subject, names))
 
 
 def _variants(study: Study, layers: Sequence[_Layer], vary: Sequence[str]) -> tuple[Variant, ...]:

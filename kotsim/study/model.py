@@ -141,6 +141,18 @@ class Variant(Frozen):
 VARIED_FIELDS = ("strategies", "seating", "rules", "cards", "deck_text")
 
 
+class Bound(Frozen):
+    """What `[expect]` asks of one figure."""
+
+    figure: str
+    subject: str = ""
+    """A strategy's name or a card's id. Without one, the bound holds for each."""
+    players: int | None = None
+    """None for every table size."""
+    min: float | None = None
+    max: float | None = None
+
+
 class Study(Frozen):
     name: str
     description: str = ""
@@ -164,6 +176,7 @@ class Study(Frozen):
     """The deck after the study's edits, in id order. A removed card stays, with 0 copies."""
     deck_text: str
     """The deck file as it was written."""
+    expect: tuple[Bound, ...] = ()
     variants: tuple[Variant, ...] = ()
     """Only a comparison resolves them, so they are no part of any other run."""
 
