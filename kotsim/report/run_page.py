@@ -1,37 +1,42 @@
 """The page of a plain run: a section for each table size, then how it was made."""
 
+from typing import Any
+
 import polars as pl
 
+from kotsim.analysis.card_frames import CardValues
 from kotsim.analysis.results import Results
+from kotsim.report.cards_text import fair_price
 from kotsim.report.charts import Panel, length_chart, rates_chart
 from kotsim.report.common import captioned, how_it_was_made, opening, table_size
 from kotsim.report.habits import habit_topics
 from kotsim.report.page import Page, Section, Table, Topic
-from kotsim.report.wording import ENDINGS, counted, number, percent, seat_name
+from kotsim.report.wording import ENDINGS, NOTHING, counted, number, percent, seat_name
 from kotsim.store.manifest import Manifest
 from kotsim.study.model import Study
 
 
-def run_page(manifest: Manifest, results: Results) -> Page:
+def run_page(manifest: Manifest, results: Results, values: CardValues | None = None) -> Page:
+    """With `values`, the table of cards also shows what each was measured to be worth."""
     study = manifest.study
     seating = "take every distinct seating in turn" if study.seating == "rotate" else "sit as listed"
     method = (
         "Each game is one observation, however many of its seats share a strategy or buy a card. "
         "A win shared by two monsters counts half for each."
     )
-    sections = [_table_size(players, results.at(players), study) for players in results.tables["players"]]
+    sections = [_table_size(players, results.at(players), study, values) for players in results.tables["players"]]
     sections.append(how_it_was_made(manifest, f"They repeat until the table is full, and {seating}.", [method]))
     return Page(f"Balance report: {study.name}", opening(manifest), sections)
 
 
-def _table_size(players: int, results: Results, study: Study) -> Section:
+def _table_size(players: int, results: Results, study: Study, values: CardValues | None) -> Section:
     topics = [
         _seats(players, results.seats, is_confounded=study.seating == "fixed" and results.strategies.height > 1),
         _strategies(players, results.strategies),
         *habit_topics(results.habits, results.strategies["strategy"].to_list()),
         _length(players, results),
         _endings(players, results.endings),
-        _cards(players, results.cards),
+        _cards(players, results.cards, values.at(players).cards.to_dicts() if values else []),
     ]
     return table_size(results, topics)
 
@@ -90,7 +95,7 @@ def _endings(players: int, endings: pl.DataFrame) -> Topic:
     )
 
 
-def _cards(players: int, cards: pl.DataFrame) -> Topic:
+def _cards(players: int, cards: pl.DataFrame, values: list[dict[str, Any]]) -> Topic:
     if cards.is_empty():
         return Topic("Cards", ["These games were played without cards."])
     games = counted(cards["buy_rate_games"][0], "game")
@@ -119,6 +124,11 @@ def _cards(players: int, cards: pl.DataFrame) -> Topic:
         f"was used or its effect set off. Bought in is a share of all {games}. Games counts those in which the card "
         "was bought, on which its buyers' win rate rests."
     )
+    if values:
+        measured = {row["card"]: [percent(row, "effect"), fair_price(row), f"{row['games']:,}"] for row in values}
+        columns += ["Effect", "Fair price", "Branchings"]
+        rows = [row + measured.get(card, [NOTHING] * 3) for row, card in zip(rows, cards["card"], strict=True)]
+        text += " Effect is the win share that buying at the printed price causes, and at the fair price it is zero."
     caution = (
         "Buyers' win rates are description, not cause. Whoever buys a card is alive and has energy to spare, and a "
         "card that gives points is often bought as the winning move. Even a card that does nothing can look strong."
