@@ -2,7 +2,9 @@
 
 import json
 import re
+import shutil
 import sys
+import textwrap
 
 from rich import box
 from rich.console import Console
@@ -20,6 +22,15 @@ def print_json(obj: object) -> None:
 
 def print_line(text: str = "") -> None:
     print(_harmless(text))
+
+
+def print_item(mark: str, text: str) -> None:
+    """Print an item of a list, which a terminal gets wrapped at its words."""
+    if sys.stdout.isatty():
+        width = shutil.get_terminal_size().columns
+        print_line(textwrap.fill(mark + text, width, subsequent_indent=" " * len(mark)))
+    else:
+        print_line(mark + text)
 
 
 def print_note(text: str) -> None:

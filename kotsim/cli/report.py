@@ -1,11 +1,14 @@
 """`kotsim report`."""
 
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from kotsim.cli import options
-from kotsim.cli.output import print_json, print_line, print_note, print_table
+from kotsim.cli.output import print_item, print_json, print_line, print_note, print_table
 from kotsim.experiments.registry import experiment_of
+from kotsim.report.commands import located
+from kotsim.report.page import Page
 from kotsim.report.wording import loops_caution
 from kotsim.store.manifest import read_manifest
 
@@ -30,18 +33,16 @@ def command(folder: options.RunFolder, as_json: options.Json = False) -> None:
 def present(run: "StoredRun", *, write: bool, as_json: bool) -> None:
     """Analyse a run, write its report if asked to, and print its results."""
     from kotsim.report.summary import summarise
+    from kotsim.report.write import page_of, write_run_report
 
     experiment = experiment_of(run.folder, run.manifest)
     results = resolve_name(experiment.analysis)(run)
-    page = None
-    if write:
-        from kotsim.report.write import write_run_report
-
-        page = write_run_report(run, results)
+    page = page_of(run, results)
+    path = write_run_report(run, results, page) if write else None
     if caution := loops_caution(sum(results.tables["loops_cut"])):
         print_note(f"Warning: {caution}")
     if as_json:
-        print_json(summarise(run.manifest, results, out=str(run.folder)))
+        print_json(summarise(run.manifest, results, str(run.folder), page.findings))
         return
     for players in results.tables["players"]:
         for topic in resolve_name(experiment.headlines)(results.at(players)):
@@ -49,5 +50,20 @@ def present(run: "StoredRun", *, write: bool, as_json: bool) -> None:
             for paragraph in topic.paragraphs:
                 print_line(paragraph)
             print_line()
-    if page:
-        print_line(f"Report: {page}")
+    _print_findings(page, run.folder)
+    if path:
+        print_line(f"Report: {path}")
+
+
+def _print_findings(page: Page, folder: Path) -> None:
+    from kotsim.report.render import chart_path
+
+    if page.findings:
+        print_line("Findings\n")
+    for place, finding in enumerate(page.findings, 1):
+        print_item(f"{place}. ", finding.text)
+        if chart := page.charts.get(finding.chart):
+            print_line(f"   Chart: {folder / chart_path(chart)}")
+        if finding.command:
+            print_line(f"   {finding.purpose or 'Try'}: {located(finding.command, folder)}")
+        print_line()

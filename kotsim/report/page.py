@@ -1,13 +1,21 @@
 """What a report says, apart from its format. Every string here is plain text, which each format escapes."""
 
+import re
 from dataclasses import dataclass, field
+
+_FIGURE = re.compile(r"[-+\N{MINUS SIGN}<>]? ?\d|\N{EN DASH}$")
 
 
 @dataclass(frozen=True)
 class Table:
     columns: list[str]
     rows: list[list[str]]
-    """The first cell names the row, and the others are figures."""
+    """The first cell names the row."""
+
+    def has_figures(self, column: int) -> bool:
+        """Tell whether most of a column is figures, which are aligned to the right."""
+        cells = [row[column] for row in self.rows if row[column]]
+        return 2 * sum(bool(_FIGURE.match(cell)) for cell in cells) >= len(cells)
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,8 @@ class Topic:
     table: Table | None = None
     caution: str = ""
     """What the reader must know before looking at the figures."""
+    command: str = ""
+    """A shell command, shown after the paragraphs."""
 
 
 @dataclass(frozen=True)
@@ -57,3 +67,7 @@ class Page:
     sections: list[Section]
     findings: list[Finding] = field(default_factory=list)
     """The most important first."""
+
+    @property
+    def charts(self) -> dict[str, Chart]:
+        return {topic.chart.name: topic.chart for each in self.sections for topic in each.topics if topic.chart}

@@ -2,9 +2,11 @@
 
 import base64
 import re
+import textwrap
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from kotsim.report.commands import needs_folder
 from kotsim.report.page import Chart, Page
 from kotsim.store.files import CHARTS
 
@@ -22,7 +24,8 @@ def to_html(page: Page) -> str:
 def to_markdown(page: Page) -> str:
     environment = _environment(autoescape=False)
     environment.finalize = _escape_markdown
-    return environment.get_template("page.md.jinja").render(page=page, source=chart_path)
+    environment.filters["heading_anchor"] = _heading_anchor
+    return environment.get_template("page.md.jinja").render(page=page, source=chart_path, code=_code, align=_alignment)
 
 
 def chart_path(chart: Chart) -> str:
@@ -30,7 +33,7 @@ def chart_path(chart: Chart) -> str:
 
 
 def _environment(*, autoescape: bool) -> Environment:
-    return Environment(
+    environment = Environment(
         loader=PackageLoader("kotsim.report"),
         autoescape=autoescape,
         undefined=StrictUndefined,
@@ -38,12 +41,35 @@ def _environment(*, autoescape: bool) -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.tests["needing_folder"] = needs_folder
+    return environment
 
 
 def _data_address(chart: Chart) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(chart.svg).decode()
 
 
+class _Verbatim(str):
+    """Markdown that is not to be escaped."""
+
+
+def _heading_anchor(title: str) -> str:
+    """Return the anchor that GitHub gives a heading."""
+    return re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
+
+
+def _alignment(is_right: bool) -> _Verbatim:
+    return _Verbatim("--:" if is_right else ":--")
+
+
+def _code(command: str, indent: int = 0) -> _Verbatim:
+    """Return a block of code, whose fence is longer than any run of backticks in it."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", command))])
+    return _Verbatim(textwrap.indent(f"{fence}sh\n{command}\n{fence}", " " * indent))
+
+
 def _escape_markdown(value: object) -> str:
+    if isinstance(value, _Verbatim):
+        return value
     line = " ".join(str(value).split()).translate(_ENTITIES)
     return _LIST_NUMBER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", line))

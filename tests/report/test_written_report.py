@@ -64,7 +64,9 @@ def test_users_text_stays_text_in_html_and_markdown(files):
     for page in (Parsed(files["report.html"]), markdown):
         assert {*NAMES, DESCRIPTION, "Balance report: <i>"} <= set(page.texts)
         assert not page.tags & {"script", "i", "b", "em", "code", "ol"}
-    assert set(markdown.addresses) == {name for name in files if name.startswith("charts/")}
+    assert {each for each in markdown.addresses if each[0] != "#"} == {
+        name for name in files if name.startswith("charts/")
+    }
 
 
 def test_users_text_stays_text_in_charts(files):

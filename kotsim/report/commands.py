@@ -1,0 +1,121 @@
+"""Shell commands that a report suggests. They depend on the manifest alone, and so not on where the run is kept."""
+
+import json
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from kotsim.store.manifest import Manifest
+from kotsim.study.effects import effect_table
+from kotsim.study.files import shipped
+from kotsim.study.load import DEFAULT_STUDY, load_study
+from kotsim.study.model import Card, Strategy, Study, Variant
+from kotsim.study.rules import rules_table
+from kotsim.study.strategy import load_strategy
+
+HERE = "."
+"""How a report names its own folder, in commands and in `out`."""
+_REPLAY = "kotsim replay "
+_CARD_STUDY_KEYS = ("branchings", "precision", "trunk_games", "margin", "measure")
+
+
+def study_command(manifest: Manifest, command: str, *extra: str) -> str:
+    """Return a command that simulates the run's study. `extra` are further words, whose options override its own."""
+    study = manifest.study
+    source = study.name if study.name in shipped("study") else DEFAULT_STUDY
+    start = load_study(source)
+    options = [(name, value) for name, value in _options(study, start, command) if name not in extra]
+    options += [("--set", f"{key}={_toml(value)}") for key, value in _settings(study, start, command)]
+    return shlex.join(["kotsim", command, source, *(word for option in options for word in option), *extra])
+
+
+def reproduce_command(manifest: Manifest) -> str:
+    """Return the command that plays the same games again."""
+    variants = manifest.study.variants
+    named = {variant.name: _variant_table(variant) for variant in variants if not variant.key}
+    extra = ["--set", f"variants={_toml(named)}"] if named else []
+    extra += [word for variant in variants if variant.key for word in ("--vary", variant.name)]
+    return study_command(manifest, manifest.command, *extra)
+
+
+def replay_command(manifest: Manifest, game: int) -> str:
+    """Return the command that tells one game, when it is given in the run's folder."""
+    return f"{_REPLAY}{HERE} {game}"
+
+
+def needs_folder(command: str) -> bool:
+    return command.startswith(f"{_REPLAY}{HERE} ")
+
+
+def located(command: str, folder: Path) -> str:
+    """Return a report's command as it is given from outside the run's folder."""
+    if not needs_folder(command):
+        return command
+    path = f"./{folder}" if str(folder).startswith("-") else str(folder)
+    return command.replace(f" {HERE} ", f" {shlex.quote(path)} ", 1)
+
+
+def card_changes(card: Card, before: Card | None) -> dict[str, Any]:
+    """Return the `[cards.ID]` table that makes a card of what it was before."""
+    table, old = _card_table(card), _card_table(before) if before else {}
+    return {key: value for key, value in table.items() if value != old.get(key)}
+
+
+def _card_table(card: Card) -> dict[str, Any]:
+    effects = [effect_table(effect) for effect in card.effects]
+    return card.model_dump(include={"name", "cost", "copies", "kind"}) | {"effects": effects}
+
+
+def _options(study: Study, start: Study, command: str) -> Iterator[tuple[str, str]]:
+    if command != "cards" and study.games != start.games:
+        yield "--games", str(study.games)
+    if study.players != start.players:
+        yield "--players", ",".join(map(str, study.players))
+    if study.strategies != start.strategies:
+        yield "--strategies", ",".join(map(_strategy_source, study.strategies))
+    if study.seed != start.seed:
+        yield "--seed", str(study.seed)
+
+
+def _strategy_source(strategy: Strategy) -> str:
+    for name, path in shipped("strategy").items():
+        if name == strategy.name and load_strategy(path).text == strategy.text:
+            return name
+    return strategy.plugin_file if strategy.plugin == strategy.text else f"{strategy.name}.toml"
+
+
+def _settings(study: Study, start: Study, command: str) -> Iterator[tuple[str, object]]:
+    for key in ("seating", *(_CARD_STUDY_KEYS if command == "cards" else ())):
+        if (value := getattr(study, key)) not in (getattr(start, key), None):
+            yield key, value
+    rules = rules_table(start.rules)
+    yield from ((f"rules.{key}", value) for key, value in rules_table(study.rules).items() if value != rules[key])
+    deck = {card.id: card for card in start.cards}
+    if not deck.keys() <= {card.id for card in study.cards}:
+        deck = {}
+        yield "deck", "none"
+    for card in study.cards:
+        yield from ((f"cards.{card.id}.{key}", value) for key, value in card_changes(card, deck.get(card.id)).items())
+
+
+def _variant_table(variant: Variant) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for change in variant.changes:
+        path, _, value = change.partition(" = ")
+        *parents, key = path.split(".")
+        inner = table
+        for parent in parents:
+            inner = inner.setdefault(parent, {})
+        inner[key] = json.loads(value)
+    return table
+
+
+def _toml(value: object) -> str:
+    """Write a value on one line. TOML's strings, numbers and switches are JSON's."""
+    if isinstance(value, dict):
+        pairs = (f"{key if key.isascii() and key.isidentifier() else _toml(key)}={_toml(value[key])}" for key in value)
+        return "{" + ",".join(pairs) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ",".join(map(_toml, value)) + "]"
+    return json.dumps(value, ensure_ascii=False)
