@@ -1,6 +1,5 @@
 """The kinds of chart. Each takes rows of estimates and returns SVG."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,10 +10,22 @@ from matplotlib.colors import LinearSegmentedColormap, TwoSlopeNorm
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from kotsim.report.chart_style import ABOVE, BAR, BELOW, INK, MARK, MUTED, styled_figure, to_svg
-from kotsim.report.wording import interval_keys
+from kotsim.report.chart_style import (
+    ABOVE,
+    BAR,
+    BELOW,
+    INK,
+    LONGEST_LABEL,
+    MARK,
+    MUTED,
+    fit_label,
+    styled_figure,
+    to_svg,
+)
+from kotsim.report.wording import interval_keys, percent
 
-_LONGEST_LABEL = 30
+__all__ = ["Panel", "fit_label", "length_chart", "matrix_chart", "rates_chart"]
+
 _SHORT_LABEL = 10
 _MANY_ROWS = 12
 _ROOMY_MATRIX = 6
@@ -43,7 +54,7 @@ def rates_chart(title: str, labels: Sequence[str], rows: pl.DataFrame, panels: S
             range(len(labels)), [fit_label(label) for label in labels], fontsize=9 if is_tall else 10
         )
         figure.legend(*all_axes[-1].get_legend_handles_labels(), loc="outside lower right", ncols=2, fontsize=9)
-        return to_svg(figure)
+        return to_svg(figure, " ".join(_extremes(labels, rows, panel) for panel in panels))
 
 
 def length_chart(title: str, bins: pl.DataFrame, mean_turns: float) -> bytes:
@@ -64,7 +75,8 @@ def length_chart(title: str, bins: pl.DataFrame, mean_turns: float) -> bytes:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.grid(axis="y")
         figure.legend(loc="outside lower right", ncols=2, fontsize=9)
-        return to_svg(figure)
+        span = f"from {starts[0]:,} to {bins['to_turns'][-1]:,} turns"
+        return to_svg(figure, f"Bars give the share of games by length, {span}. The mean is {mean_turns:.1f}.")
 
 
 def matrix_chart(title: str, names: Sequence[str], matchups: pl.DataFrame, fair_share: float) -> bytes:
@@ -72,7 +84,7 @@ def matrix_chart(title: str, names: Sequence[str], matchups: pl.DataFrame, fair_
     shade = TwoSlopeNorm(fair_share, 0, min(1.0, 2 * fair_share))
     colours = LinearSegmentedColormap.from_list("matchups", [BELOW, "white", ABOVE])
     is_roomy = len(names) <= _ROOMY_MATRIX
-    labels = [fit_label(name, _LONGEST_LABEL // 2) for name in names]
+    labels = [fit_label(name, LONGEST_LABEL // 2) for name in names]
     with styled_figure(title, 1.9 + 0.55 * len(names)) as figure:
         axes = figure.subplots()
         for row in matchups.to_dicts():
@@ -94,7 +106,8 @@ def matrix_chart(title: str, names: Sequence[str], matchups: pl.DataFrame, fair_
         axes.spines[:].set_visible(False)
         key = f"With 95% intervals. Blue is above a fair share of {fair_share:.1%}, orange below, and ? is undecided."
         figure.supxlabel(key, x=0.99, ha="right", fontsize=9)
-        return to_svg(figure)
+        pairs = [f"{one} against {other}" for one, other in matchups.select("strategy", "opponent").rows()]
+        return to_svg(figure, _extremes(pairs, matchups, Panel("win_rate", "Win rate")))
 
 
 def _draw_rates(axes: Axes, rows: pl.DataFrame, panel: Panel) -> None:
@@ -115,12 +128,10 @@ def _draw_rates(axes: Axes, rows: pl.DataFrame, panel: Panel) -> None:
     axes.grid(axis="x")
 
 
-def fit_label(label: str, longest: int = _LONGEST_LABEL) -> str:
-    """Return one line that leaves room for the data, without the characters that XML forbids."""
-    line = "".join(char if char.isprintable() else " " for char in label)
-    used = 0
-    for index, char in enumerate(line):
-        used += 2 if unicodedata.east_asian_width(char) in "WF" else 1
-        if used > longest:
-            return line[:index] + "\N{HORIZONTAL ELLIPSIS}"
-    return line
+def _extremes(labels: Sequence[str], rows: pl.DataFrame, panel: Panel) -> str:
+    named = zip(labels, rows.to_dicts(), strict=True)
+    known = sorted((pair for pair in named if pair[1][panel.key] is not None), key=lambda pair: pair[1][panel.key])
+    if not known:
+        return f"{panel.axis_label}: no estimate."
+    ends = [f"{percent(row, panel.key)} for {fit_label(label)}" for label, row in (known[0], known[-1])]
+    return f"{panel.axis_label}: {ends[0] if len(known) == 1 else 'from ' + ' up to '.join(ends)}."

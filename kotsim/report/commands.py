@@ -26,7 +26,7 @@ def study_command(manifest: Manifest, command: str, *extra: str) -> str:
     source = study.name if study.name in shipped("study") else DEFAULT_STUDY
     start = load_study(source)
     options = [(name, value) for name, value in _options(study, start, command) if name not in extra]
-    options += [("--set", f"{key}={_toml(value)}") for key, value in _settings(study, start, command)]
+    options += [("--set", f"{key}={written(value)}") for key, value in _settings(study, start, command)]
     return shlex.join(["kotsim", command, source, *(word for option in options for word in option), *extra])
 
 
@@ -34,7 +34,7 @@ def reproduce_command(manifest: Manifest) -> str:
     """Return the command that plays the same games again."""
     variants = manifest.study.variants
     named = {variant.name: _variant_table(variant) for variant in variants if not variant.key}
-    extra = ["--set", f"variants={_toml(named)}"] if named else []
+    extra = ["--set", f"variants={written(named)}"] if named else []
     extra += [word for variant in variants if variant.key for word in ("--vary", variant.name)]
     return study_command(manifest, manifest.command, *extra)
 
@@ -54,6 +54,12 @@ def located(command: str, folder: Path) -> str:
         return command
     path = f"./{folder}" if str(folder).startswith("-") else str(folder)
     return command.replace(f" {HERE} ", f" {shlex.quote(path)} ", 1)
+
+
+def own_files(study: Study) -> list[str]:
+    """Return the user's files that the study's commands name."""
+    sources = dict.fromkeys(map(_strategy_source, study.strategies))
+    return [source for source in sources if source not in shipped("strategy")]
 
 
 def card_changes(card: Card, before: Card | None) -> dict[str, Any]:
@@ -111,11 +117,13 @@ def _variant_table(variant: Variant) -> dict[str, Any]:
     return table
 
 
-def _toml(value: object) -> str:
+def written(value: object) -> str:
     """Write a value on one line. TOML's strings, numbers and switches are JSON's."""
     if isinstance(value, dict):
-        pairs = (f"{key if key.isascii() and key.isidentifier() else _toml(key)}={_toml(value[key])}" for key in value)
+        pairs = (
+            f"{key if key.isascii() and key.isidentifier() else written(key)}={written(value[key])}" for key in value
+        )
         return "{" + ",".join(pairs) + "}"
     if isinstance(value, list | tuple):
-        return "[" + ",".join(map(_toml, value)) + "]"
+        return "[" + ",".join(map(written, value)) + "]"
     return json.dumps(value, ensure_ascii=False)

@@ -1,10 +1,13 @@
 """The parts that the pages of all commands have."""
 
 from kotsim.analysis.frames import Frames
-from kotsim.report.page import Chart, Section, Topic
+from kotsim.report.commands import card_changes, own_files, reproduce_command, written
+from kotsim.report.page import Chart, Section, Table, Topic
 from kotsim.report.wording import counted, loops_caution
 from kotsim.store.manifest import Manifest
-from kotsim.study.model import Rules
+from kotsim.study.load import DEFAULT_STUDY, load_study
+from kotsim.study.model import Card, Rules, Study
+from kotsim.study.rules import rules_table
 
 
 def opening(manifest: Manifest) -> list[str]:
@@ -28,18 +31,60 @@ def how_it_was_made(manifest: Manifest, seating: str, method: list[str]) -> Sect
     study, versions = manifest.study, manifest.versions
     inputs = [
         f"Strategies: {', '.join(strategy.name for strategy in study.strategies)}. {seating}",
-        f"Rules changed from the printed game: {_changed_rules(study.rules)}.",
         f"Deck: {counted(sum(card.copies for card in study.cards), 'card')}. Seed: {study.seed}.",
-        f"Played by kotsim {versions.kotsim}, with rules version {versions.rules} and bots version {versions.bots}. "
+        f"Played by kotsim {versions.kotsim}, with rules version {versions.rules}, bots version {versions.bots} "
+        f"and format {versions.format}. "
         "The run's manifest.json holds every input.",
     ]
     limits = (
         "An interval covers the luck of the dice and the deck, and nothing else: the figures describe these bots, "
         "not people. Of many 95% intervals, about one in twenty misses."
     )
-    return Section("how-it-was-made", "How it was made", [Topic("Inputs", inputs), Topic("Method", [*method, limits])])
+    topics = [
+        Topic("Inputs", inputs),
+        *_differences(study),
+        _reproduction(manifest),
+        Topic("Method", [*method, limits]),
+    ]
+    return Section("how-it-was-made", "How it was made", topics)
 
 
-def _changed_rules(rules: Rules) -> str:
-    changes = rules.model_dump(mode="json", exclude_defaults=True)
-    return ", ".join(f"{key} = {str(value).lower()}" for key, value in changes.items()) or "none"
+def _changed_rules(rules: Rules) -> list[list[str]]:
+    printed, played = rules_table(Rules()), rules_table(rules)
+    return [[key, written(printed[key]), written(value)] for key, value in played.items() if value != printed[key]]
+
+
+def _changed_cards(study: Study) -> list[list[str]]:
+    printed = {card.id: card for card in load_study(DEFAULT_STUDY).cards}
+    played = {card.id: card for card in study.cards if card.copies}
+    rows = [[card.name, change] for card in played.values() if (change := _card_change(card, printed.get(card.id)))]
+    return rows + [[card.name, "Left out."] for card in printed.values() if card.id not in played]
+
+
+def _card_change(card: Card, printed: Card | None) -> str:
+    if printed is None:
+        return f"New {card.kind} card, cost {card.cost}, copies {card.copies}. {card.text}".strip()
+    changes = card_changes(card, printed)
+    plain = [
+        f"{key.capitalize()} {new}, was {getattr(printed, key)}." for key, new in changes.items() if key != "effects"
+    ]
+    return " ".join(plain + [f"Now: {card.text}"] * ("effects" in changes))
+
+
+def _differences(study: Study) -> list[Topic]:
+    rules = _changed_rules(study.rules)
+    has_deck = any(card.copies for card in study.cards)
+    cards = _changed_cards(study) if has_deck else []
+    rules_note = f"Rules changed from the printed game: {len(rules) or 'none'}."
+    cards_note = f"Cards changed from the printed game: {len(cards) or 'none'}." if has_deck else "There is no deck."
+    return [
+        Topic("Changed rules", [rules_note], table=Table(["Rule", "Printed", "Study"], rules) if rules else None),
+        Topic("Changed cards", [cards_note], table=Table(["Card", "Change"], cards) if cards else None),
+    ]
+
+
+def _reproduction(manifest: Manifest) -> Topic:
+    text = "This command plays the same games."
+    if files := own_files(manifest.study):
+        text += f" It takes the strategies to be in {', '.join(files)}. manifest.json holds their text."
+    return Topic("Playing it again", [text], command=reproduce_command(manifest))

@@ -1,9 +1,10 @@
 """What a report says, apart from its format. Every string here is plain text, which each format escapes."""
 
+import html
 import re
 from dataclasses import dataclass, field
 
-_FIGURE = re.compile(r"[-+\N{MINUS SIGN}<>]? ?\d|\N{EN DASH}$")
+_FIGURE = re.compile(r"(above |below )?[-+\N{MINUS SIGN}<>]? ?\d|\N{EN DASH}")
 
 
 @dataclass(frozen=True)
@@ -12,8 +13,12 @@ class Table:
     rows: list[list[str]]
     """The first cell names the row."""
 
-    def has_figures(self, column: int) -> bool:
-        """Tell whether most of a column is figures, which are aligned to the right."""
+    @property
+    def word_columns(self) -> set[int]:
+        """The others are mostly figures, which are aligned to the right and sorted by value."""
+        return {column for column in range(len(self.columns)) if not column or not self._has_figures(column)}
+
+    def _has_figures(self, column: int) -> bool:
         cells = [row[column] for row in self.rows if row[column]]
         return 2 * sum(bool(_FIGURE.match(cell)) for cell in cells) >= len(cells)
 
@@ -25,6 +30,12 @@ class Chart:
     description: str
     """For readers who cannot see it."""
     svg: bytes
+
+    @property
+    def alternative(self) -> str:
+        """The description, and then what the drawing says of itself."""
+        own = re.search(rb"<desc>([^<]+)</desc>", self.svg)
+        return f"{self.description} {html.unescape(own[1].decode())}" if own else self.description
 
 
 @dataclass(frozen=True)
@@ -67,6 +78,11 @@ class Page:
     sections: list[Section]
     findings: list[Finding] = field(default_factory=list)
     """The most important first."""
+
+    @property
+    def columns(self) -> set[str]:
+        tables = [topic.table for each in self.sections for topic in each.topics if topic.table]
+        return {column for table in tables for column in table.columns}
 
     @property
     def charts(self) -> dict[str, Chart]:

@@ -7,6 +7,7 @@ import textwrap
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from kotsim.report.commands import needs_folder
+from kotsim.report.glossary import meaning
 from kotsim.report.page import Chart, Page
 from kotsim.store.files import CHARTS
 
@@ -18,7 +19,11 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 def to_html(page: Page) -> str:
     """Return one file that needs no other: its charts are inside it."""
-    return _environment(autoescape=True).get_template("page.html.jinja").render(page=page, source=_data_address)
+    return (
+        _environment(autoescape=True)
+        .get_template("page.html.jinja")
+        .render(page=page, source=_data_address, meaning=meaning)
+    )
 
 
 def to_markdown(page: Page) -> str:

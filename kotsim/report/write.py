@@ -8,6 +8,7 @@ from typing import Any
 from kotsim.analysis.frames import Frames
 from kotsim.experiments.registry import experiment_of
 from kotsim.report.commands import HERE
+from kotsim.report.glossary import with_glossary
 from kotsim.report.page import Page
 from kotsim.report.render import chart_path, to_html, to_markdown
 from kotsim.report.summary import summarise
@@ -24,7 +25,7 @@ def write_run_report(run: StoredRun, results: Frames, page: Page | None = None) 
 
 def page_of(run: StoredRun, results: Frames) -> Page:
     page: Page = resolve_name(experiment_of(run.folder, run.manifest).page)(run.manifest, results)
-    return page
+    return with_glossary(page)
 
 
 def write_report(folder: Path, page: Page, summary: dict[str, Any]) -> Path:

@@ -63,7 +63,9 @@ def test_users_text_stays_text_in_html_and_markdown(files):
     markdown = Parsed(MarkdownIt("commonmark").enable("table").render(files["report.md"]))
     for page in (Parsed(files["report.html"]), markdown):
         assert {*NAMES, DESCRIPTION, "Balance report: <i>"} <= set(page.texts)
-        assert not page.tags & {"script", "i", "b", "em", "code", "ol"}
+        assert not page.tags & {"i", "b", "em"}
+    assert files["report.html"].count("<script") == 1
+    assert "script" not in markdown.tags
     assert {each for each in markdown.addresses if each[0] != "#"} == {
         name for name in files if name.startswith("charts/")
     }
