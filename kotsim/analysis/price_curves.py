@@ -47,9 +47,7 @@ def fair_price(curve: Mapping[int, Sums]) -> FairPrice:
     prices = list(curve)
     values, lows, highs, counts = zip(*map(gain, curve.values()), strict=True)
     falling = isotonic_regression(values, weights=counts, increasing=False).x.tolist()
-    low, high = _last_above_zero(prices, lows), _first_below_zero(prices, highs)
-    if low is not None and high is not None and low > high:  # one of the many prices gave a false alarm
-        low, high = high, low
+    low, high = price_range(prices, lows, highs)
     if falling[-1] > 0:
         return FairPrice(None, low, None, "above")
     if falling[0] < 0:
@@ -59,6 +57,16 @@ def fair_price(curve: Mapping[int, Sums]) -> FairPrice:
         return FairPrice()
     value = sum(ends) / len(ends)
     return FairPrice(value, None if low is None else min(low, value), None if high is None else max(high, value))
+
+
+def price_range(
+    prices: Sequence[int], lows: Sequence[float], highs: Sequence[float]
+) -> tuple[float | None, float | None]:
+    """Return the prices between which a curve with these intervals crosses zero."""
+    low, high = _last_above_zero(prices, lows), _first_below_zero(prices, highs)
+    if low is not None and high is not None and low > high:  # one of the many prices gave a false alarm
+        return high, low
+    return low, high
 
 
 def _last_above_zero(prices: Sequence[int], values: Sequence[float]) -> float | None:

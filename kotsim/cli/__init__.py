@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from kotsim import __version__
-from kotsim.cli import cards, compare, init, replay, report, run, scenario, tournament, tune
+from kotsim.cli import cards, check, compare, init, replay, report, run, scenario, tournament, tune
 from kotsim.cli import list as list_
 from kotsim.cli.failures import with_plain_failures
 
@@ -18,6 +18,7 @@ _COMMANDS = {
     "tournament": tournament,
     "tune": tune,
     "report": report,
+    "check": check,
     "replay": replay,
     "scenario": scenario,
     "list": list_,

@@ -1,0 +1,104 @@
+"""`kotsim check`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kotsim.cli import options
+from kotsim.cli.output import print_json, print_line, print_table
+from kotsim.errors import BadInput
+from kotsim.gate import wording
+from kotsim.gate.check import DEFAULT_MARGIN, check_against, check_bounds
+from kotsim.gate.junit import junit
+from kotsim.gate.verdicts import Check, Judgement
+from kotsim.store.files import write_atomically
+from kotsim.study.bounds import Fraction
+from kotsim.study.messages import Where
+from kotsim.study.tables import read_value
+
+_WORST_FIRST = ("fail", "undecided", "pass")
+
+
+def command(
+    folder: options.RunFolder,
+    study: Annotated[
+        str | None, typer.Option("--study", metavar="FILE", help="Take the bounds from this study file.")
+    ] = None,
+    against: Annotated[
+        Path | None, typer.Option("--against", metavar="OTHER", help="Instead, list what moved since this stored run.")
+    ] = None,
+    margin: Annotated[
+        str | None, typer.Option("--margin", metavar="M", help="With --against, the move that matters. Default: 2%.")
+    ] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on an undecided check too.")] = False,
+    junit_file: Annotated[
+        Path | None, typer.Option("--junit", metavar="FILE", help="Also write the checks as JUnit XML.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Hold a stored run against its study's [expect] bounds, or against another run. No games are played.
+
+    A bound passes if its whole interval is inside it, fails if the whole interval is outside, and is otherwise
+    undecided. The exit code is 1 if any fails.
+
+    \b
+    Examples:
+      kotsim check reports/study
+      kotsim check reports/study --study study.toml --strict --junit balance.xml
+      kotsim check reports/new --against reports/old --margin 1%
+    """
+    if junit_file:
+        junit_file = junit_file.expanduser()
+        _refuse_unfit(junit_file, [folder, *([against] if against else [])])
+    judgement = _judge(folder, study, against, margin)
+    if junit_file:
+        write_atomically(junit_file, junit(judgement, strict=strict))
+    if as_json:
+        rows = [check.row() for check in judgement.checks]
+        print_json({"verdict": judgement.verdict, "checks": rows, "notes": judgement.notes})
+    else:
+        _print(judgement, strict=strict)
+    if judgement.stops(strict=strict):
+        raise typer.Exit(1)
+
+
+def _judge(folder: Path, study: str | None, against: Path | None, margin: str | None) -> Judgement:
+    if against is None:
+        if margin is not None:
+            raise BadInput("--margin belongs with --against. A bound states its own limits, in [expect].")
+        return check_bounds(folder, study)
+    if study is not None:
+        raise BadInput("--study judges bounds, and --against compares two runs. Give one of them.")
+    share = DEFAULT_MARGIN if margin is None else read_value(Fraction(0, 0.2), margin, Where.option("--margin"))
+    return check_against(folder, against, share)
+
+
+def _refuse_unfit(path: Path, runs: list[Path]) -> None:
+    if path.is_dir():
+        raise BadInput(f"--junit: {path} is a folder. Name a file, such as balance.xml.")
+    for run in runs:
+        if path.resolve().is_relative_to(run.resolve()):
+            raise BadInput(f"--junit: {run} could not be run again with another file in it. Name one outside it.")
+
+
+def _print(judgement: Judgement, *, strict: bool) -> None:
+    checks = sorted(judgement.checks, key=lambda check: _WORST_FIRST.index(check.verdict))
+    figures = (
+        ["Before", "After", "Change (interval)", "Margin"] if checks[0].compared else ["Measured (interval)", "Bound"]
+    )
+    print_table("", ["Verdict", "Figure", "Players", *figures, "Games"], [_cells(check) for check in checks])
+    print_line()
+    for note in judgement.notes:
+        print_line(note)
+    if judgement.count("undecided"):
+        outcome = "which --strict counts as a failure" if strict else "which fails only with --strict"
+        print_line(f"Undecided means that the interval crosses a limit, {outcome}. More games or branchings narrow it.")
+    print_line(f"{wording.tally(judgement)}.")
+
+
+def _cells(check: Check) -> list[str]:
+    levels = [wording.amount(check, each.value) for each in check.compared or ()]
+    games = " and ".join(f"{each.games:,}" for each in check.compared or [check.estimate])
+    what = [wording.verdict_word(check), wording.name(check), str(check.key.players)]
+    return [*what, *levels, wording.measured(check), wording.allowed(check), games]

@@ -1,0 +1,45 @@
+"""Widening a 95% interval so that so many of them hold together at 95%, by Bonferroni's method."""
+
+from math import sqrt
+from statistics import NormalDist
+
+from kotsim.analysis.deals import FALSE_ALARMS
+from kotsim.analysis.intervals import Estimate
+
+
+def _z(family: int) -> float:
+    return NormalDist().inv_cdf(1 - FALSE_ALARMS / 2 / family)
+
+
+def wider_rate(rate: Estimate, family: int) -> Estimate:
+    """Each end is Wilson's for some number of won-or-lost games, and moves as Wilson's would for that number."""
+    value, low, high, games = rate
+    if value is None or low is None or high is None:
+        return rate
+
+    def moved(end: float, side: int) -> float:
+        if end == value or not 0 < end < 1:
+            return end
+        weight = (_z(family) / _z(1)) ** 2 * (end - value) ** 2 / (end * (1 - end))  # z squared, per game
+        return (value + weight / 2 + side * sqrt(weight * value * (1 - value) + weight**2 / 4)) / (1 + weight)
+
+    return Estimate(value, max(0.0, moved(low, -1)), min(1.0, moved(high, 1)), games)
+
+
+def wider_mean(turns: Estimate, family: int) -> Estimate:
+    from scipy.special import stdtrit
+
+    value, _, high, games = turns
+    if value is None or high is None:
+        return turns
+    together, alone = (float(stdtrit(games - 1, 1 - FALSE_ALARMS / 2 / count)) for count in (family, 1))
+    margin = (high - value) * together / alone
+    return Estimate(value, max(1.0, value - margin), value + margin, games)
+
+
+def wider_gain(gain: Estimate, family: int) -> Estimate:
+    value, low, high, games = gain
+    if value is None or low is None or high is None:
+        return gain
+    margin = max(high - value, value - low) * _z(family) / _z(1)
+    return Estimate(value, max(-1.0, value - margin), min(1.0, value + margin), games)
