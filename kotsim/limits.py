@@ -25,6 +25,10 @@ MAX_GAMES = 5_000_000_000
 MAX_TRIAL_PRICES = 16
 """Prices at which a card study tries a card in one branching."""
 MAX_SEED = 2**63 - 1
+RACE_TURNS = 200
+"""Turns for which the points race is followed. A game may go on for longer."""
+TOKYO_BANDS = 5
+"""Monsters are grouped by their time in Tokyo: none of their turns, or up to each quarter of them."""
 
 # Home-made cards can loop for ever. Each limit below ends such a loop, and the run counts how often.
 MAX_CHAIN = 200

@@ -16,6 +16,7 @@ from kotsim.limits import (
     MAX_PLAYERS,
     MAX_PURCHASES,
     MAX_SIDES,
+    MAX_TURNS,
 )
 from kotsim.native.records import Flag, Int8, Int16, Int32, Int64, Record
 from kotsim.vocabulary import Action, Face
@@ -237,6 +238,14 @@ class Purchase(Record):
     price: Int16
 
 
+class Standings(Record):
+    """The score between two turns. No rule reads it."""
+
+    points: Annotated[list[Int16], MAX_PLAYERS]
+    total: Int16
+    living: Int16
+
+
 class CardCounts(Record):
     """Sums over all the games that a record has played, for one design."""
 
@@ -275,3 +284,4 @@ class Game(Record):
     hand_table: Annotated[list[list[Int32]], MAX_SIDES**DICE_PER_LOOKUP, DICE_PER_LOOKUP + 1]
     counts: Annotated[list[CardCounts], MAX_CARDS]
     purchases: Annotated[list[Purchase], MAX_PURCHASES]
+    standings: Annotated[list[Standings], MAX_TURNS]  # by the number of turns played

@@ -17,6 +17,7 @@ from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event, Source, Step
 from kotsim.engine.tokyo import enter, free_place, pay_for_tokyo
 from kotsim.engine.upkeep import drain_batteries, note_earned_repeat, offer_sales, suffer_poison, takes_repeat
+from kotsim.limits import MAX_TURNS
 from kotsim.native.jit import entry, inline_kernel, kernel
 from kotsim.native.machine import bit_count, clockwise, never_watched
 from kotsim.vocabulary import Action, Ending, Face, Place, Trigger
@@ -45,6 +46,7 @@ def _play(game: Game) -> int:
     while True:
         me = table.monsters[table.active]
         if hidden.step == Step.START:
+            _log_standings(game)
             open_turn(game, me)
             _start(game, me)
             if _reach(game, Step.ROLL):
@@ -68,6 +70,16 @@ def _reach(game: Game, step: int) -> bool:
     game.hidden.step = step
     tell(game, Event.SETTLED, game.table.active, step, 0)
     return game.pauses >> step * PAUSE_BITS_PER_STEP + game.table.active & 1 != 0
+
+
+@kernel
+def _log_standings(game: Game) -> None:
+    table, total = game.table, 0
+    standings = game.standings[min(table.turn, MAX_TURNS - 1)]
+    for seat in range(table.players):
+        standings.points[seat] = points = table.monsters[seat].points
+        total += points
+    standings.total, standings.living = total, table.living
 
 
 @kernel

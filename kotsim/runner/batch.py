@@ -7,17 +7,18 @@ from kotsim.engine.deal import deal
 from kotsim.engine.luck import game_key
 from kotsim.engine.state import Game, Player, Table
 from kotsim.engine.terms import Decision, Source
-from kotsim.limits import MAX_PLAYERS, MAX_PURCHASES
+from kotsim.limits import MAX_PLAYERS, MAX_PURCHASES, TOKYO_BANDS
 from kotsim.native.jit import entry, kernel
-from kotsim.native.machine import bit_count, call
+from kotsim.native.machine import call
 from kotsim.native.records import Int8, Int16, Int32, Int64, Record
+from kotsim.runner.health import Band, Health, note_health
+from kotsim.runner.sums import Ratio, observe, win_of
 from kotsim.vocabulary import Ending
 
 BATCH_GAMES = 1024
 """Compiled code cannot be interrupted, so it returns to Python after this many games."""
 _BATCH_PURCHASES = 2 * MAX_PURCHASES
 _DECISIONS = len(Decision)
-_WHOLE_WIN = 60
 
 
 class Lineup(Record):
@@ -49,16 +50,6 @@ class Doings(Record):
     knockouts: Int64  # likewise
 
 
-class Ratio(Record):
-    """The sums over deals that a ratio and its interval need."""
-
-    top: Int64
-    bottom: Int64
-    top_squared: Int64
-    bottom_squared: Int64
-    product: Int64
-
-
 class Habits(Record):
     dice_points: Ratio
     smashes: Ratio
@@ -72,7 +63,7 @@ class Habits(Record):
 
 
 class Rows(Record):
-    """The columns of one batch, and each strategy's habits over all batches."""
+    """The columns of one batch, and the sums of each strategy's habits and the games' health over all batches."""
 
     games: Int64
     purchases: Int64
@@ -90,6 +81,8 @@ class Rows(Record):
     price: Annotated[list[Int16], _BATCH_PURCHASES]
     doings: Annotated[list[Doings], MAX_PLAYERS]
     habits: Annotated[list[Habits], MAX_PLAYERS]
+    bands: Annotated[list[Band], TOKYO_BANDS]
+    game_health: Health
 
 
 @kernel
@@ -141,7 +134,7 @@ def _note_habits(table: Table, lineup: Lineup, rows: Rows, index: int) -> None:
 @kernel
 def _add_seat(done: Doings, table: Table, seat: int) -> None:
     story = table.monsters[seat].story
-    won = _WHOLE_WIN // bit_count(table.winners) if table.winners >> seat & 1 else 0
+    won = win_of(table.winners, seat)
     done.seats += 1
     done.turns += table.monsters[seat].turns
     done.dice_points += story.points_from[Source.DICE]
@@ -159,26 +152,17 @@ def _add_seat(done: Doings, table: Table, seat: int) -> None:
 
 @kernel
 def _close_deal(habits: Habits, done: Doings) -> None:
-    _observe(habits.dice_points, done.dice_points, done.turns)
-    _observe(habits.smashes, done.smashes, done.turns)
-    _observe(habits.hearts, done.hearts, done.turns)
-    _observe(habits.energy, done.energy, done.turns)
-    _observe(habits.in_tokyo, done.tokyo_turns, done.turns)
-    _observe(habits.yield_rate, done.yields, done.yield_chances)
-    _observe(habits.purchases, done.purchases, done.seats)
-    _observe(habits.sweeps, done.sweeps, done.seats)
-    _observe(habits.knockout_wins, done.knockouts, done.wins)
+    observe(habits.dice_points, done.dice_points, done.turns)
+    observe(habits.smashes, done.smashes, done.turns)
+    observe(habits.hearts, done.hearts, done.turns)
+    observe(habits.energy, done.energy, done.turns)
+    observe(habits.in_tokyo, done.tokyo_turns, done.turns)
+    observe(habits.yield_rate, done.yields, done.yield_chances)
+    observe(habits.purchases, done.purchases, done.seats)
+    observe(habits.sweeps, done.sweeps, done.seats)
+    observe(habits.knockout_wins, done.knockouts, done.wins)
     done.seats = done.turns = done.dice_points = done.smashes = done.hearts = done.energy = done.tokyo_turns = 0
     done.yield_chances = done.yields = done.purchases = done.sweeps = done.wins = done.knockouts = 0
-
-
-@kernel
-def _observe(ratio: Ratio, top: int, bottom: int) -> None:
-    ratio.top += top
-    ratio.bottom += bottom
-    ratio.top_squared += top * top
-    ratio.bottom_squared += bottom * bottom
-    ratio.product += top * bottom
 
 
 @kernel
@@ -186,6 +170,7 @@ def record_game(game: Game, lineup: Lineup, rows: Rows, index: int) -> bool:
     """Add a finished game to the rows, and say whether they have room for another's purchases."""
     _write_rows(game, rows)
     _note_habits(game.table, lineup, rows, index)
+    note_health(rows.game_health, rows.bands, game)
     return rows.purchases <= _BATCH_PURCHASES - MAX_PURCHASES
 
 

@@ -7,9 +7,11 @@ import numpy as np
 import polars as pl
 
 from kotsim.native.records import field_hints
-from kotsim.runner.batch import Habits, Ratio
+from kotsim.runner.batch import Habits
+from kotsim.runner.health import Health
 from kotsim.runner.match import Match
 from kotsim.runner.shard import Shard
+from kotsim.runner.sums import Ratio
 from kotsim.store.tables import game_number
 from kotsim.study.values import word
 from kotsim.vocabulary import Ending
@@ -128,5 +130,10 @@ def _tallies(match: Match, loops_cut: int) -> pl.DataFrame:
         for habit in field_hints(Habits)
         for kind in field_hints(Ratio)
     ]
+    for measure in field_hints(Health):
+        series = getattr(match.rows.game_health, measure)
+        for kind in series.dtype.names:
+            sums = enumerate(series[kind].tolist())
+            rows += [(f"{measure}.{kind}", None, None, step, value) for step, value in sums if value]
     labelled = [(arm.players, arm.number, *row) for row in [*rows, ("loops_cut", None, None, None, loops_cut)]]
     return pl.DataFrame(labelled, _TALLIES, orient="row")

@@ -1,0 +1,98 @@
+"""Summing the course of each finished game: the points race, the lead at half time, Tokyo, and winners' points."""
+
+from typing import Annotated
+
+from kotsim.engine.state import Game, Standings, Table
+from kotsim.engine.terms import NONE, Source
+from kotsim.limits import RACE_TURNS, TOKYO_BANDS
+from kotsim.native.jit import kernel
+from kotsim.native.machine import bit_count, members
+from kotsim.native.records import Int64, Record
+from kotsim.runner.sums import WHOLE_WIN, Mean, Ratio, include, observe, win_of
+
+_SOURCES = len(Source)
+
+
+class Health(Record):
+    """Each field is a series of `tallies`, and its index is their `step`. docs/formats.md says what they count."""
+
+    race_winner: Annotated[list[Mean], RACE_TURNS]
+    race_others: Annotated[list[Mean], RACE_TURNS]
+    final_winner: Annotated[list[Mean], RACE_TURNS]
+    final_others: Annotated[list[Mean], RACE_TURNS]
+    half_time: Annotated[list[Mean], 1]
+    tokyo_wins: Annotated[list[Ratio], TOKYO_BANDS]
+    tokyo_seats: Annotated[list[Mean], TOKYO_BANDS]
+    winners_points: Annotated[list[Ratio], _SOURCES]
+
+
+class Band(Record):
+    """The seats of the game at hand that spent a like share of their turns in Tokyo."""
+
+    seats: Int64
+    won: Int64
+
+
+@kernel
+def _note_race(health: Health, game: Game, winner: int) -> None:
+    table = game.table
+    for turn in range(min(table.turn, RACE_TURNS)):
+        standings = game.standings[turn]
+        include(health.race_winner[turn], standings.points[winner])
+        include(health.race_others[turn], standings.total - standings.points[winner])
+    if table.turn < RACE_TURNS:
+        others = 0
+        for seat in range(table.players):
+            others += table.monsters[seat].points * (seat != winner)
+        include(health.final_winner[table.turn], table.monsters[winner].points)
+        include(health.final_others[table.turn], others)
+
+
+@kernel
+def _sole_leader(standings: Standings) -> int:
+    leader, most = NONE, -1
+    for seat in members(standings.living):
+        points = standings.points[seat]
+        if points >= most:
+            leader, most = seat if points > most else NONE, points
+    return leader
+
+
+@kernel
+def _note_tokyo(health: Health, bands: list[Band], table: Table) -> None:
+    for seat in range(table.players):
+        monster = table.monsters[seat]
+        turns = max(monster.turns, 1)
+        band = bands[((TOKYO_BANDS - 1) * monster.story.tokyo_turns + turns - 1) // turns]
+        band.seats += 1
+        band.won += win_of(table.winners, seat)
+    for index in range(TOKYO_BANDS):
+        band = bands[index]
+        if band.seats:
+            observe(health.tokyo_wins[index], band.won, band.seats * WHOLE_WIN)
+            include(health.tokyo_seats[index], band.seats)
+            band.seats = band.won = 0
+
+
+@kernel
+def _winners_points(table: Table, source: int) -> int:
+    points = 0
+    for seat in members(table.winners):
+        points += table.monsters[seat].story.points_from[source]
+    return points
+
+
+@kernel
+def note_health(health: Health, bands: list[Band], game: Game) -> None:
+    table = game.table
+    if bit_count(table.winners) == 1:
+        _note_race(health, game, bit_count(table.winners - 1))
+    leader = _sole_leader(game.standings[table.turn // 2])
+    if leader != NONE:
+        include(health.half_time[0], win_of(table.winners, leader))
+    _note_tokyo(health, bands, table)
+    gained = 0
+    for source in range(_SOURCES):
+        gained += _winners_points(table, source)
+    for source in range(_SOURCES):
+        observe(health.winners_points[source], _winners_points(table, source), gained)
