@@ -46,6 +46,8 @@ class Game:
     purchases: tuple = ()
     """Pairs of seat and card."""
     loops_cut: int = 0
+    eliminated: tuple = ()
+    """Pairs of seat and turn."""
 
 
 def frames(shard, games):
@@ -58,14 +60,16 @@ def frames(shard, games):
         rows["games"].append((number, arm.players, game.turns, "points" if game.winners else "nobody"))
         for seat, strategy in enumerate(arm.seatings[index % len(arm.seatings)]):
             win = 1 / len(game.winners) if seat in game.winners else 0.0
-            rows["seats"].append((number, seat, names[strategy], win, 0, 0))
+            rows["seats"].append((number, seat, names[strategy], win, 0, 0, dict(game.eliminated).get(seat)))
         rows["cards"] += [(number, seat, bought, 1, 3) for seat, bought in game.purchases]
     rows["tallies"] = [(arm.players, arm.number, "seen", None, each.id, None, len(games)) for each in arm.cards]
     rows["tallies"].append((arm.players, arm.number, "loops_cut", None, None, None, sum(g.loops_cut for g in games)))
     seat = {"game": pl.Int64, "seat": pl.Int8}
     schemas = {
         "games": {"game": pl.Int64, "players": pl.Int8, "turns": pl.Int16, "ending": pl.Enum(ENDINGS)},
-        "seats": seat | {"strategy": pl.Enum(names), "win": pl.Float64, "points": pl.Int16, "health": pl.Int16},
+        "seats": seat
+        | {"strategy": pl.Enum(names), "win": pl.Float64}
+        | dict.fromkeys(["points", "health", "eliminated_on"], pl.Int16),
         "cards": seat | {"card": pl.Enum([each.id for each in arm.cards]), "turn": pl.Int16, "price": pl.Int16},
         "tallies": {"players": pl.Int8, "arm": pl.Int32}
         | dict.fromkeys(["measure", "strategy", "card"], pl.String)

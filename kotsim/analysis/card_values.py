@@ -10,7 +10,7 @@ from kotsim.analysis.price_curves import branchings_to_settle, fair_price, gain,
 from kotsim.experiments.card_plan import is_finished, measured_cards, quota, trunk_limit
 from kotsim.store.parts import StoredRun
 from kotsim.store.tables import BRANCHES, GIFTS
-from kotsim.study.model import Card, Study
+from kotsim.study.model import Card, Effect, Study
 from kotsim.vocabulary import FIRST_OPTIONAL, Action, Trigger
 
 SELDOM = 0.25
@@ -79,5 +79,8 @@ def _card(study: Study, card: Card, curve: Mapping[int, Sums], splits: list[Row]
 def _has_counted_ability(card: Card) -> bool:
     """Say whether every use of a card after its purchase is counted. A standing modifier's is not."""
     lasting = [effect for effect in card.effects if effect.on != Trigger.BUY]
-    counted = [each.on is not None or each.do >= FIRST_OPTIONAL or each.do in _COUNTED_MECHANICS for each in lasting]
-    return bool(counted) and all(counted)
+    return bool(lasting) and all(map(is_counted, lasting))
+
+
+def is_counted(effect: Effect) -> bool:
+    return effect.on is not None or effect.do >= FIRST_OPTIONAL or effect.do in _COUNTED_MECHANICS

@@ -17,6 +17,9 @@ from kotsim.store.tables import game_number
 _SEAT_BITS = 3
 _SEATS = 1 << _SEAT_BITS
 
+QUARTERS = (1, 2, 3, 4, 0)
+"""The quarters of a game, then 0 for never."""
+
 Integers = NDArray[np.int64]
 
 
@@ -33,6 +36,18 @@ class Counts:
     purchases: Counter[str] = field(default_factory=Counter)
     tallies: Counter[tuple[str, str | None]] = field(default_factory=Counter)
     """By measure and card."""
+    series: defaultdict[tuple[str, int], Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    """The tallies that have steps: each kind of sum, by measure and step."""
+    win_products: Counter[tuple[int, int]] = field(default_factory=Counter)
+    """For each pair of seats, the sum of their wins multiplied."""
+    knockouts: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    """The sums of a ratio, by measure."""
+    first_knockouts: Counter[int] = field(default_factory=Counter)
+    """By the quarter of the game."""
+    first_bought: defaultdict[str, Counter[int]] = field(default_factory=lambda: defaultdict(Counter))
+    """By card and turn."""
+    examples: dict[str, int] = field(default_factory=dict)
+    """The first game of each kind."""
 
 
 def count_series(run: StoredRun, arm: int, players: int) -> Counts:
@@ -44,25 +59,60 @@ def count_series(run: StoredRun, arm: int, players: int) -> Counts:
 
 
 def _add_part(counts: Counts, run: StoredRun, part: Part) -> None:
-    games = run.read(part, "games", ["turns", "ending"])
+    games = run.read(part, "games", ["game", "turns", "ending"])
     counts.games += games.height
     counts.turns.update(_frequencies(games["turns"]))
     counts.endings.update(_frequencies(games["ending"]))
 
-    seats = run.read(part, "seats", ["game", "seat", "strategy", "win"])
+    seats = run.read(part, "seats", ["game", "seat", "strategy", "win", "eliminated_on"])
     wins = _Wins(part, seats)
     for seat in range(part.players):
         counts.seats[seat].update(wins.of_seat(seat))
     for strategy, outcome, games_so in wins.of_groups(seats, "strategy"):
         counts.strategies[strategy][outcome] += games_so
+    counts.win_products.update(wins.products(part.players))
+    _add_knockouts(counts, games, seats["eliminated_on"].fill_null(0).to_numpy().reshape(-1, part.players))
+    for ending, game in games.group_by("ending").agg(pl.col("game").min()).iter_rows():
+        _note_example(counts, ending, game)
 
-    cards = run.read(part, "cards", ["game", "seat", "card"])
+    cards = run.read(part, "cards", ["game", "seat", "card", "turn"])
+    firsts = cards.group_by("game", "card").agg(pl.col("turn").min())
+    for card, turn, games_so in firsts.group_by("card", "turn").len().iter_rows():
+        counts.first_bought[card][turn] += games_so
     counts.purchases.update(_frequencies(cards["card"]))
     for card, outcome, games_so in wins.of_groups(cards, "card"):
         counts.buyers[card][outcome] += games_so
 
-    for measure, card, value in run.read(part, "tallies", ["measure", "card", "value"]).iter_rows():
-        counts.tallies[measure, card] += value
+    for measure, card, step, value in run.read(part, "tallies", ["measure", "card", "step", "value"]).iter_rows():
+        if step is None:
+            counts.tallies[measure, card] += value
+        else:
+            name, _, kind = measure.partition(".")
+            counts.series[name, step][kind] += value
+
+
+def _add_knockouts(counts: Counts, games: pl.DataFrame, eliminated_on: NDArray[np.int16]) -> None:
+    """`eliminated_on` has a row for each game, with 0 for a survivor."""
+    by_seat = np.ascontiguousarray(eliminated_on.T, np.int64)
+    turns = games["turns"].to_numpy().astype(np.int64)
+    fallen, when = (by_seat > 0).sum(axis=0), by_seat.sum(axis=0)
+    for measure, top, bottom in (
+        ("knocked_out", fallen, np.full_like(fallen, len(by_seat))),
+        ("turn", when, fallen),
+        ("wait", fallen * turns - when, fallen),
+    ):
+        sums = {"games": np.count_nonzero(bottom), "top": top.sum(), "bottom": bottom.sum()}
+        sums |= {"top_squared": top @ top, "bottom_squared": bottom @ bottom, "product": top @ bottom}
+        counts.knockouts[measure].update({kind: int(value) for kind, value in sums.items()})
+    first = np.where(by_seat > 0, by_seat, turns).min(axis=0) * (fallen > 0)
+    counts.first_knockouts.update(dict(enumerate(np.bincount(-(-4 * first // turns)).tolist())))
+    long_waits = np.flatnonzero((first > 0) & (2 * first <= turns))
+    if len(long_waits):
+        _note_example(counts, "long_wait", games["game"][int(long_waits[0])])
+
+
+def _note_example(counts: Counts, kind: str, game: int) -> None:
+    counts.examples[kind] = min(game, counts.examples.get(kind, game))
 
 
 def _frequencies(column: pl.Series) -> dict[Any, int]:
@@ -84,6 +134,10 @@ class _Wins:
     def of_seat(self, seat: int) -> dict[Outcome, int]:
         games_by_win = np.bincount(self._won[seat::_SEATS]).tolist()
         return {Outcome(1, won): games for won, games in enumerate(games_by_win) if games}
+
+    def products(self, players: int) -> dict[tuple[int, int], int]:
+        won = np.ascontiguousarray(self._won.reshape(-1, _SEATS)[:, :players].T)
+        return {(one, other): int(won[one] @ won[other]) for one in range(players) for other in range(players)}
 
     def of_groups(self, rows: pl.DataFrame, key: str) -> Iterator[tuple[str, Outcome, int]]:
         """Yield how many games had each outcome, for the seats that share each value of `key`."""

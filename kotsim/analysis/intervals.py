@@ -56,13 +56,15 @@ def win_rate(outcomes: Mapping[Outcome, int], ceiling: float = 1.0) -> Estimate:
 
 def mean(counts: Mapping[int, int], floor: float = float("-inf")) -> Estimate:
     """Return the mean, given the number of games with each value, with Student's interval. One game gives none."""
-    games = sum(counts.values())
+    total, squares = (sum(value**power * count for value, count in counts.items()) for power in (1, 2))
+    return mean_of_sums(sum(counts.values()), total, squares, floor)
+
+
+def mean_of_sums(games: int, total: int, squares: int, floor: float = float("-inf")) -> Estimate:
     if not games:
         return NO_ESTIMATE
-    total = sum(value * count for value, count in counts.items())
     if games == 1:
         return Estimate(float(total), None, None, 1)
-    squares = sum(value**2 * count for value, count in counts.items())
     error = sqrt((games * squares - total**2) / (games**2 * (games - 1)))
     value, margin = total / games, student_margin(error, games)
     return Estimate(value, max(floor, value - margin), value + margin, games)

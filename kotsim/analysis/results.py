@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from kotsim.analysis.card_values import is_counted
 from kotsim.analysis.counts import Counts, count_series
 from kotsim.analysis.frames import Columns, Frames, Row, estimate_columns
 from kotsim.analysis.habits import HABIT_COLUMNS, habit_rows
+from kotsim.analysis.health import HEALTH_COLUMNS, health_rows
 from kotsim.analysis.intervals import mean, proportion, win_rate
 from kotsim.store.parts import StoredRun
-from kotsim.study.model import Study
+from kotsim.study.model import Card, Study
 from kotsim.vocabulary import Ending
 
 _MOST_BINS = 80
@@ -28,12 +30,21 @@ class Results(Frames):
     endings: pl.DataFrame
     cards: pl.DataFrame
     habits: pl.DataFrame
+    seat_advantage: pl.DataFrame
+    knockouts: pl.DataFrame
+    first_knockouts: pl.DataFrame
+    half_time: pl.DataFrame
+    tokyo: pl.DataFrame
+    point_sources: pl.DataFrame
+    race: pl.DataFrame
+    examples: pl.DataFrame
 
 
 def analyse_run(run: StoredRun) -> Results:
     sizes = {}
     for series in run.manifest.series:
-        rows = _rows(count_series(run, series.arm, series.players), run.manifest.study)
+        counts = count_series(run, series.arm, series.players)
+        rows = _rows(counts, run.manifest.study) | health_rows(counts, series.players)
         sizes[series.players] = rows | {"habits": list(habit_rows(run, series.players))}
     return Results.of(_COLUMNS, sizes)
 
@@ -48,9 +59,11 @@ _COLUMNS: dict[str, Columns] = {
     "cards": {
         **{"card": str, "name": str, "cost": int, "seen": int, "affordable": int, "bought": int, "used": int},
         **{"buy_rate": float, "buy_rate_low": float, "buy_rate_high": float, "buy_rate_games": int},
+        **{"bought_on": float, "bought_on_low": float, "bought_on_high": float},
         **estimate_columns("win_rate"),
     },
     "habits": HABIT_COLUMNS,
+    **HEALTH_COLUMNS,
 }
 
 
@@ -80,8 +93,14 @@ def _card_rows(counts: Counts, study: Study) -> Iterator[Row]:
         if card.copies:
             seen, affordable, used = (counts.tallies[measure, card.id] for measure in ("seen", "affordable", "used"))
             buyers = win_rate(counts.buyers[card.id])
-            tallies = seen, affordable, counts.purchases[card.id], used
-            yield card.id, card.name, card.cost, *tallies, *proportion(buyers.games, counts.games), *buyers
+            tallies = seen, affordable, counts.purchases[card.id], None if _is_standing(card, used) else used
+            when = mean(counts.first_bought[card.id], floor=1.0)[:3]
+            yield card.id, card.name, card.cost, *tallies, *proportion(buyers.games, counts.games), *when, *buyers
+
+
+def _is_standing(card: Card, used: int) -> bool:
+    """Say whether the card has a standing modifier, whose uses are not counted, and nothing else to show."""
+    return not used and not all(map(is_counted, card.effects))
 
 
 def _length_bins(turns: Counter[int]) -> Iterator[Row]:

@@ -10,7 +10,9 @@ from kotsim.report.cards_text import fair_price
 from kotsim.report.charts import Panel, length_chart, rates_chart
 from kotsim.report.common import captioned, how_it_was_made, opening, table_size
 from kotsim.report.habits import habit_topics
+from kotsim.report.health_topics import health_topics
 from kotsim.report.page import Page, Section, Table, Topic
+from kotsim.report.run_findings import LIMITS, run_findings
 from kotsim.report.wording import ENDINGS, NOTHING, counted, number, percent, seat_name
 from kotsim.store.manifest import Manifest
 from kotsim.study.model import Study
@@ -25,30 +27,36 @@ def run_page(manifest: Manifest, results: Results, values: CardValues | None = N
         "A win shared by two monsters counts half for each."
     )
     sections = [_table_size(players, results.at(players), study, values) for players in results.tables["players"]]
-    sections.append(how_it_was_made(manifest, f"They repeat until the table is full, and {seating}.", [method]))
-    return Page(f"Balance report: {study.name}", opening(manifest), sections)
+    sections.append(how_it_was_made(manifest, f"They repeat until the table is full, and {seating}.", [method, LIMITS]))
+    return Page(f"Balance report: {study.name}", opening(manifest), sections, run_findings(manifest, results))
 
 
 def _table_size(players: int, results: Results, study: Study, values: CardValues | None) -> Section:
     topics = [
-        _seats(players, results.seats, is_confounded=study.seating == "fixed" and results.strategies.height > 1),
-        _strategies(players, results.strategies),
-        *habit_topics(results.habits, results.strategies["strategy"].to_list()),
+        _seats(players, results, is_confounded=study.seating == "fixed" and results.strategies.height > 1),
         _length(players, results),
         _endings(players, results.endings),
+        *health_topics(players, results),
+        _strategies(players, results.strategies),
+        *habit_topics(results.habits, results.strategies["strategy"].to_list()),
         _cards(players, results.cards, values.at(players).cards.to_dicts() if values else []),
     ]
     return table_size(results, topics)
 
 
-def _seats(players: int, seats: pl.DataFrame, *, is_confounded: bool) -> Topic:
+def _seats(players: int, results: Results, *, is_confounded: bool) -> Topic:
+    seats, gap = results.seats, results.seat_advantage.row(0, named=True)
     labels = [seat_name(seat) for seat in seats["seat"]]
     title = f"Win rate by seat, {players} players"
     svg = rates_chart(title, labels, seats, [Panel("win_rate", "Win rate", 1 / players)])
     rows = [[seat_name(row["seat"]), percent(row, "win_rate"), f"{row['games']:,}"] for row in seats.to_dicts()]
+    text = (
+        f"A fair share is {1 / players:.1%}. The seat advantage, which is the best seat's rate less the worst's, is "
+        f"{percent(gap, 'seat_advantage')}. Its interval allows for those two being picked after the fact."
+    )
     return Topic(
         "Win rate by seat",
-        [f"A fair share is {1 / players:.1%}."],
+        [text],
         captioned(f"seats-{players}p", title, svg),
         Table(["Seat", "Win rate", "Games"], rows),
         "Seating is fixed, so a seat's advantage cannot be told from its strategy's." if is_confounded else "",
@@ -108,12 +116,25 @@ def _cards(players: int, cards: pl.DataFrame, values: list[dict[str, Any]]) -> T
         Panel("win_rate", "Buyers' win rate\n(description, not cause)", 1 / players),
     ]
     svg = rates_chart(title, cards["name"].to_list(), cards, panels)
-    columns = ["Card", "Cost", "Seen", "Affordable", "Bought", "Used", "Bought in", "Buyers' win rate", "Games"]
+    columns = [
+        "Card",
+        "Cost",
+        "Seen",
+        "Affordable",
+        "Bought",
+        "Used",
+        "Bought in",
+        "On turn",
+        "Buyers' win rate",
+        "Games",
+    ]
     rows = [
         [
             row["name"],
-            *(f"{row[key]:,}" for key in ("cost", "seen", "affordable", "bought", "used")),
+            *(f"{row[key]:,}" for key in ("cost", "seen", "affordable", "bought")),
+            NOTHING if row["used"] is None else f"{row['used']:,}",
             percent(row, "buy_rate"),
+            number(row, "bought_on"),
             percent(row, "win_rate"),
             f"{row['games']:,}",
         ]
@@ -121,8 +142,9 @@ def _cards(players: int, cards: pl.DataFrame, values: list[dict[str, Any]]) -> T
     ]
     text = (
         "Seen and Affordable count games. Bought counts purchases, and Used counts the times that the card's ability "
-        f"was used or its effect set off. Bought in is a share of all {games}. Games counts those in which the card "
-        "was bought, on which its buyers' win rate rests."
+        f"was used or its effect set off; a standing modifier has a dash. Bought in is a share of all {games}. "
+        "On turn is the mean turn of its first purchase in a game. Games counts those in which the card was bought, "
+        "on which that and its buyers' win rate rest."
     )
     if values:
         measured = {row["card"]: [percent(row, "effect"), fair_price(row), f"{row['games']:,}"] for row in values}
