@@ -7,11 +7,11 @@ from kotsim.engine.deal import deal
 from kotsim.engine.luck import game_key
 from kotsim.engine.state import Game, Player, Table
 from kotsim.engine.terms import Decision, Source
-from kotsim.limits import MAX_PLAYERS, MAX_PURCHASES, TOKYO_BANDS
+from kotsim.limits import MAX_PLAYERS, MAX_PURCHASES
 from kotsim.native.jit import entry, kernel
 from kotsim.native.machine import call
 from kotsim.native.records import Int8, Int16, Int32, Int64, Record
-from kotsim.runner.health import Band, Health, note_health
+from kotsim.runner.health import Bands, Health, note_health
 from kotsim.runner.sums import Ratio, observe, win_of
 from kotsim.vocabulary import Ending
 
@@ -81,7 +81,7 @@ class Rows(Record):
     price: Annotated[list[Int16], _BATCH_PURCHASES]
     doings: Annotated[list[Doings], MAX_PLAYERS]
     habits: Annotated[list[Habits], MAX_PLAYERS]
-    bands: Annotated[list[Band], TOKYO_BANDS]
+    bands: Bands
     game_health: Health
 
 

@@ -33,6 +33,10 @@ class Band(Record):
     won: Int64
 
 
+class Bands(Record):
+    each: Annotated[list[Band], TOKYO_BANDS]
+
+
 @kernel
 def _note_race(health: Health, game: Game, winner: int) -> None:
     table = game.table
@@ -59,15 +63,15 @@ def _sole_leader(standings: Standings) -> int:
 
 
 @kernel
-def _note_tokyo(health: Health, bands: list[Band], table: Table) -> None:
+def _note_tokyo(health: Health, bands: Bands, table: Table) -> None:
     for seat in range(table.players):
         monster = table.monsters[seat]
         turns = max(monster.turns, 1)
-        band = bands[((TOKYO_BANDS - 1) * monster.story.tokyo_turns + turns - 1) // turns]
+        band = bands.each[((TOKYO_BANDS - 1) * monster.story.tokyo_turns + turns - 1) // turns]
         band.seats += 1
         band.won += win_of(table.winners, seat)
     for index in range(TOKYO_BANDS):
-        band = bands[index]
+        band = bands.each[index]
         if band.seats:
             observe(health.tokyo_wins[index], band.won, band.seats * WHOLE_WIN)
             include(health.tokyo_seats[index], band.seats)
@@ -83,7 +87,7 @@ def _winners_points(table: Table, source: int) -> int:
 
 
 @kernel
-def note_health(health: Health, bands: list[Band], game: Game) -> None:
+def note_health(health: Health, bands: Bands, game: Game) -> None:
     table = game.table
     if bit_count(table.winners) == 1:
         _note_race(health, game, bit_count(table.winners - 1))
