@@ -101,7 +101,8 @@ def _seats(manifest: Manifest, here: Results) -> Iterator[_Concern]:
     players, best, worst = row["players"], row["best_seat"], row["worst_seat"]
     text = (
         f"Seats are unequal with {players} players: seat {best}{'' if best else ', which starts,'} wins "
-        f"{rates[best]:.1%} and seat {worst} {rates[worst]:.1%}. The gap is {_figure(row, 'seat_advantage')}."
+        f"{rates[best]:.1%} and seat {worst} {rates[worst]:.1%}. The gap is {percent(row, 'seat_advantage')}, "
+        f"from {counted(row['games'], 'game')}."
     )
     behind = [rate < (rates[best] + rates[worst]) / 2 for rate in rates]
     energy = list(zip(manifest.study.rules.start_energy, behind, strict=False))

@@ -56,7 +56,8 @@ def test_the_page_holds_every_chart_and_needs_no_other_file(files):
     assert all(address.startswith(("data:", "#")) for address in addresses)
     inside = {base64.b64decode(each.split(",")[1]).decode() for each in addresses if "svg" in each}
     kinds = ("seats", "strategies", "length", "endings", "cards")
-    assert inside == {files[f"charts/{kind}-{players}p.svg"] for kind in kinds for players in (2, 6)}
+    names = [f"{kind}-{players}p" for kind in kinds for players in (2, 6)]
+    assert inside == {files[f"charts/{name}.svg"] for name in (*names, "knockouts-6p")}
 
 
 def test_users_text_stays_text_in_html_and_markdown(files):
@@ -107,7 +108,7 @@ def test_one_game_without_a_deck_or_a_winner(tmp_path):
 def test_cards_that_nobody_bought(tmp_path):
     assert "Nobody bought a card" in report(made_up.run_of([Game()], tmp_path / "none"))["report.md"]
     files = report(made_up.run_of([Game(purchases=((0, "axe"),))], tmp_path / "one"))
-    assert "| Bow | 3 | 1 | 0 | 0 | 0 | 0.0% (0.0 to 79.3) | \N{EN DASH} | 0 |" in files["report.md"]
+    assert "| Bow | 3 | 1 | 0 | 0 | 0 | 0.0% (0.0 to 79.3) | \N{EN DASH} | \N{EN DASH} | 0 |" in files["report.md"]
 
 
 def test_a_narrow_interval_gets_another_decimal():
