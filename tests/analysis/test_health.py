@@ -107,7 +107,7 @@ def test_a_standing_modifier_has_no_count_of_uses(real):
 
 def test_games_longer_than_the_race_still_count(tmp_path):
     sets = ["rules.points_to_win=200", 'rules.faces=["1","2","3","heart","energy"]', "deck=none"]
-    results = analyse_run(run_study(load_study(None, players="4", games=20, sets=sets), tmp_path, workers=1))
+    results = analyse_run(run_study(load_study(None, players="6", games=20, sets=sets), tmp_path, workers=1))
     assert results.length["shortest"][0] > 200
     assert results.race.select("turn", "playing").row(-1) == (199, results.race["games"][0])
 
