@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from kotsim.store.manifest import Manifest
+from kotsim.study.deck import Deck
 from kotsim.study.effects import effect_table
-from kotsim.study.files import shipped
+from kotsim.study.files import parse_document, read_text, shipped
 from kotsim.study.load import DEFAULT_STUDY, load_study
+from kotsim.study.messages import Where
 from kotsim.study.model import Card, Strategy, Study, Variant
 from kotsim.study.rules import rules_table
 from kotsim.study.strategy import load_strategy
@@ -23,8 +25,9 @@ _CARD_STUDY_KEYS = ("branchings", "precision", "trunk_games", "margin", "measure
 def study_command(manifest: Manifest, command: str, *extra: str) -> str:
     """Return a command that simulates the run's study. `extra` are further words, whose options override its own."""
     study = manifest.study
-    source = study.name if study.name in shipped("study") else DEFAULT_STUDY
-    start = load_study(source)
+    file = _study_file(study)
+    source = file or (study.name if study.name in shipped("study") else DEFAULT_STUDY)
+    start = _as_far_as_known(study) if file else load_study(source)
     options = [(name, value) for name, value in _options(study, start, command) if name not in extra]
     options += [("--set", f"{key}={written(value)}") for key, value in _settings(study, start, command)]
     return shlex.join(["kotsim", command, source, *(word for option in options for word in option), *extra])
@@ -34,7 +37,7 @@ def reproduce_command(manifest: Manifest) -> str:
     """Return the command that plays the same games again."""
     variants = manifest.study.variants
     named = {variant.name: _variant_table(variant) for variant in variants if not variant.key}
-    extra = ["--set", f"variants={written(named)}"] if named else []
+    extra = ["--set", f"variants={written(named)}"] if named and not _study_file(manifest.study) else []
     extra += [word for variant in variants if variant.key for word in ("--vary", variant.name)]
     return study_command(manifest, manifest.command, *extra)
 
@@ -58,14 +61,35 @@ def located(command: str, folder: Path) -> str:
 
 def own_files(study: Study) -> list[str]:
     """Return the user's files that the study's commands name."""
-    sources = dict.fromkeys(map(_strategy_source, study.strategies))
-    return [source for source in sources if source not in shipped("strategy")]
+    return [file] if (file := _study_file(study)) else _strategy_files(study)
 
 
 def card_changes(card: Card, before: Card | None) -> dict[str, Any]:
     """Return the `[cards.ID]` table that makes a card of what it was before."""
     table, old = _card_table(card), _card_table(before) if before else {}
     return {key: value for key, value in table.items() if value != old.get(key)}
+
+
+def _strategy_files(study: Study) -> list[str]:
+    sources = dict.fromkeys(map(_strategy_source, study.strategies))
+    return [source for source in sources if source not in shipped("strategy")]
+
+
+def _study_file(study: Study) -> str:
+    """Name the user's study file if it is needed to find their deck or strategies. Options can say all the rest."""
+    has_own_deck = study.deck_text not in ("", *map(read_text, shipped("deck").values()))
+    if study.name in shipped("study") or not (has_own_deck or _strategy_files(study)):
+        return ""
+    return f"./{study.name}.toml" if study.name.startswith(("-", "~")) else f"{study.name}.toml"
+
+
+def _as_far_as_known(study: Study) -> Study:
+    """Stand in for a study file, which a run does not store. What options often change is unknown, and so is stated."""
+    where = Where("the stored deck")
+    deck = Deck({}, "").edited(parse_document(study.deck_text, where).table.get("cards", {}), where)
+    strategies = study.strategies if _strategy_files(study) else ()
+    unknown = {"games": 0, "players": (), "seed": -1, "branchings": 0}
+    return load_study(DEFAULT_STUDY).model_copy(update=unknown | {"cards": deck.cards, "strategies": strategies})
 
 
 def _card_table(card: Card) -> dict[str, Any]:
@@ -102,7 +126,10 @@ def _settings(study: Study, start: Study, command: str) -> Iterator[tuple[str, o
         deck = {}
         yield "deck", "none"
     for card in study.cards:
-        yield from ((f"cards.{card.id}.{key}", value) for key, value in card_changes(card, deck.get(card.id)).items())
+        if card.id not in deck:
+            yield f"cards.{card.id}", card_changes(card, None)
+            continue
+        yield from ((f"cards.{card.id}.{key}", value) for key, value in card_changes(card, deck[card.id]).items())
 
 
 def _variant_table(variant: Variant) -> dict[str, Any]:

@@ -86,5 +86,8 @@ def _differences(study: Study) -> list[Topic]:
 def _reproduction(manifest: Manifest) -> Topic:
     text = "This command plays the same games."
     if files := own_files(manifest.study):
-        text += f" It takes the strategies to be in {', '.join(files)}. manifest.json holds their text."
+        text += (
+            f" Like the other commands here, it needs {', '.join(files)} in the current folder. If an option chose "
+            "your deck or strategies, give it again. manifest.json holds their text."
+        )
     return Topic("Playing it again", [text], command=reproduce_command(manifest))

@@ -1,0 +1,41 @@
+import shlex
+from pathlib import Path
+
+import pytest
+from command_line import kotsim
+
+from kotsim.report.commands import located, replay_command, reproduce_command, study_command
+from kotsim.store.manifest import read_manifest
+
+NEW_CARD = """cards.x={name="it's $HOME 怪",cost=1,kind="discard",effects=[{do="gain_points",amount=2}]}"""
+
+
+def stored(words, folder):
+    kotsim([*words, "--no-report", "--workers", "1", "--out", str(folder)])
+    return read_manifest(folder)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["run", "three-rerolls", "--set", "rules.rolls=3", "--set", "rules.start_energy=[0,1]", "--seed", "7"],
+        ["run", "duel", "--strategies", "careful,balanced", "--set", "seating=fixed", "--set", "deck=none"],
+        ["run", "--set", NEW_CARD, "--set", "cards.tank.copies=0", "--set", "cards.energize.amount=5"],
+        ["compare", "duel", "--vary", "rules.rolls=2,4", "--set", 'variants={"a b"={rules={health=5}}}'],
+        ["run", "mine.toml", "--set", "cards.y.cost=4", "--players", "2"],
+    ],
+)
+def test_a_command_plays_the_same_games(words, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.toml").write_text('deck = "few.toml"\nplayers = 3')
+    Path("few.toml").write_text('[cards.y]\ncost = 1\nkind = "keep"\neffects = []')
+    first = stored([*words, "--games", "20"], tmp_path / "first")
+    again = stored(shlex.split(reproduce_command(first))[1:], tmp_path / "again")
+    assert (again.identity, again.games) == (first.identity, first.games)
+
+
+def test_commands_are_short_and_name_the_folder(tmp_path):
+    manifest = stored(["run", "duel", "--games", "20"], tmp_path / "a b")
+    assert study_command(manifest, "compare", "--games", "9") == "kotsim compare duel --games 9"
+    replay = located(replay_command(manifest, 3), tmp_path / "a b")
+    assert kotsim(shlex.split(replay)[1:]).stdout.startswith("Game ")
