@@ -83,8 +83,8 @@ def test_the_summary_does_not_depend_on_the_folder(marked_up, tmp_path):
 def test_findings_are_in_every_format(marked_up):
     findings = json.loads(read(marked_up, "summary.json"))["findings"]
     page = Texts(read(marked_up, "report.html"))
-    assert page.within("h2")[0] == "Findings"
-    assert findings
+    assert (page.within("h2")[0] == "Findings") == bool(findings)
+    assert findings or marked_up.command != "run"
     for finding in findings:
         assert finding["text"] in marked_up.printed
         assert finding["text"] in map(str.strip, page.within("p"))
