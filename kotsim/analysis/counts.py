@@ -76,8 +76,10 @@ def _add_part(counts: Counts, run: StoredRun, part: Part) -> None:
         _note_example(counts, ending, game)
 
     cards = run.read(part, "cards", ["game", "seat", "card", "turn"])
-    firsts = cards.group_by("game", "card").agg(pl.col("turn").min())
-    for card, turn, games_so in firsts.group_by("card", "turn").len().iter_rows():
+    coded = cards.with_columns(pl.col("card").cast(pl.Enum([card.id for card in run.manifest.study.cards])))
+    # One integer for game and card is far quicker to hash than the pair. Purchases are stored in order.
+    pair = pl.col("game") * len(run.manifest.study.cards) + pl.col("card").to_physical()
+    for card, turn, games_so in coded.filter(pair.is_first_distinct()).group_by("card", "turn").len().iter_rows():
         counts.first_bought[card][turn] += games_so
     counts.purchases.update(_frequencies(cards["card"]))
     for card, outcome, games_so in wins.of_groups(cards, "card"):
