@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from kotsim.cli import options
-from kotsim.cli.output import print_json, print_line, print_table
+from kotsim.cli.output import print_json, print_line, print_note, print_table
 from kotsim.errors import BadInput
 from kotsim.gate import wording
 from kotsim.gate.check import DEFAULT_MARGIN, check_against, check_bounds
@@ -79,7 +79,9 @@ def _refuse_unfit(path: Path, runs: list[Path]) -> None:
         raise BadInput(f"--junit: {path} is a folder. Name a file, such as balance.xml.")
     for run in runs:
         if path.resolve().is_relative_to(run.resolve()):
-            raise BadInput(f"--junit: {run} could not be run again with another file in it. Name one outside it.")
+            if path.suffix != ".xml":  # so that none of the run's own files is replaced
+                raise BadInput(f"--junit: {path} is in a run's folder. Name a file outside it, such as balance.xml.")
+            print_note(f"Warning: the run in {run} cannot be reused or extended while {path.name} is in its folder.")
 
 
 def _print(judgement: Judgement, *, strict: bool) -> None:

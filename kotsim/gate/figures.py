@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from math import comb
 from typing import Any
 
 import polars as pl
@@ -13,7 +14,7 @@ from kotsim.analysis.price_curves import price_range
 from kotsim.analysis.results import Results, analyse_run
 from kotsim.analysis.tournament import analyse_tournament
 from kotsim.gate.questions import SEAT_WIN_RATE, Key
-from kotsim.gate.widen import wider_gain, wider_mean, wider_rate
+from kotsim.gate.widen import wider_gain, wider_gap, wider_mean, wider_rate
 from kotsim.store.parts import StoredRun
 
 
@@ -43,7 +44,7 @@ class Figures:
             return _estimate(frame.filter(players=players, **where).row(0, named=True), column)
 
         if figure == "seat_advantage":
-            return self._seat_advantage(players)
+            return wider_gap(read(self._games.seat_advantage, "seat_advantage"), self._family, comb(players, 2))
         if figure == "price_gap":
             return self._price_gap(players, subject)
         if figure == "mean_turns":
@@ -55,13 +56,6 @@ class Figures:
         if figure == SEAT_WIN_RATE:
             return wider_rate(read(self._games.seats, "win_rate", seat=int(subject)), self._family)
         return wider_rate(read(self._strategies, "win_rate", strategy=subject), self._family)
-
-    def _seat_advantage(self, players: int) -> Estimate:
-        """The best seat's win rate less the worst's. The games choose those seats, so every seat's interval counts."""
-        rows = self._games.seats.filter(players=players).iter_rows(named=True)
-        seats = [wider_rate(_estimate(row, "win_rate"), self._family * players) for row in rows]
-        rates, lows, highs, games = zip(*seats, strict=True)
-        return Estimate(max(rates) - min(rates), max(0.0, max(lows) - min(highs)), max(highs) - min(lows), games[0])
 
     def _price_gap(self, players: int, card: str) -> Estimate:
         """The fair price less the printed one. An end is None where the prices tried do not bound it."""

@@ -37,6 +37,16 @@ def wider_mean(turns: Estimate, family: int) -> Estimate:
     return Estimate(value, max(1.0, value - margin), value + margin, games)
 
 
+def wider_gap(gap: Estimate, family: int, pairs: int) -> Estimate:
+    """The interval of the widest gap between seats already allows for so many pairs of them."""
+    value, low, high, games = gap
+    if value is None or low is None or high is None:
+        return gap
+    stretch = _z(family * pairs) / _z(pairs)
+    least, most = (value + (end - value) * stretch for end in (low, high))
+    return Estimate(value, max(0.0, least), min(1.0, most), games)
+
+
 def wider_gain(gain: Estimate, family: int) -> Estimate:
     value, low, high, games = gain
     if value is None or low is None or high is None:

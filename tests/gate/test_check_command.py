@@ -75,6 +75,15 @@ def test_intervals_allow_for_the_number_of_bounds():
         assert (row["low"], row["high"]) == pytest.approx(tuple(wilson), abs=1e-9)
 
 
+def test_seat_advantage_is_the_gap_between_the_best_seat_and_the_worst():
+    (alone,) = rows(check("seat_advantage = { max = 1 }", options="--json"))
+    among, *_ = rows(check("seat_advantage = { max = 1 }\nwin_rate = { max = 1 }", options="--json"))
+    error = (0.7 * 0.3 / 100) ** 0.5 * 2
+    for row, family in ((alone, 1), (among, 3)):
+        expected = stats.norm.interval(1 - 0.05 / family, 0.4, error)
+        assert (row["low"], row["high"]) == pytest.approx(expected, abs=0.015)
+
+
 REFUSED = [
     ("", "has no bounds"),
     ("mean_turn = { max = 9 }", 'Did you mean "mean_turns"?'),
@@ -105,7 +114,7 @@ def test_what_cannot_be_answered_is_bad_input(bound, message):
         ("--margin 1%", "belongs with --against"),
         ("--against old --margin 2", "--margin: must be"),
         ("--against old --study base", "Give one of them"),
-        ("--against old --junit old/out.xml", "outside it"),
+        ("--against old --junit old/manifest.json", "outside it"),
         ("--against three", "no figure in common"),
     ],
 )
@@ -182,7 +191,6 @@ games = 100
 players = 2
 deck = "none"
 branchings = 1500
-card_values = true
 [cards]
 blank = { cost = 4, copies = 3, kind = "discard", effects = [] }
 prize = { cost = 3, copies = 3, kind = "discard", effects = [{ do = "gain_points", amount = 12 }] }
@@ -193,7 +201,7 @@ price_gap = { card = "prize", max = 1 }
 """
 
 
-@pytest.mark.parametrize("command", ["cards", "run"])
+@pytest.mark.parametrize("command", ["cards", "run --set card_values=true"])
 def test_a_planted_bargain_fails_and_a_blank_does_not(command):
     Path("s.toml").write_text(PLANTED)
     kotsim(f"{command} s.toml --no-report --workers 1 --out c")
