@@ -76,12 +76,7 @@ def _add_part(counts: Counts, run: StoredRun, part: Part) -> None:
         _note_example(counts, ending, game)
 
     cards = run.read(part, "cards", ["game", "seat", "card", "turn"])
-    coded = cards.with_columns(pl.col("card").cast(pl.Enum([card.id for card in run.manifest.study.cards])))
-    # One integer for game and card is far quicker to hash than the pair. Purchases are stored in order.
-    pair = pl.col("game") * len(run.manifest.study.cards) + pl.col("card").to_physical()
-    for card, turn, games_so in coded.filter(pair.is_first_distinct()).group_by("card", "turn").len().iter_rows():
-        counts.first_bought[card][turn] += games_so
-    counts.purchases.update(_frequencies(cards["card"]))
+    _add_purchases(counts, cards, [card.id for card in run.manifest.study.cards], games)
     for card, outcome, games_so in wins.of_groups(cards, "card"):
         counts.buyers[card][outcome] += games_so
 
@@ -91,6 +86,17 @@ def _add_part(counts: Counts, run: StoredRun, part: Part) -> None:
         else:
             name, _, kind = measure.partition(".")
             counts.series[name, step][kind] += value
+
+
+def _add_purchases(counts: Counts, cards: pl.DataFrame, ids: list[str], games: pl.DataFrame) -> None:
+    codes = cards["card"].cast(pl.Enum(ids)).to_physical().to_numpy().astype(np.int64)
+    counts.purchases.update(dict(zip(ids, np.bincount(codes).tolist(), strict=False)))
+    never = np.iinfo(np.int16).max
+    firsts = np.full(len(ids) * games.height, never, np.int16)
+    np.minimum.at(firsts, codes * games.height + cards["game"].to_numpy() - games["game"][0], cards["turn"].to_numpy())
+    for card, turns in zip(ids, firsts.reshape(len(ids), games.height), strict=True):
+        games_by_turn = np.bincount(turns[turns < never]).tolist()
+        counts.first_bought[card].update({turn: games_so for turn, games_so in enumerate(games_by_turn) if games_so})
 
 
 def _add_knockouts(counts: Counts, games: pl.DataFrame, eliminated_on: NDArray[np.int16]) -> None:
