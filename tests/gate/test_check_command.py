@@ -193,7 +193,7 @@ deck = "none"
 branchings = 1500
 [cards]
 blank = { cost = 4, copies = 3, kind = "discard", effects = [] }
-prize = { cost = 3, copies = 3, kind = "discard", effects = [{ do = "gain_points", amount = 12 }] }
+prize = { cost = 3, copies = 1, kind = "discard", effects = [{ do = "gain_points", amount = 20 }] }
 [expect]
 mean_turns = { max = 99 }
 card_effect = { max = "5%" }
