@@ -3,16 +3,17 @@
 from collections.abc import Mapping
 from functools import cached_property
 from math import comb
+from pkgutil import resolve_name
 from typing import Any
 
 import polars as pl
 
 from kotsim.analysis.card_frames import CardValues
-from kotsim.analysis.card_values import analyse_cards
 from kotsim.analysis.intervals import Estimate
 from kotsim.analysis.price_curves import price_range
 from kotsim.analysis.results import Results, analyse_run
 from kotsim.analysis.tournament import analyse_tournament
+from kotsim.experiments.registry import experiment_of
 from kotsim.gate.questions import SEAT_WIN_RATE, Key
 from kotsim.gate.widen import wider_gain, wider_gap, wider_mean, wider_rate
 from kotsim.store.parts import StoredRun
@@ -30,7 +31,9 @@ class Figures:
 
     @cached_property
     def _cards(self) -> CardValues:
-        return analyse_cards(self._run)
+        results = resolve_name(experiment_of(self._run.folder, self._run.manifest).analysis)(self._run)
+        values: CardValues = results if isinstance(results, CardValues) else results.values()
+        return values
 
     @cached_property
     def _strategies(self) -> pl.DataFrame:
