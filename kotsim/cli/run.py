@@ -1,7 +1,7 @@
 """`kotsim run`."""
 
 from kotsim.cli.simulation import Simulation, simulating
-from kotsim.runner.run import run_study
+from kotsim.experiments.full import run_full
 
 
 @simulating
@@ -9,13 +9,15 @@ def command(simulation: Simulation) -> None:
     """Play a study's games, store them and write the report.
 
     Options override the study. The same command given twice reuses the stored games, and more --games extend them.
+    A study with `card_values`, such as `full`, also measures what each card is worth.
 
     \b
     Examples:
       kotsim run
+      kotsim run full
       kotsim run all-tables --games 100000
       kotsim run --players 2 --strategies balanced,careful
       kotsim run --set rules.rolls=4 --set cards.extra_head.cost=8
       kotsim run my-study.toml --out reports/mine --json
     """
-    simulation.carry_out("run", run_study)
+    simulation.carry_out("run", run_full)

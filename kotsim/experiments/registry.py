@@ -28,9 +28,9 @@ class Experiment(NamedTuple):
 EXPERIMENTS = {
     "run": Experiment(
         lambda manifest: run_arms(manifest.study),
-        "kotsim.analysis.results:analyse_run",
-        "kotsim.report.run_page:run_page",
-        "kotsim.report.terminal:run_headlines",
+        "kotsim.analysis.full:analyse_full",
+        "kotsim.report.full_page:full_page",
+        "kotsim.report.full_text:full_headlines",
     ),
     "cards": Experiment(
         lambda manifest: run_arms(manifest.study),

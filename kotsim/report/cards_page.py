@@ -19,7 +19,7 @@ _TOPICS = (
     card_topics.pairing_topic,
 )
 _SEATING = "Each trunk game has one seat in focus, drawn from its seed."
-_METHOD = [
+METHOD = [
     "A trunk game is an ordinary game. The first time that the seat in focus can afford a card in its own buying "
     "step, the game branches. In one arm the seat buys the card at a trial price, and in the other it passes. The "
     "card leaves the market in both, and both play on with the same luck. If the trial price is more than the seat "
@@ -37,7 +37,7 @@ def cards_page(manifest: Manifest, results: CardValues) -> Page:
         sections.append(table_size(here, [topic for make in _TOPICS if (topic := make(here))]))
     if across := card_topics.table_sizes_topic(results):
         sections.append(Section("table-sizes", "Across table sizes", [across]))
-    sections.append(how_it_was_made(manifest, _SEATING, _METHOD))
+    sections.append(how_it_was_made(manifest, _SEATING, METHOD))
     size = (
         f"What buying each card does to the chance of winning King of Tokyo, from "
         f"{counted(int(results.tables['games'].sum()), 'trunk game')}. A branching plays one of them on from an offer, "

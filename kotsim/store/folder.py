@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kotsim.errors import BadInput
-from kotsim.store.files import CHART_MARK, CHARTS, MANIFEST, PART_NAME, REPORT_FILES, UNFINISHED_NAME
-from kotsim.store.identity import run_identity
+from kotsim.store.files import CARD_STUDY_NAME, CHART_MARK, CHARTS, MANIFEST, PART_NAME, REPORT_FILES, UNFINISHED_NAME
+from kotsim.store.identity import run_identity, settings_digest
 from kotsim.store.manifest import Manifest, has_manifest, read_manifest
 from kotsim.store.tables import ALL_TABLES
 from kotsim.study.model import Study
@@ -28,6 +28,12 @@ def default_folder(study: Study, as_written: Study | None, command: str = "run")
     if as_written is None or run_identity(as_written, command) != identity:
         words.append(identity[:_SUFFIX_LENGTH])
     return _REPORTS / "-".join(words)
+
+
+def card_study_folder(folder: Path, study: Study) -> Path:
+    """Return where a run keeps a card study. Other settings get another subfolder, so none replaces another."""
+    words = re.sub(r"[^A-Za-z0-9_]+", "-", study.strategies[0].name).strip("-")[:40]
+    return folder / f"values-{words}-{settings_digest(study, 'cards')[:8]}"
 
 
 def claim_folder(folder: Path, identity: str, *, overwrite: bool = False) -> Manifest | None:
@@ -57,6 +63,10 @@ def claim_folder(folder: Path, identity: str, *, overwrite: bool = False) -> Man
 
 def remove_run(folder: Path) -> None:
     """Remove kotsim's own files, and no others."""
+    for inner in _card_studies(folder):
+        remove_run(inner)
+        if not inner.is_symlink() and next(inner.iterdir(), None) is None:
+            inner.rmdir()
     # The manifest goes last, so that what an interruption leaves is still known to be a run.
     for path in sorted(_own_files(folder), key=lambda path: path.name == MANIFEST):
         _remove(folder, path)
@@ -79,6 +89,12 @@ def _remove(folder: Path, path: Path) -> None:
     path.unlink(missing_ok=True)
     if path.parent != folder and not path.parent.is_symlink() and next(path.parent.iterdir(), None) is None:
         path.parent.rmdir()
+
+
+def _card_studies(folder: Path) -> list[Path]:
+    """Return the subfolders of a run that are runs themselves."""
+    inner = sorted(folder.glob("values-*")) if _holds_run(folder) else []
+    return [path for path in inner if CARD_STUDY_NAME.fullmatch(path.name) and path.is_dir()]
 
 
 def _entries(folder: Path) -> Iterator[Path]:
@@ -113,12 +129,16 @@ def _is_own(folder: Path, path: Path) -> bool:
 
 
 def _foreign_entries(folder: Path) -> list[Path]:
-    own = set(_own_files(folder))
-    return [path for path in _entries(folder) if path not in own and path.name not in _LITTER]
+    inner = _card_studies(folder)
+    own = {*_own_files(folder), *inner}
+    foreign = [path for path in _entries(folder) if path not in own and path.name not in _LITTER]
+    return foreign + [path for each in inner for path in _foreign_entries(each)]
 
 
 def _is_in_the_way(folder: Path, foreign: Path) -> bool:
     """Tell whether a run would replace this file, or have its rows read together with it."""
+    if CARD_STUDY_NAME.fullmatch(foreign.relative_to(folder).parts[0]):
+        return True  # a card study starts only in a clean subfolder
     if foreign.parent == folder:
         return foreign.name in (MANIFEST, *REPORT_FILES, CHARTS, *ALL_TABLES)
     return foreign.parent.name in ALL_TABLES and foreign.suffix == ".parquet"

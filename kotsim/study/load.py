@@ -11,6 +11,7 @@ from pydantic import Field
 from kotsim import limits
 from kotsim.errors import BadInput
 from kotsim.study.bounds import FIGURES, overlaid, read_bounds
+from kotsim.study.card_studies import BRANCHINGS, PRECISION, load_card_studies
 from kotsim.study.deck import BASE_DECK, Deck, load_deck
 from kotsim.study.files import locate, read_document, shipped
 from kotsim.study.messages import Where, listed, shown, unknown
@@ -53,11 +54,12 @@ class TableSizes(Value):
 class StudyTable(Table):
     description: str = ""
     games: Annotated[int, Whole(1, limits.MAX_GAMES)] = 1_000_000
-    branchings: Annotated[int, Whole(1, limits.MAX_GAMES)] = 40_000
-    precision: Annotated[float | None, Share(0.0002, 0.1)] = None
+    branchings: Annotated[int, BRANCHINGS] = 40_000
+    precision: Annotated[float | None, PRECISION] = None
     trunk_games: Annotated[int | None, Whole(1, limits.MAX_GAMES)] = None
     margin: Annotated[float, Share(0, 0.2)] = 0.02
     measure: Annotated[tuple[str, ...], Several(NAME, limits.MAX_CARDS)] = ()
+    card_values: Any = False
     players: Annotated[tuple[int, ...], TableSizes()] = (4,)
     strategies: Annotated[tuple[str, ...], Several(PATH, MAX_STRATEGIES)] = ("balanced",)
     seating: Annotated[Literal["rotate", "fixed"], OneOf.words("rotate", "fixed")] = "rotate"
@@ -219,6 +221,9 @@ def _resolve(name: str, layers: Sequence[_Layer]) -> Study:
         "seed",
     )
     plain = {key: getattr(_last_to_give(key, layers).table, key) for key in plain_keys}
+    layer = _last_to_give("card_values", layers)
+    where = layer.where / "card_values"
+    plain["card_values"] = load_card_studies(layer.table.card_values, strategies, deck, layer.folder, where)
     layer = _last_to_give("measure", layers)
     plain["measure"] = tuple(sorted({deck.card(card, layer.where / "measure").id for card in layer.table.measure}))
     return Study(name=name, strategies=strategies, rules=rules, cards=deck.cards, deck_text=deck.text, **plain)

@@ -153,6 +153,14 @@ class Bound(Frozen):
     max: float | None = None
 
 
+class CardStudy(Frozen):
+    """One of the card studies that a run adds. Without a size of its own, it has the study's."""
+
+    strategies: tuple[Strategy, ...]
+    branchings: int | None = None
+    precision: float | None = None
+
+
 class Study(Frozen):
     name: str
     description: str = ""
@@ -166,6 +174,8 @@ class Study(Frozen):
     """The effect, as a win share, within which a card is fair."""
     measure: tuple[str, ...] = ()
     """The cards that a card study measures, if not all."""
+    card_values: tuple[CardStudy, ...] = ()
+    """Only `run` plays them."""
     players: tuple[int, ...]
     strategies: tuple[Strategy, ...]
     """As listed, so one may repeat."""
@@ -179,6 +189,17 @@ class Study(Frozen):
     expect: tuple[Bound, ...] = ()
     variants: tuple[Variant, ...] = ()
     """Only a comparison resolves them, so they are no part of any other run."""
+
+    def card_studies(self) -> dict[str, "Study"]:
+        """Return the studies that `card_values` asks for, by who plays them."""
+        studies = {}
+        for each in self.card_values:
+            changes: dict[str, Any] = {"strategies": each.strategies, "card_values": ()}
+            if each.branchings or each.precision:
+                changes |= {"branchings": each.branchings or self.branchings, "precision": each.precision}
+            name = " + ".join(dict.fromkeys(strategy.name for strategy in each.strategies))
+            studies[name] = self.model_copy(update=changes)
+        return studies
 
     def varied(self, variant: Variant) -> "Study":
         """Return the study that a variant plays."""

@@ -1,0 +1,79 @@
+"""A run's estimates together with those of its card studies. docs/formats.md gives the meaning of each column."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+
+import polars as pl
+
+from kotsim.analysis.card_frames import CardValues
+from kotsim.analysis.card_values import analyse_cards
+from kotsim.analysis.results import Results, analyse_run
+from kotsim.experiments.full import open_card_studies
+from kotsim.store.parts import StoredRun
+
+_KEYS = {
+    "tables": "card_studies",
+    "cards": "card_values",
+    "splits": "card_splits",
+    "curves": "card_curves",
+    "exchange": "card_exchange",
+}
+"""The name that each frame of a card study has here."""
+_BESIDE_CARDS = {
+    **{"effect": "effect", "effect_low": "low", "effect_high": "high", "effect_games": "games"},
+    **{key: key for key in ("fair_price", "fair_price_low", "fair_price_high", "verdict")},
+}
+"""The columns that `cards` gains from the first card study, and their names there."""
+
+
+@dataclass(frozen=True)
+class FullResults(Results):
+    card_studies: pl.DataFrame
+    card_values: pl.DataFrame
+    card_splits: pl.DataFrame
+    card_curves: pl.DataFrame
+    card_exchange: pl.DataFrame
+    card_agreement: pl.DataFrame
+
+    @property
+    def played_by(self) -> list[str]:
+        """The names of the card studies, in the study's order."""
+        return self.card_studies["played_by"].unique(maintain_order=True).to_list()
+
+    def values(self, played_by: str | None = None) -> CardValues:
+        """Return one card study's frames, by default the first's."""
+        frames, name = self.frames(), played_by or self.played_by[0]
+        return CardValues(**{own: frames[key].filter(played_by=name).drop("played_by") for own, key in _KEYS.items()})
+
+    def plain(self) -> Results:
+        """Return what the plain games alone give."""
+        frames = {field.name: getattr(self, field.name) for field in fields(Results)}
+        return Results(**frames | {"cards": self.cards.drop(list(_BESIDE_CARDS))})
+
+
+def analyse_full(run: StoredRun) -> Results:
+    studies = {name: analyse_cards(stored) for name, stored in open_card_studies(run).items()}
+    results = analyse_run(run)
+    return combined(results, studies) if studies else results
+
+
+def combined(results: Results, studies: Mapping[str, CardValues]) -> FullResults:
+    def stacked(own: str) -> pl.DataFrame:
+        return pl.concat(
+            values.frames()[own].select("players", pl.lit(name).alias("played_by"), pl.exclude("players"))
+            for name, values in studies.items()
+        )
+
+    frames = {key: stacked(own) for own, key in _KEYS.items()}
+    measured = next(iter(studies.values())).cards.select("players", "card", **_BESIDE_CARDS)
+    frames["cards"] = results.cards.join(measured, on=["players", "card"], how="left", maintain_order="left")
+    return FullResults(**results.frames() | frames, card_agreement=agreement(frames["card_values"]))
+
+
+def agreement(card_values: pl.DataFrame) -> pl.DataFrame:
+    """Tell for each card whether its verdict holds for all who play. An undecided one neither agrees nor differs."""
+    verdict = pl.col("verdict").fill_null("undecided")
+    differs = verdict.filter(verdict != "undecided").n_unique() > 1
+    shared = pl.when(differs).then(pl.lit("depends")).when(verdict.n_unique() == 1).then(verdict.first())
+    cards = card_values.group_by("players", "card", "name", maintain_order=True)
+    return cards.agg(verdict=shared.otherwise(pl.lit("undecided")))

@@ -1,0 +1,53 @@
+"""`kotsim run`: a study's plain games, then the card studies that it asks for, each in a subfolder."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from kotsim.errors import BadInput
+from kotsim.experiments.card_plan import check_study
+from kotsim.experiments.cards import run_cards
+from kotsim.runner.progress import Progress
+from kotsim.runner.run import StoreOptions, run_study
+from kotsim.store.folder import card_study_folder, claim_folder, remove_report
+from kotsim.store.identity import run_identity
+from kotsim.study.model import Study
+
+if TYPE_CHECKING:
+    from kotsim.store.parts import StoredRun
+
+
+def run_full(study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
+    """Play what `out` lacks of all that the study asks for, and return the run of its plain games."""
+    wanted = study.card_studies()
+    for each in wanted.values():
+        try:
+            check_study(each)
+        except BadInput as error:
+            raise BadInput(f"card_values: {error} Or pass --set card_values=false.") from None
+    stored = claim_folder(out, run_identity(study), overwrite=options.get("overwrite", False))
+    run = run_study(study, out, **options)
+    if stored and stored.study.card_studies() != wanted:
+        remove_report(out)
+    progress = options.get("progress") or Progress()
+    for name, each in wanted.items():
+        progress.note(f"Card values, at tables of {name}:")
+        run_cards(each, card_study_folder(out, each), workers=options.get("workers"), progress=progress)
+    return run
+
+
+def open_card_studies(run: "StoredRun") -> "dict[str, StoredRun]":
+    """Return a run's card studies by who plays them, or raise BadInput unless all are complete."""
+    from kotsim.store.manifest import has_manifest
+    from kotsim.store.parts import open_run
+
+    found = {}
+    for name, study in run.manifest.study.card_studies().items():
+        folder = card_study_folder(run.folder, study)
+        stored = open_run(folder) if has_manifest(folder) else None
+        if not stored or (not study.precision and stored.manifest.study.branchings < study.branchings):
+            raise BadInput(
+                f"The run in {run.folder} is not complete: it lacks card values for {name}. "
+                "Give the run's command again to finish it."
+            )
+        found[name] = stored
+    return found

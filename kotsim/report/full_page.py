@@ -1,0 +1,55 @@
+"""The page of a run, with the card values if its study asks for them."""
+
+from dataclasses import replace
+
+from kotsim.analysis.full import FullResults
+from kotsim.analysis.results import Results
+from kotsim.report import card_topics
+from kotsim.report.agreement import agreement_sentences, agreement_table
+from kotsim.report.cards_page import METHOD
+from kotsim.report.page import Page, Section, Topic
+from kotsim.report.run_page import run_page
+from kotsim.report.wording import counted, loops_caution
+from kotsim.store.manifest import Manifest
+
+
+def full_page(manifest: Manifest, results: Results) -> Page:
+    if not isinstance(results, FullResults):
+        return run_page(manifest, results)
+    page = run_page(manifest, results.plain())
+    *sections, made = page.sections
+    for players in results.tables["players"]:
+        anchors = [section.anchor for section in sections]
+        own = f"{players}-players"
+        sections.insert(anchors.index(own) + 1 if own in anchors else len(anchors), _values(results.at(players)))
+    if across := card_topics.table_sizes_topic(results.values()):
+        sections.append(Section("card-values", "Card values across table sizes", [across]))
+    sections.append(replace(made, topics=[*made.topics, Topic("How cards are measured", METHOD)]))
+    return replace(page, sections=sections)
+
+
+def _values(results: FullResults) -> Section:
+    players, first = results.tables["players"].item(), results.values()
+    topics = [_prices(results, index) for index in range(len(results.played_by))]
+    if len(results.played_by) > 1:
+        topics.append(Topic("Who plays", agreement_sentences(results), table=agreement_table(results)))
+    makers = card_topics.strategies_topic, card_topics.curves_topic, card_topics.exchange_topic
+    topics += [_played_by(topic, results, 0) for make in makers if (topic := make(first))]
+    caution = loops_caution(int(results.card_studies["loops_cut"].sum()))
+    return Section(f"card-values-{players}p", f"Card values, {players} players", topics, caution)
+
+
+def _prices(results: FullResults, index: int) -> Topic:
+    name = results.played_by[index]
+    values = results.values(name)
+    topic = card_topics.prices_topic(values)
+    basis = f"These come from {counted(values.tables['games'].item(), 'trunk game')} at tables of {name}."
+    return _played_by(replace(topic, paragraphs=[*topic.paragraphs, basis]), results, index)
+
+
+def _played_by(topic: Topic, results: FullResults, index: int) -> Topic:
+    """Where there are several card studies, keep their topics and chart files apart."""
+    if len(results.played_by) == 1:
+        return topic
+    chart = replace(topic.chart, name=f"{topic.chart.name}-{index + 1}") if topic.chart and index else topic.chart
+    return replace(topic, title=f"{topic.title}: {results.played_by[index]}", chart=chart)
