@@ -16,7 +16,7 @@ from kotsim.store.manifest import Manifest
 def full_page(manifest: Manifest, results: Results) -> Page:
     if not isinstance(results, FullResults):
         return run_page(manifest, results)
-    page = run_page(manifest, results.plain())
+    page = run_page(manifest, results.plain(), results.values())
     *sections, made = page.sections
     for players in results.tables["players"]:
         anchors = [section.anchor for section in sections]
