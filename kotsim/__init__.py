@@ -1,3 +1,50 @@
-"""A simulator and balance tool for the board game King of Tokyo."""
+"""A simulator and balance tool for the board game King of Tokyo.
+
+The names in `__all__`, and `kotsim.plugin`, are the public API. docs/python.md describes it.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from kotsim.api import (
+        Run,
+        Tuned,
+        compare_variants,
+        list_available,
+        load_run,
+        measure_cards,
+        play_scenario,
+        run_study,
+        run_tournament,
+        tune_strategy,
+    )
+    from kotsim.errors import BadInput, KotsimError, RunFailed
 
 __version__ = "0.1.0"
+__all__ = [
+    "BadInput",
+    "KotsimError",
+    "Run",
+    "RunFailed",
+    "Tuned",
+    "compare_variants",
+    "list_available",
+    "load_run",
+    "measure_cards",
+    "play_scenario",
+    "run_study",
+    "run_tournament",
+    "tune_strategy",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Load the API at its first use, since it imports polars and the command line must start without."""
+    if name not in __all__:
+        raise AttributeError(f"module 'kotsim' has no attribute {name!r}")
+    return vars(import_module("kotsim.errors")).get(name) or getattr(import_module("kotsim.api"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,8 +1,7 @@
 """`kotsim list`: the cards, strategies, weights, rules and studies that are available."""
 
-from collections.abc import Callable
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -42,14 +41,7 @@ def command(
     """List the cards, the shipped strategies, a strategy's weights, the rule switches or the shipped studies."""
     if topic != Topic.CARDS and (study is not None or sets):
         raise BadInput(f"`kotsim list {topic}` takes no study and no --set. Only `kotsim list cards` does.")
-    sources: dict[Topic, Callable[[], list[dict[str, Any]]]] = {
-        Topic.CARDS: lambda: catalogue.card_rows(study, sets or ()),
-        Topic.STRATEGIES: catalogue.strategy_rows,
-        Topic.WEIGHTS: catalogue.weight_rows,
-        Topic.RULES: catalogue.rule_rows,
-        Topic.STUDIES: catalogue.study_rows,
-    }
-    rows = sources[topic]()
+    rows = catalogue.card_rows(study, sets or ()) if topic == Topic.CARDS else catalogue.ROWS[topic]()
     if as_json:
         print_json({topic.value: rows})
     else:

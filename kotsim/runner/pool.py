@@ -3,11 +3,13 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from types import ModuleType
 from typing import TypeVar
 
 from kotsim.errors import RunFailed
@@ -74,7 +76,7 @@ def feed(
     for task in tasks:
         if len(running) >= in_flight:
             finish_some()
-        with _interrupts_blocked():
+        with _interrupts_blocked(), _script_hidden():
             running[executor.submit(work, task)] = task
     while running:
         finish_some()
@@ -91,6 +93,16 @@ def _interrupts_blocked() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+@contextmanager
+def _script_hidden() -> Iterator[None]:
+    """A spawned worker would import the user's script, and so run it again. It needs only kotsim."""
+    script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = script
 
 
 def _prepare_worker() -> None:

@@ -1,6 +1,6 @@
 """What is available, as flat rows with an `id`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from kotsim.study.files import shipped
@@ -50,3 +50,12 @@ def study_rows() -> list[Row]:
 def _flat(value: object) -> object:
     """A list as an option would take it."""
     return ",".join(map(str, value)) if isinstance(value, list | tuple) else value
+
+
+ROWS: dict[str, Callable[[], list[Row]]] = {
+    "cards": card_rows,
+    "strategies": strategy_rows,
+    "weights": weight_rows,
+    "rules": rule_rows,
+    "studies": study_rows,
+}

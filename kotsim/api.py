@@ -1,0 +1,247 @@
+"""What the commands do, as Python calls. docs/python.md describes them; import them from `kotsim`."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any, Literal, TypedDict, Unpack
+
+import polars as pl
+import tomlkit
+
+from kotsim.errors import BadInput
+from kotsim.experiments import compare, tournament
+from kotsim.experiments.card_plan import check_study
+from kotsim.experiments.cards import run_cards
+from kotsim.experiments.results import analyse
+from kotsim.replay.find import find_game
+from kotsim.runner.pool import available_cores
+from kotsim.runner.progress import Progress, visible_progress
+from kotsim.runner.run import run_study as store_run
+from kotsim.scenario.verdict import Status, judge
+from kotsim.store.folder import default_folder
+from kotsim.store.parts import StoredRun, open_run
+from kotsim.study import catalogue
+from kotsim.study.load import load_study
+from kotsim.study.messages import unknown
+from kotsim.study.model import Study
+from kotsim.tuning.request import Request
+
+File = str | PathLike[str]
+
+
+class Options(TypedDict, total=False):
+    """The commands' shared options. `settings` is `--set`, by dotted key."""
+
+    games: int
+    players: int | Sequence[int]
+    strategies: Sequence[File]
+    seed: int
+    settings: Mapping[str, Any]
+    workers: int
+    out: File
+    overwrite: bool
+    progress: bool
+
+
+class Run:
+    """A stored run. `run["seats"]` is the frame that `--json` gives under that key."""
+
+    def __init__(self, stored: StoredRun) -> None:
+        self._stored, self._results = stored, analyse(stored)
+
+    @property
+    def folder(self) -> Path:
+        return self._stored.folder
+
+    @property
+    def frames(self) -> dict[str, pl.DataFrame]:
+        return self._results.frames()
+
+    def __getitem__(self, key: str) -> pl.DataFrame:
+        if key not in self.frames:
+            raise KeyError(unknown("frame", key, self.frames))
+        return self.frames[key]
+
+    def scan(self, table: str) -> pl.LazyFrame:
+        """Return one of the Parquet tables, such as "games"."""
+        if table not in self._stored.manifest.tables:
+            raise KeyError(unknown("table", table, self._stored.manifest.tables))
+        return pl.scan_parquet([part.path(self.folder, table).absolute() for part in self._stored.parts], glob=False)
+
+    def write_report(self) -> Path:
+        """Write the report into the run's folder, and return the path of its page."""
+        from kotsim.report.write import write_run_report
+
+        return write_run_report(self._stored, self._results)
+
+    def replay(self, game: int) -> pl.DataFrame:
+        """Return a game's story, with a row of `turn`, `kind` and `text` for each line."""
+        from kotsim.replay.again import play_again
+
+        story = play_again(find_game(self.folder, game)).story
+        return pl.DataFrame(story, {"turn": int, "kind": str, "text": str}, orient="row")
+
+    def __repr__(self) -> str:
+        manifest = self._stored.manifest
+        return (
+            f"<kotsim {manifest.command}: {manifest.games:,} games in {self.folder}; frames {', '.join(self.frames)}>"
+        )
+
+
+@dataclass(frozen=True)
+class Tuned:
+    improved: bool
+    gains: pl.DataFrame
+    """A row for each table size, as under `tables` in `tune --json`."""
+    weights: dict[str, float]
+
+
+def load_run(folder: File) -> Run:
+    return Run(open_run(Path(folder)))
+
+
+def run_study(study: File | None = None, **options: Unpack[Options]) -> Run:
+    """`kotsim run`."""
+    return _store("run", store_run, study, options)
+
+
+def measure_cards(
+    study: File | None = None,
+    *,
+    cards: Sequence[str] = (),
+    branchings: int | None = None,
+    precision: float | None = None,
+    margin: float | None = None,
+    **options: Unpack[Options],
+) -> Run:
+    """`kotsim cards`."""
+    own = {"measure": _listed(cards) or None, "branchings": branchings, "precision": precision, "margin": margin}
+    own["trunk_games"] = options.pop("games", None)
+    options["settings"] = {**options.get("settings", {}), **{key: own[key] for key in own if own[key] is not None}}
+    return _store("cards", run_cards, study, options, adapt=check_study)
+
+
+def compare_variants(
+    study: File | None = None, *, vary: Mapping[str, Sequence[Any]] | None = None, **options: Unpack[Options]
+) -> Run:
+    """`kotsim compare`. `vary` gives each dotted key's values."""
+    if study is None:
+        options["settings"] = {"games": compare.DEFAULT_GAMES, **options.get("settings", {})}
+    varied = [f"{key}={','.join(map(_word, values))}" for key, values in (vary or {}).items()]
+    return _store("compare", compare.run_comparison, study, options, vary=varied)
+
+
+def run_tournament(study: File | None = None, **options: Unpack[Options]) -> Run:
+    """`kotsim tournament`."""
+    if study is None:
+        options["settings"] = {"games": tournament.DEFAULT_GAMES, **options.get("settings", {})}
+    return _store("tournament", tournament.run_tournament, study, options, adapt=tournament.with_full_field)
+
+
+def tune_strategy(
+    strategy: File,
+    study: File | None = None,
+    *,
+    generations: int = Request.generations,
+    confirm: int = Request.confirm_games,
+    hold: Sequence[str] = (),
+    **options: Unpack[Options],
+) -> Tuned:
+    """`kotsim tune`. `out` names the new strategy file."""
+    from kotsim.tuning.files import chosen_weights, claim_file, load_request, tune_into
+
+    _check_keys(options)
+    games = options.pop("games", Request.games)
+    request, path = load_request(fspath(strategy), _load(study, options), games, generations, confirm, _listed(hold))
+    file = claim_file(Path(options["out"]) if "out" in options else None, path, options.get("overwrite", False))
+    outcome = tune_into(request, file, options.get("workers") or available_cores(), _progress(options))
+    gains = pl.DataFrame([each.row() for each in outcome.confirmations])
+    return Tuned(outcome.improved, gains, chosen_weights(request, outcome))
+
+
+def play_scenario(file: File) -> dict[str, Any]:
+    """`kotsim scenario`: the result, with `passed` for whether its [expect] holds and a `message` if not."""
+    verdict = judge(Path(file))
+    if verdict.status == Status.REFUSED:
+        raise BadInput(verdict.message)
+    return {**verdict.result, "passed": verdict.status == Status.PASSED, "message": verdict.message}
+
+
+def list_available(what: Literal["cards", "strategies", "weights", "rules", "studies"]) -> pl.DataFrame:
+    """`kotsim list`."""
+    if what not in catalogue.ROWS:
+        raise BadInput(unknown("list", what, catalogue.ROWS))
+    rows = catalogue.ROWS[what]()
+    if what == "rules":  # their defaults are of several types
+        rows = [row | {"default": _word(row["default"])} for row in rows]
+    return pl.DataFrame(rows)
+
+
+def _store(
+    command: str,
+    store: Callable[..., StoredRun],
+    source: File | None,
+    options: Options,
+    adapt: Callable[[Study], Study] = lambda study: study,
+    vary: list[str] | None = None,
+) -> Run:
+    _check_keys(options)
+    study = adapt(_load(source, options, vary))
+    try:
+        as_written = adapt(_load(source, {}, None if vary is None else []))
+    except BadInput:
+        as_written = None
+    out = Path(options["out"]).expanduser() if "out" in options else default_folder(study, as_written, command)
+    overwrite = options.get("overwrite", False)
+    return Run(store(study, out, workers=options.get("workers"), overwrite=overwrite, progress=_progress(options)))
+
+
+def _check_keys(options: Options) -> None:
+    for key in options:
+        if key not in Options.__annotations__:
+            raise TypeError(unknown("argument", key, Options.__annotations__))
+
+
+def _load(source: File | None, options: Options, vary: list[str] | None = None) -> Study:
+    given: dict[str, Any] = dict(options)
+    keys = {key: given[key] for key in ("games", "players", "strategies", "seed") if key in given}
+    return load_study(
+        None if source is None else fspath(source),
+        sets=[f"{key}={_toml(value)}" for key, value in options.get("settings", {}).items()],
+        others=[(key, key, _plain(value)) for key, value in keys.items()],
+        vary=vary,
+    )
+
+
+def _progress(options: Options) -> Progress:
+    return visible_progress() if options.get("progress") else Progress()
+
+
+def _listed(words: Iterable[str]) -> list[str]:
+    return [words] if isinstance(words, str) else list(words)
+
+
+def _plain(value: Any) -> Any:
+    """Return a value as TOML would hold it: paths as text, any sequence as a list, numpy's numbers as Python's."""
+    if isinstance(value, str | PathLike):
+        return fspath(value)
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return [_plain(item) for item in value] if isinstance(value, Iterable) else value
+
+
+def _toml(value: Any) -> str:
+    """Inside an array, tomlkit writes any value on one line."""
+    array = tomlkit.array()
+    array.append(_plain(value))
+    return array.as_string()[1:-1]
+
+
+def _word(value: Any) -> str:
+    """Write a value as the command line would, so that both name a variant alike."""
+    plain = _plain(value)
+    return plain if isinstance(plain, str) else json.dumps(plain, separators=(",", ":")) if plain else _toml(plain)

@@ -1,0 +1,96 @@
+"""Every example of the README and the manual is run, with fewer games.
+
+A fenced block with `title="NAME"` is saved as that file, for the examples of every page.
+"""
+
+import re
+import shlex
+import shutil
+import tomllib
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from kotsim.cli import app
+from kotsim.study.load import load_study
+
+ROOT = Path(__file__).parents[2]
+PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+FENCE = re.compile(r'^```(?P<kind>\w*)(?: title="(?P<title>[^"]+)")?\n(?P<text>.*?)^```', re.S | re.M)
+SMALLER = {
+    "run": "--games 120 --set branchings=10 --workers 1",
+    "cards": "--games 300 --workers 1",
+    "compare": "--games 60 --workers 1",
+    "tournament": "--games 24 --workers 1",
+    "tune": "--games 20 --generations 1 --confirm 20 --workers 1",
+}
+TESTED_ELSEWHERE = re.compile(r"^(make|pip|uv|dask|sbatch|#SBATCH|\.) |--cluster|\$")
+"""These install kotsim or need other machines."""
+
+
+def blocks(page):
+    return list(FENCE.finditer(PAGES[page].read_text(encoding="utf-8")))
+
+
+def commands(block):
+    lines = block["text"].replace("\\\n", " ").splitlines()
+    if block["kind"] == "console":
+        lines = [line.removeprefix("$ ") for line in lines if line.startswith("$ ")]
+    return [shlex.split(line, comments=True) for line in lines if not TESTED_ELSEWHERE.search(line)]
+
+
+def kotsim(words):
+    assert words[0] == "kotsim"
+    arguments = [
+        name for word in words[1:] for name in (map(str, sorted(Path().glob(word))) if "*" in word else [word])
+    ]
+    result = CliRunner().invoke(app, arguments + SMALLER.get(arguments[0], "").split())
+    # With so few games, a bound may well be undecided.
+    assert result.exit_code in ((0, 1) if arguments[0] == "check" else (0,)), f"{words}: {result.stderr}"
+
+
+@pytest.fixture(scope="module")
+def prepared(tmp_path_factory):
+    """What a reader has: the checkout's scenarios, the files of the examples, and the run of `make report`."""
+    folder = tmp_path_factory.mktemp("examples")
+    shutil.copytree(ROOT / "tests/scenarios", folder / "tests/scenarios")
+    for block in (block for page in PAGES for block in blocks(page) if block["title"]):
+        (folder / block["title"]).write_text(block["text"], encoding="utf-8")
+    kotsim(["kotsim", "run", "--no-report", "--out", str(folder / "reports/base")])
+    return folder
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)])
+def test_a_pages_examples_run(page, prepared, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(prepared, tmp_path / "work"))
+    names = {}
+    for block in blocks(page):
+        if block["title"]:
+            if block["kind"] == "python":
+                kotsim(["kotsim", "run", "--no-report", "--strategies", block["title"]])
+        elif block["kind"] == "python":
+            exec(block["text"], names)
+        elif block["kind"] == "toml":
+            Path("example.toml").write_text(block["text"], encoding="utf-8")
+            load_study("example.toml", vary=() if "variants" in tomllib.loads(block["text"]) else None)
+        elif block["kind"] in ("sh", "console"):
+            for words in filter(None, commands(block)):
+                kotsim(words)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_a_pages_links_lead_somewhere(page):
+    text = FENCE.sub("", PAGES[page].read_text(encoding="utf-8"))
+    for path, _, anchor in (link.partition("#") for link in re.findall(r"\]\((?!https?:)([^)]+)\)", text)):
+        target = PAGES[page].parent / path if path else PAGES[page]
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES["README.md"].read_text(encoding="utf-8")
+    assert [page for page in PAGES if page != "README.md" and f"(docs/{page})" not in readme] == []
