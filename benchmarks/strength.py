@@ -1,0 +1,51 @@
+"""Print the strength and habits of the shipped strategies, as the tables of docs/figures.md."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import kotsim
+from kotsim.report.wording import percent
+
+GAMES = 60_000
+STYLES = ("aggressive", "racer", "king", "shopper")
+HABITS = ("dice_points", "smashes", "energy", "in_tokyo", "purchases")
+
+
+def alone_among(folder: Path, one: str, others: str, players: int) -> kotsim.Run:
+    strategies = [one, *[others] * (players - 1)]
+    return kotsim.run_study(games=GAMES, players=players, strategies=strategies, out=folder / "run", overwrite=True)
+
+
+def win_rate(run: kotsim.Run) -> str:
+    return percent(run["strategies"].row(0, named=True), "win_rate")
+
+
+def print_row(*cells: Any) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        miser = folder / "never-buys.toml"
+        miser.write_text('never_buy = "all"\nenergy = 0\n')
+        habits = {}
+        print_row("One", "Among", "2 players", "4 players")
+        for one, others in [("balanced", "careful"), *((style, "balanced") for style in STYLES)]:
+            duel = win_rate(alone_among(folder, one, others, 2))
+            habits[one] = alone_among(folder, one, others if one in STYLES else one, 4)["habits"].filter(strategy=one)
+            print_row(f"`{one}`", f"`{others}`", duel, win_rate(alone_among(folder, one, others, 4)))
+        print()
+        print_row("Players", *range(2, 7))
+        print_row("`balanced`", *(win_rate(alone_among(folder, "balanced", str(miser), size)) for size in range(2, 7)))
+        print()
+        print_row("Strategy", *HABITS)
+        for one, rows in habits.items():
+            by_habit = {row["habit"]: row for row in rows.to_dicts()}
+            cells = ("{value:.2f} ± {:.3f}".format(by_habit[key]["high"] - by_habit[key]["value"], **by_habit[key]) for key in HABITS)
+            print_row(f"`{one}`", *cells)
+
+
+if __name__ == "__main__":
+    main()
