@@ -30,21 +30,21 @@ def main() -> None:
         folder = Path(name)
         miser = folder / "never-buys.toml"
         miser.write_text('never_buy = "all"\nenergy = 0\n')
-        habits = {}
+        habits = {"balanced": alone_among(folder, "balanced", "balanced", 4)["habits"]}
         print_row("One", "Among", "2 players", "4 players")
         for one, others in [("balanced", "careful"), *((style, "balanced") for style in STYLES)]:
             duel = win_rate(alone_among(folder, one, others, 2))
-            habits[one] = alone_among(folder, one, others if one in STYLES else one, 4)["habits"].filter(strategy=one)
-            print_row(f"`{one}`", f"`{others}`", duel, win_rate(alone_among(folder, one, others, 4)))
+            crowd = alone_among(folder, one, others, 4)
+            habits.setdefault(one, crowd["habits"].filter(strategy=one))
+            print_row(f"`{one}`", f"`{others}`", duel, win_rate(crowd))
         print()
         print_row("Players", *range(2, 7))
         print_row("`balanced`", *(win_rate(alone_among(folder, "balanced", str(miser), size)) for size in range(2, 7)))
         print()
         print_row("Strategy", *HABITS)
         for one, rows in habits.items():
-            by_habit = {row["habit"]: row for row in rows.to_dicts()}
-            cells = ("{value:.2f} ± {:.3f}".format(by_habit[key]["high"] - by_habit[key]["value"], **by_habit[key]) for key in HABITS)
-            print_row(f"`{one}`", *cells)
+            cells = {row["habit"]: f"{row['value']:.2f} ± {row['high'] - row['value']:.3f}" for row in rows.to_dicts()}
+            print_row(f"`{one}`", *(cells[habit] for habit in HABITS))
 
 
 if __name__ == "__main__":
