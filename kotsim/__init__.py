@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from kotsim.api import (
         Run,
         Tuned,
+        check_run,
         compare_variants,
         list_available,
         load_run,
@@ -28,6 +29,7 @@ __all__ = [
     "Run",
     "RunFailed",
     "Tuned",
+    "check_run",
     "compare_variants",
     "list_available",
     "load_run",

@@ -14,11 +14,12 @@ from kotsim.errors import BadInput
 from kotsim.experiments import compare, tournament
 from kotsim.experiments.card_plan import check_study
 from kotsim.experiments.cards import run_cards
+from kotsim.experiments.full import run_full
 from kotsim.experiments.results import analyse
+from kotsim.gate.check import DEFAULT_MARGIN, check_against, check_bounds
 from kotsim.replay.find import find_game
 from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import Progress, visible_progress
-from kotsim.runner.run import run_study as store_run
 from kotsim.scenario.verdict import Status, judge
 from kotsim.store.folder import default_folder
 from kotsim.store.parts import StoredRun, open_run
@@ -84,10 +85,7 @@ class Run:
         return pl.DataFrame(story, {"turn": int, "kind": str, "text": str}, orient="row")
 
     def __repr__(self) -> str:
-        manifest = self._stored.manifest
-        return (
-            f"<kotsim {manifest.command}: {manifest.games:,} games in {self.folder}; frames {', '.join(self.frames)}>"
-        )
+        return f"<kotsim {self._stored.manifest.command} in {self.folder}, with frames {', '.join(self.frames)}>"
 
 
 @dataclass(frozen=True)
@@ -104,7 +102,7 @@ def load_run(folder: File) -> Run:
 
 def run_study(study: File | None = None, **options: Unpack[Options]) -> Run:
     """`kotsim run`."""
-    return _store("run", store_run, study, options)
+    return _store("run", run_full, study, options)
 
 
 def measure_cards(
@@ -159,6 +157,19 @@ def tune_strategy(
     outcome = tune_into(request, file, options.get("workers") or available_cores(), _progress(options))
     gains = pl.DataFrame([each.row() for each in outcome.confirmations])
     return Tuned(outcome.improved, gains, chosen_weights(request, outcome))
+
+
+def check_run(
+    folder: File, *, study: File | None = None, against: File | None = None, margin: float = DEFAULT_MARGIN
+) -> pl.DataFrame:
+    """`kotsim check`: a row for each check, with its `verdict`."""
+    if against is None:
+        judgement = check_bounds(Path(folder), None if study is None else fspath(study))
+    elif study is None:
+        judgement = check_against(Path(folder), Path(against), margin)
+    else:
+        raise BadInput("study judges bounds, and against compares two runs. Give one of them.")
+    return pl.DataFrame([check.row() for check in judgement.checks], infer_schema_length=None)
 
 
 def play_scenario(file: File) -> dict[str, Any]:

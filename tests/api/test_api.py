@@ -71,6 +71,12 @@ def test_mistakes_are_named():
         kotsim.run_study(games=5)["seat"]
 
 
+def test_checking():
+    run = kotsim.run_study(games=200, settings={"expect.mean_turns": {"min": 2, "max": 5}})
+    assert kotsim.check_run(run.folder)["verdict"].to_list() == ["fail"]
+    assert "fail" not in kotsim.check_run(run.folder, against=run.folder)["verdict"]
+
+
 def test_tuning_scenarios_and_lists():
     tuned = kotsim.tune_strategy("racer", players=2, games=20, generations=1, confirm=40, workers=1, out="new.toml")
     assert tuned.gains["games"].to_list() == [40] and Path("new.toml").exists()
