@@ -2,6 +2,7 @@
 
 from kotsim.analysis.card_frames import CardValues
 from kotsim.report import card_topics
+from kotsim.report.card_findings import card_findings
 from kotsim.report.common import how_it_was_made, table_size
 from kotsim.report.page import Page, Section
 from kotsim.report.wording import counted
@@ -44,5 +45,8 @@ def cards_page(manifest: Manifest, results: CardValues) -> Page:
         "with the purchase and without. The brackets after an estimate hold its 95% interval."
     )
     return Page(
-        f"Card values: {manifest.study.name}", [text for text in (manifest.study.description, size) if text], sections
+        f"Card values: {manifest.study.name}",
+        [text for text in (manifest.study.description, size) if text],
+        sections,
+        card_findings(manifest, results),
     )

@@ -12,7 +12,7 @@ from kotsim.study.effects import effect_table
 from kotsim.study.files import parse_document, read_text, shipped
 from kotsim.study.load import DEFAULT_STUDY, load_study
 from kotsim.study.messages import Where
-from kotsim.study.model import Card, Strategy, Study, Variant
+from kotsim.study.model import Card, CardStudy, Strategy, Study, Variant
 from kotsim.study.rules import rules_table
 from kotsim.study.strategy import load_strategy
 
@@ -33,13 +33,13 @@ def study_command(manifest: Manifest, command: str, *extra: str) -> str:
     return shlex.join(["kotsim", command, source, *(word for option in options for word in option), *extra])
 
 
-def reproduce_command(manifest: Manifest) -> str:
+def reproduce_command(manifest: Manifest, *more: str) -> str:
     """Return the command that plays the same games again."""
     variants = manifest.study.variants
     named = {variant.name: _variant_table(variant) for variant in variants if not variant.key}
     extra = ["--set", f"variants={written(named)}"] if named and not _study_file(manifest.study) else []
     extra += [word for variant in variants if variant.key for word in ("--vary", variant.name)]
-    return study_command(manifest, manifest.command, *extra)
+    return study_command(manifest, manifest.command, *extra, *more)
 
 
 def replay_command(manifest: Manifest, game: int) -> str:
@@ -116,7 +116,10 @@ def _strategy_source(strategy: Strategy) -> str:
 
 
 def _settings(study: Study, start: Study, command: str) -> Iterator[tuple[str, object]]:
-    for key in ("seating", *(_CARD_STUDY_KEYS if command == "cards" else ())):
+    if command == "run" and study.card_values != start.card_values:
+        yield "card_values", _card_values(study)
+    measures = command == "cards" or (command == "run" and study.card_values)
+    for key in ("seating", *(_CARD_STUDY_KEYS if measures else ())):
         if (value := getattr(study, key)) not in (getattr(start, key), None):
             yield key, value
     rules = rules_table(start.rules)
@@ -130,6 +133,15 @@ def _settings(study: Study, start: Study, command: str) -> Iterator[tuple[str, o
             yield f"cards.{card.id}", card_changes(card, None)
             continue
         yield from ((f"cards.{card.id}.{key}", value) for key, value in card_changes(card, deck[card.id]).items())
+
+
+def _card_values(study: Study) -> object:
+    if not study.card_values or study.card_values == (CardStudy(strategies=study.strategies),):
+        return bool(study.card_values)
+    return [
+        {"strategy": _strategy_source(each.strategies[0]), **each.model_dump(exclude={"strategies"}, exclude_none=True)}
+        for each in study.card_values
+    ]
 
 
 def _variant_table(variant: Variant) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from kotsim.report import comparison_text as text
 from kotsim.report.common import how_it_was_made, opening, table_size
 from kotsim.report.comparison_charts import sweep_chart, variants_chart
 from kotsim.report.page import Chart, Page, Topic
+from kotsim.report.paired_findings import comparison_findings
 from kotsim.report.wording import counted
 from kotsim.store.manifest import Manifest
 from kotsim.study.model import Study
@@ -32,7 +33,12 @@ def comparison_page(manifest: Manifest, results: Comparison) -> Page:
         here = results.at(players)
         sections.append(table_size(here, [*_charts(manifest.study, here), *_variants(here)]))
     sections.append(how_it_was_made(manifest, _SEATING[manifest.study.seating], _METHOD))
-    return Page(f"Comparison: {manifest.study.name}", opening(manifest), sections)
+    return Page(
+        f"Comparison: {manifest.study.name}",
+        opening(manifest),
+        sections,
+        comparison_findings(manifest, results, sections),
+    )
 
 
 def _charts(study: Study, results: Comparison) -> Iterator[Topic]:

@@ -6,6 +6,7 @@ from kotsim.analysis.full import FullResults
 from kotsim.analysis.results import Results
 from kotsim.report import card_topics
 from kotsim.report.agreement import agreement_sentences, agreement_table
+from kotsim.report.card_findings import card_findings
 from kotsim.report.cards_page import METHOD
 from kotsim.report.page import Page, Section, Topic
 from kotsim.report.run_page import run_page
@@ -25,7 +26,8 @@ def full_page(manifest: Manifest, results: Results) -> Page:
     if across := card_topics.table_sizes_topic(results.values()):
         sections.append(Section("card-values", "Card values across table sizes", [across]))
     sections.append(replace(made, topics=[*made.topics, Topic("How cards are measured", METHOD)]))
-    return replace(page, sections=sections)
+    findings = [*page.findings, *card_findings(manifest, results.values())]
+    return replace(page, sections=sections, findings=sorted(findings, key=lambda each: -each.importance))
 
 
 def _values(results: FullResults) -> Section:

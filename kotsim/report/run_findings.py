@@ -71,7 +71,7 @@ def _nothing_shown(manifest: Manifest, results: Results, concerns: list[_Concern
     unsettled = list(dict.fromkeys(each.subject for each in concerns if each.is_possible))
     if not unsettled:
         subjects = listed(list(dict.fromkeys(each.subject for each in concerns)), "or")
-        return Finding(f"Nothing stands out. These {games} rule out {subjects}. They do not judge card prices.", 0.0)
+        return Finding(f"Nothing stands out. These {games} rule out {subjects}.", 0.0)
     most = max(results.tables["games"].to_list())
     text = f"Nothing can be told yet from {games}."
     if most >= FEWEST_GAMES:

@@ -6,6 +6,7 @@ from kotsim.report.charts import Panel, matrix_chart, rates_chart
 from kotsim.report.common import captioned, how_it_was_made, opening, table_size
 from kotsim.report.habits import habit_topics
 from kotsim.report.page import Page, Topic
+from kotsim.report.paired_findings import tournament_findings
 from kotsim.report.wording import counted
 from kotsim.store.manifest import Manifest
 
@@ -28,7 +29,9 @@ def tournament_page(manifest: Manifest, results: TournamentResults) -> Page:
         topics = [_standings(players, here, order), _matchups(players, here, order), *habit_topics(here.habits, order)]
         sections.append(table_size(here, topics))
     sections.append(how_it_was_made(manifest, _SEATING, _METHOD))
-    return Page(f"Tournament: {manifest.study.name}", opening(manifest), sections)
+    return Page(
+        f"Tournament: {manifest.study.name}", opening(manifest), sections, tournament_findings(manifest, results)
+    )
 
 
 def _standings(players: int, results: TournamentResults, order: list[str]) -> Topic:

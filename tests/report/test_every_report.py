@@ -84,7 +84,7 @@ def test_findings_are_in_every_format(marked_up):
     findings = json.loads(read(marked_up, "summary.json"))["findings"]
     page = Texts(read(marked_up, "report.html"))
     assert (page.within("h2")[0] == "Findings") == bool(findings)
-    assert findings or marked_up.command != "run"
+    assert findings
     for finding in findings:
         assert finding["text"] in marked_up.printed
         assert finding["text"] in map(str.strip, page.within("p"))

@@ -1,0 +1,81 @@
+"""What a card study shows to be mispriced. A bargain decides games, while a dear card only goes unbought."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from kotsim.analysis.card_frames import CardValues
+from kotsim.limits import MAX_AMOUNT
+from kotsim.report import cards_text as text
+from kotsim.report.commands import study_command
+from kotsim.report.page import Finding
+from kotsim.report.wording import counted, points
+from kotsim.store.manifest import Manifest
+from kotsim.study.messages import listed
+
+_MOST_BARGAINS = 3
+_SHUNNED = 0.05
+"""An overpriced card is dead weight if it is bought at fewer than this share of first chances."""
+_DEAD_WEIGHT = 0.25
+"""A card that nobody wants ranks as this much of a bargain with as large an effect."""
+_TRIAL_GAMES = 200_000
+
+
+def card_findings(manifest: Manifest, results: CardValues) -> list[Finding]:
+    cards = results.cards
+    bargains = cards.filter(verdict="underpriced").sort("effect", "card", descending=[True, False])
+    worst = bargains.unique("card", keep="first", maintain_order=True).head(_MOST_BARGAINS)
+    findings = [_bargain(manifest, row, bargains) for row in worst.to_dicts()]
+    dead = cards.filter(pl.col("take_rate_high") < _SHUNNED, verdict="overpriced")
+    if not dead.is_empty():
+        findings.append(_dead_weight(manifest, dead))
+    return sorted(findings, key=lambda each: -each.importance) or [_nothing_shown(manifest, results)]
+
+
+def _measured(row: Mapping[str, Any]) -> str:
+    return (
+        f"Buying it for {row['cost']} changes the chance to win by {points(row, 'effect')}, in "
+        f"{counted(row['games'], 'branching')}. Its fair price is {text.fair_price(row)}."
+    )
+
+
+def _repriced(manifest: Manifest, row: Mapping[str, Any], sentence: str, importance: float) -> Finding:
+    fair = next((row[key] for key in text.PRICE_KEYS if row[key] is not None), row["cost"])
+    step = 1 if row["effect"] > 0 else -1
+    price = max(0, min(row["cost"] + step * max(1, step * (round(fair) - row["cost"])), MAX_AMOUNT))
+    options = "--players", str(row["players"]), "--games", str(_TRIAL_GAMES)
+    command = study_command(manifest, "compare", *options, "--vary", f"cards.{row['card']}.cost={price}")
+    return Finding(sentence, importance, f"prices-{row['players']}p", command, f"Try it at {price}")
+
+
+def _bargain(manifest: Manifest, row: Mapping[str, Any], bargains: pl.DataFrame) -> Finding:
+    sizes = sorted(set(bargains.filter(card=row["card"])["players"]) - {row["players"]})
+    also = f" It is also underpriced with {listed(sizes, 'and')} players." if sizes else ""
+    sentence = f"{row['name']} is underpriced with {row['players']} players. {_measured(row)}{also}"
+    return _repriced(manifest, row, sentence, row["effect"])
+
+
+def _dead_weight(manifest: Manifest, dead: pl.DataFrame) -> Finding:
+    """Name a card that is shunned at the most table sizes, and that is still worth having for nothing."""
+    ranked = dead.with_columns(sizes=pl.len().over("card"), harmful=pl.col("fair_price").fill_null(-1) < 0)
+    row = ranked.sort("harmful", -pl.col("sizes").cast(int), "effect", "card").row(0, named=True)
+    others = dead.filter(players=row["players"]).height - 1
+    also = f" The same goes for {counted(others, 'other card')}." if others else ""
+    sentence = (
+        f"{row['name']} is overpriced with {row['players']} players, and hardly ever bought at the first chance. "
+        f"{_measured(row)}{also}"
+    )
+    return _repriced(manifest, row, sentence, -row["effect"] * _DEAD_WEIGHT)
+
+
+def _nothing_shown(manifest: Manifest, results: CardValues) -> Finding:
+    undecided = results.cards.filter(verdict="undecided")
+    if undecided.height < results.cards.height:
+        counts = results.cards["verdict"].value_counts().sort("verdict").rows()
+        tally = listed([f"{count} {verdict}" for verdict, count in counts], "and")
+        return Finding(f"No card is shown to be a bargain, or dead weight. The verdicts are {tally}.", 0.0)
+    most = max(undecided["games"].to_list())
+    command = study_command(manifest, "cards", "--branchings", str(max(10 * most, 10_000)))
+    sentence = f"Nothing can be told yet about card prices: no card has a verdict after {counted(most, 'branching')}."
+    return Finding(sentence, 0.0, command=command, purpose="Measure more")

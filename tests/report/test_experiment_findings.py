@@ -1,0 +1,59 @@
+"""Findings of the paired designs and of a study with card values, where the answer is plain."""
+
+import json
+import shlex
+
+import pytest
+from typer.testing import CliRunner
+
+from kotsim.cli import app
+
+BARGAIN = """--set 'cards.gift={cost=1, kind="discard", copies=8, effects=[{do="gain_points", amount=5}]}'"""
+DUD = """--set 'cards.dud={cost=4, kind="discard", copies=8, effects=[]}'"""
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def kotsim(command):
+    result = CliRunner().invoke(app, f"{command} --workers 1 --no-report --json")
+    assert result.exit_code == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def test_a_full_study_tells_a_bargain_and_dead_weight_and_its_fix_runs(tmp_path):
+    values = "--set card_values=balanced,racer --set measure=gift,dud --set branchings=700"
+    summary = kotsim(f"run --games 50 {BARGAIN} {DUD} {values} --out out")
+    bargain, dud = (each for each in summary["findings"] if "priced" in each["text"])
+    assert bargain["text"].startswith("Gift is underpriced") and dud["text"].startswith("Dud is overpriced")
+    gift = next(row for row in summary["cards"] if row["card"] == "gift")
+    assert gift["effect_low"] > 0.02 and gift["verdict"] == "underpriced" and gift["bought"] > 0
+    assert {row["card"]: row["verdict"] for row in summary["card_agreement"]}["gift"] == "underpriced"
+    fix = kotsim(shlex.join(shlex.split(bargain["command"])[1:]) + " --games 20")
+    assert int(fix["variants"][0]["variant"].removeprefix("cards.gift.cost=")) > 1
+
+    assert CliRunner().invoke(app, "report out").exit_code == 0
+    page = (tmp_path / "out/report.html").read_text()
+    assert f'id="chart-{bargain["chart"]}"' in page and "card_values=" in page
+    kotsim("run --games 5 --seed 2 --out out --overwrite")
+    assert not list((tmp_path / "out").rglob("branches"))
+
+
+@pytest.mark.parametrize(
+    ("command", "opening"),
+    [
+        ("cards --card heal --branchings 5", "Nothing can be told yet"),
+        ("compare --vary rules.rolls=4 --games 3", "Nothing can be told yet"),
+        ("tournament --strategies balanced,racer --games 4", "Nothing can be told yet"),
+        ("compare --vary rules.rolls=3 --games 30", "Every one of these 60 games came out as in the study"),
+        (
+            "compare --vary rules.points_to_win=5 --games 300",
+            'With 4 players, rules.points_to_win=5 does most to "Turns',
+        ),
+        ("tournament --strategies random,balanced --players 2 --games 300", "With 2 players, balanced leads"),
+    ],
+)
+def test_the_first_finding(command, opening):
+    assert kotsim(command)["findings"][0]["text"].startswith(opening)
