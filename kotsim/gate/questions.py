@@ -33,7 +33,7 @@ def subjects_of(folder: Path, manifest: Manifest) -> dict[str, list[str]]:
     held = {"win_rate": list(dict.fromkeys(strategy.name for strategy in study.strategies))}
     if manifest.command != "tournament":
         held |= {figure: [""] for figure in _OF_THE_GAME}
-    has_values = manifest.command == "cards" or (manifest.command == "run" and getattr(study, "card_values", False))
+    has_values = manifest.command == "cards" or (manifest.command == "run" and study.card_values)
     if has_values and (cards := [card.id for card in measured_cards(study)]):
         held |= dict.fromkeys(_OF_CARDS, cards)
     return held
