@@ -18,6 +18,7 @@ from kotsim.experiments.full import run_full
 from kotsim.experiments.results import analyse
 from kotsim.gate.check import DEFAULT_MARGIN, check_against, check_bounds
 from kotsim.replay.find import find_game
+from kotsim.runner.cluster import cluster_pool
 from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import Progress, visible_progress
 from kotsim.scenario.verdict import Status, judge
@@ -41,6 +42,7 @@ class Options(TypedDict, total=False):
     seed: int
     settings: Mapping[str, Any]
     workers: int
+    cluster: str
     out: File
     overwrite: bool
     progress: bool
@@ -206,7 +208,10 @@ def _store(
         as_written = None
     out = Path(options["out"]).expanduser() if "out" in options else default_folder(study, as_written, command)
     overwrite = options.get("overwrite", False)
-    return Run(store(study, out, workers=options.get("workers"), overwrite=overwrite, progress=_progress(options)))
+    progress = _progress(options)
+    with cluster_pool(options.get("cluster"), progress) as pool:
+        stored = store(study, out, workers=options.get("workers"), pool=pool, overwrite=overwrite, progress=progress)
+    return Run(stored)
 
 
 def _check_keys(options: Options) -> None:

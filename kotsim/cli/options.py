@@ -30,6 +30,10 @@ Workers = Annotated[
     int | None,
     typer.Option("--workers", metavar="N", min=1, max=MAX_WORKERS, help="Processes. Default: the cores available."),
 ]
+Cluster = Annotated[
+    str | None,
+    typer.Option("--cluster", metavar="ADDRESS", help="Play on the Dask cluster whose scheduler is at this address."),
+]
 Out = Annotated[
     Path | None,
     typer.Option(

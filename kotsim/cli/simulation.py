@@ -5,14 +5,16 @@ import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, Unpack
 
 from kotsim.cli import options
 from kotsim.cli.output import print_line
 from kotsim.cli.report import present
 from kotsim.errors import BadInput
 from kotsim.report.wording import counted
-from kotsim.runner.progress import Progress, visible_progress
+from kotsim.runner.cluster import cluster_pool
+from kotsim.runner.progress import visible_progress
+from kotsim.runner.run import StoreOptions
 from kotsim.store.folder import default_folder
 from kotsim.study.load import load_study
 from kotsim.study.model import Study
@@ -25,9 +27,7 @@ Others = Sequence[tuple[str, str, object]]
 
 
 class Store(Protocol):
-    def __call__(
-        self, study: Study, out: Path, *, workers: int | None, overwrite: bool, progress: Progress
-    ) -> "StoredRun": ...
+    def __call__(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun": ...
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Simulation:
     seed: options.Seed = None
     sets: options.Sets = None
     workers: options.Workers = None
+    cluster: options.Cluster = None
     out: options.Out = None
     overwrite: options.Overwrite = False
     no_report: options.NoReport = False
@@ -60,15 +61,23 @@ class Simulation:
     ) -> None:
         """Store the study's games and present them. `adapt` makes the command's own changes to a loaded study."""
         study = adapt(self.study(others))
-        folder = self.out.expanduser() if self.out else default_folder(study, self._as_written(adapt), command)
+        folder = self.out.expanduser() if self.out else self.usual_folder(study, self._as_written(adapt), command)
         try:
-            run = store(study, folder, workers=self.workers, overwrite=self.overwrite, progress=visible_progress())
+            progress = visible_progress()
+            with cluster_pool(self.cluster, progress) as pool:
+                run = store(study, folder, workers=self.workers, pool=pool, overwrite=self.overwrite, progress=progress)
         except KeyboardInterrupt as interrupt:
             again = "the same command without --overwrite" if self.overwrite else "the same command"
             interrupt.add_note(f"Finished games stay in {folder}, and {again} carries on from them.")
             raise
+        self.tell(run)
+
+    def usual_folder(self, study: Study, as_written: Study | None, command: str) -> Path:
+        return default_folder(study, as_written, command)
+
+    def tell(self, run: "StoredRun") -> None:
         if self.no_report and not self.as_json:
-            print_line(f"{counted(run.manifest.games, 'game')} stored in {folder}")
+            print_line(f"{counted(run.manifest.games, 'game')} stored in {run.folder}")
         else:
             present(run, write=not self.no_report, as_json=self.as_json)
 

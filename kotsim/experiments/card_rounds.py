@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,11 +34,11 @@ class CardRounds:
             command="cards", identity=identity, tables=tables, series=(), study=study, finished=False
         )
 
-    def play(self, workers: int) -> StoredRun:
+    def play(self, workers: int, pool: Pool | None = None) -> StoredRun:
         if self._fresh:
             self._begin()
         total = _PERCENT * len(card_plan.measured_cards(self._study)) * len(self._arms)
-        with local_pool(workers) as pool, self._progress.measuring(total) as advance:
+        with nullcontext(pool) if pool else local_pool(workers) as pool, self._progress.measuring(total) as advance:
             series = tuple(self._play_arm(arm, pool, advance) for arm in self._arms)
         manifest = self._unfinished.model_copy(update={"series": series, "finished": True})
         parts = expected_parts(manifest)

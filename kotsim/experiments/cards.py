@@ -32,7 +32,7 @@ def run_cards(study: Study, out: Path, **options: Unpack[StoreOptions]) -> "Stor
     if stored and stored.finished:
         study = _no_smaller(study, stored.study, progress)
     rounds = CardRounds(study, arms, out, options.get("job") or Job(_compile, _play), progress, fresh=not stored)
-    return rounds.play(options.get("workers") or available_cores())
+    return rounds.play(options.get("workers") or available_cores(), options.get("pool"))
 
 
 def _no_smaller(study: Study, stored: Study, progress: Progress) -> Study:

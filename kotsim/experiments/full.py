@@ -29,9 +29,12 @@ def run_full(study: Study, out: Path, **options: Unpack[StoreOptions]) -> "Store
     if stored and stored.study.card_studies() != wanted:
         remove_report(out)
     progress = options.get("progress") or Progress()
-    for name, each in wanted.items():
+    share, workers, pool = options.get("share"), options.get("workers"), options.get("pool")
+    for place, (name, each) in enumerate(wanted.items()):
+        if share and not share.takes_card_study(place):
+            continue
         progress.note(f"Card values, at tables of {name}:")
-        run_cards(each, card_study_folder(out, each), workers=options.get("workers"), progress=progress)
+        run_cards(each, card_study_folder(out, each), workers=workers, pool=pool, progress=progress)
     return run
 
 

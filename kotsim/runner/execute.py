@@ -1,6 +1,7 @@
 """Filling a claimed folder: play the shards that it lacks, and store them."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -26,7 +27,15 @@ class Job:
 
 
 def fill_folder(
-    folder: Path, manifest: Manifest, arms: Sequence[Arm], job: Job, *, fresh: bool, workers: int, progress: Progress
+    folder: Path,
+    manifest: Manifest,
+    arms: Sequence[Arm],
+    job: Job,
+    *,
+    fresh: bool,
+    workers: int,
+    progress: Progress,
+    pool: Pool | None = None,
 ) -> StoredRun:
     """Make the folder hold the manifest's run. If `fresh`, a run that is there now is removed."""
     parts = expected_parts(manifest)
@@ -42,7 +51,8 @@ def fill_folder(
     if done:
         progress.note(f"Reusing {done:,} stored {'game' if done == 1 else 'games'}.")
     if missing:
-        with progress.counting(done, manifest.games) as advance, local_pool(min(workers, len(missing))) as pool:
+        players = nullcontext(pool) if pool else local_pool(min(workers, len(missing)))
+        with progress.counting(done, manifest.games) as advance, players as pool:
             play_parts(folder, _tasks(missing, arms), job, pool, advance)
         remove_report(folder)  # It tells of other games than the folder now holds.
     return StoredRun(folder, manifest, tuple(parts))

@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from kotsim.runner.plan import SHARD_GAMES, run_arms
-from kotsim.runner.pool import available_cores
+from kotsim.runner.pool import Pool, available_cores
 from kotsim.runner.progress import Progress
 from kotsim.runner.shard import Arm, Shard
 from kotsim.store.folder import claim_folder
 from kotsim.store.identity import run_identity
 from kotsim.store.manifest import Manifest, Series
+from kotsim.store.share import Share, refuse_other_share
 from kotsim.store.tables import TABLES
 from kotsim.study.model import Study
 
@@ -29,6 +30,9 @@ class StoreOptions(TypedDict, total=False):
     progress: Progress | None
     shard_games: int
     job: "Job | None"
+    pool: Pool | None
+    """A cluster's workers, in place of local ones."""
+    share: Share | None
 
 
 def run_study(study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
@@ -46,6 +50,8 @@ def store_arms(
     progress: Progress | None = None,
     shard_games: int = SHARD_GAMES,
     job: "Job | None" = None,
+    pool: Pool | None = None,
+    share: Share | None = None,
 ) -> "StoredRun":
     """Play those of the arms' games that `out` does not hold yet, and return the complete run.
 
@@ -54,6 +60,8 @@ def store_arms(
     """
     identity = run_identity(study, command)
     stored = claim_folder(out, identity, overwrite=overwrite)
+    if stored:
+        refuse_other_share(out, stored.share, share)
 
     # polars is imported only now that the input is accepted, which keeps refusals quick.
     from kotsim.runner.execute import Job, fill_folder
@@ -71,10 +79,12 @@ def store_arms(
             )
             study = study.model_copy(update={"games": length})
         series = [_series(arm, study.games, old.shard_games) for arm, old in zip(arms, stored.series, strict=True)]
-    manifest = Manifest(command=command, identity=identity, tables=TABLES, series=tuple(series), study=study)
+    manifest = Manifest(
+        command=command, identity=identity, tables=TABLES, series=tuple(series), share=share, study=study
+    )
     job = job or Job(_compile, _play)
     return fill_folder(
-        out, manifest, arms, job, fresh=not stored, workers=workers or available_cores(), progress=progress
+        out, manifest, arms, job, fresh=not stored, workers=workers or available_cores(), progress=progress, pool=pool
     )
 
 

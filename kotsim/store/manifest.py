@@ -9,6 +9,7 @@ from pydantic import Field, ValidationError
 from kotsim import __version__
 from kotsim.errors import BadInput
 from kotsim.store.files import MANIFEST, write_atomically
+from kotsim.store.share import Share
 from kotsim.study.model import Frozen, Study
 from kotsim.versions import BOTS_VERSION, FORMAT_VERSION, RULES_VERSION
 
@@ -54,11 +55,24 @@ class Manifest(Frozen):
     """What the complete run holds. Whether it is all there, only the parts can tell."""
     finished: bool = True
     """False while a card study is under way, since its series are known only at its end."""
+    share: Share | None = None
+    """Set if the folder holds only one `--shard` of the series."""
     study: Study
+
+    def planned(self) -> list[tuple[Series, PlannedShard]]:
+        """Return what the folder holds when it is complete."""
+        return [
+            (series, shard)
+            for column, series in enumerate(self.series)
+            for row, shard in enumerate(series.planned())
+            if not self.share or self.share.takes(row * len(self.series) + column)
+        ]
 
     @property
     def games(self) -> int:
         """Games in all, over every arm and table size."""
+        if self.share:
+            return sum(shard.games for _, shard in self.planned())
         return sum(series.games for series in self.series)
 
 

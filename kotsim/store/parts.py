@@ -57,6 +57,8 @@ class StoredRun:
 def open_run(folder: Path) -> StoredRun:
     """Return the run in a folder, or raise BadInput unless all of it is there."""
     manifest = read_manifest(folder)
+    if manifest.share:
+        raise BadInput(f"{folder} holds only shard {manifest.share} of a run. Join the shards with `kotsim merge`.")
     if not manifest.finished:
         raise BadInput(f"The run in {folder} is not complete. Give the run's command again to finish it.")
     parts = expected_parts(manifest)
@@ -74,8 +76,7 @@ def open_run(folder: Path) -> StoredRun:
 def expected_parts(manifest: Manifest) -> list[Part]:
     return [
         Part(manifest.identity, series.arm, series.players, shard.first, shard.games, shard.plan)
-        for series in manifest.series
-        for shard in series.planned()
+        for series, shard in manifest.planned()
     ]
 
 

@@ -1,0 +1,53 @@
+"""`--shard I/N`: one machine's share of a run."""
+
+import re
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field
+
+from kotsim.errors import BadInput
+from kotsim.study.model import Frozen
+
+MAX_SHARES = 1_000_000
+
+
+class Share(Frozen):
+    number: int = Field(ge=1, le=MAX_SHARES)
+    of: int = Field(ge=1, le=MAX_SHARES)
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        found = re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", text)
+        if not found:
+            raise BadInput(f"--shard: {text!r} is not of the form I/N, such as 2/8 for the second of eight.")
+        number, of = map(int, found.groups())
+        if not 1 <= of <= MAX_SHARES:
+            raise BadInput(f"--shard: N is {of}, and must be from 1 to {MAX_SHARES:,}.")
+        if not 1 <= number <= of:
+            raise BadInput(f"--shard: I is {number}, and must be from 1 to {of}. Shards count from 1.")
+        return cls(number=number, of=of)
+
+    def __str__(self) -> str:
+        return f"{self.number}/{self.of}"
+
+    def takes(self, place: int) -> bool:
+        """Work is dealt out like cards, from place 0. So a longer run leaves every shard what it had."""
+        return place % self.of == self.number - 1
+
+    def takes_card_study(self, place: int) -> bool:
+        """These are dealt from the last shard backwards, since the last have the fewest games."""
+        return self.takes(-1 - place)
+
+    def beside(self, folder: Path) -> Path:
+        """Return where the shard goes without --out, given where the whole run would."""
+        return folder.with_name(f"{folder.name}-shard-{self.number:0{len(str(self.of))}}-of-{self.of}")
+
+
+def refuse_other_share(folder: Path, stored: Share | None, wanted: Share | None) -> None:
+    """A whole run may grow from a shard. But a shard would drop the games of any other."""
+    if wanted and stored != wanted:
+        raise BadInput(
+            f"--out: {folder} holds {f'shard {stored} of this run' if stored else 'this run, unsharded'}. "
+            "Give each shard a folder of its own, or pass --overwrite to replace it."
+        )
