@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from kotsim import __version__
-from kotsim.cli import cards, check, compare, init, replay, report, run, scenario, tournament, tune
+from kotsim.cli import cards, check, compare, init, merge, replay, report, run, scenario, tournament, tune
 from kotsim.cli import list as list_
 from kotsim.cli.failures import with_plain_failures
 
@@ -17,6 +17,7 @@ _COMMANDS = {
     "compare": compare,
     "tournament": tournament,
     "tune": tune,
+    "merge": merge,
     "report": report,
     "check": check,
     "replay": replay,

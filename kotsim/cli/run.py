@@ -1,11 +1,12 @@
 """`kotsim run`."""
 
+from kotsim.cli.shard import ShardOption, play_share
 from kotsim.cli.simulation import Simulation, simulating
 from kotsim.experiments.full import run_full
 
 
 @simulating
-def command(simulation: Simulation) -> None:
+def command(simulation: Simulation, shard: ShardOption = None) -> None:
     """Play a study's games, store them and write the report.
 
     Options override the study. The same command given twice reuses the stored games, and more --games extend them.
@@ -19,5 +20,9 @@ def command(simulation: Simulation) -> None:
       kotsim run --players 2 --strategies balanced,careful
       kotsim run --set rules.rolls=4 --set cards.extra_head.cost=8
       kotsim run my-study.toml --out reports/mine --json
+      kotsim run --games 100000000 --shard 3/20
     """
-    simulation.carry_out("run", run_full)
+    if shard is None:
+        simulation.carry_out("run", run_full)
+    else:
+        play_share(simulation, shard)

@@ -34,7 +34,9 @@ def run_full(study: Study, out: Path, **options: Unpack[StoreOptions]) -> "Store
         if share and not share.takes_card_study(place):
             continue
         progress.note(f"Card values, at tables of {name}:")
-        run_cards(each, card_study_folder(out, each), workers=workers, pool=pool, progress=progress)
+        run_cards(
+            each, card_study_folder(out, each), workers=workers, pool=pool, job=options.get("job"), progress=progress
+        )
     return run
 
 
