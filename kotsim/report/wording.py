@@ -17,8 +17,8 @@ def percent(row: Mapping[str, Any], key: str) -> str:
 
 
 def points(row: Mapping[str, Any], key: str) -> str:
-    """Write a difference of two rates with its interval: 2.5 points (2.1 to 2.9)."""
-    return _estimate(row, key, 100, " points")
+    """Write a difference of two rates with its interval: 2.5 percentage points (2.1 to 2.9)."""
+    return _estimate(row, key, 100, " percentage points")
 
 
 def number(row: Mapping[str, Any], key: str, places: int = 1) -> str:
