@@ -7,10 +7,9 @@ from typing import Any, NoReturn
 
 import typer
 
+from kotsim.cli.interrupts import INTERRUPTED, tell_of_interruption, was_signalled
 from kotsim.cli.output import print_note
 from kotsim.errors import KotsimError
-
-INTERRUPTED = 130
 
 
 def with_plain_failures(command: Callable[..., None]) -> Callable[..., None]:
@@ -21,8 +20,12 @@ def with_plain_failures(command: Callable[..., None]) -> Callable[..., None]:
         except (typer.Exit, typer.BadParameter, BrokenPipeError):
             raise  # typer answers these itself
         except KeyboardInterrupt as interrupt:
-            _stop(" ".join(["Interrupted.", *getattr(interrupt, "__notes__", [])]), INTERRUPTED)
+            tell_of_interruption(getattr(interrupt, "__notes__", ()))
+            raise typer.Exit(INTERRUPTED) from None
         except Exception as error:
+            if was_signalled():  # A library made its own error of the interrupt.
+                tell_of_interruption()
+                raise typer.Exit(INTERRUPTED) from None
             if os.environ.get("KOTSIM_TRACEBACK"):
                 raise
             _stop(f"Error: {_explain(error)}", error.exit_code if isinstance(error, KotsimError) else 3)

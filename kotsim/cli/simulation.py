@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, Unpack
 
 from kotsim.cli import options
+from kotsim.cli.interrupts import advising
 from kotsim.cli.output import print_line
 from kotsim.cli.report import present
 from kotsim.errors import BadInput
@@ -16,6 +17,7 @@ from kotsim.runner.cluster import cluster_pool
 from kotsim.runner.progress import visible_progress
 from kotsim.runner.run import StoreOptions
 from kotsim.store.folder import default_folder
+from kotsim.store.lock import locked
 from kotsim.study.load import load_study
 from kotsim.study.model import Study
 
@@ -27,7 +29,7 @@ Others = Sequence[tuple[str, str, object]]
 
 
 class Store(Protocol):
-    def __call__(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun": ...
+    def __call__(self, study: Study, out: Path, /, **options: Unpack[StoreOptions]) -> "StoredRun": ...
 
 
 @dataclass(frozen=True)
@@ -62,15 +64,12 @@ class Simulation:
         """Store the study's games and present them. `adapt` makes the command's own changes to a loaded study."""
         study = adapt(self.study(others))
         folder = self.out.expanduser() if self.out else self.usual_folder(study, self._as_written(adapt), command)
-        try:
+        again = "the same command without --overwrite" if self.overwrite else "the same command"
+        with advising(f"Finished games stay in {folder}, and {again} carries on from them."), locked(folder):
             progress = visible_progress()
             with cluster_pool(self.cluster, progress) as pool:
                 run = store(study, folder, workers=self.workers, pool=pool, overwrite=self.overwrite, progress=progress)
-        except KeyboardInterrupt as interrupt:
-            again = "the same command without --overwrite" if self.overwrite else "the same command"
-            interrupt.add_note(f"Finished games stay in {folder}, and {again} carries on from them.")
-            raise
-        self.tell(run)
+            self.tell(run)
 
     def usual_folder(self, study: Study, as_written: Study | None, command: str) -> Path:
         return default_folder(study, as_written, command)

@@ -12,6 +12,7 @@ from kotsim.runner.run import StoreOptions
 from kotsim.runner.shard import Arm, Shard
 from kotsim.store.folder import claim_folder
 from kotsim.store.identity import run_identity
+from kotsim.store.lock import holding_folder
 from kotsim.study.model import Study
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from kotsim.store.parts import StoredRun
 
 
+@holding_folder
 def run_cards(study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
     """Play what `out` lacks of a card study, and return the complete run. A finished study never shrinks."""
     arms = run_arms(check_study(study))

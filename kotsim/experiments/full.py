@@ -10,12 +10,14 @@ from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions, run_study
 from kotsim.store.folder import card_study_folder, claim_folder, remove_report
 from kotsim.store.identity import run_identity
+from kotsim.store.lock import holding_folder
 from kotsim.study.model import Study
 
 if TYPE_CHECKING:
     from kotsim.store.parts import StoredRun
 
 
+@holding_folder
 def run_full(study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
     """Play what `out` lacks of all that the study asks for, and return the run of its plain games."""
     wanted = study.card_studies()

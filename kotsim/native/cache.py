@@ -3,19 +3,26 @@
 numba notices an edit only in a cached function's own file, so after an edit to a callee or a constant it would
 run old code. Here the folder's name is a digest of every source that the code can draw on, and of the compiler's
 settings: any change leads to another folder.
+
+Damaged machine code would crash the process that loads it, so a folder is used only if it matches its seal.
 """
 
 import hashlib
 import os
+import shutil
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
 import numba
 import platformdirs
+from filelock import FileLock
 
 _PACKAGE = Path(__file__).resolve().parent.parent
+_SEAL = "seal"
 _SHARED = ("native", "engine", "limits.py", "vocabulary.py")
 _SETTINGS = ("NUMBA_BOUNDSCHECK", "NUMBA_OPT", "NUMBA_LOOP_VECTORIZE", "NUMBA_SLP_VECTORIZE", "NUMBA_DEBUGINFO")
 
@@ -52,3 +59,37 @@ def writable_folder(name: str) -> Path | None:
     except OSError:
         return None
     return folder
+
+
+def is_sealed(folder: Path) -> bool:
+    """Tell whether the folder holds compiled code, exactly as it was written."""
+    try:
+        return (folder / _SEAL).read_bytes() == _seal_of(folder)
+    except OSError:
+        return False
+
+
+@contextmanager
+def kept_sound(folder: Path) -> Iterator[None]:
+    """Load from a folder, or compile into it. Of two processes that find it unfit, one waits for the other's code."""
+    with ExitStack() as held:
+        if not is_sealed(folder):
+            with suppress(OSError):  # Without a lock, both compile.
+                held.enter_context(FileLock(folder / "lock"))
+            if not is_sealed(folder):
+                empty(folder)
+        yield
+        with suppress(OSError):
+            if not is_sealed(folder) and (seal := _seal_of(folder)):
+                (folder / _SEAL).write_bytes(seal)
+
+
+def empty(folder: Path) -> None:
+    for inner in folder.glob("*/"):
+        shutil.rmtree(inner, ignore_errors=True)
+
+
+def _seal_of(folder: Path) -> bytes | None:
+    """Return a digest of numba's files in the folder, if it has any."""
+    digests = [hashlib.sha256(file.read_bytes()).hexdigest() for file in sorted(folder.glob("*/*.nb[ic]"))]
+    return "\n".join(digests).encode() or None

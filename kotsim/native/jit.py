@@ -5,7 +5,6 @@ to other compiled code. An entry is compiled with all its kernels when first nee
 """
 
 import ctypes
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -15,7 +14,7 @@ from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 import numba
 from numba.core import ccallback, registry
 
-from kotsim.native.cache import digest_of, writable_folder
+from kotsim.native.cache import digest_of, empty, is_sealed, kept_sound, writable_folder
 from kotsim.native.linking import ENTRY_COMPILER, KERNEL_COMPILER, RARE_COMPILER
 from kotsim.native.pointers import RecordPointer
 from kotsim.native.records import Record, address
@@ -122,13 +121,15 @@ class Entry:
 
     @cached_property
     def compiled(self) -> Any:
-        try:
+        if not self._folder:
             return self._compile()
+        try:
+            with kept_sound(self._folder):
+                return self._compile()
         except numba.NumbaError:
             raise
-        except Exception:  # A damaged cache file can fail in any way that unpickling can.
-            if self._folder:
-                shutil.rmtree(self._folder, ignore_errors=True)
+        except Exception:  # The cache's disk may be full, or its files may not unpickle here.
+            empty(self._folder)
             self._folder = None
             return self._compile()
 
@@ -137,7 +138,7 @@ class Entry:
 
     @property
     def is_cached(self) -> bool:
-        return "compiled" in vars(self) or bool(self._folder and any(self._folder.rglob("*.nbc")))
+        return "compiled" in vars(self) or bool(self._folder and is_sealed(self._folder))
 
     @property
     def address(self) -> int:

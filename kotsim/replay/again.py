@@ -32,7 +32,7 @@ class Replay:
 
 def play_again(stored: StoredGame, announce_compiling: Callable[[], None] = lambda: None) -> Replay:
     """Return a stored game's story, or raise BadInput if the game does not come out as it was stored."""
-    run = open_run(stored.folder)
+    run = open_run(stored.folder, checksums=False)  # One game is no reason to read them all.
     compile_engine([stored.arm], announce_compiling, watched=True)
     match, index = Match(stored.arm), stored.index_in_arm
     narrator = Narrator(match.game, match.cards, [f"Seat {seat}" for seat in range(stored.arm.players)])

@@ -45,6 +45,8 @@ def fill_folder(
         job.prepare(arms, lambda: progress.note(COMPILING))
     if fresh:
         remove_run(folder)
+    elif missing:
+        remove_report(folder)  # From here on it would tell of other games than the manifest does.
     remove_leftovers(folder, {part.name for part in parts})
     write_manifest(folder, manifest)
     done = manifest.games - sum(part.games for part in missing)
@@ -54,7 +56,6 @@ def fill_folder(
         players = nullcontext(pool) if pool else local_pool(min(workers, len(missing)))
         with progress.counting(done, manifest.games) as advance, players as pool:
             play_parts(folder, _tasks(missing, arms), job, pool, advance)
-        remove_report(folder)  # It tells of other games than the folder now holds.
     return StoredRun(folder, manifest, tuple(parts))
 
 

@@ -10,6 +10,7 @@ from kotsim.runner.progress import Progress
 from kotsim.runner.shard import Arm, Shard
 from kotsim.store.folder import claim_folder
 from kotsim.store.identity import run_identity
+from kotsim.store.lock import locked
 from kotsim.store.manifest import Manifest, Series
 from kotsim.store.share import Share, refuse_other_share
 from kotsim.store.tables import TABLES
@@ -40,6 +41,18 @@ def run_study(study: Study, out: Path, **options: Unpack[StoreOptions]) -> "Stor
 
 
 def store_arms(
+    command: str, study: Study, arms: Sequence[Arm], out: Path, **options: Unpack[StoreOptions]
+) -> "StoredRun":
+    """Play those of the arms' games that `out` does not hold yet, and return the complete run.
+
+    Each arm gets the study's number of games, rounded up to whole deals. Stored games are never dropped: if there
+    are more than the study asks for, the run keeps that length.
+    """
+    with locked(out):
+        return _store_arms(command, study, arms, out, **options)
+
+
+def _store_arms(
     command: str,
     study: Study,
     arms: Sequence[Arm],
@@ -53,11 +66,6 @@ def store_arms(
     pool: Pool | None = None,
     share: Share | None = None,
 ) -> "StoredRun":
-    """Play those of the arms' games that `out` does not hold yet, and return the complete run.
-
-    Each arm gets the study's number of games, rounded up to whole deals. Stored games are never dropped: if there
-    are more than the study asks for, the run keeps that length.
-    """
     identity = run_identity(study, command)
     stored = claim_folder(out, identity, overwrite=overwrite)
     if stored:

@@ -1,12 +1,16 @@
 """The names in a run's folder, and writing a file so that it is either whole or absent."""
 
+import errno
 import os
 import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from kotsim.errors import RunFailed
 
 MANIFEST = "manifest.json"
+LOCK = ".kotsim-lock"
 REPORT_HTML = "report.html"
 REPORT_MARKDOWN = "report.md"
 SUMMARY = "summary.json"
@@ -29,14 +33,38 @@ def part_name(arm: int, players: int, first: int) -> str:
     return f"a{arm:04d}-p{players}-{first:010d}.parquet"
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    unfinished = path.with_name(f".{path.name}.{os.getpid()}.kotsim-tmp")
+def write_atomically(path: Path, content: bytes, *, durable: bool = False) -> None:
+    write_together({path: content}, durable=durable)
+
+
+def write_together(files: Mapping[Path, bytes], *, durable: bool = False) -> None:
+    """Replace no file until all are written. If `durable`, a power cut cannot leave one empty either."""
+    unfinished = {path: path.with_name(f".{path.name}.{os.getpid()}.kotsim-tmp") for path in files}
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            unfinished.write_bytes(content)
-            unfinished.replace(path)
-        finally:
-            unfinished.unlink(missing_ok=True)
+        for path, content in files.items():
+            with explaining_failure(path):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with unfinished[path].open("wb") as file:
+                    file.write(content)
+                    if durable:
+                        file.flush()
+                        os.fsync(file.fileno())
+        for path in files:
+            with explaining_failure(path):
+                unfinished[path].replace(path)
+    finally:
+        for each in unfinished.values():
+            with suppress(OSError):
+                each.unlink()
+
+
+@contextmanager
+def explaining_failure(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
-        raise RunFailed(f"Cannot write {path}: {error.strerror or error}.") from error
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        raise RunFailed(
+            f"Cannot write {path}: {error.strerror or error}. What is stored is safe. "
+            f"{'Make room' if is_full else 'Make it writable'} and give the same command again, or write elsewhere."
+        ) from error

@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kotsim.errors import BadInput
-from kotsim.store.files import CARD_STUDY_NAME, CHART_MARK, CHARTS, MANIFEST, PART_NAME, REPORT_FILES, UNFINISHED_NAME
+from kotsim.store.files import (
+    CARD_STUDY_NAME,
+    CHART_MARK,
+    CHARTS,
+    LOCK,
+    MANIFEST,
+    PART_NAME,
+    REPORT_FILES,
+    UNFINISHED_NAME,
+)
 from kotsim.store.identity import run_identity, settings_digest
 from kotsim.store.manifest import Manifest, has_manifest, read_manifest
 from kotsim.store.tables import ALL_TABLES
@@ -42,7 +51,7 @@ def claim_folder(folder: Path, identity: str, *, overwrite: bool = False) -> Man
     Returns the manifest of the stored run to carry on from, or None for a fresh start.
     """
     if not folder.is_dir():
-        _refuse_file_in_the_way(folder)
+        refuse_file_in_the_way(folder)
         return None
     foreign = _foreign_entries(folder)
     if overwrite:
@@ -65,6 +74,7 @@ def remove_run(folder: Path) -> None:
     """Remove kotsim's own files, and no others."""
     for inner in _card_studies(folder):
         remove_run(inner)
+        (inner / LOCK).unlink(missing_ok=True)  # left by a killed run
         if not inner.is_symlink() and next(inner.iterdir(), None) is None:
             inner.rmdir()
     # The manifest goes last, so that what an interruption leaves is still known to be a run.
@@ -131,8 +141,12 @@ def _is_own(folder: Path, path: Path) -> bool:
 def _foreign_entries(folder: Path) -> list[Path]:
     inner = _card_studies(folder)
     own = {*_own_files(folder), *inner}
-    foreign = [path for path in _entries(folder) if path not in own and path.name not in _LITTER]
+    foreign = [path for path in _entries(folder) if path not in own and not _is_litter(path)]
     return foreign + [path for each in inner for path in _foreign_entries(each)]
+
+
+def _is_litter(path: Path) -> bool:
+    return path.name in (*_LITTER, LOCK) or path.name.startswith("._")
 
 
 def _is_in_the_way(folder: Path, foreign: Path) -> bool:
@@ -154,7 +168,7 @@ def _refuse_foreign(folder: Path, foreign: list[Path]) -> None:
         )
 
 
-def _refuse_file_in_the_way(folder: Path) -> None:
+def refuse_file_in_the_way(folder: Path) -> None:
     nearest = next(path for path in (folder, *folder.parents) if path.exists() or path.is_symlink())
     if not nearest.is_dir():
         raise BadInput(f"--out: {nearest} is a file, and a run needs a folder.")

@@ -77,7 +77,7 @@ class Manifest(Frozen):
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    write_atomically(folder / MANIFEST, manifest.model_dump_json(indent=2).encode() + b"\n")
+    write_atomically(folder / MANIFEST, manifest.model_dump_json(indent=2).encode() + b"\n", durable=True)
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -8,7 +8,8 @@ from pathlib import Path
 import polars as pl
 
 from kotsim.errors import BadInput
-from kotsim.store.files import part_name, write_atomically
+from kotsim.store.checksum import BLANK_CHECKSUM, is_intact, with_checksum
+from kotsim.store.files import PART_NAME, part_name, write_together
 from kotsim.store.manifest import Manifest, read_manifest
 
 _STAMP_KEY = "kotsim"
@@ -51,18 +52,23 @@ class StoredRun:
             # A folder's name may hold * or [, which must not be read as a pattern.
             return pl.read_parquet(path.absolute(), columns=columns, glob=False)
         except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-            raise BadInput(f"{path} is damaged. Delete it, and give the run's command again.") from error
+            raise BadInput(f"{path} is damaged. Give the run's command again to mend it.") from error
 
 
-def open_run(folder: Path) -> StoredRun:
-    """Return the run in a folder, or raise BadInput unless all of it is there."""
+def open_run(folder: Path, *, checksums: bool = True) -> StoredRun:
+    """Return the run in a folder, or raise BadInput unless all of it is there. `checksums` reads every byte."""
     manifest = read_manifest(folder)
     if manifest.share:
         raise BadInput(f"{folder} holds only shard {manifest.share} of a run. Join the shards with `kotsim merge`.")
     if not manifest.finished:
         raise BadInput(f"The run in {folder} is not complete. Give the run's command again to finish it.")
     parts = expected_parts(manifest)
-    bad = [part.path(folder, table) for part in parts for table in manifest.tables if not _holds(folder, table, part)]
+    bad = [
+        part.path(folder, table)
+        for part in parts
+        for table in manifest.tables
+        if not _holds(folder, table, part, checksum=checksums)
+    ]
     if bad:
         others = f", like {len(bad) - 1:,} more of its parts" if len(bad) > 1 else ""
         raise BadInput(
@@ -70,7 +76,17 @@ def open_run(folder: Path) -> StoredRun:
             f"{'damaged or out of date' if bad[0].exists() else 'missing'}{others}. "
             "Give the run's command again to finish it."
         )
+    _refuse_strays(folder, manifest, {part.name for part in parts})
     return StoredRun(folder, manifest, tuple(parts))
+
+
+def _refuse_strays(folder: Path, manifest: Manifest, names: set[str]) -> None:
+    """Whoever reads a table by its folder would get a stray file's rows too."""
+    for table in manifest.tables:
+        for path in sorted(folder.glob(f"{table}/[!.]*.parquet")):
+            if path.name not in names:
+                way_on = "Give the run's command again to clear it" if PART_NAME.fullmatch(path.name) else "Move it"
+                raise BadInput(f"{table}/{path.name} is no part of the run in {folder}. {way_on} away.")
 
 
 def expected_parts(manifest: Manifest) -> list[Part]:
@@ -104,19 +120,18 @@ def encode_part(part: Part, table: str, frame: pl.DataFrame) -> bytes:
     Strings read together across parts whatever their values, and compare with any text. Parquet stores both kinds
     alike, and only the Arrow schema in the footer differs. Swapping that schema takes a third less time than casting.
     """
-    stamp = {_STAMP_KEY: json.dumps(part.stamp(table))}
+    stamp = {_STAMP_KEY: json.dumps(part.stamp(table))} | BLANK_CHECKSUM
     no_rows = _as_strings(frame.clear())
     footer = pl.read_parquet_metadata(io.BytesIO(_parquet(no_rows, stamp)))
     content = _parquet(frame, footer)
     if pl.read_parquet_schema(io.BytesIO(content)) == no_rows.schema:
-        return content
+        return with_checksum(content)
     # This release of polars would not let the schema be swapped.
-    return _parquet(_as_strings(frame), stamp)
+    return with_checksum(_parquet(_as_strings(frame), stamp))
 
 
 def write_part(folder: Path, part: Part, contents: dict[str, bytes]) -> None:
-    for table, content in contents.items():
-        write_atomically(part.path(folder, table), content)
+    write_together({part.path(folder, table): content for table, content in contents.items()})
 
 
 def _as_strings(frame: pl.DataFrame) -> pl.DataFrame:
@@ -132,7 +147,12 @@ def _parquet(frame: pl.DataFrame, metadata: dict[str, str]) -> bytes:
     return buffer.getvalue()
 
 
-def _holds(folder: Path, table: str, part: Part) -> bool:
+def _holds(folder: Path, table: str, part: Part, *, checksum: bool = True) -> bool:
+    try:
+        if checksum and not is_intact(part.path(folder, table).read_bytes()):
+            return False
+    except OSError:
+        return False
     return _games_in(folder, table, part) == part.games
 
 
