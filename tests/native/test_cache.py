@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -67,11 +68,35 @@ def test_an_edited_callee_or_constant_is_compiled_afresh(copy):
     assert run(copy) == "compiled 207"
 
 
-def test_a_damaged_cache_is_compiled_over(copy):
+DAMAGE = {
+    "cut off": ("*.nbc", lambda content: content[:100]),
+    "zeros in the machine code": ("*.nbc", lambda content: content[:200] + bytes(400) + content[600:]),
+    "garbage for an index": ("*.nbi", lambda content: b"garbage"),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_cache_heals(copy, damage):
     run(copy)
-    (stored,) = (copy.parent / "cache").rglob("*.nbc")
-    stored.write_bytes(stored.read_bytes()[:100])
-    assert run(copy).endswith(" 106")
+    pattern, spoil = DAMAGE[damage]
+    (stored,) = (copy.parent / "cache").rglob(pattern)
+    stored.write_bytes(spoil(stored.read_bytes()))
+    assert [run(copy), run(copy)] == ["compiled 106", "cached 106"]
+
+
+def test_two_first_runs_at_once_fill_the_cache(copy):
+    with ThreadPoolExecutor(2) as threads:
+        assert [answer.split()[1] for answer in threads.map(run, [copy, copy])] == ["106", "106"]
+    assert run(copy) == "cached 106"
+
+
+def test_nothing_is_written_to_the_install_even_without_a_cache(copy):
+    before = sorted(copy.rglob("*"))
+    (copy.parent / "cache").write_text("a file, in which not even root can make a folder")
+    assert run(copy) == "compiled 106"
+    (copy.parent / "cache").unlink()
+    assert [run(copy), run(copy)] == ["compiled 106", "cached 106"]
+    assert sorted(copy.rglob("*")) == before
 
 
 def nodes(file):

@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 from kotsim.errors import BadInput
+from kotsim.store.checksum import is_intact
 from kotsim.store.parts import Part, encode_part, open_run
 
 PART = "seats/a0000-p3-0000000010.parquet"
@@ -45,7 +46,15 @@ def another_runs(path):
     (other / PART).replace(path)
 
 
+def flip(path, place):
+    content = bytearray(path.read_bytes())
+    content[place] ^= 1
+    path.write_bytes(content)
+
+
 DAMAGE = {
+    "a bit of its rows": lambda path: flip(path, 60),
+    "a bit of its footer": lambda path: flip(path, -30),
     "missing": lambda path: path.unlink(),
     "empty": lambda path: path.write_bytes(b""),
     "cut off": lambda path: path.write_bytes(path.read_bytes()[:-20]),
@@ -65,6 +74,21 @@ def test_a_bad_part_is_named_and_running_again_mends_it(tmp_path, damage):
         open_run(out)
     made_up.run(made_up.study(), out)
     assert made_up.snapshot(out) == whole
+
+
+def test_no_changed_byte_goes_unnoticed():
+    content = encode_part(Part("x", 0, 2, 0, 1), "cards", pl.DataFrame({"card": ["crc32:00000000"]}))
+    assert is_intact(content)
+    for place, byte in enumerate(content):
+        assert not is_intact(content[:place] + bytes([byte ^ 4]) + content[place + 1 :])
+
+
+@pytest.mark.parametrize("name", ["seats/a0000-p3-0000000990.parquet", "games/copy.parquet"])
+def test_a_stray_file_in_a_table_is_named(tmp_path, name):
+    made_up.run(made_up.study(), tmp_path)
+    (tmp_path / name).write_bytes((tmp_path / PART).read_bytes())
+    with pytest.raises(BadInput, match=f"{name} is no part"):
+        open_run(tmp_path)
 
 
 def test_a_folders_name_is_not_a_pattern(tmp_path):

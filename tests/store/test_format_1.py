@@ -1,0 +1,31 @@
+"""A run that kotsim stored in format 1. Every release must open it, so never write the fixture anew."""
+
+import json
+import shutil
+from pathlib import Path
+
+import polars as pl
+import pytest
+from command_line import kotsim
+
+from kotsim.store.parts import open_run
+
+FIXTURE = Path(__file__).parents[1] / "fixtures/format-1"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(FIXTURE, tmp_path / "run")
+
+
+def test_it_opens(folder):
+    run = open_run(folder)
+    assert run.manifest.versions.format == 1
+    games = pl.concat(run.read(part, "games") for part in run.parts)
+    assert games["game"].to_list() == [players * 10**10 + index for players in (2, 3) for index in range(40)]
+
+
+def test_it_is_reported(folder):
+    summary = json.loads(kotsim(["report", str(folder), "--json"]).stdout)
+    assert [(table["players"], table["games"]) for table in summary["tables"]] == [(2, 40), (3, 40)]
+    assert "<svg" in (page := (folder / "report.html").read_text(encoding="utf-8")) or "<img" in page
