@@ -15,7 +15,7 @@ from kotsim.study.load import load_study
 from kotsim.vocabulary import Face
 
 ROOT = Path(__file__).parents[2]
-IDEAS, SCENARIO = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/home-made-cards.md").read_text(), re.DOTALL)
+IDEAS, SCENARIO = re.findall(r"```toml[^\n]*\n(.*?)```", (ROOT / "docs/home-made-cards.md").read_text(), re.DOTALL)
 CARDS = tomllib.loads(IDEAS)["cards"]
 CITY = 'place="city"'
 

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 from kotsim.cli import app
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "scenarios.md").read_text(encoding="utf-8")
-THORNS = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
+THORNS = re.search(r"```toml[^\n]*\n(.*?)```", MANUAL, re.DOTALL)[1]
 
 
 @pytest.fixture

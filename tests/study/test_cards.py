@@ -218,7 +218,7 @@ def test_the_manual_names_every_word_and_rule():
 
 @pytest.mark.parametrize("page", ["cards.md", "studies.md"])
 def test_the_manuals_examples_load(write, page):
-    examples = re.findall(r"```toml\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
+    examples = re.findall(r"```toml[^\n]*\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
     assert examples
     for example in examples:
         load_study(str(write(example)))

@@ -160,5 +160,5 @@ def test_the_manual_has_every_key_and_an_example_that_loads(write):
     page = PAGE.read_text("utf-8")
     assert page == with_current_table(page), "run: python tests/weights_table.py"
     assert set(StrategyKeys.model_fields) <= set(re.findall(r"^\| `\[?(\w+)", page, re.MULTILINE))
-    example = re.search(r"## Writing a strategy file.*?```toml\n(.*?)```", page, re.DOTALL)[1]
+    example = re.search(r"## Writing a strategy file.*?```toml[^\n]*\n(.*?)```", page, re.DOTALL)[1]
     assert study_of(write(example)).strategies[0].save_for
