@@ -1,13 +1,16 @@
 """`kotsim list`: the cards, strategies, weights, rules and studies that are available."""
 
+import sys
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from kotsim.cli.output import print_json, print_table
+from kotsim.cli.output import print_json, print_line, print_table
 from kotsim.errors import BadInput
 from kotsim.study import catalogue
+from kotsim.study.deck_sheet import deck_csv
+from kotsim.study.load import load_study
 
 
 class Topic(StrEnum):
@@ -37,16 +40,32 @@ def command(
         typer.Option("--set", metavar="KEY=VALUE", help="For cards: override a study key. Repeatable."),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_csv: Annotated[
+        bool, typer.Option("--csv", help='For cards: print the deck as CSV, which deck = "FILE.csv" reads back.')
+    ] = False,
 ) -> None:
     """List the cards, the shipped strategies, a strategy's weights, the rule switches or the shipped studies."""
     if topic != Topic.CARDS and (study is not None or sets):
         raise BadInput(f"`kotsim list {topic}` takes no study and no --set. Only `kotsim list cards` does.")
+    if as_csv:
+        if topic != Topic.CARDS or as_json:
+            raise BadInput("--csv goes with `kotsim list cards` only, and not with --json.")
+        _print_csv(deck_csv(load_study(study, sets=sets or ()).cards))
+        return
     rows = catalogue.card_rows(study, sets or ()) if topic == Topic.CARDS else catalogue.ROWS[topic]()
     if as_json:
         print_json({topic.value: rows})
     else:
         columns = _COLUMNS[topic]
         print_table(topic.capitalize(), columns, [[_cell(row[column]) for column in columns] for row in rows])
+
+
+def _print_csv(text: str) -> None:
+    if sys.stdout.isatty():
+        print_line(text.replace("\r\n", "\n").rstrip())
+    else:
+        # Without a byte-order mark, Excel reads accents in the system's code page.
+        sys.stdout.buffer.write(text.encode("ascii" if text.isascii() else "utf-8-sig", errors="replace"))
 
 
 def _cell(value: object) -> str:

@@ -25,9 +25,9 @@ def command(
     games: Annotated[str, typer.Option("--games", metavar="N", help="Games for each candidate and table size.")] = str(
         Request.games
     ),
-    generations: Annotated[
-        int, typer.Option("--generations", metavar="N", help="Rounds of candidates.")
-    ] = Request.generations,
+    generations: Annotated[str, typer.Option("--generations", metavar="N", help="Rounds of candidates.")] = str(
+        Request.generations
+    ),
     confirm: Annotated[
         str, typer.Option("--confirm", metavar="N", help="Fresh games for each table size, to confirm the gain.")
     ] = str(Request.confirm_games),

@@ -21,7 +21,7 @@ DEFAULT_MARGIN = 0.02
 def check_bounds(folder: Path, study_file: str | None = None) -> Judgement:
     """Judge a run against the bounds that it stores, or those of a study file."""
     manifest = read_manifest(folder)
-    bounds = manifest.study.expect if study_file is None else load_bounds(study_file)
+    bounds = manifest.study.expect if study_file is None else load_bounds(study_file, manifest.study)
     asked = asked_by(bounds, folder, manifest, study_file or f"the study stored in {folder}")
     family = len({key for key, _ in asked})
     figures = _figures(folder, family)

@@ -15,6 +15,7 @@ from kotsim.study.messages import Where
 from kotsim.study.model import Card, CardStudy, Strategy, Study, Variant
 from kotsim.study.rules import rules_table
 from kotsim.study.strategy import load_strategy
+from kotsim.study.syntax import written
 
 HERE = "."
 """How a report names its own folder, in commands and in `out`."""
@@ -154,15 +155,3 @@ def _variant_table(variant: Variant) -> dict[str, Any]:
             inner = inner.setdefault(parent, {})
         inner[key] = json.loads(value)
     return table
-
-
-def written(value: object) -> str:
-    """Write a value on one line. TOML's strings, numbers and switches are JSON's."""
-    if isinstance(value, dict):
-        pairs = (
-            f"{key if key.isascii() and key.isidentifier() else written(key)}={written(value[key])}" for key in value
-        )
-        return "{" + ",".join(pairs) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ",".join(map(written, value)) + "]"
-    return json.dumps(value, ensure_ascii=False)

@@ -9,6 +9,7 @@ from kotsim.study.describe import describe_effects
 from kotsim.study.effects import DICE_MECHANICS, effect_table, read_effect, takes
 from kotsim.study.messages import Where, did_you_mean, listed, shown
 from kotsim.study.model import Card, Effect
+from kotsim.study.names import as_id, folded, tidy
 from kotsim.study.tables import Table, read_table
 from kotsim.study.values import NAME, OneOf, Whole, word
 from kotsim.vocabulary import Action, Trigger
@@ -49,6 +50,18 @@ def read_card(card_id: str, table: object, deck: Mapping[str, Card], where: Wher
     return card
 
 
+def find_card(name: str, deck: Mapping[str, Card], where: Where) -> Card | None:
+    """The card with this id, name or other name, however that is spelled."""
+    if name in deck:
+        return deck[name]
+    wanted = folded(name)
+    found = [card for card in deck.values() if wanted in (folded(card.id), folded(card.name))]
+    found = found or [card for card in deck.values() if wanted in map(folded, card.aliases)]
+    if len(found) > 1:
+        raise where.refuse(f"{shown(name)} could be {listed(card.id for card in found)}. Write the id.")
+    return found[0] if found else None
+
+
 def suggest_card(name: str, deck: Mapping[str, Card]) -> str:
     """A sentence that suggests the card whose id, name or other name is nearest."""
     aliases = {alias: card.id for card in deck.values() for alias in (card.name, *card.aliases)}
@@ -59,11 +72,14 @@ def _blank_card(card_id: str, changes: dict[str, Any], deck: Mapping[str, Card],
     if missing := [key for key in _NEEDED_BY_A_NEW_CARD if key not in changes]:
         need = f"A new card needs cost, kind and effects, and this one lacks {listed(missing, 'and')}."
         raise where.refuse(f"the deck has no card {shown(card_id)} to edit.{suggest_card(card_id, deck)} {need}")
-    if not _ID.fullmatch(card_id):
+    new_id = as_id(card_id)
+    if not _ID.fullmatch(new_id):
         raise where.refuse('an id is up to 64 letters, digits, "_" and "-". Any other text can go in its name.')
     if not isinstance(changes["effects"], list):
         raise (where / "effects").refuse(_not_a_list(changes["effects"]))
-    return Card(id=card_id, name=card_id.replace("_", " ").title(), cost=changes["cost"], kind=changes["kind"])
+    is_id = card_id == new_id or "_" in card_id
+    name = new_id.replace("_", " ").title() if is_id else tidy(card_id)
+    return Card(id=new_id, name=name, cost=changes["cost"], kind=changes["kind"])
 
 
 def _not_a_list(value: object) -> str:

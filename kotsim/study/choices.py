@@ -8,7 +8,8 @@ from kotsim.study.deck import Deck
 from kotsim.study.dice import read_faces
 from kotsim.study.messages import Where, listed, shown, unknown
 from kotsim.study.model import Card, Frozen
-from kotsim.study.values import word
+from kotsim.study.names import meant, tidy
+from kotsim.study.values import NAME, word
 from kotsim.vocabulary import FIRST_OPTIONAL, Action, Face
 
 Verb = Literal["yield", "buy", "sweep", "sell", "mimic", "cure", "use"]
@@ -59,6 +60,7 @@ class Cast:
     deck: Deck
 
     def seat(self, name: str, where: Where) -> int:
+        name = meant(tidy(name), self.names)
         if name not in self.names:
             raise where.refuse(unknown("monster", name, self.names))
         return self.names.index(name)
@@ -83,12 +85,24 @@ class Cast:
         return card_id, owner
 
     def card_and_owner(self, words: Sequence[str], where: Where) -> tuple[str, int | None]:
-        match words:
-            case [card_id]:
-                return self.card(card_id, where).id, None
-            case [card_id, "from", *name] if name:
-                return self.card(card_id, where).id, self.seat(" ".join(name), where)
-        raise where.refuse(f'name a card by its id, as "CARD" or "CARD from MONSTER", not {shown(" ".join(words))}.')
+        name = " ".join(words)
+        # A card's own name may hold the word, as Drop from High Altitude does.
+        splits = [] if self.deck.find(name, where) else [at for at, each in enumerate(words) if each == "from"]
+        if not words or (splits and (splits[0] == 0 or splits[-1] == len(words) - 1)):
+            raise where.refuse(f'name a card as "CARD" or "CARD from MONSTER", not {shown(name)}.')
+        if not splits:
+            return self.card(name, where).id, None
+        at = next((at for at in reversed(splits) if self.deck.find(" ".join(words[:at]), where)), splits[0])
+        return self.card(" ".join(words[:at]), where).id, self.seat(" ".join(words[at + 1 :]), where)
+
+    def leading_card(self, words: Sequence[str], where: Where) -> tuple[Card, list[str]]:
+        """The card that these words begin with, by its id or else its longest name, and the words after it."""
+        lengths = () if words[0] in self.deck.by_id else range(min(len(words), NAME.longest), 0, -1)
+        length = next((each for each in lengths if self.deck.find(" ".join(words[:each]), where)), 1)
+        return self.card(" ".join(words[:length]), where), list(words[length:])
+
+    def ids(self, names: Sequence[str], where: Where) -> list[str]:
+        return [self.deck.card(name, where).id for name in names]
 
 
 def is_copier(card: Card) -> bool:
@@ -109,7 +123,7 @@ def read_choice(text: str, cast: Cast, where: Where) -> Choice:
 
 def _split_off_monster(text: str, cast: Cast, where: Where) -> tuple[int, list[str]]:
     """A name may have spaces in it, so the longest one that fits counts."""
-    words = text.split()
+    words = tidy(text).split()
     for length in range(len(words), 0, -1):
         if (name := " ".join(words[:length])) in cast.names:
             return cast.names.index(name), words[length:]
@@ -123,16 +137,17 @@ def _read_arguments(verb: str, arguments: list[str], cast: Cast, where: Where) -
             return {}
         case "cure", ["poison" | "shrink" as token]:
             return {"token": token}
-        case "sell", [card_id]:
-            return {"card": cast.keep_card(card_id, where).id}
+        case "sell", [_, *_] if not cast.leading_card(arguments, where)[1]:
+            return {"card": cast.keep_card(" ".join(arguments), where).id}
         case "buy", [_, *_]:
             card_id, seller = cast.card_and_owner(arguments, where)
             return {"card": card_id if seller is None else cast.keep_card(card_id, where).id, "other": seller}
         case "mimic", [_, *_]:
             card_id, owner = cast.copy_target(" ".join(arguments), where)
             return {"card": card_id, "other": owner}
-        case "use", [card_id, *rest]:
-            return {"card": card_id} | _read_use(cast.card(card_id, where), rest, cast, where)
+        case "use", [_, *_]:
+            card, rest = cast.leading_card(arguments, where)
+            return {"card": card.id} | _read_use(card, rest, cast, where)
     raise where.refuse(f"write this as MONSTER {_FORMS[verb]}.")
 
 

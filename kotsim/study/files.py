@@ -1,18 +1,27 @@
 """Finds the files that users name, shipped or their own, and reads them."""
 
 import codecs
-import tomllib
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from kotsim.study.code_pages import decode_legacy
 from kotsim.study.messages import Where, did_you_mean, shown
+from kotsim.study.names import meant
+from kotsim.study.syntax import likely_cause, parse_toml
+
+MAX_FILE_BYTES = 4_000_000
+"""Any one study, deck, strategy, plug-in or scenario."""
 
 Kind = Literal["study", "deck", "strategy"]
 
 _FOLDERS: dict[Kind, str] = {"study": "configs/studies", "deck": "configs/decks", "strategy": "strategies"}
-_PATTERNS: dict[Kind, list[str]] = {"study": ["*.toml"], "deck": ["*.toml"], "strategy": ["*.py", "*.toml"]}
+_PATTERNS: dict[Kind, list[str]] = {"study": ["*.toml"], "deck": ["*.csv", "*.toml"], "strategy": ["*.py", "*.toml"]}
+_FORMATS: dict[Kind, str] = {"study": "TOML", "deck": "TOML or CSV", "strategy": "TOML or Python"}
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PACKAGE = Path(__file__).resolve().parent.parent
 
 
@@ -43,12 +52,15 @@ def locate(kind: Kind, name: str, folder: Path, where: Where, other_names: Seque
     `other_names` are those that the caller handles itself, and that a refusal should mention.
     """
     known = shipped(kind)
-    if name in known:
-        return known[name]
+    if name.strip() in known:
+        return known[name.strip()]
     try:
-        path = folder / Path(name).expanduser()
-        if path.is_file():
-            return path
+        paths = [folder / Path(spelling).expanduser() for spelling in _spellings(name)]
+        if found := next((path for path in paths if path.is_file()), None):
+            return found
+        if (said := meant(name, known)) in known:
+            return known[said]
+        path = paths[0]
         problem = f"{path} is a folder" if path.is_dir() else f"there is no file {path}"
         neighbours = [name.removesuffix(path.name) + other.name for other in _files_in(path.parent, kind)]
     except (OSError, RuntimeError, ValueError) as error:
@@ -56,23 +68,37 @@ def locate(kind: Kind, name: str, folder: Path, where: Where, other_names: Seque
     names = [*known, *other_names]
     raise where.refuse(
         f"unknown {kind} {shown(name)}: {problem}.{did_you_mean(name, [*names, *neighbours])}"
-        f" Give a {'TOML or Python' if kind == 'strategy' else 'TOML'} file's path or"
+        f" Give a {_FORMATS[kind]} file's path or"
         f" a shipped name: {', '.join(names)}."
     )
 
 
-def read_text(path: Path) -> str:
-    """The text of a UTF-8 or UTF-16 file, without a byte-order mark and with plain line ends."""
+def _spellings(path: str) -> list[str]:
+    """A path as it is written, then as another system would store its accents and part its folders."""
+    plain = path.strip().replace("\\", "/").replace("\xa0", " ")
+    return [path, plain, unicodedata.normalize("NFC", plain), unicodedata.normalize("NFD", plain)]
+
+
+def read_text(path: Path, legacy: bool = False) -> str:
+    """The text of a Unicode file, without a byte-order mark and with plain line ends. `legacy` allows code pages."""
     where = Where(str(path))
     try:
-        content = path.read_bytes()
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise where.refuse(f"cannot be read: {error.strerror or error}.") from None
+    if content.startswith(_WORKBOOK_MARKS):
+        raise where.refuse("this is a workbook or a document, not plain text. Save a deck's sheet as CSV.")
+    if len(content) > MAX_FILE_BYTES:
+        raise where.refuse(f"a file can have at most {MAX_FILE_BYTES:,} bytes, and this one has more.")
     try:
         text = content.decode(_encoding(content))
     except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise where.refuse(f"line {line} is not UTF-8 or UTF-16 text. Save the file as UTF-8.") from None
+        if not legacy or error.encoding != "utf-8":
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise where.refuse(f"line {line} is not UTF-8 or UTF-16 text. Save the file as UTF-8.") from None
+        text = decode_legacy(content.removeprefix(codecs.BOM_UTF8))
+    text = text.lstrip("\ufeff").replace("\r\r\n", "\n")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -82,16 +108,18 @@ def read_document(path: Path) -> Document:
 
 def parse_document(text: str, where: Where) -> Document:
     try:
-        return Document(text, tomllib.loads(text), where)
+        return Document(text, parse_toml(text), where)
     except ValueError as error:
         last_line = text.rstrip().count("\n") + 1
         problem = str(error).replace("at end of document", f"at line {last_line}, where the file ends")
-        raise where.refuse(f"not valid TOML: {problem}.") from None
-    except RecursionError:
-        raise where.refuse("not valid TOML: its brackets are nested too deeply.") from None
+        place = re.search(r"at line (\d+)[^(]*\)$", problem)
+        cause = likely_cause(text.split("\n")[int(place[1]) - 1]) if place else ""
+        raise where.refuse(f"not valid TOML: {problem}.{cause}") from None
 
 
 def _encoding(content: bytes) -> str:
+    if content.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16"
     # TOML begins with an ASCII character, so without a mark its zero byte gives UTF-16 away.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -16,6 +16,7 @@ from kotsim.study.deck import BASE_DECK, Deck, load_deck
 from kotsim.study.files import locate, read_document, shipped
 from kotsim.study.messages import Where, listed, shown, unknown
 from kotsim.study.model import VARIED_FIELDS, Bound, Rules, Study, Variant
+from kotsim.study.names import meant
 from kotsim.study.options import SET, table_of_sets
 from kotsim.study.rules import edit_rules
 from kotsim.study.strategy import load_strategies
@@ -110,12 +111,14 @@ def load_study(
     return study if vary is None else study.model_copy(update={"variants": _variants(study, layers, vary)})
 
 
-def load_bounds(source: str) -> tuple[Bound, ...]:
-    """The bounds of a study file alone. Its names are a stored run's, so its own deck and strategies are not read."""
+def load_bounds(source: str, study: Study) -> tuple[Bound, ...]:
+    """The bounds of a study file alone. Its names are those of a stored run's `study`, not of its own deck."""
     path = locate("study", source, Path(), Where.option("--study"))
     document = read_document(path)
     layer = _layer(document.table, document.where, path.parent)
-    return tuple(bound for bound, _ in read_bounds(layer.table.expect, layer.where / "expect"))
+    return tuple(
+        _named(bound, study, where) for bound, where in read_bounds(layer.table.expect, layer.where / "expect")
+    )
 
 
 def _bounds(study: Study, layers: Sequence[_Layer]) -> tuple[Bound, ...]:
@@ -126,10 +129,32 @@ def _bounds(study: Study, layers: Sequence[_Layer]) -> tuple[Bound, ...]:
         written |= tables
         bounds = [bound for bound in bounds if bound.figure not in tables]
         overridden = {key for later in layers[index + 1 :] for key in later.table.model_fields_set}
-        for bound, where in read_bounds(tables, layer.where / "expect"):
+        for written_bound, where in read_bounds(tables, layer.where / "expect"):
+            bound = _named(written_bound, study, where)
             _check_names(bound, study, overridden, where)
             bounds.append(bound)
     return tuple(bounds)
+
+
+def _deck_of(study: Study) -> Deck:
+    return Deck({card.id: card for card in study.cards}, study.deck_text)
+
+
+def _strategy_names(study: Study) -> list[str]:
+    """A tournament may add shipped strategies to the study's."""
+    return list(dict.fromkeys([*(strategy.name for strategy in study.strategies), *shipped("strategy")]))
+
+
+def _named(bound: Bound, study: Study, where: Where) -> Bound:
+    """The bound with its subject spelled as the results spell it."""
+    if not bound.subject:
+        return bound
+    if FIGURES[bound.figure].subject == "card":
+        card = _deck_of(study).find(bound.subject, where / "card")
+        return bound.model_copy(update={"subject": card.id}) if card else bound
+    own = [strategy.name for strategy in study.strategies]
+    name = meant(bound.subject, own)
+    return bound.model_copy(update={"subject": name if name in own else meant(name, shipped("strategy"))})
 
 
 def _check_names(bound: Bound, study: Study, overridden: set[str], where: Where) -> None:
@@ -140,10 +165,9 @@ def _check_names(bound: Bound, study: Study, overridden: set[str], where: Where)
         )
     subject = FIGURES[bound.figure].subject if bound.subject else None
     if subject == "card" and "deck" not in overridden:
-        Deck({card.id: card for card in study.cards}, "").card(bound.subject, where / "card")
+        _deck_of(study).card(bound.subject, where / "card")
     if subject == "strategy" and "strategies" not in overridden:
-        # A tournament may add shipped strategies to the study's.
-        names = dict.fromkeys([*(strategy.name for strategy in study.strategies), *shipped("strategy")])
+        names = _strategy_names(study)
         if bound.subject not in names:
             raise (where / "strategy").refuse(unknown("strategy", bound.subject, names))
 
@@ -152,7 +176,7 @@ def _variants(study: Study, layers: Sequence[_Layer], vary: Sequence[str]) -> tu
     edits = [
         (edit, layer.folder) for layer in layers for edit in named_edits(layer.table.variants, layer.where / "variants")
     ]
-    edits += [(edit, Path()) for edit in varied_edits(vary)]
+    edits += [(edit, Path()) for edit in varied_edits(vary, _deck_of(study))]
     if not edits:
         raise VARY.refuse(
             "there is nothing to compare. Give --vary KEY=V1,V2, such as --vary rules.rolls=2,4,"
@@ -178,11 +202,14 @@ def _variant(study: Study, layers: Sequence[_Layer], edit: Edit, folder: Path) -
             raise
         # The fault shows in the study's own keys, as when it edits a card that the variant's deck lacks.
         raise BadInput(f"With the variant {shown(edit.name)}: {error}") from None
+    ids = {name: _deck_of(varied).id_of(name, edit.where / "cards") for name in layer.table.cards}
+    if ids and len(set(ids.values())) == len(ids):
+        edit = replace(edit, table=edit.table | {"cards": {ids[name]: layer.table.cards[name] for name in ids}})
     return Variant(
         name=edit.name,
         description=layer.table.description,
         changes=edit.changes,
-        edited=tuple(sorted(layer.table.cards)),
+        edited=tuple(sorted(set(ids.values()))),
         key=edit.key,
         setting=setting_of(varied, edit.key),
         **{key: getattr(varied, key) for key in VARIED_FIELDS if getattr(varied, key) != getattr(study, key)},

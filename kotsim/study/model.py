@@ -185,7 +185,7 @@ class Study(Frozen):
     cards: tuple[Card, ...]
     """The deck after the study's edits, in id order. A removed card stays, with 0 copies."""
     deck_text: str
-    """The deck file as it was written."""
+    """The deck file as it was written, or a spreadsheet's cards as TOML."""
     expect: tuple[Bound, ...] = ()
     variants: tuple[Variant, ...] = ()
     """Only a comparison resolves them, so they are no part of any other run."""

@@ -1,12 +1,14 @@
 """Turns `--set KEY=VALUE` options into the table that a study file would hold."""
 
-import tomllib
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from kotsim.study.messages import Where, shown
+from kotsim.study.syntax import CURLY_QUOTES, MAX_NESTING, STRAIGHTEN, TOO_DEEP, parse_toml
 
 SET = Where("--set", form="{origin} {keys}")
+_KEY_PART = re.compile(r"""\s*(?:"([^"]+)"\s*|'([^']+)'\s*|([^.]*))\.""")
 
 
 def table_of_sets(sets: Sequence[str], where: Where = SET) -> dict[str, Any]:
@@ -14,7 +16,7 @@ def table_of_sets(sets: Sequence[str], where: Where = SET) -> dict[str, Any]:
     table: dict[str, Any] = {}
     for setting in sets:
         key, equals, text = (part.strip() for part in setting.partition("="))
-        keys = [part.strip() for part in key.split(".")]
+        keys = split_key(key, where)
         if not equals or not all(keys) or not text:
             raise where.refuse(f"must be KEY=VALUE, such as rules.rolls=4, not {shown(setting)}.")
         value = _parse_value(text, where / key)
@@ -24,10 +26,22 @@ def table_of_sets(sets: Sequence[str], where: Where = SET) -> dict[str, Any]:
     return table
 
 
+def split_key(key: str, where: Where) -> list[str]:
+    """The parts of a dotted key. A part may be in quotes, as in a file: `cards."Dr. Doom".cost`."""
+    parts = [match[1] or match[2] or match[3].strip() for match in _KEY_PART.finditer(f"{key}.")]
+    if len(parts) > MAX_NESTING:
+        raise where.refuse(f"{shown(key)}: {TOO_DEEP}.")
+    return parts
+
+
 def _parse_value(text: str, where: Where) -> Any:
     try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except (ValueError, RecursionError):
+        return parse_toml(f"value = {text}")["value"]
+    except ValueError as error:
+        if str(error) == TOO_DEEP and text[0] in "[{":
+            raise where.refuse(f"{shown(text)} is not a TOML value: {error}.") from None
+        if text[0] in CURLY_QUOTES or (text[0] in "[{" and set(text) & set(CURLY_QUOTES)):
+            raise where.refuse(f"{text} is not a TOML value. {STRAIGHTEN}") from None
         if text[0] in "[{\"'":
             raise where.refuse(
                 f"{text} is not a TOML value. Text inside brackets needs quotes, which the shell may have removed:"

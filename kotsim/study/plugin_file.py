@@ -6,6 +6,7 @@ from pathlib import Path
 
 from kotsim.study.files import Document, read_text
 from kotsim.study.messages import Where
+from kotsim.study.syntax import CURLY_QUOTES, STRAIGHTEN, plain_python
 
 _KEYS = {"NAME": "name", "EXTENDS": "extends"}
 
@@ -16,7 +17,7 @@ def is_plugin(path: Path) -> bool:
 
 def read_plugin(path: Path) -> Document:
     """A plug-in's source, with the keys that a strategy file would give for its docstring, NAME and EXTENDS."""
-    source = read_text(path)
+    source = plain_python(read_text(path))
     module = _parse(source, path)
     table = {"description": (ast.get_docstring(module) or "").strip().partition("\n")[0]}
     for statement in module.body:
@@ -40,7 +41,8 @@ def _parse(source: str, path: Path) -> ast.Module:
             compile(module, str(path), "exec", dont_inherit=True)  # finds what parsing lets by, such as a stray return
     except SyntaxError as error:
         place = f"{path}, line {error.lineno}" if error.lineno else str(path)
-        raise Where(place).refuse(f"not valid Python: {error.msg}.") from None
+        cause = f" {STRAIGHTEN}" if set(error.msg) & set(CURLY_QUOTES) else ""
+        raise Where(place).refuse(f"not valid Python: {error.msg}.{cause}") from None
     except ValueError as error:
         raise Where(str(path)).refuse(f"not valid Python: {error}.") from None
     except (RecursionError, MemoryError):

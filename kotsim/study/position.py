@@ -47,6 +47,14 @@ class ScenarioMonster(Frozen):
     shrink: int = 0
 
 
+def with_ids(table: MonsterTable, cast: Cast, where: Where) -> MonsterTable:
+    """The table with its cards named by their ids."""
+    counters = {cast.deck.id_of(name, where / "counters"): count for name, count in table.counters.items()}
+    if len(counters) < len(table.counters):
+        raise (where / "counters").refuse("two of these names are the same card. Keep one of them.")
+    return table.model_copy(update={"cards": cast.ids(table.cards, where / "cards"), "counters": counters})
+
+
 def read_names(tables: Sequence[MonsterTable], where: Where) -> list[str]:
     if not limits.MIN_PLAYERS <= len(tables) <= limits.MAX_PLAYERS:
         raise where.refuse(f"a game has {limits.MIN_PLAYERS} to {limits.MAX_PLAYERS} monsters, not {len(tables)}.")

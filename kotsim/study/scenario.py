@@ -13,13 +13,15 @@ from kotsim.study.expectation import read_expectation
 from kotsim.study.files import read_document
 from kotsim.study.messages import Where, shown
 from kotsim.study.model import Card, Frozen, Rules
-from kotsim.study.position import MonsterTable, ScenarioMonster, read_monsters, read_names, unplaced_cards
+from kotsim.study.position import MonsterTable, ScenarioMonster, read_monsters, read_names, unplaced_cards, with_ids
 from kotsim.study.rules import edit_rules
 from kotsim.study.tables import Table, read_table
 from kotsim.study.values import NAME, PATH, word
 from kotsim.vocabulary import Face, Place
 
 __all__ = ["Choice", "Scenario", "ScenarioMonster", "ScenarioTurn", "load_scenario"]
+
+_PILES = ("market", "draw_pile", "discard_pile")
 
 
 class ScenarioTurn(Frozen):
@@ -74,6 +76,7 @@ def load_scenario(path: Path) -> Scenario:
     rules = edit_rules(Rules(), written.rules, where / "rules")
     deck = load_deck(written.deck, path.parent, where / "deck").edited(written.cards, where / "cards")
     cast = Cast(read_names(written.monsters, where / "monsters"), deck)
+    written = _with_ids(written, cast, where)
     market, draw_pile = _deal(written, cast, rules, where)
     monsters = read_monsters(written.monsters, cast, rules, where / "monsters")
     if len(written.turns) > limits.MAX_TURNS:
@@ -92,9 +95,15 @@ def load_scenario(path: Path) -> Scenario:
     )
 
 
+def _with_ids(written: ScenarioFile, cast: Cast, where: Where) -> ScenarioFile:
+    piles = {pile: cast.ids(getattr(written, pile), where / pile) for pile in _PILES}
+    monsters = [with_ids(table, cast, where / "monsters" / seat) for seat, table in enumerate(written.monsters)]
+    return written.model_copy(update={**piles, "monsters": monsters})
+
+
 def _deal(written: ScenarioFile, cast: Cast, rules: Rules, where: Where) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The market and the draw pile, completed from the cards that the file names nowhere."""
-    placed = [(getattr(written, pile), where / pile) for pile in ("market", "draw_pile", "discard_pile")]
+    placed = [(getattr(written, pile), where / pile) for pile in _PILES]
     placed += [(monster.cards, where / "monsters" / seat / "cards") for seat, monster in enumerate(written.monsters)]
     rest = unplaced_cards(placed, cast)
     free_slots = rules.market_size - len(written.market)

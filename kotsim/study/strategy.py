@@ -8,6 +8,7 @@ from kotsim.study.deck import Deck
 from kotsim.study.files import locate
 from kotsim.study.messages import Where, shown
 from kotsim.study.model import SourceFile, Strategy
+from kotsim.study.names import as_id, tidy
 from kotsim.study.plugin_file import is_plugin
 from kotsim.study.strategy_file import ALL_CARDS, StrategyFile, read_chain
 from kotsim.study.weights import Weights
@@ -24,7 +25,7 @@ def load_strategy(path: Path, deck: Deck | None = None) -> Strategy:
     if bot != "heuristic":
         _refuse_steering(chain, bot)
     return Strategy(
-        name=own.keys.name or path.stem,
+        name=own.keys.name or tidy(path.stem),
         description=described.keys.description,
         bot=bot,
         text=own.text,
@@ -86,20 +87,29 @@ def _refuse_steering(chain: Sequence[StrategyFile], bot: str) -> None:
 def _steering(chain: Sequence[StrategyFile], deck: Deck | None) -> dict[str, Any]:
     def checked(card: str, file: StrategyFile, key: str) -> str:
         # A shipped strategy has to play with any deck, and any strategy without one.
-        if deck is not None and deck.by_id and card not in deck.by_id and not file.is_shipped:
-            deck.card(card, file.where / key)
-        return card
+        if deck is None or not deck.by_id or file.is_shipped:
+            return as_id(card)
+        return deck.card(card, file.where / key).id
+
+    def liked(file: StrategyFile) -> dict[str, float]:
+        names: dict[str, str] = {}
+        for name in file.likes:
+            # An overridden or neutral liking may name a card that this deck lacks.
+            card = deck.id_of(name, file.where / "likes") if deck and not file.is_shipped else as_id(name)
+            if names.setdefault(card, name) != name:
+                raise (file.where / "likes" / name).refuse(f"{shown(names[card])} is the same card. Keep one of them.")
+        return {card: file.likes[name] for card, name in names.items()}
 
     def cards(key: str) -> tuple[str, ...]:
         file = _first_to_give(key, chain)
         return tuple(sorted({checked(card, file, key) for card in getattr(file.keys, key)}))
 
     weights = {key: value for file in reversed(chain) for key, value in file.weights.items()}
-    likers = {card: file for file in reversed(chain) for card in file.likes}
+    likes = {card: (file, worth) for file in reversed(chain) for card, worth in liked(file).items()}
     buys = _first_to_give("never_buy", chain).keys.never_buy != ALL_CARDS
     return {
         "weights": Weights(**weights).model_dump(),
-        "likes": {checked(card, file, "likes"): file.likes[card] for card, file in likers.items() if file.likes[card]},
+        "likes": {checked(card, file, "likes"): worth for card, (file, worth) in likes.items() if worth},
         "buys": buys,
         "never_buy": cards("never_buy") if buys else (),
         "save_for": cards("save_for"),

@@ -13,7 +13,8 @@ from kotsim.study.values import NAME, PATH, Number, OneOf, Several, Value
 from kotsim.study.weight_keys import WEIGHT_KEYS
 
 ALL_CARDS = "all"
-LONGEST_CHAIN = 20
+MAX_EXTENDS = 20
+"""Files in a chain of `extends`."""
 LIKING = Number(-100, 100, "worth")
 
 
@@ -26,7 +27,7 @@ class CardIds(Value):
         return 'a list of card ids, such as ["wings", "jets"]' + (f', or "{ALL_CARDS}"' if self.takes_all else "")
 
     def read(self, value: object) -> tuple[str, ...] | str:
-        if value == ALL_CARDS and self.takes_all:
+        if str(value).lower() == ALL_CARDS and self.takes_all:
             return ALL_CARDS
         if not isinstance(value, list):
             raise self.wrong(value)
@@ -80,8 +81,8 @@ def read_chain(path: Path) -> list[StrategyFile]:
         parent = locate("strategy", str(child.keys.extends), child.path.parent, where)
         if any(parent.samefile(earlier) for earlier in followed):
             raise where.refuse(f"a strategy cannot extend itself: {' extends '.join(map(str, [*followed, parent]))}.")
-        if len(followed) == LONGEST_CHAIN:
-            raise where.refuse(f"at most {LONGEST_CHAIN} files may extend one another, and {path} needs more.")
+        if len(followed) == MAX_EXTENDS:
+            raise where.refuse(f"at most {MAX_EXTENDS} files may extend one another, and {path} needs more.")
         followed.append(parent)
 
 

@@ -3,7 +3,6 @@
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
@@ -12,6 +11,8 @@ from pydantic import GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
 from kotsim.study.messages import listed, shown, unknown
+from kotsim.study.names import meant, tidy
+from kotsim.study.numerals import Dotted, comma_hint, count_in, number_in
 from kotsim.vocabulary import Face
 
 _DIGITS = {Face.ONE: "1", Face.TWO: "2", Face.THREE: "3"}
@@ -52,19 +53,17 @@ class Whole(Value):
         return f"a whole number from {self.low:,} to {self.high:,}"
 
     def read(self, value: object) -> int:
-        number = _number_in(value) if isinstance(value, str) else value
+        number = count_in(value) if isinstance(value, str) else value
+        if isinstance(number, Dotted):
+            raise ValueError(
+                f"{number:.3f} is ambiguous, since its point could mark decimals or thousands."
+                f" Write {self.allowed} without it."
+            )
         if isinstance(number, float) and number.is_integer() and abs(number) <= _LARGEST_EXACT_FLOAT:
             number = int(number)
         if isinstance(number, bool) or not isinstance(number, int) or not self.low <= number <= self.high:
-            raise self.wrong(value if number is None else number)
+            raise self.wrong(value if number is None else number, comma_hint(value))
         return number
-
-
-def _number_in(text: str) -> int | float | None:
-    for kind in (int, float):
-        with suppress(ValueError):
-            return kind(text)
-    return None
 
 
 @dataclass(frozen=True)
@@ -82,9 +81,10 @@ class Number(Value):
         return f"a number from {self.span} (unit: {self.unit})"
 
     def read(self, value: object) -> float:
-        if isinstance(value, bool) or not isinstance(value, int | float) or not self.low <= value <= self.high:
-            raise self.wrong(value)
-        return float(value)
+        number = number_in(value) if isinstance(value, str) else value
+        if isinstance(number, bool) or not isinstance(number, int | float) or not self.low <= number <= self.high:
+            raise self.wrong(value, comma_hint(value))
+        return float(number)
 
 
 @dataclass(frozen=True)
@@ -100,9 +100,9 @@ class Share(Value):
 
     def read(self, value: object) -> float:
         is_percentage = isinstance(value, str) and value.strip().endswith("%")
-        number = _number_in(value.strip().removesuffix("%")) if isinstance(value, str) else value
+        number = number_in(value.strip().removesuffix("%")) if isinstance(value, str) else value
         if isinstance(number, bool) or not isinstance(number, int | float):
-            raise self.wrong(value)
+            raise self.wrong(value, comma_hint(value))
         share = round(number / 100, 12) if is_percentage else float(number)
         if not self.low <= share <= self.high:
             raise self.wrong(value)
@@ -138,6 +138,7 @@ class OneOf(Value):
 
     def read(self, value: object) -> Any:
         key = str(value).strip()  # `face = 3` is as good as `face = "3"`
+        key = meant(key, filter(str.isidentifier, self.meanings))
         if key not in self.meanings:
             # The list can be long, so the suggestion comes before it.
             raise ValueError(unknown("value", value, self.meanings))
@@ -161,6 +162,11 @@ class Line(Value):
         return text
 
 
+class Name(Line):
+    def read(self, value: object) -> str:
+        return tidy(super().read(value))
+
+
 @dataclass(frozen=True)
 class Several(Value):
     """A list. Options have no brackets, so one string with commas between the items will do."""
@@ -182,6 +188,6 @@ class Several(Value):
             raise ValueError(f"each item {error}") from None
 
 
-NAME = Line(100)
+NAME = Name(100)
 PATH = Line(4096)
 FACE = OneOf.members(Face)

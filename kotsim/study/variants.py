@@ -6,10 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from kotsim.study.deck import Deck
 from kotsim.study.effects import takes
+from kotsim.study.files import shipped
 from kotsim.study.messages import Where, listed, shown, unknown
 from kotsim.study.model import Card, Rules, Study
-from kotsim.study.options import table_of_sets
+from kotsim.study.names import meant
+from kotsim.study.options import split_key, table_of_sets
 from kotsim.study.rules import rules_table
 from kotsim.study.tables import read_value
 from kotsim.study.values import NAME
@@ -25,6 +28,7 @@ _SHARED = {
     "seed": "every variant plays the same deals, so all have one seed. Set it with --seed.",
 }
 _TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|(?<!\w)'[^']*'|.""", re.DOTALL)
+_ITEM = re.compile(r"""[^\s,"'\[\]][^,"'\[\]]*""")
 _BARE_LIST = re.compile(r"""\[[^"'{}\[\]]*[^\W\d][^"'{}\[\]]*\]""")
 
 
@@ -54,17 +58,24 @@ def named_edits(tables: dict[str, Any], where: Where) -> Iterator[Edit]:
         yield Edit(read_value(NAME, name, here), table, here)
 
 
-def varied_edits(options: Sequence[str]) -> Iterator[Edit]:
+def varied_edits(options: Sequence[str], deck: Deck) -> Iterator[Edit]:
     """Yield a variant for each value of each option. One that is given twice counts once."""
     seen = set()
     for option in options:
         written, _, text = option.partition("=")
-        keys = [part.strip() for part in written.split(".")]
+        keys = split_key(written, VARY)
+        # A variant's name is part of the run's identity, so it must not depend on how a name was spelled.
+        if keys[0] == "cards" and len(keys) > 1:
+            keys[1] = deck.id_of(keys[1], VARY / "cards")
         key, values = ".".join(keys), _split(text)
         if not all(keys) or not all(values):
             raise VARY.refuse(f"must be KEY=V1,V2, such as rules.rolls=2,4, not {shown(option)}.")
         _check_variable(keys[0], VARY / keys[0])
         for value in values:
+            if re.fullmatch(r"0\d\d", value):
+                raise (VARY / key).refuse("commas part the variants, so write a number without them, as in 1000.")
+            if key == "strategies":
+                value = _ITEM.sub(lambda item: _shipped_name(item[0]), value)
             if key == "rules.faces" and value[0] not in "[\"'":
                 raise (VARY / key).refuse(
                     "commas part the variants, so a die goes in brackets: 'rules.faces=[1,2,3,heart,smash]'."
@@ -72,6 +83,10 @@ def varied_edits(options: Sequence[str]) -> Iterator[Edit]:
             if (name := f"{key}={value}") not in seen:
                 seen.add(name)
                 yield Edit(name, table_of_sets([f"{key}={_quoted(value)}"], VARY), VARY, key)
+
+
+def _shipped_name(name: str) -> str:
+    return name if "." in name else meant(name, shipped("strategy"))
 
 
 def setting_of(study: Study, key: str) -> int | None:

@@ -193,7 +193,7 @@ def test_a_mechanic_that_reads_dice_may_repeat():
         ("tank", "price=1", "cost"),
         ("tank", "copies=136", "at most 200 cards"),
         ("extra_hed", "cost=1", 'Did you mean "extra_head"'),
-        ("Omnivore", "cost=1", 'Did you mean "detritivore"'),
+        ("Omnivor", "cost=1", 'Did you mean "detritivore"'),
         ("bridge", "cost=1", "lacks kind and effects"),
     ],
 )
@@ -206,8 +206,8 @@ def test_a_deck_of_200_is_accepted():
 
 
 def test_a_fault_in_a_deck_file_names_that_file(write, refusal):
-    path = write('[cards."a b"]\ncost = 1\nkind = "keep"\neffects = []', "deck.toml")
-    assert refusal(load_study, None, sets=[f"deck={path}"]).startswith(f"{path}: cards.a b: an id is")
+    path = write('[cards."a/b"]\ncost = 1\nkind = "keep"\neffects = []', "deck.toml")
+    assert refusal(load_study, None, sets=[f"deck={path}"]).startswith(f"{path}: cards.a/b: an id is")
 
 
 def test_the_manual_names_every_word_and_rule():

@@ -142,7 +142,7 @@ def test_expectations_take_the_form_of_the_result(load):
         (turn("A sweep twice"), "", "", "MONSTER sweep."),
         (turn("A cure"), "", "", "cure poison|shrink"),
         (turn("A buy jets from A"), "", "", "other than A"),
-        (turn("A buy extra head"), "", "", "name a card by its id"),
+        (turn("A buy extra head from"), "", "", "name a card as"),
         (turn("A use stretchy 1"), "", "", "use stretchy DIE NEW_FACE"),
         (turn("A use healing_ray C"), "", "", 'unknown monster "C"'),
         (turn("A use mimic"), "", "", "the card that it copies"),

@@ -12,7 +12,7 @@ from kotsim.study.catalogue import strategy_rows
 from kotsim.study.load import load_study
 from kotsim.study.model import Study
 from kotsim.study.strategy import load_strategy
-from kotsim.study.strategy_file import LONGEST_CHAIN, StrategyKeys
+from kotsim.study.strategy_file import MAX_EXTENDS, StrategyKeys
 from kotsim.study.weights import Weights
 
 PLUGIN = '"""Stays put.\n\nMore words."""\nNAME: str = "rock"\nEXTENDS = "base.toml"\nraise SystemExit("was run")\n'
@@ -60,11 +60,9 @@ def test_a_cycle_is_refused_with_its_files(write, refusal):
 
 
 def test_a_chain_has_a_longest_length(write, refusal):
-    paths = [
-        write(f'extends = "{at - 1}.toml"' if at else "points = 7", f"{at}.toml") for at in range(LONGEST_CHAIN + 1)
-    ]
+    paths = [write(f'extends = "{at - 1}.toml"' if at else "points = 7", f"{at}.toml") for at in range(MAX_EXTENDS + 1)]
     assert load_strategy(paths[-2]).weights["points"] == 7
-    assert f"at most {LONGEST_CHAIN} files" in refusal(load_strategy, paths[-1])
+    assert f"at most {MAX_EXTENDS} files" in refusal(load_strategy, paths[-1])
 
 
 @pytest.mark.parametrize(
@@ -74,7 +72,7 @@ def test_a_chain_has_a_longest_length(write, refusal):
         ('extends = "careful"\npoints = 1', "points: the careful bot has no weights"),
         ('bot = "random"\nnever_buy = "all"', "never_buy: the random bot has no card preferences"),
         ('never_buy = ["tanc"]', 'never_buy: the deck has no card "tanc". Did you mean "tank"'),
-        ('save_for = ["Extra Head"]', 'save_for: .* Did you mean "extra_head"'),
+        ('save_for = ["Extra Hed"]', 'save_for: .* Did you mean "extra_head"'),
         ("[likes]\nwing = 1", 'likes: .* Did you mean "wings"'),
         ('never_buy = "tank"', 'never_buy: must be a list of card ids, .* or "all"'),
         ('save_for = "all"', "save_for: must be a list"),

@@ -1,0 +1,90 @@
+"""A deck goes to a spreadsheet and comes back the same."""
+
+import csv
+import io
+
+import pytest
+from typer.testing import CliRunner
+
+from kotsim.cli import app
+from kotsim.report.commands import _as_far_as_known
+from kotsim.study.load import load_study
+from kotsim.study.syntax import written
+
+
+def exported(*sets):
+    result = CliRunner().invoke(app, ["list", "cards", "--csv", *(f"--set={each}" for each in sets)])
+    assert result.exit_code == 0
+    return result.stdout_bytes
+
+
+def rows_of(content, delimiter=","):
+    return list(csv.reader(io.StringIO(content.decode("utf-8-sig")), delimiter=delimiter))
+
+
+@pytest.fixture
+def study_of(write):
+    return lambda content: load_study(None, sets=[f"deck={write(content, 'my cards.CSV')}"])
+
+
+def test_the_deck_comes_back_and_a_stored_run_can_read_it(study_of):
+    study = study_of(exported())
+    assert study.cards == load_study(None).cards == _as_far_as_known(study).cards
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "encoding", "name"),
+    [
+        (";", "cp1252", "Tête brûlée"),
+        (";", "cp1251", "Дополнительная голова"),
+        (";", "cp1250", "Dodatkowa głowa"),
+        (",", "cp932", "もうひとつの頭"),
+        ("\t", "utf-16", "Größe"),
+    ],
+)
+def test_as_saved_in_other_countries(study_of, delimiter, encoding, name):
+    edit = f"cards.tank.name={name}"
+    header, *rows = rows_of(exported(edit))
+    rows = [["note", row[0].title(), *row[1:4], row[4].upper(), row[5].upper(), *row[6:]] for row in reversed(rows)]
+    out = io.StringIO()
+    header = ["Notes", *(f" {each.upper()} " for each in header)]
+    csv.writer(out, delimiter=delimiter).writerows([["My deck, by cost"], [], header, [""] * 9, *rows, ["the end"]])
+    assert study_of(out.getvalue().encode(encoding)).cards == load_study(None, sets=[edit]).cards
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+2 energy", "-1", "@A1", "'=1", "'tis", "a;=1", "a;'=1", 'a;"=1', "[x]"])
+def test_no_cell_is_a_formula(study_of, text):
+    edits = [f"cards.tank={written({'name': text, 'text': text, 'aliases': [text, text]})}"]
+    content = exported(*edits)
+    cells = [cell for delimiter in ",;" for row in rows_of(content, delimiter) for cell in row]
+    assert not [cell for cell in cells if cell.startswith(("=", "+", "-", "@"))]
+    assert study_of(content).cards == load_study(None, sets=edits).cards
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("a;2,5;keep;[]", "row 3, column cost: must be a whole number"),
+        ("a;;keep;[]", "row 3, column cost: this cell is empty"),
+        ("a;2;keep;{ do = \u201cheal\u201d }", "curly quotes"),
+        ('a;2;keep;{ do = "heel" }', "row 3, column effects.0.do: unknown value"),
+        ("a;2;keep;[]\n\nA;2;keep;[]", 'row 5, column name: "a" is in row 3'),
+        ('a;2;keep;[];"open\nb;2;keep;[]', "row 3: a cell's quotes"),
+    ],
+)
+def test_a_fault_names_its_cell(study_of, refusal, rows, message):
+    assert message in refusal(study_of, f"Title\nname;cost;kind;effects\n{rows}\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("id,price,kind,effects", 'row 1: the header has no column "cost"'),
+        ("id,cost,kind,effects,copis", 'Did you mean "copies"'),
+        ("id,cost,kind,effects,Cost", 'two columns are called "cost"'),
+        ("id,cost,kind,effects", "no cards"),
+        (b"PK\x03\x04", "as CSV"),
+    ],
+)
+def test_a_fault_of_the_whole_sheet(study_of, refusal, content, message):
+    assert message in refusal(study_of, content)
