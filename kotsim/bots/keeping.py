@@ -95,7 +95,8 @@ def _keep_for_goals(table: Table, mind: Mind, wishes: Wishes, rolls: int, plain:
 
 @kernel
 def _lacking(goal: Goal, hand: int) -> int:
-    return max(0, shortfall(goal.dice, hand) - goal.spare)
+    """A card may ask for more faces than there are, and then `spare` is negative."""
+    return max(0, min(shortfall(goal.dice, hand) - goal.spare, MAX_DICE))
 
 
 @kernel

@@ -142,12 +142,12 @@ class Monster(Record):
     held_hit: Int32  # that waits for its decision to dodge (R31)
     gift: Int32  # hearts that the active monster has set aside for it (R37)
     gift_fee: Int32
-    throws: Int32  # since its last turn began: its place in its stream of thrown dice
-    decisions: Int32  # likewise, in its strategy's stream
+    throws: Int64  # since its last turn began: its place in its stream of thrown dice
+    decisions: Int64  # likewise, in its strategy's stream
     card_count: Int32
     power_count: Int32
     hooks: Int64
-    amounts: Annotated[list[Int16], len(Action)]  # of each mechanic, over all its cards
+    amounts: Annotated[list[Int32], len(Action)]  # of each mechanic, over all its cards
     story: Story
     cards: Annotated[list[Int16], MAX_CARDS]
     powers: Annotated[list[Power], MAX_DECK_EFFECTS]
@@ -210,7 +210,7 @@ class Hidden(Record):
     shuffles: Int32
     fresh_slots: Int32  # of the market, for R44
     purchase_count: Int32
-    loops_cut: Int32
+    loops_cut: Int64
     market_costs: Annotated[list[Int32], MAX_MARKET]  # so that one comparison covers the whole market
     draw_order: Annotated[list[Int32], MAX_CARDS]  # see `piles.py`
 

@@ -16,7 +16,7 @@ from kotsim.engine.seats import includes, is_alive
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Source, Step
 from kotsim.engine.turn import PAUSE_BITS_PER_STEP
-from kotsim.limits import MAX_CARDS, MAX_TRIAL_PRICES
+from kotsim.limits import MAX_CARDS, MAX_PURCHASES, MAX_TRIAL_PRICES
 from kotsim.native.jit import entry, kernel
 from kotsim.native.machine import bit_count, call, record_at
 from kotsim.native.records import Flag, Int8, Int16, Int32, Int64, Record
@@ -158,6 +158,8 @@ def _try_prices(trunk: Game, lab: Lab, slot: int, design: int) -> None:
 def _branch_offers(trunk: Game, lab: Lab) -> None:
     table = trunk.table
     me = table.monsters[lab.focus]
+    if trunk.hidden.purchase_count == MAX_PURCHASES:  # nothing is for sale any more
+        return
     for slot in range(table.rules.market_size):
         card = table.market[slot]
         if card != NONE and price_of(table, me, card) <= me.energy and _claim(lab, table.cards[card].design):

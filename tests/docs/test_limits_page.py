@@ -1,0 +1,66 @@
+"""docs/limits.md states every limit, at the value that the code has."""
+
+import re
+from pathlib import Path
+
+from kotsim import limits
+from kotsim.cli.options import MAX_WORKERS
+from kotsim.engine.state import MAX_OPTIONS
+from kotsim.engine.terms import Source
+from kotsim.runner.plan import SHARD_GAMES
+from kotsim.store.share import MAX_SHARES
+from kotsim.study.files import MAX_FILE_BYTES
+from kotsim.study.load import MAX_STRATEGIES
+from kotsim.study.sheet import MAX_TITLE_ROWS
+from kotsim.study.strategy_file import MAX_EXTENDS
+from kotsim.study.syntax import MAX_NESTING
+from kotsim.study.variants import MAX_VARIANTS
+
+ROOT = Path(__file__).parents[2]
+STATED = {
+    "Bytes": MAX_FILE_BYTES,
+    "Tables and lists": MAX_NESTING,
+    "Rows above": MAX_TITLE_ROWS,
+    "Strategy files in a chain": MAX_EXTENDS,
+    "Games": limits.MAX_GAMES,
+    "Seed": limits.MAX_SEED,
+    "Players": limits.MAX_PLAYERS,
+    "Strategies": MAX_STRATEGIES,
+    "Variants": MAX_VARIANTS,
+    "Workers": MAX_WORKERS,
+    "Parts": MAX_SHARES,
+    "Cards in a deck": limits.MAX_CARDS,
+    "Effects on": limits.MAX_EFFECTS,
+    "Conditions": limits.MAX_CONDITIONS,
+    "A cost": limits.MAX_AMOUNT,
+    "Cards in the market": limits.MAX_MARKET,
+    "Dice at the start": limits.MAX_START_DICE,
+    "Sides": limits.MAX_SIDES,
+    "Rolls": limits.MAX_ROLLS,
+    "Health": limits.MAX_HEALTH,
+    "Points to win": limits.MAX_POINTS,
+    "Turns": limits.MAX_TURNS,
+    "Dice in a hand": limits.MAX_DICE,
+    "A monster's energy": limits.MAX_STOCK,
+    "Options": MAX_OPTIONS,
+    "Points from one source": limits.MAX_POINTS_TALLIED,
+    "Effects that": limits.MAX_CHAIN,
+    "Times in a row": limits.MAX_REPEATS,
+    "Purchases": limits.MAX_PURCHASES,
+}
+"""By the start of each row."""
+
+
+def test_the_page_agrees_with_the_constants():
+    page = (ROOT / "docs/limits.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| (.+) \| ([\d,]+) \|$", page, re.M)
+    found = {next((start for start in STATED if label.startswith(start)), label): value for label, value in rows}
+    assert found == {start: f"{value:,}" for start, value in STATED.items()}
+
+
+def test_a_shards_sums_of_squares_fit_64_bits():
+    """Sums over shards are Python's integers. A tournament's deal has a game for each seat."""
+    winners_points = limits.MAX_PLAYERS * len(Source) * limits.MAX_POINTS_TALLIED
+    sweeps_in_a_deal = limits.MAX_PLAYERS * limits.MAX_TURNS * limits.MAX_REPEATS
+    assert SHARD_GAMES * winners_points**2 < 2**63
+    assert (SHARD_GAMES // limits.MAX_PLAYERS + 1) * sweeps_in_a_deal**2 < 2**63

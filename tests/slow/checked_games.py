@@ -1,0 +1,136 @@
+"""Plays studies and checks their rows. test_bounds.py runs it as `checked_games.py CHECK FOLDER`.
+
+An error in an entry is only printed by numba's C wrapper, and the caller plays on, perhaps for ever. So the first one
+ends the process, and FOLDER is left holding the study that caused it.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+import polars as pl
+import random_studies
+from hypothesis import HealthCheck, Phase, given, seed, settings
+
+from kotsim import limits
+from kotsim.engine.terms import Source
+from kotsim.runner.branches import play_branches
+from kotsim.runner.games import play_shard
+from kotsim.runner.match import Match
+from kotsim.runner.plan import run_arms
+from kotsim.runner.shard import Shard, Trial
+from kotsim.store.tables import GIFTS
+from kotsim.study.load import load_study
+
+EXAMPLES = 250
+TURNS = 6000
+"""An example plays as many games as would fill these turns."""
+
+
+def stop(error):
+    print(f"Compiled code raised {error.exc_value!r}", file=sys.stderr, flush=True)
+    os._exit(1)
+
+
+def within(column, low, high):
+    assert column.drop_nulls().is_between(low, high).all(), (column.name, column.min(), column.max())
+
+
+def check(frames, shard):
+    rules, seats = shard.arm.rules, frames["seats"]
+    assert (frames["games"].height, seats.height) == (shard.games, shard.games * shard.arm.players)
+    within(frames["games"]["turns"], 1, rules.turn_limit)
+    within(seats["health"], 0, rules.health + limits.MAX_AMOUNT)
+    within(seats["points"], 0, rules.points_to_win)
+    within(seats["eliminated_on"], 1, rules.turn_limit)
+    assert ((seats["health"] == 0) == seats["eliminated_on"].is_not_null()).all()
+    within(seats.filter(health=0)["win"], 0, 0)
+    games = seats.group_by("game").agg(pl.col("win").sum().round(4)).join(frames["games"], on="game")
+    assert (games["win"] == games["ending"].cast(pl.String).is_in(["points", "knockout"]).cast(pl.Int8)).all()
+    within(frames["cards"]["price"], 0, limits.MAX_AMOUNT)
+    within(frames["cards"]["turn"], 1, rules.turn_limit)
+    assert frames["tallies"]["value"].min() >= 0
+    if shard.trials:
+        within(frames["branches"]["energy"], 0, limits.MAX_STOCK)
+        within(frames["branches"]["win_with"], 0, 1)
+        within(frames["branches"]["win_without"], 0, 1)
+    return frames
+
+
+def play(study, first=0):
+    """Play a plain run and a card study, and return the tables of the first."""
+    [arm] = run_arms(study)
+    prices = (0, 3, -limits.MAX_AMOUNT, limits.MAX_AMOUNT)
+    trials = [Trial(1, card=card.id, prices=prices) for card in study.cards if card.copies][:4]
+    trunks = Shard(arm, first, 2, (*trials, *(Trial(1, gift=gift) for gift in GIFTS)))
+    check(play_branches(trunks), trunks)
+    shard = Shard(arm, first, min(max(TURNS // study.rules.turn_limit, 2), 40))
+    return check(play_shard(shard), shard)
+
+
+def random(folder):
+    actions, endings = set(), set()
+
+    @seed(1)
+    @settings(
+        max_examples=EXAMPLES,
+        deadline=None,
+        database=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(random_studies.files())
+    def play_one(tables):
+        study = random_studies.load(tables, folder)
+        frames = play(study, limits.MAX_GAMES - 40)
+        bought = set(frames["cards"]["card"])
+        actions.update(effect.do for card in study.cards if card.id in bought for effect in card.effects)
+        endings.update(frames["games"]["ending"])
+
+    play_one()
+    assert actions == set(random_studies.Action), "some actions were never bought"
+    assert len(endings) == 4, endings
+
+
+def printed(_folder):
+    for strategies in ("balanced", "random,balanced", "berserker,careful"):
+        for arm in run_arms(load_study(None, players="2-6", strategies=strategies, sets=["rules.start_energy=12"])):
+            shard = Shard(arm, 0, 2000)
+            check(play_shard(shard), shard)
+
+
+def full_purchase_log(folder):
+    """A card study meets its first offer of `dear` when the game's purchases are used up."""
+    rules = {"faces": ["energy"], "dice": 1, "enter_points": 0, "hold_points": 0, "sweep_cost": 100, "turn_limit": 300}
+    blank = {"kind": "discard", "effects": []}
+    cards = {"free": blank | {"cost": 0, "copies": 2}, "dear": blank | {"cost": 100}}
+    study = {"players": 2, "strategies": ["keen.toml"], "rules": rules, "cards": cards}
+    keen = {"likes": {"free": 100}}
+    [arm] = run_arms(random_studies.load({"study": study, "keen": keen}, folder))
+    shard = Shard(arm, 0, 2, (Trial(2, card="dear", prices=(100,)),))
+    frames = check(play_branches(shard), shard)
+    assert frames["cards"].height == 2 * limits.MAX_PURCHASES
+    assert frames["branches"].is_empty()
+
+
+def endless_points(folder):
+    """Each monster gains and loses 300 points in nearly all of its 5,000 turns."""
+    effects = [{"on": "turn_start", "do": action, "amount": 100} for action in ("gain_points", "lose_points")] * 3
+    rules = {"faces": ["heart"], "enter_points": 0, "hold_points": 0, "points_to_win": 200, "turn_limit": 10_000}
+    cards = {"churn": {"cost": 0, "kind": "keep", "copies": 200, "effects": effects}}
+    study = {"players": 2, "strategies": ["random"], "rules": rules, "cards": cards}
+    match = Match(*run_arms(random_studies.load({"study": study}, folder)))
+    match.play(0, 1)
+    tallied = [match.game.table.monsters[seat].story.points_from[Source.CARDS] for seat in range(2)]
+    assert tallied == [limits.MAX_POINTS_TALLIED] * 2
+
+
+def planted(_folder):
+    """The market is a slot too wide, which no file could ask for."""
+    study = load_study(None)
+    play(study.model_copy(update={"rules": study.rules.model_copy(update={"market_size": limits.MAX_MARKET + 1})}))
+
+
+if __name__ == "__main__":
+    sys.unraisablehook = stop
+    globals()[sys.argv[1]](Path(sys.argv[2]))
