@@ -153,6 +153,8 @@ def tune_strategy(
     from kotsim.tuning.files import chosen_weights, claim_file, load_request, tune_into
 
     _check_keys(options)
+    if "cluster" in options:
+        raise TypeError("tune_strategy plays on this machine only, and takes no cluster.")
     games = options.pop("games", Request.games)
     request, path = load_request(fspath(strategy), _load(study, options), games, generations, confirm, _listed(hold))
     file = claim_file(Path(options["out"]) if "out" in options else None, path, options.get("overwrite", False))
