@@ -85,7 +85,7 @@ def test_a_failure_is_one_line_and_an_exit_code(monkeypatch, failure, code, word
         raise failure
 
     monkeypatch.delenv("KOTSIM_TRACEBACK", raising=False)
-    monkeypatch.setattr(run, "run_study", fail)
+    monkeypatch.setattr(run, "run_full", fail)
     result = CliRunner().invoke(app, "run")
     (line,) = result.stderr.splitlines()
     assert (result.exit_code, words in line) == (code, True)
