@@ -9,6 +9,7 @@ from kotsim.study.cards import read_card
 from kotsim.study.effects import effect_table
 from kotsim.study.messages import Where, shown
 from kotsim.study.model import Card
+from kotsim.study.names import folded, tidy
 from kotsim.study.sheet import read_sheet, write_sheet
 from kotsim.study.syntax import likely_cause, parse_toml, written
 
@@ -42,6 +43,8 @@ def read_deck_sheet(text: str, file: Where) -> dict[str, Card]:
     cards: dict[str, Card] = {}
     rows: dict[str, int] = {}
     for number, cells in read_sheet(text, COLUMNS, _REQUIRED, file):
+        if _is_total(cells):
+            continue
         where = Where(f"{file}, row {number}", form="{origin}, column {keys}")
         if len(cards) == MAX_CARDS:
             raise where.refuse(f"a deck can name at most {MAX_CARDS} cards, those with 0 copies included.")
@@ -56,11 +59,19 @@ def read_deck_sheet(text: str, file: Where) -> dict[str, Card]:
     return cards
 
 
+def _is_total(cells: dict[str, str]) -> bool:
+    """A row that sums up the columns has numbers and a label, and nothing else of a card."""
+    labels = {folded(cells[column]) for column in cells.keys() - {"cost", "copies"}}
+    return bool(labels) and labels <= {"total", "totals", "sum", "summe", "average"}
+
+
 def _read_row(cells: dict[str, str], where: Where) -> Card:
     for column in _REQUIRED:
         if column not in cells:
             blank = " Write [] for a blank card." if column == "effects" else ""
             raise (where / column).refuse(f"this cell is empty, and every card needs it.{blank}")
+    if "name" in cells:
+        cells = cells | {"name": tidy(cells["name"])}  # a long name may be broken over lines
     if not (name := cells.get("id") or cells.get("name")):
         raise (where / "id").refuse("a card needs an id or a name.")
     table: dict[str, Any] = {column: cell for column, cell in cells.items() if column != "id"}

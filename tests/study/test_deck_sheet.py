@@ -27,6 +27,11 @@ def study_of(write):
     return lambda content: load_study(None, sets=[f"deck={write(content, 'my cards.CSV')}"])
 
 
+def test_a_sheet_kept_by_hand(study_of):
+    (card,) = study_of('Name;Cost;Kind;Effects\n"Big\nSnack";2,00;Discard;{ do = "heal" }\nTotal;2\n').cards
+    assert (card.id, card.name, card.cost, len(card.effects)) == ("big_snack", "Big Snack", 2, 1)
+
+
 def test_the_deck_comes_back_and_a_stored_run_can_read_it(study_of):
     study = study_of(exported())
     assert study.cards == load_study(None).cards == _as_far_as_known(study).cards
