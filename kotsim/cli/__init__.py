@@ -10,7 +10,7 @@ from kotsim import __version__
 from kotsim.cli import cards, check, compare, init, merge, replay, report, run, scenario, tournament, tune
 from kotsim.cli import list as list_
 from kotsim.cli.failures import with_plain_failures
-from kotsim.cli.interrupts import watch_for_signals
+from kotsim.cli.interrupts import ending_on_signals
 
 _COMMANDS = {
     "run": run,
@@ -67,5 +67,5 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # A card's name may be in a script that the terminal's encoding lacks.
             stream.reconfigure(errors="backslashreplace")
-    watch_for_signals()
-    app(prog_name="kotsim")
+    with ending_on_signals():
+        app(prog_name="kotsim")

@@ -17,7 +17,7 @@ from contextlib import contextmanager
 from kotsim.cli.output import print_note
 
 INTERRUPTED = 130
-_GRACE_SECONDS = 0.7
+_GRACE_SECONDS = 0.5
 
 _signalled = threading.Event()
 _told = threading.Event()
@@ -49,7 +49,8 @@ def tell_of_interruption(notes: Sequence[str] = ()) -> None:
         print_note(" ".join(["Interrupted.", *(notes or _advice)]))
 
 
-def watch_for_signals() -> None:
+@contextmanager
+def ending_on_signals() -> Iterator[None]:
     # A signal that the caller set to be ignored stays so.
     watched = [each for each in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(each) != signal.SIG_IGN]
     heard, bell = socket.socketpair()
@@ -58,6 +59,11 @@ def watch_for_signals() -> None:
     threading.Thread(target=_end_after_grace, args=(heard, watched), daemon=True).start()
     for each in watched:
         signal.signal(each, _interrupt)
+    try:
+        yield
+    finally:
+        if was_signalled():
+            _end()  # Python's own way out takes seconds to free what the compiler built.
 
 
 def _interrupt(_number: int, _frame: object) -> None:
@@ -72,6 +78,10 @@ def _end_after_grace(heard: socket.socket, watched: Sequence[int]) -> None:
         pass
     time.sleep(_GRACE_SECONDS)
     _signalled.set()
+    _end()
+
+
+def _end() -> None:
     try:
         for worker in multiprocessing.active_children():
             worker.kill()
