@@ -49,8 +49,9 @@ def test_merged_shards_are_the_whole_run_and_stay_untouched(of):
     assert pl.read_parquet("s*/games/*.parquet").height == 500  # so no game was played twice
 
 
+@pytest.mark.slow
 def test_card_values_and_the_report_are_those_of_one_run():
-    values = 'card_values=[{strategies=["balanced"]}, {strategies=["racer"]}]'
+    values = 'card_values=[{strategy="balanced"}, {strategy="racer"}]'
     study = [*SMALL, "--set", values, "--set", "branchings=5", "--set", 'measure=["frenzy"]']
     told = [json.loads(kotsim(["run", *study, "--shard", f"{i}/4", "--json"]).stdout) for i in (1, 2, 3, 4)]
     assert [(each["games"], each["card_values"]) for each in told] == [
