@@ -180,8 +180,10 @@ def test_never_buying_at_all_also_ends_sweeps(match_of):
 
 
 def test_only_the_highest_reserve_stops_sweeps_that_deny_a_win(match_of):
-    assert sweeps(match_of("sweep_reserve = 9_999")) > 0
-    assert sweeps(match_of("sweep_reserve = 10_000")) == 0
+    """The printed deck seldom offers a rival the win. This card does whenever the rival is the richer."""
+    sets = ["cards.skyscraper.amount=20", "cards.skyscraper.cost=13", "cards.skyscraper.copies=6"]
+    assert sweeps(match_of("sweep_reserve = 9_999", *sets)) > 20
+    assert sweeps(match_of("sweep_reserve = 10_000", *sets)) == 0
 
 
 def test_a_liked_card_is_bought_more(match_of):
