@@ -1,6 +1,8 @@
 """Commands in processes of their own, and shards that go wrong."""
 
+import atexit
 import hashlib
+import itertools
 import os
 import subprocess
 import sys
@@ -11,6 +13,10 @@ from pathlib import Path
 import made_up
 
 TESTS = Path(__file__).parent
+PATIENCE = 120
+"""Seconds after which a process counts as hung. No test depends on how much sooner it ends."""
+# A shell's background job ignores Ctrl-C, and so would its children.
+HEED_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
 SMALL_SHARDS = "import kotsim.runner.plan as plan; plan.SHARD_GAMES = {}"
 
 
@@ -24,7 +30,7 @@ def made_up_games(play):
 def started(arguments, setup="", **environment):
     """Start kotsim. Workers share its pipes, so `communicate` returns only when every process is gone."""
     process = subprocess.Popen(
-        [sys.executable, "-c", f"{setup}\nfrom kotsim.cli import main\nmain()", *map(str, arguments)],
+        [sys.executable, "-c", f"{HEED_CTRL_C}\n{setup}\nfrom kotsim.cli import main\nmain()", *map(str, arguments)],
         env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, [TESTS.parent, TESTS]))} | environment,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -57,10 +63,15 @@ def play(shard):
     return made_up.play(shard)
 
 
+def stick():
+    """Like compiled code, never look for signals."""
+    hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1, 1 << 20)
+
+
 def stick_after_twenty(shard):
     if shard.first >= 20:
         print("stuck", flush=True)
-        hashlib.pbkdf2_hmac("sha256", b"", b"", 2**31 - 1)  # Like compiled code, it never looks for signals.
+        stick()
     return made_up.play(shard)
 
 
@@ -76,3 +87,31 @@ def die_at_twenty(shard):
     if shard.first == 20:
         os._exit(7)
     return made_up.play(shard)
+
+
+def stick_before_part(folder, number):
+    """Keep this process from ever storing that many parts, however late it is killed."""
+    replace = Path.replace
+
+    def replace_unless_last(path, target):
+        if Path(target).suffix == ".parquet" and len(list(Path(folder).rglob("*.parquet"))) + 1 >= number:
+            stick()
+        return replace(path, target)
+
+    Path.replace = replace_unless_last
+
+
+def stick_in_compiler(number):
+    """Have the compiler work on that entry as usual and then never return, however late it is interrupted."""
+    from kotsim.native.jit import _CFunction
+
+    compile_entry, count = _CFunction._compile_uncached, itertools.count(1)
+
+    def compile_and_stick(function):
+        result = compile_entry(function)
+        if next(count) == number:
+            stick()
+        return result
+
+    _CFunction._compile_uncached = compile_and_stick
+    atexit.register(print, "Python took its own slow way out.")

@@ -12,12 +12,14 @@ import pytest
 from command_line import kotsim
 from distributed import Client
 from folders import assert_same_rows
+from mishaps import PATIENCE, wait_for
 from typer.testing import CliRunner
 
 from kotsim import RunFailed, run_study
 from kotsim.cli import app
 from kotsim.experiments.full import run_full
 from kotsim.runner import cluster as cluster_option
+from kotsim.runner import dask_pool
 from kotsim.runner.cluster import cluster_pool
 from kotsim.runner.progress import Progress
 from kotsim.study.load import load_study
@@ -45,7 +47,7 @@ class Cluster:
         port = closed_port()
         self.address = f"tcp://{LOOPBACK}:{port}"
         self.scheduler = self.start("scheduler", "--port", str(port))
-        self.client = stack.enter_context(Client(self.address, timeout=60, set_as_default=False))
+        self.client = stack.enter_context(Client(self.address, timeout=PATIENCE, set_as_default=False))
 
     def start(self, *words, imports=ROOT):
         home = self.folder / f"{words[0]}-{len(self.workers)}"
@@ -64,7 +66,14 @@ class Cluster:
         for count in threads:
             options = "--no-nanny", "--nthreads", str(count), "--memory-limit", "0"
             self.workers.append(self.start("worker", self.address, *options, imports=imports))
-        self.client.wait_for_workers(before + len(threads), timeout=60)
+        self.client.wait_for_workers(before + len(threads), timeout=PATIENCE)
+
+    def lose_a_worker(self):
+        """Return when the scheduler knows of the loss, and a pool's next look at the workers is due."""
+        before = len(self.client.nthreads())
+        self.workers[0].kill()
+        wait_for(lambda: len(self.client.nthreads()) < before, self.scheduler)
+        time.sleep(dask_pool._LOOK_SECONDS)
 
 
 class Watching(Progress):
@@ -84,6 +93,12 @@ class Watching(Progress):
 @pytest.fixture(autouse=True)
 def in_a_fresh_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def with_time_to_connect(request, monkeypatch):
+    if {"cluster", "empty"} & set(request.fixturenames):
+        monkeypatch.setattr(dask_pool, "_CONNECT_SECONDS", PATIENCE)
 
 
 @pytest.fixture
@@ -168,7 +183,7 @@ def test_a_strategys_fault_has_its_usual_message(cluster):
 def test_a_run_survives_a_killed_worker(empty):
     assert "has no workers" in failure(3, "--cluster", empty.address)
     empty.add_workers(1, 1)
-    progress = Watching(lambda: (empty.workers[0].kill(), time.sleep(1)))
+    progress = Watching(empty.lose_a_worker)
     with cluster_pool(empty.address, progress) as pool:
         play("far", pool=pool, progress=progress)
     assert "The cluster lost 1 worker. The others take over." in progress.notes

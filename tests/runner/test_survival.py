@@ -10,7 +10,7 @@ from pathlib import Path
 import made_up
 import mishaps
 import pytest
-from mishaps import finished, made_up_games, started, wait_for
+from mishaps import PATIENCE, finished, made_up_games, started, wait_for
 
 from kotsim.errors import BadInput, RunFailed
 from kotsim.store.parts import open_run
@@ -41,7 +41,7 @@ def test_a_signal_ends_every_process_in_the_middle_of_a_shard(tmp_path, workers,
     with started(command(tmp_path, workers), made_up_games("stick_after_twenty")) as process:
         wait_until_stuck(process, tmp_path)
         getattr(os, send)(process.pid, getattr(signal, name))
-        _, errors = process.communicate(timeout=2)
+        _, errors = process.communicate(timeout=PATIENCE)
     assert process.returncode == 130
     assert errors.endswith(
         f"Interrupted. Finished games stay in {tmp_path}, and the same command carries on from them.\n"
@@ -57,7 +57,7 @@ def test_a_second_run_is_refused_and_a_killed_one_leaves_no_lock_or_worker(tmp_p
             code, errors = finished(command(tmp_path) + more, made_up_games("play"))
             assert (code, "another kotsim is at work" in errors) == (2, True)
         process.kill()
-        process.communicate(timeout=10)
+        process.communicate(timeout=PATIENCE)
     code, errors = finished(command(tmp_path), made_up_games("play"))
     assert (code, "Reusing 20 stored games" in errors) == (0, True)
     assert made_up.snapshot(tmp_path) == unbroken
@@ -181,11 +181,12 @@ def test_real_games_killed_again_and_again_equal_an_unbroken_run(tmp_path, name)
 
     setup = mishaps.SMALL_SHARDS.format(500)
     assert finished(arguments("whole", 1), setup)[0] == 0
+    unfinished = f"{setup}\nimport mishaps; mishaps.stick_before_part({str(tmp_path / 'broken')!r}, {parts('whole')})"
     for workers, share in [(2, 0), (1, 0.4)]:
-        with started(arguments("broken", workers), setup) as process:
+        with started(arguments("broken", workers), unfinished) as process:
             wait_for(lambda share=share: parts("broken") > share * parts("whole"), process)
             process.kill()
-            process.communicate(timeout=10)
+            process.communicate(timeout=PATIENCE)
         assert parts("broken") < parts("whole")
     assert finished(arguments("broken", 1), setup)[0] == 0
     assert made_up.snapshot(tmp_path / "broken") == made_up.snapshot(tmp_path / "whole")
@@ -195,8 +196,10 @@ def test_real_games_killed_again_and_again_equal_an_unbroken_run(tmp_path, name)
 @pytest.mark.slow
 @pytest.mark.parametrize("entries", [1, 2])
 def test_ctrl_c_ends_the_compiler(tmp_path, entries):
-    with started(command(tmp_path / "out"), KOTSIM_CACHE_DIR=str(tmp_path / "cache")) as process:
+    setup = f"import mishaps; mishaps.stick_in_compiler({entries})"
+    with started(command(tmp_path / "out"), setup, KOTSIM_CACHE_DIR=str(tmp_path / "cache")) as process:
         wait_for(lambda: len(list(tmp_path.glob("cache/*/lock"))) >= entries, process)
         os.killpg(process.pid, signal.SIGINT)
-        _, errors = process.communicate(timeout=2)
+        output, errors = process.communicate(timeout=PATIENCE)
+    assert "slow way out" not in output
     assert (process.returncode, "carries on" in errors, "Traceback" in errors) == (130, True, False)

@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from kotsim.errors import BadInput
@@ -196,7 +196,7 @@ KEYS += [f"cards.tank.{key}" for key in ("aliases", "effects", "effects.0", "eff
 VALUES = ["[]", "{}", "[[]]", "[{}]", "[1]", "true", "nan", "1e400", "1979-05-27", "07:32:00", '""', "{a = 1}", "~x"]
 
 
-@settings(max_examples=300, deadline=None)
+@settings(max_examples=300, deadline=None, derandomize=True, suppress_health_check=[HealthCheck.too_slow])
 @given(st.lists(st.tuples(st.sampled_from(KEYS), st.sampled_from(VALUES) | st.text(max_size=8)), max_size=2))
 def test_nonsense_is_refused_and_never_crashes(pairs):
     try:
