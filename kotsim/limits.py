@@ -27,6 +27,12 @@ MAX_GAMES = 5_000_000_000
 MAX_TRIAL_PRICES = 16
 """Prices at which a card study tries a card in one branching."""
 MAX_SEED = 2**63 - 1
+MAX_SOLVED_DICE = 9
+MAX_SOLVED_HANDS = 5005
+"""Hands of that many dice or fewer."""
+MAX_SOLVED_POSITIONS = 2_000_000
+MAX_SOLVED_MOVES = 8_000_000
+"""Positions with one score, times their final hands."""
 RACE_TURNS = 200
 """Turns for which the points race is followed. A game may go on for longer."""
 TOKYO_BANDS = 5

@@ -11,12 +11,16 @@ from kotsim.native.records import address, new_record
 from kotsim.plugins.entries import Plugin, load_plugin
 from kotsim.plugins.seating import SeatedPlugin
 from kotsim.plugins.source import check_card_ids
+from kotsim.solver.compiled import perfect
+from kotsim.solver.compiled.duel import Duel
+from kotsim.solver.solution import solved_duel
 from kotsim.study.model import Card, Rules, Strategy
 
 _DECISIONS = {
     "heuristic": (heuristic.keep, heuristic.yields, heuristic.shop, heuristic.use),
     "random": (yardsticks.keeps_at_random, yardsticks.yields_at_random, *[yardsticks.chooses_at_random] * 2),
     "berserker": (yardsticks.keeps_smashes, yardsticks.never_yields, *[yardsticks.declines] * 2),
+    "perfect": (perfect.keeps_perfectly, perfect.yields_perfectly, *[yardsticks.declines] * 2),
     "careful": (yardsticks.keeps_carefully, yardsticks.yields_carefully, *[yardsticks.declines] * 2),
 }
 
@@ -26,6 +30,8 @@ class Bot:
     decisions: tuple[Entry, ...]
     mind: Mind
     seated: SeatedPlugin | None = None
+    solved: Duel | None = None
+    """What the mind of `perfect` points to."""
 
     @property
     def mind_address(self) -> int:
@@ -53,6 +59,9 @@ def decisions_of(strategy: Strategy) -> tuple[Entry, ...]:
 
 def new_bot(strategy: Strategy, rules: Rules, cards: tuple[Card, ...]) -> Bot:
     mind = new_mind(strategy, rules, cards) if strategy.bot == "heuristic" else new_record(Mind)
+    solved = solved_duel(rules) if strategy.bot == "perfect" else None
+    if solved is not None:
+        mind.duel = address(solved)
     plugin = _plugin_of(strategy)
     seated = SeatedPlugin(plugin, _DECISIONS[strategy.bot], mind, cards) if plugin else None
-    return Bot(decisions_of(strategy), mind, seated)
+    return Bot(decisions_of(strategy), mind, seated, solved=solved)

@@ -35,6 +35,7 @@ def sources_of(module: str) -> list[Path]:
     """Return the files that compiled code in a module of kotsim may draw on. A test holds the imports to this."""
     _, package, *rest = module.split(".")
     own = package if package in ("engine", "bots", "plugins") else "/".join([package, *rest]) + ".py"
+    own = "solver/compiled" if package == "solver" else own
     batch = ["runner/batch.py", "runner/health.py", "runner/sums.py"] if package == "runner" else []
     paths = {_PACKAGE / name for name in (*_SHARED, own, *batch)}
     return sorted(file for path in paths for file in (path.rglob("*.py") if path.is_dir() else [path]))

@@ -10,6 +10,7 @@ from kotsim.runner.branching import branch_batch
 from kotsim.runner.plan import run_arms
 from kotsim.runner.shard import Arm
 from kotsim.scenario.placing import ENTRIES
+from kotsim.solver.solution import solved_duel
 from kotsim.study.load import load_study
 
 
@@ -29,6 +30,8 @@ def compile_engine(
     plugins = [entry for own, _ in entries for entry in own]
     bots = [entry for _, inherited in entries for entry in inherited]
     compile_entries([*plugins, play if watched else play_unwatched, play_batch, *also, *bots], announce)
+    for rules in {arm.rules for arm in arms if any(each.bot == "perfect" for each in arm.strategies)}:
+        solved_duel(rules)
 
 
 if __name__ == "__main__":

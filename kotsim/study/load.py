@@ -10,6 +10,7 @@ from pydantic import Field
 
 from kotsim import limits
 from kotsim.errors import BadInput
+from kotsim.solver.scope import check_perfect_seats
 from kotsim.study.bounds import FIGURES, overlaid, read_bounds
 from kotsim.study.card_studies import BRANCHINGS, PRECISION, load_card_studies
 from kotsim.study.deck import BASE_DECK, Deck, load_deck
@@ -253,4 +254,6 @@ def _resolve(name: str, layers: Sequence[_Layer]) -> Study:
     plain["card_values"] = load_card_studies(layer.table.card_values, strategies, deck, layer.folder, where)
     layer = _last_to_give("measure", layers)
     plain["measure"] = tuple(sorted({deck.card(card, layer.where / "measure").id for card in layer.table.measure}))
-    return Study(name=name, strategies=strategies, rules=rules, cards=deck.cards, deck_text=deck.text, **plain)
+    study = Study(name=name, strategies=strategies, rules=rules, cards=deck.cards, deck_text=deck.text, **plain)
+    check_perfect_seats(study, _last_to_give("strategies", layers).where / "strategies")
+    return study

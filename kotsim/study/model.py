@@ -90,7 +90,7 @@ class SourceFile(Frozen):
 class Strategy(Frozen):
     name: str
     description: str = ""
-    bot: Literal["heuristic", "random", "berserker", "careful"] = "heuristic"
+    bot: Literal["heuristic", "random", "berserker", "careful", "perfect"] = "heuristic"
     weights: dict[str, float] = {}
     """Every key of `kotsim.study.weights`, for the heuristic bot."""
     likes: dict[str, float] = {}

@@ -41,8 +41,8 @@ class StrategyKeys(Table):
     description: str = ""
     extends: Annotated[str | None, PATH] = None
     bot: Annotated[
-        Literal["heuristic", "random", "berserker", "careful"],
-        OneOf.words("heuristic", "random", "berserker", "careful"),
+        Literal["heuristic", "random", "berserker", "careful", "perfect"],
+        OneOf.words("heuristic", "random", "berserker", "careful", "perfect"),
     ] = "heuristic"
     plugin: Annotated[str | None, PATH] = None
     never_buy: Annotated[tuple[str, ...] | str, CardIds(takes_all=True)] = ()

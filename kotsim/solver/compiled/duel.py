@@ -1,0 +1,102 @@
+"""The positions of a duel without cards, and how final dice lead from one to the next.
+
+A position is seen by the *mover*, just before its first roll, when it has been paid for holding Tokyo. Energy buys
+nothing, so it is no part of a position. Points come only in a monster's own turn, so `win_check` changes nothing.
+"""
+
+from typing import Annotated
+
+from kotsim.engine.hands import FACES, count, number_points
+from kotsim.engine.state import Rules
+from kotsim.limits import MAX_ROLLS, MAX_SOLVED_HANDS, MAX_SOLVED_POSITIONS
+from kotsim.native.jit import inline_kernel, kernel
+from kotsim.native.records import Int32, Int64, Real, Record
+from kotsim.vocabulary import Face
+
+# Who holds Tokyo. Unless points are scored, a turn leads only to earlier ones, so this is the order to solve them in.
+RIVAL, MOVER, NOBODY = range(3)
+HOLDERS = 3
+# The two ends of the game come before the positions. They are named for the monster that would move next.
+LOST, WON = range(2)
+ENDS = 2
+
+ByHand = Annotated[list[Real], MAX_SOLVED_HANDS]
+Neighbours = Annotated[list[list[Int32]], MAX_SOLVED_HANDS, FACES]
+
+
+class Position(Record):
+    points: Int64
+    rival_points: Int64
+    holder: Int64
+    health: Int64
+    rival_health: Int64
+
+
+class Duel(Record):
+    rules: Rules
+    # The lattice of hands (see `lattice.py`). Those from `first_full` on have all the dice.
+    first_full: Int64
+    hand_count: Int64
+    hands: Annotated[list[Int32], MAX_SOLVED_HANDS]
+    more: Neighbours
+    fewer: Neighbours
+    face_chance: Annotated[list[Real], FACES]
+    first_roll: ByHand
+    # The turn at hand, as the mover's chances to win, by rolls left and hand.
+    at: Position
+    planned: Int64  # the position that these are for
+    keeping: Annotated[list[list[Real]], MAX_ROLLS, MAX_SOLVED_HANDS]  # with exactly these dice kept
+    best: Annotated[list[list[Real]], MAX_ROLLS, MAX_SOLVED_HANDS]  # with the best part of them kept
+    # The mover's chance to win, by position.
+    values: Annotated[list[Real], ENDS + MAX_SOLVED_POSITIONS]
+
+
+@kernel
+def number_of(rules: Rules, points: int, rival_points: int, holder: int, health: int, rival_health: int) -> int:
+    score = points * rules.points_to_win + rival_points
+    return ENDS + ((score * HOLDERS + holder) * rules.health + health - 1) * rules.health + rival_health - 1
+
+
+@kernel
+def go_to(duel: Duel, position: int) -> None:
+    rules, at, rest = duel.rules, duel.at, position - ENDS
+    rest, at.rival_health = rest // rules.health, rest % rules.health + 1
+    rest, at.health = rest // rules.health, rest % rules.health + 1
+    rest, at.holder = rest // HOLDERS, rest % HOLDERS
+    at.points, at.rival_points = rest // rules.points_to_win, rest % rules.points_to_win
+
+
+@inline_kernel
+def pass_dice(rules: Rules, points: int, rival_points: int, holder: int, health: int, rival_health: int) -> int:
+    """Return the rival's position, after a turn that ends so."""
+    if points >= rules.points_to_win or rival_health <= 0:
+        return LOST
+    rival_points += rules.hold_points * (holder == RIVAL)
+    if rival_points >= rules.points_to_win:
+        return WON
+    swapped = holder if holder == NOBODY else MOVER + RIVAL - holder
+    return number_of(rules, rival_points, points, swapped, rival_health, health)
+
+
+@kernel
+def after_dice(duel: Duel, hand: int) -> tuple[int, int, int]:
+    """Return the mover's points, its health and its rival's, once the final dice are resolved."""
+    rules, at = duel.rules, duel.at
+    health = min(rules.health, at.health + count(hand, Face.HEART) * (at.holder != MOVER))
+    rival_health = at.rival_health - count(hand, Face.SMASH) * (at.holder != NOBODY)
+    return at.points + number_points(rules, hand), health, rival_health
+
+
+@kernel
+def may_yield(duel: Duel, hand: int) -> bool:
+    return (duel.at.holder == RIVAL) & (count(hand, Face.SMASH) > 0) & (count(hand, Face.SMASH) < duel.at.rival_health)
+
+
+@inline_kernel
+def successor(duel: Duel, hand: int, yields: bool) -> int:
+    """Return the position that the final dice lead to."""
+    rules, holder = duel.rules, duel.at.holder
+    points, health, rival_health = after_dice(duel, hand)
+    if yields or (holder == NOBODY and (count(hand, Face.SMASH) > 0 or not rules.enter_needs_smash)):
+        points, holder = points + rules.enter_points, MOVER
+    return pass_dice(rules, points, duel.at.rival_points, holder, health, rival_health)
