@@ -1,4 +1,4 @@
-"""A run's estimates together with those of its card studies. docs/formats.md gives the meaning of each column."""
+"""A run's estimates together with those of its card studies and ladder. docs/formats.md explains each column."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -7,8 +7,9 @@ import polars as pl
 
 from kotsim.analysis.card_frames import CardValues
 from kotsim.analysis.card_values import analyse_cards
+from kotsim.analysis.ladder import analyse_ladder
 from kotsim.analysis.results import Results, analyse_run
-from kotsim.experiments.full import open_card_studies
+from kotsim.experiments.full import open_card_studies, open_ladder
 from kotsim.store.parts import StoredRun
 
 _KEYS = {
@@ -41,9 +42,9 @@ class FullResults(Results):
         return self.card_studies["played_by"].unique(maintain_order=True).to_list()
 
     def values(self, played_by: str | None = None) -> CardValues:
-        """Return one card study's frames, by default the first's."""
-        frames, name = self.frames(), played_by or self.played_by[0]
-        return CardValues(**{own: frames[key].filter(played_by=name).drop("played_by") for own, key in _KEYS.items()})
+        """Return one card study's frames, by default those of the first at each table size."""
+        studies = self.card_studies.filter(played_by=played_by) if played_by else self.card_studies
+        return CardValues(**{own: _of_first(self.frames()[key], studies) for own, key in _KEYS.items()})
 
     def plain(self) -> Results:
         """Return what the plain games alone give."""
@@ -51,10 +52,30 @@ class FullResults(Results):
         return Results(**frames | {"cards": self.cards.drop(list(_BESIDE_CARDS))})
 
 
+@dataclass(frozen=True)
+class WithLadder(Results):
+    ladder: pl.DataFrame
+
+
+@dataclass(frozen=True)
+class _FullWithLadder(WithLadder, FullResults):
+    pass
+
+
+def _of_first(frame: pl.DataFrame, studies: pl.DataFrame) -> pl.DataFrame:
+    """Keep the rows of whichever of these card studies is the first at each table size."""
+    first = studies.select("players", "played_by").unique("players", keep="first", maintain_order=True)
+    rows = frame.join(first, on=first.columns, how="semi", maintain_order="left")
+    return rows.drop("played_by").sort("players", maintain_order=True)
+
+
 def analyse_full(run: StoredRun) -> Results:
     studies = {name: analyse_cards(stored) for name, stored in open_card_studies(run).items()}
-    results = analyse_run(run)
-    return combined(results, studies) if studies else results
+    ladder = open_ladder(run)
+    results = combined(analyse_run(run), studies) if studies else analyse_run(run)
+    if not ladder:
+        return results
+    return (_FullWithLadder if studies else WithLadder)(**results.frames(), ladder=analyse_ladder(ladder).ladder)
 
 
 def combined(results: Results, studies: Mapping[str, CardValues]) -> FullResults:
@@ -65,7 +86,7 @@ def combined(results: Results, studies: Mapping[str, CardValues]) -> FullResults
         )
 
     frames = {key: stacked(own) for own, key in _KEYS.items()}
-    measured = next(iter(studies.values())).cards.select("players", "card", **_BESIDE_CARDS)
+    measured = _of_first(frames["card_values"], frames["card_studies"]).select("players", "card", **_BESIDE_CARDS)
     frames["cards"] = results.cards.join(measured, on=["players", "card"], how="left", maintain_order="left")
     return FullResults(**results.frames() | frames, card_agreement=agreement(frames["card_values"]))
 

@@ -17,7 +17,7 @@ from kotsim.experiments.tournament import entrants, pairings
 from kotsim.store.parts import Part, StoredRun
 
 Pair = tuple[int, int]
-_VERDICTS = {1: "better", -1: "worse", 0: "undecided"}
+VERDICTS = {1: "better", -1: "worse", 0: "undecided"}
 
 
 @dataclass(frozen=True)
@@ -82,14 +82,17 @@ def analyse_tournament(run: StoredRun) -> TournamentResults:
         scores = Scores(names, players)
         parts = sorted((part for part in run.parts if part.players == players), key=lambda part: (part.first, part.arm))
         for _, same_deals in groupby(parts, lambda part: part.first):
-            scores.add([_wins_by_deal(run, part, names[scores.pairings[part.arm][0]]) for part in same_deals])
-        loops_cut = sum(run.read(part, "tallies").filter(measure="loops_cut")["value"].item() for part in parts)
-        size = sum(part.games for part in parts), scores.deals, len(scores.pairings), loops_cut
+            scores.add([wins_by_deal(run, part, names[scores.pairings[part.arm][0]]) for part in same_deals])
+        size = sum(part.games for part in parts), scores.deals, len(scores.pairings), loops_cut_in(run, parts)
         sizes[players] = {"tables": [size], **ranking(scores), "habits": list(habit_rows(run, players))}
     return TournamentResults.of(_COLUMNS, sizes)
 
 
-def _wins_by_deal(run: StoredRun, part: Part, lone: str) -> tuple[Integers, Integers]:
+def loops_cut_in(run: StoredRun, parts: list[Part]) -> int:
+    return sum(run.read(part, "tallies").filter(measure="loops_cut")["value"].item() for part in parts)
+
+
+def wins_by_deal(run: StoredRun, part: Part, lone: str) -> tuple[Integers, Integers]:
     seats = run.read(part, "seats", ["strategy", "win"])
     won = np.rint(seats["win"].to_numpy() * WHOLE_WIN).astype(np.int64).reshape(-1, part.players**2)
     its_wins = (won * (seats["strategy"] == lone).to_numpy().reshape(won.shape)).sum(axis=1)
@@ -118,7 +121,7 @@ def ranking(scores: Scores) -> dict[str, list[Row]]:
         behind = 2 * games - games // (len(names) - 1)
         for one, other in combinations(order, 2):
             gap, sign = gaps[one, other]
-            yield names[one], names[other], *gap.rate(whole, behind, -most, most), _VERDICTS[sign]
+            yield names[one], names[other], *gap.rate(whole, behind, -most, most), VERDICTS[sign]
 
     return {"standings": list(standings()), "gaps": list(differences()), "matchups": _matchups(scores, order, edges)}
 
@@ -130,7 +133,7 @@ def _matchups(scores: Scores, order: list[int], edges: dict[Pair, tuple[Moments,
         edge, sign = edges[lone, others]
         rate = scores.lone_wins[lone, others].rate(whole, games)
         lead = edge.rate(whole * (scores.players - 1), games, least=-whole)
-        rows.append((scores.names[lone], scores.names[others], *rate, *lead[:3], _VERDICTS[sign]))
+        rows.append((scores.names[lone], scores.names[others], *rate, *lead[:3], VERDICTS[sign]))
     return rows
 
 

@@ -9,7 +9,7 @@ import typer
 
 from kotsim.cli.output import print_json, print_line, print_note
 from kotsim.cli.simulation import Simulation
-from kotsim.experiments.shares import card_studies_of, run_share
+from kotsim.experiments.shares import card_studies_of, ladder_of, run_share
 from kotsim.report.wording import counted
 from kotsim.store.share import Share
 from kotsim.study.model import Study
@@ -33,13 +33,15 @@ class _Sharing(Simulation):
     def tell(self, run: "StoredRun") -> None:
         """A shard gets no report, which would tell of only a part of the run."""
         games, card_values = run.manifest.games, list(card_studies_of(run.manifest))
-        if not games and not card_values:
+        extras = [f"card values for {' and '.join(card_values)}"] if card_values else []
+        extras += ["the skill ladder"] if ladder_of(run.manifest) else []
+        if not games and not extras:
             parts = sum(len(series.planned()) for series in run.manifest.series)
             print_note(f"This shard has nothing to play, since the run has only {counted(parts, 'part')}.")
         if self.as_json:
             print_json({"games": games, "out": str(run.folder), "shard": str(self.share), "card_values": card_values})
             return
-        also = f", and card values for {' and '.join(card_values)}," if card_values else ""
+        also = f", and {' and '.join(extras)}," if extras else ""
         print_line(f"Shard {self.share}: {counted(games, 'game')}{also} stored in {run.folder}")
         print_line("Join the shards with `kotsim merge DIR... --out DIR`, which writes the report.")
 

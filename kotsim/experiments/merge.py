@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from kotsim.errors import BadInput
 from kotsim.experiments.full import run_full
-from kotsim.experiments.shares import card_studies_of
+from kotsim.experiments.shares import card_studies_of, ladder_of
 from kotsim.runner.pool import Pool
 from kotsim.runner.progress import Progress
-from kotsim.store.folder import card_study_folder
+from kotsim.store.folder import card_study_folder, ladder_folder
 from kotsim.store.identity import run_identity
 from kotsim.store.manifest import Manifest, read_manifest
 from kotsim.store.share import Share
@@ -116,6 +116,8 @@ def _difference(shard: Manifest, model: Manifest) -> str:
         return "its games are cut into parts of another size"
     if _card_sizes(shard) != _card_sizes(model):
         return "it asks for other card values"
+    if _ladder_size(shard) != _ladder_size(model):
+        return "it asks for another skill ladder"
     return ""
 
 
@@ -124,11 +126,17 @@ def _card_sizes(shard: Manifest) -> list[tuple[object, ...]]:
     return [(run_identity(each, "cards"), each.branchings, each.trunk_games) for each in studies]
 
 
+def _ladder_size(shard: Manifest) -> tuple[str, int] | None:
+    study = shard.study.ladder_study()
+    return (run_identity(study, "ladder"), study.games) if study else None
+
+
 def _absent(model: Manifest, given: set[Share | None]) -> list[str]:
     """A shard that had nothing to play is not missed."""
     assert model.share
     of, parts = model.share.of, sum(len(series.planned()) for series in model.series)
-    with_work = {*range(1, min(parts, of) + 1), *range(of, max(of - len(model.study.card_studies()), 0), -1)}
+    inner_runs = len(model.study.card_studies()) + bool(model.study.ladder)
+    with_work = {*range(1, min(parts, of) + 1), *range(of, max(of - inner_runs, 0), -1)}
     numbers = sorted(with_work - {share.number for share in given if share})
     if len(numbers) == 1:
         return [f"Shard {numbers[0]}/{of} is missing."]
@@ -150,8 +158,10 @@ def _find_parts(shards: Shards) -> tuple[Sources, list[str]]:
     for folder, manifest in shards.items():
         try:
             sources |= _parts_in(folder, manifest)
-            for study in card_studies_of(manifest).values():
-                inner = card_study_folder(folder, study)
+            inner_runs = [card_study_folder(folder, study) for study in card_studies_of(manifest).values()]
+            if ladder := ladder_of(manifest):
+                inner_runs.append(ladder_folder(folder, ladder))
+            for inner in inner_runs:
                 sources |= _parts_in(inner, read_manifest(inner))
             complete.add(manifest.share)
         except BadInput as error:

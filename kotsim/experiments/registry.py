@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from kotsim.errors import BadInput
 from kotsim.experiments.compare import comparison_arms
+from kotsim.experiments.ladder import ladder_arms
 from kotsim.experiments.tournament import tournament_arms
 from kotsim.runner.plan import run_arms
 from kotsim.runner.shard import Arm
@@ -49,6 +50,12 @@ EXPERIMENTS = {
         "kotsim.analysis.tournament:analyse_tournament",
         "kotsim.report.tournament_page:tournament_page",
         "kotsim.report.tournament_text:tournament_headlines",
+    ),
+    "ladder": Experiment(
+        lambda manifest: ladder_arms(manifest.study),
+        "kotsim.analysis.ladder:analyse_ladder",
+        "kotsim.report.ladder:ladder_page",
+        "kotsim.report.ladder:ladder_headlines",
     ),
 }
 """By `Manifest.command`."""

@@ -29,4 +29,10 @@ def run_share(study: Study, out: Path, **options: Unpack[StoreOptions]) -> "Stor
 def card_studies_of(manifest: Manifest) -> dict[str, Study]:
     """Return the card studies that fall to a folder. Each round follows from the last, so none can be split."""
     studies, share = manifest.study.card_studies().items(), manifest.share
-    return {name: study for place, (name, study) in enumerate(studies) if not share or share.takes_card_study(place)}
+    return {name: study for place, (name, study) in enumerate(studies) if not share or share.takes_inner_run(place)}
+
+
+def ladder_of(manifest: Manifest) -> Study | None:
+    """Return the skill ladder, if it falls to a folder."""
+    study, share = manifest.study, manifest.share
+    return study.ladder_study() if not share or share.takes_inner_run(len(study.card_studies())) else None

@@ -1,5 +1,6 @@
 """A tournament's schedule: one A among Bs for every pair of strategies, with each deal in every seat rotation."""
 
+from collections.abc import Callable
 from itertools import combinations, permutations
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
@@ -42,11 +43,16 @@ def tournament_arms(study: Study) -> list[Arm]:
     field = entrants(study)
     if len(field) < 2:
         raise BadInput("strategies: a tournament needs two or more, such as --strategies balanced,careful.")
-    arms = []
+    return lone_arms(study, lambda players: pairings(len(field), players))
+
+
+def lone_arms(study: Study, pairs: Callable[[int], list[tuple[int, int]]]) -> list[Arm]:
+    """`pairs` gives, for a table size, each arm's lone strategy and its opponents, as indices of the entrants."""
+    field, arms = entrants(study), []
     for players in study.players:
         # Game i of a deal has the lone strategy in seat i.
         seatings = tuple(tuple(int(seat != lone) for seat in range(players)) for lone in range(players))
-        for number, (lone, others) in enumerate(pairings(len(field), players)):
+        for number, (lone, others) in enumerate(pairs(players)):
             pair = field[lone], field[others]
             arms.append(Arm(number, players, study.seed, study.rules, study.cards, pair, seatings, players))
     return arms

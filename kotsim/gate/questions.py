@@ -33,15 +33,22 @@ def subjects_of(folder: Path, manifest: Manifest) -> dict[str, list[str]]:
     held = {"win_rate": list(dict.fromkeys(strategy.name for strategy in study.strategies))}
     if manifest.command != "tournament":
         held |= {figure: [""] for figure in _OF_THE_GAME}
-    has_values = manifest.command == "cards" or (manifest.command == "run" and study.card_values)
+    has_values = manifest.command == "cards" or (manifest.command == "run" and study.card_studies())
     if has_values and (cards := [card.id for card in measured_cards(study)]):
         held |= dict.fromkeys(_OF_CARDS, cards)
     return held
 
 
+def _table_sizes(manifest: Manifest, figure: str) -> list[int]:
+    """A run may measure its cards at only some of its table sizes."""
+    study = manifest.study
+    studies = study.card_studies().values() if manifest.command == "run" and figure in _OF_CARDS else [study]
+    return sorted({players for each in studies for players in each.players})
+
+
 def asked_by(bounds: Sequence[Bound], folder: Path, manifest: Manifest, origin: str) -> list[tuple[Key, Bound]]:
     """Spell out each bound by table size and subject, or refuse one that the run cannot answer."""
-    held, sizes = subjects_of(folder, manifest), manifest.study.players
+    held = subjects_of(folder, manifest)
     if not bounds:
         raise BadInput(
             f"{origin} has no bounds, so there is nothing to check. Add an [expect] table to the study, "
@@ -52,8 +59,10 @@ def asked_by(bounds: Sequence[Bound], folder: Path, manifest: Manifest, origin: 
         where = Where(origin) / "expect" / bound.figure
         if bound.figure not in held:
             raise where.refuse(_why_not(bound.figure, folder, manifest))
+        sizes = _table_sizes(manifest, bound.figure)
         if bound.players and bound.players not in sizes:
-            raise where.refuse(f"{folder} has no games of {bound.players} players, only of {listed(sizes, 'and')}.")
+            lacked = "card values" if bound.players in manifest.study.players else "games"
+            raise where.refuse(f"{folder} has no {lacked} of {bound.players} players, only of {listed(sizes, 'and')}.")
         subjects = held[bound.figure]
         if bound.subject and bound.subject not in subjects:
             raise where.refuse(
@@ -84,5 +93,6 @@ def comparable(folder: Path, manifest: Manifest) -> list[Key]:
         if "seat_advantage" in held:
             keys += [Key(SEAT_WIN_RATE, players, str(seat)) for seat in range(players)]
         for figure in ("mean_turns", "knockout_share", "win_rate", "card_effect"):
-            keys += [Key(figure, players, subject) for subject in held.get(figure, ())]
+            if players in _table_sizes(manifest, figure):
+                keys += [Key(figure, players, subject) for subject in held.get(figure, ())]
     return keys

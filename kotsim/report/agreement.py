@@ -1,9 +1,11 @@
 """Which verdicts hold for every strategy that has a card study, and which depend on who plays."""
 
+import polars as pl
+
 from kotsim.analysis.full import FullResults
 from kotsim.report import cards_text as text
-from kotsim.report.page import Table
-from kotsim.report.wording import percent
+from kotsim.report.page import Finding, Table
+from kotsim.report.wording import counted, percent, points
 from kotsim.study.messages import listed
 
 _SHARED = {
@@ -13,6 +15,34 @@ _SHARED = {
     "fair": "fair for all",
     "undecided": "undecided for some",
 }
+_DEPENDENCE = 0.5
+"""A gap between two strategies' effects ranks as this much of a bargain with as large an effect."""
+
+
+def agreement_findings(results: FullResults) -> list[Finding]:
+    """Of the cards whose verdict depends on who plays, name the one whose effect differs most."""
+    card = ["players", "card"]
+    depending = results.card_agreement.filter(verdict="depends")
+    rows = results.card_values.join(depending, on=card, how="semi").filter(pl.col("verdict") != "undecided")
+    if rows.is_empty():
+        return []
+    gap = (pl.col("effect").max() - pl.col("effect").min()).over(card)
+    rows = rows.with_columns(gap=gap).sort(-pl.col("gap"), *card, "effect", "played_by")
+    widest = rows.row(0, named=True)
+    players, here = widest["players"], results.at(widest["players"])
+    sides = [
+        f"{row['verdict']} at tables of {row['played_by']}, where buying it changes the chance to win by "
+        f"{points(row, 'effect')} in {counted(row['games'], 'branching')}"
+        for row in rows.filter(players=players, card=widest["card"]).to_dicts()
+    ]
+    tally = here.card_agreement["verdict"].to_list()
+    shared = len(tally) - tally.count("depends") - tally.count("undecided")
+    sentence = (
+        f"With {players} players, the verdict on {counted(tally.count('depends'), 'card')} depends on who plays, and "
+        f"that on {shared} holds for all of {listed(here.played_by, 'and')}. "
+        f"{widest['name']} is {'; and '.join(sides)}."
+    )
+    return [Finding(sentence, widest["gap"] * _DEPENDENCE, f"prices-{players}p")]
 
 
 def agreement_sentences(results: FullResults) -> list[str]:

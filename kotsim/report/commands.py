@@ -120,6 +120,10 @@ def _settings(study: Study, start: Study, command: str) -> Iterator[tuple[str, o
     if command == "run" and study.card_values != start.card_values:
         yield "card_values", _card_values(study)
     measures = command == "cards" or (command == "run" and study.card_values)
+    if command == "run" and study.ladder != start.ladder:
+        yield "ladder", [_strategy_source(rung) for rung in study.ladder]
+    if command == "run" and study.ladder and study.ladder_games != start.ladder_games:
+        yield "ladder_games", study.ladder_games
     for key in ("seating", *(_CARD_STUDY_KEYS if measures else ())):
         if (value := getattr(study, key)) not in (getattr(start, key), None):
             yield key, value
@@ -140,7 +144,8 @@ def _card_values(study: Study) -> object:
     if not study.card_values or study.card_values == (CardStudy(strategies=study.strategies),):
         return bool(study.card_values)
     return [
-        {"strategy": _strategy_source(each.strategies[0]), **each.model_dump(exclude={"strategies"}, exclude_none=True)}
+        {"strategy": _strategy_source(each.strategies[0])}
+        | each.model_dump(mode="json", exclude={"strategies"}, exclude_none=True)
         for each in study.card_values
     ]
 

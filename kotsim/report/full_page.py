@@ -1,33 +1,45 @@
-"""The page of a run, with the card values if its study asks for them."""
+"""The page of a run, with the card values and the skill ladder if its study asks for them."""
 
 from dataclasses import replace
 
-from kotsim.analysis.full import FullResults
+from kotsim.analysis.full import FullResults, WithLadder
 from kotsim.analysis.results import Results
 from kotsim.report import card_topics
-from kotsim.report.agreement import agreement_sentences, agreement_table
+from kotsim.report.agreement import agreement_findings, agreement_sentences, agreement_table
 from kotsim.report.card_findings import card_findings
 from kotsim.report.cards_page import METHOD
-from kotsim.report.page import Page, Section, Topic
+from kotsim.report.ladder import ladder_finding, ladder_section
+from kotsim.report.page import Finding, Page, Section, Topic
 from kotsim.report.run_page import run_page
 from kotsim.report.wording import counted, loops_caution
 from kotsim.store.manifest import Manifest
 
 
 def full_page(manifest: Manifest, results: Results) -> Page:
-    if not isinstance(results, FullResults):
-        return run_page(manifest, results)
+    page = _with_values(manifest, results) if isinstance(results, FullResults) else run_page(manifest, results)
+    if not isinstance(results, WithLadder):
+        return page
+    *sections, made = page.sections
+    findings = _ranked([*page.findings, ladder_finding(results.ladder)])
+    return replace(page, sections=[*sections, ladder_section(results.ladder), made], findings=findings)
+
+
+def _ranked(findings: list[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda each: -each.importance)
+
+
+def _with_values(manifest: Manifest, results: FullResults) -> Page:
     page = run_page(manifest, results.plain(), results.values())
     *sections, made = page.sections
-    for players in results.tables["players"]:
+    for players in results.values().tables["players"]:
         anchors = [section.anchor for section in sections]
         own = f"{players}-players"
         sections.insert(anchors.index(own) + 1 if own in anchors else len(anchors), _values(results.at(players)))
     if across := card_topics.table_sizes_topic(results.values()):
         sections.append(Section("card-values", "Card values across table sizes", [across]))
     sections.append(replace(made, topics=[*made.topics, Topic("How cards are measured", METHOD)]))
-    findings = [*page.findings, *card_findings(manifest, results.values())]
-    return replace(page, sections=sections, findings=sorted(findings, key=lambda each: -each.importance))
+    findings = [*page.findings, *card_findings(manifest, results.values()), *agreement_findings(results)]
+    return replace(page, sections=sections, findings=_ranked(findings))
 
 
 def _values(results: FullResults) -> Section:

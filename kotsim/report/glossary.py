@@ -7,6 +7,7 @@ from kotsim.report.page import Page, Table, Topic
 MEANINGS = {
     "Affordable": "Games in which a monster had the energy for the card while it was on offer.",
     "Against": "The strategy in all the other seats.",
+    "Alone among": "The strategy in all the other seats.",
     "Bought in": "The share of games in which somebody bought the card.",
     "Bought": "Purchases of the card, over all games.",
     "Branchings": "The offers from which a game was played on both ways. The row's figures rest on them.",
@@ -43,6 +44,7 @@ MEANINGS = {
     "Purchases": "Cards that one monster buys in a game.",
     "Rank": "One more than the number of strategies shown to be better.",
     "Rule": "The rule's key in a study file.",
+    "Rung": "The strategy of the skill ladder that holds one seat.",
     "Seat": "The place in the turn order. Seat 0 plays first.",
     "Seats": "How many seats of a table the strategy holds.",
     "Seen": "Games in which the card was on offer.",

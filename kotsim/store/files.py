@@ -20,7 +20,7 @@ CHART_MARK = "kotsim chart"
 """In the metadata of every chart, which tells it from a user's picture in the same folder."""
 
 PART_NAME = re.compile(r"a\d{4,}-p\d-\d{10}\.parquet")
-CARD_STUDY_NAME = re.compile(r"values-[A-Za-z0-9_-]*-[0-9a-f]{8}")
+INNER_RUN_NAME = re.compile(r"(values-[A-Za-z0-9_-]*|ladder)-[0-9a-f]{8}")
 UNFINISHED_NAME = re.compile(r"\..+\.\d+\.kotsim-tmp")
 
 

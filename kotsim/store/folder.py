@@ -6,9 +6,9 @@ from pathlib import Path
 
 from kotsim.errors import BadInput
 from kotsim.store.files import (
-    CARD_STUDY_NAME,
     CHART_MARK,
     CHARTS,
+    INNER_RUN_NAME,
     LOCK,
     MANIFEST,
     PART_NAME,
@@ -45,6 +45,11 @@ def card_study_folder(folder: Path, study: Study) -> Path:
     return folder / f"values-{words}-{settings_digest(study, 'cards')[:8]}"
 
 
+def ladder_folder(folder: Path, study: Study) -> Path:
+    """Return where a run keeps the skill ladder that `study` plays."""
+    return folder / f"ladder-{settings_digest(study, 'ladder')[:8]}"
+
+
 def claim_folder(folder: Path, identity: str, *, overwrite: bool = False) -> Manifest | None:
     """Refuse a folder that a run of this identity may not use. Nothing is written or removed.
 
@@ -72,7 +77,7 @@ def claim_folder(folder: Path, identity: str, *, overwrite: bool = False) -> Man
 
 def remove_run(folder: Path) -> None:
     """Remove kotsim's own files, and no others."""
-    for inner in _card_studies(folder):
+    for inner in _inner_runs(folder):
         remove_run(inner)
         (inner / LOCK).unlink(missing_ok=True)  # left by a killed run
         if not inner.is_symlink() and next(inner.iterdir(), None) is None:
@@ -101,10 +106,10 @@ def _remove(folder: Path, path: Path) -> None:
         path.parent.rmdir()
 
 
-def _card_studies(folder: Path) -> list[Path]:
+def _inner_runs(folder: Path) -> list[Path]:
     """Return the subfolders of a run that are runs themselves."""
-    inner = sorted(folder.glob("values-*")) if _holds_run(folder) else []
-    return [path for path in inner if CARD_STUDY_NAME.fullmatch(path.name) and path.is_dir()]
+    inner = sorted(folder.glob("*-*")) if _holds_run(folder) else []
+    return [path for path in inner if INNER_RUN_NAME.fullmatch(path.name) and path.is_dir()]
 
 
 def _entries(folder: Path) -> Iterator[Path]:
@@ -139,7 +144,7 @@ def _is_own(folder: Path, path: Path) -> bool:
 
 
 def _foreign_entries(folder: Path) -> list[Path]:
-    inner = _card_studies(folder)
+    inner = _inner_runs(folder)
     own = {*_own_files(folder), *inner}
     foreign = [path for path in _entries(folder) if path not in own and not _is_litter(path)]
     return foreign + [path for each in inner for path in _foreign_entries(each)]
@@ -151,8 +156,8 @@ def _is_litter(path: Path) -> bool:
 
 def _is_in_the_way(folder: Path, foreign: Path) -> bool:
     """Tell whether a run would replace this file, or have its rows read together with it."""
-    if CARD_STUDY_NAME.fullmatch(foreign.relative_to(folder).parts[0]):
-        return True  # a card study starts only in a clean subfolder
+    if INNER_RUN_NAME.fullmatch(foreign.relative_to(folder).parts[0]):
+        return True  # an inner run starts only in a clean subfolder
     if foreign.parent == folder:
         return foreign.name in (MANIFEST, *REPORT_FILES, CHARTS, *ALL_TABLES)
     return foreign.parent.name in ALL_TABLES and foreign.suffix == ".parquet"

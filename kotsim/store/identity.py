@@ -14,6 +14,8 @@ _NO_PART_OF_IDENTITY: dict[str, Any] = {
     "trunk_games": True,
     "margin": True,
     "card_values": True,
+    "ladder": True,
+    "ladder_games": True,
     "expect": True,
     "name": True,
     "description": True,

@@ -35,8 +35,8 @@ class Share(Frozen):
         """Work is dealt out like cards, from place 0. So a longer run leaves every shard what it had."""
         return place % self.of == self.number - 1
 
-    def takes_card_study(self, place: int) -> bool:
-        """These are dealt from the last shard backwards, since the last have the fewest games."""
+    def takes_inner_run(self, place: int) -> bool:
+        """Card studies and then the ladder are dealt from the last shard, which has the fewest games, backwards."""
         return self.takes(-1 - place)
 
     def beside(self, folder: Path) -> Path:

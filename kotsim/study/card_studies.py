@@ -5,9 +5,10 @@ from typing import Annotated
 
 from kotsim import limits
 from kotsim.study.deck import Deck
-from kotsim.study.messages import Where, shown
+from kotsim.study.messages import Where, listed, shown
 from kotsim.study.model import CardStudy, Strategy
 from kotsim.study.strategy import load_strategies
+from kotsim.study.table_sizes import TableSizes
 from kotsim.study.tables import Table, read_table
 from kotsim.study.values import PATH, Share, Whole
 
@@ -19,6 +20,7 @@ class _Entry(Table):
     strategy: Annotated[str, PATH]
     branchings: Annotated[int | None, BRANCHINGS] = None
     precision: Annotated[float | None, PRECISION] = None
+    players: Annotated[tuple[int, ...] | None, TableSizes()] = None
 
 
 def load_card_studies(
@@ -45,6 +47,14 @@ def load_card_studies(
         if strategy.name in studies:
             raise where.refuse(f"{shown(strategy.name)} is listed twice.")
         studies[strategy.name] = CardStudy(
-            strategies=(strategy,), branchings=entry.branchings, precision=entry.precision
+            strategies=(strategy,), branchings=entry.branchings, precision=entry.precision, players=entry.players
         )
     return tuple(studies.values())
+
+
+def check_table_sizes(studies: tuple[CardStudy, ...], players: tuple[int, ...], where: Where) -> None:
+    for index, study in enumerate(studies):
+        if lacking := [size for size in study.players or () if size not in players]:
+            raise (where / index / "players").refuse(
+                f"the study has no table of {listed(lacking)}, only {listed(players, 'and')}."
+            )

@@ -1,6 +1,5 @@
 """A study file and the options that override it, resolved into one `Study`."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,45 +11,29 @@ from kotsim import limits
 from kotsim.errors import BadInput
 from kotsim.solver.scope import check_perfect_seats
 from kotsim.study.bounds import FIGURES, overlaid, read_bounds
-from kotsim.study.card_studies import BRANCHINGS, PRECISION, load_card_studies
+from kotsim.study.card_studies import BRANCHINGS, PRECISION, check_table_sizes, load_card_studies
 from kotsim.study.deck import BASE_DECK, Deck, load_deck
 from kotsim.study.files import locate, read_document, shipped
 from kotsim.study.messages import Where, listed, shown, unknown
-from kotsim.study.model import VARIED_FIELDS, Bound, Rules, Study, Variant
+from kotsim.study.model import LADDER_GAMES, VARIED_FIELDS, Bound, Rules, Strategy, Study, Variant
 from kotsim.study.names import meant
 from kotsim.study.options import SET, table_of_sets
 from kotsim.study.rules import edit_rules
 from kotsim.study.strategy import load_strategies
+from kotsim.study.table_sizes import TableSizes
 from kotsim.study.tables import Table, read_table
-from kotsim.study.values import NAME, PATH, OneOf, Several, Share, Value, Whole
+from kotsim.study.values import NAME, PATH, OneOf, Several, Share, Whole
 from kotsim.study.variants import MAX_VARIANTS, VARY, Edit, named_edits, setting_of, varied_edits
 
 DEFAULT_STUDY = "base"
 MAX_STRATEGIES = 100
 """More than a table seats, since a tournament draws its tables from the list."""
+MAX_RUNGS = 12
 
 
-class TableSizes(Value):
-    _size = Whole(limits.MIN_PLAYERS, limits.MAX_PLAYERS)
-
-    @property
-    def allowed(self) -> str:
-        return f"{self._size.allowed}, a list such as 2,4 or a range such as 2-6"
-
-    def read(self, value: object) -> tuple[int, ...]:
-        items = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else [value]
-        try:
-            spans = [self._span(item) for item in items]
-        except ValueError:
-            raise self.wrong(value) from None
-        if not spans or not all(spans):
-            raise self.wrong(value)
-        return tuple(sorted({size for span in spans for size in span}))
-
-    def _span(self, item: object) -> range:
-        ends = re.fullmatch(r"(.+)-(.+)", item) if isinstance(item, str) else None
-        first, last = ends.groups() if ends else (item, item)
-        return range(self._size.read(first), self._size.read(last) + 1)
+class Rungs(Several):
+    def read(self, value: object) -> tuple[Any, ...]:
+        return () if value is False or value == [] else super().read(value)
 
 
 class StudyTable(Table):
@@ -62,6 +45,8 @@ class StudyTable(Table):
     margin: Annotated[float, Share(0, 0.2)] = 0.02
     measure: Annotated[tuple[str, ...], Several(NAME, limits.MAX_CARDS)] = ()
     card_values: Any = False
+    ladder: Annotated[tuple[str, ...], Rungs(PATH, MAX_RUNGS)] = ()
+    ladder_games: Annotated[int, Whole(1, limits.MAX_GAMES)] = LADDER_GAMES
     players: Annotated[tuple[int, ...], TableSizes()] = (4,)
     strategies: Annotated[tuple[str, ...], Several(PATH, MAX_STRATEGIES)] = ("balanced",)
     seating: Annotated[Literal["rotate", "fixed"], OneOf.words("rotate", "fixed")] = "rotate"
@@ -228,6 +213,17 @@ def _last_to_give(key: str, layers: Sequence[_Layer]) -> _Layer:
     return next((layer for layer in reversed(layers) if key in layer.table.model_fields_set), layers[0])
 
 
+def _ladder(layer: _Layer, deck: Deck) -> tuple[Strategy, ...]:
+    where = layer.where / "ladder"
+    rungs = load_strategies(layer.table.ladder, layer.folder, where, deck)
+    names = [rung.name for rung in rungs]
+    if len(names) == 1:
+        raise where.refuse('needs two or more strategies, weakest first, such as ["random", "balanced"].')
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise where.refuse(f"{shown(twice[0])} is listed twice.")
+    return rungs
+
+
 def _resolve(name: str, layers: Sequence[_Layer]) -> Study:
     layer = _last_to_give("deck", layers)
     deck = load_deck(layer.table.deck, layer.folder, layer.where / "deck")
@@ -240,6 +236,7 @@ def _resolve(name: str, layers: Sequence[_Layer]) -> Study:
     plain_keys = (
         "description",
         "games",
+        "ladder_games",
         "branchings",
         "precision",
         "trunk_games",
@@ -252,6 +249,10 @@ def _resolve(name: str, layers: Sequence[_Layer]) -> Study:
     layer = _last_to_give("card_values", layers)
     where = layer.where / "card_values"
     plain["card_values"] = load_card_studies(layer.table.card_values, strategies, deck, layer.folder, where)
+    # An option may still take away the table size that an entry names.
+    if layers.index(_last_to_give("players", layers)) <= layers.index(layer):
+        check_table_sizes(plain["card_values"], plain["players"], where)
+    plain["ladder"] = _ladder(_last_to_give("ladder", layers), deck)
     layer = _last_to_give("measure", layers)
     plain["measure"] = tuple(sorted({deck.card(card, layer.where / "measure").id for card in layer.table.measure}))
     study = Study(name=name, strategies=strategies, rules=rules, cards=deck.cards, deck_text=deck.text, **plain)

@@ -159,6 +159,13 @@ class CardStudy(Frozen):
     strategies: tuple[Strategy, ...]
     branchings: int | None = None
     precision: float | None = None
+    players: tuple[int, ...] | None = None
+    """The table sizes to which it is limited."""
+
+
+LADDER_GAMES = 6_000
+"""For each pairing of a skill ladder: whole deals at every table size, and rates to about ±1 point."""
+_NO_EXTRAS: dict[str, Any] = {"card_values": (), "ladder": (), "ladder_games": LADDER_GAMES}
 
 
 class Study(Frozen):
@@ -176,6 +183,9 @@ class Study(Frozen):
     """The cards that a card study measures, if not all."""
     card_values: tuple[CardStudy, ...] = ()
     """Only `run` plays them."""
+    ladder: tuple[Strategy, ...] = ()
+    """The rungs of a skill ladder, weakest first. Only `run` plays it."""
+    ladder_games: int = LADDER_GAMES
     players: tuple[int, ...]
     strategies: tuple[Strategy, ...]
     """As listed, so one may repeat."""
@@ -194,12 +204,20 @@ class Study(Frozen):
         """Return the studies that `card_values` asks for, by who plays them."""
         studies = {}
         for each in self.card_values:
-            changes: dict[str, Any] = {"strategies": each.strategies, "card_values": ()}
+            players = tuple(size for size in self.players if not each.players or size in each.players)
+            if not players:
+                continue
+            changes: dict[str, Any] = _NO_EXTRAS | {"strategies": each.strategies, "players": players}
             if each.branchings or each.precision:
                 changes |= {"branchings": each.branchings or self.branchings, "precision": each.precision}
             name = " + ".join(dict.fromkeys(strategy.name for strategy in each.strategies))
             studies[name] = self.model_copy(update=changes)
         return studies
+
+    def ladder_study(self) -> "Study | None":
+        """Return the study that `ladder` asks for."""
+        changes = _NO_EXTRAS | {"strategies": self.ladder, "games": self.ladder_games, "seating": "rotate"}
+        return self.model_copy(update=changes) if self.ladder else None
 
     def varied(self, variant: Variant) -> "Study":
         """Return the study that a variant plays."""
