@@ -48,6 +48,8 @@ def _fill(
     for name, value in weights:
         if name in field_hints(Mind):
             setattr(mind, name, value)
+    if not (rules.market_size and any(card.copies for card in cards)):  # energy buys nothing
+        mind.energy = 0
     if not strategy.buys:
         mind.sweep_reserve = NEVER_SWEEPS
     _draw_curves(mind, weights, rules)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from kotsim import __version__
-from kotsim.cli import cards, check, compare, init, merge, replay, report, run, scenario, tournament, tune
+from kotsim.cli import cards, check, compare, init, merge, replay, report, run, scenario, tournament, train, tune
 from kotsim.cli import list as list_
 from kotsim.cli.failures import with_plain_failures
 from kotsim.cli.interrupts import ending_on_signals
@@ -18,6 +18,7 @@ _COMMANDS = {
     "compare": compare,
     "tournament": tournament,
     "tune": tune,
+    "train": train,
     "merge": merge,
     "report": report,
     "check": check,

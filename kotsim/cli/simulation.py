@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol, Unpack
 
 from kotsim.cli import options
 from kotsim.cli.interrupts import advising
-from kotsim.cli.output import print_line
+from kotsim.cli.output import print_line, print_note
 from kotsim.cli.report import present
 from kotsim.errors import BadInput
 from kotsim.report.wording import counted
@@ -20,6 +20,7 @@ from kotsim.store.folder import default_folder
 from kotsim.store.lock import locked
 from kotsim.study.load import load_study
 from kotsim.study.model import Study
+from kotsim.study.network import training_warnings
 
 if TYPE_CHECKING:
     from kotsim.store.parts import StoredRun
@@ -63,6 +64,8 @@ class Simulation:
     ) -> None:
         """Store the study's games and present them. `adapt` makes the command's own changes to a loaded study."""
         study = adapt(self.study(others))
+        for warning in training_warnings(study):
+            print_note(f"Warning: {warning}")
         folder = self.out.expanduser() if self.out else self.usual_folder(study, self._as_written(adapt), command)
         again = "the same command without --overwrite" if self.overwrite else "the same command"
         with advising(f"Finished games stay in {folder}, and {again} carries on from them."), locked(folder):

@@ -34,10 +34,11 @@ def cache_root() -> Path:
 def sources_of(module: str) -> list[Path]:
     """Return the files that compiled code in a module of kotsim may draw on. A test holds the imports to this."""
     _, package, *rest = module.split(".")
-    own = package if package in ("engine", "bots", "plugins") else "/".join([package, *rest]) + ".py"
+    own = package if package in ("engine", "bots", "plugins", "expert") else "/".join([package, *rest]) + ".py"
     own = "solver/compiled" if package == "solver" else own
-    batch = ["runner/batch.py", "runner/health.py", "runner/sums.py"] if package == "runner" else []
-    paths = {_PACKAGE / name for name in (*_SHARED, own, *batch)}
+    batch = ["runner/batch.py", "runner/health.py", "runner/sums.py"] if package in ("runner", "expert") else []
+    bots = ["bots"] if package == "expert" else []
+    paths = {_PACKAGE / name for name in (*_SHARED, own, *batch, *bots)}
     return sorted(file for path in paths for file in (path.rglob("*.py") if path.is_dir() else [path]))
 
 

@@ -18,7 +18,7 @@ _BYTES = ir.IntType(8).as_pointer()
 _NO = ir.Constant(ir.IntType(1), 0)
 
 
-def _operation(typer: Callable[..., Any]) -> Callable[[F], F]:
+def operation(typer: Callable[..., Any]) -> Callable[[F], F]:
     """Replace a declaration, which gives the types and the meaning, by the machine operation that `typer` emits."""
 
     def replace(_declaration: F) -> F:
@@ -36,7 +36,7 @@ def _call(_context: Any, _address: Any, *arguments: Any) -> Any:
     return types.int64(types.int64, types.StarArgTuple.from_types(arguments)), emit
 
 
-@_operation(_call)
+@operation(_call)
 def call(address: int, *arguments: Any) -> int:
     """Call the entry at an address. Integer arguments must be 64 bits wide."""
     raise NotImplementedError
@@ -58,7 +58,7 @@ def _bit_count(_context: Any, _bits: Any) -> Any:
     return types.int64(types.int64), lambda _context, builder, _signature, values: builder.ctpop(values[0])
 
 
-@_operation(_bit_count)
+@operation(_bit_count)
 def bit_count(bits: int) -> int:
     raise NotImplementedError
 
@@ -73,13 +73,13 @@ def _selection(comparison: str) -> Callable[..., Any]:
     return typer
 
 
-@_operation(_selection(">"))
+@operation(_selection(">"))
 def larger(one: float, other: float) -> float:
     """`max` in one instruction, for numbers that are never NaN."""
     raise NotImplementedError
 
 
-@_operation(_selection("<"))
+@operation(_selection("<"))
 def smaller(one: float, other: float) -> float:
     raise NotImplementedError
 
@@ -120,7 +120,7 @@ def _members(_context: Any, _bits: Any) -> Any:
     return _BitIterator()(types.int64), emit
 
 
-@_operation(_members)
+@operation(_members)
 def members(bits: int) -> Iterable[int]:
     """Iterate over a set held as bits, from the lowest."""
     raise NotImplementedError
@@ -135,7 +135,7 @@ def _clockwise(_context: Any, _seats: Any, _first: Any) -> Any:
     return _BitIterator()(types.int64, types.int64), emit
 
 
-@_operation(_clockwise)
+@operation(_clockwise)
 def clockwise(seats: int, first: int) -> Iterable[int]:
     """Iterate over a set of seats, held as bits, starting at seat `first` and going round."""
     raise NotImplementedError
@@ -154,7 +154,7 @@ def _may_be_watched(_context: Any) -> Any:
     return types.int64(), emit
 
 
-@_operation(_may_be_watched)
+@operation(_may_be_watched)
 def may_be_watched() -> int:
     """Return 1, or 0 in an entry that calls `never_watched`. LLVM then drops whatever depends on it."""
     raise NotImplementedError
@@ -167,7 +167,7 @@ def _never_watched(_context: Any) -> Any:
     return types.void(), emit
 
 
-@_operation(_never_watched)
+@operation(_never_watched)
 def never_watched() -> None:
     raise NotImplementedError
 
@@ -180,7 +180,7 @@ def _copy_bytes(_context: Any, target: Any, source: Any, _start: Any, _end: Any)
     return types.void(target, source, types.int64, types.int64), emit
 
 
-@_operation(_copy_bytes)
+@operation(_copy_bytes)
 def copy_bytes(target: R, source: R, start: int, end: int) -> None:
     """Copy the part of a record between two offsets."""
     raise NotImplementedError

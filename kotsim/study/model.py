@@ -87,10 +87,18 @@ class SourceFile(Frozen):
     text: str
 
 
+class Network(Frozen):
+    format: Literal[1] = 1
+    rules: Rules
+    """That it was trained for."""
+    weights: str
+    """In base 64."""
+
+
 class Strategy(Frozen):
     name: str
     description: str = ""
-    bot: Literal["heuristic", "random", "berserker", "careful", "perfect"] = "heuristic"
+    bot: Literal["heuristic", "random", "berserker", "careful", "perfect", "expert"] = "heuristic"
     weights: dict[str, float] = {}
     """Every key of `kotsim.study.weights`, for the heuristic bot."""
     likes: dict[str, float] = {}
@@ -99,6 +107,8 @@ class Strategy(Frozen):
     """False if it buys no card at all, and never sweeps."""
     never_buy: tuple[str, ...] = ()
     save_for: tuple[str, ...] = ()
+    network: Network | None = None
+    """For the expert bot."""
     plugin: str = ""
     """The source of a plug-in, whose decisions replace the bot's."""
     plugin_file: str = ""

@@ -7,8 +7,9 @@ from typing import Any
 from kotsim.study.deck import Deck
 from kotsim.study.files import locate
 from kotsim.study.messages import Where, shown
-from kotsim.study.model import SourceFile, Strategy
+from kotsim.study.model import Network, SourceFile, Strategy
 from kotsim.study.names import as_id, tidy
+from kotsim.study.network import read_network
 from kotsim.study.plugin_file import is_plugin
 from kotsim.study.strategy_file import ALL_CARDS, StrategyFile, read_chain
 from kotsim.study.weights import Weights
@@ -28,6 +29,7 @@ def load_strategy(path: Path, deck: Deck | None = None) -> Strategy:
         name=own.keys.name or tidy(path.stem),
         description=described.keys.description,
         bot=bot,
+        network=_network(chain, bot),
         text=own.text,
         sources=tuple(SourceFile(name=file.path.name, text=file.text) for file in others),
         **_plugin(chain),
@@ -59,6 +61,20 @@ def _play_alike(one: Strategy, other: Strategy) -> bool:
 
 def _first_to_give(key: str, chain: Sequence[StrategyFile]) -> StrategyFile:
     return next((file for file in chain if file.gives(key)), chain[0])
+
+
+def _network(chain: Sequence[StrategyFile], bot: str) -> Network | None:
+    file = _first_to_give("network", chain)
+    where = file.where / "network"
+    if bot != "expert":
+        if chain[0].keys.network:
+            raise where.refuse('only bot = "expert" has a network.')
+        return None
+    if any(is_plugin(each.path) for each in chain):
+        raise chain[0].where.refuse("a plug-in cannot extend the expert bot. Extend balanced or a style instead.")
+    if not file.keys.network:
+        raise where.refuse('the expert bot needs this key. To use the shipped network, write extends = "expert".')
+    return read_network(file.path.parent / file.keys.network, where)
 
 
 def _plugin(chain: Sequence[StrategyFile]) -> dict[str, Any]:

@@ -41,9 +41,10 @@ class StrategyKeys(Table):
     description: str = ""
     extends: Annotated[str | None, PATH] = None
     bot: Annotated[
-        Literal["heuristic", "random", "berserker", "careful", "perfect"],
-        OneOf.words("heuristic", "random", "berserker", "careful", "perfect"),
+        Literal["heuristic", "random", "berserker", "careful", "perfect", "expert"],
+        OneOf.words("heuristic", "random", "berserker", "careful", "perfect", "expert"),
     ] = "heuristic"
+    network: Annotated[str | None, PATH] = None
     plugin: Annotated[str | None, PATH] = None
     never_buy: Annotated[tuple[str, ...] | str, CardIds(takes_all=True)] = ()
     save_for: Annotated[tuple[str, ...], CardIds()] = ()

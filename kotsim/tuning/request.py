@@ -27,7 +27,7 @@ class Request:
 
     def __post_init__(self) -> None:
         if self.strategy.bot != "heuristic":
-            raise BadInput(f"STRATEGY: {self.strategy.name} is a yardstick, and has no numbers to tune.")
+            raise BadInput(f'STRATEGY: {self.strategy.name} has no numbers to tune. Only bot = "heuristic" does.')
         for key in self.held:
             if key not in Weights.model_fields:
                 raise Where.option("--hold").refuse(unknown("key", key, Weights.model_fields))

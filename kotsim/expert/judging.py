@@ -1,0 +1,160 @@
+"""From a sketch to a monster's chance of winning."""
+
+from kotsim.bots.card_worth import card_worth
+from kotsim.bots.mind import Mind
+from kotsim.bots.stakes import turns_left, unspent_energy_worth
+from kotsim.engine.conditions import price_of
+from kotsim.engine.seats import includes
+from kotsim.engine.state import Monster, Table
+from kotsim.engine.terms import NONE, TRIGGER_HOOKS
+from kotsim.expert import memory
+from kotsim.expert.memory import Expert, Features, Network, Sketch
+from kotsim.expert.vectors import WIDTH, Vector, add_ungated, rectified_dot
+from kotsim.limits import MAX_PLAYERS
+from kotsim.native.jit import inline_kernel, kernel
+from kotsim.native.machine import bit_count, clockwise, larger, members, record_at, smaller
+from kotsim.vocabulary import FIRST_MECHANIC
+
+_MECHANICS = (1 << TRIGGER_HOOKS) - (1 << FIRST_MECHANIC)
+_MOST_TOKENS = _MOST_AMOUNT = 3
+_USUAL_TURNS = 4.0
+_WORTH_PER_UNIT = 10.0
+"""The heuristic's worths are divided by this, to be about 1 as inputs."""
+_MOST_UNITS = 3.0
+_SUREST = 12.0
+
+network_at, _mind_at = record_at(Network), record_at(Mind)
+
+
+@kernel
+def mind_for(expert: Expert, living: int) -> Mind:
+    mind = _mind_at(expert.mind)
+    return _mind_at(mind.duel) if bit_count(living) <= 2 else mind
+
+
+@inline_kernel
+def add_row(expert: Expert, target: Vector, start: Vector, row: int, value: float) -> None:
+    add_ungated(target, start, start, network_at(expert.network).rows[row], value)
+
+
+@inline_kernel
+def output(expert: Expert, sums: Vector, row: int) -> float:
+    """A logistic curve, with powers in place of `exp`, which differs between maths libraries."""
+    odds = 1 + larger(-_SUREST, smaller(rectified_dot(sums, network_at(expert.network).rows[row]), _SUREST)) / 32
+    for _ in range(5):
+        odds *= odds
+    return odds / (1 + odds)
+
+
+@kernel
+def health_row(expert: Expert, in_tokyo: int, health: int) -> int:
+    return memory.HEALTH_ROWS + in_tokyo * memory.HEALTHS + expert.health_rows[health]
+
+
+@kernel
+def point_row(table: Table, expert: Expert, in_tokyo: int, points: int) -> int:
+    distance = max(0, table.rules.points_to_win - points)
+    return memory.POINT_ROWS + in_tokyo * memory.DISTANCES + expert.distance_rows[distance]
+
+
+@kernel
+def energy_row(table: Table, energy: int) -> int:
+    has_market = table.card_count > 0 and table.rules.market_size > 0
+    return memory.ENERGY_ROWS + min(energy, memory.ENERGIES - 1) if has_market else memory.NO_MARKET_ROW
+
+
+@kernel
+def _note(features: Features, row: int, value: float) -> None:
+    features.rows[features.count], features.values[features.count] = row, value
+    features.count += value != 0
+
+
+@kernel
+def _note_cards(table: Table, expert: Expert, sketch: Sketch, monster: Monster, block: int, features: Features) -> None:
+    """Cards count by their mechanics, and by the income that the heuristic finds in their effects."""
+    mind, living = mind_for(expert, sketch.living), bit_count(sketch.living)
+    gained = sketch.card if monster.seat == sketch.buyer else NONE
+    income, hooks = 0.0, 0
+    for index in range(monster.card_count):
+        holding = table.holdings[monster.cards[index]]
+        if holding.acts_as != NONE:
+            card, charges = mind.cards[holding.acts_as], table.cards[holding.acts_as].charges
+            turns = card.turns * holding.charges / charges if charges else card.turns
+            income += card.income[living] * smaller(turns, _USUAL_TURNS)
+    if gained != NONE and mind.cards[gained].needless_with & ~monster.hooks:
+        income += mind.cards[gained].income[living] * smaller(mind.cards[gained].turns, _USUAL_TURNS)
+        hooks = table.cards[gained].hooks
+    _note(features, block + memory.INCOME_ROW, larger(-_MOST_UNITS, smaller(income / _WORTH_PER_UNIT, _MOST_UNITS)))
+    for hook in members((monster.hooks | hooks) & _MECHANICS):
+        copies = (monster.hooks >> hook & 1) + (hooks >> hook & 1)
+        _note(features, block + memory.MECHANIC_ROWS + hook - FIRST_MECHANIC, min(copies, _MOST_AMOUNT))
+
+
+@kernel
+def list_features(table: Table, expert: Expert, sketch: Sketch, features: Features, open_seat: int) -> None:
+    """List a sketch's rows. Of `open_seat`, only the cards are listed."""
+    living = bit_count(sketch.living)
+    block = (living * (living - 1) // 2 - 1) * memory.BLOCK_ROWS
+    features.count = 0
+    for seat in range(MAX_PLAYERS):
+        features.outputs[seat] = NONE
+    for seat in clockwise(sketch.living, sketch.next):
+        features.outputs[seat] = block + memory.OUTPUT_ROW
+        if seat != open_seat:
+            in_tokyo = includes(sketch.tokyo, seat)
+            _note(features, block + health_row(expert, in_tokyo, sketch.health[seat]), 1)
+            _note(features, block + point_row(table, expert, in_tokyo, sketch.points[seat]), 1)
+            _note(features, block + energy_row(table, sketch.energy[seat]), 1)
+            _note(features, block + memory.POISON_ROW, min(sketch.poison[seat], _MOST_TOKENS))
+            _note(features, block + memory.SHRINK_ROW, min(sketch.shrink[seat], _MOST_TOKENS))
+            _note(features, block + memory.BARGAIN_ROW, sketch.bargain * (seat == sketch.buyer))
+        if table.monsters[seat].card_count or (seat == sketch.buyer and sketch.card != NONE):
+            _note_cards(table, expert, sketch, table.monsters[seat], block, features)
+        block += memory.BLOCK_ROWS
+
+
+@kernel
+def add_up(expert: Expert, features: Features, sums: Vector) -> None:
+    for lane in range(WIDTH):
+        sums.lanes[lane] = 0
+    for index in range(features.count):
+        add_row(expert, sums, sums, features.rows[index], features.values[index])
+
+
+@kernel
+def winners_of(table: Table, sketch: Sketch) -> int:
+    """Return the seats that have won, which may be none, or NONE if play goes on."""
+    winners = 0
+    for seat in members(sketch.living):
+        winners |= (sketch.points[seat] >= table.rules.points_to_win) << seat
+    return winners if winners else sketch.living if bit_count(sketch.living) <= 1 else NONE
+
+
+@kernel
+def chance(table: Table, expert: Expert, sketch: Sketch, seat: int) -> float:
+    winners = winners_of(table, sketch)
+    if winners != NONE or not includes(sketch.living, seat):
+        return 1 / bit_count(winners) if winners != NONE and includes(winners, seat) else 0.0
+    list_features(table, expert, sketch, expert.features, NONE)
+    add_up(expert, expert.features, expert.sums)
+    return output(expert, expert.sums, expert.features.outputs[seat])
+
+
+@kernel
+def look_at_market(table: Table, me: Monster, expert: Expert) -> None:
+    """Note by how much the heuristic finds each card for sale worth more than its price."""
+    mind = mind_for(expert, table.living)
+    turns, energy = turns_left(table, me, mind), unspent_energy_worth(table, me, mind)
+    for slot in range(table.rules.market_size):
+        card = table.market[slot]
+        expert.prices[slot] = price = 0 if card == NONE else price_of(table, me, card)
+        gain = 0.0 if card == NONE else card_worth(table, me, mind, card, turns) - price * energy
+        expert.bargains[slot] = smaller(gain / _WORTH_PER_UNIT, _MOST_UNITS)
+
+
+@kernel
+def best_bargain(table: Table, expert: Expert, energy: int) -> float:
+    best = 0.0
+    for slot in range(table.rules.market_size):
+        best = larger(best, expert.bargains[slot] * (expert.prices[slot] <= energy))
+    return best

@@ -1,0 +1,93 @@
+"""Temporal-difference learning: play a game, then move each position's chances towards those that followed it."""
+
+from typing import Annotated
+
+from kotsim.engine.seats import includes, is_alive
+from kotsim.engine.state import Game
+from kotsim.engine.terms import NONE, Step
+from kotsim.engine.turn import PAUSE_BITS_PER_STEP
+from kotsim.expert.judging import add_up, best_bargain, list_features, look_at_market, network_at, output, winners_of
+from kotsim.expert.memory import Expert, Features
+from kotsim.expert.sketching import draw
+from kotsim.expert.vectors import WIDTH, Vector, add_gated, add_ungated
+from kotsim.limits import MAX_PLAYERS
+from kotsim.native.jit import entry, kernel
+from kotsim.native.machine import bit_count, call
+from kotsim.native.records import Int64, Real, Record
+from kotsim.runner.batch import Lineup, begin
+
+_MOST_STEPS = 1024
+"""A longer game teaches nothing, since its end is not recorded."""
+_TRACE = 0.7
+"""TD's lambda: how much of a position's target is the next one's target, and not its estimate."""
+_EVERY_SEAT = (1 << MAX_PLAYERS) - 1
+
+
+class Lesson(Record):
+    rate: Real
+    steps: Int64
+    targets: Annotated[list[Real], MAX_PLAYERS]
+    change: Vector
+    positions: Annotated[list[Features], _MOST_STEPS]
+
+
+@kernel
+def _note_position(game: Game, expert: Expert, lesson: Lesson) -> None:
+    """The positions that it judges in play are those before buying, and those between turns."""
+    table, sketch = game.table, expert.sketch
+    me = table.monsters[table.active]
+    draw(table, sketch)
+    if game.hidden.step == Step.START:
+        sketch.next = table.active
+    elif table.shop_moves or not is_alive(me):
+        return
+    else:
+        look_at_market(table, me, expert)
+        sketch.bargain = best_bargain(table, expert, me.energy)
+    if lesson.steps < _MOST_STEPS and winners_of(table, sketch) == NONE:
+        list_features(table, expert, sketch, lesson.positions[lesson.steps], NONE)
+        lesson.steps += 1
+
+
+@kernel
+def _learn_position(expert: Expert, lesson: Lesson, features: Features) -> None:
+    rows, sums, change = network_at(expert.network).rows, expert.sums, lesson.change
+    add_up(expert, features, sums)
+    for lane in range(WIDTH):
+        change.lanes[lane] = 0
+    for seat in range(MAX_PLAYERS):
+        row = features.outputs[seat]
+        if row != NONE:
+            estimate = output(expert, sums, row)
+            step = lesson.rate * (lesson.targets[seat] - estimate)
+            add_gated(change, change, sums, rows[row], step)
+            add_gated(
+                rows[row], rows[row], sums, sums, step / 4
+            )  # every position moves an output, so each moves it less
+            lesson.targets[seat] = _TRACE * lesson.targets[seat] + (1 - _TRACE) * estimate
+    for index in range(features.count):
+        weights = rows[features.rows[index]]
+        add_ungated(weights, weights, weights, change, features.values[index])
+
+
+@entry
+def learn(game: Game, lineup: Lineup, expert: Expert, lesson: Lesson, first: int, end: int) -> int:
+    """Play and learn from some games, and return how many were played before any fault."""
+    table = game.table
+    game.pauses = _EVERY_SEAT << Step.START * PAUSE_BITS_PER_STEP
+    if table.card_count:
+        game.pauses |= _EVERY_SEAT << Step.BUY * PAUSE_BITS_PER_STEP
+    for index in range(first, end):
+        begin(game, lineup, index)
+        lesson.steps = 0
+        call(lineup.play, game)
+        while not (table.over or game.fault.happened):
+            _note_position(game, expert, lesson)
+            call(lineup.play, game)
+        if game.fault.happened:
+            return index - first
+        for seat in range(MAX_PLAYERS):
+            lesson.targets[seat] = 1 / bit_count(table.winners) if includes(table.winners, seat) else 0.0
+        for step in range(lesson.steps - 1 if lesson.steps < _MOST_STEPS else -1, -1, -1):
+            _learn_position(expert, lesson, lesson.positions[step])
+    return end - first

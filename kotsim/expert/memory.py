@@ -1,0 +1,98 @@
+"""The records of `expert`: its network, and the room in which it thinks."""
+
+from math import comb
+from typing import Annotated
+
+from kotsim.expert.vectors import Vector
+from kotsim.limits import MAX_AMOUNT, MAX_DICE, MAX_HEALTH, MAX_MARKET, MAX_PLAYERS, MAX_POINTS
+from kotsim.native.records import Flag, Int32, Int64, Real, Record
+from kotsim.vocabulary import FIRST_MECHANIC, Action, Face
+
+# The rows of a block. Health and points have two runs of rows: outside Tokyo, then in it.
+HEALTHS, DISTANCES, ENERGIES = 16, 25, 13
+HEALTH_ROWS = 0
+POINT_ROWS = HEALTH_ROWS + 2 * HEALTHS
+ENERGY_ROWS = POINT_ROWS + 2 * DISTANCES
+NO_MARKET_ROW, POISON_ROW, SHRINK_ROW, BARGAIN_ROW, INCOME_ROW, MECHANIC_ROWS = range(
+    ENERGY_ROWS + ENERGIES, ENERGY_ROWS + ENERGIES + 6
+)
+OUTPUT_ROW = MECHANIC_ROWS + len(Action) - int(FIRST_MECHANIC)
+BLOCK_ROWS = OUTPUT_ROW + 1
+BLOCKS = sum(range(2, MAX_PLAYERS + 1))
+"""One for each number of living monsters and each place in their order of play."""
+
+MOST_FEATURES = MAX_PLAYERS * BLOCK_ROWS // 2
+MOST_SMASHES = 15
+DEEPEST = 4
+"""With more rolls left than this, it keeps as it would with this many."""
+_HANDS = comb(MAX_DICE + len(Face), len(Face))
+
+BySeat = Annotated[list[Int32], MAX_PLAYERS]
+
+
+class Network(Record):
+    """One hidden layer, which is the sum of a position's rows. Each living monster's block has its output."""
+
+    rows: Annotated[list[Vector], BLOCKS * BLOCK_ROWS]
+
+
+class Sketch(Record):
+    """A position that might come about, as far as it differs from the table."""
+
+    living: Int32
+    tokyo: Int32
+    next: Int32  # the seat from which play goes on
+    buyer: Int32
+    card: Int32  # that the buyer has gained, or NONE
+    bargain: Real  # of the best card that the buyer is about to be offered
+    health: BySeat
+    points: BySeat
+    energy: BySeat
+    poison: BySeat
+    shrink: BySeat
+
+
+class Features(Record):
+    count: Int32
+    outputs: BySeat  # each seat's output row, or NONE
+    rows: Annotated[list[Int32], MOST_FEATURES]
+    values: Annotated[list[Real], MOST_FEATURES]
+
+
+class Aftermath(Record):
+    """The position after an attack of some size, but for what the roller's other dice bring it."""
+
+    sums: Vector
+    block: Int32  # the roller's first row
+    points: Int32  # with the reward for entering
+    in_tokyo: Int32
+    is_decided: Flag  # the roller is the last one left
+
+
+class Expert(Record):
+    network: Int64  # an address, since training shares one network among tables
+    mind: Int64  # the address of the heuristic bot's `Mind`, which appraises cards
+    shop: Int64  # and of its entries
+    use: Int64
+    planned_turn: Int64
+    planned_rolls: Int64
+    # Under rules with more health or points than the network has rows, a row stands for several.
+    health_rows: Annotated[list[Int32], MAX_HEALTH + MAX_AMOUNT + 1]
+    distance_rows: Annotated[list[Int32], MAX_POINTS + 1]
+    sketch: Sketch
+    other: Sketch
+    features: Features
+    sums: Vector
+    own_sums: Vector
+    prices: Annotated[list[Int32], MAX_MARKET]
+    bargains: Annotated[list[Real], MAX_MARKET]
+    aftermaths: Annotated[list[Aftermath], MOST_SMASHES + 1]
+    by_points: Annotated[list[Real], 64]
+    # The lattice of hands, as in `kotsim.lattice`.
+    first_of_size: Annotated[list[Int32], MAX_DICE + 2]
+    hands: Annotated[list[Int32], _HANDS]
+    more: Annotated[list[list[Int32]], _HANDS, len(Face)]
+    fewer: Annotated[list[list[Int32]], _HANDS, len(Face)]
+    parts: Annotated[list[Int32], 2048]  # more than any hand has
+    best: Annotated[list[Real], _HANDS]
+    expected: Annotated[list[list[Real]], DEEPEST + 1, _HANDS]  # by rolls left, and the dice kept

@@ -1,0 +1,173 @@
+"""Keeping dice: judge the position after every final hand, then find the keep with the best chance, exactly."""
+
+from kotsim.engine.conditions import attack_targets, dice_quantity, monster_quantity, smash_total
+from kotsim.engine.hands import FACES, count, number_points, size
+from kotsim.engine.seats import in_tokyo, includes
+from kotsim.engine.state import Effect, Monster, Table
+from kotsim.engine.terms import NONE, TRIGGER_HOOKS
+from kotsim.expert import memory
+from kotsim.expert.judging import (
+    add_row,
+    add_up,
+    best_bargain,
+    energy_row,
+    health_row,
+    list_features,
+    look_at_market,
+    mind_for,
+    output,
+    point_row,
+)
+from kotsim.expert.memory import Aftermath, Expert
+from kotsim.expert.sketching import sketch_attack
+from kotsim.native.jit import inline_kernel, kernel, rare_kernel
+from kotsim.native.machine import larger
+from kotsim.vocabulary import LAST_DICE_QUANTITY, Action, Face, Quantity, Target, Trigger
+
+_SCORING = 1 << Action.REPEAT_TURN | (1 << Trigger.DICE | 1 << Trigger.ATTACK | 1 << Trigger.TURN_END) << TRIGGER_HOOKS
+_TURN_POINTS = 2
+"""An extra turn is counted as so many points, short of a win."""
+_SYMBOLS = 0xFFF000
+_REMEMBERED_POINTS = 63
+_TIE = 1e-9
+"""Of two keeps as good as this, it takes the larger, so that it never gambles with a sure win."""
+
+
+@kernel
+def _holds(table: Table, me: Monster, effect: Effect, hand: int, smashes: int) -> bool:
+    for index in range(effect.condition_count):
+        condition = effect.conditions[index]
+        if condition.quantity <= LAST_DICE_QUANTITY:
+            value = dice_quantity(condition.quantity, hand, smashes)
+        elif condition.quantity == Quantity.CAUSED_LOSS:
+            value = int(smashes > 0 and attack_targets(table, me) != 0)
+        else:
+            value = monster_quantity(table, me, condition.quantity)
+        if not condition.low <= value <= condition.high:
+            return False
+    return smashes > 0 or effect.hook != TRIGGER_HOOKS + Trigger.ATTACK
+
+
+@rare_kernel
+def _with_card_points(table: Table, me: Monster, hand: int, smashes: int, points: int) -> int:
+    """Add what a monster's cards give it for a hand. A gain of another kind counts as half as many points."""
+    hopes = 0
+    for index in range(me.power_count):
+        power = me.powers[index]
+        effect = table.effects[power.effect]
+        if _SCORING >> power.hook & 1 and effect.per <= LAST_DICE_QUANTITY and _holds(table, me, effect, hand, smashes):
+            times = 1 if effect.per == NONE else dice_quantity(effect.per, hand, smashes) // effect.every
+            amount, is_own = effect.amount * power.copies * times, effect.target == Target.SELF
+            if effect.action == Action.GAIN_POINTS:
+                points += is_own * amount
+            elif effect.action == Action.REPEAT_TURN or effect.action == Action.EXTRA_TURN:
+                hopes += _TURN_POINTS
+            elif is_own == (effect.action == Action.GAIN_ENERGY or effect.action == Action.HEAL):
+                hopes += amount // 2
+    return max(points, min(points + hopes, table.rules.points_to_win - 1 - table.rules.enter_points - me.points))
+
+
+@rare_kernel
+def _judge_attack(table: Table, me: Monster, expert: Expert, smashes: int) -> None:
+    sketch, after = expert.sketch, expert.aftermaths[smashes]
+    sketch_attack(table, expert, me, smashes)
+    after.points, after.in_tokyo = sketch.points[me.seat], includes(sketch.tokyo, me.seat)
+    after.is_decided = sketch.living == 1 << me.seat
+    if not after.is_decided:
+        list_features(table, expert, sketch, expert.features, me.seat)
+        add_up(expert, expert.features, after.sums)
+        after.block = expert.features.outputs[me.seat] - memory.OUTPUT_ROW
+
+
+@inline_kernel
+def _judge_symbols(table: Table, me: Monster, expert: Expert, after: Aftermath, hand: int) -> bool:
+    """Add the roller's health and energy to an aftermath, in `own_sums`. Return whether it outlives its poison."""
+    hearts, energy = count(hand, Face.HEART) * (not in_tokyo(me)), count(hand, Face.ENERGY)
+    poison = max(0, me.poison - hearts)
+    hearts -= me.poison - poison
+    health = min(me.health + hearts + (hearts > 0) * me.amounts[Action.HEALING_BONUS], me.max_health)
+    shrink = max(0, me.shrink - max(0, hearts - (me.max_health - me.health)))
+    energy += me.energy + (energy > 0) * me.amounts[Action.ENERGY_BONUS]
+    if not after.is_decided:
+        sums, block = expert.own_sums, after.block
+        add_row(expert, sums, after.sums, block + health_row(expert, after.in_tokyo, health), 1)
+        add_row(expert, sums, sums, block + energy_row(table, energy), 1)
+        add_row(expert, sums, sums, block + memory.BARGAIN_ROW, best_bargain(table, expert, energy))
+        if poison | shrink:
+            add_row(expert, sums, sums, block + memory.POISON_ROW, min(poison, 3))
+            add_row(expert, sums, sums, block + memory.SHRINK_ROW, min(shrink, 3))
+    return health > poison or poison <= me.amounts[Action.ARMOR]
+
+
+@kernel
+def _judge_hands(table: Table, me: Monster, expert: Expert, first: int, end: int) -> None:
+    """Hands that differ only in their numbers follow one another, and share all but the row for points."""
+    judged_attacks = judged_points = 0
+    last, lives = NONE, True
+    for index in range(first, end):
+        hand = expert.hands[index]
+        smashes, points = min(smash_total(table, me, hand), memory.MOST_SMASHES), number_points(table.rules, hand)
+        if me.hooks & _SCORING:
+            points = _with_card_points(table, me, hand, smashes, points)
+        after, slot = expert.aftermaths[smashes], min(points, _REMEMBERED_POINTS - 1)
+        if hand & _SYMBOLS | smashes != last:
+            if not judged_attacks >> smashes & 1:
+                _judge_attack(table, me, expert, smashes)
+                judged_attacks |= 1 << smashes
+            last, judged_points = hand & _SYMBOLS | smashes, 0
+            lives = _judge_symbols(table, me, expert, after, hand)
+        if not judged_points >> slot & 1:
+            judged_points |= 1 << slot
+            if after.is_decided or after.points + points >= table.rules.points_to_win or not lives:
+                expert.by_points[slot] = lives
+            else:
+                row = after.block + point_row(table, expert, after.in_tokyo, after.points + points)
+                add_row(expert, expert.sums, expert.own_sums, row, 1)
+                expert.by_points[slot] = output(expert, expert.sums, after.block + memory.OUTPUT_ROW)
+        expert.expected[0][index] = expert.by_points[slot]
+
+
+@kernel
+def _plan(table: Table, me: Monster, expert: Expert, rolls: int) -> None:
+    """Fill `expected` for each number of rolls left. Its full hands hold their chance before they are rolled."""
+    first, end = expert.first_of_size[size(table.dice)], expert.first_of_size[size(table.dice) + 1]
+    odds, final, best = mind_for(expert, table.living).face_chance, expert.expected[0], expert.best
+    look_at_market(table, me, expert)
+    _judge_hands(table, me, expert, first, end)
+    for left in range(1, rolls + 1):
+        expected = expert.expected[left]
+        for hand in range(first, end):
+            expected[hand] = final[hand] if left == 1 else best[hand]
+        for kept in range(first - 1, -1, -1):
+            total = 0.0
+            for face in range(FACES):
+                total += odds[face] * expected[expert.more[kept][face]]
+            expected[kept] = total
+        for hand in range(end if left < rolls else 0):
+            best[hand] = most = expected[hand] if hand < first else final[hand]
+            for face in range(FACES):
+                most = larger(most, best[expert.fewer[hand][face]])
+            best[hand] = most
+    expert.planned_turn, expert.planned_rolls = table.serial, rolls
+
+
+@kernel
+def best_keep(table: Table, me: Monster, expert: Expert) -> int:
+    rolls = min(table.rolls_left, memory.DEEPEST)
+    if expert.planned_turn != table.serial or expert.planned_rolls < rolls:
+        _plan(table, me, expert, rolls)
+    # List the hand's parts, by adding each of its dice to all the parts so far that end in that face.
+    parts, found = expert.parts, 1
+    parts[0] = 0
+    for face in range(FACES):
+        stride = found
+        for index in range(stride * count(table.dice, face)):
+            parts[found] = expert.more[parts[index]][face]
+            found += 1
+    best = parts[found - 1]
+    most = expert.expected[0][best]
+    for index in range(found - 2, -1, -1):
+        if expert.expected[rolls][parts[index]] > most + _TIE:
+            best = parts[index]
+            most = expert.expected[rolls][best]
+    return expert.hands[best]

@@ -1,0 +1,53 @@
+"""Plain Python that fills an `Expert`."""
+
+import base64
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from kotsim.bots import heuristic
+from kotsim.bots.minds import new_mind
+from kotsim.engine.hands import FACE_BITS, FACES
+from kotsim.expert import decisions, memory
+from kotsim.lattice import hands_up_to, lattice
+from kotsim.limits import MAX_DICE
+from kotsim.native.records import address, new_record
+from kotsim.study.model import Card, Rules, Strategy
+from kotsim.vocabulary import Action
+
+DECISIONS = decisions.keep, decisions.yields, decisions.shop, decisions.use
+HELPERS = heuristic.shop, heuristic.use
+"""The entries that the decisions call."""
+STORED_AS = "<f2"
+
+
+@lru_cache(maxsize=4)
+def decoded(weights: str) -> Any:
+    return np.frombuffer(base64.b64decode(weights), STORED_AS).astype(np.float32)
+
+
+def new_expert(strategy: Strategy, rules: Rules, cards: tuple[Card, ...]) -> tuple[memory.Expert, tuple[object, ...]]:
+    """Return the record, and what it points to, which the caller keeps alive."""
+    expert: Any = new_record(memory.Expert)
+    mind = new_mind(Strategy(name=strategy.name), rules, cards)
+    weights = decoded(strategy.network.weights) if strategy.network else np.zeros(0)
+    expert.mind, expert.network = address(mind), weights.ctypes.data
+    expert.shop, expert.use = (entry.address for entry in HELPERS)
+    expert.health_rows[:] = _rows(len(expert.health_rows), rules.health + 2, memory.HEALTHS)
+    expert.distance_rows[:] = _rows(len(expert.distance_rows), rules.points_to_win, memory.DISTANCES)
+
+    def total(action: Action) -> int:
+        return sum(effect.amount * card.copies for card in cards for effect in card.effects if effect.do == action)
+
+    hands = lattice(min(rules.dice + total(Action.EXTRA_DICE) * (1 + total(Action.COPY_CARD)), MAX_DICE))
+    size = len(hands.counts)
+    expert.first_of_size[:] = [hands_up_to(dice - 1) for dice in range(MAX_DICE + 2)]
+    expert.hands[:size] = hands.counts @ (1 << FACE_BITS * np.arange(FACES))
+    expert.more[:size], expert.fewer[:size] = hands.more, hands.fewer
+    return expert, (mind, weights)
+
+
+def _rows(values: int, most: int, rows: int) -> Any:
+    """Spread the values up to `most` over the rows."""
+    return np.minimum(-(-np.arange(values) // -(-most // (rows - 1))), rows - 1)
