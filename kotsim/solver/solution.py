@@ -49,7 +49,7 @@ def solved_duel(rules: Rules) -> Duel:
     duel = _new_duel(rules)
     values = by_position(rules, duel.values)
     if (stored := _stored(rules)) is not None:
-        values.flat = stored
+        values[:] = stored.reshape(values.shape)
         return duel
     values[:] = 0.5
     for leader in reversed(range(rules.points_to_win)):
