@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from kotsim.api import (
         Run,
         Tuned,
+        advise_position,
         check_run,
         compare_variants,
         list_available,
@@ -29,6 +30,7 @@ __all__ = [
     "Run",
     "RunFailed",
     "Tuned",
+    "advise_position",
     "check_run",
     "compare_variants",
     "list_available",

@@ -10,6 +10,7 @@ from typing import Any, Literal, TypedDict, Unpack
 import polars as pl
 import tomlkit
 
+from kotsim.advice.request import advise
 from kotsim.errors import BadInput
 from kotsim.experiments import compare, tournament
 from kotsim.experiments.card_plan import check_study
@@ -182,6 +183,13 @@ def play_scenario(file: File) -> dict[str, Any]:
     if verdict.status == Status.REFUSED:
         raise BadInput(verdict.message)
     return {**verdict.result, "passed": verdict.status == Status.PASSED, "message": verdict.message}
+
+
+def advise_position(
+    file: File, *, strategy: File | None = None, playouts: int | None = None, seed: int | None = None
+) -> dict[str, Any]:
+    """`kotsim advise`: its JSON."""
+    return advise(Path(file), _plain(strategy), _plain(playouts), _plain(seed), Progress())
 
 
 def list_available(what: Literal["cards", "strategies", "weights", "rules", "studies"]) -> pl.DataFrame:

@@ -7,7 +7,21 @@ from typing import Annotated
 import typer
 
 from kotsim import __version__
-from kotsim.cli import cards, check, compare, init, merge, replay, report, run, scenario, tournament, train, tune
+from kotsim.cli import (
+    advise,
+    cards,
+    check,
+    compare,
+    init,
+    merge,
+    replay,
+    report,
+    run,
+    scenario,
+    tournament,
+    train,
+    tune,
+)
 from kotsim.cli import list as list_
 from kotsim.cli.failures import with_plain_failures
 from kotsim.cli.interrupts import ending_on_signals
@@ -24,6 +38,7 @@ _COMMANDS = {
     "check": check,
     "replay": replay,
     "scenario": scenario,
+    "advise": advise,
     "list": list_,
     "init": init,
 }

@@ -8,6 +8,7 @@ from kotsim.native.jit import Entry
 from kotsim.runner.batch import play_batch
 from kotsim.runner.branching import branch_batch
 from kotsim.runner.plan import run_arms
+from kotsim.runner.playouts import PLAYOUT_ENTRIES
 from kotsim.runner.shard import Arm
 from kotsim.scenario.placing import ENTRIES
 from kotsim.solver.solution import solved_duel
@@ -37,4 +38,4 @@ def compile_engine(
 if __name__ == "__main__":
     study = load_study(None, strategies="balanced,random,berserker,careful")
     compile_engine(run_arms(study), lambda: print("Compiling the engine."))
-    compile_entries([play, branch_batch, *ENTRIES], lambda: None)
+    compile_entries([play, branch_batch, *ENTRIES, *PLAYOUT_ENTRIES], lambda: None)

@@ -19,7 +19,16 @@ from kotsim.study.tables import Table, read_table
 from kotsim.study.values import NAME, PATH, word
 from kotsim.vocabulary import Face, Place
 
-__all__ = ["Choice", "Scenario", "ScenarioMonster", "ScenarioTurn", "load_scenario"]
+__all__ = [
+    "Choice",
+    "Scenario",
+    "ScenarioFile",
+    "ScenarioMonster",
+    "ScenarioTurn",
+    "load_scenario",
+    "read_hand",
+    "scenario_of",
+]
 
 _PILES = ("market", "draw_pile", "discard_pile")
 
@@ -71,10 +80,12 @@ class ScenarioFile(Table):
 
 def load_scenario(path: Path) -> Scenario:
     document = read_document(path)
-    where = document.where
-    written = read_table(ScenarioFile, document.table, where)
+    return scenario_of(read_table(ScenarioFile, document.table, document.where), path.parent, document.where)
+
+
+def scenario_of(written: ScenarioFile, folder: Path, where: Where) -> Scenario:
     rules = edit_rules(Rules(), written.rules, where / "rules")
-    deck = load_deck(written.deck, path.parent, where / "deck").edited(written.cards, where / "cards")
+    deck = load_deck(written.deck, folder, where / "deck").edited(written.cards, where / "cards")
     cast = Cast(read_names(written.monsters, where / "monsters"), deck)
     written = _with_ids(written, cast, where)
     market, draw_pile = _deal(written, cast, rules, where)
@@ -122,14 +133,18 @@ def _active_seat(name: str | None, monsters: tuple[ScenarioMonster, ...], cast: 
 
 
 def _read_turn(turn: TurnTable, cast: Cast, rules: Rules, where: Where) -> ScenarioTurn:
-    dice = _read_thrown(turn.dice, rules, where / "dice")
-    if len(dice) > limits.MAX_DICE:
-        raise (where / "dice").refuse(f"a hand has at most {limits.MAX_DICE} dice, not {len(dice)}.")
     return ScenarioTurn(
-        dice=dice,
+        dice=read_hand(turn.dice, rules, where / "dice"),
         throws=_read_thrown(turn.throws, rules, where / "throws"),
         choices=tuple(read_choice(text, cast, where / "choices" / at) for at, text in enumerate(turn.choices)),
     )
+
+
+def read_hand(text: str, rules: Rules, where: Where) -> tuple[Face, ...]:
+    dice = _read_thrown(text, rules, where)
+    if len(dice) > limits.MAX_DICE:
+        raise where.refuse(f"a hand has at most {limits.MAX_DICE} dice, not {len(dice)}.")
+    return dice
 
 
 def _read_thrown(text: str, rules: Rules, where: Where) -> tuple[Face, ...]:

@@ -1,0 +1,55 @@
+"""From a file and options to advice. The engine is loaded only once they have been accepted."""
+
+from pathlib import Path
+from typing import Any
+
+from kotsim import limits
+from kotsim.advice.options import written
+from kotsim.runner.progress import COMPILING, Progress
+from kotsim.study.deck import Deck
+from kotsim.study.files import shipped
+from kotsim.study.messages import Where
+from kotsim.study.situation import load_situation
+from kotsim.study.strategy import load_strategies
+from kotsim.study.values import Whole
+
+DEFAULT_PLAYOUTS = 5_000
+MAX_PLAYOUTS = 1_000_000
+
+
+def advise(
+    path: Path, strategy: str | None, playouts: int | str | None, seed: int | str | None, progress: Progress
+) -> dict[str, Any]:
+    """Return what `--json` prints. None stands for an option's default."""
+    playouts = _whole("--playouts", playouts, Whole(2, MAX_PLAYOUTS), DEFAULT_PLAYOUTS)
+    seed = _whole("--seed", seed, Whole(0, limits.MAX_SEED), 1)
+    situation = load_situation(path)
+    scenario = situation.scenario
+    name = strategy or ("expert" if "expert" in shipped("strategy") else "balanced")
+    deck = Deck({card.id: card for card in scenario.cards}, "")
+    (player,) = load_strategies([name], Path(), Where.option("--strategy"), deck)
+    if scenario.turns:
+        progress.note("The file's [[turns]] are not played. The advice is for the position before them.")
+
+    from kotsim.advice.board import Board
+    from kotsim.advice.trial import weigh
+
+    board = Board(situation, player, seed, lambda: progress.note(COMPILING))
+    board.check_dice(Where(str(path)))
+    weighed = weigh(board, playouts)
+    return {
+        "active": scenario.monsters[scenario.active].name,
+        "dice": written(situation.dice) or None,
+        "rolls_left": situation.rolls_left if situation.dice else None,
+        "strategy": player.name,
+        "seed": seed,
+        "games": board.played,
+        **weighed,
+    }
+
+
+def _whole(option: str, value: int | str | None, allowed: Whole, default: int) -> int:
+    try:
+        return default if value is None else allowed.read(value)
+    except ValueError as error:
+        raise Where.option(option).refuse(str(error)) from None
