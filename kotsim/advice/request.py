@@ -6,9 +6,13 @@ from typing import Any
 from kotsim import limits
 from kotsim.advice.options import written
 from kotsim.runner.progress import COMPILING, Progress
+from kotsim.solver.scope import check_perfect_seats
 from kotsim.study.deck import Deck
-from kotsim.study.files import shipped
+from kotsim.study.load import load_study
 from kotsim.study.messages import Where
+from kotsim.study.model import Strategy
+from kotsim.study.network import training_warnings
+from kotsim.study.scenario import Scenario
 from kotsim.study.situation import load_situation
 from kotsim.study.strategy import load_strategies
 from kotsim.study.values import Whole
@@ -25,9 +29,9 @@ def advise(
     seed = _whole("--seed", seed, Whole(0, limits.MAX_SEED), 1)
     situation = load_situation(path)
     scenario = situation.scenario
-    name = strategy or ("expert" if "expert" in shipped("strategy") else "balanced")
     deck = Deck({card.id: card for card in scenario.cards}, "")
-    (player,) = load_strategies([name], Path(), Where.option("--strategy"), deck)
+    (player,) = load_strategies([strategy or "expert"], Path(), Where.option("--strategy"), deck)
+    _check_player(scenario, player, progress)
     if scenario.turns:
         progress.note("The file's [[turns]] are not played. The advice is for the position before them.")
 
@@ -46,6 +50,18 @@ def advise(
         "games": board.played,
         **weighed,
     }
+
+
+def _check_player(scenario: Scenario, player: Strategy, progress: Progress) -> None:
+    """Refuse a strategy, or warn of it, as a study of the same game would."""
+    players = (len(scenario.monsters),)
+    game = {"players": players, "strategies": (player,), "rules": scenario.rules, "cards": scenario.cards}
+    study = load_study(None).model_copy(update=game)
+    if player.bot == "perfect" and (players != (2,) or any(card.copies for card in scenario.cards)):
+        raise Where.option("--strategy").refuse(f'{player.name} needs a position of two monsters, with deck = "none".')
+    check_perfect_seats(study, Where.option("--strategy"))
+    for warning in training_warnings(study):
+        progress.note(warning)
 
 
 def _whole(option: str, value: int | str | None, allowed: Whole, default: int) -> int:

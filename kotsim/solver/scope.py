@@ -66,6 +66,7 @@ def check_duel(study: Study, who: str, where: Where) -> None:
 
 
 def check_perfect_seats(study: Study, where: Where) -> None:
-    for strategy in (*study.strategies, *(one for each in study.card_values for one in each.strategies)):
-        if strategy.bot == "perfect":
-            check_duel(study, shown(strategy.name), where)
+    for played in study.with_inner_studies():
+        for strategy in played.strategies:
+            if strategy.bot == "perfect":
+                check_duel(played, shown(strategy.name), where)

@@ -229,6 +229,10 @@ class Study(Frozen):
         changes = _NO_EXTRAS | {"strategies": self.ladder, "games": self.ladder_games, "seating": "rotate"}
         return self.model_copy(update=changes) if self.ladder else None
 
+    def with_inner_studies(self) -> list["Study"]:
+        """Return the study, and then those that `run` plays in subfolders."""
+        return [self, *self.card_studies().values(), *filter(None, [self.ladder_study()])]
+
     def varied(self, variant: Variant) -> "Study":
         """Return the study that a variant plays."""
         changes = {key: value for key in VARIED_FIELDS if (value := getattr(variant, key)) is not None}

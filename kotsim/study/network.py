@@ -30,7 +30,7 @@ def read_network(path: Path, where: Where) -> Network:
 
 def training_warnings(study: Study) -> list[str]:
     """Say which strategies play rules that their networks were not trained for."""
-    strategies = [*study.strategies, *(strategy for each in study.card_values for strategy in each.strategies)]
+    strategies = [strategy for each in study.with_inner_studies() for strategy in each.strategies]
     tables = [(strategy, study.rules) for strategy in strategies]
     for variant in study.variants:
         tables += [(strategy, variant.rules or study.rules) for strategy in variant.strategies or study.strategies]

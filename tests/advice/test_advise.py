@@ -115,3 +115,8 @@ def test_the_command_prints_the_same_advice():
 def test_impossible_dice_are_refused(keys, message):
     with pytest.raises(BadInput, match=message):
         advice(keys)
+
+
+def test_the_perfect_player_is_refused_among_cards():
+    with pytest.raises(BadInput, match='deck = "none"'):
+        advice("", strategy="perfect")

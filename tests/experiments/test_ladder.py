@@ -75,6 +75,7 @@ def test_shards_merge_with_their_ladder():
     ("setting", "message"),
     [
         ("ladder=random", "two or more"),
+        ("ladder=random,perfect", "only for two players"),
         ("ladder=random,racer,random", "listed twice"),
         ('card_values=[{strategy="racer",players=5}]', "no table of 5, only 2 and 3"),
     ],
