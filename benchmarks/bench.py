@@ -44,6 +44,7 @@ def main() -> None:
             baselines.append(figures_of(baseline, 4, 3 * options.games)["ns_per_turn"])
             runs.append(figures_of(sys.executable, HERE / "one_worker.py", options.games))
     ratios = [run["ns_per_turn"] / each for run, each in zip(runs, baselines, strict=True)]
+    expert = figures_of(sys.executable, HERE / "one_worker.py", options.games // 30, "strategies=expert")
     plugin = figures_of(sys.executable, HERE / "plugin_cost.py")
     plugin_cost = "{median:.2f} (quartiles {low:.2f} to {high:.2f})".format_map(plugin)
     rows = [
@@ -52,6 +53,7 @@ def main() -> None:
         ["  in baseline turns", f"{median(ratios):.1f} ({min(ratios):.1f} to {max(ratios):.1f})", "at most 8"],
         ["A worker's peak memory", f"{max(run['peak_mb'] for run in runs):.0f} MB", "under 500 MB"],
         ["A plug-in's turn, in built-in turns", plugin_cost, "at most 1.15"],
+        ["A turn of expert, in baseline turns", f"{expert['ns_per_turn'] / median(baselines):.0f}", "at most 400"],
     ]
     if not options.quick:
         cards = figures_of(sys.executable, HERE / "card_cost.py")

@@ -12,9 +12,9 @@ STYLES = ("aggressive", "racer", "king", "shopper")
 HABITS = ("dice_points", "smashes", "energy", "in_tokyo", "purchases")
 
 
-def alone_among(folder: Path, one: str, others: str, players: int) -> kotsim.Run:
+def alone_among(folder: Path, one: str, others: str, players: int, games: int = GAMES) -> kotsim.Run:
     strategies = [one, *[others] * (players - 1)]
-    return kotsim.run_study(games=GAMES, players=players, strategies=strategies, out=folder / "run", overwrite=True)
+    return kotsim.run_study(games=games, players=players, strategies=strategies, out=folder / "run", overwrite=True)
 
 
 def win_rate(run: kotsim.Run) -> str:

@@ -23,6 +23,7 @@ SMALLER = {
     "cards": "--games 300 --workers 1",
     "compare": "--games 60 --workers 1",
     "tournament": "--games 24 --workers 1",
+    "train": "--rounds 2 --workers 1",
     "tune": "--games 20 --generations 1 --confirm 20 --workers 1",
 }
 TESTED_ELSEWHERE = re.compile(r"^(make|pip|uv|dask|sbatch|#SBATCH|\.) |--cluster|\$")
