@@ -7,7 +7,7 @@ import numpy as np
 from kotsim.advice.options import Option
 from kotsim.analysis.counts import Integers
 from kotsim.analysis.intervals import WHOLE_WIN
-from kotsim.engine.hands import hand_of
+from kotsim.engine.hands import faces_in, hand_of
 from kotsim.engine.setup import new_game
 from kotsim.engine.terms import NONE, Move
 from kotsim.engine.turn import play_unwatched
@@ -30,7 +30,7 @@ from kotsim.scenario.position import load_position
 from kotsim.study.messages import Where
 from kotsim.study.model import Strategy
 from kotsim.study.situation import Situation
-from kotsim.vocabulary import Action
+from kotsim.vocabulary import Action, Face
 
 _MOVES = {"": OWN_CHOICE, "pass": NONE, "buy": Move.BUY, "sweep": Move.SWEEP}
 
@@ -63,17 +63,25 @@ class Board:
                 f"{name} has {counted(rolls, 'roll')}, so at most {rolls - 1} can follow the one that is showing."
             )
 
+    def own_keep(self) -> tuple[Face, ...]:
+        """Return the dice that the strategy itself would keep."""
+        self._playouts.kept = self._playouts.move = OWN_CHOICE
+        self._play_batch(0, 1)
+        return tuple(faces_in(self._playouts.kept))
+
     def play(self, option: Option, first: int, count: int) -> tuple[Integers, int]:
         """Return the wins, in sixtieths by seat and playout, and in how many playouts the shop allowed the option."""
         match, playouts = self._match, self._playouts
         playouts.kept, playouts.move = hand_of(option.kept), _MOVES[option.shopping]
         playouts.slot, playouts.moves_made = NONE if option.slot is None else option.slot, 0
-        batches = []
-        for done in range(0, count, BATCH_PLAYOUTS):
-            size = min(BATCH_PLAYOUTS, count - done)
-            played = play_out(match.game, self._start, match.lineup, playouts, first + done, size)
-            match.check(first + done + played)
-            batches.append(np.array(playouts.winners[:size], np.int64))
-        self.played += count
+        starts = range(0, count, BATCH_PLAYOUTS)
+        batches = [self._play_batch(first + done, min(BATCH_PLAYOUTS, count - done)) for done in starts]
         won = np.concatenate(batches) >> np.arange(match.arm.players)[:, None] & 1
         return won * WHOLE_WIN // np.maximum(won.sum(axis=0), 1), int(playouts.moves_made)
+
+    def _play_batch(self, first: int, count: int) -> Integers:
+        """Return each playout's winners, as a set of seats."""
+        match = self._match
+        match.check(first + play_out(match.game, self._start, match.lineup, self._playouts, first, count))
+        self.played += count
+        return np.array(self._playouts.winners[:count], np.int64)

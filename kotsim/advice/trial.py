@@ -22,11 +22,14 @@ def weigh(board: Board, playouts: int) -> dict[str, Any]:
     """Return the rows of `monsters` and `options`. Those rest on playouts from 0, and screening on later ones."""
     scenario = board.situation.scenario
     options = _options(board, playouts)
-    finalists = _screened(board, options, playouts) or [Option("", board.situation.dice)]
+    kept = board.own_keep() if board.situation.rolls_left else None
+    own = next((option for option in options if option.kept == kept), None)
+    finalists = _screened(board, options, own, playouts) or [Option("", board.situation.dice)]
     wins = [(option, board.play(option, 0, playouts)[0]) for option in finalists]
     wins.sort(key=lambda pair: (-pair[1][scenario.active].sum(), -len(pair[0].kept)))
     best = wins[0][1]
     return {
+        "own_choice": own.text if own else None,
         "options_tried": len(options),
         "monsters": [{"name": each.name, **_chance(best[seat])} for seat, each in enumerate(scenario.monsters)],
         "options": _option_rows([(option, won[scenario.active]) for option, won in wins]) if options else [],
@@ -42,8 +45,8 @@ def _options(board: Board, playouts: int) -> list[Option]:
     return allowed if len(allowed) > 1 else []
 
 
-def _screened(board: Board, options: list[Option], playouts: int) -> list[Option]:
-    """Drop the worse half, round by round. Of options that tie, those that leave less to chance stay."""
+def _screened(board: Board, options: list[Option], own: Option | None, playouts: int) -> list[Option]:
+    """Drop the worse half, round by round, but never the strategy's own choice. A tie goes to the larger keep."""
     active, first = board.situation.scenario.active, playouts
     totals = dict.fromkeys(options, 0)
     while len(options) > FINALISTS:
@@ -51,7 +54,7 @@ def _screened(board: Board, options: list[Option], playouts: int) -> list[Option
         for option in options:
             totals[option] += int(board.play(option, first, count)[0][active].sum())
         first += count
-        ranked = sorted(options, key=lambda option: (-totals[option], -len(option.kept)))
+        ranked = sorted(options, key=lambda option: (option != own, -totals[option], -len(option.kept)))
         options = ranked[: max(len(options) // 2, FINALISTS)]
     return options
 

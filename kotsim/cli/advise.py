@@ -65,7 +65,10 @@ def _print_options(advice: dict[str, Any]) -> None:
     print_table(title, ["Option", _CHANCE, "Against the first, in points", "Games"], rows)
     print_line()
     if close := [row["option"] for row in others if row["verdict"] == "undecided"]:
-        print_item("", f"These games cannot tell {first['option']} from {listed(close, 'or')}.")
+        pair = f"{first['option']} from {listed(close, 'or')}"
+        print_item("", f"Allowing for the number of comparisons, these games cannot tell {pair}.")
     else:
         print_item("", f"The first, {first['option']}, is shown to be better than the others here.")
+    if advice["own_choice"]:
+        print_item("", f"Left to itself, {advice['strategy']} would {advice['own_choice']}.")
     print_line()

@@ -19,7 +19,7 @@ from kotsim.runner.batch import Lineup, seat_strategies
 
 BATCH_PLAYOUTS = 512
 OWN_CHOICE = -2
-"""In place of a move: the strategy shops as it likes."""
+"""In place of a keep or a move: the strategy does as it likes."""
 _DECISIONS = len(Decision)
 
 
@@ -31,7 +31,7 @@ class Playouts(Record):
     dice: Int32
     rolls_left: Int32
     # The move on trial.
-    kept: Int32
+    kept: Int32  # OWN_CHOICE is replaced by what the strategy keeps
     move: Int32  # the first in the shop: a `Move`, NONE to pass, or OWN_CHOICE
     slot: Int32
     # The playout at hand.
@@ -55,6 +55,8 @@ def _keep(table: Table, me: Monster, playouts: Playouts) -> int:
     playouts.is_laid = True
     table.rules.rolls -= 1
     table.dice, table.rolls_left = playouts.dice, playouts.rolls_left
+    if playouts.kept == OWN_CHOICE:
+        playouts.kept = _own(table, me, playouts, Decision.KEEP)
     return playouts.kept
 
 

@@ -120,3 +120,8 @@ def test_impossible_dice_are_refused(keys, message):
 def test_the_perfect_player_is_refused_among_cards():
     with pytest.raises(BadInput, match='deck = "none"'):
         advice("", strategy="perfect")
+
+
+def test_the_strategy_s_own_keep_is_measured_however_bad():
+    result = advice('dice = "3 3 3 S S H"\nrolls_left = 1', playouts=200)
+    assert result["own_choice"] == result["options"][-1]["option"] == "keep S S"
