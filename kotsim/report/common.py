@@ -72,14 +72,18 @@ def _card_change(card: Card, printed: Card | None) -> str:
     return " ".join(plain + [f"Now: {card.text}"] * ("effects" in changes))
 
 
+def rules_topic(rules: Rules) -> Topic:
+    rows = _changed_rules(rules)
+    note = f"Rules changed from the printed game: {len(rows) or 'none'}."
+    return Topic("Changed rules", [note], table=Table(["Rule", "Printed", "Study"], rows) if rows else None)
+
+
 def _differences(study: Study) -> list[Topic]:
-    rules = _changed_rules(study.rules)
     has_deck = any(card.copies for card in study.cards)
     cards = _changed_cards(study) if has_deck else []
-    rules_note = f"Rules changed from the printed game: {len(rules) or 'none'}."
     cards_note = f"Cards changed from the printed game: {len(cards) or 'none'}." if has_deck else "There is no deck."
     return [
-        Topic("Changed rules", [rules_note], table=Table(["Rule", "Printed", "Study"], rules) if rules else None),
+        rules_topic(study.rules),
         Topic("Changed cards", [cards_note], table=Table(["Card", "Change"], cards) if cards else None),
     ]
 

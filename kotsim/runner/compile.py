@@ -7,11 +7,11 @@ from kotsim.engine.turn import play, play_unwatched
 from kotsim.native.jit import Entry
 from kotsim.runner.batch import play_batch
 from kotsim.runner.branching import branch_batch
+from kotsim.runner.match import Match
 from kotsim.runner.plan import run_arms
 from kotsim.runner.playouts import PLAYOUT_ENTRIES
 from kotsim.runner.shard import Arm
 from kotsim.scenario.placing import ENTRIES
-from kotsim.solver.solution import solved_duel
 from kotsim.study.load import load_study
 
 
@@ -31,8 +31,9 @@ def compile_engine(
     plugins = [entry for own, _ in entries for entry in own]
     bots = [entry for _, inherited in entries for entry in inherited]
     compile_entries([*plugins, play if watched else play_unwatched, play_batch, *also, *bots], announce)
-    for rules in {arm.rules for arm in arms if any(each.bot == "perfect" for each in arm.strategies)}:
-        solved_duel(rules)
+    for arm in arms:
+        if any(strategy.bot == "perfect" for strategy in arm.strategies):
+            Match(arm)  # solves the duel, which the workers then read from the cache
 
 
 if __name__ == "__main__":

@@ -7,7 +7,9 @@ from kotsim.plugins.seating import SeatedPlugin
 from kotsim.study.values import word
 
 
-def describe_fault(fault: Fault, strategy: str, game: int, seated: SeatedPlugin | None) -> str:
+def describe_fault(fault: Fault, strategy: str, game: int | None, seated: SeatedPlugin | None) -> str:
+    """`game` is None for a question from the solver."""
+    when = "when the solver asked it" if game is None else f"in game {game}, turn {fault.turn}"
     decision = Decision(fault.decision)
     place = failure = quote = ""
     if seated and decision in seated.plugin.entries:
@@ -15,7 +17,7 @@ def describe_fault(fault: Fault, strategy: str, game: int, seated: SeatedPlugin 
         place, quote = f"{seated.plugin.source.place(line)}: ", seated.plugin.source.quote(line)
     return (
         f"{place}The strategy {strategy} {'failed' if failure else 'made an illegal choice'} "
-        f"in game {game}, turn {fault.turn}, seat {fault.seat}: "
+        f"{when}, seat {fault.seat}: "
         f"its decision `{word(decision)}` {failure or _problem(fault, decision)}.{quote}"
     )
 

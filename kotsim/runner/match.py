@@ -8,6 +8,7 @@ from kotsim.native.records import new_record
 from kotsim.runner.batch import Lineup, Rows, play_batch
 from kotsim.runner.faults import describe_fault
 from kotsim.runner.shard import Arm
+from kotsim.solver.replies import aim_perfect
 from kotsim.store.tables import game_number
 
 
@@ -18,6 +19,7 @@ class Match:
         """By the engine's index."""
         self.game = new_game(arm.rules, arm.cards, arm.players)
         self.bots = [new_bot(strategy, arm.rules, arm.cards) for strategy in arm.strategies]
+        self.replies = aim_perfect(arm.rules, arm.strategies, self.bots)
         self.rows = new_record(Rows)
         self.lineup = lineup = new_record(Lineup)
         lineup.seed, lineup.games_per_deal = arm.seed, arm.games_per_deal

@@ -2,7 +2,7 @@
 
 from math import comb
 
-from kotsim.limits import MAX_SOLVED_DICE, MAX_SOLVED_POSITIONS
+from kotsim.limits import MAX_SOLVED_DICE, MAX_SOLVED_MOVES, MAX_SOLVED_POSITIONS
 from kotsim.study.messages import Where, listed, shown
 from kotsim.study.model import Rules, Study
 from kotsim.vocabulary import Face
@@ -19,6 +19,12 @@ def _work(rules: Rules) -> int:
     return positions(rules) * comb(rules.dice + len(Face), len(Face)) * rules.rolls
 
 
+def _is_too_large(rules: Rules) -> bool:
+    moves = 6 * rules.health**2 * comb(rules.dice + len(Face) - 1, rules.dice)  # from one score, with either mover
+    fits = positions(rules) <= MAX_SOLVED_POSITIONS and moves <= MAX_SOLVED_MOVES
+    return not fits or _work(rules) > _MOST_WORK * _work(Rules())
+
+
 def _tokyo_pays(rules: Rules) -> bool:
     return bool(rules.enter_points and rules.hold_points and not rules.two_player_variant)
 
@@ -33,7 +39,7 @@ def _must_end(rules: Rules) -> bool:
 def _obstacle(rules: Rules) -> str:
     if rules.dice > MAX_SOLVED_DICE:
         return f"rules.dice is {rules.dice}, and it takes at most {MAX_SOLVED_DICE}."
-    if positions(rules) > MAX_SOLVED_POSITIONS or _work(rules) > _MOST_WORK * _work(Rules()):
+    if _is_too_large(rules):
         return (
             f"their {positions(rules):,} positions, with {rules.dice} dice and {rules.rolls} rolls, are too much work."
             " Lower rules.health, rules.points_to_win, rules.dice or rules.rolls."

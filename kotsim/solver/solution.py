@@ -1,32 +1,20 @@
 """The value of every position under some rules: solved once, and then read from the user's cache."""
 
-import hashlib
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from kotsim.engine.hands import FACE_BITS
 from kotsim.engine.setup import new_game
-from kotsim.errors import BadInput, RunFailed
+from kotsim.errors import BadInput
 from kotsim.lattice import hands_up_to, lattice
-from kotsim.native.cache import digest_of, writable_folder
 from kotsim.native.records import new_record
 from kotsim.solver.compiled import perfect
 from kotsim.solver.compiled.duel import ENDS, HOLDERS, NOBODY, WON, Duel
 from kotsim.solver.keeping import Reals, face_chances, roll_chances
+from kotsim.solver.saved import load, save
 from kotsim.solver.scope import positions
-from kotsim.store.files import write_atomically
 from kotsim.study.model import Rules
-from kotsim.versions import RULES_VERSION
-
-SOLVING = "Solving the duel. Later runs with these rules skip it."
-_NO_PART_OF_VALUES = {
-    *("start_energy", "start_points", "bay", "bay_closing"),
-    *("win_check", "market_size", "sweep_cost", "turn_limit"),
-}
-_SEAL_SIZE = hashlib.sha256().digest_size
 
 
 def by_position(rules: Rules, numbers: Any) -> Reals:
@@ -40,16 +28,11 @@ def opening(rules: Rules) -> tuple[int, ...]:
     return *rules.start_points[:2], NOBODY, rules.health - 1, rules.health - 1
 
 
-def is_solved(rules: Rules) -> bool:
-    return _stored(rules) is not None
-
-
 def solved_duel(rules: Rules) -> Duel:
     """Return a record of one's own, since planning a turn writes in it."""
-    duel = _new_duel(rules)
+    duel = new_duel(rules)
     values = by_position(rules, duel.values)
-    if (stored := _stored(rules)) is not None:
-        values[:] = stored.reshape(values.shape)
+    if load(rules, "", [values]):
         return duel
     values[:] = 0.5
     for leader in reversed(range(rules.points_to_win)):
@@ -57,13 +40,11 @@ def solved_duel(rules: Rules) -> Duel:
             if not perfect.solve_score(duel, leader, trailer):
                 raise BadInput("rules: the solver cannot solve these rules: games could last until rules.turn_limit.")
     duel.planned = 0
-    if file := _file_of(rules):
-        with suppress(RunFailed):  # The next run solves it again.
-            write_atomically(file, hashlib.sha256(values.tobytes()).digest() + values.tobytes())
+    save(rules, "", [values])
     return duel
 
 
-def _new_duel(rules: Rules) -> Duel:
+def new_duel(rules: Rules) -> Duel:
     duel, hands = new_record(Duel), lattice(rules.dice)
     duel.rules = new_game(rules, (), 2).table.rules
     duel.first_full, duel.hand_count = hands_up_to(rules.dice - 1), hands_up_to(rules.dice)
@@ -72,22 +53,5 @@ def _new_duel(rules: Rules) -> Duel:
     fields.more[: duel.hand_count], fields.fewer[: duel.hand_count] = hands.more, hands.fewer
     fields.face_chance[:] = face_chances(rules.faces)
     fields.first_roll[: duel.hand_count] = roll_chances(hands.counts, rules.faces)
-    duel.values[WON] = 1
+    duel.values[WON] = duel.own_values[WON] = 1
     return duel
-
-
-def _file_of(rules: Rules) -> Path | None:
-    """The name covers the rules, their version and the solver's own code."""
-    key = f"{RULES_VERSION} {digest_of(perfect.__name__)} {rules.model_dump_json(exclude=_NO_PART_OF_VALUES)}"
-    folder = writable_folder("solved")
-    return folder and folder / hashlib.sha256(key.encode() + Path(__file__).read_bytes()).hexdigest()[:20]
-
-
-def _stored(rules: Rules) -> Reals | None:
-    file = _file_of(rules)
-    try:
-        content = file.read_bytes() if file else b""
-    except OSError:
-        return None
-    seal, values = content[:_SEAL_SIZE], content[_SEAL_SIZE:]
-    return np.frombuffer(values) if hashlib.sha256(values).digest() == seal else None

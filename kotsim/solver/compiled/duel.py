@@ -10,7 +10,7 @@ from kotsim.engine.hands import FACES, count, number_points
 from kotsim.engine.state import Rules
 from kotsim.limits import MAX_ROLLS, MAX_SOLVED_HANDS, MAX_SOLVED_POSITIONS
 from kotsim.native.jit import inline_kernel, kernel
-from kotsim.native.records import Int32, Int64, Real, Record
+from kotsim.native.records import Flag, Int32, Int64, Real, Record
 from kotsim.vocabulary import Face
 
 # Who holds Tokyo. Unless points are scored, a turn leads only to earlier ones, so this is the order to solve them in.
@@ -21,6 +21,7 @@ LOST, WON = range(2)
 ENDS = 2
 
 ByHand = Annotated[list[Real], MAX_SOLVED_HANDS]
+ByPosition = Annotated[list[Real], ENDS + MAX_SOLVED_POSITIONS]
 Neighbours = Annotated[list[list[Int32]], MAX_SOLVED_HANDS, FACES]
 
 
@@ -48,7 +49,12 @@ class Duel(Record):
     keeping: Annotated[list[list[Real]], MAX_ROLLS, MAX_SOLVED_HANDS]  # with exactly these dice kept
     best: Annotated[list[list[Real]], MAX_ROLLS, MAX_SOLVED_HANDS]  # with the best part of them kept
     # The mover's chance to win, by position.
-    values: Annotated[list[Real], ENDS + MAX_SOLVED_POSITIONS]
+    values: ByPosition
+    replies: Annotated[list[Int64], 2]  # by seat: the address of a record with the best reply to a known rival, or 0
+    # In such a record, `values` are for the rival's turns alone.
+    knows_rival: Flag
+    own_values: ByPosition
+    rival_yields: Annotated[list[Flag], ENDS + MAX_SOLVED_POSITIONS]  # by the position once the dice are resolved
 
 
 @kernel
@@ -64,6 +70,12 @@ def go_to(duel: Duel, position: int) -> None:
     rest, at.health = rest // rules.health, rest % rules.health + 1
     rest, at.holder = rest // HOLDERS, rest % HOLDERS
     at.points, at.rival_points = rest // rules.points_to_win, rest % rules.points_to_win
+
+
+@kernel
+def lowest_health(rules: Rules, holder: int) -> int:
+    """Unless entering takes a smash, an empty Tokyo is left behind in the first turn, before anyone is hurt."""
+    return rules.health if holder == NOBODY and not rules.enter_needs_smash else 1
 
 
 @inline_kernel

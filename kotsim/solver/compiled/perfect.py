@@ -11,16 +11,17 @@ from kotsim.solver.compiled.duel import (
     MOVER,
     NOBODY,
     RIVAL,
-    WON,
     Duel,
+    after_dice,
     go_to,
+    lowest_health,
     may_yield,
     number_of,
     pass_dice,
     successor,
 )
 
-_SETTLED = 1e-10
+SETTLED = 1e-10
 """The change in a sweep below which values count as final."""
 _duel_at = record_at(Duel)
 
@@ -40,7 +41,11 @@ def plan_turn(duel: Duel, position: int) -> float:
         dice = duel.hands[hand]
         rivals = duel.values[successor(duel, dice, False)]
         if may_yield(duel, dice):
-            rivals = larger(rivals, duel.values[successor(duel, dice, True)])
+            left = duel.values[successor(duel, dice, True)]
+            if not duel.knows_rival:
+                rivals = larger(rivals, left)
+            elif _is_known_to_yield(duel, dice):
+                rivals = left
         duel.best[0][hand] = 1 - rivals
     for rolls in range(1, duel.rules.rolls):
         _add_roll(duel, rolls)
@@ -48,6 +53,13 @@ def plan_turn(duel: Duel, position: int) -> float:
     for hand in range(duel.first_full, duel.hand_count):
         value += duel.first_roll[hand] * duel.best[duel.rules.rolls - 1][hand]
     return value
+
+
+@kernel
+def _is_known_to_yield(duel: Duel, dice: int) -> bool:
+    points, health, rival_health = after_dice(duel, dice)
+    points = min(points, duel.rules.points_to_win - 1)  # with more, the answer changes nothing
+    return duel.rival_yields[number_of(duel.rules, points, duel.at.rival_points, RIVAL, health, rival_health)]
 
 
 @kernel
@@ -80,7 +92,7 @@ def solve_score(duel: Duel, leader: int, trailer: int) -> int:
             for side in range(1 + (leader != trailer)):
                 points = trailer if side else leader
                 change = larger(change, _sweep(duel, points, leader + trailer - points, holder))
-        if change < _SETTLED:
+        if change < SETTLED:
             return 1
     return 0
 
@@ -89,8 +101,7 @@ def solve_score(duel: Duel, leader: int, trailer: int) -> int:
 def _sweep(duel: Duel, points: int, rival_points: int, holder: int) -> float:
     """Improve the values for every health, the lowest first, and return the largest change."""
     rules, change = duel.rules, 0.0
-    # An empty Tokyo is then left behind in the first turn, before anyone is hurt.
-    lowest = rules.health if holder == NOBODY and not rules.enter_needs_smash else 1
+    lowest = lowest_health(rules, holder)
     for health in range(lowest, rules.health + 1):
         for rival_health in range(lowest, rules.health + 1):
             position = number_of(rules, points, rival_points, holder, health, rival_health)
@@ -125,9 +136,15 @@ def _best_keep(duel: Duel, hand: int, rolls: int) -> int:
     return hand
 
 
+@kernel
+def _duel_of(mind: PerfectMind, me: Monster) -> Duel:
+    reply = _duel_at(mind.duel).replies[me.seat]
+    return _duel_at(reply if reply else mind.duel)
+
+
 @entry
 def keeps_perfectly(table: Table, me: Monster, mind: PerfectMind) -> int:
-    duel, rival = _duel_at(mind.duel), table.monsters[1 - me.seat]
+    duel, rival = _duel_of(mind, me), table.monsters[1 - me.seat]
     if me.points >= duel.rules.points_to_win:
         return table.dice
     holder = MOVER if in_tokyo(me) else RIVAL if in_tokyo(rival) else NOBODY
@@ -139,8 +156,10 @@ def keeps_perfectly(table: Table, me: Monster, mind: PerfectMind) -> int:
 
 @entry
 def yields_perfectly(table: Table, me: Monster, mind: PerfectMind) -> int:
-    duel, mover = _duel_at(mind.duel), table.monsters[table.active]
+    duel, mover = _duel_of(mind, me), table.monsters[table.active]
     rules = duel.rules
     staying = pass_dice(rules, mover.points, me.points, RIVAL, mover.health, me.health)
     leaving = pass_dice(rules, mover.points + rules.enter_points, me.points, MOVER, mover.health, me.health)
-    return staying != WON and duel.values[leaving] > duel.values[staying]
+    if duel.knows_rival:
+        return duel.own_values[leaving] > duel.own_values[staying]
+    return duel.values[leaving] > duel.values[staying]

@@ -1,0 +1,90 @@
+"""The exact odds of a goal, when the dice are kept as well as they can be. It needs only numpy."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kotsim.lattice import Integers, hands_up_to, lattice
+from kotsim.solver.keeping import Reals, keep_worths, roll_chances
+from kotsim.study.dice import read_faces
+from kotsim.study.messages import Where, unknown
+from kotsim.study.model import Rules
+from kotsim.study.values import word
+from kotsim.vocabulary import Face
+
+_GOAL = Where.option("GOAL")
+_TIE_DIGITS = 12
+_KEEPS_LISTED = 5
+
+
+@dataclass(frozen=True)
+class Goal:
+    name: str
+    meaning: str
+    measure: Callable[[Integers, Rules], Any]
+    """Of final hands, given as counts of their faces."""
+    is_pattern: bool = False
+    """It is met or not, so its expected value is its chance."""
+
+
+def _points(counts: Integers, rules: Rules) -> Any:
+    numbers = counts[:, : Face.HEART]
+    triple = 1 if rules.triple_score == "flat" else np.arange(1, 4)
+    return np.where(numbers >= 3, triple + numbers - 3, 0).sum(axis=1)
+
+
+def _counting(face: Face, meaning: str) -> Goal:
+    return Goal(word(face), meaning, lambda counts, _: counts[:, face])
+
+
+_GOALS = {
+    goal.name: goal
+    for goal in (
+        Goal("points", "points", _points),
+        *map(_counting, Face, ("1s", "2s", "3s", "hearts", "energy", "smashes")),
+        Goal("faces", "different faces", lambda counts, _: (counts > 0).sum(axis=1)),
+        Goal("all-faces", "all six faces", lambda counts, _: counts.all(axis=1), is_pattern=True),
+        Goal("triple", "three of a number", lambda counts, rules: _points(counts, rules) > 0, is_pattern=True),
+    )
+}
+_ALIASES = {"smashes": "smash", "hearts": "heart", "ones": "1", "twos": "2", "threes": "3", "all-six": "all-faces"}
+
+
+def read_goal(text: str) -> Goal:
+    if len(text.split()) > 1:
+        faces = sorted(read_faces(text, _GOAL))
+        wanted, name = np.bincount(faces, minlength=len(Face)), " ".join(map(word, faces))
+        return Goal(name, name, lambda counts, _: (counts >= wanted).all(axis=1), is_pattern=True)
+    name = text.strip().lower().replace("_", "-")
+    if goal := _GOALS.get(_ALIASES.get(name, name)):
+        return goal
+    raise _GOAL.refuse(f'{unknown("goal", text, _GOALS)} Or write the dice that you want, such as "1 1 1".')
+
+
+def odds(goal: Goal, rules: Rules, hand: tuple[Face, ...] = ()) -> dict[str, Any]:
+    """`rules.rolls` counts the roll that `hand` shows. Each figure has the keeps that are best for it alone."""
+    counts = lattice(rules.dice).counts
+    measures = goal.measure(counts, rules).astype(int)
+    possible = roll_chances(counts, rules.faces) > 0
+    most = max(measures[possible].max(), goal.is_pattern)
+    finals = np.column_stack([measures, measures[:, None] >= np.arange(most + 1)])
+    worths = keep_worths(finals, rules.dice, rules.rolls - bool(hand), rules.faces)
+    result = {"goal": goal.name, "dice": rules.dice, "rolls": rules.rolls, "hand": list(map(word, hand)) or None}
+    if not hand:
+        return result | _figures(worths[0]) | {"keep": None, "keep_for_at_least": None, "keeps": []}
+
+    showing = np.bincount(hand, minlength=len(Face))
+    parts = np.flatnonzero((counts <= showing).all(axis=1))[::-1]  # the most dice first, so that they win ties
+    parts = parts[:1] if rules.rolls == 1 else parts
+    options = np.where(parts[:, None] >= hands_up_to(rules.dice - 1), finals[parts], worths[parts])
+    ranks = np.argsort(-options.round(_TIE_DIGITS), axis=0, kind="stable")
+    kept = [[word(face) for face in Face for _ in range(counts[part, face])] for part in parts]
+    keeps = [{"keep": " ".join(kept[rank]), "expected": float(options[rank, 0])} for rank in ranks[:_KEEPS_LISTED, 0]]
+    best, *for_at_least = (kept[rank] for rank in ranks[0])
+    return result | _figures(options.max(axis=0)) | {"keep": best, "keep_for_at_least": for_at_least, "keeps": keeps}
+
+
+def _figures(worths: Reals) -> dict[str, Any]:
+    return {"expected": float(worths[0]), "at_least": [1.0, *worths[2:].clip(0, 1).tolist()]}
