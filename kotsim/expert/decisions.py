@@ -1,5 +1,7 @@
 """The decisions of `expert`. Abilities, sweeps and sure things are left to the heuristic bot."""
 
+from kotsim.bots.card_worth import card_worth
+from kotsim.bots.stakes import turns_left
 from kotsim.bots.sure_buys import first_of_winning_set
 from kotsim.engine.powers import carries
 from kotsim.engine.state import Monster, Table
@@ -36,6 +38,15 @@ def _can_be_sketched(table: Table, me: Monster, expert: Expert, choice: int) -> 
     return not (pays or carries(table.cards[option.card], Action.COPY_CARD))
 
 
+@kernel
+def _only_harms(table: Table, me: Monster, expert: Expert, card: int) -> bool:
+    """The network's errors can make a small loss look like a gain, so it is not asked about such a card."""
+    mind = mind_for(expert, table.living)
+    if mind.cards[card].points > 0 or mind.cards[card].others_hit > 0:
+        return False
+    return card_worth(table, me, mind, card, turns_left(table, me, mind)) < 0
+
+
 @entry
 def shop(table: Table, me: Monster, expert: Expert) -> int:
     usual = call(expert.shop, table, me, expert.mind)
@@ -47,8 +58,9 @@ def shop(table: Table, me: Monster, expert: Expert) -> int:
     draw(table, sketch)
     best, most = NONE, chance(table, expert, sketch, me.seat) + _DOUBT * (usual == NONE)
     for index in range(table.option_count):
-        if _can_be_sketched(table, me, expert, index):
-            sketch_purchase(table, sketch, me, table.options[index].card, table.options[index].price)
+        option = table.options[index]
+        if _can_be_sketched(table, me, expert, index) and not _only_harms(table, me, expert, option.card):
+            sketch_purchase(table, sketch, me, option.card, option.price)
             survives = sketch.health[me.seat] > me.poison
             value = survives * (chance(table, expert, sketch, me.seat) + _DOUBT * (usual == index))
             if value > most:

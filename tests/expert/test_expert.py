@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from playing import new_match
+from playing import new_match, play
 from typer.testing import CliRunner
 
 from kotsim.cli import app
@@ -50,8 +50,11 @@ def test_it_judges_a_home_made_card_by_its_effects():
         return f'cards.{name}={{cost=2, kind="discard", copies=10, effects=[{{do="{action}", amount=4}}]}}'
 
     match = new_match("expert", 3, card("good", "gain_points"), card("bad", "lose_points"))
-    bought = [match.cards[index].id for index in play_columns(match, 0, 300)["card"]]
-    assert bought.count("good") > 300 and bought.count("bad") < 10
+    play(match, 300)
+    counts = {card.id: count for card, count in zip(match.cards, match.game.counts, strict=False) if count.seen}
+    # `affordable` counts games, in each of which several copies may come up.
+    assert counts["good"].bought > counts["good"].affordable > 150
+    assert counts["bad"].bought == 0 and counts["bad"].affordable > 150
 
 
 @pytest.mark.parametrize(
