@@ -6,12 +6,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from playing import new_match, play
+from playing import new_match, play, watch
 
 import kotsim.bots
+from kotsim.engine.hands import faces_in
+from kotsim.engine.terms import Event
 from kotsim.runner.games import play_columns, play_shard
 from kotsim.runner.shard import Shard
 from kotsim.study.weights import Weights
+from kotsim.vocabulary import Face
 
 
 @pytest.mark.parametrize(("players", "least"), [(2, 0.65), (4, 0.45)])
@@ -90,3 +93,15 @@ def test_the_bots_read_no_card_id():
     source = source.replace("check_card_ids(plugin.source, plugin.names, [card.id for card in cards])", "")
     assert not ids & set(re.findall(r"\w+", source))
     assert not re.findall(r"\.(?:id|key|aliases)\b|card\.name", source)
+
+
+@pytest.mark.parametrize("setting", ["deck=none", "rules.market_size=0"])
+def test_it_keeps_no_energy_where_there_is_nothing_to_buy(setting):
+    match, kept = new_match("balanced", 3, setting), []
+
+    def note(event, _seat, hand, _b):
+        if event == Event.KEEP and hand != match.game.table.dice:  # all are kept when they win
+            kept.extend(faces_in(hand))
+
+    watch(match, 30, note)
+    assert Face.SMASH in kept and Face.ENERGY not in kept
