@@ -1,6 +1,6 @@
 """`kotsim odds`."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -8,7 +8,6 @@ from kotsim.cli import options
 from kotsim.cli.output import print_json, print_line, print_table
 from kotsim.limits import MAX_ROLLS, MAX_SOLVED_DICE
 from kotsim.report.wording import counted
-from kotsim.solver.odds import Goal, odds, read_goal
 from kotsim.study.dice import read_faces
 from kotsim.study.messages import Where
 from kotsim.study.model import Rules
@@ -17,6 +16,9 @@ from kotsim.study.rules import edit_rules
 from kotsim.study.tables import read_value
 from kotsim.study.values import Whole, word
 from kotsim.vocabulary import Face
+
+if TYPE_CHECKING:
+    from kotsim.solver.odds import Goal
 
 _DICE_RULES = {"dice", "rolls", "faces", "triple_score"}
 
@@ -49,6 +51,8 @@ def command(
       kotsim odds points --hand "1 1 1 1 3 3"
       kotsim odds "1 1 1" --dice 7 --rolls 4
     """
+    from kotsim.solver.odds import odds, read_goal
+
     aim = read_goal(goal)
     changes = _changed_rules(sets or [])
     rules = edit_rules(Rules(), changes, SET / "rules")
@@ -90,7 +94,7 @@ def _chance(chance: float) -> str:
     return f"{chance:.4%}" if chance >= 1e-6 or not chance else "below 0.0001%"
 
 
-def _print_odds(goal: Goal, result: dict[str, Any]) -> None:
+def _print_odds(goal: "Goal", result: dict[str, Any]) -> None:
     figure = _chance if goal.is_pattern else "{:.6f}".format
     heading = "Chance" if goal.is_pattern else "Expected"
     if result["hand"]:
