@@ -32,7 +32,7 @@ def figures_of(*command: object) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=300_000, help="for each timing")
+    parser.add_argument("--games", type=int, default=200_000, help="for each timing")
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--quick", action="store_true", help="leave out what takes minutes")
     options = parser.parse_args()
