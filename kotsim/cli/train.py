@@ -11,7 +11,7 @@ from kotsim.cli.output import print_json, print_line
 from kotsim.errors import BadInput
 from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import visible_progress
-from kotsim.store.files import write_atomically
+from kotsim.store.files import file_in_the_way, write_together
 from kotsim.study.load import load_study
 
 
@@ -41,15 +41,14 @@ def command(
     for path in (file, network_file):
         if path.is_dir() or (path.exists() and not overwrite):
             raise BadInput(f"--out: {path} exists. Name a new file, or pass --overwrite.")
-    if not next(folder for folder in file.absolute().parents if folder.exists()).is_dir():
+    if file_in_the_way(file.absolute().parent):
         raise BadInput(f"--out: a file is in the way of {file}.")
     from kotsim.expert.training import train
 
     network = train(study, rounds, workers or available_cores(), visible_progress())
     description = f"Looks ahead with a network trained on the study {study.name}: seed {study.seed}, {rounds} rounds."
     strategy = {"description": description, "bot": "expert", "network": network_file.name}
-    write_atomically(network_file, network.model_dump_json().encode() + b"\n")
-    write_atomically(file, tomlkit.dumps(strategy).encode())
+    write_together({network_file: network.model_dump_json().encode() + b"\n", file: tomlkit.dumps(strategy).encode()})
     if as_json:
         print_json({"out": str(file), "network": str(network_file)})
     else:

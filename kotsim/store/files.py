@@ -33,6 +33,12 @@ def part_name(arm: int, players: int, first: int) -> str:
     return f"a{arm:04d}-p{players}-{first:010d}.parquet"
 
 
+def file_in_the_way(folder: Path) -> Path | None:
+    """Return what keeps a folder from being made, if anything does."""
+    nearest = next(path for path in (folder, *folder.parents) if path.exists() or path.is_symlink())
+    return None if nearest.is_dir() else nearest
+
+
 def write_atomically(path: Path, content: bytes, *, durable: bool = False) -> None:
     write_together({path: content}, durable=durable)
 

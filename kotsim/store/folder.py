@@ -14,6 +14,7 @@ from kotsim.store.files import (
     PART_NAME,
     REPORT_FILES,
     UNFINISHED_NAME,
+    file_in_the_way,
 )
 from kotsim.store.identity import run_identity, settings_digest
 from kotsim.store.manifest import Manifest, has_manifest, read_manifest
@@ -174,8 +175,7 @@ def _refuse_foreign(folder: Path, foreign: list[Path]) -> None:
 
 
 def refuse_file_in_the_way(folder: Path) -> None:
-    nearest = next(path for path in (folder, *folder.parents) if path.exists() or path.is_symlink())
-    if not nearest.is_dir():
+    if nearest := file_in_the_way(folder):
         raise BadInput(f"--out: {nearest} is a file, and a run needs a folder.")
 
 

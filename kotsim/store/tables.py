@@ -13,10 +13,3 @@ _ARM_STEP = 10**11
 def game_number(players: int, arm: int, index: int) -> int:
     """Return a game's `game` column, which reads in decimal as arm, table size and index: 40000000017."""
     return arm * _ARM_STEP + players * _TABLE_SIZE_STEP + index
-
-
-def split_game_number(game: int) -> tuple[int, int, int]:
-    """Return the table size, arm and index that `game_number` was given."""
-    arm, rest = divmod(game, _ARM_STEP)
-    players, index = divmod(rest, _TABLE_SIZE_STEP)
-    return players, arm, index

@@ -7,7 +7,7 @@ from kotsim.errors import BadInput
 from kotsim.limits import MAX_GAMES
 from kotsim.report.wording import counted
 from kotsim.runner.progress import Progress
-from kotsim.store.files import write_atomically
+from kotsim.store.files import file_in_the_way, write_atomically
 from kotsim.study.deck import Deck
 from kotsim.study.files import locate
 from kotsim.study.messages import Where
@@ -47,8 +47,7 @@ def claim_file(out: Path | None, original: Path, overwrite: bool) -> Path:
         raise BadInput(f"--out: {file} is the strategy to tune, and a search may find nothing better. Name a new file.")
     if file.exists() and not overwrite:
         raise BadInput(f"--out: {file} exists. Name a new file, or pass --overwrite.")
-    nearest = next(folder for folder in file.absolute().parents if folder.exists())
-    if not nearest.is_dir():
+    if nearest := file_in_the_way(file.absolute().parent):
         raise BadInput(f"--out: {nearest} is a file, so {file} cannot be written.")
     return file
 
