@@ -1,0 +1,17 @@
+"""A change that raises no version alters no game, so a stored run can still be extended and replayed."""
+
+import json
+
+import pytest
+from signature import RECORD, SERIES, VERSIONS, signature_of
+
+RECORDED = json.loads(RECORD.read_text())
+
+
+def test_the_record_is_of_these_versions():
+    assert RECORDED["versions"] == VERSIONS, "run `python tests/signature.py`"
+
+
+@pytest.mark.parametrize("name", SERIES)
+def test_seeded_games_are_unchanged(name):
+    assert signature_of(name) == RECORDED["games"][name]

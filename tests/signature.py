@@ -1,0 +1,65 @@
+"""Digests of all that is stored of some seeded games. `python tests/signature.py` records them afresh.
+
+They are a record and no proof: other tests show that the games are right, and these that they have not changed.
+"""
+
+import hashlib
+import json
+from pathlib import Path
+
+from kotsim.runner.branches import play_branches
+from kotsim.runner.games import play_shard
+from kotsim.runner.plan import run_arms
+from kotsim.runner.shard import Shard, Trial
+from kotsim.study.load import load_study
+from kotsim.versions import BOTS_VERSION, RULES_VERSION
+
+RECORD = Path(__file__).parent / "fixtures" / "signature.json"
+VERSIONS = {"rules": RULES_VERSION, "bots": BOTS_VERSION}
+
+_STYLES = "aggressive,racer,shopper,balanced"
+_HOUSE_RULES = ("rolls=5", "dice=8", "market_size=5", "sweep_cost=1", "health=14", 'triple_score="flat"')
+_FIRST_EDITION = ("enter_needs_smash=true", 'bay_closing="promote"', 'win_check="own_turn_end"')
+
+
+def _rules(*settings):
+    return [f"rules.{setting}" for setting in settings]
+
+
+# By name: games, players, strategies and settings.
+SERIES = {
+    **{f"balanced at {players}": (40_000, players, "balanced", []) for players in range(2, 7)},
+    "styles": (20_000, 4, _STYLES, []),
+    "yardsticks": (20_000, 5, "random,berserker,careful,balanced", []),
+    "careful without cards": (20_000, 4, "careful", ['deck="none"']),
+    "rich": (20_000, 4, _STYLES, _rules("start_energy=25", "points_to_win=30")),
+    "rich at random": (10_000, 6, "random,balanced", _rules("start_energy=40")),
+    "house rules": (10_000, 3, "balanced", _rules(*_HOUSE_RULES)),
+    "first edition": (10_000, 6, "balanced", _rules(*_FIRST_EDITION)),
+    "duel for energy": (10_000, 2, "balanced", _rules("two_player_variant=true", "start_points=[0, 3]")),
+    "odd dice": (10_000, 4, "balanced", _rules('faces=["1", "3", "3", "smash", "energy", "heart", "smash"]', "dice=4")),
+    "cut short": (5_000, 5, "balanced", _rules("turn_limit=12", "rolls=1", "bay=false")),
+    "expert": (1_000, 3, "expert,balanced", []),
+    "perfect": (5_000, 2, "perfect,balanced", ['deck="none"']),
+    "card study": (5_000, 4, "balanced", []),
+}
+_TRIALS = (
+    *(Trial(2_000, card=card, prices=(5, 0, 9)) for card in ("mimic", "extra_head", "jets", "energize")),
+    Trial(1_000, gift="energy"),
+)
+
+
+def signature_of(name):
+    games, players, strategies, sets = SERIES[name]
+    (arm,) = run_arms(load_study(None, strategies=strategies, players=str(players), sets=sets))
+    tables = play_branches(Shard(arm, 0, games, _TRIALS)) if name == "card study" else play_shard(Shard(arm, 0, games))
+    return hashlib.sha256("".join(tables[table].write_csv() for table in sorted(tables)).encode()).hexdigest()[:16]
+
+
+if __name__ == "__main__":
+    signatures = {name: signature_of(name) for name in SERIES}
+    if RECORD.exists() and (old := json.loads(RECORD.read_text()))["versions"] == VERSIONS:
+        changed = [name for name, signature in signatures.items() if old["games"].get(name, signature) != signature]
+        if changed:
+            raise SystemExit(f"The games of {changed} have changed. If that is meant, raise a version in versions.py.")
+    RECORD.write_text(json.dumps({"versions": VERSIONS, "games": signatures}, indent=2) + "\n")
