@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import kotsim
-from kotsim.report.wording import percent
+from kotsim.wording import percent
 
 GAMES = 60_000
 STYLES = ("aggressive", "racer", "king", "shopper")

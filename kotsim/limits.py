@@ -2,6 +2,8 @@
 
 MIN_PLAYERS = 2
 MAX_PLAYERS = 6
+WHOLE_WIN = 60
+"""Wins are counted in sixtieths, which makes a win shared by up to six seats an integer."""
 MAX_CARDS = 200
 """Cards in a deck, counting every copy."""
 MAX_EFFECTS = 6

@@ -6,13 +6,12 @@ import numpy as np
 
 from kotsim.advice.options import Option
 from kotsim.analysis.counts import Integers
-from kotsim.analysis.intervals import WHOLE_WIN
 from kotsim.engine.hands import faces_in, hand_of
-from kotsim.engine.setup import new_game
 from kotsim.engine.terms import NONE, Move
 from kotsim.engine.turn import play_unwatched
+from kotsim.game_setup import new_game
+from kotsim.limits import WHOLE_WIN
 from kotsim.native.records import address, new_record
-from kotsim.report.wording import counted
 from kotsim.runner.compile import compile_engine
 from kotsim.runner.match import Match
 from kotsim.runner.playouts import (
@@ -31,6 +30,7 @@ from kotsim.study.messages import Where
 from kotsim.study.model import Strategy
 from kotsim.study.situation import Situation
 from kotsim.vocabulary import Action, Face
+from kotsim.wording import counted
 
 _MOVES = {"": OWN_CHOICE, "pass": NONE, "buy": Move.BUY, "sweep": Move.SWEEP}
 

@@ -6,7 +6,6 @@ from typing import Any
 from kotsim import limits
 from kotsim.advice.options import written
 from kotsim.runner.progress import COMPILING, Progress
-from kotsim.solver.scope import check_perfect_seats
 from kotsim.study.deck import Deck
 from kotsim.study.load import load_study
 from kotsim.study.messages import Where
@@ -14,6 +13,7 @@ from kotsim.study.model import Strategy
 from kotsim.study.network import training_warnings
 from kotsim.study.scenario import Scenario
 from kotsim.study.situation import load_situation
+from kotsim.study.solvable import check_perfect_seats
 from kotsim.study.strategy import load_strategies
 from kotsim.study.values import Whole
 

@@ -7,8 +7,9 @@ from kotsim.advice.board import Board
 from kotsim.advice.options import Option, keeps, purchases
 from kotsim.analysis.counts import Integers
 from kotsim.analysis.deals import Moments, signs
-from kotsim.analysis.intervals import WHOLE_WIN, Estimate
+from kotsim.analysis.intervals import Estimate
 from kotsim.analysis.paired import Paired
+from kotsim.limits import WHOLE_WIN
 
 Row = dict[str, Any]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from kotsim.analysis.intervals import WHOLE_WIN
+from kotsim.limits import WHOLE_WIN
 
 Subject = tuple[str | None, str | None]
 """A card's id and None, or None and a gift."""

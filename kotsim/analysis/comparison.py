@@ -10,8 +10,8 @@ import polars as pl
 from kotsim.analysis.counts import Integers
 from kotsim.analysis.deals import signs
 from kotsim.analysis.frames import Columns, Frames, Row, estimate_columns
-from kotsim.analysis.intervals import WHOLE_WIN
 from kotsim.analysis.paired import Paired
+from kotsim.limits import WHOLE_WIN
 from kotsim.store.identity import run_identity
 from kotsim.store.parts import Part, StoredRun
 from kotsim.store.tables import game_number

@@ -10,7 +10,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from kotsim.analysis.intervals import WHOLE_WIN, Outcome
+from kotsim.analysis.intervals import Outcome
+from kotsim.limits import WHOLE_WIN
 from kotsim.store.parts import Part, StoredRun
 from kotsim.store.tables import game_number
 

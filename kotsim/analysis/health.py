@@ -9,8 +9,8 @@ from statistics import NormalDist
 from kotsim.analysis.counts import QUARTERS, Counts
 from kotsim.analysis.frames import Columns, Row, estimate_columns
 from kotsim.analysis.habits import ratio
-from kotsim.analysis.intervals import NO_ESTIMATE, WHOLE_WIN, Estimate, mean_of_sums, proportion, wilson
-from kotsim.limits import RACE_TURNS, TOKYO_BANDS
+from kotsim.analysis.intervals import NO_ESTIMATE, Estimate, mean_of_sums, proportion, wilson
+from kotsim.limits import RACE_TURNS, TOKYO_BANDS, WHOLE_WIN
 
 SOURCES = ("dice", "tokyo", "cards")
 _ONE_TAIL = 0.025

@@ -5,8 +5,7 @@ from math import sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
-WHOLE_WIN = 60
-"""Wins are counted in sixtieths, which makes a win shared by up to six seats an integer."""
+from kotsim.limits import WHOLE_WIN
 
 _UPPER_TAIL = 0.975
 _Z = NormalDist().inv_cdf(_UPPER_TAIL)

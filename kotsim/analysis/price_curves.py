@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from kotsim.analysis.branch_sums import Sums
 from kotsim.analysis.deals import FALSE_ALARMS
-from kotsim.analysis.intervals import NO_ESTIMATE, WHOLE_WIN, Estimate
+from kotsim.analysis.intervals import NO_ESTIMATE, Estimate
+from kotsim.limits import WHOLE_WIN
 
 
 def half_width(sums: Sums, comparisons: int = 1) -> float:

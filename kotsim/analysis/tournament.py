@@ -12,8 +12,8 @@ from kotsim.analysis.counts import Integers
 from kotsim.analysis.deals import Moments, signs
 from kotsim.analysis.frames import Columns, Frames, Row, estimate_columns
 from kotsim.analysis.habits import HABIT_COLUMNS, habit_rows
-from kotsim.analysis.intervals import WHOLE_WIN
 from kotsim.experiments.tournament import entrants, pairings
+from kotsim.limits import WHOLE_WIN
 from kotsim.store.parts import Part, StoredRun
 
 Pair = tuple[int, int]

@@ -9,10 +9,9 @@ from kotsim.bots.mind import GAME_WORTH, Appraisal, Mind
 from kotsim.bots.outlooks import outlooks
 from kotsim.bots.shopping import NEVER_SWEEPS
 from kotsim.bots.stakes import LONG_GAME
-from kotsim.engine.setup import every_copy
 from kotsim.limits import MAX_PLAYERS
 from kotsim.native.records import address, field_hints, new_records
-from kotsim.study.model import Card, Rules, Strategy
+from kotsim.study.model import Card, Rules, Strategy, every_copy
 from kotsim.study.weights import Weights
 from kotsim.vocabulary import Action, Face, Target, Trigger
 

@@ -7,7 +7,6 @@ import typer
 from kotsim.cli import options
 from kotsim.cli.output import print_json, print_line, print_table
 from kotsim.limits import MAX_ROLLS, MAX_SOLVED_DICE
-from kotsim.report.wording import counted
 from kotsim.study.dice import read_faces
 from kotsim.study.messages import Where
 from kotsim.study.model import Rules
@@ -16,6 +15,7 @@ from kotsim.study.rules import edit_rules
 from kotsim.study.tables import read_value
 from kotsim.study.values import Whole, word
 from kotsim.vocabulary import Face
+from kotsim.wording import counted
 
 if TYPE_CHECKING:
     from kotsim.solver.odds import Goal

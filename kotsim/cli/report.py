@@ -9,8 +9,8 @@ from kotsim.cli.output import print_item, print_json, print_line, print_note, pr
 from kotsim.experiments.registry import experiment_of
 from kotsim.report.commands import located
 from kotsim.report.page import Page
-from kotsim.report.wording import loops_caution
 from kotsim.store.manifest import read_manifest
+from kotsim.wording import loops_caution
 
 if TYPE_CHECKING:
     from kotsim.store.parts import StoredRun

@@ -10,9 +10,9 @@ import typer
 from kotsim.cli.output import print_json, print_line, print_note
 from kotsim.cli.simulation import Simulation
 from kotsim.experiments.shares import card_studies_of, ladder_of, run_share
-from kotsim.report.wording import counted
 from kotsim.store.share import Share
 from kotsim.study.model import Study
+from kotsim.wording import counted
 
 if TYPE_CHECKING:
     from kotsim.store.parts import StoredRun

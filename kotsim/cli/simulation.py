@@ -12,7 +12,6 @@ from kotsim.cli.interrupts import advising
 from kotsim.cli.output import print_line, print_note
 from kotsim.cli.report import present
 from kotsim.errors import BadInput
-from kotsim.report.wording import counted
 from kotsim.runner.cluster import cluster_pool
 from kotsim.runner.progress import visible_progress
 from kotsim.runner.run import StoreOptions
@@ -21,6 +20,7 @@ from kotsim.store.lock import locked
 from kotsim.study.load import load_study
 from kotsim.study.model import Study
 from kotsim.study.network import training_warnings
+from kotsim.wording import counted
 
 if TYPE_CHECKING:
     from kotsim.store.parts import StoredRun

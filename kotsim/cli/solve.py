@@ -10,13 +10,13 @@ import typer
 from kotsim.cli import options
 from kotsim.cli.output import print_json, print_line, print_note, print_table
 from kotsim.errors import BadInput
-from kotsim.solver.scope import check_duel
 from kotsim.store.files import CHARTS, MANIFEST, REPORT_FILES, SUMMARY
 from kotsim.store.folder import default_folder, refuse_file_in_the_way
 from kotsim.study.load import load_study
 from kotsim.study.messages import shown
 from kotsim.study.model import Study
 from kotsim.study.options import SET, table_of_sets
+from kotsim.study.solvable import check_duel
 
 _DUEL = ["players=2", "deck=none"]
 

@@ -43,7 +43,7 @@ def command(
             raise BadInput(f"--out: {path} exists. Name a new file, or pass --overwrite.")
     if file_in_the_way(file.absolute().parent):
         raise BadInput(f"--out: a file is in the way of {file}.")
-    from kotsim.expert.training import train
+    from kotsim.training.train import train
 
     network = train(study, rounds, workers or available_cores(), visible_progress())
     description = f"Looks ahead with a network trained on the study {study.name}: seed {study.seed}, {rounds} rounds."

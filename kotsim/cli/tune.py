@@ -7,13 +7,13 @@ import typer
 
 from kotsim.cli import options
 from kotsim.cli.output import print_json, print_line, print_table
-from kotsim.report.wording import percent
 from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import visible_progress
 from kotsim.study.load import load_study
 from kotsim.tuning.files import chosen_weights, claim_file, in_points, load_request, tune_into, verdict
 from kotsim.tuning.outcome import Outcome, gain_row
 from kotsim.tuning.request import Request
+from kotsim.wording import percent
 
 
 def command(

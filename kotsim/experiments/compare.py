@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from kotsim.errors import BadInput
-from kotsim.report.wording import counted
 from kotsim.runner.plan import run_arms
 from kotsim.runner.run import StoreOptions, store_arms
 from kotsim.runner.shard import Arm
 from kotsim.study.messages import shown
 from kotsim.study.model import Study
+from kotsim.wording import counted
 
 if TYPE_CHECKING:
     from kotsim.store.parts import StoredRun

@@ -14,7 +14,7 @@ from kotsim.native.cache import digest_of
 
 def cache_key() -> str:
     processor = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
-    digest = hashlib.sha256(repr([digest_of("kotsim.engine"), *processor]).encode())
+    digest = hashlib.sha256(repr([digest_of("kotsim.native.jit"), *processor]).encode())
     for file in sorted(Path(__file__).resolve().parent.parent.rglob("*.py")):
         digest.update(file.read_bytes())
     return digest.hexdigest()[:20]

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from kotsim.errors import BadInput
 from kotsim.gate.questions import Key, asked_by, comparable, subjects_of
 from kotsim.gate.verdicts import Check, Judgement, change
-from kotsim.report.wording import counted
 from kotsim.store.manifest import Manifest, read_manifest
 from kotsim.study.bounds import FIGURES
 from kotsim.study.load import load_bounds
 from kotsim.study.messages import listed
+from kotsim.wording import counted
 
 if TYPE_CHECKING:
     from kotsim.gate.figures import Figures

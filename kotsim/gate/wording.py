@@ -2,8 +2,8 @@
 
 from kotsim.gate.questions import SEAT_WIN_RATE
 from kotsim.gate.verdicts import VERDICTS, Check, Judgement, Verdict
-from kotsim.report.wording import NOTHING
 from kotsim.study.bounds import FIGURES
+from kotsim.wording import NOTHING
 
 _OF_A_CHANGE = {"pass": "steady", "fail": "moved", "undecided": "undecided"}
 

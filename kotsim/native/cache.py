@@ -24,6 +24,18 @@ from filelock import FileLock
 _PACKAGE = Path(__file__).resolve().parent.parent
 _SEAL = "seal"
 _SHARED = ("native", "engine", "limits.py", "vocabulary.py")
+_BATCH = ("runner/batch.py", "runner/health.py", "runner/sums.py")
+_DRAWS_ON = {
+    "bots": ("bots",),
+    "expert": ("expert", "bots"),
+    "plugins": ("plugins",),
+    "runner": _BATCH,
+    "training": (*_BATCH, "expert", "bots"),
+    # These two also keep solved tables, which depend on the plain Python that fills their records.
+    "solver": ("solver/compiled", "solver/solution.py", "game_setup.py"),
+    "seating": ("seating", "bots"),
+}
+"""By package: the folders and files that its modules may draw on, beyond `_SHARED` and the module itself."""
 _SETTINGS = ("NUMBA_BOUNDSCHECK", "NUMBA_OPT", "NUMBA_LOOP_VECTORIZE", "NUMBA_SLP_VECTORIZE", "NUMBA_DEBUGINFO")
 
 
@@ -33,13 +45,12 @@ def cache_root() -> Path:
 
 def sources_of(module: str) -> list[Path]:
     """Return the files that compiled code in a module of kotsim may draw on. A test holds the imports to this."""
-    _, package, *rest = module.split(".")
-    own = package if package in ("engine", "bots", "plugins", "expert") else "/".join([package, *rest]) + ".py"
-    own = "solver/compiled" if package == "solver" else own
-    batch = ["runner/batch.py", "runner/health.py", "runner/sums.py"] if package in ("runner", "expert") else []
-    bots = ["bots"] if package == "expert" else []
-    paths = {_PACKAGE / name for name in (*_SHARED, own, *batch, *bots)}
-    return sorted(file for path in paths for file in (path.rglob("*.py") if path.is_dir() else [path]))
+    _, *names = module.split(".")
+    files = {_PACKAGE.joinpath(*names).with_suffix(".py")}
+    for name in (*_SHARED, *_DRAWS_ON.get(names[0], ())):
+        path = _PACKAGE / name
+        files.update(path.rglob("*.py") if path.is_dir() else [path])
+    return sorted(files)
 
 
 @cache

@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 
 from kotsim.bots.mind import Mind
-from kotsim.engine.setup import every_copy
 from kotsim.engine.terms import Decision
 from kotsim.native.jit import Entry
 from kotsim.native.records import Record, address, new_record, offset_of
 from kotsim.plugins.entries import Plugin
 from kotsim.plugins.failures import describe_failure
 from kotsim.plugins.memory import Memory, Text
-from kotsim.study.model import Card
+from kotsim.study.model import Card, every_copy
 from kotsim.study.values import word
 
 

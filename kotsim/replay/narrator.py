@@ -13,10 +13,10 @@ from kotsim.engine.state import Game
 from kotsim.engine.terms import NONE, Event, Moment, Source, Step
 from kotsim.replay.story import Kind, Line
 from kotsim.replay.wording import PLACES, Wording, dice, tokens
-from kotsim.report.wording import counted
 from kotsim.study.messages import listed
 from kotsim.study.model import Card
 from kotsim.vocabulary import Action, Face, Place
+from kotsim.wording import counted
 
 _OUTCOMES = (Event.POINTS, Event.ENERGY, Event.HEAL, Event.HIT, Event.TOKENS)
 """An effect is followed by one of these for each of its targets."""

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from kotsim.engine.hands import faces_in
 from kotsim.engine.state import Monster, Option, Table
 from kotsim.engine.terms import NONE, Moment, Move
-from kotsim.report.wording import counted
 from kotsim.study.messages import listed
 from kotsim.study.model import Card
 from kotsim.study.values import word
 from kotsim.vocabulary import Action, Ending, Face, Place
+from kotsim.wording import counted
 
 PLACES: dict[int, str] = {Place.CITY: "Tokyo City", Place.BAY: "Tokyo Bay"}
 

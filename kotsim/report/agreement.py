@@ -5,8 +5,8 @@ import polars as pl
 from kotsim.analysis.full import FullResults
 from kotsim.report import cards_text as text
 from kotsim.report.page import Finding, Table
-from kotsim.report.wording import counted, percent, points
 from kotsim.study.messages import listed
+from kotsim.wording import counted, percent, points
 
 _SHARED = {
     "depends": "depends on who plays",

@@ -10,9 +10,9 @@ from kotsim.limits import MAX_AMOUNT
 from kotsim.report import cards_text as text
 from kotsim.report.commands import study_command
 from kotsim.report.page import Finding
-from kotsim.report.wording import counted, points
 from kotsim.store.manifest import Manifest
 from kotsim.study.messages import listed
+from kotsim.wording import counted, points
 
 _MOST_BARGAINS = 3
 _SHUNNED = 0.05

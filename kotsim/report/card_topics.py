@@ -10,7 +10,7 @@ from kotsim.report.card_charts import MOST_GROUPS, effects_chart, groups_chart, 
 from kotsim.report.common import captioned
 from kotsim.report.curve_chart import curves_chart
 from kotsim.report.page import Chart, Table, Topic
-from kotsim.report.wording import percent
+from kotsim.wording import percent
 
 
 def prices_topic(results: CardValues) -> Topic:

@@ -5,8 +5,8 @@ from kotsim.report import card_topics
 from kotsim.report.card_findings import card_findings
 from kotsim.report.common import how_it_was_made, table_size
 from kotsim.report.page import Page, Section
-from kotsim.report.wording import counted
 from kotsim.store.manifest import Manifest
+from kotsim.wording import counted
 
 _TOPICS = (
     card_topics.prices_topic,

@@ -7,8 +7,8 @@ import polars as pl
 
 from kotsim.analysis.card_frames import CardValues
 from kotsim.report.page import Table, Topic
-from kotsim.report.wording import NOTHING, counted, percent
 from kotsim.study.messages import listed
+from kotsim.wording import NOTHING, counted, percent
 
 VERDICTS = ("underpriced", "overpriced", "fair", "undecided")
 TOO_RARE = "too rarely affordable"

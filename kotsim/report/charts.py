@@ -22,7 +22,7 @@ from kotsim.report.chart_style import (
     styled_figure,
     to_svg,
 )
-from kotsim.report.wording import interval_keys, percent
+from kotsim.wording import interval_keys, percent
 
 __all__ = ["Panel", "fit_label", "length_chart", "matrix_chart", "rates_chart"]
 

@@ -3,12 +3,12 @@
 from kotsim.analysis.frames import Frames
 from kotsim.report.commands import card_changes, own_files, reproduce_command
 from kotsim.report.page import Chart, Section, Table, Topic
-from kotsim.report.wording import counted, loops_caution
 from kotsim.store.manifest import Manifest
 from kotsim.study.load import DEFAULT_STUDY, load_study
 from kotsim.study.model import Card, Rules, Study
 from kotsim.study.rules import rules_table
 from kotsim.study.syntax import written
+from kotsim.wording import counted, loops_caution
 
 
 def opening(manifest: Manifest) -> list[str]:

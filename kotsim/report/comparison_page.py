@@ -10,10 +10,10 @@ from kotsim.report.common import how_it_was_made, opening, table_size
 from kotsim.report.comparison_charts import sweep_chart, variants_chart
 from kotsim.report.page import Chart, Page, Topic
 from kotsim.report.paired_findings import comparison_findings
-from kotsim.report.wording import counted
 from kotsim.store.manifest import Manifest
 from kotsim.study.model import Study
 from kotsim.study.variants import setting_of
+from kotsim.wording import counted
 
 _SEATING = {"rotate": "Games take the distinct seatings in turn.", "fixed": "They sit as listed."}
 _METHOD = [

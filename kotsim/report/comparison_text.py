@@ -6,7 +6,7 @@ import polars as pl
 
 from kotsim.analysis.comparison import IN_TURNS, Comparison
 from kotsim.report.page import Table, Topic
-from kotsim.report.wording import ENDINGS, NOTHING, counted, number, percent, seat_name
+from kotsim.wording import ENDINGS, NOTHING, counted, number, percent, seat_name
 
 STANDING_OUT = ("higher", "lower")
 _NAMES = {

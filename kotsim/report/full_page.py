@@ -11,8 +11,8 @@ from kotsim.report.cards_page import METHOD
 from kotsim.report.ladder import ladder_finding, ladder_section
 from kotsim.report.page import Finding, Page, Section, Topic
 from kotsim.report.run_page import run_page
-from kotsim.report.wording import counted, loops_caution
 from kotsim.store.manifest import Manifest
+from kotsim.wording import counted, loops_caution
 
 
 def full_page(manifest: Manifest, results: Results) -> Page:

@@ -6,7 +6,7 @@ import polars as pl
 
 from kotsim.analysis.habits import SHARES
 from kotsim.report.page import Table, Topic
-from kotsim.report.wording import number, percent
+from kotsim.wording import number, percent
 
 _GROUPS = (
     (

@@ -9,7 +9,7 @@ from kotsim.report.charts import Panel, rates_chart
 from kotsim.report.common import captioned
 from kotsim.report.health_charts import RACERS, race_chart
 from kotsim.report.page import Chart, Table, Topic
-from kotsim.report.wording import counted, number, percent
+from kotsim.wording import counted, number, percent
 
 _QUARTERS = ["First quarter", "Second quarter", "Third quarter", "Last quarter", "Nobody falls"]
 _BANDS = ["None", "Up to a quarter", "Up to half", "Up to three quarters", "More"]

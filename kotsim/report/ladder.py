@@ -10,8 +10,8 @@ from kotsim.analysis.ladder import LadderResults
 from kotsim.report.charts import Panel, rates_chart
 from kotsim.report.common import captioned, opening
 from kotsim.report.page import Finding, Page, Section, Table, Topic
-from kotsim.report.wording import counted, percent
 from kotsim.store.manifest import Manifest
+from kotsim.wording import counted, percent
 
 _MEANING = (
     "Each rung plays alone among the rung below it, and alone among the top rung. In a game of pure luck every one "

@@ -9,10 +9,10 @@ from kotsim.analysis.tournament import TournamentResults
 from kotsim.report import comparison_text
 from kotsim.report.commands import replay_command, reproduce_command, study_command
 from kotsim.report.page import Finding, Section
-from kotsim.report.wording import counted, number, percent, points
 from kotsim.store.manifest import Manifest
 from kotsim.store.tables import game_number
 from kotsim.study.messages import listed
+from kotsim.wording import counted, number, percent, points
 
 _MOST_FINDINGS = 5
 _MORE_GAMES = 20_000

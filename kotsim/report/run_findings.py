@@ -8,9 +8,9 @@ from kotsim.analysis.results import Results
 from kotsim.limits import MAX_AMOUNT, MAX_HEALTH
 from kotsim.report.commands import replay_command, study_command
 from kotsim.report.page import Finding
-from kotsim.report.wording import counted, percent
 from kotsim.store.manifest import Manifest
 from kotsim.study.messages import listed
+from kotsim.wording import counted, percent
 
 FEWEST_GAMES = 100
 SEAT_GAP = 0.02

@@ -13,9 +13,9 @@ from kotsim.report.habits import habit_topics
 from kotsim.report.health_topics import health_topics
 from kotsim.report.page import Page, Section, Table, Topic
 from kotsim.report.run_findings import LIMITS, run_findings
-from kotsim.report.wording import ENDINGS, NOTHING, counted, number, percent, seat_name
 from kotsim.store.manifest import Manifest
 from kotsim.study.model import Study
+from kotsim.wording import ENDINGS, NOTHING, counted, number, percent, seat_name
 
 
 def run_page(manifest: Manifest, results: Results, values: CardValues | None = None) -> Page:

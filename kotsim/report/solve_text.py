@@ -1,8 +1,8 @@
 """The words and tables of `solve`, for the terminal and the report."""
 
 from kotsim.report.page import Table, Topic
-from kotsim.report.wording import seat_name
 from kotsim.solver.answer import Answer, Row
+from kotsim.wording import seat_name
 
 
 def headline(answer: Answer) -> str:

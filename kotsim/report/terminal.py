@@ -2,7 +2,7 @@
 
 from kotsim.analysis.results import Results
 from kotsim.report.page import Table, Topic
-from kotsim.report.wording import ENDINGS, counted, number, percent, seat_name
+from kotsim.wording import ENDINGS, counted, number, percent, seat_name
 
 
 def run_headlines(results: Results) -> list[Topic]:

@@ -7,8 +7,8 @@ from kotsim.report.common import captioned, how_it_was_made, opening, table_size
 from kotsim.report.habits import habit_topics
 from kotsim.report.page import Page, Topic
 from kotsim.report.paired_findings import tournament_findings
-from kotsim.report.wording import counted
 from kotsim.store.manifest import Manifest
+from kotsim.wording import counted
 
 _LARGEST_MATRIX = 12
 _SEATING = "Each plays alone against each other, and every deal is played with the lone strategy in every seat."

@@ -2,8 +2,8 @@
 
 from kotsim.analysis.tournament import TournamentResults
 from kotsim.report.page import Table, Topic
-from kotsim.report.wording import counted, percent
 from kotsim.study.messages import listed
+from kotsim.wording import counted, percent
 
 _INVASION = {"resists": "no", "invaded": "yes", "undecided": "undecided"}
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from kotsim.analysis.intervals import WHOLE_WIN
 from kotsim.engine.turn import play_unwatched
+from kotsim.limits import WHOLE_WIN
 from kotsim.native.records import address, new_record
 from kotsim.runner.branching import Lab, Subject, branch_batch
 from kotsim.runner.games import named, play_frames

@@ -16,7 +16,7 @@ from kotsim.engine.seats import includes, is_alive
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Source, Step
 from kotsim.engine.turn import PAUSE_BITS_PER_STEP
-from kotsim.limits import MAX_CARDS, MAX_PURCHASES, MAX_TRIAL_PRICES
+from kotsim.limits import MAX_CARDS, MAX_PURCHASES, MAX_TRIAL_PRICES, WHOLE_WIN
 from kotsim.native.jit import entry, kernel
 from kotsim.native.machine import bit_count, call, record_at
 from kotsim.native.records import Flag, Int8, Int16, Int32, Int64, Record
@@ -26,7 +26,6 @@ from kotsim.vocabulary import Action
 _BATCH_GAMES = 128
 _GAME_ROWS = MAX_CARDS * MAX_TRIAL_PRICES + 3
 _BATCH_ROWS = 8 * _GAME_ROWS
-_WHOLE_WIN = 60
 
 
 class Subject(IntEnum):
@@ -90,7 +89,7 @@ def _play_out(lab: Lab) -> int:
     call(_lineup_at(lab.twin_lineup).play, twin)
     lab.loops_cut += twin.hidden.loops_cut
     winners = twin.table.winners
-    return _WHOLE_WIN // bit_count(winners) if includes(winners, lab.focus) else 0
+    return WHOLE_WIN // bit_count(winners) if includes(winners, lab.focus) else 0
 
 
 @kernel

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from kotsim.bots.setup import checked_entries
 from kotsim.engine.turn import play, play_unwatched
 from kotsim.native.jit import Entry
 from kotsim.runner.batch import play_batch
@@ -12,6 +11,7 @@ from kotsim.runner.plan import run_arms
 from kotsim.runner.playouts import PLAYOUT_ENTRIES
 from kotsim.runner.shard import Arm
 from kotsim.scenario.placing import ENTRIES
+from kotsim.seating.bots import checked_entries
 from kotsim.study.load import load_study
 
 

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from kotsim.engine.state import Game, Standings, Table
 from kotsim.engine.terms import NONE, Source
-from kotsim.limits import RACE_TURNS, TOKYO_BANDS
+from kotsim.limits import RACE_TURNS, TOKYO_BANDS, WHOLE_WIN
 from kotsim.native.jit import kernel
 from kotsim.native.machine import bit_count, members
 from kotsim.native.records import Int64, Record
-from kotsim.runner.sums import WHOLE_WIN, Mean, Ratio, include, observe, win_of
+from kotsim.runner.sums import Mean, Ratio, include, observe, win_of
 
 _SOURCES = len(Source)
 

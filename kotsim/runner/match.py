@@ -1,15 +1,16 @@
 """An arm made ready to play: the records that compiled code works on, and the memory that they point to."""
 
-from kotsim.bots.setup import new_bot
-from kotsim.engine.setup import every_copy, new_game
 from kotsim.engine.turn import play, play_unwatched
 from kotsim.errors import RunFailed
+from kotsim.game_setup import new_game
 from kotsim.native.records import new_record
 from kotsim.runner.batch import Lineup, Rows, play_batch
-from kotsim.runner.faults import describe_fault
 from kotsim.runner.shard import Arm
-from kotsim.solver.replies import aim_perfect
+from kotsim.seating.bots import new_bot
+from kotsim.seating.faults import describe_fault
+from kotsim.seating.replies import aim_perfect
 from kotsim.store.tables import game_number
+from kotsim.study.model import every_copy
 
 
 class Match:

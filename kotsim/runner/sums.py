@@ -1,10 +1,9 @@
 """The whole-number sums that compiled code keeps, from which estimates and their intervals follow."""
 
+from kotsim.limits import WHOLE_WIN
 from kotsim.native.jit import kernel
 from kotsim.native.machine import bit_count
 from kotsim.native.records import Int64, Record
-
-WHOLE_WIN = 60
 
 
 class Ratio(Record):

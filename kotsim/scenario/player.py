@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 
-from kotsim.engine.setup import every_copy, new_game
 from kotsim.engine.terms import Decision, Step
 from kotsim.engine.turn import PAUSE_BITS_PER_STEP, play
+from kotsim.game_setup import new_game
 from kotsim.replay.callbacks import callback, observing
 from kotsim.runner.compile import compile_entries
 from kotsim.scenario.placing import ENTRIES
@@ -13,6 +13,7 @@ from kotsim.scenario.position import load_position
 from kotsim.scenario.result import Result, result_of
 from kotsim.scenario.script import Script
 from kotsim.study.messages import Where
+from kotsim.study.model import every_copy
 from kotsim.study.scenario import Scenario
 
 _BETWEEN_TURNS = (1 << PAUSE_BITS_PER_STEP) - 1 << Step.START * PAUSE_BITS_PER_STEP

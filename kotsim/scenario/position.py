@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from kotsim.engine.piles import INDEX_BITS, NOT_IN_PILE
-from kotsim.engine.setup import every_copy
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.scenario.placing import aim_copiers, clear_table, give_card, put_monster, skip_start
+from kotsim.study.model import every_copy
 from kotsim.study.scenario import Scenario, ScenarioMonster
 
 

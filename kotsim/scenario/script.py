@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from kotsim.engine.hands import hand_of
 from kotsim.engine.state import Table
 from kotsim.engine.terms import NONE, Event, Moment
-from kotsim.report.wording import counted
 from kotsim.scenario.offers import Offer, offer_of
 from kotsim.study.messages import Where, listed, shown
 from kotsim.study.scenario import ScenarioTurn
+from kotsim.wording import counted
 
 _MOST_OFFERS_SHOWN = 8
 

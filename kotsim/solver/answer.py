@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kotsim.bots.setup import new_bot
 from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import Decision
 from kotsim.native.records import new_record
+from kotsim.seating.bots import new_bot
 from kotsim.solver.compiled.duel import MOVER, NOBODY, RIVAL
 from kotsim.solver.pairing import Side, follow
 from kotsim.solver.solution import by_position, opening, solved_duel

@@ -21,9 +21,8 @@ _SEAL_SIZE = hashlib.sha256().digest_size
 def _file_of(rules: Rules, subject: str) -> Path | None:
     """The name covers the rules, their version and the solver's own code."""
     key = f"{RULES_VERSION} {digest_of(__name__)} {rules.model_dump_json(exclude=_NO_PART_OF_VALUES)} {subject}"
-    setup = Path(__file__).with_name("solution.py").read_bytes()
     folder = writable_folder("solved")
-    return folder and folder / hashlib.sha256(key.encode() + setup).hexdigest()[:20]
+    return folder and folder / hashlib.sha256(key.encode()).hexdigest()[:20]
 
 
 def save(rules: Rules, subject: str, tables: Sequence[Reals]) -> None:

@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 
 from kotsim.engine.hands import FACE_BITS
-from kotsim.engine.setup import new_game
 from kotsim.errors import BadInput
+from kotsim.game_setup import new_game
 from kotsim.lattice import hands_up_to, lattice
 from kotsim.native.records import new_record
 from kotsim.solver.compiled import perfect
 from kotsim.solver.compiled.duel import ENDS, HOLDERS, NOBODY, WON, Duel
 from kotsim.solver.keeping import Reals, face_chances, roll_chances
 from kotsim.solver.saved import load, save
-from kotsim.solver.scope import positions
 from kotsim.study.model import Rules
+from kotsim.study.solvable import positions
 
 
 def by_position(rules: Rules, numbers: Any) -> Reals:

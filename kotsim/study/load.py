@@ -9,7 +9,6 @@ from pydantic import Field
 
 from kotsim import limits
 from kotsim.errors import BadInput
-from kotsim.solver.scope import check_perfect_seats
 from kotsim.study.bounds import FIGURES, overlaid, read_bounds
 from kotsim.study.card_studies import BRANCHINGS, PRECISION, check_table_sizes, load_card_studies
 from kotsim.study.deck import BASE_DECK, Deck, load_deck
@@ -19,6 +18,7 @@ from kotsim.study.model import LADDER_GAMES, VARIED_FIELDS, Bound, Rules, Strate
 from kotsim.study.names import meant
 from kotsim.study.options import SET, table_of_sets
 from kotsim.study.rules import edit_rules
+from kotsim.study.solvable import check_perfect_seats
 from kotsim.study.strategy import load_strategies
 from kotsim.study.table_sizes import TableSizes
 from kotsim.study.tables import Table, read_table

@@ -1,5 +1,6 @@
 """A resolved study: frozen values that need no file, and that survive a round trip through JSON."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import Annotated, Any, Literal
 
@@ -58,6 +59,11 @@ class Card(Frozen):
     kind: Literal["keep", "discard"]
     text: str = ""
     effects: tuple[Effect, ...] = ()
+
+
+def every_copy(cards: Sequence[Card]) -> list[Card]:
+    """Return the cards as the engine numbers them."""
+    return [card for card in cards for _ in range(card.copies)]
 
 
 class Rules(Frozen):

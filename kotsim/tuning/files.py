@@ -5,7 +5,6 @@ from pathlib import Path
 
 from kotsim.errors import BadInput
 from kotsim.limits import MAX_GAMES
-from kotsim.report.wording import counted
 from kotsim.runner.progress import Progress
 from kotsim.store.files import file_in_the_way, write_atomically
 from kotsim.study.deck import Deck
@@ -18,6 +17,7 @@ from kotsim.study.values import Whole
 from kotsim.tuning.outcome import Outcome, gain_row
 from kotsim.tuning.request import Request
 from kotsim.tuning.strategy_text import strategy_text
+from kotsim.wording import counted
 
 _GAMES = Whole(1, MAX_GAMES // 1000)
 _GENERATIONS = Whole(1, 10_000)

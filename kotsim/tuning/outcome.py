@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from math import hypot
 from typing import TYPE_CHECKING, Any
 
-from kotsim.analysis.intervals import WHOLE_WIN, Estimate, mean
+from kotsim.analysis.intervals import Estimate, mean
+from kotsim.limits import WHOLE_WIN
 
 if TYPE_CHECKING:
     from kotsim.tuning.trials import Wins

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kotsim.analysis.intervals import WHOLE_WIN
+from kotsim.limits import WHOLE_WIN
 from kotsim.runner.games import play_columns, win_shares
 from kotsim.runner.match import Match
 from kotsim.runner.pool import Pool

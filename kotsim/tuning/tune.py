@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from kotsim.analysis.intervals import WHOLE_WIN
-from kotsim.limits import MAX_GAMES
+from kotsim.limits import MAX_GAMES, WHOLE_WIN
 from kotsim.runner.compile import compile_engine
 from kotsim.runner.pool import Pool, local_pool
 from kotsim.runner.progress import COMPILING, Progress

@@ -3,7 +3,6 @@
 import pytest
 from playing import new_match
 
-from kotsim.bots.setup import new_bot
 from kotsim.engine.hands import hand_of
 from kotsim.engine.terms import Step
 from kotsim.engine.turn import PAUSE_BITS_PER_STEP, play
@@ -11,6 +10,7 @@ from kotsim.native.records import address
 from kotsim.replay.callbacks import callback
 from kotsim.scenario.player import ScenarioPlayer
 from kotsim.scenario.position import load_position
+from kotsim.seating.bots import new_bot
 from kotsim.study.scenario import load_scenario
 from kotsim.vocabulary import Face
 

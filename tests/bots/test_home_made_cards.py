@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from command_line import kotsim
 
-from kotsim.engine import setup
+from kotsim import game_setup
 from kotsim.engine.hands import faces_in
 from kotsim.scenario.verdict import Status, judge
 from kotsim.study.load import load_study
@@ -95,8 +95,8 @@ def test_renamed_cards_are_played_alike(tmp_path, monkeypatch):
     deck = re.sub(r"(?m)^(name|aliases|text) = .*$", "", (ROOT / "configs/decks/base.toml").read_text())
     (tmp_path / "deck.toml").write_text(re.sub(r"\[cards\.(\w+)\]", lambda found: f"[cards.{ids[found[1]]}]", deck))
     printed = run(tmp_path, "games = 3000", "--no-report")
-    key, old = setup.card_key, {new: card for card, new in ids.items()}
-    monkeypatch.setattr(setup, "card_key", lambda text: key(re.sub(r"^c\d+", lambda found: old[found[0]], text)))
+    key, old = game_setup.card_key, {new: card for card, new in ids.items()}
+    monkeypatch.setattr(game_setup, "card_key", lambda text: key(re.sub(r"^c\d+", lambda found: old[found[0]], text)))
     renamed = run(tmp_path, 'games = 3000\ndeck = "deck.toml"', "--no-report")
     assert renamed["seats"] == printed["seats"]
     uses = {ids[row["card"]]: (row["bought"], row["used"]) for row in printed["cards"]}

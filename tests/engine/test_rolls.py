@@ -6,9 +6,9 @@ import pytest
 from scipy.stats import chisquare
 
 from kotsim.engine.hands import faces_in
-from kotsim.engine.setup import new_game
 from kotsim.engine.terms import NONE, Decision, Event, Step
 from kotsim.engine.turn import PAUSE_BITS_PER_STEP, play
+from kotsim.game_setup import new_game
 from kotsim.replay.callbacks import callback, observing
 from kotsim.scenario.position import load_position
 from kotsim.study.scenario import load_scenario

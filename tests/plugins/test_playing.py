@@ -7,7 +7,6 @@ from playing import deciding, play
 from polars.testing import assert_frame_equal
 
 import kotsim.plugin
-from kotsim.bots.setup import decisions_of
 from kotsim.engine.hands import faces_in
 from kotsim.engine.terms import Decision
 from kotsim.plugins.entries import Plugin
@@ -16,6 +15,7 @@ from kotsim.runner.games import play_columns
 from kotsim.runner.match import Match
 from kotsim.runner.plan import run_arms
 from kotsim.runner.run import run_study
+from kotsim.seating.bots import decisions_of
 from kotsim.store.tables import TABLES
 from kotsim.vocabulary import Face, Place
 

@@ -11,9 +11,9 @@ from made_up import Game
 from markdown_it import MarkdownIt
 
 from kotsim.analysis.results import analyse_run
-from kotsim.report.wording import percent
 from kotsim.report.write import write_run_report
 from kotsim.store.parts import open_run
+from kotsim.wording import percent
 
 NAMES = ["<script>alert(1)</script>", "a|b", r"$x^2$ $\bad$", "[bold](x)", "怪獣 é", "*a* _b_ `c` &amp;", "back\\"]
 DESCRIPTION = "1. <b>not</b> a list"

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import cast
 
 from kotsim.bots import yardsticks
-from kotsim.bots.setup import Bot
-from kotsim.engine.setup import new_game
 from kotsim.engine.state import Game
+from kotsim.game_setup import new_game
 from kotsim.native.cache import digest_of
 from kotsim.native.jit import Entry
 from kotsim.native.records import address, new_record
+from kotsim.seating.bots import Bot
 from kotsim.solver.compiled.duel import Duel
 from kotsim.solver.compiled.following import Flow, start
 from kotsim.solver.compiled.replying import reply_at_score
@@ -54,7 +54,7 @@ def _reply(rules: Rules, seat: int, rival: Strategy, bot: Bot) -> Duel | None:
     duel = new_duel(rules)
     duel.knows_rival = True
     tables = [by_position(rules, each) for each in (duel.values, duel.own_values, duel.rival_yields)]
-    code = digest_of(yardsticks.__name__), bot.seated and bot.seated.plugin.digest
+    code = digest_of(__name__), bot.seated and bot.seated.plugin.digest
     subject = f"{seat} {code} {rival.model_dump_json()}"
     if load(rules, subject, tables):
         return duel

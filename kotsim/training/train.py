@@ -9,7 +9,6 @@ import numpy as np
 
 from kotsim.engine.turn import play_unwatched
 from kotsim.expert import memory
-from kotsim.expert.learning import Lesson, learn
 from kotsim.expert.setup import STORED_AS, new_expert
 from kotsim.expert.vectors import WIDTH
 from kotsim.limits import MAX_GAMES
@@ -20,6 +19,7 @@ from kotsim.runner.pool import local_pool
 from kotsim.runner.progress import COMPILING, Progress
 from kotsim.runner.shard import Arm
 from kotsim.study.model import Network, Strategy, Study
+from kotsim.training.learning import Lesson, learn
 
 _LEARNERS = 2
 """Each round, so many copies learn apart and are then averaged. It is fixed, so that workers change nothing."""

@@ -14,11 +14,6 @@ from kotsim.study.model import Card, Effect, Rules
 from kotsim.vocabulary import Face
 
 
-def every_copy(cards: Sequence[Card]) -> list[Card]:
-    """Return the cards as the engine numbers them."""
-    return [card for card in cards for _ in range(card.copies)]
-
-
 def card_key(card_id: str) -> int:
     """Return the number that stands for a card's id, the same in every deck."""
     return int.from_bytes(hashlib.sha256(card_id.encode()).digest()[:7], "little")
