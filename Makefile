@@ -8,7 +8,7 @@ report: $(VENV)/.installed  ## play a million four-player games and write the re
 	$(BIN)/kotsim run base
 
 test: lint  ## set up, then run ruff, mypy and the tests
-	$(BIN)/python -m kotsim.runner.compile
+	$(BIN)/python -m kotsim.precompile
 	$(BIN)/pytest -q -n auto
 
 test-slow: $(VENV)/.installed-dev  ## the heavy checks

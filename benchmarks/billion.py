@@ -5,9 +5,9 @@ import tempfile
 from pathlib import Path
 from time import process_time
 
+from kotsim.analysis.registry import analyse
 from kotsim.experiments.full import run_full
 from kotsim.experiments.merge import merge_shards
-from kotsim.experiments.results import analyse
 from kotsim.runner.progress import Progress
 from kotsim.store.share import Share
 from kotsim.study.load import load_study

@@ -3,8 +3,10 @@
 The names in `__all__`, and `kotsim.plugin`, are the public API. docs/python.md describes it.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from kotsim.errors import BadInput, KotsimError, RunFailed
+from kotsim.versions import __version__ as __version__
 
 if TYPE_CHECKING:
     from kotsim.api import (
@@ -21,9 +23,7 @@ if TYPE_CHECKING:
         run_tournament,
         tune_strategy,
     )
-    from kotsim.errors import BadInput, KotsimError, RunFailed
 
-__version__ = "0.1.0"
 __all__ = [
     "BadInput",
     "KotsimError",
@@ -47,7 +47,9 @@ def __getattr__(name: str) -> Any:
     """Load the API at its first use, since it imports polars and the command line must start without."""
     if name not in __all__:
         raise AttributeError(f"module 'kotsim' has no attribute {name!r}")
-    return vars(import_module("kotsim.errors")).get(name) or getattr(import_module("kotsim.api"), name)
+    from kotsim import api
+
+    return getattr(api, name)
 
 
 def __dir__() -> list[str]:

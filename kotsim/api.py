@@ -1,7 +1,7 @@
 """What the commands do, as Python calls. docs/python.md describes them; import them from `kotsim`."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
@@ -11,25 +11,24 @@ import polars as pl
 import tomlkit
 
 from kotsim.advice.request import advise
+from kotsim.analysis.registry import analyse
 from kotsim.errors import BadInput
-from kotsim.experiments import compare, tournament
-from kotsim.experiments.card_plan import check_study
-from kotsim.experiments.cards import run_cards
-from kotsim.experiments.full import run_full
-from kotsim.experiments.results import analyse
+from kotsim.experiments.cards import CARDS
+from kotsim.experiments.compare import COMPARE
+from kotsim.experiments.experiment import Experiment
+from kotsim.experiments.full import RUN
+from kotsim.experiments.request import Others, Request
+from kotsim.experiments.tournament import TOURNAMENT
 from kotsim.gate.check import DEFAULT_MARGIN, check_against, check_bounds
 from kotsim.replay.find import find_game
-from kotsim.runner.cluster import cluster_pool
 from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import Progress, visible_progress
 from kotsim.scenario.verdict import Status, judge
-from kotsim.store.folder import default_folder
 from kotsim.store.parts import StoredRun, open_run
 from kotsim.study import catalogue
 from kotsim.study.load import load_study
 from kotsim.study.messages import unknown
-from kotsim.study.model import Study
-from kotsim.tuning.request import Request
+from kotsim.tuning.request import Request as TuningRequest
 
 File = str | PathLike[str]
 
@@ -105,7 +104,7 @@ def load_run(folder: File) -> Run:
 
 def run_study(study: File | None = None, **options: Unpack[Options]) -> Run:
     """`kotsim run`."""
-    return _store("run", run_full, study, options)
+    return _store(RUN, study, options)
 
 
 def measure_cards(
@@ -121,32 +120,28 @@ def measure_cards(
     own = {"measure": _listed(cards) or None, "branchings": branchings, "precision": precision, "margin": margin}
     own["trunk_games"] = options.pop("games", None)
     options["settings"] = {**options.get("settings", {}), **{key: own[key] for key in own if own[key] is not None}}
-    return _store("cards", run_cards, study, options, adapt=check_study)
+    return _store(CARDS, study, options)
 
 
 def compare_variants(
     study: File | None = None, *, vary: Mapping[str, Sequence[Any]] | None = None, **options: Unpack[Options]
 ) -> Run:
     """`kotsim compare`. `vary` gives each dotted key's values."""
-    if study is None:
-        options["settings"] = {"games": compare.DEFAULT_GAMES, **options.get("settings", {})}
     varied = [f"{key}={','.join(map(_word, values))}" for key, values in (vary or {}).items()]
-    return _store("compare", compare.run_comparison, study, options, vary=varied)
+    return _store(COMPARE, study, options, vary=varied)
 
 
 def run_tournament(study: File | None = None, **options: Unpack[Options]) -> Run:
     """`kotsim tournament`."""
-    if study is None:
-        options["settings"] = {"games": tournament.DEFAULT_GAMES, **options.get("settings", {})}
-    return _store("tournament", tournament.run_tournament, study, options, adapt=tournament.with_full_field)
+    return _store(TOURNAMENT, study, options)
 
 
 def tune_strategy(
     strategy: File,
     study: File | None = None,
     *,
-    generations: int = Request.generations,
-    confirm: int = Request.confirm_games,
+    generations: int = TuningRequest.generations,
+    confirm: int = TuningRequest.confirm_games,
     hold: Sequence[str] = (),
     **options: Unpack[Options],
 ) -> Tuned:
@@ -156,8 +151,9 @@ def tune_strategy(
     _check_keys(options)
     if "cluster" in options:
         raise TypeError("tune_strategy plays on this machine only, and takes no cluster.")
-    games = options.pop("games", Request.games)
-    request, path = load_request(fspath(strategy), _load(study, options), games, generations, confirm, _listed(hold))
+    games = options.pop("games", TuningRequest.games)
+    loaded = load_study(_path(study), sets=_sets(options), others=_others(options))
+    request, path = load_request(fspath(strategy), loaded, games, generations, confirm, _listed(hold))
     file = claim_file(Path(options["out"]) if "out" in options else None, path, options.get("overwrite", False))
     outcome = tune_into(request, file, options.get("workers") or available_cores(), _progress(options))
     gains = pl.DataFrame([each.row() for each in outcome.confirmations])
@@ -169,7 +165,7 @@ def check_run(
 ) -> pl.DataFrame:
     """`kotsim check`: a row for each check, with its `verdict`."""
     if against is None:
-        judgement = check_bounds(Path(folder), None if study is None else fspath(study))
+        judgement = check_bounds(Path(folder), _path(study))
     elif study is None:
         judgement = check_against(Path(folder), Path(against), margin)
     else:
@@ -202,26 +198,20 @@ def list_available(what: Literal["cards", "strategies", "weights", "rules", "stu
     return pl.DataFrame(rows)
 
 
-def _store(
-    command: str,
-    store: Callable[..., StoredRun],
-    source: File | None,
-    options: Options,
-    adapt: Callable[[Study], Study] = lambda study: study,
-    vary: list[str] | None = None,
-) -> Run:
+def _store(experiment: Experiment, source: File | None, options: Options, vary: Sequence[str] = ()) -> Run:
     _check_keys(options)
-    study = adapt(_load(source, options, vary))
-    try:
-        as_written = adapt(_load(source, {}, None if vary is None else []))
-    except BadInput:
-        as_written = None
-    out = Path(options["out"]).expanduser() if "out" in options else default_folder(study, as_written, command)
-    overwrite = options.get("overwrite", False)
-    progress = _progress(options)
-    with cluster_pool(options.get("cluster"), progress) as pool:
-        stored = store(study, out, workers=options.get("workers"), pool=pool, overwrite=overwrite, progress=progress)
-    return Run(stored)
+    out = Path(options["out"]) if "out" in options else None
+    request = Request(experiment, _path(source), _sets(options), _others(options), vary, out)
+    study = request.study()
+    with request.stored(
+        study,
+        request.folder(study),
+        _progress(options),
+        workers=options.get("workers"),
+        cluster=options.get("cluster"),
+        overwrite=options.get("overwrite", False),
+    ) as stored:
+        return Run(stored)
 
 
 def _check_keys(options: Options) -> None:
@@ -230,15 +220,17 @@ def _check_keys(options: Options) -> None:
             raise TypeError(unknown("argument", key, Options.__annotations__))
 
 
-def _load(source: File | None, options: Options, vary: list[str] | None = None) -> Study:
+def _path(file: File | None) -> str | None:
+    return None if file is None else fspath(file)
+
+
+def _sets(options: Options) -> list[str]:
+    return [f"{key}={_toml(value)}" for key, value in options.get("settings", {}).items()]
+
+
+def _others(options: Options) -> Others:
     given: dict[str, Any] = dict(options)
-    keys = {key: given[key] for key in ("games", "players", "strategies", "seed") if key in given}
-    return load_study(
-        None if source is None else fspath(source),
-        sets=[f"{key}={_toml(value)}" for key, value in options.get("settings", {}).items()],
-        others=[(key, key, _plain(value)) for key, value in keys.items()],
-        vary=vary,
-    )
+    return [(key, key, _plain(given[key])) for key in ("games", "players", "strategies", "seed") if key in given]
 
 
 def _progress(options: Options) -> Progress:

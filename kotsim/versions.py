@@ -1,5 +1,8 @@
 """The versions that a stored run records. Each rises when what it names changes."""
 
+__version__ = "0.1.0"
+"""The release."""
+
 FORMAT_VERSION = 1
 """The layout of a run's folder, manifest and tables."""
 

@@ -1,10 +1,17 @@
 """Figures and terms as every format writes them."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 NOTHING = "\N{EN DASH}"
 ENDINGS = {"points": "On points", "knockout": "By knockout", "nobody": "Nobody left", "turn_limit": "Turn limit"}
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def harmless(text: str) -> str:
+    """Replace control characters, which in a user's text could steer the terminal."""
+    return _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
 def counted(number: int, noun: str) -> str:

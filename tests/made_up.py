@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from kotsim.errors import RunFailed
-from kotsim.runner.execute import Job
+from kotsim.runner.jobs import Job
 from kotsim.runner.run import run_study
 from kotsim.store.tables import game_number
 from kotsim.study.model import Card, Rules, Strategy, Study

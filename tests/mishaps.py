@@ -22,7 +22,7 @@ SMALL_SHARDS = "import kotsim.runner.plan as plan; plan.SHARD_GAMES = {}"
 
 def made_up_games(play):
     """Return the setup that makes `kotsim run` play shards of ten by a function of this module."""
-    patch = f"run._compile, run._play = lambda *_: None, mishaps.{play}"
+    patch = f"run.PLAYING = run.Job(lambda *_: None, mishaps.{play})"
     return f"{SMALL_SHARDS.format(10)}\nimport mishaps, kotsim.runner.run as run\n{patch}"
 
 

@@ -61,7 +61,7 @@ def _check_player(scenario: Scenario, player: Strategy, progress: Progress) -> N
         raise Where.option("--strategy").refuse(f'{player.name} needs a position of two monsters, with deck = "none".')
     check_perfect_seats(study, Where.option("--strategy"))
     for warning in training_warnings(study):
-        progress.note(warning)
+        progress.warn(warning)
 
 
 def _whole(option: str, value: int | str | None, allowed: Whole, default: int) -> int:

@@ -6,16 +6,22 @@ from kotsim.analysis.branch_sums import BranchSums, Cell, Sums
 from kotsim.analysis.card_frames import COLUMNS, CardValues
 from kotsim.analysis.frames import Row
 from kotsim.analysis.intervals import NO_ESTIMATE, proportion
-from kotsim.analysis.price_curves import branchings_to_settle, fair_price, gain, variance_saved, verdict
-from kotsim.experiments.card_plan import is_finished, measured_cards, quota, trunk_limit
+from kotsim.analysis.price_curves import branchings_to_settle, fair_price, gain, half_width, variance_saved, verdict
 from kotsim.store.parts import StoredRun
 from kotsim.store.tables import BRANCHES, GIFTS
+from kotsim.study.card_scope import FEWEST_FOR_PRECISION, measured_cards, quota, trunk_limit
 from kotsim.study.model import Card, Effect, Study
 from kotsim.vocabulary import FIRST_OPTIONAL, Action, Trigger
 
 SELDOM = 0.25
 """An ability is seldom used if fewer than this share of its buyers ever use it."""
 _COUNTED_MECHANICS = (Action.REPEAT_TURN, Action.ARMOR, Action.CAMOUFLAGE, Action.REVIVE)
+
+
+def is_finished(study: Study, printed: Sums) -> bool:
+    if study.precision:
+        return printed.branchings >= FEWEST_FOR_PRECISION and half_width(printed) <= study.precision
+    return printed.branchings >= study.branchings
 
 
 def analyse_cards(run: StoredRun) -> CardValues:

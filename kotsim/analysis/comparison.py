@@ -1,31 +1,19 @@
 """The estimates of a comparison, as tidy frames. docs/formats.md gives the meaning of each column."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-import numpy as np
 import polars as pl
 
-from kotsim.analysis.counts import Integers
 from kotsim.analysis.deals import signs
 from kotsim.analysis.frames import Columns, Frames, Row, estimate_columns
-from kotsim.analysis.paired import Paired
-from kotsim.limits import WHOLE_WIN
+from kotsim.analysis.metrics import Metrics, by_deal, metrics_of
 from kotsim.store.identity import run_identity
 from kotsim.store.parts import Part, StoredRun
-from kotsim.store.tables import game_number
 from kotsim.study.model import Study, Variant
-from kotsim.study.values import word
-from kotsim.vocabulary import Ending
 
-IN_TURNS = ("turns", "turns_eliminated")
-"""Every other metric is a share."""
 _VERDICTS = {1: "higher", -1: "lower", 0: "undecided"}
-_SEAT_SHARES = 60
-"""Divisible by any number of seats."""
-
-Metrics = dict[str, Paired]
 
 
 @dataclass(frozen=True)
@@ -98,50 +86,12 @@ def _plays_alike(study: Study, variant: Variant) -> bool:
 def _add_up(run: StoredRun, parts: list[Part], players: int) -> dict[str, Metrics]:
     """Hold only the study's part and one variant's at a time, so that memory does not grow with the run."""
     study = run.manifest.study
-    metrics = {variant.name: _metrics_of(study, variant, players) for variant in study.variants}
+    metrics = {variant.name: metrics_of(study, variant, players) for variant in study.variants}
     edited = sorted({card for variant in study.variants for card in variant.edited})
     for _, (baseline, *others) in groupby(parts, lambda part: part.first):
-        before = _by_deal(run, baseline, edited)
+        before = by_deal(run, baseline, edited)
         for variant, part in zip(study.variants, others, strict=True):
-            after = _by_deal(run, part, variant.edited)
+            after = by_deal(run, part, variant.edited)
             for metric, paired in metrics[variant.name].items():
                 paired.add(before.get(metric), after.get(metric))
     return metrics
-
-
-def _metrics_of(study: Study, variant: Variant, players: int) -> Metrics:
-    strategies = (*study.strategies, *(variant.strategies or ()))
-    wholes = {
-        **{"turns": 1, "turns_eliminated": players, "eliminated": players},
-        **{f"ending.{word(ending)}": 1 for ending in Ending},
-        **{f"seat.{seat}": WHOLE_WIN for seat in range(players)},
-        **{f"strategy.{strategy.name}": WHOLE_WIN * _SEAT_SHARES for strategy in strategies},
-        **{f"bought.{card}": 1 for card in variant.edited},
-    }
-    return {metric: Paired(whole, metric not in IN_TURNS) for metric, whole in wholes.items()}
-
-
-def _by_deal(run: StoredRun, part: Part, cards: Sequence[str]) -> dict[str, Integers]:
-    """Return each metric's number in every deal of a part, in the units of `_metrics_of`."""
-    games = run.read(part, "games", ["turns", "ending"])
-    seats = run.read(part, "seats", ["strategy", "win", "eliminated_on"])
-    shape = part.games, part.players
-    turns = games["turns"].to_numpy().astype(np.int64)
-    fell_on = seats["eliminated_on"].fill_null(0).to_numpy().reshape(shape)
-    won = np.rint(seats["win"].to_numpy() * WHOLE_WIN).astype(np.int64).reshape(shape)
-    numbers = {
-        "turns": turns,
-        "turns_eliminated": ((turns[:, None] - fell_on) * (fell_on > 0)).sum(axis=1),
-        "eliminated": (fell_on > 0).sum(axis=1),
-        **{f"ending.{word(ending)}": (games["ending"] == word(ending)).to_numpy() for ending in Ending},
-        **{f"seat.{seat}": won[:, seat] for seat in range(part.players)},
-    }
-    for name in seats["strategy"].unique():
-        held = (seats["strategy"] == name).to_numpy().reshape(shape)
-        numbers[f"strategy.{name}"] = (won * held).sum(axis=1) * _SEAT_SHARES // held.sum(axis=1)
-    if cards:
-        purchases = run.read(part, "cards", ["game", "card"])
-        for card in cards:
-            deals = purchases.filter(card=card)["game"].to_numpy() - game_number(part.players, part.arm, part.first)
-            numbers[f"bought.{card}"] = np.bincount(deals, minlength=part.games) > 0
-    return {metric: values.astype(np.int64) for metric, values in numbers.items()}

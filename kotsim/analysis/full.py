@@ -9,7 +9,7 @@ from kotsim.analysis.card_frames import CardValues
 from kotsim.analysis.card_values import analyse_cards
 from kotsim.analysis.ladder import analyse_ladder
 from kotsim.analysis.results import Results, analyse_run
-from kotsim.experiments.full import open_card_studies, open_ladder
+from kotsim.store.inner_runs import open_card_studies, open_ladder
 from kotsim.store.parts import StoredRun
 
 _KEYS = {

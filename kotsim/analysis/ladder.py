@@ -7,9 +7,9 @@ import polars as pl
 from kotsim.analysis.deals import Moments, signs
 from kotsim.analysis.frames import Columns, Frames, Row, estimate_columns
 from kotsim.analysis.tournament import VERDICTS, loops_cut_in, wins_by_deal
-from kotsim.experiments.ladder import ladder_pairings
 from kotsim.limits import WHOLE_WIN
 from kotsim.store.parts import StoredRun
+from kotsim.study.pairings import ladder_pairings
 
 
 @dataclass(frozen=True)

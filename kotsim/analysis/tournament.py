@@ -12,9 +12,9 @@ from kotsim.analysis.counts import Integers
 from kotsim.analysis.deals import Moments, signs
 from kotsim.analysis.frames import Columns, Frames, Row, estimate_columns
 from kotsim.analysis.habits import HABIT_COLUMNS, habit_rows
-from kotsim.experiments.tournament import entrants, pairings
 from kotsim.limits import WHOLE_WIN
 from kotsim.store.parts import Part, StoredRun
+from kotsim.study.pairings import entrants, pairings
 
 Pair = tuple[int, int]
 VERDICTS = {1: "better", -1: "worse", 0: "undecided"}

@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from kotsim import __version__
 from kotsim.cli import (
     advise,
     cards,
@@ -27,6 +26,7 @@ from kotsim.cli import (
 from kotsim.cli import list as list_
 from kotsim.cli.failures import with_plain_failures
 from kotsim.cli.interrupts import ending_on_signals
+from kotsim.versions import __version__
 
 _COMMANDS = {
     "run": run,

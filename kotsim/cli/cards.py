@@ -7,8 +7,7 @@ import typer
 
 from kotsim.cli.simulation import Simulation, simulating
 from kotsim.errors import BadInput
-from kotsim.experiments.card_plan import check_study
-from kotsim.experiments.cards import run_cards
+from kotsim.experiments.cards import CARDS
 
 
 @simulating
@@ -48,4 +47,4 @@ def command(
         ("--margin", "margin", margin),
         ("--games", "trunk_games", simulation.games),
     ]
-    replace(simulation, games=None).carry_out("cards", run_cards, check_study, others)
+    replace(simulation, games=None).carry_out(CARDS, others=others)

@@ -1,16 +1,11 @@
 """`kotsim compare`."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from typing import Annotated
 
 import typer
 
-from kotsim.cli.simulation import Others, Simulation, simulating
-from kotsim.errors import BadInput
-from kotsim.experiments.compare import DEFAULT_GAMES, run_comparison
-from kotsim.study.load import load_study
-from kotsim.study.model import Study
+from kotsim.cli.simulation import Simulation, simulating
+from kotsim.experiments.compare import COMPARE
 
 Vary = Annotated[
     list[str] | None,
@@ -21,23 +16,6 @@ Vary = Annotated[
         "A list goes in brackets. Repeatable.",
     ),
 ]
-
-
-@dataclass(frozen=True)
-class _Comparing(Simulation):
-    """A simulation whose study has its variants."""
-
-    vary: Sequence[str] = ()
-
-    def study(self, others: Others = ()) -> Study:
-        overrides = {key: getattr(self, key) for key in ("games", "players", "strategies", "seed")}
-        return load_study(self.source, **overrides, sets=self.sets or (), others=others, vary=self.vary)
-
-    def _as_written(self, adapt: Callable[[Study], Study]) -> Study | None:
-        try:
-            return load_study(self.source, vary=())
-        except BadInput:
-            return None
 
 
 @simulating
@@ -55,6 +33,4 @@ def command(simulation: Simulation, vary: Vary = None) -> None:
       kotsim compare duel --vary 'rules.start_energy=[0,1],[0,2]' --vary deck=none
       kotsim compare house-rules.toml
     """
-    if simulation.source is None:
-        simulation = replace(simulation, sets=[f"games={DEFAULT_GAMES}", *(simulation.sets or ())])
-    _Comparing(**vars(simulation), vary=vary or ()).carry_out("compare", run_comparison)
+    simulation.carry_out(COMPARE, vary=vary or ())

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from kotsim.cli import options
-from kotsim.cli.simulation import Simulation
+from kotsim.cli.report import tell
 from kotsim.experiments.merge import merge_shards
 from kotsim.runner.progress import visible_progress
 
@@ -33,7 +33,7 @@ def command(
     """
     shards = [each for folder in folders for each in _matches(folder.expanduser())]
     run = merge_shards(shards, out.expanduser(), overwrite=overwrite, progress=visible_progress())
-    Simulation(no_report=no_report, as_json=as_json).tell(run)
+    tell(run, no_report=no_report, as_json=as_json)
 
 
 def _matches(folder: Path) -> list[Path]:

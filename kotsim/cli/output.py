@@ -11,7 +11,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+from kotsim.wording import harmless
+
 _FIGURE = re.compile(r"[-+]?[\d.,]*%?( \(.*\))?|\N{EN DASH}")
 _PIPE_WIDTH = 200
 
@@ -21,7 +22,7 @@ def print_json(obj: object) -> None:
 
 
 def print_line(text: str = "") -> None:
-    print(_harmless(text))
+    print(harmless(text))
 
 
 def print_item(mark: str, text: str) -> None:
@@ -35,7 +36,7 @@ def print_item(mark: str, text: str) -> None:
 
 def print_note(text: str) -> None:
     """Print progress, a warning or an error."""
-    print(_harmless(text), file=sys.stderr, flush=True)
+    print(harmless(text), file=sys.stderr, flush=True)
 
 
 def print_table(title: str, columns: list[str], rows: list[list[str]]) -> None:
@@ -43,16 +44,11 @@ def print_table(title: str, columns: list[str], rows: list[list[str]]) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, column in enumerate(columns):
         figures = all(_FIGURE.fullmatch(row[index]) for row in rows)
-        table.add_column(Text(_harmless(column)), justify="right" if figures else "left", overflow="fold")
+        table.add_column(Text(harmless(column)), justify="right" if figures else "left", overflow="fold")
     for row in rows:
-        table.add_row(*(Text(_harmless(cell)) for cell in row))
+        table.add_row(*(Text(harmless(cell)) for cell in row))
     # A pipe has no width, and rows that stay on one line are easier to grep.
     console = Console(width=None if sys.stdout.isatty() else _PIPE_WIDTH)
     if title:
-        console.print(Text(_harmless(title), style="bold"))
+        console.print(Text(harmless(title), style="bold"))
     console.print(table)
-
-
-def _harmless(text: str) -> str:
-    """Replace control characters, which in a user's text could steer the terminal."""
-    return _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text)

@@ -1,16 +1,15 @@
 """`kotsim report`."""
 
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from kotsim.cli import options
 from kotsim.cli.output import print_item, print_json, print_line, print_note, print_table
-from kotsim.experiments.registry import experiment_of
+from kotsim.experiments.registry import EXPERIMENTS
 from kotsim.report.commands import located
 from kotsim.report.page import Page
-from kotsim.store.manifest import read_manifest
-from kotsim.wording import loops_caution
+from kotsim.store.manifest import for_command, read_manifest
+from kotsim.wording import counted, loops_caution
 
 if TYPE_CHECKING:
     from kotsim.store.parts import StoredRun
@@ -24,7 +23,7 @@ def command(folder: options.RunFolder, as_json: options.Json = False) -> None:
       kotsim report reports/base
       kotsim report reports/base --json
     """
-    experiment_of(folder, read_manifest(folder))  # A folder without a run is refused before polars is loaded.
+    for_command(EXPERIMENTS, folder, read_manifest(folder))  # A refusal comes before polars is loaded.
     from kotsim.store.parts import open_run
 
     present(open_run(folder), write=True, as_json=as_json)
@@ -32,11 +31,12 @@ def command(folder: options.RunFolder, as_json: options.Json = False) -> None:
 
 def present(run: "StoredRun", *, write: bool, as_json: bool) -> None:
     """Analyse a run, write its report if asked to, and print its results."""
+    from kotsim.analysis.registry import analyse
+    from kotsim.report.registry import headlines_of, page_of
     from kotsim.report.summary import summarise
-    from kotsim.report.write import page_of, write_run_report
+    from kotsim.report.write import write_run_report
 
-    experiment = experiment_of(run.folder, run.manifest)
-    results = resolve_name(experiment.analysis)(run)
+    results = analyse(run)
     page = page_of(run, results)
     path = write_run_report(run, results, page) if write else None
     if caution := loops_caution(sum(results.tables["loops_cut"])):
@@ -44,12 +44,12 @@ def present(run: "StoredRun", *, write: bool, as_json: bool) -> None:
     if as_json:
         print_json(summarise(run.manifest, results, str(run.folder), page.findings))
         return
-    for players in results.tables["players"]:
-        for topic in resolve_name(experiment.headlines)(results.at(players)):
+    for topic in headlines_of(run, results):
+        if topic.table:
             print_table(topic.title, topic.table.columns, topic.table.rows)
-            for paragraph in topic.paragraphs:
-                print_line(paragraph)
-            print_line()
+        for paragraph in topic.paragraphs:
+            print_line(paragraph)
+        print_line()
     _print_findings(page, run.folder)
     if path:
         print_line(f"Report: {path}")
@@ -67,3 +67,11 @@ def _print_findings(page: Page, folder: Path) -> None:
         if finding.command:
             print_line(f"   {finding.purpose or 'Try'}: {located(finding.command, folder)}")
         print_line()
+
+
+def tell(run: "StoredRun", *, no_report: bool, as_json: bool) -> None:
+    """Say what a command has stored, as --no-report and --json ask."""
+    if no_report and not as_json:
+        print_line(f"{counted(run.manifest.games, 'game')} stored in {run.folder}")
+    else:
+        present(run, write=not no_report, as_json=as_json)

@@ -1,8 +1,10 @@
 """`kotsim run`."""
 
-from kotsim.cli.shard import ShardOption, play_share
+from kotsim.cli.shard import ShardOption
 from kotsim.cli.simulation import Simulation, simulating
-from kotsim.experiments.full import run_full
+from kotsim.experiments.full import RUN
+from kotsim.experiments.shares import SHARE
+from kotsim.store.share import Share
 
 
 @simulating
@@ -23,6 +25,6 @@ def command(simulation: Simulation, shard: ShardOption = None) -> None:
       kotsim run --games 100000000 --shard 3/20
     """
     if shard is None:
-        simulation.carry_out("run", run_full)
+        simulation.carry_out(RUN)
     else:
-        play_share(simulation, shard)
+        simulation.carry_out(SHARE, share=Share.parse(shard))

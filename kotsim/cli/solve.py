@@ -51,8 +51,8 @@ def command(
     if not no_report:
         _claim(folder, overwrite)
     print_note("Solving. The first time takes longer, since compiled code and solved rules are then kept.")
+    from kotsim.duel.answer import perfect_yields, solve
     from kotsim.report.solve_text import headline, loss_topics
-    from kotsim.solver.answer import solve
 
     answer = solve(study.rules, study.strategies)
     path = None
@@ -60,7 +60,7 @@ def command(
         from kotsim.report.solve_page import solve_page
         from kotsim.report.write import write_report
 
-        path = write_report(folder, solve_page(answer), answer.summary())
+        path = write_report(folder, solve_page(answer, perfect_yields(study.rules)), answer.summary())
     if as_json:
         print_json(answer.summary() | {"out": path and str(folder)})
         return

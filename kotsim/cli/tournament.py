@@ -1,9 +1,7 @@
 """`kotsim tournament`."""
 
-from dataclasses import replace
-
 from kotsim.cli.simulation import Simulation, simulating
-from kotsim.experiments.tournament import DEFAULT_GAMES, run_tournament, with_full_field
+from kotsim.experiments.tournament import TOURNAMENT
 
 
 @simulating
@@ -19,6 +17,4 @@ def command(simulation: Simulation) -> None:
       kotsim tournament --strategies mine.toml --players 2,4
       kotsim tournament --strategies balanced,careful,berserker --players 2 --games 200000
     """
-    if simulation.source is None:
-        simulation = replace(simulation, sets=[f"games={DEFAULT_GAMES}", *(simulation.sets or ())])
-    simulation.carry_out("tournament", run_tournament, with_full_field)
+    simulation.carry_out(TOURNAMENT)

@@ -1,1 +1,1 @@
-"""Designs whose arms share their luck, and the list of commands that store a run. Neither loads numba or polars."""
+"""The commands that store a run: designs whose arms share their luck. A refusal loads neither numba nor polars."""

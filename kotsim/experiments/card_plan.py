@@ -1,26 +1,19 @@
-"""The plan of a card study: its rounds, and what each round tries. It follows from the study and earlier rounds alone.
-
-Importing this loads no polars, so that bad input is refused at once.
-"""
+"""The plan of a card study: its rounds, and what each round tries. It follows from the study and earlier rounds."""
 
 from collections.abc import Iterator, Mapping
 from itertools import islice
-from math import ceil, floor
-from typing import TYPE_CHECKING
+from math import floor
 
-from kotsim.errors import BadInput
+from kotsim.analysis.branch_sums import BranchSums, Sums
+from kotsim.analysis.card_values import is_finished
+from kotsim.analysis.price_curves import fair_price
 from kotsim.limits import MAX_GAMES
 from kotsim.runner.plan import SHARD_GAMES
 from kotsim.runner.shard import Trial
 from kotsim.store.tables import GIFTS
+from kotsim.study.card_scope import measured_cards, trunk_limit
 from kotsim.study.model import Card, Study
 
-if TYPE_CHECKING:
-    from kotsim.analysis.branch_sums import BranchSums, Sums
-
-_TRUNK_GAMES_PER_BRANCHING = 100
-_FEWEST_FOR_PRECISION = 1_000
-"""Branchings, before an interval's width is trusted."""
 _LADDER = (-12, -8, -5, -3, -2, -1, 1, 2, 3, 5, 8, 12)
 """Trial prices, from the printed one, until a card has `_PILOT` branchings."""
 _PILOT = 600
@@ -33,38 +26,6 @@ _ROUND_SHARDS = 8
 
 Bounds = tuple[int, int]
 """A shard's first index and number of games."""
-
-
-def measured_cards(study: Study) -> list[Card]:
-    return [card for card in study.cards if card.copies and (card.id in study.measure or not study.measure)]
-
-
-def check_study(study: Study) -> Study:
-    for card in study.cards:
-        if card.id in study.measure and not card.copies:
-            raise BadInput(f"--card: {card.id} has 0 copies, so it is not in this game.")
-    if not measured_cards(study) or not study.rules.market_size:
-        raise BadInput("A card study needs cards in a market, and this study has none. See deck and rules.market_size.")
-    return study
-
-
-def quota(study: Study) -> int | None:
-    """Return the branchings that each card keeps, or None if the precision decides."""
-    return None if study.precision else study.branchings
-
-
-def trunk_limit(study: Study) -> int:
-    # An effect is known to about 1 / sqrt(branchings).
-    branchings = max(ceil(study.precision**-2), _FEWEST_FOR_PRECISION) if study.precision else study.branchings
-    return study.trunk_games or min(_TRUNK_GAMES_PER_BRANCHING * branchings, MAX_GAMES)
-
-
-def is_finished(study: Study, printed: "Sums") -> bool:
-    from kotsim.analysis.price_curves import half_width
-
-    if study.precision:
-        return printed.branchings >= _FEWEST_FOR_PRECISION and half_width(printed) <= study.precision
-    return printed.branchings >= study.branchings
 
 
 def rounds(study: Study) -> Iterator[list[Bounds]]:
@@ -83,9 +44,8 @@ def _shards(limit: int) -> Iterator[Bounds]:
         first += games
 
 
-def trials(study: Study, sums: "BranchSums") -> list[Trial]:
+def trials(study: Study, sums: BranchSums) -> list[Trial]:
     """Return what the next round tries. It is empty once every card is finished, and every gift that can be given."""
-    from kotsim.analysis.branch_sums import Sums
 
     def wanted(done: Sums) -> int:
         return 0 if is_finished(study, done) else MAX_GAMES if study.precision else study.branchings - done.branchings
@@ -100,10 +60,8 @@ def trials(study: Study, sums: "BranchSums") -> list[Trial]:
     return cards + unfinished if cards or any(gifts[trial.gift].branchings for trial in unfinished) else []
 
 
-def _prices(card: Card, curve: Mapping[int, "Sums"]) -> tuple[int, ...]:
+def _prices(card: Card, curve: Mapping[int, Sums]) -> tuple[int, ...]:
     """Return the printed price, then the others to try."""
-    from kotsim.analysis.price_curves import fair_price
-
     ladder = sorted({0, *(card.cost + step for step in _LADDER)})
     prices = ladder
     if curve and curve[card.cost].branchings >= _PILOT:

@@ -9,7 +9,8 @@ from pathlib import Path
 from kotsim.analysis.branch_sums import BranchSums, Sums
 from kotsim.analysis.price_curves import half_width
 from kotsim.experiments import card_plan
-from kotsim.runner.execute import Job, play_parts
+from kotsim.runner.execute import play_parts
+from kotsim.runner.jobs import Job
 from kotsim.runner.pool import Pool, local_pool
 from kotsim.runner.progress import COMPILING, Progress
 from kotsim.runner.shard import Arm, Shard, Trial
@@ -18,6 +19,7 @@ from kotsim.store.identity import run_identity
 from kotsim.store.manifest import Manifest, PlannedShard, Series, write_manifest
 from kotsim.store.parts import Part, StoredRun, expected_parts, is_stored
 from kotsim.store.tables import BRANCHES, TABLES
+from kotsim.study.card_scope import measured_cards, quota
 from kotsim.study.model import Study
 
 _PERCENT = 100
@@ -37,7 +39,7 @@ class CardRounds:
     def play(self, workers: int, pool: Pool | None = None) -> StoredRun:
         if self._fresh:
             self._begin()
-        total = _PERCENT * len(card_plan.measured_cards(self._study)) * len(self._arms)
+        total = _PERCENT * len(measured_cards(self._study)) * len(self._arms)
         with nullcontext(pool) if pool else local_pool(workers) as pool, self._progress.measuring(total) as advance:
             series = tuple(self._play_arm(arm, pool, advance) for arm in self._arms)
         manifest = self._unfinished.model_copy(update={"series": series, "finished": True})
@@ -55,7 +57,7 @@ class CardRounds:
 
     def _play_arm(self, arm: Arm, pool: Pool, advance: Callable[[int], object]) -> Series:
         study, reader = self._study, StoredRun(self._folder, self._unfinished, ())
-        sums, played, shown = BranchSums(card_plan.quota(study)), [], 0
+        sums, played, shown = BranchSums(quota(study)), [], 0
         for bounds in card_plan.rounds(study):
             trials = card_plan.trials(study, sums)
             if not trials:
@@ -71,7 +73,7 @@ class CardRounds:
             done = max(shown, self._share_done(sums))
             advance(done - shown)
             shown = done
-        advance(_PERCENT * len(card_plan.measured_cards(study)) - shown)
+        advance(_PERCENT * len(measured_cards(study)) - shown)
         games = sum(shard.games for shard in played)
         return Series(arm=arm.number, players=arm.players, games=games, shard_games=games, shards=tuple(played))
 
@@ -85,7 +87,7 @@ class CardRounds:
     def _share_done(self, sums: BranchSums) -> int:
         """Add up, over the cards, the percentage of each that is measured."""
         study, total = self._study, 0.0
-        for card in card_plan.measured_cards(study):
+        for card in measured_cards(study):
             printed = sums.by_price((card.id, None)).get(card.cost, Sums())
             if study.precision and printed.branchings:
                 total += min(1.0, (study.precision / half_width(printed)) ** 2)

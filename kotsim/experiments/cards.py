@@ -1,23 +1,21 @@
 """`kotsim cards`: playing a card study's rounds into a folder."""
 
-from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from kotsim.experiments.card_plan import check_study
+from kotsim.experiments.experiment import Experiment
+from kotsim.runner.jobs import BRANCHING
 from kotsim.runner.plan import run_arms
 from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions
-from kotsim.runner.shard import Arm, Shard
 from kotsim.store.folder import claim_folder
 from kotsim.store.identity import run_identity
 from kotsim.store.lock import holding_folder
+from kotsim.study.card_scope import check_study, trunk_limit
 from kotsim.study.model import Study
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from kotsim.store.parts import StoredRun
 
 
@@ -28,18 +26,15 @@ def run_cards(study: Study, out: Path, **options: Unpack[StoreOptions]) -> "Stor
     stored = claim_folder(out, run_identity(study, "cards"), overwrite=options.get("overwrite", False))
 
     from kotsim.experiments.card_rounds import CardRounds
-    from kotsim.runner.execute import Job
 
     progress = options.get("progress") or Progress()
     if stored and stored.finished:
         study = _no_smaller(study, stored.study, progress)
-    rounds = CardRounds(study, arms, out, options.get("job") or Job(_compile, _play), progress, fresh=not stored)
+    rounds = CardRounds(study, arms, out, options.get("job") or BRANCHING, progress, fresh=not stored)
     return rounds.play(options.get("workers") or available_cores(), options.get("pool"))
 
 
 def _no_smaller(study: Study, stored: Study, progress: Progress) -> Study:
-    from kotsim.experiments.card_plan import trunk_limit
-
     if stored.branchings > study.branchings and not study.precision:
         progress.note(
             f"The stored study has {stored.branchings:,} branchings for each card, more than the "
@@ -51,15 +46,4 @@ def _no_smaller(study: Study, stored: Study, progress: Progress) -> Study:
     return study
 
 
-# These two import the engine when called, so a study that is already stored never loads numba.
-def _compile(arms: Sequence[Arm], announce: Callable[[], None]) -> None:
-    from kotsim.runner.branching import branch_batch
-    from kotsim.runner.compile import compile_engine
-
-    compile_engine(arms, announce, also=[branch_batch])
-
-
-def _play(shard: Shard) -> "dict[str, pl.DataFrame]":
-    from kotsim.runner.branches import play_branches
-
-    return play_branches(shard)
+CARDS = Experiment("cards", run_arms, run_cards, adapt=check_study)

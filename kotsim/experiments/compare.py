@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from kotsim.errors import BadInput
+from kotsim.experiments.experiment import Experiment
 from kotsim.runner.plan import run_arms
 from kotsim.runner.run import StoreOptions, store_arms
 from kotsim.runner.shard import Arm
@@ -37,3 +38,6 @@ def run_comparison(study: Study, out: Path, **options: Unpack[StoreOptions]) -> 
             f"at each table size: {len(arms) * study.games:,} games in all."
         )
     return store_arms("compare", study, arms, out, **options)
+
+
+COMPARE = Experiment("compare", comparison_arms, run_comparison, default_games=DEFAULT_GAMES, has_variants=True)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from kotsim.errors import BadInput
 from kotsim.experiments.full import run_full
 from kotsim.experiments.shares import card_studies_of, ladder_of
+from kotsim.runner.jobs import Job
 from kotsim.runner.pool import Pool
 from kotsim.runner.progress import Progress
 from kotsim.store.folder import card_study_folder, ladder_folder
@@ -40,8 +41,6 @@ def merge_shards(folders: Sequence[Path], out: Path, *, overwrite: bool, progres
     for share, count in Counter(each.share for each in shards.values()).items():
         if count > 1:
             progress.note(f"Shard {share} is in {count} of the folders, and counts once.")
-
-    from kotsim.runner.execute import Job
 
     nothing_to_play = Job(lambda arms, announce: None, lambda shard: {})
     size = model.series[0].shard_games

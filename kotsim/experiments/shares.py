@@ -1,10 +1,11 @@
 """`kotsim run --shard I/N`: playing one share of a study."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from kotsim.errors import BadInput
-from kotsim.experiments.full import run_full
+from kotsim.experiments.full import RUN, run_full
 from kotsim.runner.run import StoreOptions
 from kotsim.store.folder import claim_folder
 from kotsim.store.identity import run_identity
@@ -36,3 +37,6 @@ def ladder_of(manifest: Manifest) -> Study | None:
     """Return the skill ladder, if it falls to a folder."""
     study, share = manifest.study, manifest.share
     return study.ladder_study() if not share or share.takes_inner_run(len(study.card_studies())) else None
+
+
+SHARE = replace(RUN, store=run_share)

@@ -1,15 +1,16 @@
 """A tournament's schedule: one A among Bs for every pair of strategies, with each deal in every seat rotation."""
 
 from collections.abc import Callable
-from itertools import combinations, permutations
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from kotsim.errors import BadInput
+from kotsim.experiments.experiment import Experiment
 from kotsim.runner.run import StoreOptions, store_arms
 from kotsim.runner.shard import Arm
 from kotsim.study.files import shipped
-from kotsim.study.model import Strategy, Study
+from kotsim.study.model import Study
+from kotsim.study.pairings import entrants, pairings
 from kotsim.study.strategy import load_strategy
 
 if TYPE_CHECKING:
@@ -27,16 +28,6 @@ def with_full_field(study: Study) -> Study:
         rivals = [name for name in _USUAL_FIELD if name != field[0].name]
         field += [load_strategy(shipped("strategy")[name]) for name in rivals]
     return study.model_copy(update={"strategies": tuple(field), "seating": "rotate"})
-
-
-def entrants(study: Study) -> list[Strategy]:
-    return list({strategy.name: strategy for strategy in study.strategies}.values())
-
-
-def pairings(strategies: int, players: int) -> list[tuple[int, int]]:
-    """Return, by arm, the indices of the lone strategy and of its opponents. A duel is the same from both sides."""
-    everyone = range(strategies)
-    return list(combinations(everyone, 2) if players == 2 else permutations(everyone, 2))
 
 
 def tournament_arms(study: Study) -> list[Arm]:
@@ -67,3 +58,8 @@ def run_tournament(study: Study, out: Path, **options: Unpack[StoreOptions]) -> 
             f"of {study.games:,} games, in whole deals: {games:,} games in all."
         )
     return store_arms("tournament", study, arms, out, **options)
+
+
+TOURNAMENT = Experiment(
+    "tournament", tournament_arms, run_tournament, adapt=with_full_field, default_games=DEFAULT_GAMES
+)

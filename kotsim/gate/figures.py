@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from functools import cached_property
 from math import comb
-from pkgutil import resolve_name
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 
 from kotsim.analysis.card_frames import CardValues
+from kotsim.analysis.card_values import analyse_cards
+from kotsim.analysis.full import FullResults, analyse_full
 from kotsim.analysis.intervals import Estimate
 from kotsim.analysis.price_curves import price_range
 from kotsim.analysis.results import Results, analyse_run
 from kotsim.analysis.tournament import analyse_tournament
-from kotsim.experiments.registry import experiment_of
 from kotsim.gate.questions import SEAT_WIN_RATE, Key
 from kotsim.gate.widen import wider_gain, wider_gap, wider_mean, wider_rate
 from kotsim.store.parts import StoredRun
@@ -31,9 +31,9 @@ class Figures:
 
     @cached_property
     def _cards(self) -> CardValues:
-        results = resolve_name(experiment_of(self._run.folder, self._run.manifest).analysis)(self._run)
-        values: CardValues = results if isinstance(results, CardValues) else results.values()
-        return values
+        if self._run.manifest.command == "cards":
+            return analyse_cards(self._run)
+        return cast(FullResults, analyse_full(self._run)).values()
 
     @cached_property
     def _strategies(self) -> pl.DataFrame:
@@ -58,7 +58,9 @@ class Figures:
             return wider_rate(read(self._games.endings, "share", ending="knockout"), self._family)
         if figure == SEAT_WIN_RATE:
             return wider_rate(read(self._games.seats, "win_rate", seat=int(subject)), self._family)
-        return wider_rate(read(self._strategies, "win_rate", strategy=subject), self._family)
+        if figure == "win_rate":
+            return wider_rate(read(self._strategies, "win_rate", strategy=subject), self._family)
+        raise KeyError(figure)
 
     def _price_gap(self, players: int, card: str) -> Estimate:
         """The fair price less the printed one. An end is None where the prices tried do not bound it."""

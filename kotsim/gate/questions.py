@@ -5,16 +5,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kotsim.errors import BadInput
-from kotsim.experiments.card_plan import measured_cards
 from kotsim.store.manifest import Manifest
 from kotsim.study.bounds import EXAMPLE, FIGURES
+from kotsim.study.card_scope import measured_cards
 from kotsim.study.messages import Where, did_you_mean, listed, shown
 from kotsim.study.model import Bound
 
 SEAT_WIN_RATE = "seat_win_rate"
 """Compared between runs, but bounded only through `seat_advantage`."""
-_OF_THE_GAME = ("seat_advantage", "mean_turns", "knockout_share")
-_OF_CARDS = ("card_effect", "price_gap")
+_OF_THE_GAME = [name for name, figure in FIGURES.items() if figure.subject is None]
+_OF_CARDS = [name for name, figure in FIGURES.items() if figure.subject == "card"]
+_COMPARED = [name for name, figure in FIGURES.items() if figure.compared]
 
 
 class Key(NamedTuple):
@@ -23,6 +24,10 @@ class Key(NamedTuple):
     figure: str
     players: int
     subject: str = ""
+
+    @property
+    def is_share(self) -> bool:
+        return self.figure == SEAT_WIN_RATE or FIGURES[self.figure].is_share
 
 
 def subjects_of(folder: Path, manifest: Manifest) -> dict[str, list[str]]:
@@ -86,13 +91,13 @@ def _why_not(figure: str, folder: Path, manifest: Manifest) -> str:
 
 
 def comparable(folder: Path, manifest: Manifest) -> list[Key]:
-    """Return the figures by which a run is compared with another. A price gap only restates its card's effect."""
+    """Return the figures by which a run is compared with another."""
     held = subjects_of(folder, manifest)
     keys = []
     for players in manifest.study.players:
         if "seat_advantage" in held:
             keys += [Key(SEAT_WIN_RATE, players, str(seat)) for seat in range(players)]
-        for figure in ("mean_turns", "knockout_share", "win_rate", "card_effect"):
+        for figure in _COMPARED:
             if players in _table_sizes(manifest, figure):
                 keys += [Key(figure, players, subject) for subject in held.get(figure, ())]
     return keys

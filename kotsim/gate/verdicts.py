@@ -43,9 +43,9 @@ def _span(low: float | None, high: float | None) -> tuple[float, float]:
 def change(key: Key, before: Estimate, after: Estimate, margin: float) -> Check:
     """Hold a difference within the margin, with Newcombe's interval for independent samples.
 
-    The margin is in points for a share, and a share of the earlier length for `mean_turns`.
+    The margin is in points for a share, and a share of the earlier value for any other figure.
     """
-    allowed = margin * (before.value or 0) if key.figure == "mean_turns" else margin
+    allowed = margin if key.is_share else margin * (before.value or 0)
     value = low = high = None
     if before.value is not None and after.value is not None:
         value = after.value - before.value

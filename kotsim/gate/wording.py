@@ -2,7 +2,6 @@
 
 from kotsim.gate.questions import SEAT_WIN_RATE
 from kotsim.gate.verdicts import VERDICTS, Check, Judgement, Verdict
-from kotsim.study.bounds import FIGURES
 from kotsim.wording import NOTHING
 
 _OF_A_CHANGE = {"pass": "steady", "fail": "moved", "undecided": "undecided"}
@@ -23,8 +22,7 @@ def name(check: Check) -> str:
 def amount(check: Check, value: float | None, form: str = ".2f") -> str:
     if value is None:
         return NOTHING
-    is_share = check.key.figure == SEAT_WIN_RATE or FIGURES[check.key.figure].is_share
-    return f"{value * 100:{form}}%" if is_share else f"{value:{form}}"
+    return f"{value * 100:{form}}%" if check.key.is_share else f"{value:{form}}"
 
 
 def measured(check: Check) -> str:

@@ -21,6 +21,7 @@ from kotsim.native.jit import Entry
 from kotsim.native.machine import record_at
 from kotsim.plugins import views
 from kotsim.plugins.compiler import jitted
+from kotsim.plugins.dice import Dice
 from kotsim.plugins.failures import refuse_compiling
 from kotsim.plugins.guards import assigned
 from kotsim.plugins.memory import MEMORY_SIZE, NO_ANSWER, Memory
@@ -31,7 +32,7 @@ _ILLEGAL = -2
 """An answer that the engine refuses at every decision, which stops the game."""
 _AN_OPTION = views.Option, "one of game.options, or PASS"
 _ANSWERS = {
-    Decision.KEEP: (views.Dice, "Dice"),
+    Decision.KEEP: (Dice, "Dice"),
     Decision.YIELDS: (None, "True or False"),
     Decision.SHOP: _AN_OPTION,
     Decision.USE: _AN_OPTION,
@@ -140,7 +141,7 @@ def _fingerprint(value: Any) -> bytes:
         return b"(%b)" % b",".join(map(_fingerprint, value))
     if isinstance(value, np.ndarray | np.generic):
         return pickle.dumps(value)
-    return repr(value).encode() if isinstance(value, int | float | str | bytes | views.Dice | None) else b""
+    return repr(value).encode() if isinstance(value, int | float | str | bytes | Dice | None) else b""
 
 
 @lru_cache(maxsize=64)

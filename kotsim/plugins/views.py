@@ -8,32 +8,25 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, cast
 
-from numba import types
-from numba.extending import overload
-
-from kotsim.engine import hands, luck, state
-from kotsim.engine.hands import FACE_BITS
+from kotsim.engine import luck, state
 from kotsim.engine.terms import NONE, Decision, Moment
-from kotsim.limits import MAX_DICE
 from kotsim.native.machine import bit_count, call, members
+from kotsim.plugins.dice import Dice, dice_of, hand_of
 from kotsim.plugins.opaque import (
     Series,
     View,
     compiled,
     helper,
-    implement,
     item_of,
     maker,
     memory_of,
     table_of,
     text_at,
 )
-from kotsim.vocabulary import Face, Place
+from kotsim.vocabulary import Place
 
-_count: Callable[[int, int], int]
-_mix: Callable[[int, int], int]
-_count, _mix = (helper(cast(Any, kernel).py_func) for kernel in (hands.count, luck.mix))
-_dice, _option, _options = maker(lambda: Dice), maker(lambda: Option), maker(lambda: Options)
+_mix: Callable[[int, int], int] = helper(cast(Any, luck.mix).py_func)
+_option, _options = maker(lambda: Option), maker(lambda: Options)
 _cards, _market, _rivals = maker(lambda: Cards), maker(lambda: Market), maker(lambda: Rivals)
 new_game, new_monster = maker(lambda: Game), maker(lambda: Monster)
 _FRACTION_BITS = 53
@@ -84,70 +77,6 @@ def _nth(bits: int, index: int) -> int:
             return member
         index -= 1
     return NONE
-
-
-@helper
-def _hand(ones: int, twos: int, threes: int, hearts: int, energy: int, smashes: int) -> int:
-    if not 0 <= ones | twos | threes | hearts | energy | smashes <= MAX_DICE:
-        raise ValueError("Dice was given a count that is negative, or larger than any hand")
-    numbers = ones | twos << FACE_BITS | threes << 2 * FACE_BITS
-    return numbers | hearts << 3 * FACE_BITS | energy << 4 * FACE_BITS | smashes << 5 * FACE_BITS
-
-
-@compiled
-class Dice(View):
-    """Some dice, counted by face."""
-
-    def __init__(
-        self, ones: int = 0, twos: int = 0, threes: int = 0, hearts: int = 0, energy: int = 0, smashes: int = 0
-    ) -> None:
-        self._item = _hand(ones, twos, threes, hearts, energy, smashes)
-
-    def __repr__(self) -> str:
-        return f"Dice({self._item:06x})"
-
-    @property
-    def ones(self) -> int:
-        return _count(item_of(self), Face.ONE.value)
-
-    @property
-    def twos(self) -> int:
-        return _count(item_of(self), Face.TWO.value)
-
-    @property
-    def threes(self) -> int:
-        return _count(item_of(self), Face.THREE.value)
-
-    @property
-    def hearts(self) -> int:
-        return _count(item_of(self), Face.HEART.value)
-
-    @property
-    def energy(self) -> int:
-        return _count(item_of(self), Face.ENERGY.value)
-
-    @property
-    def smashes(self) -> int:
-        return _count(item_of(self), Face.SMASH.value)
-
-    @property
-    def size(self) -> int:
-        return self.ones + self.twos + self.threes + self.hearts + self.energy + self.smashes
-
-
-def _new_dice(
-    ones: int = 0, twos: int = 0, threes: int = 0, hearts: int = 0, energy: int = 0, smashes: int = 0
-) -> Dice:
-    return _dice(None, None, _hand(ones, twos, threes, hearts, energy, smashes))
-
-
-def _are_counts(*counts: Any, **named: Any) -> bool:
-    return all(
-        isinstance(each, int | types.Integer | types.Boolean | types.Omitted) for each in (*counts, *named.values())
-    )
-
-
-implement(overload(Dice, jit_options={"forceinline": True}), _new_dice, _are_counts)
 
 
 @compiled
@@ -314,7 +243,7 @@ class Game(View):
     @property
     def dice(self) -> Dice:
         for_a_card = _moment(self) == Moment.AFTER_PROBE or _moment(self) == Moment.AFTER_CAMOUFLAGE
-        return _dice(None, None, table_of(self).thrown if for_a_card else table_of(self).dice)
+        return dice_of(None, None, table_of(self).thrown if for_a_card else table_of(self).dice)
 
     @property
     def market(self) -> Market:
@@ -340,7 +269,7 @@ class Game(View):
         return me.hit if defending else 0
 
     def points_for(self, dice: Dice) -> int:
-        return table_of(self).rules.number_points[_hand(dice.ones, dice.twos, dice.threes, 0, 0, 0)]
+        return table_of(self).rules.number_points[hand_of(dice.ones, dice.twos, dice.threes, 0, 0, 0)]
 
     def cost(self, card: str) -> int:
         return _card(self, card).cost
@@ -356,7 +285,7 @@ class Game(View):
         return (bits & (1 << _FRACTION_BITS) - 1) / (1 << _FRACTION_BITS)
 
     def inherited_keep(self) -> Dice:
-        return _dice(None, None, _inherited(self, memory_of(self).decision == Decision.KEEP))
+        return dice_of(None, None, _inherited(self, memory_of(self).decision == Decision.KEEP))
 
     def inherited_yields(self) -> bool:
         return _inherited(self, memory_of(self).decision == Decision.YIELDS) == 1

@@ -3,14 +3,13 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from kotsim import __version__
 from kotsim.errors import BadInput
 from kotsim.experiments.registry import EXPERIMENTS
 from kotsim.runner.shard import Arm
 from kotsim.store.manifest import Manifest, Series, read_manifest
 from kotsim.store.tables import game_number
 from kotsim.study.messages import listed
-from kotsim.versions import BOTS_VERSION, RULES_VERSION
+from kotsim.versions import BOTS_VERSION, RULES_VERSION, __version__
 
 _MOST_RANGES = 6
 
@@ -30,10 +29,10 @@ def find_game(folder: Path, game: int) -> StoredGame:
     manifest = read_manifest(folder)
     _refuse_other_versions(folder, manifest)
     experiment = EXPERIMENTS.get(manifest.command)
-    if not (experiment and experiment.arms):
+    if not experiment:
         raise BadInput(f"{folder} was written by `kotsim {manifest.command}`, whose games cannot be replayed.")
     series, index = _locate(folder, manifest, game)
-    for arm in experiment.arms(manifest):
+    for arm in experiment.arms(manifest.study):
         if (arm.number, arm.players) == (series.arm, series.players):
             return StoredGame(folder, arm, index)
     raise BadInput(f"The manifest in {folder} is damaged: its study does not give the games that it lists.")

@@ -19,6 +19,8 @@ from kotsim.study.syntax import written
 
 HERE = "."
 """How a report names its own folder, in commands and in `out`."""
+MORE_GAMES = 20_000
+"""The fewest games that are suggested when a run can tell nothing yet."""
 _REPLAY = "kotsim replay "
 _CARD_STUDY_KEYS = ("branchings", "precision", "trunk_games", "margin", "measure")
 

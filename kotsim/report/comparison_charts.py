@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from kotsim.analysis.comparison import IN_TURNS
+from kotsim.analysis.metrics import IN_TURNS
 from kotsim.report.chart_style import BAR, INK, MARK, MUTED, styled_figure, to_svg
 from kotsim.report.charts import fit_label
 from kotsim.report.comparison_text import STANDING_OUT, level, metric_name

@@ -4,16 +4,12 @@ from typing import Any
 
 import polars as pl
 
-from kotsim.analysis.comparison import IN_TURNS, Comparison
+from kotsim.analysis.comparison import Comparison
+from kotsim.analysis.metrics import IN_TURNS, PLAIN_METRICS
 from kotsim.report.page import Table, Topic
 from kotsim.wording import ENDINGS, NOTHING, counted, number, percent, seat_name
 
 STANDING_OUT = ("higher", "lower")
-_NAMES = {
-    "turns": "Turns in a game",
-    "turns_eliminated": "Turns a monster sits out",
-    "eliminated": "Monsters eliminated",
-}
 _NOTABLE = 0.005
 """The least rate of an unusual ending that earns it a row."""
 
@@ -28,7 +24,7 @@ def metric_name(metric: str) -> str:
             return f"{strategy} wins"
         case ["bought", card]:
             return f"{card} is bought"
-    return _NAMES[metric]
+    return PLAIN_METRICS[metric].title
 
 
 def worth_showing(differences: pl.DataFrame) -> pl.DataFrame:

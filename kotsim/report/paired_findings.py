@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from kotsim.analysis.comparison import IN_TURNS, Comparison
+from kotsim.analysis.comparison import Comparison
+from kotsim.analysis.metrics import IN_TURNS
 from kotsim.analysis.tournament import TournamentResults
 from kotsim.report import comparison_text
-from kotsim.report.commands import replay_command, reproduce_command, study_command
+from kotsim.report.commands import MORE_GAMES, replay_command, reproduce_command, study_command
 from kotsim.report.page import Finding, Section
 from kotsim.store.manifest import Manifest
 from kotsim.store.tables import game_number
@@ -15,13 +16,12 @@ from kotsim.study.messages import listed
 from kotsim.wording import counted, number, percent, points
 
 _MOST_FINDINGS = 5
-_MORE_GAMES = 20_000
 
 
 def _ranked(manifest: Manifest, findings: list[Finding], nothing: str) -> list[Finding]:
     if findings:
         return sorted(findings, key=lambda each: -each.importance)[:_MOST_FINDINGS]
-    more = str(max(10 * manifest.study.games, _MORE_GAMES))
+    more = str(max(10 * manifest.study.games, MORE_GAMES))
     sentence = f"Nothing can be told yet: {nothing} in {counted(manifest.games, 'game')}."
     return [Finding(sentence, 0.0, command=reproduce_command(manifest, "--games", more), purpose="Play more games")]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from kotsim.analysis.results import Results
 from kotsim.limits import MAX_AMOUNT, MAX_HEALTH
-from kotsim.report.commands import replay_command, study_command
+from kotsim.report.commands import MORE_GAMES, replay_command, study_command
 from kotsim.report.page import Finding
 from kotsim.store.manifest import Manifest
 from kotsim.study.messages import listed
@@ -19,7 +19,6 @@ NO_WINNER = 0.01
 RARE_WIN = 0.1
 LONG_WAIT = 0.25
 RUNAWAY = 0.75
-_MORE_GAMES = 20_000
 _SPOILT_GAME = 0.2
 """A dull game ranks as this much of a win that goes to the wrong player."""
 
@@ -76,7 +75,7 @@ def _nothing_shown(manifest: Manifest, results: Results, concerns: list[_Concern
     text = f"Nothing can be told yet from {games}."
     if most >= FEWEST_GAMES:
         text += f" They neither show nor rule out {listed(unsettled, 'or')}."
-    command = study_command(manifest, "run", "--games", str(max(_MORE_GAMES, 4 * most)))
+    command = study_command(manifest, "run", "--games", str(max(MORE_GAMES, 4 * most)))
     return Finding(text, 0.0, command=command, purpose="Play more games")
 
 

@@ -1,6 +1,6 @@
 """The page of `solve`: the result, a picture of when to yield, and where each strategy loses."""
 
-from itertools import groupby, product
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -8,11 +8,11 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from kotsim.analysis.duel import Answer, YieldMap
 from kotsim.report.chart_style import BAR, BELOW, styled_figure, to_svg
 from kotsim.report.common import rules_topic
 from kotsim.report.page import Chart, Page, Section, Table, Topic
 from kotsim.report.solve_text import headline, loss_topics
-from kotsim.solver.answer import Answer, perfect_yields
 from kotsim.study.model import Rules
 
 _TITLE = "When perfect play yields Tokyo"
@@ -23,8 +23,8 @@ _METHOD = (
 )
 
 
-def solve_page(answer: Answer) -> Page:
-    sections = [Section("perfect-play", "Perfect play", [_yielding(answer.rules)])]
+def solve_page(answer: Answer, perfect: YieldMap) -> Page:
+    sections = [Section("perfect-play", "Perfect play", [_yielding(answer.rules, perfect)])]
     if topics := loss_topics(answer):
         sections.append(Section("distance-from-perfect", "Distance from perfect", topics))
     sections.append(
@@ -33,11 +33,8 @@ def solve_page(answer: Answer) -> Page:
     return Page("The duel without cards, solved", [headline(answer), *answer.notes], sections)
 
 
-def _yielding(rules: Rules) -> Topic:
-    healths = sorted({max(1, rules.health * tenths // 10) for tenths in (3, 6, 10)}, reverse=True)
-    scores = sorted({rules.points_to_win * tenths // 10 for tenths in (1, 5, 8)})
-    attackers = list(product(healths, scores))
-    yields = perfect_yields(rules, attackers)[:, : max(1, rules.health - 1)]  # a hit leaves less than full health
+def _yielding(rules: Rules, perfect: YieldMap) -> Topic:
+    attackers, yields = perfect.attackers, perfect.yields
     own_scores = sorted({rules.points_to_win * fifths // 5 for fifths in range(5)})
     rows = [
         [_attacker(*attacker), *(_spans(grid[:, points]) for points in own_scores)]
@@ -48,7 +45,7 @@ def _yielding(rules: Rules) -> Topic:
         "its dice already counted. Where both choices are as good, as in a game that is already decided, it stays.",
         "The table lists the healths, after the hit, at which to yield.",
     ]
-    chart = Chart("yielding", f"Chart: {_TITLE}, by health and points.", _chart(attackers, yields, len(scores)))
+    chart = Chart("yielding", f"Chart: {_TITLE}, by health and points.", _chart(attackers, yields, perfect.columns))
     table = Table(["Attacker", *(f"Your points: {points}" for points in own_scores)], rows)
     return Topic("When to yield", paragraphs, chart, table)
 

@@ -1,7 +1,7 @@
 """The words and tables of `solve`, for the terminal and the report."""
 
+from kotsim.analysis.duel import Answer, Row
 from kotsim.report.page import Table, Topic
-from kotsim.solver.answer import Answer, Row
 from kotsim.wording import seat_name
 
 

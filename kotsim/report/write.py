@@ -2,14 +2,12 @@
 
 import json
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 from kotsim.analysis.frames import Frames
-from kotsim.experiments.registry import experiment_of
 from kotsim.report.commands import HERE
-from kotsim.report.glossary import with_glossary
 from kotsim.report.page import Page
+from kotsim.report.registry import page_of
 from kotsim.report.render import chart_path, to_html, to_markdown
 from kotsim.report.summary import summarise
 from kotsim.store.files import REPORT_HTML, REPORT_MARKDOWN, SUMMARY, write_atomically
@@ -21,11 +19,6 @@ def write_run_report(run: StoredRun, results: Frames, page: Page | None = None) 
     page = page or page_of(run, results)
     # `out` is relative to the file itself, so that its bytes don't depend on where the folder is.
     return write_report(run.folder, page, summarise(run.manifest, results, HERE, page.findings))
-
-
-def page_of(run: StoredRun, results: Frames) -> Page:
-    page: Page = resolve_name(experiment_of(run.folder, run.manifest).page)(run.manifest, results)
-    return with_glossary(page)
 
 
 def write_report(folder: Path, page: Page, summary: dict[str, Any]) -> Path:

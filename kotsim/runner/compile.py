@@ -1,18 +1,13 @@
-"""Compiling once, in the parent, so that workers only load. `python -m kotsim.runner.compile` fills the cache."""
+"""Compiling once, in the parent, so that workers only load."""
 
 from collections.abc import Callable, Iterable, Sequence
 
 from kotsim.engine.turn import play, play_unwatched
 from kotsim.native.jit import Entry
 from kotsim.runner.batch import play_batch
-from kotsim.runner.branching import branch_batch
 from kotsim.runner.match import Match
-from kotsim.runner.plan import run_arms
-from kotsim.runner.playouts import PLAYOUT_ENTRIES
 from kotsim.runner.shard import Arm
-from kotsim.scenario.placing import ENTRIES
 from kotsim.seating.bots import checked_entries
-from kotsim.study.load import load_study
 
 
 def compile_entries(entries: Iterable[Entry], announce: Callable[[], None]) -> None:
@@ -34,9 +29,3 @@ def compile_engine(
     for arm in arms:
         if any(strategy.bot == "perfect" for strategy in arm.strategies):
             Match(arm)  # solves the duel, which the workers then read from the cache
-
-
-if __name__ == "__main__":
-    study = load_study(None, strategies="balanced,random,berserker,careful")
-    compile_engine(run_arms(study), lambda: print("Compiling the engine."))
-    compile_entries([play, branch_batch, *ENTRIES, *PLAYOUT_ENTRIES], lambda: None)

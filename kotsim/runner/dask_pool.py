@@ -12,9 +12,9 @@ from typing import Any
 from distributed import Client, KilledWorker
 
 from kotsim.errors import BadInput, KotsimError, RunFailed
+from kotsim.runner.courier import courier
 from kotsim.runner.pool import Pool, Result, Task
 from kotsim.runner.progress import Progress
-from kotsim.runner.remote import courier
 from kotsim.wording import counted
 
 _CONNECT_SECONDS = 4

@@ -2,28 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import polars as pl
 
+from kotsim.runner.jobs import Job
 from kotsim.runner.pool import Pool, local_pool
 from kotsim.runner.progress import COMPILING, Progress
 from kotsim.runner.shard import Arm, Shard
 from kotsim.store.folder import remove_leftovers, remove_report, remove_run
 from kotsim.store.manifest import Manifest, write_manifest
 from kotsim.store.parts import Part, StoredRun, encode_part, expected_parts, missing_parts, write_part
-
-
-@dataclass(frozen=True)
-class Job:
-    """How one kind of shard is played."""
-
-    prepare: Callable[[Sequence[Arm], Callable[[], None]], None]
-    """Called once before any worker starts, with a function to call if it has to compile."""
-    play: Callable[[Shard], dict[str, pl.DataFrame]]
-    """Returns a frame for each table. Workers import it by name."""
 
 
 def fill_folder(

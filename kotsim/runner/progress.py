@@ -1,20 +1,26 @@
 """Telling the user how a run is going, on standard error."""
 
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from tqdm import tqdm
+
+from kotsim.wording import harmless
 
 COMPILING = "Compiling the engine. This takes a while, and later runs skip it."
 _PLAIN_LINES = 5
 
 
 class Progress:
-    """Says nothing, which suits a caller in Python."""
+    """Prints nothing, which suits a caller in Python."""
 
     def note(self, text: str) -> None:
         pass
+
+    def warn(self, text: str) -> None:
+        warnings.warn(text, stacklevel=2)
 
     @contextmanager
     def counting(self, done: int, total: int) -> Iterator[Callable[[int], object]]:
@@ -31,7 +37,10 @@ class PlainProgress(Progress):
     """A few lines, which suit a log."""
 
     def note(self, text: str) -> None:
-        print(text, file=sys.stderr, flush=True)
+        print(harmless(text), file=sys.stderr, flush=True)
+
+    def warn(self, text: str) -> None:
+        self.note(f"Warning: {text}")
 
     @contextmanager
     def counting(self, done: int, total: int) -> Iterator[Callable[[int], object]]:
@@ -53,7 +62,7 @@ class PlainProgress(Progress):
 
 class BarProgress(PlainProgress):
     def note(self, text: str) -> None:
-        tqdm.write(text, file=sys.stderr)
+        tqdm.write(harmless(text), file=sys.stderr)
 
     @contextmanager
     def counting(self, done: int, total: int) -> Iterator[Callable[[int], object]]:

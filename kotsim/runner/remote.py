@@ -1,39 +1,13 @@
-"""What happens on a cluster's worker.
-
-A shard and its result travel as bytes. So the scheduler needs no kotsim, and a worker's release is checked before
-it reads anything that another release wrote.
-"""
+"""What happens on a cluster's worker, once `courier` has found its release to be the right one."""
 
 import pickle
 import threading
-from collections.abc import Callable
 
 from kotsim.errors import KotsimError
-from kotsim.runner.shard import Shard
+from kotsim.runner.jobs import prepare
 
 _compiling = threading.Lock()
-
-
-def courier() -> Callable[[str, bytes], tuple[str, bytes]]:
-    """Return the function to send. Being nested, it travels whole, and so runs even where kotsim is missing."""
-
-    def deliver(wanted: str, parcel: bytes) -> tuple[str, bytes]:
-        """Return the release that is installed here and, if it is the one wanted, the answer to any parcel."""
-        try:
-            from kotsim import __version__, versions
-        except ImportError:
-            return "no kotsim", b""
-        release = (
-            f"kotsim {__version__} (rules {versions.RULES_VERSION}, bots {versions.BOTS_VERSION}, "
-            f"format {versions.FORMAT_VERSION})"
-        )
-        if release != wanted or not parcel:
-            return release, b""
-        from kotsim.runner.remote import answer
-
-        return release, answer(parcel)
-
-    return deliver
+"""A worker's threads can play at once, each on records of its own, but must load code one at a time."""
 
 
 def answer(parcel: bytes) -> bytes:
@@ -41,16 +15,8 @@ def answer(parcel: bytes) -> bytes:
     work, task = pickle.loads(parcel)
     try:
         _, shard = task
-        _compile(shard)
+        with _compiling:
+            prepare([shard.arm], lambda: None, branching=bool(shard.trials))
         return pickle.dumps(work(task))
     except KotsimError as error:
         return pickle.dumps(error)
-
-
-def _compile(shard: Shard) -> None:
-    """A worker's threads can play at once, each on records of its own, but must load code one at a time."""
-    with _compiling:
-        from kotsim.runner.branching import branch_batch
-        from kotsim.runner.compile import compile_engine
-
-        compile_engine([shard.arm], lambda: None, also=[branch_batch] if shard.trials else [])

@@ -1,13 +1,14 @@
 """Playing a study into a folder."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
+from kotsim.runner.jobs import PLAYING, Job
 from kotsim.runner.plan import SHARD_GAMES, run_arms
 from kotsim.runner.pool import Pool, available_cores
 from kotsim.runner.progress import Progress
-from kotsim.runner.shard import Arm, Shard
+from kotsim.runner.shard import Arm
 from kotsim.store.folder import claim_folder
 from kotsim.store.identity import run_identity
 from kotsim.store.lock import locked
@@ -17,9 +18,6 @@ from kotsim.store.tables import TABLES
 from kotsim.study.model import Study
 
 if TYPE_CHECKING:
-    import polars as pl
-
-    from kotsim.runner.execute import Job
     from kotsim.store.parts import StoredRun
 
 
@@ -30,7 +28,7 @@ class StoreOptions(TypedDict, total=False):
     overwrite: bool
     progress: Progress | None
     shard_games: int
-    job: "Job | None"
+    job: Job | None
     pool: Pool | None
     """A cluster's workers, in place of local ones."""
     share: Share | None
@@ -62,7 +60,7 @@ def _store_arms(
     overwrite: bool = False,
     progress: Progress | None = None,
     shard_games: int = SHARD_GAMES,
-    job: "Job | None" = None,
+    job: Job | None = None,
     pool: Pool | None = None,
     share: Share | None = None,
 ) -> "StoredRun":
@@ -72,7 +70,7 @@ def _store_arms(
         refuse_other_share(out, stored.share, share)
 
     # polars is imported only now that the input is accepted, which keeps refusals quick.
-    from kotsim.runner.execute import Job, fill_folder
+    from kotsim.runner.execute import fill_folder
     from kotsim.store.parts import stored_lengths
 
     progress = progress or Progress()
@@ -90,7 +88,7 @@ def _store_arms(
     manifest = Manifest(
         command=command, identity=identity, tables=TABLES, series=tuple(series), share=share, study=study
     )
-    job = job or Job(_compile, _play)
+    job = job or PLAYING
     return fill_folder(
         out, manifest, arms, job, fresh=not stored, workers=workers or available_cores(), progress=progress, pool=pool
     )
@@ -104,16 +102,3 @@ def _series(arm: Arm, games: int, shard_games: int) -> Series:
         shard_games=arm.in_whole_deals(shard_games),
         games_per_deal=arm.games_per_deal,
     )
-
-
-# These two import the engine when called, so a run that is already stored never loads numba.
-def _compile(arms: Sequence[Arm], announce: Callable[[], None]) -> None:
-    from kotsim.runner.compile import compile_engine
-
-    compile_engine(arms, announce)
-
-
-def _play(shard: Shard) -> "dict[str, pl.DataFrame]":
-    from kotsim.runner.games import play_shard
-
-    return play_shard(shard)

@@ -1,17 +1,19 @@
 """`manifest.json`: every input of a run, and which parts make it complete."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import Field, ValidationError
 
-from kotsim import __version__
 from kotsim.errors import BadInput
 from kotsim.store.files import MANIFEST, write_atomically
 from kotsim.store.share import Share
 from kotsim.study.model import Frozen, Study
-from kotsim.versions import BOTS_VERSION, FORMAT_VERSION, RULES_VERSION
+from kotsim.versions import BOTS_VERSION, FORMAT_VERSION, RULES_VERSION, __version__
+
+Item = TypeVar("Item")
 
 
 class Versions(Frozen):
@@ -122,3 +124,12 @@ def _is_signed(document: Any) -> bool:
         case {"versions": {"kotsim": str(), "format": int()}}:
             return True
     return False
+
+
+def for_command(table: Mapping[str, Item], folder: Path, manifest: Manifest) -> Item:
+    """Return what a table holds for the command that wrote a run, or refuse the run."""
+    if manifest.command not in table:
+        raise BadInput(
+            f"{folder} was written by `kotsim {manifest.command}`, which this release lacks. Upgrade kotsim."
+        )
+    return table[manifest.command]

@@ -24,6 +24,8 @@ class Figure:
     limit: Value
     subject: Literal["strategy", "card"] | None = None
     """The key that narrows a bound to one strategy or card."""
+    compared: bool = True
+    """Whether `check --against` holds it steady."""
 
     @property
     def is_share(self) -> bool:
@@ -31,13 +33,14 @@ class Figure:
 
 
 FIGURES = {
-    "seat_advantage": Figure(Fraction(0, 1)),
+    "seat_advantage": Figure(Fraction(0, 1), compared=False),  # Each seat's win rate is compared instead.
     "mean_turns": Figure(Number(0, 10_000, "turns")),
     "knockout_share": Figure(Fraction(0, 1)),
     "win_rate": Figure(Fraction(0, 1), "strategy"),
     "card_effect": Figure(Fraction(-1, 1), "card"),
-    "price_gap": Figure(Number(-100, 100, "energy"), "card"),
+    "price_gap": Figure(Number(-100, 100, "energy"), "card", compared=False),  # It only restates the effect.
 }
+"""Each has a branch in `gate/figures.py`, which reads it from a run."""
 
 
 class BoundTable(Table):

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from typer.testing import CliRunner
@@ -85,7 +86,7 @@ def test_a_failure_is_one_line_and_an_exit_code(monkeypatch, failure, code, word
         raise failure
 
     monkeypatch.delenv("KOTSIM_TRACEBACK", raising=False)
-    monkeypatch.setattr(run, "run_full", fail)
+    monkeypatch.setattr(run, "RUN", replace(run.RUN, store=fail))
     result = CliRunner().invoke(app, "run")
     (line,) = result.stderr.splitlines()
     assert (result.exit_code, words in line) == (code, True)

@@ -9,9 +9,9 @@ import pytest
 from command_line import kotsim
 
 from kotsim.analysis.full import agreement
+from kotsim.analysis.registry import analyse
 from kotsim.errors import BadInput
 from kotsim.experiments.full import run_full
-from kotsim.experiments.results import analyse
 from kotsim.report.commands import reproduce_command
 from kotsim.store.identity import run_identity
 from kotsim.store.parts import open_run

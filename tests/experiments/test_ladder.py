@@ -10,8 +10,8 @@ import pytest
 from command_line import kotsim
 
 from kotsim.analysis.full import agreement
+from kotsim.analysis.registry import analyse
 from kotsim.errors import BadInput
-from kotsim.experiments.results import analyse
 from kotsim.report.agreement import agreement_findings
 from kotsim.report.commands import reproduce_command
 from kotsim.store.parts import open_run

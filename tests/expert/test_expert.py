@@ -1,5 +1,6 @@
 import base64
 import json
+import warnings
 from itertools import product
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 from playing import new_match, play
 from typer.testing import CliRunner
 
+from kotsim import run_study
 from kotsim.cli import app
 from kotsim.expert import memory
 from kotsim.expert.setup import decoded
@@ -104,6 +106,14 @@ def test_other_rules_get_a_warning():
     command = "run --strategies expert --games 2 --workers 1 --no-report"
     assert "trained with other values of rolls" in kotsim(f"{command} --set rules.rolls=4").stderr
     assert "Warning" not in kotsim(f"{command} --set cards.tank.cost=2").stderr
+
+
+def test_a_caller_in_python_is_warned_too(tmp_path):
+    options = {"strategies": ["expert"], "games": 2, "workers": 1}
+    with pytest.warns(UserWarning, match="trained with other values of rolls"):
+        run_study(settings={"rules.rolls": 4}, out=tmp_path / "other", **options)
+    with warnings.catch_warnings(action="error"):
+        assert run_study(out=tmp_path / "printed", **options)["tables"]["games"].to_list() == [2]
 
 
 @pytest.mark.parametrize(

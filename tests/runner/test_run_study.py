@@ -4,7 +4,7 @@ import made_up
 import pytest
 
 from kotsim.errors import BadInput, RunFailed
-from kotsim.runner.execute import Job
+from kotsim.runner.jobs import Job
 from kotsim.runner.progress import PlainProgress
 from kotsim.store.parts import open_run
 

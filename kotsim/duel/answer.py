@@ -1,42 +1,23 @@
 """What `solve` finds: the result, when perfect play yields, and where a strategy loses."""
 
-from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from kotsim.analysis.duel import Answer, Row, YieldMap
+from kotsim.duel.pairing import Side, follow
 from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import Decision
 from kotsim.native.records import new_record
 from kotsim.seating.bots import new_bot
 from kotsim.solver.compiled.duel import MOVER, NOBODY, RIVAL
-from kotsim.solver.pairing import Side, follow
 from kotsim.solver.solution import by_position, opening, solved_duel
 from kotsim.study.model import Rules, Strategy
-
-Row = dict[str, Any]
 
 _WORST_LISTED = 10
 _ROUNDING = 1e-9
 _PLACES = {MOVER: "in Tokyo", RIVAL: "outside", NOBODY: "Tokyo empty"}
-
-
-@dataclass(frozen=True)
-class Answer:
-    rules: Rules
-    strategies: tuple[str, ...]
-    first_seat_wins: float
-    both_perfect: float
-    losses: list[Row]
-    situations: list[Row]
-    positions: list[Row]
-    notes: list[str]
-    exact: bool = True
-
-    def summary(self) -> dict[str, Any]:
-        return {"command": "solve", **vars(self), "rules": self.rules.model_dump(mode="json")}
 
 
 def solve(rules: Rules, strategies: tuple[Strategy, ...]) -> Answer:
@@ -107,14 +88,17 @@ def _positions(parts: dict[str, Any]) -> list[Row]:
     return rows
 
 
-def perfect_yields(rules: Rules, attackers: list[tuple[int, int]]) -> NDArray[np.bool_]:
-    """Return whether perfect play yields: by the attacker's health and points, its health less 1, and its points."""
+def perfect_yields(rules: Rules) -> YieldMap:
+    healths = sorted({max(1, rules.health * tenths // 10) for tenths in (3, 6, 10)}, reverse=True)
+    scores = sorted({rules.points_to_win * tenths // 10 for tenths in (1, 5, 8)})
+    attackers = list(product(healths, scores))
     bot = new_bot(Strategy(name="perfect", bot="perfect"), rules, ())
     table, me = new_record(Table), new_record(Monster)
     attacker = table.monsters[table.active]
-    yields = np.zeros((len(attackers), rules.health, rules.points_to_win), bool)
+    most = max(1, rules.health - 1)  # a hit leaves less than full health
+    yields = np.zeros((len(attackers), most, rules.points_to_win), bool)
     for index, health, points in product(*map(range, yields.shape)):
         attacker.health, attacker.points = attackers[index]
         me.health, me.points = health + 1, points
         yields[index, health, points] = bot.decisions[Decision.YIELDS](table, me, bot.mind_address)
-    return yields
+    return YieldMap(attackers, len(scores), yields)

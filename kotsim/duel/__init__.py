@@ -1,0 +1,1 @@
+"""`kotsim solve`: following any two strategies through the solved duel."""
