@@ -1,6 +1,6 @@
 """Playing a shard into a frame for each table. docs/formats.md gives the meaning of each column."""
 
-from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -17,10 +17,12 @@ from kotsim.study.values import word
 from kotsim.vocabulary import Ending
 
 Columns = dict[str, Any]
+_Tally = tuple[str, str | None, str | None, int | None, int]
 
+_OF_GAMES = ("turns", "ending", "winners", "bought")
+_OF_SEATS = ("points", "health", "eliminated_on")
+_OF_PURCHASES = ("seat", "card", "turn", "price")
 _TALLIES = {
-    "players": pl.Int8,
-    "arm": pl.Int32,
     "measure": pl.String,
     "strategy": pl.String,
     "card": pl.String,
@@ -49,19 +51,18 @@ def play_frames(match: Match, shard: Shard) -> dict[str, pl.DataFrame]:
 def play_columns(match: Match, first: int, end: int) -> Columns:
     """Play some games, and return the arrays of `Rows` joined over their batches."""
     rows: Any = match.rows
-    pieces = defaultdict(list)
+    batch = {name: rows[name] for name in (*_OF_GAMES, *_OF_SEATS, *_OF_PURCHASES)}
+    pieces: dict[str, list[Any]] = {name: [] for name in batch}
+    loops_cut = []
     while first < end:
         games = match.play(first, end)
         first += games
-        for names, length in (
-            (("turns", "ending", "winners", "bought"), games),
-            (("points", "health", "eliminated_on"), games * match.arm.players),
-            (("seat", "card", "turn", "price"), rows["purchases"]),
-        ):
+        loops_cut.append(rows["loops_cut"])
+        lengths = {_OF_GAMES: games, _OF_SEATS: games * match.arm.players, _OF_PURCHASES: rows["purchases"]}
+        for names, length in lengths.items():
             for name in names:
-                pieces[name].append(rows[name][:length].copy())
-        pieces["loops_cut"].append([rows["loops_cut"]])
-    return {name: np.concatenate(arrays) for name, arrays in pieces.items()}
+                pieces[name].append(batch[name][:length].copy())
+    return {name: np.concatenate(arrays) for name, arrays in pieces.items()} | {"loops_cut": np.array(loops_cut)}
 
 
 def win_shares(winners: Any, players: int) -> Any:
@@ -71,7 +72,8 @@ def win_shares(winners: Any, players: int) -> Any:
 
 
 def named(codes: Any, names: list[str]) -> pl.Series:
-    return pl.Series(names, dtype=pl.Enum(list(dict.fromkeys(names)))).gather(codes)
+    # Indexing takes a quarter of the time of `gather`, which passes the codes through two wider types.
+    return pl.Series(names, dtype=pl.Enum(list(dict.fromkeys(names))))[np.asarray(codes)]
 
 
 def _games(match: Match, numbers: Any, indices: Any, columns: Columns) -> pl.DataFrame:
@@ -90,6 +92,7 @@ def _games(match: Match, numbers: Any, indices: Any, columns: Columns) -> pl.Dat
 def _seats(match: Match, numbers: Any, indices: Any, columns: Columns) -> pl.DataFrame:
     arm = match.arm
     strategies = np.array(arm.seatings, np.uint32).take(indices % len(arm.seatings), axis=0)
+    eliminated_on = pl.Series(columns["eliminated_on"])
     return pl.DataFrame(
         {
             "game": numbers.repeat(arm.players),
@@ -98,7 +101,7 @@ def _seats(match: Match, numbers: Any, indices: Any, columns: Columns) -> pl.Dat
             "win": win_shares(columns["winners"], arm.players).ravel(),
             "points": columns["points"],
             "health": columns["health"],
-            "eliminated_on": pl.Series(columns["eliminated_on"]).replace(0, None),
+            "eliminated_on": eliminated_on.set(eliminated_on == 0, None),
         }
     )
 
@@ -116,24 +119,33 @@ def _purchases(match: Match, numbers: Any, columns: Columns) -> pl.DataFrame:
 
 
 def _tallies(match: Match, loops_cut: int) -> pl.DataFrame:
-    counts: Any = match.game.counts
-    designs = {card.id: index for index, card in reversed(list(enumerate(match.cards)))}
-    rows: list[tuple[object, ...]] = [
-        (measure, None, card, None, int(counts[measure][design]))
-        for measure in ("seen", "affordable", "used")
-        for card, design in sorted(designs.items())
-    ]
     arm = match.arm
-    rows += [
-        (f"{habit}.{kind}", strategy.name, None, None, int(getattr(getattr(habits, habit), kind)))
-        for strategy, habits in zip(arm.strategies, match.rows.habits, strict=False)
-        for habit in field_hints(Habits)
-        for kind in field_hints(Ratio)
-    ]
+    rows = [*_card_tallies(match), *_habit_tallies(match), *_health_tallies(match)]
+    rows.append(("loops_cut", None, None, None, loops_cut))
+    labels = {"players": np.full(len(rows), arm.players, np.int8), "arm": np.full(len(rows), arm.number, np.int32)}
+    columns = zip(_TALLIES.items(), zip(*rows, strict=True), strict=True)
+    return pl.DataFrame(labels | {name: pl.Series(name, column, dtype) for (name, dtype), column in columns})
+
+
+def _card_tallies(match: Match) -> Iterator[_Tally]:
+    counts: Any = match.game.counts
+    designs = sorted({card.id: index for index, card in reversed(list(enumerate(match.cards)))}.items())
+    for measure in ("seen", "affordable", "used"):
+        values = counts[measure].tolist()
+        yield from ((measure, None, card, None, values[design]) for card, design in designs)
+
+
+def _habit_tallies(match: Match) -> Iterator[_Tally]:
+    habits: Any = match.rows.habits
+    for strategy, ratios in zip(match.arm.strategies, habits.tolist(), strict=False):
+        for habit, sums in zip(field_hints(Habits), ratios, strict=True):
+            for kind, value in zip(field_hints(Ratio), sums, strict=True):
+                yield f"{habit}.{kind}", strategy.name, None, None, value
+
+
+def _health_tallies(match: Match) -> Iterator[_Tally]:
     for measure in field_hints(Health):
         series = getattr(match.rows.game_health, measure)
         for kind in series.dtype.names:
-            sums = enumerate(series[kind].tolist())
-            rows += [(f"{measure}.{kind}", None, None, step, value) for step, value in sums if value]
-    labelled = [(arm.players, arm.number, *row) for row in [*rows, ("loops_cut", None, None, None, loops_cut)]]
-    return pl.DataFrame(labelled, _TALLIES, orient="row")
+            name, sums = f"{measure}.{kind}", enumerate(series[kind].tolist())
+            yield from ((name, None, None, step, value) for step, value in sums if value)

@@ -3,7 +3,9 @@
 import io
 import json
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -14,6 +16,10 @@ from kotsim.store.manifest import Manifest, read_manifest
 
 _STAMP_KEY = "kotsim"
 _ROW_GROUP = 1_000_000
+_ZSTD: dict[str, Any] = {"compression": "zstd", "compression_level": 1}
+_SNAPPY: dict[str, Any] = {"compression": "snappy"}
+_COMPRESSION = {"games": _SNAPPY, "seats": _SNAPPY}
+"""Snappy encodes these in a fifth less time, for 15 more bytes a game. On `cards` it would save little."""
 
 
 @dataclass(frozen=True)
@@ -121,13 +127,9 @@ def encode_part(part: Part, table: str, frame: pl.DataFrame) -> bytes:
     alike, and only the Arrow schema in the footer differs. Swapping that schema takes a third less time than casting.
     """
     stamp = {_STAMP_KEY: json.dumps(part.stamp(table))} | BLANK_CHECKSUM
-    no_rows = _as_strings(frame.clear())
-    footer = pl.read_parquet_metadata(io.BytesIO(_parquet(no_rows, stamp)))
-    content = _parquet(frame, footer)
-    if pl.read_parquet_schema(io.BytesIO(content)) == no_rows.schema:
-        return with_checksum(content)
-    # This release of polars would not let the schema be swapped.
-    return with_checksum(_parquet(_as_strings(frame), stamp))
+    footer = _footer_of_strings(tuple(frame.schema.items()))
+    rows = frame if footer else _as_strings(frame)
+    return with_checksum(_parquet(rows, footer | stamp, **_COMPRESSION.get(table, _ZSTD)))
 
 
 def write_part(folder: Path, part: Part, contents: dict[str, bytes]) -> None:
@@ -138,12 +140,19 @@ def _as_strings(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(pl.selectors.enum().cast(pl.String))
 
 
-def _parquet(frame: pl.DataFrame, metadata: dict[str, str]) -> bytes:
+@lru_cache
+def _footer_of_strings(columns: tuple[tuple[str, pl.DataType], ...]) -> dict[str, str]:
+    """Return the metadata with which Enum columns read as strings, or none if this polars keeps its own schema."""
+    no_rows = pl.DataFrame(schema=columns)
+    footer = pl.read_parquet_metadata(io.BytesIO(_parquet(_as_strings(no_rows), {})))
+    swapped = pl.read_parquet_schema(io.BytesIO(_parquet(no_rows, footer)))
+    return footer if swapped == _as_strings(no_rows).schema else {}
+
+
+def _parquet(frame: pl.DataFrame, metadata: dict[str, str], **compression: Any) -> bytes:
     buffer = io.BytesIO()
     # Statistics cost a fifth more time, and could rule out rows only by `game`.
-    frame.write_parquet(
-        buffer, compression="zstd", compression_level=1, statistics=False, row_group_size=_ROW_GROUP, metadata=metadata
-    )
+    frame.write_parquet(buffer, statistics=False, row_group_size=_ROW_GROUP, metadata=metadata, **compression)
     return buffer.getvalue()
 
 

@@ -7,8 +7,10 @@ from pathlib import Path
 import polars as pl
 import pytest
 from command_line import kotsim
+from polars.testing import assert_frame_equal
 
-from kotsim.store.parts import open_run
+from kotsim.store.parts import encode_part, open_run
+from kotsim.store.tables import TABLES
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/format-1"
 
@@ -29,3 +31,14 @@ def test_it_is_reported(folder):
     summary = json.loads(kotsim(["report", str(folder), "--json"]).stdout)
     assert [(table["players"], table["games"]) for table in summary["tables"]] == [(2, 40), (3, 40)]
     assert "<svg" in (page := (folder / "report.html").read_text(encoding="utf-8")) or "<img" in page
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_a_part_encoded_today_reads_as_one_table_with_its_own(folder, table):
+    run = open_run(folder)
+    before, part = pl.scan_parquet(folder / table / "*.parquet").collect(), run.parts[-1]
+    frame = run.read(part, table)
+    enums = {name: pl.Enum(frame[name].drop_nulls().unique()) for name in frame.select(pl.col(pl.String)).columns}
+    part.path(folder, table).write_bytes(encode_part(part, table, frame.cast(enums)))
+    assert open_run(folder) == run
+    assert_frame_equal(pl.scan_parquet(folder / table / "*.parquet").collect(), before)

@@ -23,7 +23,8 @@ def test_parts_with_different_names_in_them_read_together_as_strings(tmp_path):
 
 def test_strings_are_written_even_if_polars_keeps_its_own_schema(monkeypatch):
     monkeypatch.setattr(pl, "read_parquet_metadata", lambda source: {})
-    frame = pl.DataFrame({"card": pl.Series(["a"], dtype=pl.Enum(["a"]))})
+    # No other test has this Enum, so its footer is not remembered.
+    frame = pl.DataFrame({"card": pl.Series(["unswapped"], dtype=pl.Enum(["unswapped"]))})
     content = encode_part(Part("x", 0, 2, 0, 1), "cards", frame)
     assert pl.read_parquet(io.BytesIO(content)).schema == {"card": pl.String}
 
