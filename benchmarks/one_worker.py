@@ -1,29 +1,40 @@
-"""Store a run as one warm worker does, and print its cost as JSON. Usage: one_worker.py GAMES [KEY=VALUE ...]"""
+"""Print, as JSON, what it costs one warm worker to store a run. The baseline is timed just before and just after.
+
+Usage: one_worker.py BASELINE BASELINE_GAMES GAMES [KEY=VALUE ...]
+"""
 
 import json
 import os
-import resource
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from process import run
+
 from kotsim.runner.run import run_study
 from kotsim.study.load import load_study
 
-_RSS_PER_MB = 2**20 if sys.platform == "darwin" else 2**10
+_FIXED_TABLES = ("games", "seats", "cards")
 
 
-def main(games: str, *sets: str) -> None:
-    os.environ["POLARS_MAX_THREADS"] = "1"
+def main(baseline: str, baseline_games: str, games: str, *sets: str) -> None:
+    os.environ.update(POLARS_MAX_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    study = load_study("base", games=games, sets=sets)
+    tables = sorted({min(*study.players, 4), 4})  # The baseline seats at most four.
+
+    def baseline_turns() -> dict[int, float]:
+        return {players: run(baseline, players, baseline_games).figures["ns_per_turn"] for players in tables}
+
     with tempfile.TemporaryDirectory() as folder:
         run_study(load_study("base", games=100, sets=sets), Path(folder, "warm-up"), workers=1)
-        start = time.perf_counter()
-        run = run_study(load_study("base", games=games, sets=sets), Path(folder, "run"), workers=1)
-        seconds = time.perf_counter() - start
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / _RSS_PER_MB
-        turns = sum(run.read(part, "games", ["turns"])["turns"].cast(int).sum() for part in run.parts)
-    print(json.dumps({"ns_per_turn": seconds * 1e9 / turns, "peak_mb": peak}))
+        before, start = baseline_turns(), time.process_time()
+        stored = run_study(study, Path(folder, "run"), workers=1)
+        seconds, after = time.process_time() - start, baseline_turns()
+        turns = sum(stored.read(part, "games", ["turns"])["turns"].cast(int).sum() for part in stored.parts)
+        size = sum(part.path(stored.folder, table).stat().st_size for part in stored.parts for table in _FIXED_TABLES)
+    figures = {"ns": seconds * 1e9 / float(turns), "bytes_per_game": size / stored.manifest.games}
+    print(json.dumps(figures | {f"baseline_{players}": (before[players] + after[players]) / 2 for players in tables}))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,173 @@
+"""The runs of one repeat. Each is made when a row first needs it, and then serves every row."""
+
+import math
+import os
+import shutil
+import sys
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from process import Finished, run
+
+import kotsim
+
+HERE = Path(__file__).resolve().parent
+FULL_LENGTH = 10_000_000
+_FULL_PRECISION = 0.005
+_COARSEST_PRECISION = 0.1
+_EXPERT_SLOWDOWN = 30
+_START_PAIRS = 3
+_KOTSIM = (sys.executable, "-m", "kotsim")
+_SMALL_RUN = ("run", "base", "--games", 1_000)
+
+Figures = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Sizes:
+    turn_games: int
+    long_games: int
+
+    @property
+    def short_games(self) -> int:
+        return self.long_games // 10
+
+    @property
+    def precision(self) -> float:
+        """Of the card study, whose cost thus shrinks with the long runs'."""
+        return min(_FULL_PRECISION * math.sqrt(max(FULL_LENGTH / self.long_games, 1)), _COARSEST_PRECISION)
+
+
+@cache
+def _warm_up(*arguments: object) -> None:
+    """Fill the caches of compiled code, bytecode and fonts that such a command draws on."""
+    with TemporaryDirectory() as folder:
+        run(*_KOTSIM, *arguments, "--out", Path(folder, "run"))
+
+
+def _import_seconds() -> float:
+    return run(sys.executable, "-c", "import numba, polars").seconds
+
+
+def heavy_imports(*arguments: str, exit_code: int = 0) -> int:
+    """Return how many of numba, polars and matplotlib a command imports."""
+    log = run(*_KOTSIM, *arguments, exit_code=exit_code, variables={"PYTHONPROFILEIMPORTTIME": "1"}).errors
+    packages = {line.rpartition("|")[2].strip().partition(".")[0] for line in log.splitlines()}
+    if "kotsim" not in packages:
+        sys.exit("Python's log of imports does not show kotsim, so it cannot show what kotsim imports.")
+    return len(packages & {"numba", "polars", "matplotlib"})
+
+
+def compiled_of(packages: Collection[str], cache_folder: Path) -> int:
+    """Return how many entries of these packages a cache holds. numba names their folder after their source's."""
+    root = Path(kotsim.__file__).parent
+    folders = {file.parent.name for package in packages for file in root.glob(f"**/{package}/**/*.py")}
+    sources = [index.parent.name.rpartition("_")[0] for index in cache_folder.rglob("*.nbi")]
+    if "engine" not in sources or not folders.issuperset(packages):
+        sys.exit(f"The layout of {cache_folder} or of kotsim has changed, so it cannot show what was compiled.")
+    return sum(source in folders for source in sources)
+
+
+@dataclass
+class Repeat:
+    folder: Path
+    sizes: Sizes
+
+    @cached_property
+    def _baseline(self) -> Path:
+        program, compiler = self.folder / "cardless", os.environ.get("CC", "cc")
+        if not shutil.which(compiler):
+            sys.exit(f"The baseline needs a C compiler, and there is no {compiler}. Name one with CC.")
+        run(compiler, "-O3", "-march=native", "-o", program, HERE / "baseline/cardless.c")
+        return program
+
+    def _turn(self, *sets: str, slowdown: int = 1) -> Figures:
+        games = self.sizes.turn_games
+        script = (sys.executable, HERE / "one_worker.py", self._baseline, 2 * games)
+        figures: Figures = run(*script, math.ceil(games / slowdown), *sets).figures
+        return figures
+
+    @cached_property
+    def four_players(self) -> Figures:
+        return self._turn()
+
+    @cached_property
+    def two_players(self) -> Figures:
+        return self._turn("players=2")
+
+    @cached_property
+    def six_players(self) -> Figures:
+        return self._turn("players=6")
+
+    @cached_property
+    def careful(self) -> Figures:
+        return self._turn("strategies=careful", 'deck="none"')
+
+    @cached_property
+    def expert(self) -> Figures:
+        return self._turn("strategies=expert", slowdown=_EXPERT_SLOWDOWN)
+
+    def plugin_cost(self) -> float:
+        return float(run(sys.executable, HERE / "plugin_cost.py", self.sizes.turn_games).output)
+
+    def _store(self, *arguments: object, out: Path | None = None, variables: Mapping[str, str] = {}) -> Finished:
+        with TemporaryDirectory(dir=self.folder) as folder:
+            return run(*_KOTSIM, *arguments, "--no-report", "--out", out or Path(folder, "run"), variables=variables)
+
+    def _play(self, games: int, workers: int, *more: str, out: Path | None = None) -> Finished:
+        _warm_up(*_SMALL_RUN)
+        return self._store("run", "base", "--games", games, "--workers", workers, *more, out=out)
+
+    @cached_property
+    def short_alone(self) -> Finished:
+        return self._play(self.sizes.short_games, 1)
+
+    @cached_property
+    def short_paired(self) -> Finished:
+        return self._play(self.sizes.short_games, 2)
+
+    @cached_property
+    def long_alone(self) -> Finished:
+        return self._play(self.sizes.long_games, 1, out=self.folder / "long")
+
+    @cached_property
+    def long_paired(self) -> Finished:
+        """The same games, stored as the only shard of their run so that there is something to merge."""
+        return self._play(self.sizes.long_games, 2, "--shard", "1/1", out=self.folder / "shard")
+
+    def merge(self) -> Finished:
+        _ = self.long_paired
+        return self._store("merge", self.folder / "shard")
+
+    @cached_property
+    def report(self) -> Finished:
+        _ = self.long_alone
+        return run(*_KOTSIM, "report", self.folder / "long")
+
+    @cached_property
+    def card_study(self) -> Finished:
+        _warm_up("cards", "base", "--set", "branchings=1", "--no-report")
+        return self._store("cards", "base", "--set", f"precision={self.sizes.precision}", "--workers", 2, "--json")
+
+    def warm_start(self) -> float:
+        """Return a small run's time, in imports."""
+        _warm_up(*_SMALL_RUN)
+        return median(self._store(*_SMALL_RUN).seconds / _import_seconds() for _ in range(_START_PAIRS))
+
+    @property
+    def first_cache(self) -> Path:
+        return self.folder / "cache"
+
+    @cached_property
+    def first_start(self) -> float:
+        """The same with nothing compiled yet. It leaves what it compiled in `first_cache`."""
+        seconds = self._store(*_SMALL_RUN, variables={"KOTSIM_CACHE_DIR": str(self.first_cache)}).seconds
+        return seconds / median(_import_seconds() for _ in range(_START_PAIRS))
+
+    def needlessly_compiled(self) -> int:
+        _ = self.first_start
+        return compiled_of(("expert", "solver"), self.first_cache)
