@@ -40,6 +40,7 @@ SERIES = {
     "odd dice": (10_000, 4, "balanced", _rules('faces=["1", "3", "3", "smash", "energy", "heart", "smash"]', "dice=4")),
     "cut short": (5_000, 5, "balanced", _rules("turn_limit=12", "rolls=1", "bay=false")),
     "expert": (1_000, 3, "expert,balanced", []),
+    "plug-ins": (5_000, 3, f"king,{RECORD.with_name('gambler.py')},balanced", []),
     "perfect": (5_000, 2, "perfect,balanced", ['deck="none"']),
     "card study": (5_000, 4, "balanced", []),
 }
