@@ -1,7 +1,7 @@
 """Using the cards that do not act on dice: copying, hearts, defences, sales and extra turns."""
 
 from kotsim.bots.card_worth import fresh_worth, held_worth
-from kotsim.bots.mind import Mind
+from kotsim.bots.mind import TINY_WORTH, Mind
 from kotsim.bots.side_effects import TOKEN_HEALTH, wins_by_waiting
 from kotsim.bots.stakes import harm_worth, loss_cost, turns_left, unspent_energy_worth
 from kotsim.engine.seats import in_tokyo
@@ -101,7 +101,7 @@ def best_sale(table: Table, me: Monster, mind: Mind) -> int:
         if card.hooks >> Action.EXTRA_HEALTH & 1:
             gain -= loss_cost(table, me, mind, max(0, me.health - table.rules.health))
         if card.design == table.effects[option.effect].card:
-            gain = min(gain, 1e-9)
+            gain = min(gain, TINY_WORTH)
         if gain > best_gain and me.poison < min(me.health, table.rules.health):
             best, best_gain = index, gain
     return best

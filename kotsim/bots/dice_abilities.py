@@ -2,7 +2,7 @@
 
 from kotsim.bots.card_worth import lasting_worth
 from kotsim.bots.keeping import best_keep, extra_roll_gain, hand_worth, rethrow_gain
-from kotsim.bots.mind import GAME_WORTH, NUMBERS, Mind
+from kotsim.bots.mind import GAME_WORTH, NUMBERS, TINY_WORTH, Mind
 from kotsim.bots.stakes import energy_share, loss_cost, rivalry, turns_left
 from kotsim.bots.wishes import make_wishes, wishes_of_turn
 from kotsim.engine.conditions import attack_targets
@@ -68,7 +68,7 @@ def _is_idle(table: Table, mind: Mind, number: int) -> bool:
 def best_dice_ability(table: Table, me: Monster, mind: Mind) -> int:
     """T2 and T4."""
     now = hand_worth(table, wishes_of_turn(table, me, mind), table.dice)
-    best, best_gain = NONE, 1e-9
+    best, best_gain = NONE, TINY_WORTH
     for index in range(table.option_count):
         option = table.options[index]
         if option.action == Action.RETHROW_FACE:

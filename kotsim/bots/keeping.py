@@ -7,7 +7,6 @@ exact best keep would take as long as twenty turns.
 from kotsim.bots.mind import (
     DEEPEST,
     GAME_WORTH,
-    GREED_STEPS,
     MIXED,
     MOST_GREED,
     NUMBERS,
@@ -25,6 +24,8 @@ from kotsim.vocabulary import Face
 
 _NUMBER_HOPE = 0.14
 """The points that one more free die adds, on average, for each roll left."""
+_ONLY_HEART, _ANY_HEART = 0.6, 0.9
+"""The share of its worth that a heart on a free die has, if just one is wanted and if more are."""
 _NO_SMASH = 0.5
 """The chance that the free dice end without a smash."""
 _FAINT_HOPE = 0.8
@@ -32,23 +33,22 @@ _FAINT_HOPE = 0.8
 
 
 @inline_kernel
-def take_stances(mind: Mind, wishes: Wishes, most_rolls: int) -> None:
+def take_stances(mind: Mind, wishes: Wishes, greed_steps: float, most_rolls: int) -> None:
     """Work out which symbols are worth more than a free die, for each number of rolls left."""
     chance = mind.face_chance
     heart, further_heart = wishes.heart, wishes.heart * wishes.heart_fade
-    mean_heart = heart * (0.6 if wishes.hearts_wanted == 1 else 0.9)
-    steps = GREED_STEPS / larger(wishes.point, 1e-9)
+    mean_heart = heart * (_ONLY_HEART if wishes.hearts_wanted == 1 else _ANY_HEART)
+    all_hearts = die(Face.HEART) * min(wishes.hearts_wanted, MAX_DICE)
+    one_heart = min(all_hearts, die(Face.HEART))
     worth = 0.0
     for rolls in range(1, max(1, min(most_rolls, DEEPEST)) + 1):
-        gain = chance[Face.HEART] * larger(mean_heart - worth, 0) + chance[Face.ENERGY] * larger(
-            wishes.energy - worth, 0
-        )
+        gain = chance[Face.HEART] * larger(mean_heart - worth, 0)
+        gain += chance[Face.ENERGY] * larger(wishes.energy - worth, 0)
         worth += gain + chance[Face.SMASH] * larger(wishes.smash - worth, 0)
         bar = worth + _NUMBER_HOPE * rolls * wishes.point
         stance = wishes.stances[rolls]
-        stance.die_worth, stance.greed = worth, int(smaller(worth * steps, MOST_GREED))
-        hearts = (heart > bar) + (further_heart > bar) * MAX_DICE
-        stance.hearts = die(Face.HEART) * min(min(hearts, wishes.hearts_wanted), MAX_DICE)
+        stance.die_worth, stance.greed = worth, int(smaller(worth * greed_steps, MOST_GREED))
+        stance.hearts = all_hearts if further_heart > bar else one_heart * (heart > bar)
         stance.energy = die(Face.ENERGY) * MAX_DICE * (wishes.energy > bar)
         surplus = wishes.smash - bar
         smashes = (MAX_DICE if surplus > 0 else 1) * (surplus + larger(surplus, 0) + _NO_SMASH * wishes.attack > 0)
@@ -62,7 +62,7 @@ def best_keep(table: Table, mind: Mind, wishes: Wishes, rolls_left: int) -> int:
     symbols = min(only(hand, Face.HEART), stance.hearts) + min(only(hand, Face.SMASH), stance.smashes)
     symbols += hand & stance.energy
     scores = mind.outlooks[rolls].numbers[stance.greed][size(hand - symbols)]
-    best = max(max(scores[0][count(hand, 0)], scores[1][count(hand, 1)]), scores[2][count(hand, 2)])
+    best = max(max(scores[count(hand, 0)][0], scores[count(hand, 1)][1]), scores[count(hand, 2)][2])
     kept = symbols + (best & (1 << SCORE_SHIFT) - 1)
     return _keep_for_goals(table, mind, wishes, rolls, kept, symbols) if wishes.goal_count else kept
 
@@ -96,6 +96,8 @@ def _keep_for_goals(table: Table, mind: Mind, wishes: Wishes, rolls: int, plain:
 @kernel
 def _lacking(goal: Goal, hand: int) -> int:
     """A card may ask for more faces than there are, and then `spare` is negative."""
+    if goal.face != MIXED:
+        return max(0, count(goal.dice, goal.face) - count(hand, goal.face))
     return max(0, min(shortfall(goal.dice, hand) - goal.spare, MAX_DICE))
 
 

@@ -13,6 +13,9 @@ from kotsim.vocabulary import Face
 GAME_WORTH = 1000.0
 """The worth of a sure win, and the cost of a sure death: more than anything else can add up to."""
 
+TINY_WORTH = 1e-9
+"""More than nothing, and less than anything."""
+
 MAX_GOALS = 16
 DEEPEST = 4
 """With more rolls left than this, it keeps as it would with this many."""
@@ -76,8 +79,9 @@ class Outlook(Record):
 
     # Expected points, by the number kept, how many of it are kept, and the free dice.
     points: Annotated[list[list[list[Single]]], NUMBERS, _COUNTS, _COUNTS]
-    # By greed, free dice, a number and its count: a score for keeping those dice, shifted above the dice themselves.
-    numbers: Annotated[list[list[list[list[Int32]]]], MOST_GREED + 1, _COUNTS, NUMBERS, _COUNTS]
+    # By greed, free dice, a count and a number: a score for keeping those dice, shifted above the dice themselves.
+    # A spare fourth number makes the index a shift.
+    numbers: Annotated[list[list[list[list[Int32]]]], MOST_GREED + 1, _COUNTS, _COUNTS, NUMBERS + 1]
     # The chance to get the dice that a goal lacks, by their face, their number, and the free dice.
     chance: Annotated[list[list[list[Single]]], MIXED + 1, _COUNTS, _COUNTS]
 
@@ -111,7 +115,6 @@ class Mind(Record):
     winning: Real
     danger_reach: Real
     tokyo: Real
-    tokyo_risk: Real
     yield_health: Real
     yield_per_attacker: Real
     yield_to_trap: Real
@@ -125,11 +128,16 @@ class Mind(Record):
     point_worth: ByPoints  # of the next point
     threat: ByPoints  # of a rival
     race_turns: ByPoints  # own turns left, by the leader's points
+    life_turns: ByHealth  # and by health
+    greed_steps: ByPoints  # in one unit of worth
+    tokyo_cost: ByLiving  # the health that entering is expected to cost
     frailty: ByHealth  # from 1 at the last health, falling towards 0
     health_worth: ByHealth  # of all one's own health
+    heal_worth: ByHealth  # of one more
     harm_worth: ByHealth  # of taking all a sole rival's health, without the win
     smash_worth: ByHealth  # of taking one of it
     rivalry: ByLiving  # how much one rival's loss is one's own gain
+    shaky_health: Int64  # with no more than this, it expects a monster in Tokyo to yield to a usual hit
     turn_worth: Real  # of a whole turn early in the game, without Tokyo's reward
     # The dice and the deck.
     face_chance: Annotated[list[Real], len(Face)]

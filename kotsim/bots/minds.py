@@ -1,11 +1,12 @@
 """Plain Python that fills a `Mind` from a strategy's weights, the rules and the deck."""
 
+from math import floor
 from typing import Any
 
 import numpy as np
 
 from kotsim.bots.appraisal import Rates, income, lifetime
-from kotsim.bots.mind import GAME_WORTH, Appraisal, Mind
+from kotsim.bots.mind import GAME_WORTH, GREED_STEPS, TINY_WORTH, Appraisal, Mind
 from kotsim.bots.outlooks import outlooks
 from kotsim.bots.shopping import NEVER_SWEEPS
 from kotsim.bots.stakes import LONG_GAME
@@ -17,6 +18,9 @@ from kotsim.vocabulary import Action, Face, Target, Trigger
 
 _LEADERS_PACE = 2.3
 """Points that the leader gains in a round."""
+_TURNS_PER_HEALTH = 0.6
+"""Own turns that a monster can expect to live for each health that it has."""
+_USUAL_HIT = 2
 _MIDDLE = 0.6
 """The share of its health that a monster has on average."""
 _NEVER = -1e12
@@ -52,6 +56,7 @@ def _fill(
     if not strategy.buys:
         mind.sweep_reserve = NEVER_SWEEPS
     _draw_curves(mind, weights, rules)
+    mind.shaky_health = floor(weights.yield_health + weights.yield_per_attacker) + _USUAL_HIT
     rates = {living: _rates(mind, rules, living) for living in sizes}
     mind.turn_worth = rates[sizes[0]].turn
     for appraisal, card in zip(mind.cards, every_copy(cards), strict=False):
@@ -71,12 +76,16 @@ def _draw_curves(mind: Any, weights: Weights, rules: Rules) -> None:
     mind.point_worth[:] = weights.points * (1 + weights.sprint * mind.progress)
     mind.threat[:] = 1 + weights.envy * mind.progress
     mind.race_turns[:] = (rules.points_to_win - points) / _LEADERS_PACE
+    mind.life_turns[:] = _TURNS_PER_HEALTH * (1 + np.arange(len(mind.life_turns)))
+    mind.greed_steps[:] = GREED_STEPS / np.maximum(mind.point_worth, TINY_WORTH)
 
     mind.frailty[:2] = 1
     mind.frailty[2:] = np.full(len(mind.frailty) - 2, weights.danger_reach).cumprod()
     mind.health_worth[1:] = (weights.hearts + weights.danger * mind.frailty[1:]).cumsum()
+    mind.heal_worth[:-1] = np.diff(mind.health_worth)
     mind.harm_worth[1:] = (weights.smashes * (1 + weights.finishing * mind.frailty[1:])).cumsum()
     mind.smash_worth[1:] = np.diff(mind.harm_worth)
+    mind.tokyo_cost[2:] = weights.tokyo_risk * np.arange(MAX_PLAYERS - 1)
     mind.rivalry[:3] = 1
     mind.rivalry[3:] = weights.crowd / np.arange(2, MAX_PLAYERS)
 

@@ -25,7 +25,7 @@ def outlooks(faces: tuple[Face, ...], flat_triples: bool) -> Any:
     chances = [faces.count(face) / len(faces) for face in Face]
     for rolls in range(1, DEEPEST + 1):
         records[rolls].points[:] = _points(chances, rolls, flat_triples)
-        records[rolls].numbers[:] = _number_scores(records[rolls].points)
+        records[rolls].numbers[..., :NUMBERS] = _number_scores(records[rolls].points)
         for face in Face:
             hits = _hits(chances[face], rolls, 1.0)
             records[rolls].chance[face] = hits[:, ::-1].cumsum(axis=1)[:, ::-1].T
@@ -55,7 +55,7 @@ def _points(chances: list[float], rolls: int, flat_triples: bool) -> Any:
 
 def _number_scores(points: Any) -> Any:
     """Score keeping each set of like numbers against keeping none, which scores 0."""
-    greed, free, face, dice = np.ogrid[: MOST_GREED + 1, : len(_COUNTS), :NUMBERS, : len(_COUNTS)]
+    greed, free, dice, face = np.ogrid[: MOST_GREED + 1, : len(_COUNTS), : len(_COUNTS), :NUMBERS]
     gain = points[face, dice, np.maximum(free - dice, 0)] - points[0, 0, free] - dice * (greed + 0.5) / GREED_STEPS
     scores = (gain * _STEPS_PER_POINT).astype(np.int64)
     return (scores > 0) * (scores << SCORE_SHIFT | dice << FACE_BITS * face)

@@ -3,14 +3,14 @@
 from kotsim.bots.card_worth import card_worth, held_worth
 from kotsim.bots.mind import GAME_WORTH, Mind
 from kotsim.bots.side_effects import wins_by_waiting
-from kotsim.bots.stakes import energy_share, loss_cost, rivalry, turns_left
+from kotsim.bots.stakes import energy_share, loss_cost, next_rival, rivalry, turns_left
 from kotsim.bots.sure_buys import fee_to_survive, first_of_winning_set
 from kotsim.engine.conditions import price_of
 from kotsim.engine.powers import has
-from kotsim.engine.seats import next_after, others
+from kotsim.engine.seats import others
 from kotsim.engine.state import Monster, Option, Table
 from kotsim.engine.terms import NONE, TRIGGER_HOOKS, Move
-from kotsim.native.jit import inline_kernel, kernel, rare_kernel
+from kotsim.native.jit import inline_kernel, rare_kernel
 from kotsim.native.machine import larger, members
 from kotsim.vocabulary import Action, Trigger
 
@@ -19,6 +19,8 @@ NEVER_SWEEPS = 10_000
 _ENERGY_PER_TURN = 1.5
 _SIDE_POINTS = 1
 """What purchases may bring besides their printed points, as by entering Tokyo."""
+_POINTS_PER_PURCHASE = 2
+"""What cards that reward buying may bring."""
 _PROFIT = 100.0
 """A card that returns more energy than it costs is bought before any other."""
 _HOARD = 8
@@ -29,44 +31,40 @@ _MOST_MOVES = 12
 
 @inline_kernel
 def best_purchase(table: Table, me: Monster, mind: Mind) -> int:
-    if me.poison >= me.health and table.active == me.seat and fee_to_survive(table, me) <= me.energy:
-        return NONE if wins_by_waiting(table, me) else first_of_winning_set(table, me, mind)
-    if table.active == me.seat and wins_by_waiting(table, me) and me.poison < me.health:
-        return NONE
+    if table.active == me.seat:
+        if me.poison >= me.health:
+            if fee_to_survive(table, me) <= me.energy:
+                return NONE if wins_by_waiting(table, me) else first_of_winning_set(table, me, mind)
+        elif wins_by_waiting(table, me):
+            return NONE
+
+    sweep, offers = table.sweep_option, table.option_count - (table.sweep_option != NONE)
     is_late = table.most_points + mind.most_card_points >= table.rules.points_to_win
-    if (
-        table.options[0].move == Move.SWEEP
-        and table.option_count == 1
-        and not (is_late or _can_spare_a_sweep(table, me, mind))
-    ):
+    can_spare = me.energy - table.rules.sweep_cost >= mind.sweep_reserve
+    if not (offers | is_late | can_spare):
         return NONE
+
     turns = turns_left(table, me, mind)
     energy = mind.thrift * energy_share(turns) * (_HOARD / max(me.energy, _HOARD))
-    best, best_gain, sweep = NONE, 0.0, NONE
-    points, hits = me.points + _SIDE_POINTS + 2 * has(me, TRIGGER_HOOKS + Trigger.BUY_ANOTHER) * table.option_count, 0
-    for index in range(table.option_count):
+    best, best_gain, points, hits = NONE, 0.0, 0, 0
+    for offer in range(offers):
+        index = offer + ((sweep != NONE) & (sweep <= offer))
         option = table.options[index]
-        if option.move == Move.SWEEP:
-            sweep = index
-            continue
         gain = _option_worth(table, me, mind, option, turns, energy) - option.price * energy
         best = index if gain > best_gain else best
         best_gain = larger(gain, best_gain)
         appraisal = mind.cards[max(option.card, 0)]
         points, hits = points + appraisal.points, hits + appraisal.others_hit
-
     if best_gain >= GAME_WORTH / 2:
         return best
-    if (points >= table.rules.points_to_win) | (
-        hits >= table.monsters[max(0, next_after(table.living, me.seat))].health
-    ):
-        first = first_of_winning_set(table, me, mind)
-        if first != NONE:
-            return first
+    first = first_of_winning_set(table, me, mind) if _might_win_together(table, me, points, hits) else NONE
+    if first != NONE:
+        return first
+
     may_sweep = (sweep != NONE) & (table.shop_moves < _MOST_MOVES) & (mind.sweep_reserve < NEVER_SWEEPS)
-    if is_late and may_sweep and best == NONE and _offers_a_rival_the_win(table, me, mind):
+    if is_late & may_sweep & (best == NONE) and _offers_a_rival_the_win(table, me, mind):
         return sweep
-    may_sweep &= _can_spare_a_sweep(table, me, mind)
+    may_sweep &= can_spare
     if (best == NONE) & (not may_sweep):
         return NONE
     later_gain = _gain_by_saving(table, me, mind, turns, energy)
@@ -75,9 +73,11 @@ def best_purchase(table: Table, me: Monster, mind: Mind) -> int:
     return best if best_gain >= later_gain else NONE
 
 
-@kernel
-def _can_spare_a_sweep(table: Table, me: Monster, mind: Mind) -> bool:
-    return me.energy - table.rules.sweep_cost >= mind.sweep_reserve
+@inline_kernel
+def _might_win_together(table: Table, me: Monster, points: int, hits: int) -> bool:
+    """A quick test that misses no win, given the points and hits of all the cards on offer."""
+    points += _SIDE_POINTS + _POINTS_PER_PURCHASE * has(me, TRIGGER_HOOKS + Trigger.BUY_ANOTHER) * table.option_count
+    return me.points + points >= table.rules.points_to_win or (hits > 0 and hits >= next_rival(table, me).health)
 
 
 @inline_kernel

@@ -11,12 +11,12 @@ from kotsim.vocabulary import Action
 LIFE_SAVERS = 1 << Action.REVIVE | 1 << Action.PAID_IMMUNITY | 1 << Action.PAID_HEALING | 1 << Action.CAMOUFLAGE
 """Against these, no knockout is sure."""
 
-TURNS_PER_HEALTH = 0.6
-"""Own turns that a monster can expect to live for each health that it has."""
 LONG_GAME = 5.0
 """Own turns left, beyond which energy is no more use."""
 _LAST_ENERGY = 0.2
 """The share of its worth that energy keeps when the game is about to end."""
+_STAYS = 0.5
+"""The share of Tokyo's points, past the first, that a monster counts on when it enters."""
 _REVIVAL_HEALTH = 3
 """Starting afresh is as bad as losing all points and this much health."""
 
@@ -24,9 +24,14 @@ _REVIVAL_HEALTH = 3
 @inline_kernel
 def turns_left(table: Table, me: Monster, mind: Mind) -> float:
     """Estimate a monster's own turns after this one: until the leader wins, or it or its last rival falls."""
-    rival = table.monsters[max(0, next_after(table.living, me.seat))]
-    health = me.health if bit_count(table.living) > 2 else min(me.health, rival.health)
-    return smaller(mind.race_turns[table.most_points], TURNS_PER_HEALTH * (1 + health))
+    health = me.health if bit_count(table.living) > 2 else min(me.health, next_rival(table, me).health)
+    return smaller(mind.race_turns[table.most_points], mind.life_turns[health])
+
+
+@kernel
+def next_rival(table: Table, me: Monster) -> Monster:
+    """A sole survivor is its own."""
+    return table.monsters[next_after(table.living, me.seat)]
 
 
 @kernel
@@ -95,7 +100,6 @@ def surely_kills(table: Table, rival: Monster, hit: int) -> bool:
 @kernel
 def tokyo_worth(table: Table, me: Monster, mind: Mind) -> float:
     """Return the worth of entering Tokyo, less the health that it will cost there."""
-    health = max(1, me.health - me.poison)
-    last_health = mind.health_worth[health] - mind.health_worth[health - 1]
-    reward = 0.5 * (table.rules.enter_points + table.rules.hold_points - 1) * mind.point_worth[me.points]
-    return mind.tokyo + reward - mind.tokyo_risk * max(0, bit_count(table.living) - 2) * last_health
+    last_health = mind.heal_worth[max(0, me.health - me.poison - 1)]
+    reward = _STAYS * (table.rules.enter_points + table.rules.hold_points - 1) * mind.point_worth[me.points]
+    return mind.tokyo + reward - mind.tokyo_cost[bit_count(table.living)] * last_health

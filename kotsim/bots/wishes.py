@@ -10,18 +10,21 @@ from kotsim.engine.hands import die, size
 from kotsim.engine.powers import has
 from kotsim.engine.seats import in_tokyo, includes, neighbours, others
 from kotsim.engine.state import Monster, Table
-from kotsim.engine.tokyo import free_place
+from kotsim.engine.tokyo import may_enter
 from kotsim.limits import MAX_STOCK
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import bit_count, members
-from kotsim.vocabulary import Action, Face, Place
+from kotsim.vocabulary import Action, Face
 
 _USUAL_DICE = 6
 _POINTS_IN_REACH = 5
 _SMASHES_IN_REACH = 3
 """For a knockout that does not end the game."""
-_USUAL_HIT = 2
-_FIRM_HOLD = 0.25
+_BONUS_HEALING = 0.5
+"""What a bonus on healing adds to a heart's worth."""
+_QUARTERS = 4
+"""Chances are counted in whole quarters, which the processor chooses between without a branch."""
+_FIRM_HOLD = 1
 """The chance that a healthy monster yields to a usual hit."""
 _SMASH_ADDERS = 1 << Action.ADD_SMASHES | 1 << Action.BOOST_SMASHES
 
@@ -37,16 +40,17 @@ def wishes_of_turn(table: Table, me: Monster, mind: Mind) -> Wishes:
 @kernel
 def make_wishes(table: Table, me: Monster, mind: Mind, wishes: Wishes) -> None:
     wishes.goal_count, wishes.may_win = 0, False
+    wishes.heart_fade = mind.danger_reach
     wishes.point = mind.point_worth[me.points]
     wishes.turns_left = turns_left(table, me, mind)
     wishes.energy = mind.energy * energy_share(wishes.turns_left)
     _wish_for_hearts(me, mind, wishes)
 
-    may_enter = (free_place(table) != Place.OUTSIDE) & (not in_tokyo(me))
-    enters = may_enter & (not table.rules.enter_needs_smash)
+    has_room = may_enter(table, me)
+    enters = has_room & (not table.rules.enter_needs_smash)
     wishes.points_to_win = table.rules.points_to_win - me.points - enters * table.rules.enter_points
-    _wish_for_smashes(table, me, mind, wishes, may_enter)
-    take_stances(mind, wishes, table.rules.rolls + me.amounts[Action.EXTRA_ROLLS] - 1)
+    _wish_for_smashes(table, me, mind, wishes, has_room)
+    take_stances(mind, wishes, mind.greed_steps[me.points], table.rules.rolls + me.amounts[Action.EXTRA_ROLLS] - 1)
     extra_dice = max(0, size(table.dice) - _USUAL_DICE)
     if wishes.points_to_win <= _POINTS_IN_REACH + extra_dice:
         add_points_goals(table, mind, wishes, extra_dice)
@@ -56,21 +60,29 @@ def make_wishes(table: Table, me: Monster, mind: Mind, wishes: Wishes) -> None:
 
 @inline_kernel
 def _wish_for_hearts(me: Monster, mind: Mind, wishes: Wishes) -> None:
-    outside = not in_tokyo(me)
+    wanted = (me.max_health - me.health) * (not in_tokyo(me))
+    wishes.hearts_wanted, wishes.hearts_to_live = wanted, 0
+    wishes.heart = mind.heal_worth[me.health] * min(wanted, 1)
+    if me.poison | me.shrink | has(me, Action.HEALING_BONUS):
+        _wish_for_cures(me, mind, wishes)
+
+
+@rare_kernel
+def _wish_for_cures(me: Monster, mind: Mind, wishes: Wishes) -> None:
+    """Allow for tokens, and for a bonus on healing."""
+    if in_tokyo(me):
+        return
     tokens = me.poison + me.shrink
-    wishes.hearts_wanted = outside * (me.max_health - me.health + tokens)
-    health = max(1, me.health - me.poison)
-    worth = mind.health_worth[health + 1] - mind.health_worth[health]
-    worth = worth * (1 + 0.5 * has(me, Action.HEALING_BONUS)) + (tokens > 0) * wishes.point
-    wishes.heart = (wishes.hearts_wanted > 0) * worth
-    wishes.heart_fade = mind.danger_reach
-    wishes.hearts_to_live = outside * max(0, me.poison - me.health + 1)
+    wishes.hearts_wanted += tokens
+    healing = mind.heal_worth[max(1, me.health - me.poison)] * (1 + _BONUS_HEALING * has(me, Action.HEALING_BONUS))
+    wishes.heart = (wishes.hearts_wanted > 0) * (healing + (tokens > 0) * wishes.point)
+    wishes.hearts_to_live = max(0, me.poison - me.health + 1)
     if wishes.hearts_to_live:
         add_goal(wishes, Face.HEART, wishes.hearts_to_live, 2 * mind.winning)
 
 
 @inline_kernel
-def _wish_for_smashes(table: Table, me: Monster, mind: Mind, wishes: Wishes, may_enter: bool) -> None:
+def _wish_for_smashes(table: Table, me: Monster, mind: Mind, wishes: Wishes, has_room: bool) -> None:
     targets = attack_targets(table, me)
     smash, weakest = 0.0, MAX_STOCK
     for seat in members(targets):
@@ -80,9 +92,8 @@ def _wish_for_smashes(table: Table, me: Monster, mind: Mind, wishes: Wishes, may
     wishes.smash = smash * mind.rivalry[bit_count(table.living)]
 
     # How much likelier an attack makes it that this turn ends in Tokyo.
-    may_yield = weakest - _USUAL_HIT <= mind.yield_health + mind.yield_per_attacker
-    by_force = (_FIRM_HOLD + (1 - _FIRM_HOLD) * may_yield) * ((not may_enter) & (not in_tokyo(me)))
-    entering = by_force + (may_enter & table.rules.enter_needs_smash)
+    by_force = (_FIRM_HOLD if weakest > mind.shaky_health else _QUARTERS) * (not in_tokyo(me))
+    entering = (_QUARTERS * table.rules.enter_needs_smash if has_room else by_force) / _QUARTERS
     wishes.attack = entering * tokyo_worth(table, me, mind) + attack_side_effects(table, me, mind, targets)
 
     added = _note_added_smashes(table, me, wishes) if me.hooks & _SMASH_ADDERS else 0
@@ -103,10 +114,11 @@ def _note_added_smashes(table: Table, me: Monster, wishes: Wishes) -> int:
 @rare_kernel
 def _add_knockout_goals(table: Table, me: Monster, mind: Mind, wishes: Wishes, targets: int, added: int) -> None:
     strongest = savers = 0
+    burn = me.amounts[Action.BURN_NEIGHBOURS]
+    burned = neighbours(table, me) if burn else 0
     for seat in members(targets):
         rival = table.monsters[seat]
-        burn = me.amounts[Action.BURN_NEIGHBOURS] * includes(neighbours(table, me), seat)
-        needed = max(1, max(rival.health, rival.amounts[Action.ARMOR] + 1) - added - burn)
+        needed = max(1, max(rival.health, rival.amounts[Action.ARMOR] + 1) - added - burn * includes(burned, seat))
         savers |= has(rival, Action.DODGE) & in_tokyo(rival)
         strongest, savers = max(strongest, needed), savers | rival.hooks & LIFE_SAVERS
         if needed <= _SMASHES_IN_REACH:

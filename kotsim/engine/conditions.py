@@ -38,7 +38,7 @@ def monster_quantity(table: Table, monster: Monster, quantity: int) -> int:
     if quantity == Quantity.MONSTERS:
         return bit_count(table.living)
     if quantity == Quantity.CAUSED_LOSS:
-        return table.caused_loss
+        return table.wounded_by_active != 0
     rivals = others(table, monster)
     if quantity == Quantity.LAST:
         return rivals != 0 and with_points(table, rivals, monster.points + 1) == rivals

@@ -1,9 +1,8 @@
 """The damage pipeline: all hits from one cause, run as one batch."""
 
-from kotsim.engine.decisions import note_use
-from kotsim.engine.defence import defend
-from kotsim.engine.events import tell
+from kotsim.engine.events import note_use, tell
 from kotsim.engine.gains import give_tokens
+from kotsim.engine.mechanics.defences import defend
 from kotsim.engine.ownership import discard_all
 from kotsim.engine.powers import effect_with, has
 from kotsim.engine.seats import includes, recount_lead
@@ -33,8 +32,9 @@ def run_batch(game: Game, victims: int, attacked: int, cause: int) -> int:
     For the victims in `attacked` the hit is an attack (R4). `cause` is a seat, or NONE for poison.
     """
     table = game.table
-    for seat in clockwise(victims & (table.defended | table.immune), table.active + 1):
-        defend(game, table.monsters[seat])  # D1 to D5
+    defenders = victims & (table.defended | table.immune)
+    if defenders:
+        defend(game, defenders)  # D1 to D5
 
     wounded = fallen = 0
     for seat in members(victims):  # D6
@@ -44,8 +44,16 @@ def run_batch(game: Game, victims: int, attacked: int, cause: int) -> int:
         wounded |= (victim.hit > 0) << seat
         fallen |= (victim.health == 0) << seat
         tell(game, Event.WOUND, seat, victim.hit, 0)
-    table.caused_loss |= (wounded != 0) & (cause == table.active)
+    table.wounded_by_active |= wounded * (cause == table.active)
 
+    if fallen | table.hooks & _WOUND_TRIGGERS | table.monsters[table.active].hooks & _TOKEN_ATTACKS:
+        _follow_wounds(game, wounded, fallen, attacked, cause)
+    return wounded
+
+
+@rare_kernel
+def _follow_wounds(game: Game, wounded: int, fallen: int, attacked: int, cause: int) -> None:
+    table = game.table
     if table.monsters[table.active].hooks & _TOKEN_ATTACKS:
         _give_attack_tokens(game, wounded & attacked)  # D7
     if fallen:
@@ -55,10 +63,9 @@ def run_batch(game: Game, victims: int, attacked: int, cause: int) -> int:
     if fallen:
         _fire_falls(game, fallen)
         close_bay_if_due(game)  # D10
-    return wounded
 
 
-@rare_kernel
+@kernel
 def _give_attack_tokens(game: Game, seats: int) -> None:
     """R25."""
     table = game.table
@@ -89,7 +96,7 @@ def _revive_or_eliminate(game: Game, fallen: int) -> None:
     recount_lead(table)
 
 
-@rare_kernel
+@kernel
 def _fire_wounds(game: Game, wounded: int, fallen: int, cause: int) -> None:
     table = game.table
     for seat in clockwise(wounded, table.active + 1):
@@ -101,7 +108,7 @@ def _fire_wounds(game: Game, wounded: int, fallen: int, cause: int) -> None:
             fire(game, table.monsters[attacker], Trigger.WOUND, seat, victim.hit)
 
 
-@rare_kernel
+@kernel
 def _fire_falls(game: Game, fallen: int) -> None:
     """R35."""
     table = game.table

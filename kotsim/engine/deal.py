@@ -1,6 +1,6 @@
 """R1: setting up a new game in a record that already holds the rules, the deck and the players."""
 
-from kotsim.engine.luck import set_luck
+from kotsim.engine.luck import seat_counter, set_luck
 from kotsim.engine.piles import shuffle_deck, turn_up
 from kotsim.engine.powers import clear_powers
 from kotsim.engine.state import Game, Monster, Table
@@ -17,7 +17,8 @@ def _seat_monster(table: Table, monster: Monster, seat: int) -> None:
     monster.health = monster.max_health = rules.health
     monster.points, monster.energy = rules.start_points[seat], rules.start_energy[seat]
     monster.poison = monster.shrink = monster.turns = monster.extra_turns = 0
-    monster.throws = monster.decisions = monster.card_count = 0
+    monster.throws = monster.card_count = 0
+    monster.next_decision = seat_counter(monster, 0)
     clear_powers(monster)
     story = monster.story
     story.points_from[Source.DICE] = story.points_from[Source.TOKYO] = story.points_from[Source.CARDS] = 0
@@ -28,6 +29,7 @@ def _seat_monster(table: Table, monster: Monster, seat: int) -> None:
 @kernel
 def deal(game: Game, key: int) -> None:
     table, hidden = game.table, game.hidden
+    game.dealt += 1
     set_luck(game, key)
     hidden.step = Step.START
     hidden.shuffles = hidden.purchase_count = hidden.loops_cut = 0

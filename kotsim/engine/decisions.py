@@ -1,8 +1,7 @@
 """Putting decisions to strategies, and checking their answers."""
 
-from kotsim.engine.events import cut_loop, tell
+from kotsim.engine.events import cut_loop, note_use, tell
 from kotsim.engine.hands import contains
-from kotsim.engine.luck import seat_counter
 from kotsim.engine.state import MAX_OPTIONS, Game, Monster, Option, Table
 from kotsim.engine.terms import NONE, Decision, Event, Moment, Move
 from kotsim.limits import MAX_REPEATS
@@ -13,8 +12,8 @@ from kotsim.native.machine import call
 @kernel
 def _ask(game: Game, monster: Monster, decision: int) -> int:
     player = game.players[monster.seat]
-    game.table.luck = game.hidden.strategy_key ^ seat_counter(monster, monster.decisions)
-    monster.decisions += 1
+    game.table.luck = game.hidden.strategy_key ^ monster.next_decision
+    monster.next_decision += 1
     return call(player.decisions[decision], game.table, monster, player.mind)
 
 
@@ -52,7 +51,7 @@ def ask_yield(game: Game, monster: Monster) -> bool:
 
 @kernel
 def open_options(table: Table, moment: int) -> None:
-    table.moment, table.option_count = moment, 0
+    table.moment, table.option_count, table.sweep_option = moment, 0, NONE
 
 
 @kernel
@@ -84,11 +83,6 @@ def add_paid_abilities(table: Table, monster: Monster, action: int) -> None:
         power = monster.powers[index]
         if power.hook == action and table.effects[power.effect].fee <= monster.energy:
             add_ability(table, power.effect)
-
-
-@kernel
-def note_use(game: Game, effect: int) -> None:
-    game.counts[game.table.effects[effect].card].used += 1
 
 
 @inline_kernel

@@ -1,12 +1,12 @@
 """Resolving the queue of triggered effects: what each action does."""
 
 from kotsim.engine.damage import aim_hit, run_batch
-from kotsim.engine.decisions import note_use
-from kotsim.engine.events import tell
+from kotsim.engine.events import note_use, tell
 from kotsim.engine.gains import change_energy, gain_energy, gain_points, give_tokens, heal, lose_points
+from kotsim.engine.powers import has
 from kotsim.engine.seats import includes
 from kotsim.engine.state import Game, Monster, Pending
-from kotsim.engine.terms import NONE, Event, Source
+from kotsim.engine.terms import NONE, TRIGGER_HOOKS, Event, Source
 from kotsim.engine.tokyo import seize_city
 from kotsim.engine.triggers import fire
 from kotsim.limits import MAX_STOCK
@@ -74,5 +74,11 @@ def resolve(game: Game) -> None:
 @kernel
 def trigger(game: Game, owner: Monster, when: int) -> None:
     """Fire and resolve a trigger that involves no other monster."""
+    if has(owner, TRIGGER_HOOKS + when):
+        _fire_and_resolve(game, owner, when)
+
+
+@rare_kernel
+def _fire_and_resolve(game: Game, owner: Monster, when: int) -> None:
     fire(game, owner, when, NONE, 0)
     resolve(game)

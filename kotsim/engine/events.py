@@ -1,9 +1,12 @@
-"""Telling an observer, such as the narrator of a replay, what happens."""
+"""Noting what happens: for an observer, such as the narrator of a replay, and for the tallies."""
 
-from kotsim.engine.state import Game
+from kotsim.engine.hands import count
+from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Event
+from kotsim.limits import MAX_PLAYERS, MAX_TURNS
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import call, may_be_watched
+from kotsim.vocabulary import Face
 
 
 @kernel
@@ -17,3 +20,41 @@ def cut_loop(game: Game) -> None:
     """Note that one of the limits on endless combinations of cards was reached."""
     game.hidden.loops_cut += 1
     tell(game, Event.LOOP_CUT, NONE, 0, 0)
+
+
+@kernel
+def note_seen(game: Game, card: int) -> None:
+    counts = game.counts[game.table.cards[card].design]
+    counts.seen += counts.last_seen != game.dealt
+    counts.last_seen = game.dealt
+
+
+@kernel
+def note_affordable(game: Game, card: int) -> None:
+    counts = game.counts[game.table.cards[card].design]
+    counts.affordable += counts.last_affordable != game.dealt
+    counts.last_affordable = game.dealt
+
+
+@kernel
+def note_use(game: Game, effect: int) -> None:
+    game.counts[game.table.effects[effect].card].used += 1
+
+
+@kernel
+def note_standings(game: Game) -> None:
+    """An empty seat has no points, and writing all six takes no loop."""
+    table = game.table
+    standings = game.standings[min(table.turn, MAX_TURNS - 1)]
+    standings.living = table.living
+    for seat in range(MAX_PLAYERS):
+        standings.points[seat] = table.monsters[seat].points
+
+
+@kernel
+def note_final_dice(game: Game, me: Monster) -> None:
+    dice = game.table.dice
+    me.story.smashes += count(dice, Face.SMASH)
+    me.story.hearts += count(dice, Face.HEART)
+    me.story.energy_dice += count(dice, Face.ENERGY)
+    tell(game, Event.FINAL_DICE, me.seat, 0, 0)

@@ -4,7 +4,7 @@ from kotsim.engine.events import tell
 from kotsim.engine.seats import recount_lead
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import Event, Source
-from kotsim.limits import MAX_POINTS_TALLIED, MAX_STOCK
+from kotsim.limits import MAX_STOCK
 from kotsim.native.jit import kernel
 from kotsim.vocabulary import Action
 
@@ -15,7 +15,7 @@ def gain_points(game: Game, monster: Monster, amount: int, source: int) -> None:
     gained = min(amount, game.table.rules.points_to_win - monster.points)
     monster.points += gained
     game.table.most_points = max(game.table.most_points, monster.points)
-    monster.story.points_from[source] = min(monster.story.points_from[source] + gained, MAX_POINTS_TALLIED)
+    monster.story.points_from[source] += gained
     tell(game, Event.POINTS, monster.seat, gained, source)
 
 

@@ -85,20 +85,22 @@ def below(bits: int, bound: int) -> int:
 
 @inline_kernel
 def _draw_dice(game: Game, key: int, draw: int, dice: int) -> int:
-    """Look up to six dice up, three at a time."""
+    """Look up to six dice up, three at a time.
+
+    A row of the table is one way in which three dice can fall. Its column 3 + n holds the first n of them: none if n
+    is negative, and all if it is larger than three.
+    """
     bits = mix(key, draw)
-    first = min(dice, DICE_PER_LOOKUP)
-    second = min(dice - first, DICE_PER_LOOKUP)
-    return (
-        game.hand_table[below(bits, game.outcomes)][first] + game.hand_table[below(bits >> 32, game.outcomes)][second]
-    )
+    first, second = game.hand_table[below(bits, game.outcomes)], game.hand_table[below(bits >> 32, game.outcomes)]
+    return first[DICE_PER_LOOKUP + dice] + second[dice]
 
 
 @rare_kernel
-def _further_dice(game: Game, key: int, draw: int, dice: int) -> int:
+def _draw_many_dice(game: Game, key: int, draw: int, dice: int) -> int:
     hand = 0
-    for drawn in range(_DICE_PER_DRAW, dice, _DICE_PER_DRAW):
-        hand += _draw_dice(game, key, draw + drawn // _DICE_PER_DRAW, dice - drawn)
+    while dice > 0:
+        hand += _draw_dice(game, key, draw, min(dice, _DICE_PER_DRAW))
+        draw, dice = draw + 1, dice - _DICE_PER_DRAW
     return hand
 
 
@@ -106,8 +108,7 @@ def _further_dice(game: Game, key: int, draw: int, dice: int) -> int:
 def _random_hand(game: Game, key: int, roll: int, dice: int) -> int:
     """One more die in the same roll leaves the others as they were."""
     draw = roll * _DRAWS_PER_ROLL
-    hand = _draw_dice(game, key, draw, dice)
-    return hand + _further_dice(game, key, draw, dice) if dice > _DICE_PER_DRAW else hand
+    return _draw_many_dice(game, key, draw, dice) if dice > _DICE_PER_DRAW else _draw_dice(game, key, draw, dice)
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 from kotsim.engine.events import tell
 from kotsim.engine.piles import add_to_discards
-from kotsim.engine.powers import anyone_has, carries, refresh_powers, works_as
+from kotsim.engine.powers import add_powers, anyone_has, carries, refresh_powers, works_as
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event
 from kotsim.native.jit import kernel
@@ -16,13 +16,18 @@ def is_copier(table: Table, card: int) -> bool:
 
 
 @kernel
-def work_as(table: Table, card: int, target: int) -> None:
-    """Make an owned card work as a fresh `target`: itself, the card that it copies, or NONE."""
+def _hold_as(table: Table, card: int, target: int) -> None:
     holding = table.holdings[card]
     holding.acts_as = target
     holding.charges = 0 if target == NONE else table.cards[target].charges
     holding.used_on = 0
-    refresh_powers(table, table.monsters[holding.owner])
+
+
+@kernel
+def work_as(table: Table, copier: int, target: int) -> None:
+    """Make a copier work as a fresh `target`, which may be NONE."""
+    _hold_as(table, copier, target)
+    refresh_powers(table, table.monsters[table.holdings[copier].owner])
 
 
 @kernel
@@ -30,7 +35,8 @@ def take_card(table: Table, monster: Monster, card: int) -> None:
     monster.cards[monster.card_count] = card
     monster.card_count += 1
     table.holdings[card].owner = monster.seat
-    work_as(table, card, NONE if is_copier(table, card) else card)
+    _hold_as(table, card, NONE if is_copier(table, card) else card)
+    add_powers(table, monster, card)
 
 
 @kernel

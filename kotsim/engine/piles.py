@@ -6,15 +6,16 @@ card leaves the others in their order. A card's index sits in the low bits of it
 
 import numpy as np
 
-from kotsim.engine.events import tell
+from kotsim.engine.events import note_seen, tell
 from kotsim.engine.luck import Stream, stream_bits
 from kotsim.engine.state import Game, Table
 from kotsim.engine.terms import NONE, Event
-from kotsim.limits import MAX_MARKET
+from kotsim.limits import MAX_AMOUNT
 from kotsim.native.jit import kernel
+from kotsim.native.machine import BYTE_LANES
 
 NOT_IN_PILE = 2**31 - 1
-_NOT_FOR_SALE = 2**31 - 1
+_NOT_FOR_SALE = MAX_AMOUNT + 1
 INDEX_BITS = 8
 _INDEX_MASK = (1 << INDEX_BITS) - 1
 
@@ -77,21 +78,14 @@ def take_from_pile(game: Game, card: int) -> None:
 
 
 @kernel
-def note_seen(game: Game, card: int) -> None:
-    counts = game.counts[game.table.cards[card].design]
-    counts.seen += counts.last_seen != game.hidden.key
-    counts.last_seen = game.hidden.key
-
-
-@kernel
 def _note_cost(game: Game, slot: int) -> None:
     card = game.table.market[slot] if slot < game.table.rules.market_size else NONE
-    game.hidden.market_costs[slot] = _NOT_FOR_SALE if card == NONE else game.table.cards[card].cost
+    game.hidden.market_costs.lanes[slot] = _NOT_FOR_SALE if card == NONE else game.table.cards[card].cost
 
 
 @kernel
 def note_costs(game: Game) -> None:
-    for slot in range(MAX_MARKET):
+    for slot in range(BYTE_LANES):
         _note_cost(game, slot)
 
 

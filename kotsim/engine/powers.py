@@ -1,9 +1,10 @@
 """What a monster's cards add up to. Worked out when cards change hands, so that a turn only tests bits."""
 
+from kotsim.engine.seats import includes
 from kotsim.engine.state import Card, Monster, Table
 from kotsim.engine.terms import NONE, TRIGGER_HOOKS
-from kotsim.native.jit import kernel
-from kotsim.native.machine import members
+from kotsim.limits import MAX_PLAYERS
+from kotsim.native.jit import kernel, rare_kernel
 from kotsim.vocabulary import Action, Trigger
 
 _DEFENCES = 1 << Action.ARMOR | 1 << Action.CAMOUFLAGE | 1 << Action.PAID_IMMUNITY | 1 << Action.PAID_HEALING
@@ -69,19 +70,36 @@ def clear_powers(monster: Monster) -> None:
 
 
 @kernel
-def refresh_powers(table: Table, monster: Monster) -> None:
-    clear_powers(monster)
-    for index in range(monster.card_count):
-        held = monster.cards[index]
-        monster.hooks |= table.cards[held].hooks & 1 << Action.COPY_CARD
-        acts_as = table.holdings[held].acts_as
-        if acts_as != NONE:
-            for effect in range(table.cards[acts_as].first_effect, table.cards[acts_as].end_effect):
-                _add_power(table, monster, effect)
+def _add_powers_of(table: Table, monster: Monster, held: int) -> None:
+    monster.hooks |= table.cards[held].hooks & 1 << Action.COPY_CARD
+    acts_as = table.holdings[held].acts_as
+    if acts_as != NONE:
+        for effect in range(table.cards[acts_as].first_effect, table.cards[acts_as].end_effect):
+            _add_power(table, monster, effect)
 
+
+@kernel
+def _settle_powers(table: Table, monster: Monster) -> None:
     monster.max_health = table.rules.health + monster.amounts[Action.EXTRA_HEALTH]
     monster.health = min(monster.health, monster.max_health)  # R38
-    table.hooks = table.defended = 0
-    for seat in members(table.living):
-        table.hooks |= table.monsters[seat].hooks
-        table.defended |= (table.monsters[seat].hooks & _DEFENCES != 0) << seat
+    hooks = defended = 0
+    for seat in range(MAX_PLAYERS):
+        own = table.monsters[seat].hooks * includes(table.living, seat)
+        hooks, defended = hooks | own, defended | (own & _DEFENCES != 0) << seat
+    table.hooks, table.defended = hooks, defended
+
+
+@kernel
+def add_powers(table: Table, monster: Monster, card: int) -> None:
+    """Allow for a monster's newest card."""
+    _add_powers_of(table, monster, card)
+    _settle_powers(table, monster)
+
+
+@rare_kernel
+def refresh_powers(table: Table, monster: Monster) -> None:
+    """Work them out afresh, after a card has gone or changed."""
+    clear_powers(monster)
+    for index in range(monster.card_count):
+        _add_powers_of(table, monster, monster.cards[index])
+    _settle_powers(table, monster)

@@ -1,9 +1,8 @@
 """Sets of seats, held as bits, and the questions about the table that give them."""
 
 from kotsim.engine.state import Monster, Table
-from kotsim.engine.terms import NONE
 from kotsim.native.jit import kernel
-from kotsim.native.machine import bit_count, clockwise, members
+from kotsim.native.machine import bit_count, highest_member, lowest_member, members
 from kotsim.vocabulary import Place
 
 BAY_OPEN_FROM = 5
@@ -30,22 +29,26 @@ def others(table: Table, monster: Monster) -> int:
 
 
 @kernel
+def first_from(seats: int, seat: int) -> int:
+    """Return the first of some seats, of which there must be one, going clockwise from a seat and including it."""
+    later = seats & -1 << seat
+    return lowest_member(later if later else seats)
+
+
+@kernel
 def next_after(seats: int, seat: int) -> int:
-    """Return the first of some seats clockwise from a seat's left, or NONE."""
-    for found in clockwise(seats, seat + 1):
-        return found
-    return NONE
+    """Likewise from a seat's left."""
+    return first_from(seats, seat + 1)
 
 
 @kernel
 def neighbours(table: Table, monster: Monster) -> int:
     """R24: the nearest living monsters to the left and right."""
-    left = right = 0
-    for seat in clockwise(others(table, monster), monster.seat):
-        right = 1 << seat
-        if not left:
-            left = right
-    return left | right
+    rivals = others(table, monster)
+    if not rivals:
+        return 0
+    earlier = rivals & (1 << monster.seat) - 1
+    return 1 << first_from(rivals, monster.seat) | 1 << highest_member(earlier if earlier else rivals)
 
 
 @kernel

@@ -18,6 +18,7 @@ from kotsim.limits import (
     MAX_SIDES,
     MAX_TURNS,
 )
+from kotsim.native.machine import Bytes
 from kotsim.native.records import Flag, Int8, Int16, Int32, Int64, Record
 from kotsim.vocabulary import Action, Face
 
@@ -25,6 +26,7 @@ MAX_DECK_EFFECTS = MAX_CARDS * MAX_EFFECTS
 MAX_OPTIONS = 1024
 """Far more than a printed deck offers. Should hundreds of owned abilities exceed it, the last go unlisted."""
 DICE_PER_LOOKUP = 3
+HAND_TABLE_WIDTH = 3 * DICE_PER_LOOKUP + 1
 NUMBER_BITS = 12
 
 
@@ -115,7 +117,7 @@ class Option(Record):
 class Story(Record):
     """What a monster has done in this game. No rule reads it."""
 
-    points_from: Annotated[list[Int32], len(Source)]
+    points_from: Annotated[list[Int64], len(Source)]
     smashes: Int32
     hearts: Int32
     energy_dice: Int32
@@ -143,7 +145,7 @@ class Monster(Record):
     gift: Int32  # hearts that the active monster has set aside for it (R37)
     gift_fee: Int32
     throws: Int64  # since its last turn began: its place in its stream of thrown dice
-    decisions: Int64  # likewise, in its strategy's stream
+    next_decision: Int64  # its place in the strategies' stream
     card_count: Int32
     power_count: Int32
     hooks: Int64
@@ -167,6 +169,7 @@ class Table(Record):
     copier: Int32  # the card being aimed
     thrown: Int32  # the dice just thrown for a card
     option_count: Int32
+    sweep_option: Int32  # its index, or NONE
     options: Annotated[list[Option], MAX_OPTIONS + 1]  # the last is scratch space for those unlisted
     # The position. `branch.py` copies from here on.
     players: Int32
@@ -180,16 +183,16 @@ class Table(Record):
     turn: Int32  # counted from 1, over all monsters
     active: Int32
     last_regular: Int32  # the seat that took the last turn that was no extra one
-    dice: Int32
-    rolls_left: Int32
-    dice_penalty: Int32
-    smashes: Int32  # the smash total, once the dice are final
-    hearts_left: Int32  # during T6
-    shop_moves: Int32  # made in this turn
-    repeat_effect: Int32  # that has earned an optional extra turn, or NONE
-    immune: Int32  # seats
     owed_turns: Int32  # the seats that have extra turns to come
-    caused_loss: Flag
+    dice_penalty: Int32
+    rolls_left: Int32
+    hearts_left: Int32  # during T6
+    dice: Int32
+    smashes: Int32  # the smash total, once the dice are final
+    shop_moves: Int32  # made in this turn
+    immune: Int32  # seats
+    wounded_by_active: Int32  # seats, in this turn (R50)
+    repeat_effect: Int32  # that has earned an optional extra turn, or NONE
     over: Flag
     ending: Int32
     winners: Int32
@@ -211,7 +214,7 @@ class Hidden(Record):
     fresh_slots: Int32  # of the market, for R44
     purchase_count: Int32
     loops_cut: Int64
-    market_costs: Annotated[list[Int32], MAX_MARKET]  # so that one comparison covers the whole market
+    market_costs: Bytes  # by slot
     draw_order: Annotated[list[Int32], MAX_CARDS]  # see `piles.py`
 
 
@@ -242,8 +245,7 @@ class Standings(Record):
     """The score between two turns. No rule reads it."""
 
     points: Annotated[list[Int16], MAX_PLAYERS]
-    total: Int16
-    living: Int16
+    living: Int32
 
 
 class CardCounts(Record):
@@ -253,7 +255,7 @@ class CardCounts(Record):
     affordable: Int64  # games
     bought: Int64
     used: Int64
-    last_seen: Int64  # the key of the last game counted
+    last_seen: Int64  # the last game counted, as `Game.dealt` numbers it
     last_affordable: Int64
 
 
@@ -275,13 +277,14 @@ class Game(Record):
     players: Annotated[list[Player], MAX_PLAYERS]
     observer: Int64  # the address of a function (event, seat, a, b), or 0
     dice_script: Int64  # the address of a function (event, dice) that stands in for luck, or 0
+    dealt: Int64  # games so far
     pauses: Int64  # a bit for each step and active seat at which `turn.play` returns
     fault: Fault
     queue_size: Int32
     queue: Annotated[list[Pending], MAX_CHAIN]
     shuffle_keys: Annotated[list[Int32], MAX_CARDS]
     outcomes: Int64  # of three dice
-    hand_table: Annotated[list[list[Int32]], MAX_SIDES**DICE_PER_LOOKUP, DICE_PER_LOOKUP + 1]
+    hand_table: Annotated[list[list[Int32]], MAX_SIDES**DICE_PER_LOOKUP, HAND_TABLE_WIDTH]  # see `luck.py`
     counts: Annotated[list[CardCounts], MAX_CARDS]
     purchases: Annotated[list[Purchase], MAX_PURCHASES]
     standings: Annotated[list[Standings], MAX_TURNS]  # by the number of turns played

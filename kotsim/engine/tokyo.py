@@ -6,8 +6,8 @@ from kotsim.engine.seats import bay_is_open, in_tokyo, others
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event, Source
 from kotsim.engine.triggers import fire
-from kotsim.native.jit import kernel
-from kotsim.native.machine import members
+from kotsim.native.jit import inline_kernel, kernel
+from kotsim.native.machine import bit_count, members
 from kotsim.vocabulary import Place, Trigger
 
 
@@ -19,6 +19,12 @@ def set_place(table: Table, monster: Monster, place: int) -> None:
     table.bay = seat if place == Place.BAY else NONE if table.bay == seat else table.bay
     table.tokyo = table.tokyo & ~(1 << seat) | in_tokyo(monster) << seat
     table.living &= ~((place == Place.ELIMINATED) << seat)
+
+
+@kernel
+def leave_tokyo_if(table: Table, monster: Monster, leaves: bool) -> None:
+    """Whether a monster yields is a coin's toss to the processor, so this does not branch on it."""
+    set_place(table, monster, monster.place * (not leaves))
 
 
 @kernel
@@ -36,13 +42,18 @@ def pay_for_tokyo(game: Game, monster: Monster, points: int) -> None:
 
 
 @kernel
-def free_place(table: Table) -> int:
-    """R6: return the place in Tokyo that an entering monster would take, or OUTSIDE if there is none."""
-    bay = Place.BAY if (table.bay == NONE) & bay_is_open(table) else Place.OUTSIDE
-    return Place.CITY if table.city == NONE else bay
+def may_enter(table: Table, monster: Monster) -> bool:
+    """R6: say whether a monster is outside, and a place in Tokyo is free."""
+    return (monster.place == Place.OUTSIDE) & (bit_count(table.tokyo) < 1 + bay_is_open(table))
 
 
 @kernel
+def free_place(table: Table) -> int:
+    """Return the place that a monster takes when it may enter."""
+    return Place.CITY if table.city == NONE else Place.BAY
+
+
+@inline_kernel
 def enter(game: Game, monster: Monster, place: int) -> None:
     move(game, monster, place)
     pay_for_tokyo(game, monster, game.table.rules.enter_points)

@@ -5,7 +5,7 @@ from kotsim.bots.stakes import hit_after_armor
 from kotsim.bots.sure_buys import fee_to_survive
 from kotsim.engine.conditions import amount_for, attack_targets, holds, targets_of
 from kotsim.engine.powers import has
-from kotsim.engine.seats import BAY_OPEN_FROM, includes, neighbours, next_after
+from kotsim.engine.seats import BAY_OPEN_FROM, first_from, includes, neighbours
 from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import NONE, TRIGGER_HOOKS
 from kotsim.expert.judging import chance
@@ -24,8 +24,8 @@ _DEAR_HIT = 2
 def draw(table: Table, sketch: Sketch) -> None:
     """Sketch the table as it stands, with the active monster's turn all but over."""
     sketch.living, sketch.tokyo, sketch.buyer = table.living, table.tokyo, table.active
-    owed = next_after(table.owed_turns & table.living, table.active - 1 & 7)
-    sketch.next = table.last_regular + 1 if owed == NONE else owed
+    owed = table.owed_turns & table.living
+    sketch.next = first_from(owed, table.active) if owed else table.last_regular + 1
     sketch.card, sketch.bargain = NONE, 0.0
     for seat in range(table.players):
         monster = table.monsters[seat]

@@ -1,7 +1,7 @@
 """Operations that compiled code needs and numba does not offer. Each works only in compiled code."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, cast
+from typing import Annotated, Any, cast
 
 from llvmlite import ir
 from numba import types
@@ -11,7 +11,9 @@ from numba.extending import intrinsic, lower_builtin, models, register_model
 
 from kotsim.native.jit import F, numba_type
 from kotsim.native.linking import WATCH_FLAG
-from kotsim.native.records import R
+from kotsim.native.records import Int8, R, Record
+
+BYTE_LANES = 16
 
 _WORD = ir.IntType(64)
 _BYTES = ir.IntType(8).as_pointer()
@@ -60,6 +62,51 @@ def _bit_count(_context: Any, _bits: Any) -> Any:
 
 @operation(_bit_count)
 def bit_count(bits: int) -> int:
+    raise NotImplementedError
+
+
+def _lowest_member(_context: Any, _bits: Any) -> Any:
+    return types.int64(types.int64), lambda _context, builder, _signature, values: builder.cttz(values[0], _NO)
+
+
+@operation(_lowest_member)
+def lowest_member(bits: int) -> int:
+    """Of a set held as bits, which must not be empty."""
+    raise NotImplementedError
+
+
+def _highest_member(_context: Any, _bits: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return builder.sub(_WORD(_WORD.width - 1), builder.ctlz(values[0], _NO))
+
+    return types.int64(types.int64), emit
+
+
+@operation(_highest_member)
+def highest_member(bits: int) -> int:
+    raise NotImplementedError
+
+
+class Bytes(Record):
+    """As many small numbers as one vector instruction compares."""
+
+    lanes: Annotated[list[Int8], BYTE_LANES]
+
+
+def _at_most(_context: Any, numbers: Any, _bound: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        vector = ir.VectorType(_BYTES.pointee, BYTE_LANES)
+        lanes = builder.load(builder.bitcast(values[0], vector.as_pointer()), align=1)
+        bound = builder.insert_element(vector(None), builder.trunc(values[1], vector.element), _WORD(0))
+        bounds = builder.shuffle_vector(bound, bound, ir.VectorType(ir.IntType(32), BYTE_LANES)(None))
+        return builder.zext(builder.bitcast(builder.icmp_signed("<=", lanes, bounds), ir.IntType(BYTE_LANES)), _WORD)
+
+    return types.int64(numbers, types.int64), emit
+
+
+@operation(_at_most)
+def at_most(numbers: Bytes, bound: int) -> int:
+    """Return the set of lanes whose number is no larger than a bound, which must itself fit a byte."""
     raise NotImplementedError
 
 

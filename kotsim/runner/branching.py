@@ -10,8 +10,9 @@ from kotsim.engine.branch import copy_position
 from kotsim.engine.conditions import price_of
 from kotsim.engine.gains import change_energy, gain_points
 from kotsim.engine.luck import Stream, below, stream_bits
-from kotsim.engine.market import finish_shop_move, receive_card
+from kotsim.engine.market import finish_shop_move
 from kotsim.engine.piles import add_to_discards, turn_up
+from kotsim.engine.purchases import receive_card
 from kotsim.engine.seats import includes, is_alive
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Source, Step

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from kotsim.engine.state import Game, Standings, Table
 from kotsim.engine.terms import NONE, Source
-from kotsim.limits import RACE_TURNS, TOKYO_BANDS, WHOLE_WIN
+from kotsim.limits import MAX_PLAYERS, MAX_POINTS_TALLIED, RACE_TURNS, TOKYO_BANDS, WHOLE_WIN
 from kotsim.native.jit import kernel
 from kotsim.native.machine import bit_count, members
 from kotsim.native.records import Int64, Record
@@ -41,9 +41,11 @@ class Bands(Record):
 def _note_race(health: Health, game: Game, winner: int) -> None:
     table = game.table
     for turn in range(min(table.turn, RACE_TURNS)):
-        standings = game.standings[turn]
-        include(health.race_winner[turn], standings.points[winner])
-        include(health.race_others[turn], standings.total - standings.points[winner])
+        points, total = game.standings[turn].points, 0
+        for seat in range(MAX_PLAYERS):
+            total += points[seat]
+        include(health.race_winner[turn], points[winner])
+        include(health.race_others[turn], total - points[winner])
     if table.turn < RACE_TURNS:
         others = 0
         for seat in range(table.players):
@@ -82,7 +84,7 @@ def _note_tokyo(health: Health, bands: Bands, table: Table) -> None:
 def _winners_points(table: Table, source: int) -> int:
     points = 0
     for seat in members(table.winners):
-        points += table.monsters[seat].story.points_from[source]
+        points += min(table.monsters[seat].story.points_from[source], MAX_POINTS_TALLIED)
     return points
 
 

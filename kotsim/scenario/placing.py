@@ -3,9 +3,9 @@
 from kotsim.engine.deal import deal
 from kotsim.engine.ownership import is_copier, take_card, work_as
 from kotsim.engine.state import Game
+from kotsim.engine.succession import open_turn
 from kotsim.engine.terms import Step
 from kotsim.engine.tokyo import set_place
-from kotsim.engine.turn import open_turn
 from kotsim.native.jit import entry
 
 

@@ -1,4 +1,4 @@
-"""Aiming a card that copies another (R54)."""
+"""COPY_CARD: aiming a card that copies another (R54)."""
 
 from kotsim.engine.decisions import add_option, choose, open_options
 from kotsim.engine.effects import resolve

@@ -1,4 +1,4 @@
-"""Dice thrown for a card, and the free rethrows of R17."""
+"""RETHROW_FACE: throwing a die that shows some face again, for free (R17)."""
 
 from kotsim.engine.decisions import add_ability, choose, open_options
 from kotsim.engine.hands import count, die

@@ -1,23 +1,30 @@
-"""D1 to D5: what a victim can do about a hit before it lands."""
+"""ARMOR, CAMOUFLAGE, PAID_IMMUNITY and PAID_HEALING: what a victim can do about a hit before it lands (D1 to D5)."""
 
-from kotsim.engine.decisions import add_paid_abilities, choose, note_use, open_options
-from kotsim.engine.events import tell
+from kotsim.engine.decisions import add_paid_abilities, choose, open_options
+from kotsim.engine.events import note_use, tell
 from kotsim.engine.gains import heal
 from kotsim.engine.hands import count
 from kotsim.engine.luck import throw_dice
+from kotsim.engine.mechanics.rethrows import after_rethrows
 from kotsim.engine.powers import effect_with, has
 from kotsim.engine.seats import includes
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event, Moment
-from kotsim.engine.throws import after_rethrows
 from kotsim.limits import MAX_DICE
 from kotsim.native.jit import kernel, rare_kernel
+from kotsim.native.machine import clockwise
 from kotsim.vocabulary import Action, Face
 
 
 @rare_kernel
-def defend(game: Game, victim: Monster) -> None:
-    """Shrink `victim.hit` by its defences."""
+def defend(game: Game, victims: int) -> None:
+    """Shrink each victim's `hit` by its defences."""
+    for seat in clockwise(victims, game.table.active + 1):
+        _defend(game, game.table.monsters[seat])
+
+
+@kernel
+def _defend(game: Game, victim: Monster) -> None:
     if includes(game.table.immune, victim.seat):  # D1
         _shrink_hit(game, victim, Action.PAID_IMMUNITY, 0)
     _apply_armor(game, victim)  # D2

@@ -1,24 +1,14 @@
-"""T6: hearts heal their roller, cure its tokens or heal others."""
+"""Hearts that do not heal their roller: those that cure its tokens (R26), and HEAL_OTHERS (R37)."""
 
 from kotsim.engine.decisions import add_ability, add_option, choose, open_options
 from kotsim.engine.gains import change_energy, gain_energy, heal
-from kotsim.engine.hands import count
 from kotsim.engine.powers import effect_with, has
 from kotsim.engine.seats import in_tokyo, others
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Moment, Move
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import clockwise
-from kotsim.vocabulary import Action, Face
-
-
-@kernel
-def resolve_hearts(game: Game, me: Monster) -> None:
-    table = game.table
-    table.hearts_left = count(table.dice, Face.HEART)
-    if me.poison | me.shrink | has(me, Action.HEAL_OTHERS):
-        _split_hearts(game, me)
-    heal(game, me, 0 if in_tokyo(me) else table.hearts_left)
+from kotsim.vocabulary import Action
 
 
 @kernel
@@ -38,8 +28,10 @@ def _list_uses(table: Table, me: Monster) -> None:
 
 
 @rare_kernel
-def _split_hearts(game: Game, me: Monster) -> None:
+def share_out_hearts(game: Game, me: Monster, hearts: int) -> int:
+    """Return the hearts that are left for the roller."""
     table = game.table
+    table.hearts_left = hearts
     while table.hearts_left:
         _list_uses(table, me)
         choice = choose(game, me, 0)
@@ -57,6 +49,7 @@ def _split_hearts(game: Game, me: Monster) -> None:
     for seat in clockwise(others(table, me), me.seat):
         if table.monsters[seat].gift:
             _deliver_gift(game, me, table.monsters[seat])
+    return table.hearts_left
 
 
 @kernel
