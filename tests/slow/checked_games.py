@@ -114,15 +114,15 @@ def full_purchase_log(folder):
 
 
 def endless_points(folder):
-    """Each monster gains and loses 300 points in nearly all of its 5,000 turns."""
+    """Each monster gains and loses 300 points a turn, for the thousands of turns that its rare ones take to win."""
     effects = [{"on": "turn_start", "do": action, "amount": 100} for action in ("gain_points", "lose_points")] * 3
-    rules = {"faces": ["heart"], "enter_points": 0, "hold_points": 0, "points_to_win": 200, "turn_limit": 10_000}
+    rules = {"enter_points": 0, "hold_points": 0, "points_to_win": 200, "turn_limit": 10_000}
+    rules["faces"] = ["1", *["heart"] * 5]
     cards = {"churn": {"cost": 0, "kind": "keep", "copies": 200, "effects": effects}}
     study = {"players": 2, "strategies": ["random"], "rules": rules, "cards": cards}
     match = Match(*run_arms(random_studies.load({"study": study}, folder)))
     match.play(0, 1)
-    tallied = [match.game.table.monsters[seat].story.points_from[Source.CARDS] for seat in range(2)]
-    assert tallied == [limits.MAX_POINTS_TALLIED] * 2
+    assert match.rows.game_health.winners_points[Source.CARDS].top == limits.MAX_POINTS_TALLIED
 
 
 def planted(_folder):
