@@ -26,6 +26,7 @@ from kotsim.cli import (
 from kotsim.cli import list as list_
 from kotsim.cli.failures import with_plain_failures
 from kotsim.cli.interrupts import ending_on_signals
+from kotsim.runner.garbage import collect_seldom
 from kotsim.versions import __version__
 
 _COMMANDS = {
@@ -83,6 +84,7 @@ def _root(
 
 
 def main() -> None:
+    collect_seldom()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A card's name may be in a script that the terminal's encoding lacks.

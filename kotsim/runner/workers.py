@@ -16,6 +16,7 @@ from types import ModuleType
 from typing import Any
 
 from kotsim.errors import RunFailed
+from kotsim.runner.garbage import collect_seldom
 
 ATTEMPTS = 3
 """A task that has killed this many workers would kill any number."""
@@ -135,6 +136,7 @@ def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # There is a process for each core already.
     os.environ.update(POLARS_MAX_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    collect_seldom()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
         while True:
