@@ -2,13 +2,15 @@
 
 import hashlib
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from kotsim.engine import state
 from kotsim.engine.hands import FACE_BITS, FACE_MASK
+from kotsim.engine.lookahead import Lattice
 from kotsim.engine.terms import NONE, TRIGGER_HOOKS
+from kotsim.lattice import face_chances, lattice
 from kotsim.native.records import new_record
 from kotsim.study.model import Card, Effect, Rules
 from kotsim.vocabulary import Face
@@ -60,6 +62,15 @@ def _write_hand_table(game: state.Game, faces: Sequence[Face]) -> None:
     hand_table: Any = game.hand_table
     first_dice = np.pad(one_die[sides], ((state.DICE_PER_LOOKUP + 1, state.DICE_PER_LOOKUP), (0, 0))).cumsum(axis=0)
     hand_table[: game.outcomes] = first_dice.T
+
+
+def write_lattice(record: Lattice, most_dice: int, faces: Sequence[Face]) -> None:
+    """Number the hands of up to so many dice, for a strategy that looks ahead."""
+    hands, fields = lattice(most_dice), cast(Any, record)
+    size = len(hands.counts)
+    fields.hands[:size] = hands.counts @ (1 << FACE_BITS * np.arange(len(Face)))
+    fields.more[:size], fields.fewer[:size] = hands.more, hands.fewer
+    fields.face_chance[:] = face_chances(faces)
 
 
 def _write_deck(game: state.Game, cards: Sequence[Card]) -> None:

@@ -4,6 +4,7 @@ Hands are numbered by size, and within a size by the combinatorial number system
 their six counts. So a hand has the same number in any lattice that holds it.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from math import comb
@@ -16,6 +17,11 @@ from kotsim.vocabulary import Face
 _FACES = len(Face)
 
 Integers = NDArray[np.int64]
+Reals = NDArray[np.float64]
+
+
+def face_chances(faces: Sequence[Face]) -> Reals:
+    return np.bincount(faces, minlength=_FACES) / len(faces)
 
 
 def hands_up_to(dice: int) -> int:

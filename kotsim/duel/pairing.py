@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from kotsim.errors import BadInput, RunFailed
+from kotsim.lattice import Reals
 from kotsim.native.records import new_record
 from kotsim.seating.bots import new_bot
 from kotsim.seating.faults import describe_fault
 from kotsim.seating.replies import aim_perfect, table_for
 from kotsim.solver.compiled.duel import LOST, WON, Duel
 from kotsim.solver.compiled.following import ENERGY, LUCK, TURN, Flow, follow_score
-from kotsim.solver.keeping import Reals
 from kotsim.solver.solution import by_position, opening
 from kotsim.study.messages import shown
 from kotsim.study.model import Rules, Strategy

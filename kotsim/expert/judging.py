@@ -16,12 +16,16 @@ from kotsim.native.machine import bit_count, clockwise, larger, members, record_
 from kotsim.vocabulary import FIRST_MECHANIC
 
 _MECHANICS = (1 << TRIGGER_HOOKS) - (1 << FIRST_MECHANIC)
-_MOST_TOKENS = _MOST_AMOUNT = 3
 _USUAL_TURNS = 4.0
+"""Own turns over which a card's income is counted."""
 _WORTH_PER_UNIT = 10.0
 """The heuristic's worths are divided by this, to be about 1 as inputs."""
 _MOST_UNITS = 3.0
+"""Larger inputs are cut to this, since training has seen none."""
 _SUREST = 12.0
+"""The largest log-odds that the network may give, so that a sure win always ranks higher."""
+_SQUARINGS = 5
+"""exp(x) is taken as (1 + x / 32) ** 32."""
 
 network_at, _mind_at = record_at(Network), record_at(Mind)
 
@@ -40,8 +44,9 @@ def add_row(expert: Expert, target: Vector, start: Vector, row: int, value: floa
 @inline_kernel
 def output(expert: Expert, sums: Vector, row: int) -> float:
     """A logistic curve, with powers in place of `exp`, which differs between maths libraries."""
-    odds = 1 + larger(-_SUREST, smaller(rectified_dot(sums, network_at(expert.network).rows[row]), _SUREST)) / 32
-    for _ in range(5):
+    log_odds = rectified_dot(sums, network_at(expert.network).rows[row])
+    odds = 1 + larger(-_SUREST, smaller(log_odds, _SUREST)) / (1 << _SQUARINGS)
+    for _ in range(_SQUARINGS):
         odds *= odds
     return odds / (1 + odds)
 
@@ -87,7 +92,7 @@ def _note_cards(table: Table, expert: Expert, sketch: Sketch, monster: Monster, 
     _note(features, block + memory.INCOME_ROW, larger(-_MOST_UNITS, smaller(income / _WORTH_PER_UNIT, _MOST_UNITS)))
     for hook in members((monster.hooks | hooks) & _MECHANICS):
         copies = (monster.hooks >> hook & 1) + (hooks >> hook & 1)
-        _note(features, block + memory.MECHANIC_ROWS + hook - FIRST_MECHANIC, min(copies, _MOST_AMOUNT))
+        _note(features, block + memory.MECHANIC_ROWS + hook - FIRST_MECHANIC, min(copies, memory.MOST_COPIES))
 
 
 @kernel
@@ -105,8 +110,8 @@ def list_features(table: Table, expert: Expert, sketch: Sketch, features: Featur
             _note(features, block + health_row(expert, in_tokyo, sketch.health[seat]), 1)
             _note(features, block + point_row(table, expert, in_tokyo, sketch.points[seat]), 1)
             _note(features, block + energy_row(table, sketch.energy[seat]), 1)
-            _note(features, block + memory.POISON_ROW, min(sketch.poison[seat], _MOST_TOKENS))
-            _note(features, block + memory.SHRINK_ROW, min(sketch.shrink[seat], _MOST_TOKENS))
+            _note(features, block + memory.POISON_ROW, min(sketch.poison[seat], memory.MOST_TOKENS))
+            _note(features, block + memory.SHRINK_ROW, min(sketch.shrink[seat], memory.MOST_TOKENS))
             _note(features, block + memory.BARGAIN_ROW, sketch.bargain * (seat == sketch.buyer))
         if table.monsters[seat].card_count or (seat == sketch.buyer and sketch.card != NONE):
             _note_cards(table, expert, sketch, table.monsters[seat], block, features)

@@ -1,8 +1,9 @@
 """The records of `expert`: its network, and the room in which it thinks."""
 
-from math import comb
+from math import ceil
 from typing import Annotated
 
+from kotsim.engine.lookahead import Lattice, Worths
 from kotsim.expert.vectors import Vector
 from kotsim.limits import MAX_AMOUNT, MAX_DICE, MAX_HEALTH, MAX_MARKET, MAX_PLAYERS, MAX_POINTS
 from kotsim.native.records import Flag, Int32, Int64, Real, Record
@@ -22,10 +23,17 @@ BLOCKS = sum(range(2, MAX_PLAYERS + 1))
 """One for each number of living monsters and each place in their order of play."""
 
 MOST_FEATURES = MAX_PLAYERS * BLOCK_ROWS // 2
+"""A monster has only one row of each run, so it fills less than half its block."""
 MOST_SMASHES = 15
+"""A larger attack is judged as one of this size."""
+MOST_TOKENS = MOST_COPIES = 3
+"""More of one token or mechanic look the same to the network."""
 DEEPEST = 4
 """With more rolls left than this, it keeps as it would with this many."""
-_HANDS = comb(MAX_DICE + len(Face), len(Face))
+REMEMBERED_POINTS = 63
+"""A bit of one integer says for each number of points whether it has been judged."""
+_MOST_PARTS = (ceil(MAX_DICE / len(Face)) + 1) ** len(Face)
+"""Of a hand. It has most when its dice are spread evenly over the faces."""
 
 BySeat = Annotated[list[Int32], MAX_PLAYERS]
 
@@ -87,12 +95,9 @@ class Expert(Record):
     prices: Annotated[list[Int32], MAX_MARKET]
     bargains: Annotated[list[Real], MAX_MARKET]
     aftermaths: Annotated[list[Aftermath], MOST_SMASHES + 1]
-    by_points: Annotated[list[Real], 64]
-    # The lattice of hands, as in `kotsim.lattice`.
+    by_points: Annotated[list[Real], REMEMBERED_POINTS]
+    lattice: Lattice
     first_of_size: Annotated[list[Int32], MAX_DICE + 2]
-    hands: Annotated[list[Int32], _HANDS]
-    more: Annotated[list[list[Int32]], _HANDS, len(Face)]
-    fewer: Annotated[list[list[Int32]], _HANDS, len(Face)]
-    parts: Annotated[list[Int32], 2048]  # more than any hand has
-    best: Annotated[list[Real], _HANDS]
-    expected: Annotated[list[list[Real]], DEEPEST + 1, _HANDS]  # by rolls left, and the dice kept
+    parts: Annotated[list[Int32], _MOST_PARTS]
+    best: Worths
+    expected: Annotated[list[Worths], DEEPEST + 1]  # by rolls left, and the dice kept

@@ -2,8 +2,9 @@
 
 from kotsim.engine.conditions import attack_targets, dice_quantity, monster_quantity, smash_total
 from kotsim.engine.hands import FACES, count, number_points, size
+from kotsim.engine.lookahead import average_throws, copy_worths, take_best_parts
 from kotsim.engine.seats import in_tokyo, includes
-from kotsim.engine.state import Effect, Monster, Table
+from kotsim.engine.state import NUMBER_BITS, Effect, Monster, Table
 from kotsim.engine.terms import NONE, TRIGGER_HOOKS
 from kotsim.expert import memory
 from kotsim.expert.judging import (
@@ -14,21 +15,19 @@ from kotsim.expert.judging import (
     health_row,
     list_features,
     look_at_market,
-    mind_for,
     output,
     point_row,
 )
 from kotsim.expert.memory import Aftermath, Expert
 from kotsim.expert.sketching import sketch_attack
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
-from kotsim.native.machine import larger
 from kotsim.vocabulary import LAST_DICE_QUANTITY, Action, Face, Quantity, Target, Trigger
 
 _SCORING = 1 << Action.REPEAT_TURN | (1 << Trigger.DICE | 1 << Trigger.ATTACK | 1 << Trigger.TURN_END) << TRIGGER_HOOKS
 _TURN_POINTS = 2
 """An extra turn is counted as so many points, short of a win."""
-_SYMBOLS = 0xFFF000
-_REMEMBERED_POINTS = 63
+_SYMBOLS = -1 << NUMBER_BITS
+"""The part of a hand that counts its hearts, energy and smashes."""
 _TIE = 1e-9
 """Of two keeps as good as this, it takes the larger, so that it never gambles with a sure win."""
 
@@ -94,8 +93,8 @@ def _judge_symbols(table: Table, me: Monster, expert: Expert, after: Aftermath, 
         add_row(expert, sums, sums, block + energy_row(table, energy), 1)
         add_row(expert, sums, sums, block + memory.BARGAIN_ROW, best_bargain(table, expert, energy))
         if poison | shrink:
-            add_row(expert, sums, sums, block + memory.POISON_ROW, min(poison, 3))
-            add_row(expert, sums, sums, block + memory.SHRINK_ROW, min(shrink, 3))
+            add_row(expert, sums, sums, block + memory.POISON_ROW, min(poison, memory.MOST_TOKENS))
+            add_row(expert, sums, sums, block + memory.SHRINK_ROW, min(shrink, memory.MOST_TOKENS))
     return health > poison or poison <= me.amounts[Action.ARMOR]
 
 
@@ -105,11 +104,11 @@ def _judge_hands(table: Table, me: Monster, expert: Expert, first: int, end: int
     judged_attacks = judged_points = 0
     last, lives = NONE, True
     for index in range(first, end):
-        hand = expert.hands[index]
+        hand = expert.lattice.hands[index]
         smashes, points = min(smash_total(table, me, hand), memory.MOST_SMASHES), number_points(table.rules, hand)
         if me.hooks & _SCORING:
             points = _with_card_points(table, me, hand, smashes, points)
-        after, slot = expert.aftermaths[smashes], min(points, _REMEMBERED_POINTS - 1)
+        after, slot = expert.aftermaths[smashes], min(points, memory.REMEMBERED_POINTS - 1)
         if hand & _SYMBOLS | smashes != last:
             if not judged_attacks >> smashes & 1:
                 _judge_attack(table, me, expert, smashes)
@@ -124,30 +123,23 @@ def _judge_hands(table: Table, me: Monster, expert: Expert, first: int, end: int
                 row = after.block + point_row(table, expert, after.in_tokyo, after.points + points)
                 add_row(expert, expert.sums, expert.own_sums, row, 1)
                 expert.by_points[slot] = output(expert, expert.sums, after.block + memory.OUTPUT_ROW)
-        expert.expected[0][index] = expert.by_points[slot]
+        expert.expected[0].of[index] = expert.by_points[slot]
 
 
 @kernel
 def _plan(table: Table, me: Monster, expert: Expert, rolls: int) -> None:
     """Fill `expected` for each number of rolls left. Its full hands hold their chance before they are rolled."""
     first, end = expert.first_of_size[size(table.dice)], expert.first_of_size[size(table.dice) + 1]
-    odds, final, best = mind_for(expert, table.living).face_chance, expert.expected[0], expert.best
     look_at_market(table, me, expert)
     _judge_hands(table, me, expert, first, end)
+    final, best = expert.expected[0], expert.best
     for left in range(1, rolls + 1):
-        expected = expert.expected[left]
-        for hand in range(first, end):
-            expected[hand] = final[hand] if left == 1 else best[hand]
-        for kept in range(first - 1, -1, -1):
-            total = 0.0
-            for face in range(FACES):
-                total += odds[face] * expected[expert.more[kept][face]]
-            expected[kept] = total
-        for hand in range(end if left < rolls else 0):
-            best[hand] = most = expected[hand] if hand < first else final[hand]
-            for face in range(FACES):
-                most = larger(most, best[expert.fewer[hand][face]])
-            best[hand] = most
+        copy_worths(expert.expected[left], final if left == 1 else best, first, end, 1)
+        average_throws(expert.lattice, expert.expected[left], first, 1)
+        if left < rolls:
+            copy_worths(best, expert.expected[left], 0, first, 1)
+            copy_worths(best, final, first, end, 1)
+            take_best_parts(expert.lattice, best, end, 1)
     expert.planned_turn, expert.planned_rolls = table.serial, rolls
 
 
@@ -162,12 +154,12 @@ def best_keep(table: Table, me: Monster, expert: Expert) -> int:
     for face in range(FACES):
         stride = found
         for index in range(stride * count(table.dice, face)):
-            parts[found] = expert.more[parts[index]][face]
+            parts[found] = expert.lattice.more[parts[index]][face]
             found += 1
     best = parts[found - 1]
-    most = expert.expected[0][best]
+    most = expert.expected[0].of[best]
     for index in range(found - 2, -1, -1):
-        if expert.expected[rolls][parts[index]] > most + _TIE:
+        if expert.expected[rolls].of[parts[index]] > most + _TIE:
             best = parts[index]
-            most = expert.expected[rolls][best]
-    return expert.hands[best]
+            most = expert.expected[rolls].of[best]
+    return expert.lattice.hands[best]

@@ -8,9 +8,9 @@ import numpy as np
 
 from kotsim.bots import heuristic
 from kotsim.bots.minds import new_mind
-from kotsim.engine.hands import FACE_BITS, FACES
 from kotsim.expert import decisions, memory
-from kotsim.lattice import hands_up_to, lattice
+from kotsim.game_setup import write_lattice
+from kotsim.lattice import hands_up_to
 from kotsim.limits import MAX_DICE
 from kotsim.native.records import address, new_record
 from kotsim.study.model import Card, Rules, Strategy
@@ -20,6 +20,8 @@ DECISIONS = decisions.keep, decisions.yields, decisions.shop, decisions.use
 HELPERS = heuristic.shop, heuristic.use
 """The entries that the decisions call."""
 STORED_AS = "<f2"
+_USUAL_EXTRA_HEALTH = 2
+"""What a card may add to the most health, and so must still have rows of its own."""
 
 
 @lru_cache(maxsize=4)
@@ -34,17 +36,15 @@ def new_expert(strategy: Strategy, rules: Rules, cards: tuple[Card, ...]) -> tup
     weights = decoded(strategy.network.weights) if strategy.network else np.zeros(0)
     expert.mind, expert.network = address(mind), weights.ctypes.data
     expert.shop, expert.use = (entry.address for entry in HELPERS)
-    expert.health_rows[:] = _rows(len(expert.health_rows), rules.health + 2, memory.HEALTHS)
+    expert.health_rows[:] = _rows(len(expert.health_rows), rules.health + _USUAL_EXTRA_HEALTH, memory.HEALTHS)
     expert.distance_rows[:] = _rows(len(expert.distance_rows), rules.points_to_win, memory.DISTANCES)
 
     def total(action: Action) -> int:
         return sum(effect.amount * card.copies for card in cards for effect in card.effects if effect.do == action)
 
-    hands = lattice(min(rules.dice + total(Action.EXTRA_DICE) * (1 + total(Action.COPY_CARD)), MAX_DICE))
-    size = len(hands.counts)
+    most_dice = min(rules.dice + total(Action.EXTRA_DICE) * (1 + total(Action.COPY_CARD)), MAX_DICE)
+    write_lattice(expert.lattice, most_dice, rules.faces)
     expert.first_of_size[:] = [hands_up_to(dice - 1) for dice in range(MAX_DICE + 2)]
-    expert.hands[:size] = hands.counts @ (1 << FACE_BITS * np.arange(FACES))
-    expert.more[:size], expert.fewer[:size] = hands.more, hands.fewer
     return expert, (mind, weights)
 
 

@@ -32,7 +32,7 @@ _DRAWS_ON = {
     "runner": _BATCH,
     "training": (*_BATCH, "expert", "bots"),
     # These two also keep solved tables, which depend on the plain Python that fills their records.
-    "solver": ("solver/compiled", "solver/solution.py", "game_setup.py"),
+    "solver": ("solver/compiled", "solver/solution.py", "solver/keeping.py", "game_setup.py", "lattice.py"),
     "seating": ("seating", "bots"),
 }
 """By package: the folders and files that its modules may draw on, beyond `_SHARED` and the module itself."""

@@ -4,16 +4,9 @@ from collections.abc import Sequence
 from math import factorial
 
 import numpy as np
-from numpy.typing import NDArray
 
-from kotsim.lattice import Integers, hands_up_to, lattice
+from kotsim.lattice import Integers, Reals, face_chances, hands_up_to, lattice
 from kotsim.vocabulary import Face
-
-Reals = NDArray[np.float64]
-
-
-def face_chances(faces: Sequence[Face]) -> Reals:
-    return np.bincount(faces, minlength=len(Face)) / len(faces)
 
 
 def roll_chances(counts: Integers, faces: Sequence[Face]) -> Reals:

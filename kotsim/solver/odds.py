@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from kotsim.lattice import Integers, hands_up_to, lattice
-from kotsim.solver.keeping import Reals, keep_worths, roll_chances
+from kotsim.lattice import Integers, Reals, hands_up_to, lattice
+from kotsim.solver.keeping import keep_worths, roll_chances
 from kotsim.study.dice import read_faces
 from kotsim.study.messages import Where, unknown
 from kotsim.study.model import Rules

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from kotsim.errors import RunFailed
+from kotsim.lattice import Reals
 from kotsim.native.cache import digest_of, writable_folder
-from kotsim.solver.keeping import Reals
 from kotsim.store.files import write_atomically
 from kotsim.study.model import Rules
 from kotsim.versions import RULES_VERSION

@@ -4,14 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from kotsim.engine.hands import FACE_BITS
 from kotsim.errors import BadInput
-from kotsim.game_setup import new_game
-from kotsim.lattice import hands_up_to, lattice
+from kotsim.game_setup import new_game, write_lattice
+from kotsim.lattice import Reals, hands_up_to, lattice
 from kotsim.native.records import new_record
 from kotsim.solver.compiled import perfect
 from kotsim.solver.compiled.duel import ENDS, HOLDERS, NOBODY, WON, Duel
-from kotsim.solver.keeping import Reals, face_chances, roll_chances
+from kotsim.solver.keeping import roll_chances
 from kotsim.solver.saved import load, save
 from kotsim.study.model import Rules
 from kotsim.study.solvable import positions
@@ -45,13 +44,10 @@ def solved_duel(rules: Rules) -> Duel:
 
 
 def new_duel(rules: Rules) -> Duel:
-    duel, hands = new_record(Duel), lattice(rules.dice)
+    duel = new_record(Duel)
     duel.rules = new_game(rules, (), 2).table.rules
     duel.first_full, duel.hand_count = hands_up_to(rules.dice - 1), hands_up_to(rules.dice)
-    fields: Any = duel
-    fields.hands[: duel.hand_count] = hands.counts @ (1 << FACE_BITS * np.arange(hands.counts.shape[1]))
-    fields.more[: duel.hand_count], fields.fewer[: duel.hand_count] = hands.more, hands.fewer
-    fields.face_chance[:] = face_chances(rules.faces)
-    fields.first_roll[: duel.hand_count] = roll_chances(hands.counts, rules.faces)
+    write_lattice(duel.lattice, rules.dice, rules.faces)
+    duel.first_roll[: duel.hand_count] = roll_chances(lattice(rules.dice).counts, rules.faces)
     duel.values[WON] = duel.own_values[WON] = 1
     return duel

@@ -6,11 +6,12 @@ nothing, so it is no part of a position. Points come only in a monster's own tur
 
 from typing import Annotated
 
-from kotsim.engine.hands import FACES, count, number_points
+from kotsim.engine.hands import count, number_points
+from kotsim.engine.lookahead import MAX_WIDTH, Lattice, Worths
 from kotsim.engine.state import Rules
 from kotsim.limits import MAX_ROLLS, MAX_SOLVED_HANDS, MAX_SOLVED_POSITIONS
 from kotsim.native.jit import inline_kernel, kernel
-from kotsim.native.records import Flag, Int32, Int64, Real, Record
+from kotsim.native.records import Flag, Int64, Real, Record
 from kotsim.vocabulary import Face
 
 # Who holds Tokyo. Unless points are scored, a turn leads only to earlier ones, so this is the order to solve them in.
@@ -22,7 +23,6 @@ ENDS = 2
 
 ByHand = Annotated[list[Real], MAX_SOLVED_HANDS]
 ByPosition = Annotated[list[Real], ENDS + MAX_SOLVED_POSITIONS]
-Neighbours = Annotated[list[list[Int32]], MAX_SOLVED_HANDS, FACES]
 
 
 class Position(Record):
@@ -35,19 +35,16 @@ class Position(Record):
 
 class Duel(Record):
     rules: Rules
-    # The lattice of hands (see `lattice.py`). Those from `first_full` on have all the dice.
-    first_full: Int64
+    lattice: Lattice
+    first_full: Int64  # the hands from here on have all the dice
     hand_count: Int64
-    hands: Annotated[list[Int32], MAX_SOLVED_HANDS]
-    more: Neighbours
-    fewer: Neighbours
-    face_chance: Annotated[list[Real], FACES]
     first_roll: ByHand
-    # The turn at hand, as the mover's chances to win, by rolls left and hand.
+    # The turn at hand, as the mover's chances to win.
     at: Position
     planned: Int64  # the position that these are for
-    keeping: Annotated[list[list[Real]], MAX_ROLLS, MAX_SOLVED_HANDS]  # with exactly these dice kept
-    best: Annotated[list[list[Real]], MAX_ROLLS, MAX_SOLVED_HANDS]  # with the best part of them kept
+    keeping: Annotated[list[Worths], MAX_ROLLS]  # by rolls left, with exactly these dice kept
+    best: Annotated[list[Worths], MAX_ROLLS]  # with the best part of them kept
+    chances: Annotated[list[Real], MAX_WIDTH]  # before the first roll
     # The mover's chance to win, by position.
     values: ByPosition
     replies: Annotated[list[Int64], 2]  # by seat: the address of a record with the best reply to a known rival, or 0

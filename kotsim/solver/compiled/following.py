@@ -29,14 +29,18 @@ from kotsim.solver.compiled.duel import (
     number_of,
     successor,
 )
-from kotsim.solver.compiled.perfect import hand_number, plan_turn
+from kotsim.solver.compiled.perfect import hand_number
+from kotsim.solver.compiled.planning import plan_turn
 from kotsim.vocabulary import Face, Place
 
 # What a position lacks. A sample of the questions is put again with each of these changed.
 NOTHING, LUCK, TURN, ENERGY = range(4)
-_FIRST_PROBES = 500
-_PROBE_EVERY = 13
+_FIRST_PROBES, _PROBE_EVERY = 500, 13
+"""The sample: the first positions, then one in every so many. A prime falls on every health and score in turn."""
+_OTHER_ROUNDS, _OTHER_ENERGY = 31, 15
+"""Masks that cut a random number down to a likely round, and a likely stock of energy."""
 _NEGLIGIBLE = 1e-15
+"""A chance this small is lost in rounding, and flows no further."""
 
 
 class Seat(Record):
@@ -136,7 +140,8 @@ def set_table(game: Game, duel: Duel, flow: Flow, seat: int) -> None:
     set_place(table, rival, Place.CITY if at.holder == RIVAL else Place.OUTSIDE)
     recount_lead(table)
     other = mix(flow.studied, 0)
-    rounds, energy = (flow.changed == TURN) * (other & 31), (flow.changed == ENERGY) * (other & 15)
+    rounds = (flow.changed == TURN) * (other & _OTHER_ROUNDS)
+    energy = (flow.changed == ENERGY) * (other & _OTHER_ENERGY)
     table.luck = (flow.changed == LUCK) * other
     table.turn, me.turns, rival.turns = 2 * rounds + seat + 1, rounds + 1, rounds + seat
     me.energy, rival.energy = table.rules.start_energy[seat] + energy, table.rules.start_energy[1 - seat] + energy
@@ -175,21 +180,21 @@ def _follow_dice(game: Game, duel: Duel, flow: Flow, me: Monster) -> float:
             chance = flow.showing[hand]
             if chance == 0:
                 continue
-            table.dice = duel.hands[hand]
+            table.dice = duel.lattice.hands[hand]
             dice = _ask(game, flow, me, Decision.KEEP)
             if not contains(table.dice, dice):
                 _refuse(game, me, Decision.KEEP, dice)
                 dice = table.dice
             if dice == table.dice:
                 flow.final[hand] += chance
-                loss += chance * (duel.best[rolls][hand] - duel.best[0][hand])
+                loss += chance * (duel.best[rolls].of[hand] - duel.best[0].of[hand])
             else:
                 kept = hand_number(duel, dice)
                 flow.kept[kept] += chance
-                loss += chance * (duel.best[rolls][hand] - duel.keeping[rolls][kept])
+                loss += chance * (duel.best[rolls].of[hand] - duel.keeping[rolls].of[kept])
         for hand in range(duel.first_full):
             for face in range(FACES):
-                flow.kept[duel.more[hand][face]] += flow.kept[hand] * duel.face_chance[face]
+                flow.kept[duel.lattice.more[hand][face]] += flow.kept[hand] * duel.lattice.face_chance[face]
         for hand in range(duel.first_full, duel.hand_count):
             flow.showing[hand] = flow.kept[hand]
     for hand in range(duel.first_full, duel.hand_count):
@@ -202,11 +207,11 @@ def _follow_yields(game: Game, duel: Duel, flow: Flow, seat: int) -> float:
     """List where each final hand leads, and return what the rival's yielding gives away."""
     loss = 0.0
     for hand in range(duel.first_full, duel.hand_count):
-        dice, chance = duel.hands[hand], flow.final[hand]
+        dice, chance = duel.lattice.hands[hand], flow.final[hand]
         if chance == 0:
             continue
         target = successor(duel, dice, may_yield(duel, dice) and rival_yields(game, duel, flow, seat, dice))
-        loss += chance * larger(1 - duel.best[0][hand] - duel.values[target], 0)
+        loss += chance * larger(1 - duel.best[0].of[hand] - duel.values[target], 0)
         if flow.changed == NOTHING:
             move = flow.moves[flow.move_count]
             move.dice, move.target, move.chance = dice, target, chance

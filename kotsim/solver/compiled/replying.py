@@ -6,7 +6,8 @@ from kotsim.native.jit import entry, kernel
 from kotsim.native.machine import larger
 from kotsim.solver.compiled.duel import HOLDERS, RIVAL, Duel, go_to, lowest_health, may_yield, number_of, successor
 from kotsim.solver.compiled.following import ENERGY, NOTHING, Flow, rival_yields, set_table, study
-from kotsim.solver.compiled.perfect import SETTLED, plan_turn
+from kotsim.solver.compiled.perfect import SETTLED
+from kotsim.solver.compiled.planning import plan_turn
 from kotsim.vocabulary import Face
 
 
