@@ -1,5 +1,6 @@
 """Imports run one way, wherever in a file they stand. The contracts are in pyproject.toml."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -51,5 +52,10 @@ def test_no_modules_import_one_another():
     assert order.index("kotsim.engine.turn") < order.index("kotsim.cli")
 
 
-def test_every_experiment_has_its_analysis_and_its_presentation():
-    assert EXPERIMENTS.keys() == ANALYSES.keys() == PRESENTATIONS.keys()
+@pytest.mark.parametrize(
+    ("package", "rows"), [("experiments", EXPERIMENTS), ("analysis", ANALYSES), ("report", PRESENTATIONS)]
+)
+def test_every_experiment_has_a_row_in_each_registry(package, rows):
+    sources = "".join(path.read_text("utf-8") for path in ROOT.glob("kotsim/experiments/*.py"))
+    defined = re.findall(r'Experiment\(\s*"([\w-]+)"', sources)
+    assert sorted(rows) == sorted(defined), f"kotsim/{package}/registry.py needs a row for each Experiment"

@@ -5,7 +5,7 @@ from typing import Any
 
 from kotsim import limits
 from kotsim.advice.options import written
-from kotsim.runner.progress import COMPILING, Progress
+from kotsim.runner.progress import Progress
 from kotsim.study.deck import Deck
 from kotsim.study.load import load_study
 from kotsim.study.messages import Where
@@ -38,7 +38,7 @@ def advise(
     from kotsim.advice.board import Board
     from kotsim.advice.trial import weigh
 
-    board = Board(situation, player, seed, lambda: progress.note(COMPILING))
+    board = Board(situation, player, seed, progress.compiling)
     board.check_dice(Where(str(path)))
     weighed = weigh(board, playouts)
     return {

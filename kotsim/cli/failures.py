@@ -9,7 +9,7 @@ import typer
 
 from kotsim.cli.interrupts import INTERRUPTED, tell_of_interruption, was_signalled
 from kotsim.cli.output import print_note
-from kotsim.errors import KotsimError
+from kotsim.errors import KotsimError, RunFailed
 
 
 def with_plain_failures(command: Callable[..., None]) -> Callable[..., None]:
@@ -28,7 +28,9 @@ def with_plain_failures(command: Callable[..., None]) -> Callable[..., None]:
                 raise typer.Exit(INTERRUPTED) from None
             if os.environ.get("KOTSIM_TRACEBACK"):
                 raise
-            _stop(f"Error: {_explain(error)}", error.exit_code if isinstance(error, KotsimError) else 3)
+            _stop(
+                f"Error: {_explain(error)}", error.exit_code if isinstance(error, KotsimError) else RunFailed.exit_code
+            )
 
     return guarded
 

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from kotsim.cli import options
 from kotsim.cli.output import print_json, print_line
 from kotsim.errors import BadInput
 
@@ -23,7 +24,7 @@ def command(
     folder: Annotated[
         Path, typer.Argument(metavar="[DIR]", help="Where to write. It is made if it is missing.")
     ] = Path(),
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: options.Json = False,
 ) -> None:
     """Write a commented study, strategy, plug-in and deck to start from. No file is ever replaced.
 

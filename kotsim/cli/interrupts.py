@@ -18,6 +18,7 @@ from kotsim.cli.output import print_note
 
 INTERRUPTED = 130
 _GRACE_SECONDS = 0.5
+"""How long the command has to end by itself."""
 
 _signalled = threading.Event()
 _told = threading.Event()
@@ -53,6 +54,7 @@ def tell_of_interruption(notes: Sequence[str] = ()) -> None:
 def ending_on_signals() -> Iterator[None]:
     # A signal that the caller set to be ignored stays so.
     watched = [each for each in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(each) != signal.SIG_IGN]
+    # Python's C handler writes a signal's number here at once, even while the main thread is in compiled code.
     heard, bell = socket.socketpair()
     bell.setblocking(False)
     signal.set_wakeup_fd(bell.detach(), warn_on_full_buffer=False)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from kotsim.cli import options
 from kotsim.cli.output import print_json, print_line, print_table
 from kotsim.errors import BadInput
 from kotsim.study import catalogue
@@ -39,12 +40,18 @@ def command(
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="For cards: override a study key. Repeatable."),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: options.Json = False,
     as_csv: Annotated[
         bool, typer.Option("--csv", help='For cards: print the deck as CSV, which deck = "FILE.csv" reads back.')
     ] = False,
 ) -> None:
-    """List the cards, the shipped strategies, a strategy's weights, the rule switches or the shipped studies."""
+    """List the cards, the shipped strategies, a strategy's weights, the rule switches or the shipped studies.
+
+    \b
+    Examples:
+      kotsim list rules
+      kotsim list cards my-study.toml --csv
+    """
     if topic != Topic.CARDS and (study is not None or sets):
         raise BadInput(f"`kotsim list {topic}` takes no study and no --set. Only `kotsim list cards` does.")
     if as_csv:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from kotsim.cli import options
-from kotsim.cli.report import tell
+from kotsim.cli.results import tell
 from kotsim.experiments.merge import merge_shards
 from kotsim.runner.progress import visible_progress
 

@@ -15,6 +15,7 @@ from kotsim.wording import harmless
 
 _FIGURE = re.compile(r"[-+]?[\d.,]*%?( \(.*\))?|\N{EN DASH}")
 _PIPE_WIDTH = 200
+"""A pipe has no width, and rows that stay on one line are easier to grep."""
 
 
 def print_json(obj: object) -> None:
@@ -47,7 +48,6 @@ def print_table(title: str, columns: list[str], rows: list[list[str]]) -> None:
         table.add_column(Text(harmless(column)), justify="right" if figures else "left", overflow="fold")
     for row in rows:
         table.add_row(*(Text(harmless(cell)) for cell in row))
-    # A pipe has no width, and rows that stay on one line are easier to grep.
     console = Console(width=None if sys.stdout.isatty() else _PIPE_WIDTH)
     if title:
         console.print(Text(harmless(title), style="bold"))

@@ -5,10 +5,10 @@ from typing import Annotated
 import typer
 
 from kotsim.cli import options
-from kotsim.cli.output import print_json, print_line, print_note
+from kotsim.cli.output import print_json, print_line
 from kotsim.replay.find import find_game
 from kotsim.replay.story import laid_out
-from kotsim.runner.progress import COMPILING
+from kotsim.runner.progress import visible_progress
 from kotsim.study.messages import listed
 
 _GAME_HELP = "A value of the tables' `game` column, or the game's index from 0 if only one game has it."
@@ -32,7 +32,7 @@ def command(
     stored = find_game(folder, game)
     from kotsim.replay.again import play_again
 
-    replay = play_again(stored, lambda: print_note(COMPILING))
+    replay = play_again(stored, visible_progress().compiling)
     if as_json:
         print_json(vars(replay) | {"story": [line._asdict() for line in replay.story]})
         return

@@ -1,10 +1,17 @@
 """`kotsim run`."""
 
-from kotsim.cli.shard import ShardOption
+from typing import Annotated
+
+import typer
+
 from kotsim.cli.simulation import Simulation, simulating
 from kotsim.experiments.full import RUN
-from kotsim.experiments.shares import SHARE
 from kotsim.store.share import Share
+
+ShardOption = Annotated[
+    str | None,
+    typer.Option("--shard", metavar="I/N", help="Play only the Ith of N shares of the run, for `kotsim merge`."),
+]
 
 
 @simulating
@@ -24,7 +31,4 @@ def command(simulation: Simulation, shard: ShardOption = None) -> None:
       kotsim run my-study.toml --out reports/mine --json
       kotsim run --games 100000000 --shard 3/20
     """
-    if shard is None:
-        simulation.carry_out(RUN)
-    else:
-        simulation.carry_out(SHARE, share=Share.parse(shard))
+    simulation.carry_out(RUN, share=None if shard is None else Share.parse(shard))

@@ -10,7 +10,7 @@ from kotsim.cli import options
 from kotsim.cli.output import print_json, print_line, print_note, print_table
 from kotsim.errors import BadInput
 from kotsim.replay.story import laid_out
-from kotsim.runner.progress import COMPILING
+from kotsim.runner.progress import visible_progress
 from kotsim.scenario.verdict import Status, judge
 from kotsim.study.messages import listed
 from kotsim.study.values import word
@@ -36,12 +36,8 @@ def command(
     raise typer.Exit(int(_play_one(files[0], as_json) if len(files) == 1 else _play_several(files, as_json)))
 
 
-def _announce_compiling() -> None:
-    print_note(COMPILING)
-
-
 def _play_one(file: str, as_json: bool) -> Status:
-    verdict = judge(Path(file), _announce_compiling, narrate=not as_json)
+    verdict = judge(Path(file), visible_progress().compiling, narrate=not as_json)
     if verdict.story:
         print_line("\n".join(laid_out(verdict.story)) + "\n")
     if verdict.status == Status.REFUSED:
@@ -61,7 +57,7 @@ def _play_one(file: str, as_json: bool) -> Status:
 def _play_several(files: list[str], as_json: bool) -> Status:
     rows, statuses = [], []
     for file in files:
-        verdict = judge(Path(file), _announce_compiling)
+        verdict = judge(Path(file), visible_progress().compiling)
         status, message = word(verdict.status), verdict.message.removeprefix(f"{Path(file)}: ")
         rows.append({"file": file, "status": status, "message": message})
         statuses.append(verdict.status)

@@ -8,8 +8,7 @@ from typing import Any
 
 from kotsim.cli import options
 from kotsim.cli.interrupts import advising
-from kotsim.cli.report import tell
-from kotsim.cli.shard import tell_share
+from kotsim.cli.results import tell
 from kotsim.experiments.experiment import Experiment
 from kotsim.experiments.request import Others, Request
 from kotsim.runner.progress import visible_progress
@@ -18,6 +17,8 @@ from kotsim.store.share import Share
 
 @dataclass(frozen=True)
 class Simulation:
+    """The options that all such commands take."""
+
     source: options.StudySource = None
     games: options.Games = None
     players: options.Players = None
@@ -44,10 +45,7 @@ class Simulation:
             study, folder, visible_progress(), workers=self.workers, cluster=self.cluster, overwrite=self.overwrite
         )
         with advising(f"Finished games stay in {folder}, and {again} carries on from them."), storing as run:
-            if share:
-                tell_share(run, share, as_json=self.as_json)
-            else:
-                tell(run, no_report=self.no_report, as_json=self.as_json)
+            tell(run, no_report=self.no_report, as_json=self.as_json)
 
 
 def simulating(command: Callable[..., None]) -> Callable[..., None]:

@@ -11,7 +11,8 @@ from kotsim.cli import options
 from kotsim.cli.output import print_json, print_line, print_note, print_table
 from kotsim.errors import BadInput
 from kotsim.store.files import CHARTS, MANIFEST, REPORT_FILES, SUMMARY
-from kotsim.store.folder import default_folder, refuse_file_in_the_way
+from kotsim.store.folder import refuse_file_in_the_way
+from kotsim.store.places import default_folder
 from kotsim.study.load import load_study
 from kotsim.study.messages import shown
 from kotsim.study.model import Study

@@ -14,7 +14,7 @@ from kotsim.store.tables import GIFTS
 from kotsim.study.card_scope import measured_cards, trunk_limit
 from kotsim.study.model import Card, Study
 
-_LADDER = (-12, -8, -5, -3, -2, -1, 1, 2, 3, 5, 8, 12)
+_PRICE_STEPS = (-12, -8, -5, -3, -2, -1, 1, 2, 3, 5, 8, 12)
 """Trial prices, from the printed one, until a card has `_PILOT` branchings."""
 _PILOT = 600
 _WINDOW = range(-1, 3)
@@ -23,6 +23,8 @@ _SMALLEST_SHARD = 1_000
 _SHARD_GROWTH = 32
 """A shard is this many times smaller than all before it, so a round overshoots a card's quota by little."""
 _ROUND_SHARDS = 8
+_ROUND_GROWTH = 4
+"""A round has at least `_ROUND_SHARDS`, and late in a long study is this many times smaller than all before it."""
 
 Bounds = tuple[int, int]
 """A shard's first index and number of games."""
@@ -31,7 +33,7 @@ Bounds = tuple[int, int]
 def rounds(study: Study) -> Iterator[list[Bounds]]:
     """Yield the shards of each round, up to the limit of trunk games."""
     shards, done = _shards(trunk_limit(study)), 0
-    while this_round := list(islice(shards, max(_ROUND_SHARDS, done // (4 * SHARD_GAMES)))):
+    while this_round := list(islice(shards, max(_ROUND_SHARDS, done // (_ROUND_GROWTH * SHARD_GAMES)))):
         yield this_round
         done = sum(this_round[-1])
 
@@ -62,11 +64,11 @@ def trials(study: Study, sums: BranchSums) -> list[Trial]:
 
 def _prices(card: Card, curve: Mapping[int, Sums]) -> tuple[int, ...]:
     """Return the printed price, then the others to try."""
-    ladder = sorted({0, *(card.cost + step for step in _LADDER)})
-    prices = ladder
+    spread = sorted({0, *(card.cost + step for step in _PRICE_STEPS)})
+    prices = spread
     if curve and curve[card.cost].branchings >= _PILOT:
         fair = fair_price(curve)
-        crossing = {"above": ladder[-1], "below": ladder[0]}.get(fair.beyond or "", card.cost)
+        crossing = {"above": spread[-1], "below": spread[0]}.get(fair.beyond or "", card.cost)
         below = crossing if fair.value is None else floor(fair.value)
-        prices = [below + step for step in _WINDOW if ladder[0] <= below + step <= ladder[-1]]
+        prices = [below + step for step in _WINDOW if spread[0] <= below + step <= spread[-1]]
     return card.cost, *(price for price in prices if price != card.cost)

@@ -12,7 +12,7 @@ from kotsim.experiments import card_plan
 from kotsim.runner.execute import play_parts
 from kotsim.runner.jobs import Job
 from kotsim.runner.pool import Pool, local_pool
-from kotsim.runner.progress import COMPILING, Progress
+from kotsim.runner.progress import Progress
 from kotsim.runner.shard import Arm, Shard, Trial
 from kotsim.store.folder import remove_leftovers, remove_report, remove_run
 from kotsim.store.identity import run_identity
@@ -23,6 +23,8 @@ from kotsim.study.card_scope import measured_cards, quota
 from kotsim.study.model import Study
 
 _PERCENT = 100
+_PLAN_DIGITS = 16
+"""Stored parts are stamped with this much of their plan's digest."""
 
 
 class CardRounds:
@@ -50,7 +52,7 @@ class CardRounds:
 
     def _begin(self) -> None:
         """Compiling comes first, so that a stored run is still there if the new one cannot start."""
-        self._job.prepare(self._arms, lambda: self._progress.note(COMPILING))
+        self._job.prepare(self._arms, self._progress.compiling)
         (remove_run if self._fresh else remove_report)(self._folder)
         write_manifest(self._folder, self._unfinished)
         self._has_begun = True
@@ -80,7 +82,7 @@ class CardRounds:
     def _task(self, arm: Arm, first: int, games: int, trials: list[Trial]) -> tuple[Part, Shard]:
         within = tuple(replace(trial, wanted=min(trial.wanted, games)) for trial in trials)
         plan = [(trial.card, trial.gift, trial.wanted, trial.prices) for trial in within]
-        digest = hashlib.sha256(repr(plan).encode()).hexdigest()[:16]
+        digest = hashlib.sha256(repr(plan).encode()).hexdigest()[:_PLAN_DIGITS]
         part = Part(self._unfinished.identity, arm.number, arm.players, first, games, digest)
         return part, Shard(arm, first, games, within)
 

@@ -11,27 +11,27 @@ from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions
 from kotsim.store.folder import claim_folder
 from kotsim.store.identity import run_identity
-from kotsim.store.lock import holding_folder
-from kotsim.study.card_scope import check_study, trunk_limit
+from kotsim.store.lock import locked
+from kotsim.study.card_scope import check_card_study, trunk_limit
 from kotsim.study.model import Study
 
 if TYPE_CHECKING:
     from kotsim.store.parts import StoredRun
 
 
-@holding_folder
 def run_cards(study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
     """Play what `out` lacks of a card study, and return the complete run. A finished study never shrinks."""
-    arms = run_arms(check_study(study))
-    stored = claim_folder(out, run_identity(study, "cards"), overwrite=options.get("overwrite", False))
+    arms = run_arms(check_card_study(study))
+    with locked(out):
+        stored = claim_folder(out, run_identity(study, "cards"), overwrite=options.get("overwrite", False))
 
-    from kotsim.experiments.card_rounds import CardRounds
+        from kotsim.experiments.card_rounds import CardRounds
 
-    progress = options.get("progress") or Progress()
-    if stored and stored.finished:
-        study = _no_smaller(study, stored.study, progress)
-    rounds = CardRounds(study, arms, out, options.get("job") or BRANCHING, progress, fresh=not stored)
-    return rounds.play(options.get("workers") or available_cores(), options.get("pool"))
+        progress = options.get("progress") or Progress()
+        if stored and stored.finished:
+            study = _no_smaller(study, stored.study, progress)
+        rounds = CardRounds(study, arms, out, options.get("job") or BRANCHING, progress, fresh=not stored)
+        return rounds.play(options.get("workers") or available_cores(), options.get("pool"))
 
 
 def _no_smaller(study: Study, stored: Study, progress: Progress) -> Study:
@@ -46,4 +46,4 @@ def _no_smaller(study: Study, stored: Study, progress: Progress) -> Study:
     return study
 
 
-CARDS = Experiment("cards", run_arms, run_cards, adapt=check_study)
+CARDS = Experiment("cards", run_arms, adapt=check_card_study, own_store=run_cards)

@@ -1,20 +1,15 @@
 """A comparison's schedule: arm 0 plays the study, and arm n its nth variant, all on the same deals."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
 
 from kotsim.errors import BadInput
 from kotsim.experiments.experiment import Experiment
 from kotsim.runner.plan import run_arms
-from kotsim.runner.run import StoreOptions, store_arms
 from kotsim.runner.shard import Arm
 from kotsim.study.messages import shown
 from kotsim.study.model import Study
 from kotsim.wording import counted
-
-if TYPE_CHECKING:
-    from kotsim.store.parts import StoredRun
 
 DEFAULT_GAMES = 200_000
 """For each variant, where no study gives a number: differences in win rate to about ±0.25 points."""
@@ -30,14 +25,11 @@ def comparison_arms(study: Study) -> list[Arm]:
     return arms
 
 
-def run_comparison(study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
-    arms = comparison_arms(study)
-    if progress := options.get("progress"):
-        progress.note(
-            f"The study and {counted(len(study.variants), 'variant')} play the same {counted(study.games, 'deal')} "
-            f"at each table size: {len(arms) * study.games:,} games in all."
-        )
-    return store_arms("compare", study, arms, out, **options)
+def _introduce(study: Study, arms: Sequence[Arm]) -> str:
+    return (
+        f"The study and {counted(len(study.variants), 'variant')} play the same {counted(study.games, 'deal')} "
+        f"at each table size: {len(arms) * study.games:,} games in all."
+    )
 
 
-COMPARE = Experiment("compare", comparison_arms, run_comparison, default_games=DEFAULT_GAMES, has_variants=True)
+COMPARE = Experiment("compare", comparison_arms, default_games=DEFAULT_GAMES, has_variants=True, introduce=_introduce)

@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from kotsim.errors import BadInput
 from kotsim.experiments.full import run_full
-from kotsim.experiments.shares import card_studies_of, ladder_of
 from kotsim.runner.jobs import Job
 from kotsim.runner.pool import Pool
 from kotsim.runner.progress import Progress
-from kotsim.store.folder import card_study_folder, ladder_folder
 from kotsim.store.identity import run_identity
 from kotsim.store.manifest import Manifest, read_manifest
+from kotsim.store.places import card_study_folder, ladder_folder
 from kotsim.store.share import Share
 
 if TYPE_CHECKING:
@@ -25,6 +24,8 @@ Sources = dict["Part", dict[str, Path]]
 """Each part's file, by table."""
 
 _MOST_NAMED = 20
+_LONGEST_SPELLED_OUT = 3
+"""Missing shards in a row. More are written as a range."""
 
 
 def merge_shards(folders: Sequence[Path], out: Path, *, overwrite: bool, progress: Progress) -> "StoredRun":
@@ -42,6 +43,7 @@ def merge_shards(folders: Sequence[Path], out: Path, *, overwrite: bool, progres
         if count > 1:
             progress.note(f"Shard {share} is in {count} of the folders, and counts once.")
 
+    # A copier ignores the work that it is given, so this job is never called on to play.
     nothing_to_play = Job(lambda arms, announce: None, lambda shard: {})
     size = model.series[0].shard_games
     return run_full(model.study, out, overwrite=overwrite, pool=_Copier(sources), job=nothing_to_play, shard_games=size)
@@ -146,7 +148,7 @@ def _stretches(numbers: list[int], of: int) -> str:
     words = []
     for _, pairs in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
         names = [f"{number}/{of}" for _, number in pairs]
-        words += [f"{names[0]} to {names[-1]}"] if len(names) > 3 else names
+        words += [f"{names[0]} to {names[-1]}"] if len(names) > _LONGEST_SPELLED_OUT else names
     return ", ".join(words)
 
 
@@ -157,8 +159,8 @@ def _find_parts(shards: Shards) -> tuple[Sources, list[str]]:
     for folder, manifest in shards.items():
         try:
             sources |= _parts_in(folder, manifest)
-            inner_runs = [card_study_folder(folder, study) for study in card_studies_of(manifest).values()]
-            if ladder := ladder_of(manifest):
+            inner_runs = [card_study_folder(folder, study) for study in manifest.card_studies().values()]
+            if ladder := manifest.ladder_study():
                 inner_runs.append(ladder_folder(folder, ladder))
             for inner in inner_runs:
                 sources |= _parts_in(inner, read_manifest(inner))

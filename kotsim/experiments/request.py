@@ -10,8 +10,8 @@ from kotsim.errors import BadInput
 from kotsim.experiments.experiment import Experiment
 from kotsim.runner.cluster import cluster_pool
 from kotsim.runner.progress import Progress
-from kotsim.store.folder import default_folder
 from kotsim.store.lock import locked
+from kotsim.store.places import default_folder
 from kotsim.store.share import Share
 from kotsim.study.load import load_study
 from kotsim.study.model import Study

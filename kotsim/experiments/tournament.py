@@ -1,20 +1,15 @@
 """A tournament's schedule: one A among Bs for every pair of strategies, with each deal in every seat rotation."""
 
-from collections.abc import Callable
-from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from collections.abc import Callable, Sequence
 
 from kotsim.errors import BadInput
 from kotsim.experiments.experiment import Experiment
-from kotsim.runner.run import StoreOptions, store_arms
 from kotsim.runner.shard import Arm
 from kotsim.study.files import shipped
 from kotsim.study.model import Study
 from kotsim.study.pairings import entrants, pairings
 from kotsim.study.strategy import load_strategy
-
-if TYPE_CHECKING:
-    from kotsim.store.parts import StoredRun
+from kotsim.wording import counted
 
 DEFAULT_GAMES = 60_000
 """For each pairing, where no study gives a number: whole deals at every table size, and rates to about ±0.4 points."""
@@ -49,17 +44,14 @@ def lone_arms(study: Study, pairs: Callable[[int], list[tuple[int, int]]]) -> li
     return arms
 
 
-def run_tournament(study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
-    arms = tournament_arms(study)
-    if progress := options.get("progress"):
-        games = sum(arm.in_whole_deals(study.games) for arm in arms)
-        progress.note(
-            f"{len(entrants(study))} strategies make {len(arms):,} {'pairing' if len(arms) == 1 else 'pairings'} "
-            f"of {study.games:,} games, in whole deals: {games:,} games in all."
-        )
-    return store_arms("tournament", study, arms, out, **options)
+def _introduce(study: Study, arms: Sequence[Arm]) -> str:
+    games = sum(arm.in_whole_deals(study.games) for arm in arms)
+    return (
+        f"{len(entrants(study))} strategies make {counted(len(arms), 'pairing')} "
+        f"of {study.games:,} games, in whole deals: {games:,} games in all."
+    )
 
 
 TOURNAMENT = Experiment(
-    "tournament", tournament_arms, run_tournament, adapt=with_full_field, default_games=DEFAULT_GAMES
+    "tournament", tournament_arms, adapt=with_full_field, default_games=DEFAULT_GAMES, introduce=_introduce
 )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from kotsim.errors import BadInput
 from kotsim.experiments.registry import EXPERIMENTS
 from kotsim.runner.shard import Arm
-from kotsim.store.manifest import Manifest, Series, read_manifest
+from kotsim.store.manifest import Manifest, Series, for_command, read_manifest
 from kotsim.store.tables import game_number
 from kotsim.study.messages import listed
 from kotsim.versions import BOTS_VERSION, RULES_VERSION, __version__
@@ -28,9 +28,7 @@ def find_game(folder: Path, game: int) -> StoredGame:
     """Return the game with this `game` column, or else the only one with this index. Raise BadInput otherwise."""
     manifest = read_manifest(folder)
     _refuse_other_versions(folder, manifest)
-    experiment = EXPERIMENTS.get(manifest.command)
-    if not experiment:
-        raise BadInput(f"{folder} was written by `kotsim {manifest.command}`, whose games cannot be replayed.")
+    experiment = for_command(EXPERIMENTS, folder, manifest)
     series, index = _locate(folder, manifest, game)
     for arm in experiment.arms(manifest.study):
         if (arm.number, arm.players) == (series.arm, series.players):

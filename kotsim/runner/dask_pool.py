@@ -22,6 +22,7 @@ _FIRST_WORKER_SECONDS = 4
 _EMPTY_SECONDS = 600
 """How long a run outlasts the loss of its last worker, since a batch queue may send more."""
 _LOOK_SECONDS = 1
+"""Between two looks at the cluster's workers."""
 _TASKS_PER_THREAD = 3
 """One being played, one waiting, and one whose result is on its way back."""
 _GO_ON = "The finished games are stored, and the same command carries on from them."

@@ -9,11 +9,12 @@ import polars as pl
 
 from kotsim.runner.jobs import Job
 from kotsim.runner.pool import Pool, local_pool
-from kotsim.runner.progress import COMPILING, Progress
+from kotsim.runner.progress import Progress
 from kotsim.runner.shard import Arm, Shard
 from kotsim.store.folder import remove_leftovers, remove_report, remove_run
 from kotsim.store.manifest import Manifest, write_manifest
 from kotsim.store.parts import Part, StoredRun, encode_part, expected_parts, missing_parts, write_part
+from kotsim.wording import counted
 
 
 def fill_folder(
@@ -32,7 +33,7 @@ def fill_folder(
     missing = parts if fresh else missing_parts(folder, manifest)
     if missing:
         # This comes first, so that a stored run is still there if the new one cannot start.
-        job.prepare(arms, lambda: progress.note(COMPILING))
+        job.prepare(arms, progress.compiling)
     if fresh:
         remove_run(folder)
     elif missing:
@@ -41,10 +42,10 @@ def fill_folder(
     write_manifest(folder, manifest)
     done = manifest.games - sum(part.games for part in missing)
     if done:
-        progress.note(f"Reusing {done:,} stored {'game' if done == 1 else 'games'}.")
+        progress.note(f"Reusing {counted(done, 'stored game')}.")
     if missing:
-        players = nullcontext(pool) if pool else local_pool(min(workers, len(missing)))
-        with progress.counting(done, manifest.games) as advance, players as pool:
+        hired = nullcontext(pool) if pool else local_pool(min(workers, len(missing)))
+        with progress.counting(done, manifest.games) as advance, hired as pool:
             play_parts(folder, _tasks(missing, arms), job, pool, advance)
     return StoredRun(folder, manifest, tuple(parts))
 

@@ -9,8 +9,8 @@ from tqdm import tqdm
 
 from kotsim.wording import harmless
 
-COMPILING = "Compiling the engine. This takes a while, and later runs skip it."
 _PLAIN_LINES = 5
+"""How often a log is told how far a run has come."""
 
 
 class Progress:
@@ -18,6 +18,9 @@ class Progress:
 
     def note(self, text: str) -> None:
         pass
+
+    def compiling(self) -> None:
+        self.note("Compiling the engine. This takes a while, and later runs skip it.")
 
     def warn(self, text: str) -> None:
         warnings.warn(text, stacklevel=2)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
+from kotsim.errors import BadInput
 from kotsim.runner.jobs import PLAYING, Job
 from kotsim.runner.plan import SHARD_GAMES, run_arms
 from kotsim.runner.pool import Pool, available_cores
@@ -13,7 +14,7 @@ from kotsim.store.folder import claim_folder
 from kotsim.store.identity import run_identity
 from kotsim.store.lock import locked
 from kotsim.store.manifest import Manifest, Series
-from kotsim.store.share import Share, refuse_other_share
+from kotsim.store.share import Share
 from kotsim.store.tables import TABLES
 from kotsim.study.model import Study
 
@@ -29,6 +30,7 @@ class StoreOptions(TypedDict, total=False):
     progress: Progress | None
     shard_games: int
     job: Job | None
+    """In place of real games."""
     pool: Pool | None
     """A cluster's workers, in place of local ones."""
     share: Share | None
@@ -66,8 +68,8 @@ def _store_arms(
 ) -> "StoredRun":
     identity = run_identity(study, command)
     stored = claim_folder(out, identity, overwrite=overwrite)
-    if stored:
-        refuse_other_share(out, stored.share, share)
+    if stored and share:
+        _refuse_losing_games(out, stored, share, study.games)
 
     # polars is imported only now that the input is accepted, which keeps refusals quick.
     from kotsim.runner.execute import fill_folder
@@ -92,6 +94,23 @@ def _store_arms(
     return fill_folder(
         out, manifest, arms, job, fresh=not stored, workers=workers or available_cores(), progress=progress, pool=pool
     )
+
+
+def _refuse_losing_games(out: Path, stored: Manifest, share: Share, games: int) -> None:
+    """A whole run may grow from a share, but a share would drop the games of any other.
+
+    Nor can a share be cut short or keep a length of its own, since it cannot know how far the others have come.
+    """
+    if stored.share != share:
+        raise BadInput(
+            f"--out: {out} holds {f'shard {stored.share} of this run' if stored.share else 'this run, unsharded'}. "
+            "Give each shard a folder of its own, or pass --overwrite to replace it."
+        )
+    if stored.study.games > games:
+        raise BadInput(
+            f"--out: {out} holds a shard of {stored.study.games:,} games, more than the {games:,} asked for. "
+            "Ask for as many, choose another --out, or pass --overwrite to replace it."
+        )
 
 
 def _series(arm: Arm, games: int, shard_games: int) -> Series:

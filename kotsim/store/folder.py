@@ -1,6 +1,5 @@
-"""Choosing a run's folder, and telling kotsim's files in it from anybody else's."""
+"""Telling kotsim's files in a run's folder from anybody else's, so as to claim it or clear it."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,39 +15,16 @@ from kotsim.store.files import (
     UNFINISHED_NAME,
     file_in_the_way,
 )
-from kotsim.store.identity import run_identity, settings_digest
 from kotsim.store.manifest import Manifest, has_manifest, read_manifest
 from kotsim.store.tables import ALL_TABLES
-from kotsim.study.model import Study
 from kotsim.versions import BOTS_VERSION, RULES_VERSION
 
-_REPORTS = Path("reports")
-_SUFFIX_LENGTH = 6
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 """What file browsers leave in any folder that they show."""
+_CHART_HEAD_BYTES = 2048
+"""A chart's metadata lies within these."""
+_MOST_NAMED = 3
 _WAYS_ON = "Choose another --out, or pass --overwrite to replace it."
-
-
-def default_folder(study: Study, as_written: Study | None, command: str = "run") -> Path:
-    """Return where a run goes without --out. `as_written` is the study before options, if it is valid so."""
-    words = [re.sub(r"[^\w.-]+", "-", study.name).strip(".-")[:80] or "study"]
-    if command != "run":
-        words.append(command)
-    identity = run_identity(study, command)
-    if as_written is None or run_identity(as_written, command) != identity:
-        words.append(identity[:_SUFFIX_LENGTH])
-    return _REPORTS / "-".join(words)
-
-
-def card_study_folder(folder: Path, study: Study) -> Path:
-    """Return where a run keeps a card study. Other settings get another subfolder, so none replaces another."""
-    words = re.sub(r"[^A-Za-z0-9_]+", "-", study.strategies[0].name).strip("-")[:40]
-    return folder / f"values-{words}-{settings_digest(study, 'cards')[:8]}"
-
-
-def ladder_folder(folder: Path, study: Study) -> Path:
-    """Return where a run keeps the skill ladder that `study` plays."""
-    return folder / f"ladder-{settings_digest(study, 'ladder')[:8]}"
 
 
 def claim_folder(folder: Path, identity: str, *, overwrite: bool = False) -> Manifest | None:
@@ -140,7 +116,7 @@ def _is_own(folder: Path, path: Path) -> bool:
         return path.name in (MANIFEST, *REPORT_FILES)
     if path.parent.name == CHARTS:
         with path.open("rb") as file:
-            return CHART_MARK.encode() in file.read(2048)
+            return CHART_MARK.encode() in file.read(_CHART_HEAD_BYTES)
     return PART_NAME.fullmatch(path.name) is not None
 
 
@@ -166,8 +142,8 @@ def _is_in_the_way(folder: Path, foreign: Path) -> bool:
 
 def _refuse_foreign(folder: Path, foreign: list[Path]) -> None:
     if foreign:
-        names = ", ".join(path.relative_to(folder).as_posix() for path in foreign[:3])
-        more = f" and {len(foreign) - 3:,} more" if len(foreign) > 3 else ""
+        names = ", ".join(path.relative_to(folder).as_posix() for path in foreign[:_MOST_NAMED])
+        more = f" and {len(foreign) - _MOST_NAMED:,} more" if len(foreign) > _MOST_NAMED else ""
         raise BadInput(
             f"--out: {folder} holds files that kotsim did not write ({names}{more}). "
             "Move them away, or choose another --out."

@@ -1,9 +1,9 @@
 """The runs inside a run: its card studies and its skill ladder, each in a subfolder."""
 
 from kotsim.errors import BadInput
-from kotsim.store.folder import card_study_folder, ladder_folder
 from kotsim.store.manifest import has_manifest
 from kotsim.store.parts import StoredRun, open_run
+from kotsim.store.places import card_study_folder, ladder_folder
 
 
 def open_card_studies(run: StoredRun) -> dict[str, StoredRun]:

@@ -1,19 +1,13 @@
 """One run at a time in a folder. The system holds the lock, so it ends with its process, however that ends."""
 
-import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import takewhile
 from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar
 
 from kotsim.errors import BadInput
 from kotsim.store.files import LOCK, explaining_failure
 from kotsim.store.folder import refuse_file_in_the_way
-from kotsim.study.model import Study
-
-Options = ParamSpec("Options")
-Result = TypeVar("Result")
 
 
 @contextmanager
@@ -44,16 +38,3 @@ def locked(folder: Path) -> Iterator[None]:
         with suppress(OSError):
             for each in made:
                 each.rmdir()
-
-
-def holding_folder(
-    store: Callable[Concatenate[Study, Path, Options], Result],
-) -> Callable[Concatenate[Study, Path, Options], Result]:
-    """Make a function that plays a study into a folder hold that folder throughout."""
-
-    @functools.wraps(store)
-    def holding(study: Study, out: Path, /, *args: Options.args, **options: Options.kwargs) -> Result:
-        with locked(out):
-            return store(study, out, *args, **options)
-
-    return holding

@@ -77,6 +77,18 @@ class Manifest(Frozen):
             return sum(shard.games for _, shard in self.planned())
         return sum(series.games for series in self.series)
 
+    def card_studies(self) -> dict[str, Study]:
+        """Return the card studies that fall to the folder. Each round follows from the last, so none can be split."""
+        studies = enumerate(self.study.card_studies().items())
+        return {name: study for place, (name, study) in studies if self._takes_inner_run(place)}
+
+    def ladder_study(self) -> Study | None:
+        """Return the skill ladder, if it falls to the folder."""
+        return self.study.ladder_study() if self._takes_inner_run(len(self.study.card_studies())) else None
+
+    def _takes_inner_run(self, place: int) -> bool:
+        return not self.share or self.share.takes_inner_run(place)
+
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     write_atomically(folder / MANIFEST, manifest.model_dump_json(indent=2).encode() + b"\n", durable=True)

@@ -16,6 +16,7 @@ from kotsim.store.manifest import Manifest, read_manifest
 
 _STAMP_KEY = "kotsim"
 _ROW_GROUP = 1_000_000
+"""A part is read whole, so smaller groups of rows would gain nothing."""
 _ZSTD: dict[str, Any] = {"compression": "zstd", "compression_level": 1}
 _SNAPPY: dict[str, Any] = {"compression": "snappy"}
 _COMPRESSION = {"games": _SNAPPY, "seats": _SNAPPY}

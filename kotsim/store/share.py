@@ -1,4 +1,4 @@
-"""`--shard I/N`: one machine's share of a run."""
+"""`--shard I/N`: one machine's share of a run. Users call it a shard, but in the runner that is one unit of work."""
 
 import re
 from pathlib import Path
@@ -42,12 +42,3 @@ class Share(Frozen):
     def beside(self, folder: Path) -> Path:
         """Return where the shard goes without --out, given where the whole run would."""
         return folder.with_name(f"{folder.name}-shard-{self.number:0{len(str(self.of))}}-of-{self.of}")
-
-
-def refuse_other_share(folder: Path, stored: Share | None, wanted: Share | None) -> None:
-    """A whole run may grow from a shard. But a shard would drop the games of any other."""
-    if wanted and stored != wanted:
-        raise BadInput(
-            f"--out: {folder} holds {f'shard {stored} of this run' if stored else 'this run, unsharded'}. "
-            "Give each shard a folder of its own, or pass --overwrite to replace it."
-        )

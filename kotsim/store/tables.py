@@ -1,10 +1,11 @@
-"""The Parquet tables of a stored run: their columns, and how games are numbered."""
+"""The Parquet tables of a stored run: their names, and how games are numbered. docs/formats.md has the columns."""
 
 TABLES = ("games", "seats", "cards", "tallies")
 BRANCHES = "branches"
 """The further table of a card study."""
 ALL_TABLES = (*TABLES, BRANCHES)
 GIFTS = ("energy", "point", "health")
+"""What a card study also gives for free, as yardsticks for the cards."""
 
 _TABLE_SIZE_STEP = 10**10
 _ARM_STEP = 10**11

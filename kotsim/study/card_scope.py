@@ -15,7 +15,8 @@ def measured_cards(study: Study) -> list[Card]:
     return [card for card in study.cards if card.copies and (card.id in study.measure or not study.measure)]
 
 
-def check_study(study: Study) -> Study:
+def check_card_study(study: Study) -> Study:
+    """Return the study, or refuse one that has nothing to measure."""
     for card in study.cards:
         if card.id in study.measure and not card.copies:
             raise BadInput(f"--card: {card.id} has 0 copies, so it is not in this game.")

@@ -16,7 +16,7 @@ from kotsim.native.records import new_record
 from kotsim.runner.compile import compile_engine
 from kotsim.runner.match import Match
 from kotsim.runner.pool import local_pool
-from kotsim.runner.progress import COMPILING, Progress
+from kotsim.runner.progress import Progress
 from kotsim.runner.shard import Arm
 from kotsim.study.model import Network, Strategy, Study
 from kotsim.training.learning import Lesson, learn
@@ -58,7 +58,7 @@ def train(study: Study, rounds: int, workers: int, progress: Progress) -> Networ
         return [_Task(study, number, float(rates[index]), index >= taught, weights) for number in numbers]
 
     arms = [arm for index in (0, rounds - 1) for arm, _ in tasks(index)[0].arms()]
-    compile_engine(arms, lambda: progress.note(COMPILING), also=[learn])
+    compile_engine(arms, progress.compiling, also=[learn])
     games = [_LEARNERS * sum(games for _, games in tasks(index)[0].arms()) for index in range(rounds)]
     with local_pool(min(workers, _LEARNERS)) as pool, progress.counting(0, sum(games)) as advance:
         for index in range(rounds):

@@ -6,7 +6,7 @@ from functools import partial
 from kotsim.limits import MAX_GAMES, WHOLE_WIN
 from kotsim.runner.compile import compile_engine
 from kotsim.runner.pool import Pool, local_pool
-from kotsim.runner.progress import COMPILING, Progress
+from kotsim.runner.progress import Progress
 from kotsim.tuning.outcome import Outcome, confirm
 from kotsim.tuning.request import CANDIDATES, Request
 from kotsim.tuning.search import Search
@@ -19,7 +19,7 @@ _FIRST_DEAL = MAX_GAMES
 def tune(request: Request, workers: int, progress: Progress, keep: Callable[[dict[str, float], int], None]) -> Outcome:
     """Search, calling `keep` with the best weights so far and the generations done after each one."""
     start, sizes = request.strategy.weights, request.study.players
-    compile_engine([request.arm(start, sizes[0])], lambda: progress.note(COMPILING))
+    compile_engine([request.arm(start, sizes[0])], progress.compiling)
 
     def games_in(games: int) -> int:
         return sum(request.deals(games, players) * players for players in sizes)

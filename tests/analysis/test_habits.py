@@ -9,7 +9,7 @@ from kotsim.analysis.habits import ratio
 from kotsim.analysis.tournament import analyse_tournament
 from kotsim.engine.hands import faces_in
 from kotsim.engine.terms import Event, Move, Source
-from kotsim.experiments.tournament import run_tournament, tournament_arms
+from kotsim.experiments.tournament import TOURNAMENT, tournament_arms
 from kotsim.runner.match import Match
 from kotsim.study.load import load_study
 from kotsim.vocabulary import Ending, Face, Place
@@ -50,7 +50,7 @@ def watched(match, index):
 
 def test_habits_and_their_intervals_agree_with_an_observer(tmp_path):
     study = load_study(None, games=120, players="2", strategies="balanced,random", sets=["rules.health=14"])
-    habits = analyse_tournament(run_tournament(study, tmp_path, workers=1, shard_games=25)).habits
+    habits = analyse_tournament(TOURNAMENT.store(study, tmp_path, workers=1, shard_games=25)).habits
     match, deals = Match(*tournament_arms(study)), defaultdict(lambda: [Counter() for _ in range(60)])
     for index in range(120):
         for seat, done in enumerate(watched(match, index)):

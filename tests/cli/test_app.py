@@ -1,8 +1,10 @@
 """What all commands share: help, refusals, exit codes and printing."""
 
+import re
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -12,6 +14,8 @@ from kotsim.cli import app, run
 from kotsim.cli.output import print_table
 from kotsim.errors import RunFailed
 
+ROOT = Path(__file__).parents[2]
+COMMANDS = sorted(path.stem for path in ROOT.glob("kotsim/cli/*.py") if "\ndef command(" in path.read_text("utf-8"))
 WATCH_IMPORTS = """
 import sys
 from kotsim.cli import main
@@ -26,15 +30,19 @@ def test_version():
     assert CliRunner().invoke(app, ["--version"]).stdout == f"kotsim {__version__}\n"
 
 
-@pytest.mark.parametrize("command", [[], ["run"], ["report"], ["replay"]])
-def test_help_has_examples(command):
-    assert "Examples:" in CliRunner().invoke(app, [*command, "--help"]).stdout
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_command_is_listed_and_has_examples_and_a_section_in_the_manual(name):
+    assert name in [each.name for each in app.registered_commands], "add it to _COMMANDS in kotsim/cli/__init__.py"
+    assert "Examples:" in CliRunner().invoke(app, [name, "--help"]).stdout, "end its docstring with examples"
+    manual = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
+    assert name in re.findall(r"^## `(\w+)", manual, re.MULTILINE), "give it a section in docs/commands.md"
 
 
 @pytest.mark.parametrize(
     ("arguments", "code"),
     [
         ("--help", 0),
+        ("run --set rules.rols=4", 2),
         ("run --players 7", 2),
         ("run --out .", 2),
         ("report .", 2),
@@ -86,7 +94,7 @@ def test_a_failure_is_one_line_and_an_exit_code(monkeypatch, failure, code, word
         raise failure
 
     monkeypatch.delenv("KOTSIM_TRACEBACK", raising=False)
-    monkeypatch.setattr(run, "RUN", replace(run.RUN, store=fail))
+    monkeypatch.setattr(run, "RUN", replace(run.RUN, own_store=fail))
     result = CliRunner().invoke(app, "run")
     (line,) = result.stderr.splitlines()
     assert (result.exit_code, words in line) == (code, True)

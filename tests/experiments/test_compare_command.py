@@ -8,7 +8,7 @@ import pytest
 from command_line import kotsim
 
 from kotsim.analysis.comparison import analyse_comparison
-from kotsim.experiments.compare import run_comparison
+from kotsim.experiments.compare import COMPARE
 from kotsim.store.parts import open_run
 from kotsim.study.load import load_study
 
@@ -89,7 +89,7 @@ def test_report_and_replay_need_none_of_the_files(tmp_path, games):
 def test_an_extended_comparison_equals_one_played_at_once(tmp_path):
     def store(games, name, shard_games=10):
         study = load_study(None, games=games, players="2,3", vary=["cards.tank.cost=0,1"])
-        run_comparison(study, tmp_path / name, workers=1, shard_games=shard_games)
+        COMPARE.store(study, tmp_path / name, workers=1, shard_games=shard_games)
 
     store(13, "grown")
     store(25, "grown")

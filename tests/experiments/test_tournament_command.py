@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from command_line import kotsim
 
-from kotsim.experiments.tournament import run_tournament, with_full_field
+from kotsim.experiments.tournament import TOURNAMENT, with_full_field
 from kotsim.study.load import load_study
 
 YARDSTICKS = "tournament --strategies careful,berserker,random --set deck=none --workers 1"
@@ -64,7 +64,7 @@ def test_a_twin_cannot_be_told_apart(tmp_path):
 def test_a_tournament_is_reused_extended_and_replayed(tmp_path):
     def store(games, name):
         study = load_study(None, games=games, players="2,3", strategies="careful,random,berserker")
-        return run_tournament(study, tmp_path / name, workers=1, shard_games=10)
+        return TOURNAMENT.store(study, tmp_path / name, workers=1, shard_games=10)
 
     first = store(13, "grown")
     assert store(13, "grown").manifest == store(4, "grown").manifest == first.manifest
