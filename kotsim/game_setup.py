@@ -10,10 +10,10 @@ from kotsim.engine import state
 from kotsim.engine.hands import FACE_BITS, FACE_MASK
 from kotsim.engine.lookahead import Lattice
 from kotsim.engine.terms import NONE, TRIGGER_HOOKS
-from kotsim.lattice import face_chances, lattice
+from kotsim.lattice import face_chances, lattice, number_score
 from kotsim.native.records import new_record
 from kotsim.study.model import Card, Effect, Rules
-from kotsim.vocabulary import Face
+from kotsim.vocabulary import NUMBERS, Face
 
 
 def card_key(card_id: str) -> int:
@@ -48,10 +48,9 @@ def _write_rules(record: state.Rules, rules: Rules, players: int) -> None:
 
 
 def _number_points(flat: bool) -> Any:
-    """R3: a triple scores its number, or a flat 1, and each further die 1 more."""
-    numbers = np.arange(3)
-    dice = np.arange(1 << state.NUMBER_BITS)[:, None] >> FACE_BITS * numbers & FACE_MASK
-    return ((dice >= 3) * (dice - 2 + numbers * (not flat))).sum(axis=1)
+    faces = np.arange(NUMBERS)
+    dice = np.arange(1 << state.NUMBER_BITS)[:, None] >> FACE_BITS * faces & FACE_MASK
+    return number_score(faces, dice, flat).sum(axis=1)
 
 
 def _write_hand_table(game: state.Game, faces: Sequence[Face]) -> None:

@@ -1,4 +1,4 @@
-"""Every hand of up to some number of dice, numbered so that the best keep can be found by a sweep over arrays.
+"""Hands of dice in numpy: what they score, and a numbering by which a sweep over arrays finds the best keep.
 
 Hands are numbered by size, and within a size by the combinatorial number system, applied to the running totals of
 their six counts. So a hand has the same number in any lattice that holds it.
@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from math import comb
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kotsim.vocabulary import Face
+from kotsim.vocabulary import TRIPLE, Face
 
 _FACES = len(Face)
 
@@ -22,6 +23,11 @@ Reals = NDArray[np.float64]
 
 def face_chances(faces: Sequence[Face]) -> Reals:
     return np.bincount(faces, minlength=_FACES) / len(faces)
+
+
+def number_score(face: Any, dice: Any, flat: bool) -> Any:
+    """R3, for arrays: a triple scores its number, or a flat 1, and each further die 1 more."""
+    return (dice >= TRIPLE) * (1 + face * (not flat) + dice - TRIPLE)
 
 
 def hands_up_to(dice: int) -> int:

@@ -150,6 +150,10 @@ class Action(IntEnum):
     COPY_CARD = 42  # fee, to aim again (R54); it must be its card's only effect
 
 
+NUMBERS = 3
+"""The faces that are numbers. They come first."""
+TRIPLE = 3
+"""Dice of one number that score (R3)."""
 FIRST_MECHANIC = Action.ADD_SMASHES
 FIRST_OPTIONAL = Action.DODGE
 LAST_DICE_QUANTITY = Quantity.FACES

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from math import inf, prod
 
 from kotsim.bots.chances import chance_of, mean_of, trigger_rate
+from kotsim.bots.mind import TINY_WORTH
+from kotsim.bots.side_effects import TOKEN_HEALTH
 from kotsim.study.model import Card, Effect, Rules
 from kotsim.vocabulary import Action, Quantity, Target, Trigger
 
@@ -83,7 +85,11 @@ _YIELDS = {
 _CROWDING = 0.6
 """Each further face that a condition asks for competes for the same dice."""
 _BY_LUCK = 0.15
-_USUAL_FEE = 2
+"""A prize that is not worth chasing still comes this often, as a share of the times that it would if chased."""
+_USUAL_FEE, _MOST_FEES = 2, 1.5
+"""The yields are for this fee. Rivals cannot pay more than so many times as much."""
+_FOUR_PLAYER_CROWDING = 1.5
+"""Scales (living - 2) / (living - 1), which is 0 in a duel and levels off, to be 1 with four monsters."""
 
 
 def income(card: Card, rules: Rules, rates: Rates, living: int) -> float:
@@ -114,18 +120,17 @@ def _income(effect: Effect, rules: Rules, rates: Rates, living: int) -> float:
         chance *= trigger_rate(effect.on, living)
     chance *= _CROWDING ** max(0, sum(each.quantity <= Quantity.SMASH_DICE for each in effect.when) - 1)
     idle = sum(each.low for each in effect.when if each.quantity <= Quantity.THREES or each.quantity == Quantity.FACES)
-    # A prize that is not worth chasing still comes by luck now and then.
     return chance * max(worth - idle * _IDLE_DIE * rates.mixed, _BY_LUCK * worth) if worth > 0 else chance * worth
 
 
 def _mechanic_worth(effect: Effect, rates: Rates, living: int) -> float:
     each = _YIELDS[effect.do]
-    crowded = 1.5 * (living - 2) / (living - 1)  # 0 in a duel and 1 with four, levelling off
+    crowded = _FOUR_PLAYER_CROWDING * (living - 2) / (living - 1)
     units = 1.0 if effect.do == Action.REPEAT_TURN else effect.amount
     if effect.do in (Action.PAID_ROLL, Action.PAID_SET_DIE, Action.PAID_IMMUNITY, Action.PAID_HEALING):
         units *= (1 + _USUAL_FEE) / (1 + effect.fee)
     elif effect.do == Action.HEAL_OTHERS:
-        units *= min(effect.fee / _USUAL_FEE, 1.5)
+        units *= min(effect.fee / _USUAL_FEE, _MOST_FEES)
     worth: float = getattr(rates, each.currency)
     return max(0.0, each.duel + crowded * (each.crowd - each.duel)) * units * worth
 
@@ -139,14 +144,14 @@ def _action_worth(effect: Effect, rates: Rates, living: int) -> float:
         Action.LOSE_ENERGY: -rates.energy,
         Action.HEAL: rates.heart,
         Action.HIT: -rates.heart,
-        Action.GIVE_POISON: -1.5 * rates.heart,
-        Action.GIVE_SHRINK: -1.5 * rates.heart,
+        Action.GIVE_POISON: -TOKEN_HEALTH * rates.heart,
+        Action.GIVE_SHRINK: -TOKEN_HEALTH * rates.heart,
         Action.TAKE_TOKYO: rates.point,
         Action.EXTRA_TURN: rates.turn,
     }[effect.do]
     rivals = living - 1
     hurts = effect.do in (Action.HIT, Action.HEAL, Action.GIVE_POISON, Action.GIVE_SHRINK)
-    on_rival = -own * (rates.smash / max(rates.heart, 1e-9) if hurts else 1 / rivals)
+    on_rival = -own * (rates.smash / max(rates.heart, TINY_WORTH) if hurts else 1 / rivals)
     reached = {
         Target.SELF: 0,
         Target.OTHERS: rivals,

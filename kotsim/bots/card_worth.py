@@ -1,6 +1,6 @@
 """What a card is worth to a monster in a position, from its effects."""
 
-from kotsim.bots.mind import GAME_WORTH, Mind
+from kotsim.bots.mind import DEATH_COST, Mind
 from kotsim.bots.side_effects import effects_worth, trigger_points
 from kotsim.bots.stakes import points_worth
 from kotsim.engine.powers import carries
@@ -55,7 +55,7 @@ def card_worth(table: Table, me: Monster, mind: Mind, card: int, turns: float) -
         return worth + _intricate_worth(table, me, mind, card, turns)
     # What `effects_worth` would find, without a branch to mispredict.
     health = max(0, min(me.health + appraisal.healing - appraisal.own_hit, me.max_health))
-    worth += mind.health_worth[health] - mind.health_worth[me.health] - (health == 0) * 2 * GAME_WORTH
+    worth += mind.health_worth[health] - mind.health_worth[me.health] - (health == 0) * DEATH_COST
     return worth + points_worth(table, me, mind, me.points, appraisal.points)
 
 

@@ -2,18 +2,18 @@
 
 from kotsim.bots.card_worth import lasting_worth
 from kotsim.bots.keeping import best_keep, extra_roll_gain, hand_worth, rethrow_gain
-from kotsim.bots.mind import GAME_WORTH, NUMBERS, TINY_WORTH, Mind
+from kotsim.bots.mind import DECISIVE, GAME_WORTH, TINY_WORTH, Mind
 from kotsim.bots.stakes import energy_share, loss_cost, rivalry, turns_left
 from kotsim.bots.wishes import make_wishes, wishes_of_turn
-from kotsim.engine.conditions import attack_targets
 from kotsim.engine.hands import common, count, die, first_dice, only, size
+from kotsim.engine.mechanics.modifiers import attack_targets
 from kotsim.engine.powers import has
 from kotsim.engine.seats import includes
 from kotsim.engine.state import Monster, Option, Table
 from kotsim.engine.terms import NONE
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import larger
-from kotsim.vocabulary import Action, Face
+from kotsim.vocabulary import NUMBERS, Action, Face
 
 _CHARGE_SHARE = 0.6
 """A charge is spent for this share of what an average one gains, or for less as the game ends."""
@@ -82,7 +82,7 @@ def best_dice_ability(table: Table, me: Monster, mind: Mind) -> int:
         gain -= _cost_of_use(table, mind, option)
         best = index if gain > best_gain else best
         best_gain = larger(gain, best_gain)
-    if mind.wishes.goal_count and has(me, Action.PAID_SET_DIE) and now + best_gain < GAME_WORTH / 2:
+    if mind.wishes.goal_count and has(me, Action.PAID_SET_DIE) and now + best_gain < DECISIVE:
         step = _first_step_to_a_win(table, me, mind)
         return best if step == NONE else step
     return best

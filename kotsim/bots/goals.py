@@ -1,14 +1,15 @@
 """Goals: sets of dice that win the game, or that set off one of the roller's cards."""
 
-from kotsim.bots.mind import MAX_GOALS, MIXED, NUMBERS, Goal, Mind, Wishes
+from kotsim.bots.mind import MAX_GOALS, MIXED, Goal, Mind, Wishes
 from kotsim.bots.side_effects import effect_points, reads_dice, turn_worth
-from kotsim.engine.conditions import monster_quantity, smash_total
+from kotsim.engine.conditions import monster_quantity
 from kotsim.engine.hands import FACES, ONE_OF_EACH, count, die, number_points, only
+from kotsim.engine.mechanics.modifiers import smash_total
 from kotsim.engine.state import Effect, Monster, Table
 from kotsim.engine.terms import NONE, TRIGGER_HOOKS
 from kotsim.limits import MAX_DICE
 from kotsim.native.jit import kernel, rare_kernel
-from kotsim.vocabulary import LAST_DICE_QUANTITY, Action, Face, Quantity, Target, Trigger
+from kotsim.vocabulary import LAST_DICE_QUANTITY, NUMBERS, TRIPLE, Action, Face, Quantity, Target, Trigger
 
 DICE_READERS = (
     1 << Action.ADD_SMASHES
@@ -16,8 +17,10 @@ DICE_READERS = (
     | 1 << Action.REPEAT_TURN
     | (1 << Trigger.DICE | 1 << Trigger.ATTACK | 1 << Trigger.TURN_END) << TRIGGER_HOOKS
 )
-_TRIPLE = 3
 _MOST_DICE_POINTS = 6
+"""What six dice can score."""
+_MOST_FURTHER = 2
+"""Dice beyond a triple that it still hopes for."""
 
 
 @kernel
@@ -37,9 +40,9 @@ def add_points_goals(table: Table, mind: Mind, wishes: Wishes, extra_dice: int) 
         add_goal(wishes, Face.ONE, 0, 0.0)
         return
     for face in range(NUMBERS):
-        further = max(0, wishes.points_to_win - number_points(table.rules, _TRIPLE * die(face)))
-        if further <= 2 + extra_dice:
-            add_goal(wishes, face, _TRIPLE + further, mind.winning)
+        further = max(0, wishes.points_to_win - number_points(table.rules, TRIPLE * die(face)))
+        if further <= _MOST_FURTHER + extra_dice:
+            add_goal(wishes, face, TRIPLE + further, mind.winning)
 
 
 @rare_kernel
@@ -81,7 +84,7 @@ def _add_card_goal(table: Table, me: Monster, mind: Mind, wishes: Wishes, effect
         if effect.conditions[index].quantity <= LAST_DICE_QUANTITY:
             _require(table, me, goal, effect.conditions[index].quantity, effect.conditions[index].low)
     if effect.per != NONE:  # it is paid for each die, and aims at a few
-        times = max(1, _TRIPLE // effect.every)
+        times = max(1, TRIPLE // effect.every)
         _require(table, me, goal, effect.per, times * effect.every)
         amount *= times
 

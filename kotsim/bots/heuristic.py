@@ -2,42 +2,34 @@
 
 from kotsim.bots import abilities, dice_abilities
 from kotsim.bots.keeping import best_keep
-from kotsim.bots.mind import Mind
+from kotsim.bots.mind import Mind, mind_among
 from kotsim.bots.shopping import best_purchase
 from kotsim.bots.wishes import wishes_of_turn
 from kotsim.bots.yielding import should_yield
 from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import Moment
-from kotsim.native.jit import entry, kernel
-from kotsim.native.machine import bit_count, record_at
-
-_mind_at = record_at(Mind)
-
-
-@kernel
-def _current(table: Table, mind: Mind) -> Mind:
-    return _mind_at(mind.duel) if bit_count(table.living) <= 2 else mind
+from kotsim.native.jit import entry
 
 
 @entry
 def keep(table: Table, me: Monster, mind: Mind) -> int:
-    mind = _current(table, mind)
+    mind = mind_among(mind, table.living)
     return best_keep(table, mind, wishes_of_turn(table, me, mind), table.rolls_left)
 
 
 @entry
 def yields(table: Table, me: Monster, mind: Mind) -> int:
-    return should_yield(table, me, _current(table, mind))
+    return should_yield(table, me, mind_among(mind, table.living))
 
 
 @entry
 def shop(table: Table, me: Monster, mind: Mind) -> int:
-    return best_purchase(table, me, _current(table, mind))
+    return best_purchase(table, me, mind_among(mind, table.living))
 
 
 @entry
 def use(table: Table, me: Monster, mind: Mind) -> int:
-    mind, moment = _current(table, mind), table.moment
+    mind, moment = mind_among(mind, table.living), table.moment
     if moment == Moment.ROLLING or moment == Moment.CHANGING:
         return dice_abilities.best_dice_ability(table, me, mind)
     if moment == Moment.PROBING:

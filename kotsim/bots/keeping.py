@@ -4,23 +4,13 @@ For the last roll the worths are exact but for the overlap of goals. For earlier
 exact best keep would take as long as twenty turns.
 """
 
-from kotsim.bots.mind import (
-    DEEPEST,
-    GAME_WORTH,
-    MIXED,
-    MOST_GREED,
-    NUMBERS,
-    SCORE_SHIFT,
-    Goal,
-    Mind,
-    Wishes,
-)
+from kotsim.bots.mind import DEEPEST, GAME_WORTH, MIXED, MOST_GREED, SCORE_SHIFT, Goal, Mind, Wishes
 from kotsim.engine.hands import FACES, common, count, die, number_points, only, shortfall, size
 from kotsim.engine.state import Table
 from kotsim.limits import MAX_DICE
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import larger, smaller
-from kotsim.vocabulary import Face
+from kotsim.vocabulary import NUMBERS, Face
 
 _NUMBER_HOPE = 0.14
 """The points that one more free die adds, on average, for each roll left."""

@@ -6,25 +6,31 @@ next, so a game does not depend on the games before it.
 
 from typing import Annotated
 
+from kotsim.engine.state import NUMBER_BITS
 from kotsim.limits import MAX_AMOUNT, MAX_CARDS, MAX_DICE, MAX_HEALTH, MAX_PLAYERS, MAX_POINTS
+from kotsim.native.jit import kernel
+from kotsim.native.machine import bit_count, record_at
 from kotsim.native.records import Flag, Int16, Int32, Int64, Real, Record, Single
-from kotsim.vocabulary import Face
+from kotsim.vocabulary import NUMBERS, Face
 
 GAME_WORTH = 1000.0
-"""The worth of a sure win, and the cost of a sure death: more than anything else can add up to."""
-
+"""The worth of a sure win: more than anything else can add up to."""
+DECISIVE = GAME_WORTH / 2
+"""A worth this large holds a win or an escape from death, whatever else was added to it."""
+DEATH_COST = 2 * GAME_WORTH
+"""No win makes up for it (R11)."""
 TINY_WORTH = 1e-9
 """More than nothing, and less than anything."""
 
 MAX_GOALS = 16
+"""Far more than printed cards give one monster."""
 DEEPEST = 4
 """With more rolls left than this, it keeps as it would with this many."""
 MIXED = len(Face)
 """In place of a face: dice that all differ."""
-NUMBERS = 3
-GREED_STEPS = 10
-MOST_GREED = 19
-SCORE_SHIFT = 12
+GREED_STEPS, MOST_GREED = 10, 19
+"""*Greed* is what a free die is worth, in tenths of a point. More than the most counts as the most."""
+SCORE_SHIFT = NUMBER_BITS
 _COUNTS = MAX_DICE + 1
 
 ByHealth = Annotated[list[Real], MAX_HEALTH + MAX_AMOUNT + 2]
@@ -144,3 +150,12 @@ class Mind(Record):
     outlooks: Annotated[list[Outlook], DEEPEST + 1]  # by rolls left
     most_card_points: Int64
     cards: Annotated[list[Appraisal], MAX_CARDS]
+
+
+mind_at = record_at(Mind)
+
+
+@kernel
+def mind_among(mind: Mind, living: int) -> Mind:
+    """Return the mind that plays while this set of seats is alive."""
+    return mind_at(mind.duel) if bit_count(living) <= 2 else mind

@@ -10,17 +10,22 @@ from kotsim.bots.mind import GAME_WORTH, GREED_STEPS, TINY_WORTH, Appraisal, Min
 from kotsim.bots.outlooks import outlooks
 from kotsim.bots.shopping import NEVER_SWEEPS
 from kotsim.bots.stakes import LONG_GAME
-from kotsim.limits import MAX_PLAYERS
+from kotsim.lattice import face_chances
+from kotsim.limits import MAX_PLAYERS, MIN_PLAYERS
 from kotsim.native.records import address, field_hints, new_records
 from kotsim.study.model import Card, Rules, Strategy, every_copy
 from kotsim.study.weights import Weights
-from kotsim.vocabulary import Action, Face, Target, Trigger
+from kotsim.vocabulary import Action, Target, Trigger
 
 _LEADERS_PACE = 2.3
 """Points that the leader gains in a round."""
 _TURNS_PER_HEALTH = 0.6
 """Own turns that a monster can expect to live for each health that it has."""
 _USUAL_HIT = 2
+_CROWD = 3
+"""With fewer monsters it is a duel."""
+_EARLY = 0.25
+"""The share of the goal that a monster has when it buys most of its cards."""
 _MIDDLE = 0.6
 """The share of its health that a monster has on average."""
 _NEVER = -1e12
@@ -38,15 +43,15 @@ def new_mind(strategy: Strategy, rules: Rules, cards: tuple[Card, ...]) -> Mind:
     minds, weights = new_records(Mind, 2), Weights(**strategy.weights)
     crowd: Mind = minds[0]
     crowd.duel = address(crowd) + minds.itemsize
-    _fill(crowd, strategy, weights, rules, cards, range(3, MAX_PLAYERS + 1))
-    _fill(minds[1], strategy, weights.in_duel(), rules, cards, range(2, 3))
+    _fill(crowd, strategy, weights, rules, cards, range(_CROWD, MAX_PLAYERS + 1))
+    _fill(minds[1], strategy, weights.in_duel(), rules, cards, range(MIN_PLAYERS, _CROWD))
     return crowd
 
 
 def _fill(
     mind: Mind, strategy: Strategy, weights: Weights, rules: Rules, cards: tuple[Card, ...], sizes: range
 ) -> None:
-    mind.face_chance[:] = [rules.faces.count(face) / len(rules.faces) for face in Face]
+    mind.face_chance[:] = face_chances(rules.faces)
     mind.outlooks[:] = outlooks(rules.faces, rules.triple_score == "flat")
     for name, value in weights:
         if name in field_hints(Mind):
@@ -86,12 +91,12 @@ def _draw_curves(mind: Any, weights: Weights, rules: Rules) -> None:
     mind.harm_worth[1:] = (weights.smashes * (1 + weights.finishing * mind.frailty[1:])).cumsum()
     mind.smash_worth[1:] = np.diff(mind.harm_worth)
     mind.tokyo_cost[2:] = weights.tokyo_risk * np.arange(MAX_PLAYERS - 1)
-    mind.rivalry[:3] = 1
-    mind.rivalry[3:] = weights.crowd / np.arange(2, MAX_PLAYERS)
+    mind.rivalry[:_CROWD] = 1
+    mind.rivalry[_CROWD:] = weights.crowd / np.arange(2, MAX_PLAYERS)
 
 
 def _rates(mind: Mind, rules: Rules, living: int) -> Rates:
-    points, health = rules.points_to_win // 4, max(1, round(_MIDDLE * rules.health))
+    points, health = int(_EARLY * rules.points_to_win), max(1, round(_MIDDLE * rules.health))
     return Rates(
         point=float(mind.point_worth[points]),
         smash=float(mind.smash_worth[health] * mind.rivalry[living] * mind.threat[points]),

@@ -6,15 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from kotsim.bots.mind import DEEPEST, GREED_STEPS, MIXED, MOST_GREED, NUMBERS, SCORE_SHIFT, Outlook
+from kotsim.bots.mind import DEEPEST, GREED_STEPS, MIXED, MOST_GREED, SCORE_SHIFT, Outlook
 from kotsim.engine.hands import FACE_BITS
+from kotsim.lattice import face_chances, number_score
 from kotsim.limits import MAX_DICE
 from kotsim.native.records import new_records
-from kotsim.vocabulary import Face
+from kotsim.vocabulary import NUMBERS, Face
 
 _COUNTS = np.arange(MAX_DICE + 1)
 _WAYS = np.array([[comb(dice, hits) for hits in _COUNTS] for dice in _COUNTS], float)
 _STEPS_PER_POINT = 1000
+"""Scores are whole numbers, so that one `max` picks a score together with its dice."""
 _CHASED, _IN_PASSING = 0.7, 0.3
 """How much a roll after the next counts, for a number that it keeps and for one that it does not."""
 
@@ -22,7 +24,7 @@ _CHASED, _IN_PASSING = 0.7, 0.3
 @lru_cache(maxsize=8)
 def outlooks(faces: tuple[Face, ...], flat_triples: bool) -> Any:
     records = new_records(Outlook, DEEPEST + 1)
-    chances = [faces.count(face) / len(faces) for face in Face]
+    chances = face_chances(faces).tolist()
     for rolls in range(1, DEEPEST + 1):
         records[rolls].points[:] = _points(chances, rolls, flat_triples)
         records[rolls].numbers[..., :NUMBERS] = _number_scores(records[rolls].points)
@@ -42,7 +44,7 @@ def _hits(chance: float, rolls: int, later: float) -> Any:
 
 def _points(chances: list[float], rolls: int, flat_triples: bool) -> Any:
     dice = _COUNTS[:, None] + _COUNTS
-    scores = [(dice >= 3) * (dice - 2 + face * (not flat_triples)) for face in range(NUMBERS)]
+    scores = [number_score(face, dice, flat_triples) for face in range(NUMBERS)]
 
     def expected(face: int, later: float) -> Any:
         return (scores[face][:, None, :] * _hits(chances[face], rolls, later)).sum(axis=2)
@@ -56,6 +58,7 @@ def _points(chances: list[float], rolls: int, flat_triples: bool) -> Any:
 def _number_scores(points: Any) -> Any:
     """Score keeping each set of like numbers against keeping none, which scores 0."""
     greed, free, dice, face = np.ogrid[: MOST_GREED + 1, : len(_COUNTS), : len(_COUNTS), :NUMBERS]
+    # A free die is priced at the middle of its step of greed.
     gain = points[face, dice, np.maximum(free - dice, 0)] - points[0, 0, free] - dice * (greed + 0.5) / GREED_STEPS
     scores = (gain * _STEPS_PER_POINT).astype(np.int64)
     return (scores > 0) * (scores << SCORE_SHIFT | dice << FACE_BITS * face)

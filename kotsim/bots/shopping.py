@@ -1,11 +1,11 @@
 """Buying: take the card whose worth most exceeds its price, or save for a better one, or sweep."""
 
 from kotsim.bots.card_worth import card_worth, held_worth
-from kotsim.bots.mind import GAME_WORTH, Mind
+from kotsim.bots.mind import DEATH_COST, DECISIVE, GAME_WORTH, Mind
 from kotsim.bots.side_effects import wins_by_waiting
 from kotsim.bots.stakes import energy_share, loss_cost, next_rival, rivalry, turns_left
 from kotsim.bots.sure_buys import fee_to_survive, first_of_winning_set
-from kotsim.engine.conditions import price_of
+from kotsim.engine.mechanics.modifiers import price_of
 from kotsim.engine.powers import has
 from kotsim.engine.seats import others
 from kotsim.engine.state import Monster, Option, Table
@@ -17,6 +17,9 @@ from kotsim.vocabulary import Action, Trigger
 NEVER_SWEEPS = 10_000
 """With this `sweep_reserve` it does not even sweep away a card that would win for a rival."""
 _ENERGY_PER_TURN = 1.5
+"""What a monster that saves for a card expects to gain."""
+_MOST_PROMISE = GAME_WORTH / 4
+"""Of a card that it saves for. That beats any ordinary purchase, and no win."""
 _SIDE_POINTS = 1
 """What purchases may bring besides their printed points, as by entering Tokyo."""
 _POINTS_PER_PURCHASE = 2
@@ -55,7 +58,7 @@ def best_purchase(table: Table, me: Monster, mind: Mind) -> int:
         best_gain = larger(gain, best_gain)
         appraisal = mind.cards[max(option.card, 0)]
         points, hits = points + appraisal.points, hits + appraisal.others_hit
-    if best_gain >= GAME_WORTH / 2:
+    if best_gain >= DECISIVE:
         return best
     first = first_of_winning_set(table, me, mind) if _might_win_together(table, me, points, hits) else NONE
     if first != NONE:
@@ -98,7 +101,7 @@ def healing_worth(table: Table, me: Monster, mind: Mind, option: Option) -> floa
     healed = table.effects[option.effect].amount + me.amounts[Action.HEALING_BONUS]
     all_healed = healed * (me.energy // max(1, option.price))
     saves = -loss_cost(table, me, mind, -all_healed) >= GAME_WORTH
-    return 2 * GAME_WORTH if saves else -loss_cost(table, me, mind, -healed)
+    return DEATH_COST if saves else -loss_cost(table, me, mind, -healed)
 
 
 @rare_kernel
@@ -110,11 +113,11 @@ def _gain_by_saving(table: Table, me: Monster, mind: Mind, turns: float, energy:
         if card == NONE or price_of(table, me, card) <= me.energy:
             continue
         if mind.cards[card].saves_for:
-            return GAME_WORTH / 4
+            return _MOST_PROMISE
         price = price_of(table, me, card)
         wait = max(1.0, (price - me.energy) / _ENERGY_PER_TURN)
         if wait < turns:
-            gain = min(card_worth(table, me, mind, card, turns - wait), GAME_WORTH / 4) - price * energy
+            gain = min(card_worth(table, me, mind, card, turns - wait), _MOST_PROMISE) - price * energy
             best = max(best, mind.patience * gain / wait)
     return best
 

@@ -1,6 +1,6 @@
 """What points, health, energy and Tokyo are worth to a monster in a position. Every decision weighs by these."""
 
-from kotsim.bots.mind import GAME_WORTH, Mind
+from kotsim.bots.mind import DEATH_COST, GAME_WORTH, Mind
 from kotsim.engine.powers import has
 from kotsim.engine.seats import next_after
 from kotsim.engine.state import Monster, Table
@@ -70,7 +70,7 @@ def health_worth(table: Table, me: Monster, mind: Mind, health: int) -> float:
         return mind.health_worth[max(1, health - poison)]
     if has(me, Action.REVIVE):
         return points_worth(table, me, mind, me.points, -me.points) - mind.health_worth[_REVIVAL_HEALTH]
-    return -2 * GAME_WORTH  # no win makes up for it (R11)
+    return -DEATH_COST
 
 
 @kernel

@@ -13,6 +13,7 @@ from kotsim.native.machine import bit_count, members
 from kotsim.vocabulary import Action, Target, Trigger
 
 _MOST_COMBINED = 8
+"""It tries every set of the first so many options."""
 _BUY, _TURN_END = TRIGGER_HOOKS + Trigger.BUY, TRIGGER_HOOKS + Trigger.TURN_END
 
 

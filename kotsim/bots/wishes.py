@@ -5,8 +5,8 @@ from kotsim.bots.keeping import take_stances
 from kotsim.bots.mind import Mind, Wishes
 from kotsim.bots.side_effects import attack_side_effects
 from kotsim.bots.stakes import LIFE_SAVERS, energy_share, tokyo_worth, turns_left
-from kotsim.engine.conditions import attack_targets, smash_total
 from kotsim.engine.hands import die, size
+from kotsim.engine.mechanics.modifiers import attack_targets, rolls_for, smash_total
 from kotsim.engine.powers import has
 from kotsim.engine.seats import in_tokyo, includes, neighbours, others
 from kotsim.engine.state import Monster, Table
@@ -16,8 +16,8 @@ from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import bit_count, members
 from kotsim.vocabulary import Action, Face
 
-_USUAL_DICE = 6
-_POINTS_IN_REACH = 5
+_USUAL_DICE, _POINTS_IN_REACH = 6, 5
+"""With so many dice, it rolls for a win from so many points away. Each further die adds one."""
 _SMASHES_IN_REACH = 3
 """For a knockout that does not end the game."""
 _BONUS_HEALING = 0.5
@@ -50,7 +50,7 @@ def make_wishes(table: Table, me: Monster, mind: Mind, wishes: Wishes) -> None:
     enters = has_room & (not table.rules.enter_needs_smash)
     wishes.points_to_win = table.rules.points_to_win - me.points - enters * table.rules.enter_points
     _wish_for_smashes(table, me, mind, wishes, has_room)
-    take_stances(mind, wishes, mind.greed_steps[me.points], table.rules.rolls + me.amounts[Action.EXTRA_ROLLS] - 1)
+    take_stances(mind, wishes, mind.greed_steps[me.points], rolls_for(table, me) - 1)
     extra_dice = max(0, size(table.dice) - _USUAL_DICE)
     if wishes.points_to_win <= _POINTS_IN_REACH + extra_dice:
         add_points_goals(table, mind, wishes, extra_dice)

@@ -11,6 +11,7 @@ from kotsim.native.machine import bit_count
 from kotsim.vocabulary import Face
 
 _CAREFUL_HEALTH = 5
+"""With no more than this, `careful` keeps hearts and yields."""
 
 
 @entry

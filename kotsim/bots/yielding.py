@@ -1,6 +1,6 @@
 """Whether to leave Tokyo: its health against the risk of staying until its next turn."""
 
-from kotsim.bots.mind import GAME_WORTH, Mind
+from kotsim.bots.mind import DECISIVE, Mind
 from kotsim.bots.side_effects import trigger_points, trigger_worth
 from kotsim.bots.stakes import hit_after_armor
 from kotsim.engine.powers import has
@@ -28,7 +28,7 @@ def should_yield(table: Table, me: Monster, mind: Mind) -> bool:
     reward = 0.0
     if has(me, TRIGGER_HOOKS + Trigger.YIELD):
         reward = trigger_worth(table, me, mind, Trigger.YIELD, attacker.seat)
-    if reward >= GAME_WORTH / 2 or me.health <= dodged:
+    if reward >= DECISIVE or me.health <= dodged:
         return True
     if not in_tokyo(attacker) and attacker.points + rules.enter_points >= rules.points_to_win > attacker.points:
         return False

@@ -1,11 +1,11 @@
 """T8 and T9: the attack, and the choice that it gives to those in Tokyo."""
 
-from kotsim.engine.conditions import attack_targets
 from kotsim.engine.damage import aim_hit, run_batch
 from kotsim.engine.decisions import ask_yield
 from kotsim.engine.effects import resolve, trigger
 from kotsim.engine.mechanics.burning import aim_burning_attack
 from kotsim.engine.mechanics.dodging import hold_back_hits, settle_dodgers
+from kotsim.engine.mechanics.modifiers import attack_targets
 from kotsim.engine.powers import anyone_has
 from kotsim.engine.seats import is_alive
 from kotsim.engine.state import Game, Monster

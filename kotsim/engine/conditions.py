@@ -1,14 +1,13 @@
 """Reading effects against a position. Nothing here changes the game, so bots use it to look ahead."""
 
 from kotsim.engine.hands import FACES, count
-from kotsim.engine.powers import has
 from kotsim.engine.seats import in_tokyo, includes, most_points, neighbours, others, with_points
 from kotsim.engine.state import Effect, Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_STOCK
-from kotsim.native.jit import kernel, rare_kernel
+from kotsim.native.jit import kernel
 from kotsim.native.machine import bit_count
-from kotsim.vocabulary import LAST_DICE_QUANTITY, Action, Face, Quantity, Target
+from kotsim.vocabulary import LAST_DICE_QUANTITY, Face, Quantity, Target
 
 
 @kernel
@@ -93,38 +92,3 @@ def amount_for(table: Table, target: Monster, effect: Effect, copies: int, loss:
     if effect.per != NONE:
         amount *= _quantity(table, target, effect.per, table.dice, NONE, loss) // effect.every
     return min(amount, MAX_STOCK)
-
-
-@rare_kernel
-def _added(table: Table, monster: Monster, mechanic: int, hand: int) -> int:
-    total = 0
-    for index in range(monster.power_count):
-        power = monster.powers[index]
-        effect = table.effects[power.effect]
-        if power.hook == mechanic and holds(table, monster, effect, hand, NONE, 0):
-            total += effect.amount * power.copies
-    return total
-
-
-@kernel
-def smash_total(table: Table, monster: Monster, hand: int) -> int:
-    """R21."""
-    total = count(hand, Face.SMASH)
-    if has(monster, Action.ADD_SMASHES):
-        total += _added(table, monster, Action.ADD_SMASHES, hand)
-    if has(monster, Action.BOOST_SMASHES) and total:
-        total += _added(table, monster, Action.BOOST_SMASHES, hand)
-    return min(total, MAX_STOCK)
-
-
-@kernel
-def attack_targets(table: Table, monster: Monster) -> int:
-    """R4, R23."""
-    across = ~table.tokyo if in_tokyo(monster) else table.tokyo
-    return others(table, monster) & (table.living if has(monster, Action.ATTACK_ALL) else across)
-
-
-@kernel
-def price_of(table: Table, buyer: Monster, card: int) -> int:
-    """R41."""
-    return max(0, table.cards[card].cost - buyer.amounts[Action.DISCOUNT])

@@ -1,10 +1,10 @@
 """The damage pipeline: all hits from one cause, run as one batch."""
 
-from kotsim.engine.events import note_use, tell
-from kotsim.engine.gains import give_tokens
+from kotsim.engine.events import tell
 from kotsim.engine.mechanics.defences import defend
+from kotsim.engine.mechanics.revival import claim_revivals, revive
+from kotsim.engine.mechanics.token_attacks import TOKEN_ATTACKS, give_attack_tokens
 from kotsim.engine.ownership import discard_all
-from kotsim.engine.powers import effect_with, has
 from kotsim.engine.seats import includes, recount_lead
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, TRIGGER_HOOKS, Event
@@ -12,9 +12,8 @@ from kotsim.engine.tokyo import close_bay_if_due, set_place
 from kotsim.engine.triggers import fire
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import clockwise, members
-from kotsim.vocabulary import Action, Place, Trigger
+from kotsim.vocabulary import Place, Trigger
 
-_TOKEN_ATTACKS = 1 << Action.POISON_ATTACK | 1 << Action.SHRINK_ATTACK
 _WOUND_TRIGGERS = (1 << Trigger.WOUND | 1 << Trigger.WOUNDED) << TRIGGER_HOOKS
 
 
@@ -46,7 +45,7 @@ def run_batch(game: Game, victims: int, attacked: int, cause: int) -> int:
         tell(game, Event.WOUND, seat, victim.hit, 0)
     table.wounded_by_active |= wounded * (cause == table.active)
 
-    if fallen | table.hooks & _WOUND_TRIGGERS | table.monsters[table.active].hooks & _TOKEN_ATTACKS:
+    if fallen | table.hooks & _WOUND_TRIGGERS | table.monsters[table.active].hooks & TOKEN_ATTACKS:
         _follow_wounds(game, wounded, fallen, attacked, cause)
     return wounded
 
@@ -54,8 +53,8 @@ def run_batch(game: Game, victims: int, attacked: int, cause: int) -> int:
 @rare_kernel
 def _follow_wounds(game: Game, wounded: int, fallen: int, attacked: int, cause: int) -> None:
     table = game.table
-    if table.monsters[table.active].hooks & _TOKEN_ATTACKS:
-        _give_attack_tokens(game, wounded & attacked)  # D7
+    if table.monsters[table.active].hooks & TOKEN_ATTACKS:
+        give_attack_tokens(game, wounded & attacked)  # D7
     if fallen:
         _revive_or_eliminate(game, fallen)  # D8
     if table.hooks & _WOUND_TRIGGERS:
@@ -65,35 +64,26 @@ def _follow_wounds(game: Game, wounded: int, fallen: int, attacked: int, cause: 
         close_bay_if_due(game)  # D10
 
 
-@kernel
-def _give_attack_tokens(game: Game, seats: int) -> None:
-    """R25."""
-    table = game.table
-    amounts = table.monsters[table.active].amounts
-    for seat in members(seats):
-        give_tokens(game, table.monsters[seat], amounts[Action.POISON_ATTACK], amounts[Action.SHRINK_ATTACK])
-
-
 @rare_kernel
 def _revive_or_eliminate(game: Game, fallen: int) -> None:
     table = game.table
-    revived = 0
-    for seat in members(fallen):  # noted first, since one monster's discards can blank another's copy
-        if has(table.monsters[seat], Action.REVIVE):
-            note_use(game, effect_with(table, table.monsters[seat], Action.REVIVE))
-            revived |= 1 << seat
+    revived = claim_revivals(game, fallen)
     for seat in clockwise(fallen, table.active + 1):
-        monster = table.monsters[seat]
-        tell(game, Event.REVIVE if includes(revived, seat) else Event.ELIMINATE, seat, 0, 0)
-        discard_all(game, monster)
-        if includes(revived, seat):  # R34
-            set_place(table, monster, Place.OUTSIDE)
-            monster.health, monster.points = table.rules.health, 0
-        else:  # R10
-            set_place(table, monster, Place.ELIMINATED)
-            monster.energy = monster.poison = monster.shrink = monster.extra_turns = 0
-            monster.story.eliminated_on = table.turn
+        if includes(revived, seat):
+            revive(game, table.monsters[seat])
+        else:
+            _eliminate(game, table.monsters[seat])
     recount_lead(table)
+
+
+@kernel
+def _eliminate(game: Game, monster: Monster) -> None:
+    """R10."""
+    tell(game, Event.ELIMINATE, monster.seat, 0, 0)
+    discard_all(game, monster)
+    set_place(game.table, monster, Place.ELIMINATED)
+    monster.energy = monster.poison = monster.shrink = monster.extra_turns = 0
+    monster.story.eliminated_on = game.table.turn
 
 
 @kernel

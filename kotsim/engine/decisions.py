@@ -18,7 +18,8 @@ def _ask(game: Game, monster: Monster, decision: int) -> int:
 
 
 @rare_kernel
-def _refuse(game: Game, monster: Monster, decision: int, answer: int) -> None:
+def refuse(game: Game, monster: Monster, decision: int, answer: int) -> None:
+    """Note the first illegal answer, and pause play at the next step."""
     fault, table = game.fault, game.table
     if not fault.happened:
         fault.happened = True
@@ -31,7 +32,7 @@ def _refuse(game: Game, monster: Monster, decision: int, answer: int) -> None:
 def ask_keep(game: Game, monster: Monster) -> int:
     kept = _ask(game, monster, Decision.KEEP)
     if not contains(game.table.dice, kept):
-        _refuse(game, monster, Decision.KEEP, kept)
+        refuse(game, monster, Decision.KEEP, kept)
         return game.table.dice
     tell(game, Event.KEEP, monster.seat, kept, 0)
     return kept
@@ -41,7 +42,7 @@ def ask_keep(game: Game, monster: Monster) -> int:
 def ask_yield(game: Game, monster: Monster) -> bool:
     answer = _ask(game, monster, Decision.YIELDS)
     if answer < 0 or answer > 1:
-        _refuse(game, monster, Decision.YIELDS, answer)
+        refuse(game, monster, Decision.YIELDS, answer)
         return False
     monster.story.yield_chances += 1
     monster.story.yields += answer
@@ -102,7 +103,7 @@ def choose(game: Game, monster: Monster, already_taken: int) -> int:
     if answer == NONE:
         return NONE
     if answer < 0 or answer >= table.option_count:
-        _refuse(game, monster, decision, answer)
+        refuse(game, monster, decision, answer)
         return NONE
     option = table.options[answer]
     monster.energy -= option.price

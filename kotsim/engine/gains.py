@@ -1,12 +1,12 @@
 """The one place each where points, energy, healing and tokens change."""
 
 from kotsim.engine.events import tell
+from kotsim.engine.mechanics.modifiers import with_energy_bonus, with_healing_bonus
 from kotsim.engine.seats import recount_lead
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import Event, Source
 from kotsim.limits import MAX_STOCK
 from kotsim.native.jit import kernel
-from kotsim.vocabulary import Action
 
 
 @kernel
@@ -37,7 +37,7 @@ def change_energy(game: Game, monster: Monster, change: int) -> None:
 @kernel
 def gain_energy(game: Game, monster: Monster, amount: int) -> None:
     """One gain (R39)."""
-    gained = min(amount + (amount > 0) * monster.amounts[Action.ENERGY_BONUS], MAX_STOCK - monster.energy)
+    gained = min(with_energy_bonus(monster, amount), MAX_STOCK - monster.energy)
     monster.energy += gained
     tell(game, Event.ENERGY, monster.seat, gained, 0)
 
@@ -45,8 +45,7 @@ def gain_energy(game: Game, monster: Monster, amount: int) -> None:
 @kernel
 def heal(game: Game, monster: Monster, amount: int) -> None:
     """One healing (R36)."""
-    amount += (amount > 0) * monster.amounts[Action.HEALING_BONUS]
-    healed = min(amount, monster.max_health - monster.health)
+    healed = min(with_healing_bonus(monster, amount), monster.max_health - monster.health)
     monster.health += healed
     tell(game, Event.HEAL, monster.seat, healed, 0)
 

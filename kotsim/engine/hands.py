@@ -10,8 +10,10 @@ FACES = len(Face)
 FACE_BITS = 4
 FACE_MASK = 0xF
 ONE_OF_EACH = 0x111111
-_BYTE_FLAGS = 0x101010_101010
 _EVEN, _ODD, _ODD_SHIFT = 0x0F0F0F, 0xF0F0F0, 20
+"""The counts of every other face, and how far `_spread` moves the odd ones."""
+_BYTE_FLAGS = 0x101010_101010
+"""A bit above each spread count. It survives a subtraction only where nothing is borrowed."""
 
 
 @kernel
@@ -73,7 +75,7 @@ def _spread_shortfall(wanted: int, hand: int) -> int:
 
 @kernel
 def shortfall(wanted: int, hand: int) -> int:
-    """Return how many of some dice a hand lacks."""
+    """Return how many of some dice a hand lacks. The product adds all six bytes up in the last."""
     return _spread_shortfall(wanted, hand) * (_BYTE_FLAGS >> FACE_BITS) >> 8 * (FACES - 1) & FACE_MASK
 
 

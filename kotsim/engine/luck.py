@@ -14,12 +14,13 @@ from kotsim.engine.terms import Event
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import call, may_be_watched
 
-# The increment and multipliers of SplitMix64.
+# The increment and multipliers of SplitMix64, whose shifts are in `mix`.
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _FIRST = np.uint64(0xBF58476D1CE4E5B9)
 _SECOND = np.uint64(0x94D049BB133111EB)
 
-_STREAM_SHIFT = 56
+_STREAM_SHIFT, _SEAT_SHIFT, _TURN_SHIFT = 56, 48, 32
+"""A counter has a field for each, so no two draws of a game share one."""
 LOW_32 = 0xFFFFFFFF
 _DICE_PER_DRAW = 2 * DICE_PER_LOOKUP
 _DRAWS_PER_ROLL = 4  # enough for the largest hand
@@ -61,7 +62,7 @@ def set_luck(game: Game, key: int) -> None:
 @kernel
 def seat_counter(monster: Monster, counter: int) -> int:
     """Return the place in a stream of a monster's draw number `counter` since its last turn began."""
-    return monster.seat << 48 | monster.turns << 32 | counter
+    return monster.seat << _SEAT_SHIFT | monster.turns << _TURN_SHIFT | counter
 
 
 @kernel

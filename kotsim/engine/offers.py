@@ -1,8 +1,8 @@
 """Listing what a monster can afford, and asking it to choose."""
 
-from kotsim.engine.conditions import price_of
 from kotsim.engine.decisions import add_option, add_option_if, choose
 from kotsim.engine.events import cut_loop, note_affordable
+from kotsim.engine.mechanics.modifiers import price_of
 from kotsim.engine.state import Game, Monster, Option, Table
 from kotsim.engine.terms import NONE, Move
 from kotsim.limits import MAX_AMOUNT, MAX_PURCHASES

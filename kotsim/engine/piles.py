@@ -10,16 +10,17 @@ from kotsim.engine.events import note_seen, tell
 from kotsim.engine.luck import Stream, stream_bits
 from kotsim.engine.state import Game, Table
 from kotsim.engine.terms import NONE, Event
-from kotsim.limits import MAX_AMOUNT
+from kotsim.limits import MAX_AMOUNT, MAX_CARDS
 from kotsim.native.jit import kernel
 from kotsim.native.machine import BYTE_LANES
 
 NOT_IN_PILE = 2**31 - 1
+"""A rank above every other."""
 _NOT_FOR_SALE = MAX_AMOUNT + 1
-INDEX_BITS = 8
+INDEX_BITS = MAX_CARDS.bit_length()
 _INDEX_MASK = (1 << INDEX_BITS) - 1
 
-# The multipliers of MurmurHash3's finaliser. In 32 bits, LLVM ranks eight cards at once.
+# The multipliers of MurmurHash3's finaliser, whose shifts are in `_rank`. In 32 bits, LLVM ranks eight cards at once.
 _FIRST = np.uint32(0x85EBCA6B)
 _SECOND = np.uint32(0xC2B2AE35)
 

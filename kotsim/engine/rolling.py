@@ -5,24 +5,17 @@ from kotsim.engine.events import tell
 from kotsim.engine.hands import size
 from kotsim.engine.luck import Stream, roll_dice, turn_key
 from kotsim.engine.mechanics.extra_rolls import ROLL_ABILITIES, use_roll_abilities
-from kotsim.engine.state import Game, Monster, Table
+from kotsim.engine.mechanics.modifiers import dice_for, rolls_for
+from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import Event
-from kotsim.limits import MAX_DICE
-from kotsim.native.jit import inline_kernel, kernel
-from kotsim.vocabulary import Action
-
-
-@kernel
-def dice_for(table: Table, monster: Monster, penalty: int) -> int:
-    """R2."""
-    return max(0, min(table.rules.dice + monster.amounts[Action.EXTRA_DICE] - monster.shrink - penalty, MAX_DICE))
+from kotsim.native.jit import inline_kernel
 
 
 @inline_kernel
 def roll(game: Game, me: Monster) -> None:
     table = game.table
     dice = dice_for(table, me, table.dice_penalty)
-    table.rolls_left = table.rules.rolls + me.amounts[Action.EXTRA_ROLLS]
+    table.rolls_left = rolls_for(table, me)
     kept, rolls, key = 0, 0, turn_key(game, Stream.ROLLS, me)
     while True:
         thrown = roll_dice(game, key, rolls, dice - size(kept))

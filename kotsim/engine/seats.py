@@ -6,6 +6,7 @@ from kotsim.native.machine import bit_count, highest_member, lowest_member, memb
 from kotsim.vocabulary import Place
 
 BAY_OPEN_FROM = 5
+"""Living monsters (R7)."""
 
 
 @kernel

@@ -26,8 +26,10 @@ MAX_DECK_EFFECTS = MAX_CARDS * MAX_EFFECTS
 MAX_OPTIONS = 1024
 """Far more than a printed deck offers. Should hundreds of owned abilities exceed it, the last go unlisted."""
 DICE_PER_LOOKUP = 3
+"""A table of more would not stay in the cache."""
 HAND_TABLE_WIDTH = 3 * DICE_PER_LOOKUP + 1
 NUMBER_BITS = 12
+"""The low part of a hand, which counts its 1s, 2s and 3s."""
 
 
 class Rules(Record):

@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 
+from kotsim.limits import MAX_PLAYERS
 from kotsim.vocabulary import Action
 
 NONE = -1
@@ -17,6 +18,11 @@ class Step(IntEnum):
     START = 0  # before T1
     ROLL = 1  # before T2
     BUY = 2  # before each decision of T11
+
+
+EVERY_SEAT = (1 << MAX_PLAYERS) - 1
+PAUSE_AT_START, PAUSE_AT_ROLL, PAUSE_AT_BUY = (1 << step * MAX_PLAYERS for step in Step)
+"""For `Game.pauses`. Multiply one by the set of seats in whose turns play is to pause there."""
 
 
 class Decision(IntEnum):

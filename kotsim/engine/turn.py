@@ -1,7 +1,6 @@
 """The turn, as docs/rules.md numbers its steps, and the loop that plays turns until the game ends."""
 
 from kotsim.engine.attack import attack
-from kotsim.engine.conditions import smash_total
 from kotsim.engine.damage import aim_hit, run_batch
 from kotsim.engine.effects import resolve, trigger
 from kotsim.engine.events import note_final_dice, tell
@@ -12,6 +11,7 @@ from kotsim.engine.mechanics.batteries import drain_batteries
 from kotsim.engine.mechanics.copying import offer_new_targets
 from kotsim.engine.mechanics.die_setting import DICE_CHANGERS, change_dice
 from kotsim.engine.mechanics.hearts import share_out_hearts
+from kotsim.engine.mechanics.modifiers import smash_total
 from kotsim.engine.mechanics.probing import opponents_probe
 from kotsim.engine.mechanics.repeating import note_earned_repeat
 from kotsim.engine.mechanics.selling import offer_sales
@@ -23,11 +23,10 @@ from kotsim.engine.state import Game, Monster
 from kotsim.engine.succession import ends_game, open_turn, pass_the_dice
 from kotsim.engine.terms import NONE, Event, Source, Step
 from kotsim.engine.tokyo import enter, free_place, may_enter, pay_for_tokyo
+from kotsim.limits import MAX_PLAYERS
 from kotsim.native.jit import entry, inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import never_watched
 from kotsim.vocabulary import Action, Face, Place, Trigger
-
-PAUSE_BITS_PER_STEP = 8
 
 
 @entry
@@ -152,4 +151,4 @@ def _pauses_at(game: Game, step: int) -> bool:
     """Arrive at a step, and say whether to pause there."""
     game.hidden.step = step
     tell(game, Event.SETTLED, game.table.active, step, 0)
-    return game.pauses != 0 and game.pauses >> step * PAUSE_BITS_PER_STEP + game.table.active & 1 != 0
+    return game.pauses != 0 and game.pauses >> step * MAX_PLAYERS + game.table.active & 1 != 0

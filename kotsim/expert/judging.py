@@ -1,12 +1,12 @@
 """From a sketch to a monster's chance of winning."""
 
 from kotsim.bots.card_worth import card_worth
-from kotsim.bots.mind import Mind
+from kotsim.bots.mind import Mind, mind_among, mind_at
 from kotsim.bots.stakes import turns_left, unspent_energy_worth
-from kotsim.engine.conditions import price_of
+from kotsim.engine.mechanics.modifiers import price_of
 from kotsim.engine.seats import includes
 from kotsim.engine.state import Monster, Table
-from kotsim.engine.terms import NONE, TRIGGER_HOOKS
+from kotsim.engine.terms import NONE
 from kotsim.expert import memory
 from kotsim.expert.memory import Expert, Features, Network, Sketch
 from kotsim.expert.vectors import WIDTH, Vector, add_ungated, rectified_dot
@@ -15,7 +15,7 @@ from kotsim.native.jit import inline_kernel, kernel
 from kotsim.native.machine import bit_count, clockwise, larger, members, record_at, smaller
 from kotsim.vocabulary import FIRST_MECHANIC
 
-_MECHANICS = (1 << TRIGGER_HOOKS) - (1 << FIRST_MECHANIC)
+_MECHANICS = (1 << memory.KNOWN_MECHANICS) - 1 << FIRST_MECHANIC
 _USUAL_TURNS = 4.0
 """Own turns over which a card's income is counted."""
 _WORTH_PER_UNIT = 10.0
@@ -27,13 +27,12 @@ _SUREST = 12.0
 _SQUARINGS = 5
 """exp(x) is taken as (1 + x / 32) ** 32."""
 
-network_at, _mind_at = record_at(Network), record_at(Mind)
+network_at = record_at(Network)
 
 
 @kernel
 def mind_for(expert: Expert, living: int) -> Mind:
-    mind = _mind_at(expert.mind)
-    return _mind_at(mind.duel) if bit_count(living) <= 2 else mind
+    return mind_among(mind_at(expert.mind), living)
 
 
 @inline_kernel

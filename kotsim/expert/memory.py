@@ -17,7 +17,9 @@ ENERGY_ROWS = POINT_ROWS + 2 * DISTANCES
 NO_MARKET_ROW, POISON_ROW, SHRINK_ROW, BARGAIN_ROW, INCOME_ROW, MECHANIC_ROWS = range(
     ENERGY_ROWS + ENERGIES, ENERGY_ROWS + ENERGIES + 6
 )
-OUTPUT_ROW = MECHANIC_ROWS + len(Action) - int(FIRST_MECHANIC)
+KNOWN_MECHANICS = Action.COPY_CARD + 1 - FIRST_MECHANIC
+"""Stored networks have a row for each of these. A later mechanic counts by its income alone, so they still fit."""
+OUTPUT_ROW = MECHANIC_ROWS + KNOWN_MECHANICS
 BLOCK_ROWS = OUTPUT_ROW + 1
 BLOCKS = sum(range(2, MAX_PLAYERS + 1))
 """One for each number of living monsters and each place in their order of play."""

@@ -1,8 +1,9 @@
 """Keeping dice: judge the position after every final hand, then find the keep with the best chance, exactly."""
 
-from kotsim.engine.conditions import attack_targets, dice_quantity, monster_quantity, smash_total
+from kotsim.engine.conditions import dice_quantity, monster_quantity
 from kotsim.engine.hands import FACES, count, number_points, size
 from kotsim.engine.lookahead import average_throws, copy_worths, take_best_parts
+from kotsim.engine.mechanics.modifiers import attack_targets, smash_total, with_energy_bonus, with_healing_bonus
 from kotsim.engine.seats import in_tokyo, includes
 from kotsim.engine.state import NUMBER_BITS, Effect, Monster, Table
 from kotsim.engine.terms import NONE, TRIGGER_HOOKS
@@ -84,9 +85,9 @@ def _judge_symbols(table: Table, me: Monster, expert: Expert, after: Aftermath, 
     hearts, energy = count(hand, Face.HEART) * (not in_tokyo(me)), count(hand, Face.ENERGY)
     poison = max(0, me.poison - hearts)
     hearts -= me.poison - poison
-    health = min(me.health + hearts + (hearts > 0) * me.amounts[Action.HEALING_BONUS], me.max_health)
+    health = min(me.health + with_healing_bonus(me, hearts), me.max_health)
     shrink = max(0, me.shrink - max(0, hearts - (me.max_health - me.health)))
-    energy += me.energy + (energy > 0) * me.amounts[Action.ENERGY_BONUS]
+    energy = me.energy + with_energy_bonus(me, energy)
     if not after.is_decided:
         sums, block = expert.own_sums, after.block
         add_row(expert, sums, after.sums, block + health_row(expert, after.in_tokyo, health), 1)

@@ -20,6 +20,7 @@ DECISIONS = decisions.keep, decisions.yields, decisions.shop, decisions.use
 HELPERS = heuristic.shop, heuristic.use
 """The entries that the decisions call."""
 STORED_AS = "<f2"
+"""Half precision, little-endian."""
 _USUAL_EXTRA_HEALTH = 2
 """What a card may add to the most health, and so must still have rows of its own."""
 

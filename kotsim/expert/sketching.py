@@ -3,7 +3,8 @@
 from kotsim.bots.side_effects import trigger_points
 from kotsim.bots.stakes import hit_after_armor
 from kotsim.bots.sure_buys import fee_to_survive
-from kotsim.engine.conditions import amount_for, attack_targets, holds, targets_of
+from kotsim.engine.conditions import amount_for, holds, targets_of
+from kotsim.engine.mechanics.modifiers import attack_targets
 from kotsim.engine.powers import has
 from kotsim.engine.seats import BAY_OPEN_FROM, first_from, includes, neighbours
 from kotsim.engine.state import Monster, Table

@@ -14,6 +14,8 @@ from kotsim.native.linking import WATCH_FLAG
 from kotsim.native.records import Int8, R, Record
 
 BYTE_LANES = 16
+_RING = 8
+"""`clockwise` goes round so many seats: a power of two, which wraps by a mask."""
 
 _WORD = ir.IntType(64)
 _BYTES = ir.IntType(8).as_pointer()
@@ -176,8 +178,9 @@ def members(bits: int) -> Iterable[int]:
 def _clockwise(_context: Any, _seats: Any, _first: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         seats, first = values
-        twice = builder.or_(seats, builder.shl(seats, _WORD(8)))
-        return _bit_iterator(context, builder, builder.and_(builder.lshr(twice, first), _WORD(0xFF)), first, 7)
+        twice = builder.or_(seats, builder.shl(seats, _WORD(_RING)))
+        turned = builder.and_(builder.lshr(twice, first), _WORD((1 << _RING) - 1))
+        return _bit_iterator(context, builder, turned, first, _RING - 1)
 
     return _BitIterator()(types.int64, types.int64), emit
 

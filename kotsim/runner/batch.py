@@ -18,6 +18,7 @@ from kotsim.vocabulary import Ending
 BATCH_GAMES = 1024
 """Compiled code cannot be interrupted, so it returns to Python after this many games."""
 _BATCH_PURCHASES = 2 * MAX_PURCHASES
+"""A batch ends early should the next game's purchases not be sure to fit."""
 _DECISIONS = len(Decision)
 
 
@@ -86,13 +87,17 @@ class Rows(Record):
 
 
 @kernel
+def copy_player(target: Player, source: Player) -> None:
+    target.mind = source.mind
+    for decision in range(_DECISIONS):
+        target.decisions[decision] = source.decisions[decision]
+
+
+@kernel
 def seat_strategies(game: Game, lineup: Lineup, index: int) -> None:
     seating = lineup.seatings[index % lineup.seating_count]
     for seat in range(game.table.players):
-        player, strategy = game.players[seat], lineup.strategies[seating[seat]]
-        player.mind = strategy.mind
-        for decision in range(_DECISIONS):
-            player.decisions[decision] = strategy.decisions[decision]
+        copy_player(game.players[seat], lineup.strategies[seating[seat]])
 
 
 @kernel

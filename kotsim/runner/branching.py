@@ -7,26 +7,22 @@ from enum import IntEnum
 from typing import Annotated
 
 from kotsim.engine.branch import copy_position
-from kotsim.engine.conditions import price_of
 from kotsim.engine.gains import change_energy, gain_points
 from kotsim.engine.luck import Stream, below, stream_bits
 from kotsim.engine.market import finish_shop_move
+from kotsim.engine.mechanics.modifiers import price_of
 from kotsim.engine.piles import add_to_discards, turn_up
 from kotsim.engine.purchases import receive_card
-from kotsim.engine.seats import includes, is_alive
+from kotsim.engine.seats import is_alive
 from kotsim.engine.state import Game, Monster
-from kotsim.engine.terms import NONE, Source, Step
-from kotsim.engine.turn import PAUSE_BITS_PER_STEP
-from kotsim.limits import MAX_CARDS, MAX_PURCHASES, MAX_TRIAL_PRICES, WHOLE_WIN
+from kotsim.engine.terms import NONE, PAUSE_AT_BUY, PAUSE_AT_START, Source, Step
+from kotsim.limits import MAX_CARDS, MAX_PURCHASES, MAX_TRIAL_PRICES
 from kotsim.native.jit import entry, kernel
-from kotsim.native.machine import bit_count, call, record_at
+from kotsim.native.machine import call, record_at
 from kotsim.native.records import Flag, Int8, Int16, Int32, Int64, Record
 from kotsim.runner.batch import Lineup, Rows, begin, record_game, seat_strategies
+from kotsim.runner.sums import win_of
 from kotsim.vocabulary import Action
-
-_BATCH_GAMES = 128
-_GAME_ROWS = MAX_CARDS * MAX_TRIAL_PRICES + 3
-_BATCH_ROWS = 8 * _GAME_ROWS
 
 
 class Subject(IntEnum):
@@ -35,6 +31,14 @@ class Subject(IntEnum):
     ENERGY = MAX_CARDS
     POINT = MAX_CARDS + 1
     HEALTH = MAX_CARDS + 2
+
+
+_BATCH_GAMES = 128
+"""Fewer than in a plain batch, since each is played many times over."""
+_GAME_ROWS = MAX_CARDS * MAX_TRIAL_PRICES + len(Subject)
+"""The most that one trunk game can add."""
+_BATCH_ROWS = 8 * _GAME_ROWS
+"""A batch ends early should the next game's rows not fit."""
 
 
 class Trial(Record):
@@ -89,8 +93,7 @@ def _play_out(lab: Lab) -> int:
     twin = _game_at(lab.twin)
     call(_lineup_at(lab.twin_lineup).play, twin)
     lab.loops_cut += twin.hidden.loops_cut
-    winners = twin.table.winners
-    return WHOLE_WIN // bit_count(winners) if includes(winners, lab.focus) else 0
+    return win_of(twin.table.winners, lab.focus)
 
 
 @kernel
@@ -149,9 +152,8 @@ def _try_prices(trunk: Game, lab: Lab, slot: int, design: int) -> None:
         bought = spent_all if left <= 0 and spent_all != NONE else _buy(trunk, lab, slot, max(left, 0))
         used = counts.used > uses
         spent_all = bought if left <= 0 else spent_all
-        _add_branch(
-            trunk, lab, design, price, bought, _pass(trunk, lab, slot, -left) if left < 0 else passed
-        ).used = used
+        without = _pass(trunk, lab, slot, -left) if left < 0 else passed
+        _add_branch(trunk, lab, design, price, bought, without).used = used
 
 
 @kernel
@@ -202,7 +204,7 @@ def _play_trunk(trunk: Game, lineup: Lineup, lab: Lab) -> None:
     # Drawn without regard to how long the game will be, which would be to peek at its future.
     turns_before_gifts = below(bits >> 32, table.rules.points_to_win)
     me, first_branch = table.monsters[lab.focus], lab.branch_count
-    trunk.pauses = (1 << Step.START * PAUSE_BITS_PER_STEP | 1 << Step.BUY * PAUSE_BITS_PER_STEP) << lab.focus
+    trunk.pauses = (1 << lab.focus) * (PAUSE_AT_START | PAUSE_AT_BUY)
     while not (table.over or trunk.fault.happened or twin.fault.happened):
         if table.active == lab.focus and is_alive(me):
             if trunk.hidden.step == Step.BUY:

@@ -8,19 +8,19 @@ from typing import Annotated
 
 from kotsim.engine.branch import copy_position
 from kotsim.engine.luck import game_key, set_luck
+from kotsim.engine.mechanics.modifiers import dice_for
 from kotsim.engine.piles import NOT_IN_PILE, shuffle_deck, turn_up
-from kotsim.engine.rolling import dice_for
 from kotsim.engine.state import Game, Monster, Player, Table
 from kotsim.engine.terms import NONE, Decision, Moment
 from kotsim.native.jit import entry, kernel
 from kotsim.native.machine import call
 from kotsim.native.records import Flag, Int8, Int32, Int64, Record
-from kotsim.runner.batch import Lineup, seat_strategies
+from kotsim.runner.batch import Lineup, copy_player, seat_strategies
 
 BATCH_PLAYOUTS = 512
+"""Compiled code cannot be interrupted, so it returns to Python after this many."""
 OWN_CHOICE = -2
 """In place of a keep or a move: the strategy does as it likes."""
-_DECISIONS = len(Decision)
 
 
 class Playouts(Record):
@@ -103,20 +103,13 @@ def _deal_unseen(game: Game, start: Game, market_size: int) -> None:
     game.hidden.fresh_slots = 0
 
 
-@kernel
-def _copy_player(target: Player, source: Player) -> None:
-    target.mind = source.mind
-    for decision in range(_DECISIONS):
-        target.decisions[decision] = source.decisions[decision]
-
-
 @entry
 def play_out(game: Game, start: Game, lineup: Lineup, playouts: Playouts, first: int, count: int) -> int:
     """Play from `start` in `game`, and return how many playouts ended without a fault. An index fixes the luck."""
     seat_strategies(game, lineup, 0)
     if playouts.has_dice:
-        _copy_player(playouts.own, game.players[start.table.active])
-        _copy_player(game.players[start.table.active], playouts.stand_in)
+        copy_player(playouts.own, game.players[start.table.active])
+        copy_player(game.players[start.table.active], playouts.stand_in)
     playouts.turn = start.table.turn
     for index in range(count):
         copy_position(game, start)

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 
-from kotsim.engine.terms import Decision, Step
-from kotsim.engine.turn import PAUSE_BITS_PER_STEP, play
+from kotsim.engine.terms import EVERY_SEAT, PAUSE_AT_START, Decision
+from kotsim.engine.turn import play
 from kotsim.game_setup import new_game
 from kotsim.replay.callbacks import callback, observing
 from kotsim.runner.compile import compile_entries
@@ -16,7 +16,7 @@ from kotsim.study.messages import Where
 from kotsim.study.model import every_copy
 from kotsim.study.scenario import Scenario
 
-_BETWEEN_TURNS = (1 << PAUSE_BITS_PER_STEP) - 1 << Step.START * PAUSE_BITS_PER_STEP
+_BETWEEN_TURNS = EVERY_SEAT * PAUSE_AT_START
 
 Observer = Callable[[int, int, int, int], None]
 """Is told each `Event`, with its seat and its two numbers."""

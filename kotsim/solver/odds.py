@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from kotsim.lattice import Integers, Reals, hands_up_to, lattice
+from kotsim.lattice import Integers, Reals, hands_up_to, lattice, number_score
 from kotsim.solver.keeping import keep_worths, roll_chances
 from kotsim.study.dice import read_faces
 from kotsim.study.messages import Where, unknown
 from kotsim.study.model import Rules
 from kotsim.study.values import word
-from kotsim.vocabulary import Face
+from kotsim.vocabulary import NUMBERS, Face
 
 _GOAL = Where.option("GOAL")
 _TIE_DIGITS = 12
+"""Keeps whose worths agree to so many digits are equally good."""
 _KEEPS_LISTED = 5
 
 
@@ -30,9 +31,7 @@ class Goal:
 
 
 def _points(counts: Integers, rules: Rules) -> Any:
-    numbers = counts[:, : Face.HEART]
-    triple = 1 if rules.triple_score == "flat" else np.arange(1, 4)
-    return np.where(numbers >= 3, triple + numbers - 3, 0).sum(axis=1)
+    return number_score(np.arange(NUMBERS), counts[:, :NUMBERS], rules.triple_score == "flat").sum(axis=1)
 
 
 def _counting(face: Face, meaning: str) -> Goal:

@@ -33,7 +33,7 @@ def solved_duel(rules: Rules) -> Duel:
     values = by_position(rules, duel.values)
     if load(rules, "", [values]):
         return duel
-    values[:] = 0.5
+    values[:] = 0.5  # a first guess
     for leader in reversed(range(rules.points_to_win)):
         for trailer in reversed(range(leader + 1)):
             if not perfect.solve_score(duel, leader, trailer):

@@ -4,8 +4,7 @@ from typing import Annotated
 
 from kotsim.engine.seats import includes, is_alive
 from kotsim.engine.state import Game
-from kotsim.engine.terms import NONE, Step
-from kotsim.engine.turn import PAUSE_BITS_PER_STEP
+from kotsim.engine.terms import EVERY_SEAT, NONE, PAUSE_AT_BUY, PAUSE_AT_START, Step
 from kotsim.expert.judging import add_up, best_bargain, list_features, look_at_market, network_at, output, winners_of
 from kotsim.expert.memory import Expert, Features
 from kotsim.expert.sketching import draw
@@ -20,7 +19,6 @@ _MOST_STEPS = 1024
 """A longer game teaches nothing, since its end is not recorded."""
 _TRACE = 0.7
 """TD's lambda: how much of a position's target is the next one's target, and not its estimate."""
-_EVERY_SEAT = (1 << MAX_PLAYERS) - 1
 
 
 class Lesson(Record):
@@ -74,9 +72,9 @@ def _learn_position(expert: Expert, lesson: Lesson, features: Features) -> None:
 def learn(game: Game, lineup: Lineup, expert: Expert, lesson: Lesson, first: int, end: int) -> int:
     """Play and learn from some games, and return how many were played before any fault."""
     table = game.table
-    game.pauses = _EVERY_SEAT << Step.START * PAUSE_BITS_PER_STEP
+    game.pauses = EVERY_SEAT * PAUSE_AT_START
     if table.card_count:
-        game.pauses |= _EVERY_SEAT << Step.BUY * PAUSE_BITS_PER_STEP
+        game.pauses |= EVERY_SEAT * PAUSE_AT_BUY
     for index in range(first, end):
         begin(game, lineup, index)
         lesson.steps = 0

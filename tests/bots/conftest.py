@@ -4,8 +4,8 @@ import pytest
 from playing import new_match
 
 from kotsim.engine.hands import hand_of
-from kotsim.engine.terms import Step
-from kotsim.engine.turn import PAUSE_BITS_PER_STEP, play
+from kotsim.engine.terms import EVERY_SEAT, PAUSE_AT_START
+from kotsim.engine.turn import play
 from kotsim.native.records import address
 from kotsim.replay.callbacks import callback
 from kotsim.scenario.player import ScenarioPlayer
@@ -38,7 +38,7 @@ def turn(tmp_path):
         def throw(_event, count):
             return hand_of(FACES[face] for face in next(rolls, rerolls or "123123" * 2)[:count])
 
-        game.pauses = (1 << PAUSE_BITS_PER_STEP) - 1 << Step.START * PAUSE_BITS_PER_STEP
+        game.pauses = EVERY_SEAT * PAUSE_AT_START
         with callback(game, throw, 2) as game.dice_script:
             load_position(game, scenario)
             play(game)

@@ -6,8 +6,8 @@ import pytest
 from scipy.stats import chisquare
 
 from kotsim.engine.hands import faces_in
-from kotsim.engine.terms import NONE, Decision, Event, Step
-from kotsim.engine.turn import PAUSE_BITS_PER_STEP, play
+from kotsim.engine.terms import NONE, PAUSE_AT_BUY, Decision, Event
+from kotsim.engine.turn import play
 from kotsim.game_setup import new_game
 from kotsim.replay.callbacks import callback, observing
 from kotsim.scenario.position import load_position
@@ -24,7 +24,7 @@ def rolls(tmp_path):
         path.write_text(f'[rules]\n{rules}\n[[monsters]]\nname = "A"\n{a}\n[[monsters]]\nname = "B"\n{b}')
         scenario = load_scenario(path)
         game = new_game(scenario.rules, scenario.cards, 2)
-        game.pauses = 1 << Step.BUY * PAUSE_BITS_PER_STEP
+        game.pauses = PAUSE_AT_BUY
         seen = []
 
         def observer(event, _seat, hand, _b):

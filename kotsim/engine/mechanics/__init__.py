@@ -1,4 +1,4 @@
-"""The mechanics that need code of their own. The rules call each at its timing point, behind a test of its hook.
+"""The code of every mechanic. The rules call it at its timing point, most often behind a test of the owner's hook.
 
-A mechanic that only changes a number, such as EXTRA_DICE or DISCOUNT, is read where the rules work that number out.
+Each file opens with the mechanics that it holds. EXTRA_HEALTH alone is elsewhere: `powers.py` sets the cap.
 """

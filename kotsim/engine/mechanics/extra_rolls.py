@@ -1,6 +1,7 @@
 """PAID_ROLL and CHARGED_ROLL (R16), offered after each roll along with any free rethrows."""
 
 from kotsim.engine.decisions import add_ability, add_paid_abilities, choose, open_options
+from kotsim.engine.mechanics.modifiers import rolls_for
 from kotsim.engine.mechanics.rethrows import add_rethrows, rethrow
 from kotsim.engine.ownership import card_to_spend, discard_card, is_copier
 from kotsim.engine.state import Game, Monster, Table
@@ -22,7 +23,7 @@ def use_roll_abilities(game: Game, me: Monster, rolls: int) -> None:
         if table.rolls_left == 0:
             add_paid_abilities(table, me, Action.PAID_ROLL)
             _add_charged_rolls(table, me)
-        choice = choose(game, me, taken + rolls - table.rules.rolls - me.amounts[Action.EXTRA_ROLLS])
+        choice = choose(game, me, taken + rolls - rolls_for(table, me))
         if choice == NONE:
             return
         option = table.options[choice]

@@ -6,6 +6,7 @@ Each choice is asked of the strategy's own entry, and is priced against perfect 
 from typing import Annotated
 
 from kotsim.engine.deal import deal
+from kotsim.engine.decisions import refuse
 from kotsim.engine.hands import FACES, contains, count
 from kotsim.engine.luck import mix
 from kotsim.engine.seats import recount_lead
@@ -13,7 +14,7 @@ from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import Decision
 from kotsim.engine.tokyo import set_place
 from kotsim.limits import MAX_SOLVED_MOVES, MAX_SOLVED_POSITIONS
-from kotsim.native.jit import entry, kernel, rare_kernel
+from kotsim.native.jit import entry, kernel
 from kotsim.native.machine import call, larger
 from kotsim.native.records import Int32, Int64, Real, Record
 from kotsim.solver.compiled.duel import (
@@ -150,14 +151,6 @@ def set_table(game: Game, duel: Duel, flow: Flow, seat: int) -> None:
     table.serial += 1
 
 
-@rare_kernel
-def _refuse(game: Game, monster: Monster, decision: int, answer: int) -> None:
-    fault = game.fault
-    if not fault.happened:
-        fault.happened, fault.seat, fault.decision = True, monster.seat, decision
-        fault.answer, fault.dice = answer, game.table.dice
-
-
 @kernel
 def _ask(game: Game, flow: Flow, monster: Monster, decision: int) -> int:
     player = game.players[monster.seat]
@@ -183,7 +176,7 @@ def _follow_dice(game: Game, duel: Duel, flow: Flow, me: Monster) -> float:
             table.dice = duel.lattice.hands[hand]
             dice = _ask(game, flow, me, Decision.KEEP)
             if not contains(table.dice, dice):
-                _refuse(game, me, Decision.KEEP, dice)
+                refuse(game, me, Decision.KEEP, dice)
                 dice = table.dice
             if dice == table.dice:
                 flow.final[hand] += chance
@@ -229,5 +222,5 @@ def rival_yields(game: Game, duel: Duel, flow: Flow, seat: int, dice: int) -> bo
     table.serial += 1
     answer = _ask(game, flow, rival, Decision.YIELDS)
     if answer < 0 or answer > 1:
-        _refuse(game, rival, Decision.YIELDS, answer)
+        refuse(game, rival, Decision.YIELDS, answer)
     return answer == 1
