@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from kotsim.advice.options import Option
-from kotsim.analysis.counts import Integers
+from kotsim.analysis.deals import Integers
 from kotsim.engine.hands import faces_in, hand_of
 from kotsim.engine.terms import NONE, Move
 from kotsim.engine.turn import play_unwatched

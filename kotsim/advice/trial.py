@@ -5,8 +5,7 @@ from typing import Any
 
 from kotsim.advice.board import Board
 from kotsim.advice.options import Option, keeps, purchases
-from kotsim.analysis.counts import Integers
-from kotsim.analysis.deals import Moments, signs
+from kotsim.analysis.deals import Integers, Moments, signs
 from kotsim.analysis.intervals import Estimate
 from kotsim.analysis.paired import Paired
 from kotsim.limits import WHOLE_WIN

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from kotsim.analysis.frames import Columns, Frames, estimate_columns
+from kotsim.analysis.frames import Columns, Frames, bounded_columns, estimate_columns
 
 
 @dataclass(frozen=True)
@@ -15,11 +15,7 @@ class CardValues(Frames):
     exchange: pl.DataFrame
 
 
-def _bounded(name: str) -> Columns:
-    return {name: float, f"{name}_low": float, f"{name}_high": float}
-
-
-_VALUE = {**estimate_columns("effect"), **_bounded("fair_price"), "beyond": str, "verdict": str}
+_VALUE = {**estimate_columns("effect"), **bounded_columns("fair_price"), "beyond": str, "verdict": str}
 
 COLUMNS: dict[str, Columns] = {
     "tables": {
@@ -29,7 +25,7 @@ COLUMNS: dict[str, Columns] = {
     "cards": {
         **{"card": str, "name": str, "cost": int, **_VALUE, "more_branchings": int},
         **{"too_rare": bool, "depends_on_strategy": bool, "seldom_used": bool},
-        **{**_bounded("take_rate"), **_bounded("use_rate"), "variance_saved": float},
+        **{**bounded_columns("take_rate"), **bounded_columns("use_rate"), "variance_saved": float},
     },
     "splits": {"card": str, "split": str, "group": str, **_VALUE},
     "curves": {"card": str, "price": int, **estimate_columns("gain")},

@@ -7,18 +7,21 @@ from kotsim.analysis.card_frames import COLUMNS, CardValues
 from kotsim.analysis.frames import Row
 from kotsim.analysis.intervals import NO_ESTIMATE, proportion
 from kotsim.analysis.price_curves import branchings_to_settle, fair_price, gain, half_width, variance_saved, verdict
+from kotsim.analysis.tallies import add_up_tallies
 from kotsim.store.parts import StoredRun
 from kotsim.store.tables import BRANCHES, GIFTS
 from kotsim.study.card_scope import FEWEST_FOR_PRECISION, measured_cards, quota, trunk_limit
 from kotsim.study.model import Card, Effect, Study
 from kotsim.vocabulary import FIRST_OPTIONAL, Action, Trigger
 
-SELDOM = 0.25
+_SELDOM = 0.25
 """An ability is seldom used if fewer than this share of its buyers ever use it."""
 _COUNTED_MECHANICS = (Action.REPEAT_TURN, Action.ARMOR, Action.CAMOUFLAGE, Action.REVIVE)
+"""Those that work by themselves, and whose uses the engine counts all the same."""
 
 
 def is_finished(study: Study, printed: Sums) -> bool:
+    """Say whether a card has all the branchings that it needs, given its sums at the printed price."""
     if study.precision:
         return printed.branchings >= FEWEST_FOR_PRECISION and half_width(printed) <= study.precision
     return printed.branchings >= study.branchings
@@ -27,11 +30,10 @@ def is_finished(study: Study, printed: Sums) -> bool:
 def analyse_cards(run: StoredRun) -> CardValues:
     sizes = {}
     for series in run.manifest.series:
-        sums, loops_cut = BranchSums(quota(run.manifest.study)), 0
-        for part in run.parts:
-            if part.players == series.players:
-                sums.add(run.read(part, BRANCHES))
-                loops_cut += int(run.read(part, "tallies").filter(measure="loops_cut")["value"].sum())
+        sums, parts = BranchSums(quota(run.manifest.study)), run.parts_at(series.players)
+        for part in parts:
+            sums.add(run.read(part, BRANCHES))
+        loops_cut = add_up_tallies(run, parts).loops_cut
         sizes[series.players] = _rows(run.manifest.study, sums, series.games, loops_cut)
     return CardValues.of(COLUMNS, sizes)
 
@@ -77,7 +79,7 @@ def _card(study: Study, card: Card, curve: Mapping[int, Sums], splits: list[Row]
     verdicts = {row[-1] for row in splits if row[1] == "strategy"} - {"undecided"}
     taken = proportion(printed.taken, printed.branchings)
     used = proportion(printed.used, printed.branchings) if _has_counted_ability(card) else NO_ESTIMATE
-    flags = not is_finished(study, printed), len(verdicts) > 1, used.high is not None and used.high < SELDOM
+    flags = not is_finished(study, printed), len(verdicts) > 1, used.high is not None and used.high < _SELDOM
     saved = variance_saved([printed]) if curve else None
     return card.id, card.name, card.cost, *value, more, *flags, *taken[:3], *used[:3], saved
 
@@ -89,4 +91,5 @@ def _has_counted_ability(card: Card) -> bool:
 
 
 def is_counted(effect: Effect) -> bool:
+    """Say whether the engine counts an effect's uses."""
     return effect.on is not None or effect.do >= FIRST_OPTIONAL or effect.do in _COUNTED_MECHANICS

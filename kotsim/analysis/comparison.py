@@ -7,8 +7,10 @@ from itertools import groupby
 import polars as pl
 
 from kotsim.analysis.deals import signs
-from kotsim.analysis.frames import Columns, Frames, Row, estimate_columns
+from kotsim.analysis.frames import Columns, Frames, Row, bounded_columns, estimate_columns
 from kotsim.analysis.metrics import Metrics, by_deal, metrics_of
+from kotsim.analysis.played import Played
+from kotsim.analysis.tallies import add_up_tallies
 from kotsim.store.identity import run_identity
 from kotsim.store.parts import Part, StoredRun
 from kotsim.study.model import Study, Variant
@@ -30,7 +32,7 @@ _COLUMNS: dict[str, Columns] = {
     },
     "differences": {
         **{"variant": str, "metric": str},
-        **{name + end: float for name in ("baseline", "value") for end in ("", "_low", "_high")},
+        **{**bounded_columns("baseline"), **bounded_columns("value")},
         **{**estimate_columns("difference"), "verdict": str, "variance_saved": float},
     },
 }
@@ -45,10 +47,10 @@ def analyse_comparison(run: StoredRun) -> Comparison:
     ]
     sizes: dict[int, dict[str, list[Row]]] = {}
     for players in study.players:
-        parts = sorted((part for part in run.parts if part.players == players), key=lambda part: (part.first, part.arm))
+        parts = run.parts_at(players)
         metrics = _add_up(run, parts, players)
         games = sum(part.games for part in parts)
-        loops_cut = sum(run.read(part, "tallies").filter(measure="loops_cut")["value"].item() for part in parts)
+        loops_cut = add_up_tallies(run, parts).loops_cut
         size = games, games // (len(variants) + 1), len(_family(metrics, same)), loops_cut
         sizes[players] = {"tables": [size], "variants": variants, "differences": list(differences(metrics, same))}
     return Comparison.of(_COLUMNS, sizes)
@@ -89,9 +91,9 @@ def _add_up(run: StoredRun, parts: list[Part], players: int) -> dict[str, Metric
     metrics = {variant.name: metrics_of(study, variant, players) for variant in study.variants}
     edited = sorted({card for variant in study.variants for card in variant.edited})
     for _, (baseline, *others) in groupby(parts, lambda part: part.first):
-        before = by_deal(run, baseline, edited)
+        before = by_deal(Played(run, baseline), study.strategies, edited)
         for variant, part in zip(study.variants, others, strict=True):
-            after = by_deal(run, part, variant.edited)
+            after = by_deal(Played(run, part), variant.strategies or study.strategies, variant.edited)
             for metric, paired in metrics[variant.name].items():
                 paired.add(before.get(metric), after.get(metric))
     return metrics

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from math import erfc, sqrt
 from typing import Self
 
-from kotsim.analysis.counts import Integers
-from kotsim.analysis.intervals import Estimate, wilson
+import numpy as np
+from numpy.typing import NDArray
 
-FALSE_ALARMS = 0.05
-"""The most that the chance can be of any wrong verdict in a family of comparisons."""
+from kotsim.analysis.intervals import FALSE_ALARMS, Estimate, mean_of_sums, wilson
+
+Integers = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,14 @@ class Moments:
 
     def __neg__(self) -> "Moments":
         return Moments(self.deals, -self.total, self.squares)
+
+    @property
+    def spread(self) -> float:
+        """The sum of squared deviations from the mean."""
+        return (self.deals * self.squares - self.total**2) / self.deals if self.deals else 0.0
+
+    def mean(self, floor: float) -> Estimate:
+        return mean_of_sums(self.deals, self.total, self.squares, floor)
 
     def rate(self, whole: int, games: int, least: int = 0, most: int | None = None) -> Estimate:
         """Return the mean as a share of `whole`, with Wilson's interval stretched over the values that a deal can give.

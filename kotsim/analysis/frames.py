@@ -28,7 +28,9 @@ class Frames:
         return cls(**{name: frame(name) for name in columns})
 
     def frames(self) -> dict[str, pl.DataFrame]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        """Return the frames that are there, with those that a run may lack last."""
+        names = [field.name for field in sorted(fields(self), key=lambda field: field.default is None)]
+        return {name: frame for name in names if (frame := getattr(self, name)) is not None}
 
     def at(self, players: int) -> Self:
         """Return the rows of one table size."""
@@ -38,3 +40,8 @@ class Frames:
 def estimate_columns(name: str) -> Columns:
     """Return the columns that an `Estimate` fills."""
     return {name: float, "low": float, "high": float, "games": int}
+
+
+def bounded_columns(name: str) -> Columns:
+    """Return the columns of a row's further estimate, whose bounds are named after it."""
+    return {name: float, f"{name}_low": float, f"{name}_high": float}

@@ -1,7 +1,7 @@
 """A run's estimates together with those of its card studies and ladder. docs/formats.md explains each column."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import polars as pl
 
@@ -29,6 +29,8 @@ _BESIDE_CARDS = {
 
 @dataclass(frozen=True)
 class FullResults(Results):
+    """Those of a run that has card studies."""
+
     card_studies: pl.DataFrame
     card_values: pl.DataFrame
     card_splits: pl.DataFrame
@@ -49,17 +51,7 @@ class FullResults(Results):
     def plain(self) -> Results:
         """Return what the plain games alone give."""
         frames = {field.name: getattr(self, field.name) for field in fields(Results)}
-        return Results(**frames | {"cards": self.cards.drop(list(_BESIDE_CARDS))})
-
-
-@dataclass(frozen=True)
-class WithLadder(Results):
-    ladder: pl.DataFrame
-
-
-@dataclass(frozen=True)
-class _FullWithLadder(WithLadder, FullResults):
-    pass
+        return replace(Results(**frames), cards=self.cards.drop(list(_BESIDE_CARDS)), ladder=None)
 
 
 def _of_first(frame: pl.DataFrame, studies: pl.DataFrame) -> pl.DataFrame:
@@ -72,13 +64,11 @@ def _of_first(frame: pl.DataFrame, studies: pl.DataFrame) -> pl.DataFrame:
 def analyse_full(run: StoredRun) -> Results:
     studies = {name: analyse_cards(stored) for name, stored in open_card_studies(run).items()}
     ladder = open_ladder(run)
-    results = combined(analyse_run(run), studies) if studies else analyse_run(run)
-    if not ladder:
-        return results
-    return (_FullWithLadder if studies else WithLadder)(**results.frames(), ladder=analyse_ladder(ladder).ladder)
+    results = _combined(analyse_run(run), studies) if studies else analyse_run(run)
+    return replace(results, ladder=analyse_ladder(ladder).ladder) if ladder else results
 
 
-def combined(results: Results, studies: Mapping[str, CardValues]) -> FullResults:
+def _combined(results: Results, studies: Mapping[str, CardValues]) -> FullResults:
     def stacked(own: str) -> pl.DataFrame:
         return pl.concat(
             values.frames()[own].select("players", pl.lit(name).alias("played_by"), pl.exclude("players"))

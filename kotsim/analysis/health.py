@@ -3,17 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import permutations
-from math import inf, sqrt
-from statistics import NormalDist
+from math import comb, inf, sqrt
 
 from kotsim.analysis.counts import QUARTERS, Counts
 from kotsim.analysis.frames import Columns, Row, estimate_columns
-from kotsim.analysis.habits import ratio
-from kotsim.analysis.intervals import NO_ESTIMATE, Estimate, mean_of_sums, proportion, wilson
+from kotsim.analysis.intervals import NO_ESTIMATE, Estimate, mean_of_sums, proportion, ratio, wilson, z_score
+from kotsim.analysis.tallies import Tallies
 from kotsim.limits import RACE_TURNS, TOKYO_BANDS, WHOLE_WIN
 
-SOURCES = ("dice", "tokyo", "cards")
-_ONE_TAIL = 0.025
+_SOURCES = ("dice", "tokyo", "cards")
+"""By their step in the tally `winners_points`."""
 _STRAGGLERS = 100
 """The race is followed until fewer than one game in this many goes on."""
 
@@ -29,16 +28,15 @@ HEALTH_COLUMNS: dict[str, Columns] = {
 }
 
 
-def health_rows(counts: Counts, players: int) -> dict[str, list[Row]]:
-    quarters = [(quarter or None, *proportion(counts.first_knockouts[quarter], counts.games)) for quarter in QUARTERS]
+def health_rows(counts: Counts, tallies: Tallies, players: int) -> dict[str, list[Row]]:
     return {
         "seat_advantage": [_seat_advantage(counts, players)],
         "knockouts": list(_knockouts(counts)),
-        "first_knockouts": list(quarters),
-        "half_time": [_half_time(counts.series["half_time", 0])],
-        "tokyo": list(_tokyo(counts)),
-        "point_sources": list(_point_sources(counts)),
-        "race": list(_race(counts, players)),
+        "first_knockouts": list(_first_knockouts(counts)),
+        "half_time": [_half_time(tallies.series["half_time", 0])],
+        "tokyo": list(_tokyo(tallies)),
+        "point_sources": list(_point_sources(counts, tallies)),
+        "race": list(_race(tallies, players)),
         "examples": sorted(counts.examples.items()),
     }
 
@@ -51,7 +49,7 @@ def _seat_advantage(counts: Counts, players: int) -> Row:
     """
     games, products = counts.games, counts.win_products
     won = [sum(outcome.won * times for outcome, times in counts.seats[seat].items()) for seat in range(players)]
-    z = NormalDist().inv_cdf(1 - _ONE_TAIL / (players * (players - 1) // 2))
+    z = z_score(comb(players, 2))
     lows, highs = [], []
     for one, other in permutations(range(players), 2):
         squares = (products[one, one] - 2 * products[one, other] + products[other, other]) / WHOLE_WIN**2
@@ -76,6 +74,11 @@ def _knockouts(counts: Counts) -> Iterator[Row]:
     yield "long_wait", *proportion(counts.first_knockouts[1] + counts.first_knockouts[2], counts.games)
 
 
+def _first_knockouts(counts: Counts) -> Iterator[Row]:
+    for quarter in (*QUARTERS, 0):
+        yield quarter or None, *proportion(counts.first_knockouts[quarter], counts.games)
+
+
 def _half_time(sums: Counter[str]) -> Estimate:
     games, total = sums["games"], sums["total"]
     if not games:
@@ -83,27 +86,27 @@ def _half_time(sums: Counter[str]) -> Estimate:
     return wilson(total / (WHOLE_WIN * games), (games * sums["squares"] - total**2) / (games * WHOLE_WIN**2), games)
 
 
-def _tokyo(counts: Counts) -> Iterator[Row]:
+def _tokyo(tallies: Tallies) -> Iterator[Row]:
     for band in range(TOKYO_BANDS):
-        seats = counts.series["tokyo_seats", band]
-        rate = ratio([counts.series["tokyo_wins", band]], seats["games"], seats["games"], 1.0)
+        seats = tallies.series["tokyo_seats", band]
+        rate = ratio([tallies.series["tokyo_wins", band]], seats["games"], seats["games"], 1.0)
         yield band / (TOKYO_BANDS - 1), seats["total"], *rate
 
 
-def _point_sources(counts: Counts) -> Iterator[Row]:
+def _point_sources(counts: Counts, tallies: Tallies) -> Iterator[Row]:
     games = counts.endings["points"] + counts.endings["knockout"]
-    for step, source in enumerate(SOURCES):
-        yield source, *ratio([counts.series["winners_points", step]], games, games, 1.0)
+    for step, source in enumerate(_SOURCES):
+        yield source, *ratio([tallies.series["winners_points", step]], games, games, 1.0)
 
 
-def _race(counts: Counts, players: int) -> Iterator[Row]:
+def _race(tallies: Tallies, players: int) -> Iterator[Row]:
     """A finished game keeps its final score, so that every turn rests on the same games."""
-    games = counts.series["race_winner", 0]["games"]
+    games = tallies.series["race_winner", 0]["games"]
     for group, seats in (("winner", 1), ("others", players - 1)):
         finished: Counter[str] = Counter()
         for turn in range(RACE_TURNS if games else 0):
-            finished += counts.series[f"final_{group}", turn]
-            playing = counts.series[f"race_{group}", turn]
+            finished += tallies.series[f"final_{group}", turn]
+            playing = tallies.series[f"race_{group}", turn]
             sums = finished + playing
             *points, _ = mean_of_sums(games, sums["total"], sums["squares"], floor=0.0)
             yield turn, playing["games"], group, *(None if each is None else each / seats for each in points), games

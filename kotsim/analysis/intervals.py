@@ -1,14 +1,18 @@
-"""Estimates with 95% intervals, from exact counts of how games turned out. The game is the unit."""
+"""Estimates with 95% intervals, from exact sums over games or deals."""
 
-from collections.abc import Mapping
-from math import sqrt
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from math import inf, sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
 from kotsim.limits import WHOLE_WIN
 
-_UPPER_TAIL = 0.975
-_Z = NormalDist().inv_cdf(_UPPER_TAIL)
+FALSE_ALARMS = 0.05
+"""The most that the chance can be that an interval misses, or of any wrong verdict in a family of comparisons."""
+
+RatioSums = Counter[str]
+"""Over the deals of one arm: `top`, `bottom`, `top_squared`, `bottom_squared` and `product`."""
 
 
 class Estimate(NamedTuple):
@@ -27,6 +31,14 @@ class Outcome(NamedTuple):
 
 
 NO_ESTIMATE = Estimate(None, None, None, 0)
+
+
+def z_score(comparisons: int = 1) -> float:
+    """Return an interval's reach in standard errors, such that so many hold together by Bonferroni's method."""
+    return NormalDist().inv_cdf(1 - FALSE_ALARMS / 2 / comparisons)
+
+
+_Z = z_score()
 
 
 def proportion(hits: int, games: int) -> Estimate:
@@ -53,13 +65,13 @@ def win_rate(outcomes: Mapping[Outcome, int], ceiling: float = 1.0) -> Estimate:
     return wilson(won / (WHOLE_WIN * seats), spread, games, ceiling)
 
 
-def mean(counts: Mapping[int, int], floor: float = float("-inf")) -> Estimate:
+def mean(counts: Mapping[int, int], floor: float = -inf) -> Estimate:
     """Return the mean, given the number of games with each value, with Student's interval. One game gives none."""
     total, squares = (sum(value**power * count for value, count in counts.items()) for power in (1, 2))
     return mean_of_sums(sum(counts.values()), total, squares, floor)
 
 
-def mean_of_sums(games: int, total: int, squares: int, floor: float = float("-inf")) -> Estimate:
+def mean_of_sums(games: int, total: int, squares: int, floor: float = -inf) -> Estimate:
     if not games:
         return NO_ESTIMATE
     if games == 1:
@@ -69,10 +81,40 @@ def mean_of_sums(games: int, total: int, squares: int, floor: float = float("-in
     return Estimate(value, max(floor, value - margin), value + margin, games)
 
 
+def ratio(arms: Iterable[RatioSums], deals: int, games: int, ceiling: float = inf) -> Estimate:
+    """Return all tops over all bottoms, with the delta method's interval.
+
+    The arms share their deals, and tallies cannot say how closely they move together. Their errors are therefore
+    added up, which is exact for one arm and never too narrow for several.
+    """
+    arms = list(arms)
+    top, bottom = (sum(arm[kind] for arm in arms) for kind in ("top", "bottom"))
+    if not bottom:
+        return Estimate(None, None, None, games)
+    value = top / bottom
+    if deals == 1:
+        return Estimate(value, None, None, games)
+    error = 0.0
+    for arm in arms:
+        # A deal's residual is its top less the ratio times its bottom. Scaled by `bottom`, that is an exact integer.
+        total = arm["top"] * bottom - arm["bottom"] * top
+        squares = arm["top_squared"] * bottom**2 - 2 * arm["product"] * top * bottom + arm["bottom_squared"] * top**2
+        error += sqrt((deals * squares - total**2) / (deals - 1)) / bottom**2
+    margin = student_margin(error, deals)
+    if top == 0 or value == ceiling:
+        margin = _unseen_share(arms)
+    return Estimate(value, max(0.0, value - margin), min(ceiling, value + margin), games)
+
+
+def _unseen_share(arms: list[RatioSums]) -> float:
+    """Bound what never happened by the rule of three, counting deals by their weight in the best-observed arm."""
+    return 3 / max(arm["bottom"] ** 2 / arm["bottom_squared"] for arm in arms if arm["bottom"])
+
+
 def student_margin(error: float, observations: int) -> float:
     from scipy.special import stdtrit
 
-    return float(stdtrit(observations - 1, _UPPER_TAIL)) * error
+    return float(stdtrit(observations - 1, 1 - FALSE_ALARMS / 2)) * error
 
 
 def wilson(rate: float, spread: float, games: int, ceiling: float = 1.0) -> Estimate:

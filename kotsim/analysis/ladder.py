@@ -6,7 +6,9 @@ import polars as pl
 
 from kotsim.analysis.deals import Moments, signs
 from kotsim.analysis.frames import Columns, Frames, Row, estimate_columns
-from kotsim.analysis.tournament import VERDICTS, loops_cut_in, wins_by_deal
+from kotsim.analysis.played import Played
+from kotsim.analysis.tallies import add_up_tallies
+from kotsim.analysis.tournament import VERDICTS, wins_by_deal
 from kotsim.limits import WHOLE_WIN
 from kotsim.store.parts import StoredRun
 from kotsim.study.pairings import ladder_pairings
@@ -34,13 +36,13 @@ def _table_size(run: StoredRun, players: int) -> dict[str, list[Row]]:
     names = [rung.name for rung in run.manifest.study.strategies]
     pairings = ladder_pairings(len(names))
     wins, edges = [Moments()] * len(pairings), [Moments()] * len(pairings)
-    parts = [part for part in run.parts if part.players == players]
+    parts = run.parts_at(players)
     for part in parts:
-        its_wins, their_wins = wins_by_deal(run, part, names[pairings[part.arm][0]])
+        its_wins, their_wins = wins_by_deal(Played(run, part), names[pairings[part.arm][0]])
         wins[part.arm] += Moments.of(its_wins)
         edges[part.arm] += Moments.of(its_wins * (players - 1) - their_wins)
     rows: list[Row] = []
     for (lone, others), won, sign in zip(pairings, wins, signs(edges), strict=True):
         rate = won.rate(WHOLE_WIN * players, won.deals * players)
         rows.append((names[lone], names[others], "below" if lone > others else "top", *rate, won.deals, VERDICTS[sign]))
-    return {"tables": [(sum(part.games for part in parts), loops_cut_in(run, parts))], "ladder": rows}
+    return {"tables": [(sum(part.games for part in parts), add_up_tallies(run, parts).loops_cut)], "ladder": rows}

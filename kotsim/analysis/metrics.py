@@ -5,24 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kotsim.analysis.counts import Integers
+from kotsim.analysis.deals import Integers
 from kotsim.analysis.paired import Paired
+from kotsim.analysis.played import Played
 from kotsim.limits import WHOLE_WIN
-from kotsim.store.parts import Part, StoredRun
-from kotsim.store.tables import game_number
-from kotsim.study.model import Study, Variant
+from kotsim.study.model import Strategy, Study, Variant
 from kotsim.study.values import word
 from kotsim.vocabulary import Ending
 
 Metrics = dict[str, Paired]
-
-
-class Played(NamedTuple):
-    """The games of one part, a row for each."""
-
-    turns: Integers
-    fell_on: Integers
-    """By seat: the turn in which the monster was eliminated, or 0."""
 
 
 class Metric(NamedTuple):
@@ -35,14 +26,14 @@ class Metric(NamedTuple):
 
 
 def _turns_sat_out(played: Played) -> Integers:
-    by_seat = (played.turns[:, None] - played.fell_on) * (played.fell_on > 0)
-    return np.asarray(by_seat.sum(axis=1))
+    by_seat = (played.turns - played.fell_on) * (played.fell_on > 0)
+    return np.asarray(by_seat.sum(axis=0))
 
 
 PLAIN_METRICS = {
     "turns": Metric("Turns in a game", lambda played: played.turns, in_turns=True),
     "turns_eliminated": Metric("Turns a monster sits out", _turns_sat_out, per_monster=True, in_turns=True),
-    "eliminated": Metric("Monsters eliminated", lambda played: (played.fell_on > 0).sum(axis=1), per_monster=True),
+    "eliminated": Metric("Monsters eliminated", lambda played: (played.fell_on > 0).sum(axis=0), per_monster=True),
 }
 """Those that are not one for each ending, seat, strategy or card."""
 IN_TURNS = tuple(name for name, metric in PLAIN_METRICS.items() if metric.in_turns)
@@ -62,25 +53,17 @@ def metrics_of(study: Study, variant: Variant, players: int) -> Metrics:
     return {metric: Paired(whole, metric not in IN_TURNS) for metric, whole in wholes.items()}
 
 
-def by_deal(run: StoredRun, part: Part, cards: Sequence[str]) -> dict[str, Integers]:
+def by_deal(played: Played, strategies: Sequence[Strategy], cards: Sequence[str]) -> dict[str, Integers]:
     """Return each metric's number in every deal of a part, in the units of `metrics_of`."""
-    games = run.read(part, "games", ["turns", "ending"])
-    seats = run.read(part, "seats", ["strategy", "win", "eliminated_on"])
-    shape = part.games, part.players
-    turns = games["turns"].to_numpy().astype(np.int64)
-    fell_on = seats["eliminated_on"].fill_null(0).to_numpy().reshape(shape)
-    won = np.rint(seats["win"].to_numpy() * WHOLE_WIN).astype(np.int64).reshape(shape)
     numbers = {
-        **{name: metric.by_game(Played(turns, fell_on)) for name, metric in PLAIN_METRICS.items()},
-        **{f"ending.{word(ending)}": (games["ending"] == word(ending)).to_numpy() for ending in Ending},
-        **{f"seat.{seat}": won[:, seat] for seat in range(part.players)},
+        **{name: metric.by_game(played) for name, metric in PLAIN_METRICS.items()},
+        **{f"ending.{word(ending)}": played.ended(word(ending)) for ending in Ending},
+        **{f"seat.{seat}": won for seat, won in enumerate(played.won)},
     }
-    for name in seats["strategy"].unique():
-        held = (seats["strategy"] == name).to_numpy().reshape(shape)
-        numbers[f"strategy.{name}"] = (won * held).sum(axis=1) * _SEAT_SHARES // held.sum(axis=1)
+    for name in {strategy.name for strategy in strategies}:
+        held = played.held_by(name)
+        numbers[f"strategy.{name}"] = (played.won * held).sum(axis=0) * _SEAT_SHARES // held.sum(axis=0)
     if cards:
-        purchases = run.read(part, "cards", ["game", "card"])
-        for card in cards:
-            deals = purchases.filter(card=card)["game"].to_numpy() - game_number(part.players, part.arm, part.first)
-            numbers[f"bought.{card}"] = np.bincount(deals, minlength=part.games) > 0
+        for card, purchases in played.purchases(cards):
+            numbers[f"bought.{card}"] = np.bincount(purchases.game, minlength=played.games) > 0
     return {metric: values.astype(np.int64) for metric, values in numbers.items()}

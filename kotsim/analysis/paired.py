@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from math import inf, sqrt
 
-from kotsim.analysis.counts import Integers
-from kotsim.analysis.deals import Moments
+from kotsim.analysis.deals import Integers, Moments
 from kotsim.analysis.intervals import NO_ESTIMATE, Estimate, student_margin
 
 _UNSEEN_DEALS = 4
@@ -45,10 +44,10 @@ class Paired:
         """Return the share of the difference's variance that separate deals would have had, and these have not."""
         if not self.change.deals or not self._unpaired_spread():
             return None
-        return 1 - _spread(self.change) / self._unpaired_spread()
+        return 1 - self.change.spread / self._unpaired_spread()
 
     def _unpaired_spread(self) -> float:
-        return _spread(self.before) + _spread(self.after)
+        return self.before.spread + self.after.spread
 
     def _mean(self, sums: Moments, unseen: float, least: float, most: float) -> Estimate:
         if not sums.deals:
@@ -56,11 +55,6 @@ class Paired:
         value = sums.total / (sums.deals * self.whole)
         if sums.deals == 1:
             return Estimate(value, None, None, 1)
-        error = sqrt((_spread(sums) + unseen) / (sums.deals * (sums.deals - 1))) / self.whole
+        error = sqrt((sums.spread + unseen) / (sums.deals * (sums.deals - 1))) / self.whole
         margin = student_margin(error, sums.deals)
         return Estimate(value, max(least, value - margin), min(most, value + margin), sums.deals)
-
-
-def _spread(sums: Moments) -> float:
-    """Return the sum of squared deviations from the mean."""
-    return (sums.deals * sums.squares - sums.total**2) / sums.deals if sums.deals else 0.0

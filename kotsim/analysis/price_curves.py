@@ -2,12 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from math import ceil, sqrt
-from statistics import NormalDist
 from typing import NamedTuple
 
 from kotsim.analysis.branch_sums import Sums
-from kotsim.analysis.deals import FALSE_ALARMS
-from kotsim.analysis.intervals import NO_ESTIMATE, Estimate
+from kotsim.analysis.intervals import NO_ESTIMATE, Estimate, z_score
 from kotsim.limits import WHOLE_WIN
 
 
@@ -16,9 +14,8 @@ def half_width(sums: Sums, comparisons: int = 1) -> float:
 
     Most pairs end alike, so a few of them may show no spread at all. Two made-up pairs, one for each arm, prevent that.
     """
-    z = NormalDist().inv_cdf(1 - FALSE_ALARMS / 2 / comparisons)
     spread = (sums.gain_squares - sums.gains**2 / sums.branchings) / WHOLE_WIN**2
-    return z * sqrt(spread + 2) / sums.branchings
+    return z_score(comparisons) * sqrt(spread + 2) / sums.branchings
 
 
 def gain(sums: Sums | None, comparisons: int = 1) -> Estimate:
@@ -33,7 +30,7 @@ class FairPrice(NamedTuple):
     low: float | None = None
     high: float | None = None
     beyond: str | None = None
-    """ "above" or "below", if the curve does not cross zero within the prices tried."""
+    """Either "above" or "below", if the curve does not cross zero within the prices tried."""
 
 
 def fair_price(curve: Mapping[int, Sums]) -> FairPrice:
@@ -101,7 +98,7 @@ def branchings_to_settle(sums: Sums | None, margin: float, comparisons: int) -> 
     if not sums or value is None or abs(value) == margin:
         return None
     needed = sums.branchings * (half_width(sums, comparisons) / (abs(value) - margin)) ** 2
-    return int(float(f"{max(1, ceil(needed) - sums.branchings):.2g}"))
+    return int(float(f"{max(1, ceil(needed) - sums.branchings):.2g}"))  # Two digits, since it is a guess.
 
 
 def variance_saved(arms: Sequence[Sums]) -> float | None:

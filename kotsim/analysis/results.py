@@ -2,21 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
 from kotsim.analysis.card_values import is_counted
-from kotsim.analysis.counts import Counts, count_series
-from kotsim.analysis.frames import Columns, Frames, Row, estimate_columns
+from kotsim.analysis.counts import Counts, count_games
+from kotsim.analysis.frames import Columns, Frames, Row, bounded_columns, estimate_columns
 from kotsim.analysis.habits import HABIT_COLUMNS, habit_rows
 from kotsim.analysis.health import HEALTH_COLUMNS, health_rows
 from kotsim.analysis.intervals import mean, proportion, win_rate
+from kotsim.analysis.played import Played
+from kotsim.analysis.tallies import Tallies, add_up_tallies
 from kotsim.store.parts import StoredRun
 from kotsim.study.model import Card, Study
-from kotsim.vocabulary import Ending
 
 _MOST_BINS = 80
+"""As many bars as the chart of lengths has room for."""
 _TAIL_SHARE = 1000
 """The longest game in this many falls in the last bin, so that one stalled game cannot squash the chart."""
 
@@ -38,15 +40,12 @@ class Results(Frames):
     point_sources: pl.DataFrame
     race: pl.DataFrame
     examples: pl.DataFrame
+    ladder: pl.DataFrame | None = field(default=None, kw_only=True)
+    """Only if the study has a skill ladder."""
 
 
 def analyse_run(run: StoredRun) -> Results:
-    sizes = {}
-    for series in run.manifest.series:
-        counts = count_series(run, series.arm, series.players)
-        rows = _rows(counts, run.manifest.study) | health_rows(counts, series.players)
-        sizes[series.players] = rows | {"habits": list(habit_rows(run, series.players))}
-    return Results.of(_COLUMNS, sizes)
+    return Results.of(_COLUMNS, {series.players: _table_size(run, series.players) for series in run.manifest.series})
 
 
 _COLUMNS: dict[str, Columns] = {
@@ -58,8 +57,7 @@ _COLUMNS: dict[str, Columns] = {
     "endings": {"ending": str, "count": int, **estimate_columns("share")},
     "cards": {
         **{"card": str, "name": str, "cost": int, "seen": int, "affordable": int, "bought": int, "used": int},
-        **{"buy_rate": float, "buy_rate_low": float, "buy_rate_high": float, "buy_rate_games": int},
-        **{"bought_on": float, "bought_on_low": float, "bought_on_high": float},
+        **{**bounded_columns("buy_rate"), "buy_rate_games": int, **bounded_columns("bought_on")},
         **estimate_columns("win_rate"),
     },
     "habits": HABIT_COLUMNS,
@@ -67,17 +65,19 @@ _COLUMNS: dict[str, Columns] = {
 }
 
 
-def _rows(counts: Counts, study: Study) -> dict[str, list[Row]]:
-    loops_cut = sum(value for (measure, _), value in counts.tallies.items() if measure == "loops_cut")
-    endings = {ending.name.lower(): counts.endings[ending.name.lower()] for ending in Ending}
+def _table_size(run: StoredRun, players: int) -> dict[str, list[Row]]:
+    study, parts = run.manifest.study, run.parts_at(players)
+    counts, tallies = count_games(study, (Played(run, part) for part in parts)), add_up_tallies(run, parts)
     return {
-        "tables": [(counts.games, loops_cut)],
+        "tables": [(counts.games, tallies.loops_cut)],
         "seats": [(seat, *win_rate(counts.seats[seat])) for seat in sorted(counts.seats)],
         "strategies": list(_strategy_rows(counts, study)),
         "length": [(min(counts.turns), max(counts.turns), *mean(counts.turns, floor=1.0))],
         "length_bins": list(_length_bins(counts.turns)),
-        "endings": [(ending, count, *proportion(count, counts.games)) for ending, count in endings.items()],
-        "cards": list(_card_rows(counts, study)),
+        "endings": [(ending, count, *proportion(count, counts.games)) for ending, count in counts.endings.items()],
+        "cards": list(_card_rows(counts, tallies, study)),
+        "habits": list(habit_rows(run.manifest, players, tallies)),
+        **health_rows(counts, tallies, players),
     }
 
 
@@ -88,14 +88,14 @@ def _strategy_rows(counts: Counts, study: Study) -> Iterator[Row]:
         yield name, seats, *win_rate(outcomes, ceiling=1 / seats)
 
 
-def _card_rows(counts: Counts, study: Study) -> Iterator[Row]:
+def _card_rows(counts: Counts, tallies: Tallies, study: Study) -> Iterator[Row]:
     for card in study.cards:
         if card.copies:
-            seen, affordable, used = (counts.tallies[measure, card.id] for measure in ("seen", "affordable", "used"))
+            seen, affordable, used = (tallies.of_cards[each, card.id] for each in ("seen", "affordable", "used"))
             buyers = win_rate(counts.buyers[card.id])
-            tallies = seen, affordable, counts.purchases[card.id], None if _is_standing(card, used) else used
-            when = mean(counts.first_bought[card.id], floor=1.0)[:3]
-            yield card.id, card.name, card.cost, *tallies, *proportion(buyers.games, counts.games), *when, *buyers
+            times = seen, affordable, counts.purchases[card.id], None if _is_standing(card, used) else used
+            when = counts.first_bought[card.id].mean(floor=1.0)[:3]
+            yield card.id, card.name, card.cost, *times, *proportion(buyers.games, counts.games), *when, *buyers
 
 
 def _is_standing(card: Card, used: int) -> bool:
@@ -106,8 +106,9 @@ def _is_standing(card: Card, used: int) -> bool:
 def _length_bins(turns: Counter[int]) -> Iterator[Row]:
     """Yield bins of equal width. The last also takes the long tail, and ends at the longest game."""
     games, shortest, longest = turns.total(), min(turns), max(turns)
-    width = (_tail_start(turns) - shortest) // _MOST_BINS + 1
-    starts = range(shortest, _tail_start(turns) + 1, width)
+    tail = _tail_start(turns)
+    width = (tail - shortest) // _MOST_BINS + 1
+    starts = range(shortest, tail + 1, width)
     for start in starts:
         end = longest if start == starts[-1] else start + width - 1
         count = sum(games_so for length, games_so in turns.items() if start <= length <= end)

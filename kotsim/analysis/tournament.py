@@ -3,21 +3,24 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations, groupby
+from itertools import combinations, groupby, permutations
 
 import numpy as np
 import polars as pl
 
-from kotsim.analysis.counts import Integers
-from kotsim.analysis.deals import Moments, signs
-from kotsim.analysis.frames import Columns, Frames, Row, estimate_columns
+from kotsim.analysis.deals import Integers, Moments, signs
+from kotsim.analysis.frames import Columns, Frames, Row, bounded_columns, estimate_columns
 from kotsim.analysis.habits import HABIT_COLUMNS, habit_rows
+from kotsim.analysis.played import Played
+from kotsim.analysis.tallies import add_up_tallies
 from kotsim.limits import WHOLE_WIN
-from kotsim.store.parts import Part, StoredRun
+from kotsim.store.parts import StoredRun
 from kotsim.study.pairings import entrants, pairings
 
 Pair = tuple[int, int]
 VERDICTS = {1: "better", -1: "worse", 0: "undecided"}
+_INVASION = {1: "invaded", -1: "resists", 0: "undecided"}
+"""By the sign of the best edge that any lone rival has at the strategy's table."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ _COLUMNS: dict[str, Columns] = {
     "gaps": {"strategy": str, "other": str, **estimate_columns("difference"), "verdict": str},
     "matchups": {
         **{"strategy": str, "opponent": str, **estimate_columns("win_rate")},
-        **{"edge": float, "edge_low": float, "edge_high": float, "verdict": str},
+        **{**bounded_columns("edge"), "verdict": str},
     },
     "habits": HABIT_COLUMNS,
 }
@@ -75,28 +78,28 @@ class Scores:
 
 
 def analyse_tournament(run: StoredRun) -> TournamentResults:
-    study = run.manifest.study
-    names = [strategy.name for strategy in entrants(study)]
-    sizes: dict[int, dict[str, list[Row]]] = {}
-    for players in study.players:
-        scores = Scores(names, players)
-        parts = sorted((part for part in run.parts if part.players == players), key=lambda part: (part.first, part.arm))
-        for _, same_deals in groupby(parts, lambda part: part.first):
-            scores.add([wins_by_deal(run, part, names[scores.pairings[part.arm][0]]) for part in same_deals])
-        size = sum(part.games for part in parts), scores.deals, len(scores.pairings), loops_cut_in(run, parts)
-        sizes[players] = {"tables": [size], **ranking(scores), "habits": list(habit_rows(run, players))}
+    sizes = {players: _table_size(run, players) for players in run.manifest.study.players}
     return TournamentResults.of(_COLUMNS, sizes)
 
 
-def loops_cut_in(run: StoredRun, parts: list[Part]) -> int:
-    return sum(run.read(part, "tallies").filter(measure="loops_cut")["value"].item() for part in parts)
+def _table_size(run: StoredRun, players: int) -> dict[str, list[Row]]:
+    names = [strategy.name for strategy in entrants(run.manifest.study)]
+    scores, parts = Scores(names, players), run.parts_at(players)
+    for _, same_deals in groupby(parts, lambda part: part.first):
+        scores.add([wins_by_deal(Played(run, part), names[scores.pairings[part.arm][0]]) for part in same_deals])
+    tallies = add_up_tallies(run, parts)
+    size = sum(part.games for part in parts), scores.deals, len(scores.pairings), tallies.loops_cut
+    return {"tables": [size], **ranking(scores), "habits": list(habit_rows(run.manifest, players, tallies))}
 
 
-def wins_by_deal(run: StoredRun, part: Part, lone: str) -> tuple[Integers, Integers]:
-    seats = run.read(part, "seats", ["strategy", "win"])
-    won = np.rint(seats["win"].to_numpy() * WHOLE_WIN).astype(np.int64).reshape(-1, part.players**2)
-    its_wins = (won * (seats["strategy"] == lone).to_numpy().reshape(won.shape)).sum(axis=1)
-    return its_wins, won.sum(axis=1) - its_wins
+def wins_by_deal(played: Played, lone: str) -> tuple[Integers, Integers]:
+    """Return the wins of the lone strategy, and of its opponents. A deal has a game with it in each seat."""
+
+    def by_deal(won: Integers) -> Integers:
+        return np.asarray(won.sum(axis=0).reshape(-1, played.players).sum(axis=1))
+
+    its_wins = by_deal(played.won * played.held_by(lone))
+    return its_wins, by_deal(played.won) - its_wins
 
 
 def ranking(scores: Scores) -> dict[str, list[Row]]:
@@ -113,7 +116,7 @@ def ranking(scores: Scores) -> dict[str, list[Row]]:
         for index in order:
             rivals = [other for other in order if other != index]
             rank = 1 + sum(gaps[other, index][1] > 0 for other in rivals)
-            invasion = {1: "invaded", 0: "undecided", -1: "resists"}[max(edges[other, index][1] for other in rivals)]
+            invasion = _INVASION[max(edges[other, index][1] for other in rivals)]
             yield names[index], *scores.wins[index].rate(whole, games, most=most), rank, invasion
 
     def differences() -> Iterator[Row]:
@@ -129,7 +132,7 @@ def ranking(scores: Scores) -> dict[str, list[Row]]:
 def _matchups(scores: Scores, order: list[int], edges: dict[Pair, tuple[Moments, int]]) -> list[Row]:
     whole, games = WHOLE_WIN * scores.players, scores.deals * scores.players
     rows: list[Row] = []
-    for lone, others in ((lone, others) for lone in order for others in order if lone != others):
+    for lone, others in permutations(order, 2):
         edge, sign = edges[lone, others]
         rate = scores.lone_wins[lone, others].rate(whole, games)
         lead = edge.rate(whole * (scores.players - 1), games, least=-whole)
@@ -139,7 +142,6 @@ def _matchups(scores: Scores, order: list[int], edges: dict[Pair, tuple[Moments,
 
 def _judged(differences: dict[Pair, Moments]) -> dict[Pair, tuple[Moments, int]]:
     """Give each difference its sign, as one family. A pair that is given one way round only is also turned about."""
-    given = dict(
-        zip(differences, zip(differences.values(), signs(list(differences.values())), strict=True), strict=True)
-    )
+    signed = zip(differences.items(), signs(list(differences.values())), strict=True)
+    given = {pair: (moments, sign) for (pair, moments), sign in signed}
     return {(other, one): (-moments, -sign) for (one, other), (moments, sign) in given.items()} | given

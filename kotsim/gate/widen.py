@@ -1,14 +1,8 @@
 """Widening a 95% interval so that so many of them hold together at 95%, by Bonferroni's method."""
 
 from math import sqrt
-from statistics import NormalDist
 
-from kotsim.analysis.deals import FALSE_ALARMS
-from kotsim.analysis.intervals import Estimate
-
-
-def _z(family: int) -> float:
-    return NormalDist().inv_cdf(1 - FALSE_ALARMS / 2 / family)
+from kotsim.analysis.intervals import FALSE_ALARMS, Estimate, z_score
 
 
 def wider_rate(rate: Estimate, family: int) -> Estimate:
@@ -20,7 +14,7 @@ def wider_rate(rate: Estimate, family: int) -> Estimate:
     def moved(end: float, side: int) -> float:
         if end == value or not 0 < end < 1:
             return end
-        weight = (_z(family) / _z(1)) ** 2 * (end - value) ** 2 / (end * (1 - end))  # z squared, per game
+        weight = (z_score(family) / z_score()) ** 2 * (end - value) ** 2 / (end * (1 - end))  # z squared, per game
         return (value + weight / 2 + side * sqrt(weight * value * (1 - value) + weight**2 / 4)) / (1 + weight)
 
     return Estimate(value, max(0.0, moved(low, -1)), min(1.0, moved(high, 1)), games)
@@ -42,7 +36,7 @@ def wider_gap(gap: Estimate, family: int, pairs: int) -> Estimate:
     value, low, high, games = gap
     if value is None or low is None or high is None:
         return gap
-    stretch = _z(family * pairs) / _z(pairs)
+    stretch = z_score(family * pairs) / z_score(pairs)
     least, most = (value + (end - value) * stretch for end in (low, high))
     return Estimate(value, max(0.0, least), min(1.0, most), games)
 
@@ -51,5 +45,5 @@ def wider_gain(gain: Estimate, family: int) -> Estimate:
     value, low, high, games = gain
     if value is None or low is None or high is None:
         return gain
-    margin = max(high - value, value - low) * _z(family) / _z(1)
+    margin = max(high - value, value - low) * z_score(family) / z_score()
     return Estimate(value, max(-1.0, value - margin), min(1.0, value + margin), games)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from kotsim.analysis.full import FullResults, WithLadder
+from kotsim.analysis.full import FullResults
 from kotsim.analysis.results import Results
 from kotsim.report import card_topics
 from kotsim.report.agreement import agreement_findings, agreement_sentences, agreement_table
@@ -17,7 +17,7 @@ from kotsim.wording import counted, loops_caution
 
 def full_page(manifest: Manifest, results: Results) -> Page:
     page = _with_values(manifest, results) if isinstance(results, FullResults) else run_page(manifest, results)
-    if not isinstance(results, WithLadder):
+    if results.ladder is None:
         return page
     *sections, made = page.sections
     findings = _ranked([*page.findings, ladder_finding(results.ladder)])

@@ -1,6 +1,6 @@
 """The terminal's summary of a run, with the card values and the skill ladder if its study asks for them."""
 
-from kotsim.analysis.full import FullResults, WithLadder
+from kotsim.analysis.full import FullResults
 from kotsim.analysis.results import Results
 from kotsim.report.agreement import agreement_sentences
 from kotsim.report.cards_text import cards_headlines
@@ -11,7 +11,7 @@ from kotsim.report.terminal import run_headlines
 
 def full_headlines(results: Results) -> list[Topic]:
     topics = _with_values(results) if isinstance(results, FullResults) else run_headlines(results)
-    return topics + (ladder_headlines(results) if isinstance(results, WithLadder) else [])
+    return topics + ladder_headlines(results)
 
 
 def _with_values(results: FullResults) -> list[Topic]:

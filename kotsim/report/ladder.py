@@ -5,8 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from kotsim.analysis.full import WithLadder
 from kotsim.analysis.ladder import LadderResults
+from kotsim.analysis.results import Results
 from kotsim.report.charts import Panel, rates_chart
 from kotsim.report.common import captioned, opening
 from kotsim.report.page import Finding, Page, Section, Table, Topic
@@ -32,8 +32,9 @@ def ladder_section(ladder: pl.DataFrame) -> Section:
     return Section("skill-ladder", "Skill and luck", [Topic("The skill ladder", [_MEANING]), *sizes])
 
 
-def ladder_headlines(results: LadderResults | WithLadder) -> list[Topic]:
-    return [Topic(_title(results.ladder), [_luck(results.ladder)], table=_table(results.ladder))]
+def ladder_headlines(results: LadderResults | Results) -> list[Topic]:
+    rows = results.ladder
+    return [] if rows is None else [Topic(_title(rows), [_luck(rows)], table=_table(rows))]
 
 
 def ladder_finding(ladder: pl.DataFrame) -> Finding:

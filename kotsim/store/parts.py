@@ -53,6 +53,10 @@ class StoredRun:
     manifest: Manifest
     parts: tuple[Part, ...]
 
+    def parts_at(self, players: int) -> list[Part]:
+        """Return the parts of one table size, with those that hold the same deals together, by arm."""
+        return sorted((part for part in self.parts if part.players == players), key=lambda part: (part.first, part.arm))
+
     def read(self, part: Part, table: str, columns: list[str] | None = None) -> pl.DataFrame:
         path = part.path(self.folder, table)
         try:

@@ -5,7 +5,7 @@ import playing
 import pytest
 from scipy import stats
 
-from kotsim.analysis.habits import ratio
+from kotsim.analysis.intervals import ratio
 from kotsim.analysis.tournament import analyse_tournament
 from kotsim.engine.hands import faces_in
 from kotsim.engine.terms import Event, Move, Source

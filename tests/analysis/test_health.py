@@ -12,6 +12,7 @@ from kotsim.analysis.counts import Counts
 from kotsim.analysis.health import health_rows
 from kotsim.analysis.intervals import Outcome
 from kotsim.analysis.results import analyse_run
+from kotsim.analysis.tallies import Tallies
 from kotsim.engine.terms import Event, Source
 from kotsim.replay.callbacks import observing
 from kotsim.runner.match import Match
@@ -150,6 +151,6 @@ def test_the_seat_advantage_is_covered_even_when_there_is_none(chances, games):
         for seat, won in enumerate(wins):
             counts.seats[seat].update({Outcome(1, 60): won, Outcome(1, 0): games - won})
             counts.win_products[seat, seat] = won * 60**2
-        *_, low, high, _ = health_rows(counts, len(chances))["seat_advantage"][0]
+        *_, low, high, _ = health_rows(counts, Tallies(), len(chances))["seat_advantage"][0]
         covered += low <= max(chances) - min(chances) <= high
     assert stats.binom.cdf(covered, 600, 0.95) > playing.UNLIKELY

@@ -1,0 +1,83 @@
+"""The games of one part, as arrays.
+
+A part's games are numbered densely and its seats are in order, so a row's place stands in for a join.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from kotsim.analysis.deals import Integers
+from kotsim.limits import WHOLE_WIN
+from kotsim.store.parts import Part, StoredRun
+from kotsim.store.tables import game_number
+
+
+class Purchases(NamedTuple):
+    """One card's purchases in order of play, with an item for each."""
+
+    game: NDArray[np.int32]
+    """Its place in the part."""
+    seat: NDArray[np.int8]
+    turn: NDArray[np.int16]
+
+
+class Played:
+    """Each array has a column for each game, and one that is by seat has a row for each seat. It is read when used."""
+
+    def __init__(self, run: StoredRun, part: Part) -> None:
+        self._run, self._part = run, part
+        self.games, self.players = part.games, part.players
+        self.first_game = game_number(part.players, part.arm, part.first)
+
+    @cached_property
+    def turns(self) -> Integers:
+        return self._games["turns"].to_numpy().astype(np.int64)
+
+    @cached_property
+    def fell_on(self) -> Integers:
+        """By seat: the turn in which the monster was eliminated, or 0."""
+        return self._by_seat(self._seats("eliminated_on").fill_null(0)).astype(np.int64, order="C")
+
+    @cached_property
+    def won(self) -> Integers:
+        """By seat: the win, in sixtieths."""
+        return np.asarray(np.rint(self._by_seat(self._seats("win")) * WHOLE_WIN), np.int64, order="C")
+
+    def ended(self, ending: str) -> NDArray[np.bool_]:
+        return (self._games["ending"] == ending).to_numpy()
+
+    def held_by(self, strategy: str) -> NDArray[np.bool_]:
+        """By seat: whether the strategy plays it."""
+        return np.ascontiguousarray(self._by_seat(self._strategies == strategy))
+
+    def purchases(self, cards: Sequence[str]) -> Iterator[tuple[str, Purchases]]:
+        """Yield the purchases of each of these cards."""
+        rows = self._run.read(self._part, "cards", ["card", *Purchases._fields])
+        # As bytes, cards take one pass to sort. Those that are not asked for come last.
+        codes = rows["card"].cast(pl.Enum(cards), strict=False).to_physical().fill_null(len(cards)).to_numpy()
+        order = np.argsort(codes, kind="stable")
+        edges = np.searchsorted(codes.take(order), np.arange(len(cards) + 1, dtype=codes.dtype))
+        game = (rows["game"].to_numpy() - self.first_game).astype(np.int32)
+        columns = game, rows["seat"].to_numpy(), rows["turn"].to_numpy()
+        for card, (start, end) in zip(cards, pairwise(edges), strict=True):
+            yield card, Purchases(*(column.take(order[start:end]) for column in columns))
+
+    @cached_property
+    def _games(self) -> pl.DataFrame:
+        return self._run.read(self._part, "games", ["turns", "ending"])
+
+    @cached_property
+    def _strategies(self) -> pl.Series:
+        return self._seats("strategy")
+
+    def _seats(self, column: str) -> pl.Series:
+        return self._run.read(self._part, "seats", [column]).to_series()
+
+    def _by_seat(self, column: pl.Series) -> NDArray[Any]:
+        return column.to_numpy().reshape(self.games, self.players).T
