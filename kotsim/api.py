@@ -1,6 +1,5 @@
 """What the commands do, as Python calls. docs/python.md describes them; import them from `kotsim`."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike, fspath
@@ -8,7 +7,6 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
 
 import polars as pl
-import tomlkit
 
 from kotsim.advice.request import advise
 from kotsim.analysis.registry import analyse
@@ -19,7 +17,7 @@ from kotsim.experiments.experiment import Experiment
 from kotsim.experiments.full import RUN
 from kotsim.experiments.request import Others, Request
 from kotsim.experiments.tournament import TOURNAMENT
-from kotsim.gate.check import DEFAULT_MARGIN, check_against, check_bounds
+from kotsim.gate.check import check_against, check_bounds
 from kotsim.replay.find import find_game
 from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import Progress, visible_progress
@@ -28,7 +26,11 @@ from kotsim.store.parts import StoredRun, open_run
 from kotsim.study import catalogue
 from kotsim.study.load import load_study
 from kotsim.study.messages import unknown
+from kotsim.study.model import DEFAULT_MARGIN
+from kotsim.study.syntax import written
+from kotsim.tuning.files import chosen_weights, tune_into, tuned_file
 from kotsim.tuning.request import Request as TuningRequest
+from kotsim.tuning.request import load_request
 
 File = str | PathLike[str]
 
@@ -127,7 +129,7 @@ def compare_variants(
     study: File | None = None, *, vary: Mapping[str, Sequence[Any]] | None = None, **options: Unpack[Options]
 ) -> Run:
     """`kotsim compare`. `vary` gives each dotted key's values."""
-    varied = [f"{key}={','.join(map(_word, values))}" for key, values in (vary or {}).items()]
+    varied = [f"{key}={','.join(map(_word, _listed(values)))}" for key, values in (vary or {}).items()]
     return _store(COMPARE, study, options, vary=varied)
 
 
@@ -146,15 +148,13 @@ def tune_strategy(
     **options: Unpack[Options],
 ) -> Tuned:
     """`kotsim tune`. `out` names the new strategy file."""
-    from kotsim.tuning.files import chosen_weights, claim_file, load_request, tune_into
-
     _check_keys(options)
     if "cluster" in options:
         raise TypeError("tune_strategy plays on this machine only, and takes no cluster.")
     games = options.pop("games", TuningRequest.games)
     loaded = load_study(_path(study), sets=_sets(options), others=_others(options))
     request, path = load_request(fspath(strategy), loaded, games, generations, confirm, _listed(hold))
-    file = claim_file(Path(options["out"]) if "out" in options else None, path, options.get("overwrite", False))
+    file = tuned_file(Path(options["out"]) if "out" in options else None, path, options.get("overwrite", False))
     outcome = tune_into(request, file, options.get("workers") or available_cores(), _progress(options))
     gains = pl.DataFrame([each.row() for each in outcome.confirmations])
     return Tuned(outcome.improved, gains, chosen_weights(request, outcome))
@@ -225,7 +225,7 @@ def _path(file: File | None) -> str | None:
 
 
 def _sets(options: Options) -> list[str]:
-    return [f"{key}={_toml(value)}" for key, value in options.get("settings", {}).items()]
+    return [f"{key}={written(_plain(value))}" for key, value in options.get("settings", {}).items()]
 
 
 def _others(options: Options) -> Others:
@@ -237,8 +237,9 @@ def _progress(options: Options) -> Progress:
     return visible_progress() if options.get("progress") else Progress()
 
 
-def _listed(words: Iterable[str]) -> list[str]:
-    return [words] if isinstance(words, str) else list(words)
+def _listed(items: Iterable[Any]) -> list[Any]:
+    """A lone word is a list of one, not of its letters."""
+    return [items] if isinstance(items, str) else list(items)
 
 
 def _plain(value: Any) -> Any:
@@ -252,14 +253,7 @@ def _plain(value: Any) -> Any:
     return [_plain(item) for item in value] if isinstance(value, Iterable) else value
 
 
-def _toml(value: Any) -> str:
-    """Inside an array, tomlkit writes any value on one line."""
-    array = tomlkit.array()
-    array.append(_plain(value))
-    return array.as_string()[1:-1]
-
-
 def _word(value: Any) -> str:
     """Write a value as the command line would, so that both name a variant alike."""
     plain = _plain(value)
-    return plain if isinstance(plain, str) else json.dumps(plain, separators=(",", ":")) if plain else _toml(plain)
+    return plain if isinstance(plain, str) else written(plain)

@@ -15,10 +15,15 @@ from kotsim.native.records import new_record
 from kotsim.study.model import Card, Effect, Rules
 from kotsim.vocabulary import NUMBERS, Face
 
+_KEY_BYTES = 7
+"""Of a digest, so that a key is a positive Int64."""
+_SHUFFLE_KEYS = 2**31
+"""Likewise for an Int32."""
+
 
 def card_key(card_id: str) -> int:
     """Return the number that stands for a card's id, the same in every deck."""
-    return int.from_bytes(hashlib.sha256(card_id.encode()).digest()[:7], "little")
+    return int.from_bytes(hashlib.sha256(card_id.encode()).digest()[:_KEY_BYTES], "little")
 
 
 def new_game(rules: Rules, cards: Sequence[Card], players: int) -> state.Game:
@@ -86,7 +91,7 @@ def _write_deck(game: state.Game, cards: Sequence[Card]) -> None:
             record.hooks = sum({1 << _hook(effect) for effect in card.effects})
             record.charges = sum(effect.charges for effect in card.effects)
             record.first_effect, record.end_effect = first_effect, end_effect
-            game.shuffle_keys[design + copy] = card_key(f"{card.id} {copy}") % 2**31
+            game.shuffle_keys[design + copy] = card_key(f"{card.id} {copy}") % _SHUFFLE_KEYS
         design, first_effect = design + card.copies, end_effect
     table.card_count = design
 

@@ -4,8 +4,8 @@ from collections import Counter
 from itertools import product
 from typing import NamedTuple
 
+from kotsim.study.dice import letter
 from kotsim.study.situation import Situation
-from kotsim.study.values import word
 from kotsim.vocabulary import Face
 
 
@@ -18,7 +18,7 @@ class Option(NamedTuple):
 
 
 def written(dice: tuple[Face, ...]) -> str:
-    return " ".join(word(face)[0].upper() for face in dice)
+    return " ".join(map(letter, dice))
 
 
 def keeps(dice: tuple[Face, ...]) -> list[Option]:

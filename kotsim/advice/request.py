@@ -15,6 +15,7 @@ from kotsim.study.scenario import Scenario
 from kotsim.study.situation import load_situation
 from kotsim.study.solvable import check_perfect_seats
 from kotsim.study.strategy import load_strategies
+from kotsim.study.tables import read_option
 from kotsim.study.values import Whole
 
 DEFAULT_PLAYOUTS = 5_000
@@ -25,12 +26,11 @@ def advise(
     path: Path, strategy: str | None, playouts: int | str | None, seed: int | str | None, progress: Progress
 ) -> dict[str, Any]:
     """Return what `--json` prints. None stands for an option's default."""
-    playouts = _whole("--playouts", playouts, Whole(2, MAX_PLAYOUTS), DEFAULT_PLAYOUTS)
-    seed = _whole("--seed", seed, Whole(0, limits.MAX_SEED), 1)
+    games = read_option("--playouts", Whole(2, MAX_PLAYOUTS), playouts, DEFAULT_PLAYOUTS)
+    luck = read_option("--seed", Whole(0, limits.MAX_SEED), seed, 1)
     situation = load_situation(path)
     scenario = situation.scenario
-    deck = Deck({card.id: card for card in scenario.cards}, "")
-    (player,) = load_strategies([strategy or "expert"], Path(), Where.option("--strategy"), deck)
+    (player,) = load_strategies([strategy or "expert"], Path(), Where.option("--strategy"), Deck.of(scenario.cards))
     _check_player(scenario, player, progress)
     if scenario.turns:
         progress.note("The file's [[turns]] are not played. The advice is for the position before them.")
@@ -38,15 +38,15 @@ def advise(
     from kotsim.advice.board import Board
     from kotsim.advice.trial import weigh
 
-    board = Board(situation, player, seed, progress.compiling)
+    board = Board(situation, player, luck, progress.compiling)
     board.check_dice(Where(str(path)))
-    weighed = weigh(board, playouts)
+    weighed = weigh(board, games)
     return {
         "active": scenario.monsters[scenario.active].name,
         "dice": written(situation.dice) or None,
         "rolls_left": situation.rolls_left if situation.dice else None,
         "strategy": player.name,
-        "seed": seed,
+        "seed": luck,
         "games": board.played,
         **weighed,
     }
@@ -62,10 +62,3 @@ def _check_player(scenario: Scenario, player: Strategy, progress: Progress) -> N
     check_perfect_seats(study, Where.option("--strategy"))
     for warning in training_warnings(study):
         progress.warn(warning)
-
-
-def _whole(option: str, value: int | str | None, allowed: Whole, default: int) -> int:
-    try:
-        return default if value is None else allowed.read(value)
-    except ValueError as error:
-        raise Where.option(option).refuse(str(error)) from None

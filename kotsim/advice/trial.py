@@ -16,6 +16,7 @@ FINALISTS = 5
 _ROUND_BUDGET = 2
 """What a round of screening plays in all, as a multiple of one finalist's playouts."""
 _FEWEST_SCREENED = 16
+"""Playouts of an option in one round, however few were asked for."""
 
 
 def weigh(board: Board, playouts: int) -> dict[str, Any]:

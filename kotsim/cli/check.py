@@ -9,13 +9,13 @@ from kotsim.cli import options
 from kotsim.cli.output import print_json, print_line, print_note, print_table
 from kotsim.errors import BadInput
 from kotsim.gate import wording
-from kotsim.gate.check import DEFAULT_MARGIN, check_against, check_bounds
+from kotsim.gate.check import check_against, check_bounds
 from kotsim.gate.junit import junit
 from kotsim.gate.verdicts import Check, Judgement
 from kotsim.store.files import write_atomically
 from kotsim.study.bounds import Fraction
-from kotsim.study.messages import Where
-from kotsim.study.tables import read_value
+from kotsim.study.model import DEFAULT_MARGIN, MAX_MARGIN
+from kotsim.study.tables import read_option
 
 _WORST_FIRST = ("fail", "undecided", "pass")
 
@@ -70,8 +70,7 @@ def _judge(folder: Path, study: str | None, against: Path | None, margin: str | 
         return check_bounds(folder, study)
     if study is not None:
         raise BadInput("--study judges bounds, and --against compares two runs. Give one of them.")
-    share = DEFAULT_MARGIN if margin is None else read_value(Fraction(0, 0.2), margin, Where.option("--margin"))
-    return check_against(folder, against, share)
+    return check_against(folder, against, read_option("--margin", Fraction(0, MAX_MARGIN), margin, DEFAULT_MARGIN))
 
 
 def _refuse_unfit(path: Path, runs: list[Path]) -> None:

@@ -12,7 +12,7 @@ from kotsim.study.messages import Where
 from kotsim.study.model import Rules
 from kotsim.study.options import SET, table_of_sets
 from kotsim.study.rules import edit_rules
-from kotsim.study.tables import read_value
+from kotsim.study.tables import read_option
 from kotsim.study.values import Whole, word
 from kotsim.vocabulary import Face
 from kotsim.wording import counted
@@ -57,19 +57,17 @@ def command(
     changes = _changed_rules(sets or [])
     rules = edit_rules(Rules(), changes, SET / "rules")
     faces = () if hand is None else _read_hand(hand, rules)
-    count = _whole("--dice", dice, MAX_SOLVED_DICE, rules.dice if "dice" in changes else len(faces) or rules.dice)
+    usual = rules.dice if "dice" in changes else len(faces) or rules.dice
+    count = read_option("--dice", Whole(1, MAX_SOLVED_DICE), usual if dice is None else dice)
     if faces and len(faces) != count:
         raise Where.option("--hand").refuse(f"it has {len(faces)} dice, and --dice says {count}. Give every die.")
-    rules = rules.model_copy(update={"dice": count, "rolls": _whole("--rolls", rolls, MAX_ROLLS, rules.rolls)})
+    changes = {"dice": count, "rolls": read_option("--rolls", Whole(1, MAX_ROLLS), rolls, rules.rolls)}
+    rules = rules.model_copy(update=changes)
     result = odds(aim, rules, faces)
     if as_json:
         print_json(result)
     else:
         _print_odds(aim, result)
-
-
-def _whole(option: str, text: str | None, most: int, default: int) -> int:
-    return int(read_value(Whole(1, most), default if text is None else text, Where.option(option)))
 
 
 def _changed_rules(sets: list[str]) -> dict[str, Any]:
@@ -100,9 +98,7 @@ def _print_odds(goal: "Goal", result: dict[str, Any]) -> None:
     if result["hand"]:
         start = f"From {' '.join(result['hand'])}, with {counted(result['rolls'] - 1, 'roll')} to come"
     else:
-        start = (
-            f"With {result['dice']} {'die' if result['dice'] == 1 else 'dice'} and {counted(result['rolls'], 'roll')}"
-        )
+        start = f"With {counted(result['dice'], 'die', 'dice')} and {counted(result['rolls'], 'roll')}"
     measure = "chance of" if goal.is_pattern else "average of"
     print_line(f"{start}, the best {measure} {goal.meaning} is {figure(result['expected'])}.")
     if len(result["keeps"]) > 1:

@@ -1,7 +1,5 @@
 """`kotsim solve`."""
 
-import json
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -9,17 +7,8 @@ import typer
 
 from kotsim.cli import options
 from kotsim.cli.output import print_json, print_line, print_note, print_table
-from kotsim.errors import BadInput
-from kotsim.store.files import CHARTS, MANIFEST, REPORT_FILES, SUMMARY
-from kotsim.store.folder import refuse_file_in_the_way
+from kotsim.duel.request import claim_report_folder, load_duel
 from kotsim.store.places import default_folder
-from kotsim.study.load import load_study
-from kotsim.study.messages import shown
-from kotsim.study.model import Study
-from kotsim.study.options import SET, table_of_sets
-from kotsim.study.solvable import check_duel
-
-_DUEL = ["players=2", "deck=none"]
 
 
 def command(
@@ -47,10 +36,10 @@ def command(
       kotsim solve --set rules.start_points=0,1
       kotsim solve --strategies balanced,perfect
     """
-    study = _study(strategies, sets or [])
-    folder = out.expanduser() if out else default_folder(study, _study(None, []), "solve")
+    study = load_duel(strategies, sets or [])
+    folder = out.expanduser() if out else default_folder(study, load_duel(None, []), "solve")
     if not no_report:
-        _claim(folder, overwrite)
+        claim_report_folder(folder, overwrite)
     print_note("Solving. The first time takes longer, since compiled code and solved rules are then kept.")
     from kotsim.duel.answer import perfect_yields, solve
     from kotsim.report.solve_text import headline, loss_topics
@@ -74,33 +63,3 @@ def command(
             print_line(paragraph)
     if path:
         print_line(f"\nReport: {path}")
-
-
-def _study(strategies: str | None, sets: list[str]) -> Study:
-    if strategies is None and "strategies" not in table_of_sets(sets):
-        check_duel(load_study("duel", sets=[*_DUEL, *sets]), "solve", SET)  # so that a refusal blames --set
-        strategies = "perfect"
-    study = load_study("duel", strategies=strategies, sets=[*_DUEL, *sets])
-    check_duel(study, "solve", SET)
-    if len(study.strategies) > 2:
-        raise BadInput(f"--strategies: a duel has two seats, and this lists {len(study.strategies)} strategies.")
-    for strategy in study.strategies:
-        if strategy.bot == "random" and not strategy.plugin:
-            raise BadInput(
-                f"--strategies: the choices of {shown(strategy.name)} depend on luck, so it has no exact result here."
-                " Simulate it: kotsim run duel --set deck=none --strategies A,B"
-            )
-    return study.model_copy(update={"strategies": (study.strategies * 2)[:2]})
-
-
-def _claim(folder: Path, overwrite: bool) -> None:
-    """Refuse a folder in which the report would replace anything but an earlier one of `solve`."""
-    refuse_file_in_the_way(folder)
-    if (folder / MANIFEST).exists():
-        raise BadInput(f"--out: {folder} holds a stored run. Choose another --out.")
-    with suppress(OSError, ValueError, AttributeError):
-        if json.loads((folder / SUMMARY).read_bytes()).get("command") == "solve":
-            return
-    taken = [name for name in (*REPORT_FILES, CHARTS) if (folder / name).exists()]
-    if taken and not overwrite:
-        raise BadInput(f"--out: {folder} already holds {taken[0]}. Choose another --out, or pass --overwrite.")

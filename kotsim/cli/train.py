@@ -8,10 +8,9 @@ import typer
 
 from kotsim.cli import options
 from kotsim.cli.output import print_json, print_line
-from kotsim.errors import BadInput
 from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import visible_progress
-from kotsim.store.files import file_in_the_way, write_together
+from kotsim.store.files import claim_file, write_together
 from kotsim.study.load import load_study
 
 
@@ -35,14 +34,9 @@ def command(
       kotsim train three-rerolls --out expert-4.toml
     """
     study, file = load_study(source, seed=seed, sets=sets or ()), out.expanduser()
-    if file.suffix.lower() != ".toml":
-        raise BadInput(f"--out: {file} must be the name of a .toml file.")
+    claim_file(file, ".toml", overwrite=overwrite)
     network_file = file.with_suffix(".json")
-    for path in (file, network_file):
-        if path.is_dir() or (path.exists() and not overwrite):
-            raise BadInput(f"--out: {path} exists. Name a new file, or pass --overwrite.")
-    if file_in_the_way(file.absolute().parent):
-        raise BadInput(f"--out: a file is in the way of {file}.")
+    claim_file(network_file, ".json", overwrite=overwrite)
     from kotsim.training.train import train
 
     network = train(study, rounds, workers or available_cores(), visible_progress())

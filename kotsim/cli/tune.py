@@ -10,10 +10,16 @@ from kotsim.cli.output import print_json, print_line, print_table
 from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import visible_progress
 from kotsim.study.load import load_study
-from kotsim.tuning.files import chosen_weights, claim_file, in_points, load_request, tune_into, verdict
-from kotsim.tuning.outcome import Outcome, gain_row
-from kotsim.tuning.request import Request
+from kotsim.tuning.files import chosen_weights, tune_into, tuned_file
+from kotsim.tuning.outcome import Outcome, gain_row, in_points, verdict
+from kotsim.tuning.request import Request, load_request
 from kotsim.wording import percent
+
+Games = Annotated[str, typer.Option("--games", metavar="N", help="Games for each candidate and table size.")]
+Generations = Annotated[str, typer.Option("--generations", metavar="N", help="Rounds of candidates.")]
+Confirm = Annotated[
+    str, typer.Option("--confirm", metavar="N", help="Fresh games for each table size, to confirm the gain.")
+]
 
 
 def command(
@@ -22,15 +28,9 @@ def command(
     out: Annotated[
         Path | None, typer.Option("--out", metavar="FILE", help="The new strategy file. Default: STRATEGY-tuned.toml.")
     ] = None,
-    games: Annotated[str, typer.Option("--games", metavar="N", help="Games for each candidate and table size.")] = str(
-        Request.games
-    ),
-    generations: Annotated[str, typer.Option("--generations", metavar="N", help="Rounds of candidates.")] = str(
-        Request.generations
-    ),
-    confirm: Annotated[
-        str, typer.Option("--confirm", metavar="N", help="Fresh games for each table size, to confirm the gain.")
-    ] = str(Request.confirm_games),
+    games: Games = str(Request.games),
+    generations: Generations = str(Request.generations),
+    confirm: Confirm = str(Request.confirm_games),
     held: Annotated[
         list[str] | None, typer.Option("--hold", metavar="KEYS", help="Weights to leave as they are. Repeatable.")
     ] = None,
@@ -54,7 +54,7 @@ def command(
     """
     study = load_study(source, players=players, strategies=strategies, seed=seed, sets=sets or ())
     request, path = load_request(strategy, study, games, generations, confirm, held or ())
-    file = claim_file(out, path, overwrite)
+    file = tuned_file(out, path, overwrite)
     outcome = tune_into(request, file, workers or available_cores(), visible_progress())
     if as_json:
         rows = [each.row() for each in outcome.confirmations]

@@ -17,6 +17,9 @@ from kotsim.study.model import Rules, Strategy
 
 _WORST_LISTED = 10
 _ROUNDING = 1e-9
+"""A smaller loss is only the error of floating point."""
+_ATTACKER_HEALTHS, _ATTACKER_SCORES = (3, 6, 10), (1, 5, 8)
+"""The attackers for which yields are mapped, in tenths of full health and of the goal."""
 _PLACES = {MOVER: "in Tokyo", RIVAL: "outside", NOBODY: "Tokyo empty"}
 
 
@@ -77,9 +80,8 @@ def _positions(parts: dict[str, Any]) -> list[Row]:
     for name, (visits, losses) in parts.items():
         total = visits * losses
         for index in np.argsort(-total, axis=None, kind="stable")[:_WORST_LISTED]:
-            at = points, rival_points, holder, health, rival_health = tuple(
-                map(int, np.unravel_index(index, total.shape))
-            )
+            at = np.unravel_index(index, total.shape)
+            points, rival_points, holder, health, rival_health = map(int, at)
             rows.append(
                 {"decision": name, "place": _PLACES[holder], "health": health + 1, "points": points}
                 | {"rival_health": rival_health + 1, "rival_points": rival_points}
@@ -89,8 +91,8 @@ def _positions(parts: dict[str, Any]) -> list[Row]:
 
 
 def perfect_yields(rules: Rules) -> YieldMap:
-    healths = sorted({max(1, rules.health * tenths // 10) for tenths in (3, 6, 10)}, reverse=True)
-    scores = sorted({rules.points_to_win * tenths // 10 for tenths in (1, 5, 8)})
+    healths = sorted({max(1, rules.health * tenths // 10) for tenths in _ATTACKER_HEALTHS}, reverse=True)
+    scores = sorted({rules.points_to_win * tenths // 10 for tenths in _ATTACKER_SCORES})
     attackers = list(product(healths, scores))
     bot = new_bot(Strategy(name="perfect", bot="perfect"), rules, ())
     table, me = new_record(Table), new_record(Monster)

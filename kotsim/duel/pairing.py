@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kotsim.duel.request import inexact
 from kotsim.errors import BadInput, RunFailed
 from kotsim.lattice import Reals
 from kotsim.native.records import new_record
@@ -14,7 +15,6 @@ from kotsim.seating.replies import aim_perfect, table_for
 from kotsim.solver.compiled.duel import LOST, WON, Duel
 from kotsim.solver.compiled.following import ENERGY, LUCK, TURN, Flow, follow_score
 from kotsim.solver.solution import by_position, opening
-from kotsim.study.messages import shown
 from kotsim.study.model import Rules, Strategy
 
 
@@ -62,10 +62,7 @@ def follow(rules: Rules, duel: Duel, strategies: Sequence[Strategy]) -> Pairing:
 def _refuse_if_swayed(strategy: Strategy, swayed_by: int) -> None:
     for cause, name in ((LUCK, "luck"), (TURN, "the turn's number")):
         if swayed_by >> cause & 1:
-            raise BadInput(
-                f"strategies: the choices of {shown(strategy.name)} depend on {name}, so it has no exact result here."
-                " Simulate it: kotsim run duel --set deck=none --strategies A,B"
-            )
+            raise inexact("strategies", strategy, name)
 
 
 def _side(rules: Rules, flow: Flow, seat: int, strategy: Strategy) -> Side:

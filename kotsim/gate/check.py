@@ -10,12 +10,11 @@ from kotsim.store.manifest import Manifest, read_manifest
 from kotsim.study.bounds import FIGURES
 from kotsim.study.load import load_bounds
 from kotsim.study.messages import listed
+from kotsim.study.model import DEFAULT_MARGIN
 from kotsim.wording import counted
 
 if TYPE_CHECKING:
     from kotsim.gate.figures import Figures
-
-DEFAULT_MARGIN = 0.02
 
 
 def check_bounds(folder: Path, study_file: str | None = None) -> Judgement:

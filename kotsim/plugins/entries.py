@@ -118,6 +118,7 @@ class Plugin:
                 # The top level may have read its constants from anywhere.
                 names[name] = _frozen(value)
                 digest.update(_fingerprint(names[name]))
+        # numba has neither for a list.
         names.setdefault("any", jitted(lambda items: sum([bool(item) for item in items]) > 0))
         names.setdefault("all", jitted(lambda items: sum([not item for item in items]) == 0))
         self.digest = digest.hexdigest()[:20]

@@ -11,6 +11,7 @@ from kotsim.plugins.memory import NO_ANSWER, Memory
 from kotsim.plugins.source import FILE, Source
 from kotsim.study.messages import did_you_mean
 
+_LONGEST_CAUSE = 200
 _LINE = re.compile(rf'{FILE}(?:", line | \()(\d+)')
 _NOISE = re.compile(r"Failed in \w+ mode pipeline|During:|File \"|\s*$")
 _REWORDINGS = {
@@ -36,9 +37,9 @@ def _cause(report: str) -> str:
         return f"{kind} has no `{name}`.{did_you_mean(name, members)}"
     for pattern, wording in _REWORDINGS.items():
         if found := re.search(pattern, report):
-            return f"{found.expand(wording)[:200]}."
+            return f"{found.expand(wording)[:_LONGEST_CAUSE]}."
     first = next((line for line in report.splitlines() if not _NOISE.match(line)), "numba gives no reason")
-    return f"{first.strip().rstrip('.')[:200]}."
+    return f"{first.strip().rstrip('.')[:_LONGEST_CAUSE]}."
 
 
 class _Raised(ctypes.Structure):

@@ -1,6 +1,7 @@
 """Rewriting a plug-in's functions, where compiled code would hang or misread what Python would have stopped at."""
 
 import ast
+from itertools import takewhile
 from typing import Any
 
 MOST_LAPS = 10_000_000
@@ -26,12 +27,13 @@ def guarded(tree: ast.Module) -> ast.Module:
             guard = _Guard(_doubtful(function))
             start = ["_laps = 0", *(f"_has_{name} = False" for name in sorted(guard.doubtful))]
             function.body = _code("\n".join(start), function) + guard.visit(ast.Module(function.body, [])).body
-    tree.body += _code(f"from {__name__} import assigned as _assigned", None)
-    tree.body.insert(sum(_is_preamble(each) for each in tree.body[:2]), tree.body.pop())
+    preamble = len(list(takewhile(_is_preamble, tree.body)))
+    tree.body[preamble:preamble] = _code(f"from {__name__} import assigned as _assigned", None)
     return ast.fix_missing_locations(tree)
 
 
 def _is_preamble(statement: ast.stmt) -> bool:
+    """Python allows no import before a docstring or an import from `__future__`."""
     return isinstance(statement, ast.Expr) or getattr(statement, "module", "") == "__future__"
 
 

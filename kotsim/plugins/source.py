@@ -15,6 +15,7 @@ from kotsim.plugins.guards import guarded
 from kotsim.study.messages import did_you_mean, listed, shown
 from kotsim.study.values import word
 
+_LONGEST_QUOTED = 120
 DECISIONS = {word(decision): decision for decision in Decision}
 FILE = "<plug-in>"
 """Compiled code is shared by all files of the same source, so it knows none of their names."""
@@ -30,7 +31,7 @@ class Source:
 
     def quote(self, line: int | None) -> str:
         lines = self.text.split("\n")
-        return f"\n    {lines[line - 1].strip()[:120]}" if line and line <= len(lines) else ""
+        return f"\n    {lines[line - 1].strip()[:_LONGEST_QUOTED]}" if line and line <= len(lines) else ""
 
     def refuse(self, line: int | None, problem: str) -> BadInput:
         return BadInput(f"{self.place(line)}: {problem}{self.quote(line)}")

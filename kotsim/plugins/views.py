@@ -30,6 +30,7 @@ _option, _options = maker(lambda: Option), maker(lambda: Options)
 _cards, _market, _rivals = maker(lambda: Cards), maker(lambda: Market), maker(lambda: Rivals)
 new_game, new_monster = maker(lambda: Game), maker(lambda: Monster)
 _FRACTION_BITS = 53
+"""As many as a float holds exactly."""
 
 
 @helper

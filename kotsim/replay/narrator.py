@@ -1,9 +1,11 @@
 """Turning the engine's events into a story.
 
-narrator = Narrator(game, every_copy(cards), names)
-with observing(game, narrator.hear):
-    play(game)
-print(*laid_out(narrator.story), sep="\\n")
+For example:
+
+    narrator = Narrator(game, every_copy(cards), names)
+    with observing(game, narrator.hear):
+        play(game)
+    print(*laid_out(narrator.story), sep="\\n")
 """
 
 from collections.abc import Callable, Sequence

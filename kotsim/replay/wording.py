@@ -128,13 +128,14 @@ class Wording:
     def _state(self, monster: Monster) -> str:
         if monster.place == Place.ELIMINATED:
             return f"eliminated, with {counted(monster.points, 'point')}"
-        figures = f"{monster.health:>2} health  {counted(monster.points, 'point'):>{8 + (monster.points != 1)}}"
+        points = f"{monster.points:>2} {'point' if monster.points == 1 else 'points'}"
+        figures = f"{monster.health:>2} health  {points:<9}"
         notes = [
             f"in {PLACES[monster.place]}" if monster.place in PLACES else "",
             ", ".join(self._held(card) for card in monster.cards[: monster.card_count]),
             *tokens(monster.poison, monster.shrink),
         ]
-        return f"{figures:<20}  {monster.energy:>2} energy  {'; '.join(filter(None, notes))}"
+        return f"{figures}  {monster.energy:>2} energy  {'; '.join(filter(None, notes))}"
 
     def _held(self, card: int) -> str:
         holding = self._table.holdings[card]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from kotsim.engine.state import Option
 from kotsim.engine.terms import NONE, Move
 from kotsim.study.choices import Choice
-from kotsim.study.values import word
+from kotsim.study.dice import letter
 from kotsim.vocabulary import Action, Face
 
 _VERBS = {
@@ -39,7 +39,7 @@ class Offer(NamedTuple):
         return self == (choice.verb, choice.card, other, choice.token, choice.faces)
 
     def text(self, names: Sequence[str]) -> str:
-        words = [self.verb, self.card, self.token, *(word(face)[0].upper() for face in self.faces)]
+        words = [self.verb, self.card, self.token, *map(letter, self.faces)]
         if self.other is not None:
             words += [None if self.verb == "use" else "from", names[self.other]]
         return " ".join(filter(None, words))

@@ -8,7 +8,8 @@ from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.scenario.placing import aim_copiers, clear_table, give_card, put_monster, skip_start
 from kotsim.study.model import every_copy
-from kotsim.study.scenario import Scenario, ScenarioMonster
+from kotsim.study.position import ScenarioMonster
+from kotsim.study.scenario import Scenario
 
 
 def load_position(game: Game, scenario: Scenario, key: int = 0) -> None:

@@ -13,6 +13,7 @@ from kotsim.plugins.entries import Plugin, load_plugin
 from kotsim.plugins.seating import SeatedPlugin
 from kotsim.plugins.source import check_card_ids
 from kotsim.solver.compiled import perfect
+from kotsim.solver.compiled.duel import Duel
 from kotsim.solver.solution import solved_duel
 from kotsim.study.model import Card, Rules, Strategy
 
@@ -33,6 +34,8 @@ class Bot:
     seated: SeatedPlugin | None = None
     kept: tuple[object, ...] = ()
     """What the mind points to, and so must stay alive."""
+    solved: Duel | None = None
+    """The table that `perfect` plays from."""
 
     @property
     def mind_address(self) -> int:
@@ -69,4 +72,4 @@ def new_bot(strategy: Strategy, rules: Rules, cards: tuple[Card, ...]) -> Bot:
         mind.duel = address(solved)
     plugin = _plugin_of(strategy)
     seated = SeatedPlugin(plugin, _DECISIONS[strategy.bot], mind, cards) if plugin else None
-    return Bot(decisions_of(strategy), mind, seated, kept=(solved,))
+    return Bot(decisions_of(strategy), mind, seated, solved=solved)

@@ -1,7 +1,6 @@
 """Against a rival whose choices follow from the position alone, `perfect` plays the best reply to those choices."""
 
 from collections.abc import Sequence
-from typing import cast
 
 from kotsim.bots import yardsticks
 from kotsim.engine.state import Game
@@ -34,7 +33,7 @@ def table_for(rules: Rules, seats: Sequence[tuple[Sequence[Entry], int]]) -> Gam
 def aim_perfect(rules: Rules, strategies: Sequence[Strategy], bots: Sequence[Bot]) -> list[Duel]:
     """Give `perfect` its replies for both seats, if its rival allows. The caller keeps them alive."""
     seated = list(zip(strategies, bots, strict=True))
-    solved = [cast(Duel, bot.kept[0]) for each, bot in seated if each.bot == "perfect"]
+    solved = [bot.solved for bot in bots if bot.solved is not None]
     rivals = {each.name: (each, bot) for each, bot in seated if each.bot != "perfect"}
     if not solved or len(rivals) != 1:
         return []

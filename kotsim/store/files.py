@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from kotsim.errors import RunFailed
+from kotsim.errors import BadInput, RunFailed
 
 MANIFEST = "manifest.json"
 LOCK = ".kotsim-lock"
@@ -74,3 +74,13 @@ def explaining_failure(path: Path) -> Iterator[None]:
             f"Cannot write {path}: {error.strerror or error}. What is stored is safe. "
             f"{'Make room' if is_full else 'Make it writable'} and give the same command again, or write elsewhere."
         ) from error
+
+
+def claim_file(file: Path, suffix: str, *, overwrite: bool) -> None:
+    """Refuse an `--out` file that is of another kind, cannot be written, or would replace one unasked."""
+    if file.suffix.lower() != suffix or file.is_dir():
+        raise BadInput(f"--out: {file} must be the name of a {suffix} file.")
+    if file.exists() and not overwrite:
+        raise BadInput(f"--out: {file} exists. Name a new file, or pass --overwrite.")
+    if nearest := file_in_the_way(file.absolute().parent):
+        raise BadInput(f"--out: {nearest} is a file, so {file} cannot be written.")

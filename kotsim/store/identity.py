@@ -4,7 +4,7 @@ import hashlib
 import json
 from typing import Any
 
-from kotsim.study.model import Study
+from kotsim.study.model import STRATEGY_PROSE, Study
 from kotsim.versions import BOTS_VERSION, RULES_VERSION
 
 # Sizes and prose cannot change a game, so mending a comment or a card's name keeps what is stored.
@@ -20,7 +20,7 @@ _NO_PART_OF_IDENTITY: dict[str, Any] = {
     "name": True,
     "description": True,
     "deck_text": True,
-    "strategies": {"__all__": {"description", "text", "sources", "plugin_file"}},
+    "strategies": {"__all__": STRATEGY_PROSE},
     "cards": {"__all__": {"name", "aliases", "text"}},
 }
 _NO_PART_OF_IDENTITY["variants"] = {"__all__": _NO_PART_OF_IDENTITY | {"changes": True}}

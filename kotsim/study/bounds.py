@@ -1,12 +1,16 @@
 """A study's `[expect]` table: the bounds that `kotsim check` holds a run against."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from kotsim import limits
-from kotsim.study.messages import Where, shown, unknown
-from kotsim.study.model import Bound
+from kotsim.study.deck import Deck
+from kotsim.study.files import shipped
+from kotsim.study.layers import Layer
+from kotsim.study.messages import Where, listed, shown, unknown
+from kotsim.study.model import Bound, Study
+from kotsim.study.names import meant
 from kotsim.study.tables import Table, read_table, read_value
 from kotsim.study.values import NAME, Number, Share, Value, Whole
 
@@ -51,7 +55,29 @@ class BoundTable(Table):
     card: Annotated[str, NAME] = ""
 
 
-def overlaid(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
+def layered_bounds(study: Study, layers: Sequence[Layer]) -> tuple[Bound, ...]:
+    """The bounds of the study that these layers make, with their names checked against it."""
+    written: dict[str, Any] = {}
+    bounds: list[Bound] = []
+    for index, layer in enumerate(layers):
+        tables = _overlaid(written, layer.table.expect)
+        written |= tables
+        bounds = [bound for bound in bounds if bound.figure not in tables]
+        overridden = {key for later in layers[index + 1 :] for key in later.table.model_fields_set}
+        for written_bound, where in _read_bounds(tables, layer.where / "expect"):
+            bound = _named(written_bound, study, where)
+            _check_names(bound, study, overridden, where)
+            bounds.append(bound)
+    return tuple(bounds)
+
+
+def lone_bounds(study: Study, layer: Layer) -> tuple[Bound, ...]:
+    """The bounds of a layer that is no part of the study."""
+    written = _read_bounds(layer.table.expect, layer.where / "expect")
+    return tuple(_named(bound, study, where) for bound, where in written)
+
+
+def _overlaid(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
     """Return what `new` gives for each of its figures. A lone bound keeps those of its keys that `new` leaves out."""
     return {
         figure: old[figure] | value if isinstance(value, dict) and isinstance(old.get(figure), dict) else value
@@ -59,7 +85,7 @@ def overlaid(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def read_bounds(table: Mapping[str, Any], where: Where) -> Iterator[tuple[Bound, Where]]:
+def _read_bounds(table: Mapping[str, Any], where: Where) -> Iterator[tuple[Bound, Where]]:
     for figure, written in table.items():
         here = where / figure
         if figure not in FIGURES:
@@ -83,3 +109,35 @@ def _bound(name: str, written: object, where: Where) -> Bound:
     if len(ends) == 2 and ends["min"] > ends["max"]:
         raise where.refuse(f"min, {shown(given['min'])}, is above max, {shown(given['max'])}.")
     return Bound(figure=name, subject=given.get(figure.subject or "", ""), players=given.get("players"), **ends)
+
+
+def _strategy_names(study: Study) -> list[str]:
+    """A tournament may add shipped strategies to the study's."""
+    return list(dict.fromkeys([*(strategy.name for strategy in study.strategies), *shipped("strategy")]))
+
+
+def _named(bound: Bound, study: Study, where: Where) -> Bound:
+    """The bound with its subject spelled as the results spell it."""
+    if not bound.subject:
+        return bound
+    if FIGURES[bound.figure].subject == "card":
+        card = Deck.of(study.cards).find(bound.subject, where / "card")
+        return bound.model_copy(update={"subject": card.id}) if card else bound
+    own = [strategy.name for strategy in study.strategies]
+    name = meant(bound.subject, own)
+    return bound.model_copy(update={"subject": name if name in own else meant(name, shipped("strategy"))})
+
+
+def _check_names(bound: Bound, study: Study, overridden: set[str], where: Where) -> None:
+    """Catch a slip before the games are played. An option may still take away what a bound names."""
+    if bound.players and bound.players not in study.players and "players" not in overridden:
+        raise (where / "players").refuse(
+            f"the study has no table of {bound.players}, only {listed(study.players, 'and')}."
+        )
+    subject = FIGURES[bound.figure].subject if bound.subject else None
+    if subject == "card" and "deck" not in overridden:
+        Deck.of(study.cards).card(bound.subject, where / "card")
+    if subject == "strategy" and "strategies" not in overridden:
+        names = _strategy_names(study)
+        if bound.subject not in names:
+            raise (where / "strategy").refuse(unknown("strategy", bound.subject, names))

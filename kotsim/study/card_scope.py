@@ -7,6 +7,7 @@ from kotsim.limits import MAX_GAMES
 from kotsim.study.model import Card, Study
 
 _TRUNK_GAMES_PER_BRANCHING = 100
+"""A card that is affordable in fewer games than one in this many is given up on."""
 FEWEST_FOR_PRECISION = 1_000
 """Branchings, before an interval's width is trusted."""
 

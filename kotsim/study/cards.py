@@ -16,8 +16,8 @@ from kotsim.vocabulary import Action, Trigger
 
 # Ids are written between spaces in a scenario's choices, and between dots after --set.
 _ID = re.compile(r"\w[\w-]{0,63}")
-_NUMBERS = ("amount", "fee", "charges", "every")
-_NEEDED_BY_A_NEW_CARD = ("cost", "kind", "effects")
+EFFECT_NUMBERS = ("amount", "fee", "charges", "every")
+NEEDED_BY_A_NEW_CARD = ("cost", "kind", "effects")
 
 
 class CardTable(Table):
@@ -40,7 +40,7 @@ def read_card(card_id: str, table: object, deck: Mapping[str, Card], where: Wher
     changes = read_table(CardTable, table, where).given()
     before = deck.get(card_id) or _blank_card(card_id, changes, deck, where)
     effects = _edit_effects(before.effects, changes.pop("effects", {}), where / "effects")
-    for key in _NUMBERS:
+    for key in EFFECT_NUMBERS:
         if key in changes:
             effects = _edit_number(effects, key, changes.pop(key), where)
     if "text" not in changes and (card_id not in deck or effects != before.effects):
@@ -69,7 +69,7 @@ def suggest_card(name: str, deck: Mapping[str, Card]) -> str:
 
 
 def _blank_card(card_id: str, changes: dict[str, Any], deck: Mapping[str, Card], where: Where) -> Card:
-    if missing := [key for key in _NEEDED_BY_A_NEW_CARD if key not in changes]:
+    if missing := [key for key in NEEDED_BY_A_NEW_CARD if key not in changes]:
         need = f"A new card needs cost, kind and effects, and this one lacks {listed(missing, 'and')}."
         raise where.refuse(f"the deck has no card {shown(card_id)} to edit.{suggest_card(card_id, deck)} {need}")
     new_id = as_id(card_id)
@@ -111,7 +111,7 @@ def _edit_number(effects: tuple[Effect, ...], key: str, value: object, where: Wh
         ways = listed(f"effects.{index}.{key} ({word(effects[index].do)})" for index in takers)
         raise (where / key).refuse(f"several effects of this card take {key}. Say which: {ways}.")
     if not takers:
-        numbers = [number for number in _NUMBERS if any(takes(effect, number) for effect in effects)]
+        numbers = [number for number in EFFECT_NUMBERS if any(takes(effect, number) for effect in effects)]
         known = listed(["cost", "copies", *numbers], "and")
         raise (where / key).refuse(f"no effect of this card takes {key}. Its numbers are {known}.")
     return _change(effects, takers[0], {key: value}, where)

@@ -7,7 +7,7 @@ from kotsim import limits
 from kotsim.study.messages import listed, shown, unknown
 from kotsim.study.model import Condition
 from kotsim.study.values import Value, word
-from kotsim.vocabulary import FIRST_YES_OR_NO, Quantity, Trigger
+from kotsim.vocabulary import FIRST_YES_OR_NO, Face, Quantity, Trigger
 
 _QUANTITIES = {word(quantity): quantity for quantity in Quantity}
 _PHRASE = re.compile(r"(?P<negated>not\s+)?(?P<name>\w+)(?:\s*(?P<sign><=|>=|==|<|>)\s*(?P<number>\d{1,9}))?")
@@ -15,7 +15,7 @@ _PHRASE = re.compile(r"(?P<negated>not\s+)?(?P<name>\w+)(?:\s*(?P<sign><=|>=|==|
 # The values that a quantity can have under any rules, where that is narrower than 0 to MAX_STOCK.
 _POSSIBLE = {
     **dict.fromkeys(map(Quantity, range(Quantity.SMASHES)), (0, limits.MAX_DICE)),
-    Quantity.FACES: (0, 6),
+    Quantity.FACES: (0, len(Face)),
     Quantity.HEALTH: (1, limits.MAX_HEALTH + limits.MAX_AMOUNT),
     Quantity.POINTS: (0, limits.MAX_POINTS),
     Quantity.CARDS: (0, limits.MAX_CARDS),

@@ -1,5 +1,6 @@
 """A deck: the cards of a deck file, and the edits that a study or scenario makes to them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -30,6 +31,11 @@ class Deck:
     """In id order."""
     text: str
     """Its file. That of a spreadsheet is rewritten as TOML, so that a run stores one format."""
+
+    @staticmethod
+    def of(cards: Iterable[Card]) -> "Deck":
+        """The deck of a loaded study or scenario, to look names up in."""
+        return Deck({card.id: card for card in cards}, "")
 
     @property
     def cards(self) -> tuple[Card, ...]:

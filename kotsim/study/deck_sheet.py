@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from kotsim.limits import MAX_CARDS
-from kotsim.study.cards import read_card
+from kotsim.study.cards import NEEDED_BY_A_NEW_CARD, read_card
 from kotsim.study.effects import effect_table
 from kotsim.study.messages import Where, shown
 from kotsim.study.model import Card
@@ -14,7 +14,6 @@ from kotsim.study.sheet import read_sheet, write_sheet
 from kotsim.study.syntax import likely_cause, parse_toml, written
 
 COLUMNS = ("id", "name", "cost", "copies", "kind", "effects", "text", "aliases")
-_REQUIRED = ("cost", "kind", "effects")
 
 
 def deck_csv(cards: Iterable[Card]) -> str:
@@ -42,7 +41,7 @@ def _aliases(card: Card) -> str:
 def read_deck_sheet(text: str, file: Where) -> dict[str, Card]:
     cards: dict[str, Card] = {}
     rows: dict[str, int] = {}
-    for number, cells in read_sheet(text, COLUMNS, _REQUIRED, file):
+    for number, cells in read_sheet(text, COLUMNS, NEEDED_BY_A_NEW_CARD, file):
         if _is_total(cells):
             continue
         where = Where(f"{file}, row {number}", form="{origin}, column {keys}")
@@ -66,7 +65,7 @@ def _is_total(cells: dict[str, str]) -> bool:
 
 
 def _read_row(cells: dict[str, str], where: Where) -> Card:
-    for column in _REQUIRED:
+    for column in NEEDED_BY_A_NEW_CARD:
         if column not in cells:
             blank = " Write [] for a blank card." if column == "effects" else ""
             raise (where / column).refuse(f"this cell is empty, and every card needs it.{blank}")

@@ -7,6 +7,10 @@ from kotsim.vocabulary import Face
 _FACES = {spelling: face for face in Face for spelling in (word(face), word(face)[0])}
 
 
+def letter(face: Face) -> str:
+    return word(face)[0].upper()
+
+
 def read_faces(text: str, where: Where) -> tuple[Face, ...]:
     for die in text.split():
         if die.lower() not in _FACES:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
+from kotsim.limits import MAX_PLAYERS
 from kotsim.vocabulary import Action, Face, Quantity, Target, Trigger
 
 
@@ -73,9 +74,9 @@ class Rules(Frozen):
     triple_score: Literal["face", "flat"] = "face"
     health: int = 10
     points_to_win: int = 20
-    start_energy: tuple[int, ...] = (0,) * 6
-    """By seat, always six."""
-    start_points: tuple[int, ...] = (0,) * 6
+    start_energy: tuple[int, ...] = (0,) * MAX_PLAYERS
+    """By seat, however many are taken."""
+    start_points: tuple[int, ...] = (0,) * MAX_PLAYERS
     enter_points: int = 1
     hold_points: int = 2
     enter_needs_smash: bool = False
@@ -101,10 +102,15 @@ class Network(Frozen):
     """In base 64."""
 
 
+BotName = Literal["heuristic", "random", "berserker", "careful", "perfect", "expert"]
+STRATEGY_PROSE = {"description", "text", "sources", "plugin_file"}
+"""The fields of a strategy that cannot change how it plays."""
+
+
 class Strategy(Frozen):
     name: str
     description: str = ""
-    bot: Literal["heuristic", "random", "berserker", "careful", "perfect", "expert"] = "heuristic"
+    bot: BotName = "heuristic"
     weights: dict[str, float] = {}
     """Every key of `kotsim.study.weights`, for the heuristic bot."""
     likes: dict[str, float] = {}
@@ -179,6 +185,8 @@ class CardStudy(Frozen):
     """The table sizes to which it is limited."""
 
 
+DEFAULT_MARGIN, MAX_MARGIN = 0.02, 0.2
+"""The difference in win share that is too small to matter, to a card study and to `check --against`."""
 LADDER_GAMES = 6_000
 """For each pairing of a skill ladder: whole deals at every table size, and rates to about ±1 point."""
 _NO_EXTRAS: dict[str, Any] = {"card_values": (), "ladder": (), "ladder_games": LADDER_GAMES}
@@ -193,7 +201,7 @@ class Study(Frozen):
     """In place of `branchings`: the half-width to which a card study measures each effect."""
     trunk_games: int | None = None
     """The most that a card study plays at a table size, if not the usual number."""
-    margin: float = 0.02
+    margin: float = DEFAULT_MARGIN
     """The effect, as a win share, within which a card is fair."""
     measure: tuple[str, ...] = ()
     """The cards that a card study measures, if not all."""

@@ -2,6 +2,8 @@
 
 import base64
 import binascii
+import struct
+from math import isfinite
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -22,8 +24,7 @@ def read_network(path: Path, where: Where) -> Network:
         weights = base64.b64decode(network.weights, validate=True)
     except (ValidationError, binascii.Error):
         raise where.refuse(f"{path} is damaged, or is not a network that this release of kotsim reads.") from None
-    is_finite = all(high & 0x7C != 0x7C for high in set(weights[1::2]))
-    if len(weights) != NETWORK_BYTES or not is_finite:
+    if len(weights) != NETWORK_BYTES or not all(map(isfinite, struct.unpack(f"<{NETWORK_BYTES // 2}e", weights))):
         raise where.refuse(f"{path} is damaged: its weights are not {NETWORK_BYTES // 2:,} numbers.")
     return network
 

@@ -19,17 +19,6 @@ from kotsim.study.tables import Table, read_table
 from kotsim.study.values import NAME, PATH, word
 from kotsim.vocabulary import Face, Place
 
-__all__ = [
-    "Choice",
-    "Scenario",
-    "ScenarioFile",
-    "ScenarioMonster",
-    "ScenarioTurn",
-    "load_scenario",
-    "read_hand",
-    "scenario_of",
-]
-
 _PILES = ("market", "draw_pile", "discard_pile")
 
 

@@ -14,6 +14,8 @@ from kotsim.study.names import folded
 MAX_TITLE_ROWS = 100
 """Rows above the header."""
 
+_MISSPELT = 0.8
+"""How like a column's name a heading must be to count as a slip, and not as a column of the user's own."""
 _DELIMITERS = ",;\t|"
 # A spreadsheet that expects another delimiter begins a cell after a semicolon, a tab or a line end too.
 _START, _FORMULA = r"(^|[;\t\n])", r"""(?=['" ]*[=+\-@])"""
@@ -65,7 +67,7 @@ def _check_header(header: list[str], columns: Sequence[str], where: Where) -> No
     for name in columns:
         if header.count(name) > 1:
             raise where.refuse(f"two columns are called {shown(name)}. Rename the one that is not to be read.")
-        if name not in header and (near := difflib.get_close_matches(name, others, n=1, cutoff=0.8)):
+        if name not in header and (near := difflib.get_close_matches(name, others, n=1, cutoff=_MISSPELT)):
             raise where.refuse(f"the column {shown(near[0])} would be ignored. Did you mean {shown(name)}?")
 
 

@@ -12,6 +12,7 @@ _MOST_WORK = 30
 
 
 def positions(rules: Rules) -> int:
+    """Each monster has a health and a score, and Tokyo holds the mover, its rival or nobody."""
     return 3 * (rules.health * rules.points_to_win) ** 2
 
 
@@ -20,7 +21,8 @@ def _work(rules: Rules) -> int:
 
 
 def _is_too_large(rules: Rules) -> bool:
-    moves = 6 * rules.health**2 * comb(rules.dice + len(Face) - 1, rules.dice)  # from one score, with either mover
+    hands = comb(rules.dice + len(Face) - 1, rules.dice)
+    moves = 2 * positions(rules) // rules.points_to_win**2 * hands  # from one score, with either mover
     fits = positions(rules) <= MAX_SOLVED_POSITIONS and moves <= MAX_SOLVED_MOVES
     return not fits or _work(rules) > _MOST_WORK * _work(Rules())
 
@@ -45,8 +47,8 @@ def _obstacle(rules: Rules) -> str:
             " Lower rules.health, rules.points_to_win, rules.dice or rules.rolls."
         )
     safe_limit = Rules().turn_limit
-    if _tokyo_pays(rules) and not rules.enter_needs_smash:  # then someone scores in every two turns
-        safe_limit = min(safe_limit, 4 * rules.points_to_win)
+    if _tokyo_pays(rules) and not rules.enter_needs_smash:  # Someone then scores in every two turns.
+        safe_limit = min(safe_limit, 2 * 2 * rules.points_to_win)  # until both are at the goal
     if rules.turn_limit < safe_limit:
         return (
             f"it does not count turns, and rules.turn_limit = {rules.turn_limit} could cut a game short."
@@ -57,7 +59,7 @@ def _obstacle(rules: Rules) -> str:
     return ""
 
 
-def check_rules(rules: Rules, where: Where) -> None:
+def _check_rules(rules: Rules, where: Where) -> None:
     if obstacle := _obstacle(rules):
         raise where.refuse(f"the solver cannot solve these rules: {obstacle}")
 
@@ -68,7 +70,7 @@ def check_duel(study: Study, who: str, where: Where) -> None:
         raise where.refuse(f"{who} is only for two players, not {listed(study.players, 'and')}. Give --players 2.")
     if any(card.copies for card in study.cards):
         raise where.refuse(f"{who} is only for games without cards. Give --set deck=none, and add no cards.")
-    check_rules(study.rules, where)
+    _check_rules(study.rules, where)
 
 
 def check_perfect_seats(study: Study, where: Where) -> None:

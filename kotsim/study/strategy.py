@@ -7,7 +7,7 @@ from typing import Any
 from kotsim.study.deck import Deck
 from kotsim.study.files import locate
 from kotsim.study.messages import Where, shown
-from kotsim.study.model import Network, SourceFile, Strategy
+from kotsim.study.model import STRATEGY_PROSE, Network, SourceFile, Strategy
 from kotsim.study.names import as_id, tidy
 from kotsim.study.network import read_network
 from kotsim.study.plugin_file import is_plugin
@@ -55,8 +55,7 @@ def load_strategies(names: Sequence[str], folder: Path, where: Where, deck: Deck
 
 
 def _play_alike(one: Strategy, other: Strategy) -> bool:
-    words = {"description", "text", "sources", "plugin_file"}
-    return one.model_dump(exclude=words) == other.model_dump(exclude=words)
+    return one.model_dump(exclude=STRATEGY_PROSE) == other.model_dump(exclude=STRATEGY_PROSE)
 
 
 def _first_to_give(key: str, chain: Sequence[StrategyFile]) -> StrategyFile:

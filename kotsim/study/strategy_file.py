@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, get_args
 
 from kotsim.limits import MAX_CARDS
 from kotsim.study.files import Document, locate, read_document, shipped
 from kotsim.study.messages import Where, shown, unknown
+from kotsim.study.model import BotName
 from kotsim.study.plugin_file import is_plugin, read_plugin
 from kotsim.study.tables import Table, read_table, read_value
 from kotsim.study.values import NAME, PATH, Number, OneOf, Several, Value
@@ -40,10 +41,7 @@ class StrategyKeys(Table):
     name: Annotated[str | None, NAME] = None
     description: str = ""
     extends: Annotated[str | None, PATH] = None
-    bot: Annotated[
-        Literal["heuristic", "random", "berserker", "careful", "perfect", "expert"],
-        OneOf.words("heuristic", "random", "berserker", "careful", "perfect", "expert"),
-    ] = "heuristic"
+    bot: Annotated[BotName, OneOf.words(*get_args(BotName))] = "heuristic"
     network: Annotated[str | None, PATH] = None
     plugin: Annotated[str | None, PATH] = None
     never_buy: Annotated[tuple[str, ...] | str, CardIds(takes_all=True)] = ()

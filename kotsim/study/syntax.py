@@ -26,6 +26,8 @@ _PLAIN_SPACES = {
     **dict.fromkeys([0x1A, 0x200B, 0x2060, 0xFEFF], ""),
 }
 _LONG_KEY = re.compile(rf"(?:\.[^.=,\n]*+){{{MAX_NESTING}}}")
+_LONGEST_SEARCHED = 2000
+"""Some of the patterns below would take too long on a line of megabytes."""
 _CAUSES = {
     f"[{CURLY_QUOTES}]": STRAIGHTEN,
     r"=\s*\d{1,3}(?:[,. ]\d{3}){2,}|=\s*[\d.]+\s?[kKmMbB]\b": 'Write a count as 2_000_000, or in quotes: "2M".',
@@ -80,7 +82,7 @@ def _trimmed(value: Any, depth: int) -> Any:
 
 def likely_cause(line: str) -> str:
     """A sentence to append that says what is probably wrong with a line that is not TOML, or nothing."""
-    line = line[:2000]
+    line = line[:_LONGEST_SEARCHED]
     bare = _TOML_TEXT.sub('""', line)
     cause = next((cause for pattern, cause in _CAUSES.items() if re.search(pattern, bare)), "")
     if not cause and re.search(f'"[^"]*[{CURLY_QUOTES}][^"]*$', line) and line.count('"') % 2:

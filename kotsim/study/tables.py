@@ -67,6 +67,11 @@ def read_value(kind: Value, value: object, where: Where) -> Any:
         raise where.refuse(str(error)) from None
 
 
+def read_option(name: str, kind: Value, value: object, default: Any = None) -> Any:
+    """The value of an option that sets no study key, or `default` if it was not given."""
+    return default if value is None else read_value(kind, value, Where.option(name))
+
+
 def _problem(error: ErrorDetails) -> str:
     if error["type"] == "missing":
         return "this key is required."

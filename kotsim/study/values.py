@@ -103,7 +103,7 @@ class Share(Value):
         number = number_in(value.strip().removesuffix("%")) if isinstance(value, str) else value
         if isinstance(number, bool) or not isinstance(number, int | float):
             raise self.wrong(value, comma_hint(value))
-        share = round(number / 100, 12) if is_percentage else float(number)
+        share = round(number / 100, 12) if is_percentage else float(number)  # 0.7% is then exactly 0.007
         if not self.low <= share <= self.high:
             raise self.wrong(value)
         return share

@@ -11,11 +11,13 @@ class WeightKey:
     default: float
     values: Number
     meaning: str
+    step: float
+    """A change that alters play noticeably."""
 
 
 WEIGHT_KEYS = {
     key: WeightKey(
-        schema["default"], Number(schema["minimum"], schema["maximum"], schema["unit"]), schema["description"]
+        each["default"], Number(each["minimum"], each["maximum"], each["unit"]), each["description"], each["step"]
     )
-    for key, schema in Weights.model_json_schema()["properties"].items()
+    for key, each in Weights.model_json_schema()["properties"].items()
 }

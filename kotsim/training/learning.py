@@ -19,6 +19,8 @@ _MOST_STEPS = 1024
 """A longer game teaches nothing, since its end is not recorded."""
 _TRACE = 0.7
 """TD's lambda: how much of a position's target is the next one's target, and not its estimate."""
+_OUTPUT_DAMPING = 4
+"""Every position moves an output's weights, so each moves them less."""
 
 
 class Lesson(Record):
@@ -59,9 +61,7 @@ def _learn_position(expert: Expert, lesson: Lesson, features: Features) -> None:
             estimate = output(expert, sums, row)
             step = lesson.rate * (lesson.targets[seat] - estimate)
             add_gated(change, change, sums, rows[row], step)
-            add_gated(
-                rows[row], rows[row], sums, sums, step / 4
-            )  # every position moves an output, so each moves it less
+            add_gated(rows[row], rows[row], sums, sums, step / _OUTPUT_DAMPING)
             lesson.targets[seat] = _TRACE * lesson.targets[seat] + (1 - _TRACE) * estimate
     for index in range(features.count):
         weights = rows[features.rows[index]]

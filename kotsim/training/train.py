@@ -28,6 +28,11 @@ _GAMES = {2: 9_000, 3: 2_500, 4: 6_000, 5: 1_500, 6: 1_500}
 _SELF_PLAY_SHARE = 0.2
 """Its own games take much longer, so its rounds have fewer."""
 _BATCH = 250
+"""The most games at one table before the next has its turn."""
+_TAUGHT_RATES, _SELF_PLAY_RATES = (0.03, 0.003), (0.012, 0.001)
+"""The learning rate in the first round and the last of each half."""
+_SLOPE_ENDS, _SLOPE_SPREAD, _OFFSET_SPREAD, _OUTPUT_SPREAD = (-0.8, 1.2), 0.8, 0.15, 0.2
+"""Of the first weights. Each spread is the most by which a uniform draw differs from 0."""
 _TEACHER, _PUPIL = Strategy(name="balanced"), Strategy(name="expert", bot="expert")
 
 
@@ -50,7 +55,7 @@ class _Task:
 def train(study: Study, rounds: int, workers: int, progress: Progress) -> Network:
     """Half the rounds are of `balanced`. The learning rate falls steadily within each half."""
     taught = rounds // 2
-    rates = [*np.linspace(0.03, 0.003, taught), *np.linspace(0.012, 0.001, rounds - taught)]
+    rates = [*np.linspace(*_TAUGHT_RATES, taught), *np.linspace(*_SELF_PLAY_RATES, rounds - taught)]
     weights = _first_weights(study.seed)
 
     def tasks(index: int) -> list[_Task]:
@@ -72,12 +77,16 @@ def train(study: Study, rounds: int, workers: int, progress: Progress) -> Networ
 def _first_weights(seed: int) -> Any:
     """Health and points start as random slopes, since neighbouring values are much alike. Cards start at nothing."""
     luck = np.random.default_rng(seed)
+
+    def drawn(spread: float) -> Any:
+        return luck.uniform(-spread, spread, (memory.BLOCKS, 1, WIDTH))
+
     weights = np.zeros((memory.BLOCKS, memory.BLOCK_ROWS, WIDTH), np.float32)
     for first, rows in ((memory.HEALTH_ROWS, memory.HEALTHS), (memory.POINT_ROWS, memory.DISTANCES)):
-        slopes = np.linspace(-0.8, 1.2, rows)[:, None] * luck.uniform(-0.8, 0.8, (memory.BLOCKS, 1, WIDTH))
+        slopes = np.linspace(*_SLOPE_ENDS, rows)[:, None] * drawn(_SLOPE_SPREAD)
         for run in (first, first + rows):
-            weights[:, run : run + rows] = slopes + luck.uniform(-0.15, 0.15, (memory.BLOCKS, 1, WIDTH))
-    weights[:, memory.OUTPUT_ROW] = luck.uniform(-0.2, 0.2, (memory.BLOCKS, WIDTH))
+            weights[:, run : run + rows] = slopes + drawn(_OFFSET_SPREAD)
+    weights[:, memory.OUTPUT_ROW] = drawn(_OUTPUT_SPREAD)[:, 0]
     return weights
 
 

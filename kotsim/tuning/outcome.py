@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from kotsim.analysis.intervals import Estimate, mean
 from kotsim.limits import WHOLE_WIN
+from kotsim.wording import counted
 
 if TYPE_CHECKING:
     from kotsim.tuning.trials import Wins
@@ -59,3 +60,12 @@ def confirm(players: int, before: "Wins", after: "Wins") -> Confirmation:
         return Estimate(value, low, high, deals * players)
 
     return Confirmation(players, rate(before, 0.0), rate(after, 0.0), rate(after - before, -1.0))
+
+
+def in_points(row: dict[str, float]) -> str:
+    return f"{row['gain'] * 100:+.2f} ({row['low'] * 100:+.2f} to {row['high'] * 100:+.2f})"
+
+
+def verdict(outcome: Outcome) -> str:
+    figure = f"{in_points(gain_row(outcome.gain))} points of win rate, in {counted(outcome.gain.games, 'fresh game')}"
+    return f"Gain: {figure}." if outcome.improved else f"No gain was confirmed: {figure}. The weights are unchanged."

@@ -1,17 +1,28 @@
 """What to tune, checked before anything is compiled."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
+from pathlib import Path
 
 from kotsim.errors import BadInput
-from kotsim.limits import MAX_PLAYERS
+from kotsim.limits import MAX_GAMES, MAX_PLAYERS
 from kotsim.runner.shard import Arm
+from kotsim.study.deck import Deck
+from kotsim.study.files import locate
 from kotsim.study.messages import Where, unknown
 from kotsim.study.model import Strategy, Study
+from kotsim.study.pairings import entrants
+from kotsim.study.strategy import load_strategy
+from kotsim.study.tables import read_option
+from kotsim.study.values import Whole
 from kotsim.study.weights import Weights
 
 CANDIDATES = 24
 """In a generation. Twice CMA-ES's usual number for this many weights, since win rates are noisy."""
+_GAMES = Whole(1, MAX_GAMES // 1000)
+"""A search plays about a thousand times this number."""
+_GENERATIONS = Whole(1, 10_000)
 
 
 @dataclass(frozen=True)
@@ -42,9 +53,10 @@ class Request:
 
     @property
     def field(self) -> list[Strategy]:
-        return list({strategy.name: strategy for strategy in self.study.strategies}.values())
+        return entrants(self.study)
 
     def deals(self, games: int, players: int) -> int:
+        """Round up to whole deals, of which an interval needs two."""
         return max(2, -(-games // players))
 
     def arm(self, weights: dict[str, float], players: int) -> Arm:
@@ -55,3 +67,19 @@ class Request:
         candidate = self.strategy.model_copy(update={"weights": weights})
         study = self.study
         return Arm(0, players, study.seed, study.rules, study.cards, (candidate, *self.field), seatings, players)
+
+
+def load_request(
+    strategy: str, study: Study, games: object, generations: object, confirm: object, held: Sequence[str]
+) -> tuple[Request, Path]:
+    """Return what the options ask for, and the strategy's file. None stands for an option's default."""
+    path = locate("strategy", strategy, Path(), Where.option("STRATEGY"))
+    request = Request(
+        load_strategy(path, Deck.of(study.cards)),
+        study,
+        games=read_option("--games", _GAMES, games, Request.games),
+        generations=read_option("--generations", _GENERATIONS, generations, Request.generations),
+        confirm_games=read_option("--confirm", _GAMES, confirm, Request.confirm_games),
+        held=tuple(key.strip() for keys in held for key in keys.split(",")),
+    )
+    return request, path

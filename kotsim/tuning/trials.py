@@ -14,6 +14,7 @@ from kotsim.runner.shard import Shard
 from kotsim.tuning.request import Request
 
 _TASK_DEALS = 5_000
+"""The most in one task, so that the two long series of a confirmation keep every worker busy."""
 
 Wins = NDArray[np.int64]
 """For each deal, a candidate's wins over its rotations, in sixtieths."""

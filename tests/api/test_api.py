@@ -45,6 +45,11 @@ def in_empty_folder(tmp_path, monkeypatch):
             "differences",
         ),
         (
+            lambda: kotsim.compare_variants(vary={"cards.tank.effects": [[{"do": "heal"}]], "deck": "base"}, games=50),
+            """compare --vary 'cards.tank.effects=[{do="heal"}]' --vary deck=base --games 50""",
+            "differences",
+        ),
+        (
             lambda: kotsim.run_tournament(strategies=["careful", "random"], players=2, games=40),
             "tournament --strategies careful,random --players 2 --games 40",
             "standings",

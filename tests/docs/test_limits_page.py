@@ -10,7 +10,7 @@ from kotsim.engine.terms import Source
 from kotsim.runner.plan import SHARD_GAMES
 from kotsim.store.share import MAX_SHARES
 from kotsim.study.files import MAX_FILE_BYTES
-from kotsim.study.load import MAX_STRATEGIES
+from kotsim.study.layers import MAX_STRATEGIES
 from kotsim.study.sheet import MAX_TITLE_ROWS
 from kotsim.study.strategy_file import MAX_EXTENDS
 from kotsim.study.syntax import MAX_NESTING

@@ -59,6 +59,11 @@ def test_inheriting_every_decision_changes_nothing(match_with):
     assert columns(match_with(INHERITS, strategies="balanced")) == columns(match_with("", strategies="balanced"))
 
 
+def test_the_guards_leave_a_plugins_opening_lines_first():
+    opening = '"""Words."""\nfrom __future__ import annotations\nfrom __future__ import division\n'
+    assert list(Plugin(Source(f"{opening}def yields(game, me): return True", "")).entries) == [Decision.YIELDS]
+
+
 def test_the_cache_follows_the_source_and_its_constants(study_with, monkeypatch):
     source = "import os\nLOW = int(os.environ['LOW'])\ndef yields(game, me): return me.health < LOW\n"
     monkeypatch.setenv("LOW", "4")

@@ -1,0 +1,129 @@
+"""A study's keys, in layers: the file, then the options. Later layers override earlier ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from kotsim import limits
+from kotsim.study.card_studies import BRANCHINGS, PRECISION, check_table_sizes, load_card_studies
+from kotsim.study.deck import BASE_DECK, Deck, load_deck
+from kotsim.study.messages import Where, shown
+from kotsim.study.model import (
+    DEFAULT_MARGIN,
+    LADDER_GAMES,
+    MAX_MARGIN,
+    Rules,
+    Strategy,
+    Study,
+)
+from kotsim.study.rules import edit_rules
+from kotsim.study.solvable import check_perfect_seats
+from kotsim.study.strategy import load_strategies
+from kotsim.study.table_sizes import TableSizes
+from kotsim.study.tables import Table, read_table
+from kotsim.study.values import NAME, PATH, OneOf, Several, Share, Whole
+
+MAX_STRATEGIES = 100
+"""More than a table seats, since a tournament draws its tables from the list."""
+MAX_RUNGS = 12
+_PLAIN_KEYS = (
+    "description",
+    "games",
+    "ladder_games",
+    "branchings",
+    "precision",
+    "trunk_games",
+    "margin",
+    "players",
+    "seating",
+    "seed",
+)
+"""These go into the study as they are read."""
+
+
+class Rungs(Several):
+    """A ladder's strategies, or `false` for no ladder."""
+
+    def read(self, value: object) -> tuple[Any, ...]:
+        return () if value is False or value == [] else super().read(value)
+
+
+class StudyTable(Table):
+    description: str = ""
+    games: Annotated[int, Whole(1, limits.MAX_GAMES)] = 1_000_000
+    branchings: Annotated[int, BRANCHINGS] = 40_000
+    precision: Annotated[float | None, PRECISION] = None
+    trunk_games: Annotated[int | None, Whole(1, limits.MAX_GAMES)] = None
+    margin: Annotated[float, Share(0, MAX_MARGIN)] = DEFAULT_MARGIN
+    measure: Annotated[tuple[str, ...], Several(NAME, limits.MAX_CARDS)] = ()
+    card_values: Any = False
+    ladder: Annotated[tuple[str, ...], Rungs(PATH, MAX_RUNGS)] = ()
+    ladder_games: Annotated[int, Whole(1, limits.MAX_GAMES)] = LADDER_GAMES
+    players: Annotated[tuple[int, ...], TableSizes()] = (4,)
+    strategies: Annotated[tuple[str, ...], Several(PATH, MAX_STRATEGIES)] = ("balanced",)
+    seating: Annotated[Literal["rotate", "fixed"], OneOf.words("rotate", "fixed")] = "rotate"
+    seed: Annotated[int, Whole(0, limits.MAX_SEED)] = 1
+    deck: Annotated[str, PATH] = BASE_DECK
+    rules: dict[str, Any] = Field(default_factory=dict)
+    cards: dict[str, Any] = Field(default_factory=dict)
+    expect: dict[str, Any] = Field(default_factory=dict)
+    variants: dict[str, Any] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Layer:
+    """Study keys from one source, which is named in messages and gives paths their starting point."""
+
+    table: StudyTable
+    where: Where
+    folder: Path
+
+
+def read_layer(table: dict[str, Any], where: Where, folder: Path) -> Layer:
+    for key in table:
+        if key in Rules.model_fields:
+            raise (where / key).refuse(f'this is a rule, and belongs under [rules]. Did you mean "rules.{key}"?')
+    return Layer(read_table(StudyTable, table, where), where, folder)
+
+
+def _last_to_give(key: str, layers: Sequence[Layer]) -> Layer:
+    return next((layer for layer in reversed(layers) if key in layer.table.model_fields_set), layers[0])
+
+
+def _ladder(layer: Layer, deck: Deck) -> tuple[Strategy, ...]:
+    where = layer.where / "ladder"
+    rungs = load_strategies(layer.table.ladder, layer.folder, where, deck)
+    names = [rung.name for rung in rungs]
+    if len(names) == 1:
+        raise where.refuse('needs two or more strategies, weakest first, such as ["random", "balanced"].')
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise where.refuse(f"{shown(twice[0])} is listed twice.")
+    return rungs
+
+
+def resolve(name: str, layers: Sequence[Layer]) -> Study:
+    """The study without its bounds and variants. Rules and cards take every layer's edits, and other keys the last."""
+    layer = _last_to_give("deck", layers)
+    deck = load_deck(layer.table.deck, layer.folder, layer.where / "deck")
+    rules = Rules()
+    for layer in layers:
+        rules = edit_rules(rules, layer.table.rules, layer.where / "rules")
+        deck = deck.edited(layer.table.cards, layer.where / "cards")
+    layer = _last_to_give("strategies", layers)
+    strategies = load_strategies(layer.table.strategies, layer.folder, layer.where / "strategies", deck)
+    plain = {key: getattr(_last_to_give(key, layers).table, key) for key in _PLAIN_KEYS}
+    layer = _last_to_give("card_values", layers)
+    where = layer.where / "card_values"
+    plain["card_values"] = load_card_studies(layer.table.card_values, strategies, deck, layer.folder, where)
+    # An option may still take away the table size that an entry names.
+    if layers.index(_last_to_give("players", layers)) <= layers.index(layer):
+        check_table_sizes(plain["card_values"], plain["players"], where)
+    plain["ladder"] = _ladder(_last_to_give("ladder", layers), deck)
+    layer = _last_to_give("measure", layers)
+    plain["measure"] = tuple(sorted({deck.card(card, layer.where / "measure").id for card in layer.table.measure}))
+    study = Study(name=name, strategies=strategies, rules=rules, cards=deck.cards, deck_text=deck.text, **plain)
+    check_perfect_seats(study, _last_to_give("strategies", layers).where / "strategies")
+    return study
