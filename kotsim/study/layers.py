@@ -93,6 +93,10 @@ def _last_to_give(key: str, layers: Sequence[Layer]) -> Layer:
     return next((layer for layer in reversed(layers) if key in layer.table.model_fields_set), layers[0])
 
 
+def _is_given_later(key: str, other: str, layers: Sequence[Layer]) -> bool:
+    return layers.index(_last_to_give(key, layers)) > layers.index(_last_to_give(other, layers))
+
+
 def _ladder(layer: Layer, deck: Deck) -> tuple[Strategy, ...]:
     where = layer.where / "ladder"
     rungs = load_strategies(layer.table.ladder, layer.folder, where, deck)
@@ -115,11 +119,13 @@ def resolve(name: str, layers: Sequence[Layer]) -> Study:
     layer = _last_to_give("strategies", layers)
     strategies = load_strategies(layer.table.strategies, layer.folder, layer.where / "strategies", deck)
     plain = {key: getattr(_last_to_give(key, layers).table, key) for key in _PLAIN_KEYS}
+    if _is_given_later("branchings", "precision", layers):  # Both size a card study, so the later one counts.
+        plain["precision"] = None
     layer = _last_to_give("card_values", layers)
     where = layer.where / "card_values"
     plain["card_values"] = load_card_studies(layer.table.card_values, strategies, deck, layer.folder, where)
     # An option may still take away the table size that an entry names.
-    if layers.index(_last_to_give("players", layers)) <= layers.index(layer):
+    if not _is_given_later("players", "card_values", layers):
         check_table_sizes(plain["card_values"], plain["players"], where)
     plain["ladder"] = _ladder(_last_to_give("ladder", layers), deck)
     layer = _last_to_give("measure", layers)

@@ -44,6 +44,20 @@ def test_options_override_sets_which_override_the_file(write):
 
 
 @pytest.mark.parametrize(
+    ("text", "sets", "precision"),
+    [
+        ("precision = 0.01", ["branchings=50"], None),
+        ("branchings = 50", ["precision=0.01"], 0.01),
+        ("precision = 0.01\nbranchings = 50", [], 0.01),
+        ("precision = 0.02", ["branchings=50", "precision=0.01"], 0.01),
+    ],
+)
+def test_an_option_sizes_a_card_study_however_the_file_does(write, text, sets, precision):
+    study = load_study(str(write(text)), sets=sets)
+    assert (study.branchings, study.precision) == (50, precision)
+
+
+@pytest.mark.parametrize(
     ("text", "sizes"), [("4", (4,)), ("4, 2", (2, 4)), ("2-6", (2, 3, 4, 5, 6)), ("2,4-5", (2, 4, 5)), ("3,3", (3,))]
 )
 def test_players(text, sizes):
