@@ -32,6 +32,14 @@ class Frames:
         names = [field.name for field in sorted(fields(self), key=lambda field: field.default is None)]
         return {name: frame for name in names if (frame := getattr(self, name)) is not None}
 
+    @property
+    def players(self) -> int:
+        """The table size, of frames that hold only one."""
+        return int(self.tables["players"].item())
+
+    def by_table_size(self) -> list[Self]:
+        return [self.at(players) for players in self.tables["players"]]
+
     def at(self, players: int) -> Self:
         """Return the rows of one table size."""
         return type(self)(**{name: frame.filter(players=players) for name, frame in self.frames().items()})

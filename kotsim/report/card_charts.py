@@ -8,14 +8,24 @@ import numpy as np
 import polars as pl
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from kotsim.report.cards_text import PRICE_KEYS
-from kotsim.report.chart_style import BELOW, INK, MARK, MUTED, styled_figure, to_svg
-from kotsim.report.charts import fit_label
+from kotsim.report.chart_style import (
+    BELOW,
+    INK,
+    MANY_ROWS,
+    MARK,
+    MUTED,
+    TIGHT_ROW,
+    fit_label,
+    round_ticks,
+    scale_on_top,
+    styled_figure,
+    to_svg,
+)
 
 # Okabe and Ito's colours. Each has a shape of its own too, for print and for readers who see no colour.
-LOOKS: dict[str, dict[str, Any]] = {
+_VERDICT_LOOKS: dict[str, dict[str, Any]] = {
     "underpriced": {"color": MARK, "marker": "o"},
     "overpriced": {"color": "#d55e00", "marker": "s"},
     "fair": {"color": "#009e73", "marker": "D"},
@@ -26,10 +36,14 @@ _GROUP_LOOKS = [
     for colour, marker in zip((INK, BELOW, "#56b4e9", "#cc79a7", "#009e73", "#d55e00"), "os^Dvo", strict=True)
 ]
 MOST_GROUPS = len(_GROUP_LOOKS)
-_ROW = 0.19
-"""In inches."""
-_MANY_ROWS = 12
+_GROUP_HEIGHT = 0.09
+"""What each group needs of a card's row, in inches."""
+_GROUPS_SPREAD = 0.7
+"""The share of a card's row that its groups are spread over."""
 _SHORT_NAME = 18
+"""The longest labels that fit three to a line of the key."""
+_FEWEST_PRICES = 5
+"""The prices shown count as spanning this much at least, so that an arrow keeps a length."""
 _ARROW = 0.04
 """The length of an open bound, as a share of the prices shown."""
 
@@ -37,37 +51,37 @@ _ARROW = 0.04
 def price_chart(title: str, cards: pl.DataFrame) -> bytes:
     """Draw each card's printed price and its fair price. An interval that is open on one side ends in an arrow."""
     prices = cards.select("cost", *PRICE_KEYS).to_numpy().astype(float)
-    arrow = _ARROW * max(np.nanmax(prices) - np.nanmin(prices), 5)
+    arrow = _ARROW * max(np.nanmax(prices) - np.nanmin(prices), _FEWEST_PRICES)
     cards = cards.with_row_index("place").with_columns(at=pl.coalesce(PRICE_KEYS))
     cards = cards.with_columns(
         start=pl.coalesce("fair_price_low", pl.col("at") - arrow),
         end=pl.coalesce("fair_price_high", pl.col("at") + arrow),
     )
-    with styled_figure(title, 2 + cards.height * _ROW) as figure:
+    with styled_figure(title, 2 + cards.height * TIGHT_ROW) as figure:
         axes = figure.subplots()
         _label_rows(axes, cards["name"].to_list(), "Fair price in energy, marked by verdict")
         _segments(axes, cards["place"], cards["cost"], cards["at"], color="#b8c0c9", linewidth=1, linestyle=":")
-        for verdict, look in LOOKS.items():
+        for verdict, look in _VERDICT_LOOKS.items():
             rows = cards.filter(pl.col("at").is_not_null(), verdict=verdict)
             _estimates(axes, rows, ("fair_price", "start", "end"), look, verdict.capitalize())
             for bound, tip, head in (("fair_price_low", "start", "<"), ("fair_price_high", "end", ">")):
                 tips = rows.filter(pl.col(bound).is_null())
                 axes.plot(tips[tip], tips["place"], head, color=look["color"], markersize=5)
         axes.plot(cards["cost"], cards["place"], "|", color=INK, markersize=10, mew=1.8, label="Printed price")
-        axes.xaxis.set_major_locator(MaxNLocator(14, integer=True, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_locator(round_ticks(14, integer=True))
         _legend(axes, axes.get_legend_handles_labels()[0], cards.height)
         return to_svg(figure)
 
 
 def effects_chart(title: str, cards: pl.DataFrame, margin: float) -> bytes:
     """Draw each card's effect, coloured by its verdict."""
-    groups = {verdict.capitalize(): cards.filter(verdict=verdict) for verdict in LOOKS}
-    return _effects(title, cards, groups, list(LOOKS.values()), margin, spread=0)
+    groups = {verdict.capitalize(): cards.filter(verdict=verdict) for verdict in _VERDICT_LOOKS}
+    return _effects(title, cards, groups, list(_VERDICT_LOOKS.values()), margin, spread=0)
 
 
 def groups_chart(title: str, cards: pl.DataFrame, groups: Mapping[str, pl.DataFrame], margin: float) -> bytes:
     """Draw each card's effect in each of up to `MOST_GROUPS` groups, one below the other."""
-    return _effects(title, cards, groups, _GROUP_LOOKS, margin, spread=0.7 / len(groups))
+    return _effects(title, cards, groups, _GROUP_LOOKS, margin, spread=_GROUPS_SPREAD / len(groups))
 
 
 def _effects(
@@ -80,7 +94,7 @@ def _effects(
     spread: float,
 ) -> bytes:
     places = cards.select("card").with_row_index("place")
-    row_height = max(_ROW, 0.09 * len(groups)) if spread else _ROW
+    row_height = max(TIGHT_ROW, _GROUP_HEIGHT * len(groups)) if spread else TIGHT_ROW
     with styled_figure(title, 2 + cards.height * row_height) as figure:
         axes = figure.subplots()
         _label_rows(axes, cards["name"].to_list(), "Win share gained by buying at the printed price")
@@ -90,7 +104,7 @@ def _effects(
             shift = spread * (index - (len(groups) - 1) / 2)
             placed = places.join(rows, "card", maintain_order="left").with_columns(pl.col("place") + shift)
             _estimates(axes, placed, ("effect", "low", "high"), look, fit_label(name))
-        axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_locator(round_ticks("auto"))
         axes.xaxis.set_major_formatter(lambda share, _: f"{share * 100:zg}%")
         marks = [*(line for line in axes.lines if line.get_marker() != "None"), *axes.patches]
         _legend(axes, marks, cards.height)
@@ -100,11 +114,9 @@ def _effects(
 def _legend(axes: Axes, marks: Sequence[Artist], rows: int) -> None:
     """Put the key on top, where the reader starts. The space keeps a name that starts with an underscore."""
     labels = [f" {mark.get_label()}" for mark in marks]
-    room = 4.2 if rows > _MANY_ROWS else 0.5
+    room = 4.2 if rows > MANY_ROWS else 0.5  # in lines of text: a tall chart has its scale on top too
     columns = 3 if max(map(len, labels)) <= _SHORT_NAME else 2
-    axes.legend(
-        marks, labels, loc="lower center", bbox_to_anchor=(0.5, 1), borderaxespad=room, ncols=columns, fontsize=9
-    )
+    axes.legend(marks, labels, loc="lower center", bbox_to_anchor=(0.5, 1), borderaxespad=room, ncols=columns)
 
 
 def _label_rows(axes: Axes, names: Sequence[str], axis_label: str) -> None:
@@ -113,10 +125,9 @@ def _label_rows(axes: Axes, names: Sequence[str], axis_label: str) -> None:
     for place, name in enumerate(names):
         axes.text(-0.012, place, fit_label(name), transform=across, ha="right", va="center", size=9)
     axes.hlines(range(len(names)), 0, 1, transform=across, color="#f1f3f5", linewidth=0.8, zorder=0)
-    is_tall = len(names) > _MANY_ROWS
     axes.set(ylim=(len(names) - 0.3, -0.7), yticks=[], xlabel=axis_label)
-    axes.tick_params(axis="x", top=is_tall, labeltop=is_tall)
-    axes.xaxis.set_label_position("top" if is_tall else "bottom")
+    if len(names) > MANY_ROWS:
+        scale_on_top(axes)
     axes.use_sticky_edges = False
     axes.grid(axis="x")
 

@@ -9,7 +9,7 @@ from kotsim.analysis.card_frames import CardValues
 from kotsim.limits import MAX_AMOUNT
 from kotsim.report import cards_text as text
 from kotsim.report.commands import study_command
-from kotsim.report.page import Finding
+from kotsim.report.page import Finding, ranked
 from kotsim.store.manifest import Manifest
 from kotsim.study.messages import listed
 from kotsim.wording import counted, points
@@ -20,6 +20,9 @@ _SHUNNED = 0.05
 _DEAD_WEIGHT = 0.25
 """A card that nobody wants ranks as this much of a bargain with as large an effect."""
 _TRIAL_GAMES = 200_000
+"""For trying a new price."""
+_MORE_BRANCHINGS = 10_000
+"""The fewest that are suggested when no card has a verdict. They give an effect to about a point."""
 
 
 def card_findings(manifest: Manifest, results: CardValues) -> list[Finding]:
@@ -30,7 +33,7 @@ def card_findings(manifest: Manifest, results: CardValues) -> list[Finding]:
     dead = cards.filter(pl.col("take_rate_high") < _SHUNNED, verdict="overpriced")
     if not dead.is_empty():
         findings.append(_dead_weight(manifest, dead))
-    return sorted(findings, key=lambda each: -each.importance) or [_nothing_shown(manifest, results)]
+    return ranked(findings) or [_nothing_shown(manifest, results)]
 
 
 def _measured(row: Mapping[str, Any]) -> str:
@@ -41,12 +44,16 @@ def _measured(row: Mapping[str, Any]) -> str:
 
 
 def _repriced(manifest: Manifest, row: Mapping[str, Any], sentence: str, importance: float) -> Finding:
+    """Suggest the whole price nearest the fair one, and one step from the printed price at least."""
     fair = next((row[key] for key in text.PRICE_KEYS if row[key] is not None), row["cost"])
     step = 1 if row["effect"] > 0 else -1
     price = max(0, min(row["cost"] + step * max(1, step * (round(fair) - row["cost"])), MAX_AMOUNT))
+    chart = f"prices-{row['players']}p"
+    if price == row["cost"]:  # It is free already, or as dear as a card can be.
+        return Finding(sentence, importance, chart)
     options = "--players", str(row["players"]), "--games", str(_TRIAL_GAMES)
     command = study_command(manifest, "compare", *options, "--vary", f"cards.{row['card']}.cost={price}")
-    return Finding(sentence, importance, f"prices-{row['players']}p", command, f"Try it at {price}")
+    return Finding(sentence, importance, chart, command, f"Try it at {price}")
 
 
 def _bargain(manifest: Manifest, row: Mapping[str, Any], bargains: pl.DataFrame) -> Finding:
@@ -58,8 +65,8 @@ def _bargain(manifest: Manifest, row: Mapping[str, Any], bargains: pl.DataFrame)
 
 def _dead_weight(manifest: Manifest, dead: pl.DataFrame) -> Finding:
     """Name a card that is shunned at the most table sizes, and that is still worth having for nothing."""
-    ranked = dead.with_columns(sizes=pl.len().over("card"), harmful=pl.col("fair_price").fill_null(-1) < 0)
-    row = ranked.sort("harmful", -pl.col("sizes").cast(int), "effect", "card").row(0, named=True)
+    marked = dead.with_columns(sizes=pl.len().over("card"), harmful=pl.col("fair_price").fill_null(-1) < 0)
+    row = marked.sort("harmful", -pl.col("sizes").cast(int), "effect", "card").row(0, named=True)
     others = dead.filter(players=row["players"]).height - 1
     also = f" The same goes for {counted(others, 'other card')}." if others else ""
     sentence = (
@@ -76,6 +83,6 @@ def _nothing_shown(manifest: Manifest, results: CardValues) -> Finding:
         tally = listed([f"{count} {verdict}" for verdict, count in counts], "and")
         return Finding(f"No card is shown to be a bargain, or dead weight. The verdicts are {tally}.", 0.0)
     most = max(undecided["games"].to_list())
-    command = study_command(manifest, "cards", "--branchings", str(max(10 * most, 10_000)))
+    command = study_command(manifest, "cards", "--branchings", str(max(10 * most, _MORE_BRANCHINGS)))
     sentence = f"Nothing can be told yet about card prices: no card has a verdict after {counted(most, 'branching')}."
     return Finding(sentence, 0.0, command=command, purpose="Measure more")

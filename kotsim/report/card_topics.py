@@ -7,16 +7,16 @@ import polars as pl
 from kotsim.analysis.card_frames import CardValues
 from kotsim.report import cards_text as text
 from kotsim.report.card_charts import MOST_GROUPS, effects_chart, groups_chart, price_chart
-from kotsim.report.common import captioned
 from kotsim.report.curve_chart import curves_chart
-from kotsim.report.page import Chart, Table, Topic
+from kotsim.report.layout import captioned, chart_names
+from kotsim.report.page import Table, Topic
 from kotsim.wording import percent
 
 
 def prices_topic(results: CardValues) -> Topic:
     if results.cards.is_empty():
         return Topic("Fair prices", ["No card was measured."])
-    name, title = _names(results, "prices", "Printed price and fair price")
+    name, title = chart_names("prices", "Printed price and fair price", results.tables)
     meaning = (
         "At its fair price, buying a card wins as often as passing it up. The best bargains come first. A negative "
         "price means that a monster would have to be paid to take the card. Lines are 95% intervals, and an arrow "
@@ -37,16 +37,15 @@ def effects_topic(results: CardValues) -> Topic | None:
     cards = _by_effect(results.cards)
     if cards.is_empty():
         return None
-    name, title = _names(results, "effects", "Effect at the printed price")
+    name, title = chart_names("effects", "Effect at the printed price", results.tables)
     size = results.tables.row(0, named=True)
     share = 1 / size["players"]
     meaning = (
         f"An effect of 2% would lift a win share of {share:.0%} to {share + 0.02:.0%}. "
         f"The grey band is the margin of {text.margin(results)}, within which a card is fair."
     )
-    return Topic(
-        "Effects", [meaning], _charted(name, title, effects_chart(title, cards, size["margin"]), "under Fair prices")
-    )
+    chart = captioned(name, title, effects_chart(title, cards, size["margin"]), "The figures are under Fair prices.")
+    return Topic("Effects", [meaning], chart)
 
 
 def curves_topic(results: CardValues) -> Topic | None:
@@ -54,13 +53,13 @@ def curves_topic(results: CardValues) -> Topic | None:
     cards = results.cards.filter(pl.col("card").is_in(measured)).sort("name", "card")
     if cards.is_empty():
         return None
-    name, title = _names(results, "curves", "Win share gained against the price paid")
+    name, title = chart_names("curves", "Win share gained against the price paid", results.tables)
     meaning = (
         "The fair price is where a curve crosses the grey line of no gain. Each card has its own scales. Most "
         "branchings go to the printed price and those near the crossing, so the ends of a curve are rough. "
         "summary.json has every point, with its interval and branchings."
     )
-    chart = _charted(name, title, curves_chart(title, cards, results.curves), "in summary.json")
+    chart = captioned(name, title, curves_chart(title, cards, results.curves), "The figures are in summary.json.")
     return Topic("Each card's curve", [meaning], chart)
 
 
@@ -68,7 +67,9 @@ def offers_topic(results: CardValues) -> Topic | None:
     groups = _split(results, "offer")
     groups = {group.capitalize(): groups[group] for group in sorted(groups)}
     meaning = "An offer is early while no monster has half the points needed to win."
-    return _grouped("Early and late offers", meaning, _names(results, "offers", "Effect by offer"), results, groups)
+    return _grouped(
+        "Early and late offers", meaning, chart_names("offers", "Effect by offer", results.tables), results, groups
+    )
 
 
 def strategies_topic(results: CardValues) -> Topic | None:
@@ -76,7 +77,9 @@ def strategies_topic(results: CardValues) -> Topic | None:
     if len(groups) <= 1:
         return None
     meaning = "The same card in different hands. Each strategy has only its share of the branchings."
-    return _grouped("By strategy", meaning, _names(results, "holders", "Effect by strategy"), results, groups)
+    return _grouped(
+        "By strategy", meaning, chart_names("holders", "Effect by strategy", results.tables), results, groups
+    )
 
 
 def table_sizes_topic(results: CardValues) -> Topic | None:
@@ -133,15 +136,6 @@ def pairing_topic(results: CardValues) -> Topic | None:
     if 0 < saved < 1:
         finding += f": with separate luck, these intervals would take {1 / (1 - saved):.1f} times the branchings"
     return Topic("What the pairing saved", [f"{finding}."])
-
-
-def _names(results: CardValues, stem: str, title: str) -> tuple[str, str]:
-    players = results.tables["players"].item()
-    return f"{stem}-{players}p", f"{title}, {players} players"
-
-
-def _charted(name: str, title: str, svg: bytes, place: str) -> Chart:
-    return Chart(name, f"Chart: {title}, with 95% intervals. The figures are {place}.", svg)
 
 
 def _by_effect(cards: pl.DataFrame) -> pl.DataFrame:

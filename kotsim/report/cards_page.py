@@ -3,8 +3,9 @@
 from kotsim.analysis.card_frames import CardValues
 from kotsim.report import card_topics
 from kotsim.report.card_findings import card_findings
-from kotsim.report.common import how_it_was_made, table_size
+from kotsim.report.layout import table_size
 from kotsim.report.page import Page, Section
+from kotsim.report.provenance import how_it_was_made
 from kotsim.store.manifest import Manifest
 from kotsim.wording import counted
 
@@ -32,10 +33,9 @@ METHOD = [
 
 
 def cards_page(manifest: Manifest, results: CardValues) -> Page:
-    sections = []
-    for players in results.tables["players"]:
-        here = results.at(players)
-        sections.append(table_size(here, [topic for make in _TOPICS if (topic := make(here))]))
+    sections = [
+        table_size(here, [topic for make in _TOPICS if (topic := make(here))]) for here in results.by_table_size()
+    ]
     if across := card_topics.table_sizes_topic(results):
         sections.append(Section("table-sizes", "Across table sizes", [across]))
     sections.append(how_it_was_made(manifest, _SEATING, METHOD))

@@ -3,11 +3,15 @@
 import io
 import unicodedata
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any, Literal
 
 import matplotlib.style
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from kotsim.report.small_svg import shrink
 
@@ -18,8 +22,17 @@ ABOVE = "#56b4e9"
 BELOW = "#e69f00"
 INK = "#1f2933"
 MUTED = "#66717e"
-WIDTH = 7.5
-"""In inches."""
+GRID = "#e4e7eb"
+FAINT = "#eef0f3"
+REFERENCE: dict[str, Any] = {"color": MUTED, "linestyle": "--", "linewidth": 1}
+"""A line that estimates are read against, such as a fair share."""
+
+_WIDTH = 7.5
+"""In inches, as all heights are."""
+TIGHT_ROW = 0.19
+"""The least height of a row that has a label."""
+MANY_ROWS = 12
+"""A chart with more is tall: its bottom is off the screen when the reader starts."""
 LONGEST_LABEL = 30
 _LONGEST_TITLE = 76
 
@@ -32,11 +45,12 @@ _STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
-    "grid.color": "#e4e7eb",
+    "grid.color": GRID,
     "xtick.color": MUTED,
     "ytick.color": MUTED,
     "xtick.labelcolor": INK,
     "ytick.labelcolor": INK,
+    "legend.fontsize": 9,
     "legend.frameon": False,
     "svg.fonttype": "none",  # the viewer sets the text, in fonts that cover more scripts than matplotlib's
     "svg.hashsalt": "kotsim",  # the same data gives the same bytes
@@ -48,9 +62,26 @@ def styled_figure(title: str, height: float) -> Iterator[Figure]:
     """Yield a figure to draw and export within the block. The user's own matplotlib settings do not apply."""
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        figure = Figure(figsize=(WIDTH, height), layout="constrained")
+        figure = Figure(figsize=(_WIDTH, height), layout="constrained")
         figure.suptitle(fit_label(title, _LONGEST_TITLE), x=0.01, ha="left", fontsize=11, fontweight="bold")
         yield figure
+
+
+def round_ticks(most: int | Literal["auto"] = 10, *, integer: bool = False) -> MaxNLocator:
+    """Return about so many ticks, in steps of 1, 2 or 5 times a power of ten."""
+    return MaxNLocator(most, integer=integer, steps=[1, 2, 5, 10])
+
+
+def scale_on_top(axes: Axes) -> None:
+    """Repeat a tall chart's scale where the reader starts."""
+    axes.tick_params(axis="x", top=True, labeltop=True)
+    axes.xaxis.set_label_position("top")
+
+
+def add_key(figure: Figure, marks: Sequence[Artist] = ()) -> None:
+    """Explain these marks in a line below the chart, or by default all those of the last axes that have a label."""
+    marks = marks or figure.axes[-1].get_legend_handles_labels()[0]
+    figure.legend(handles=marks, loc="outside lower right", ncols=len(marks))
 
 
 def to_svg(figure: Figure, shows: str = "") -> bytes:

@@ -9,19 +9,29 @@ import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
 
 from kotsim.analysis.metrics import IN_TURNS
-from kotsim.report.chart_style import BAR, INK, MARK, MUTED, styled_figure, to_svg
-from kotsim.report.charts import fit_label
+from kotsim.report.chart_style import (
+    BAR,
+    FAINT,
+    INK,
+    MARK,
+    REFERENCE,
+    add_key,
+    fit_label,
+    round_ticks,
+    styled_figure,
+    to_svg,
+)
 from kotsim.report.comparison_text import STANDING_OUT, level, metric_name
 
 _COLUMNS = 3
 _LABEL_WIDTH = 30
+_TITLE_WIDTH = 26
+"""In characters: what fits beside a row, and above a panel."""
 _MOST_STRETCH = 4
 """The study's own setting is left off a curve that it would squash by more than this."""
 _DOT: dict[str, Any] = {"marker": "o", "linestyle": "none", "color": MARK, "markersize": 4.5}
-_ZERO: dict[str, Any] = {"color": MUTED, "linestyle": "--", "linewidth": 1}
 _OWN: dict[str, Any] = {"marker": "D", "linestyle": "none", "color": INK, "markersize": 4.5, "zorder": 4}
 
 
@@ -36,11 +46,11 @@ def sweep_chart(title: str, key: str, own_setting: int | None, rows: pl.DataFram
             if own_setting is not None:
                 curve.setdefault(own_setting, 0.0)
                 axes.plot(own_setting, 0, **_OWN)
-            axes.axhline(0, **_ZERO)
+            axes.axhline(0, **REFERENCE)
             axes.plot(*zip(*sorted(curve.items()), strict=True), color=BAR, linewidth=2)
             axes.vlines(own["setting"].to_numpy(), own["low"].to_numpy(), own["high"].to_numpy(), color=MARK)
             _dots(axes, own, "setting", "difference")
-            axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+            axes.xaxis.set_major_locator(round_ticks(6, integer=True))
             axes.set_ylabel(unit, fontsize=8)
             axes.set_xlabel(fit_label(key), fontsize=8)
             axes.grid(axis="y")
@@ -56,16 +66,16 @@ def variants_chart(title: str, rows: pl.DataFrame) -> bytes:
     row_height = 0.32 if any("\n" in label for label in labels) else 0.2
     with styled_figure(title, 0.9 + (0.95 + row_height * len(names)) * _panel_rows(rows)) as figure:
         for index, (axes, own, unit) in enumerate(_panels(figure, rows, share="sharex")):
-            axes.axvline(0, **_ZERO)
+            axes.axvline(0, **REFERENCE)
             axes.hlines(own["place"].to_numpy(), own["low"].to_numpy(), own["high"].to_numpy(), color=MARK)
             _dots(axes, own, "difference", "place")
             axes.set_yticks(range(len(names)), [""] * len(names) if index % _COLUMNS else labels)
             axes.set_ylim(len(names) - 0.4, -0.6)
-            axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+            axes.xaxis.set_major_locator(round_ticks(4))
             axes.set_xlabel(unit, fontsize=8)
             axes.tick_params(axis="y", length=0)
-            axes.grid(color="#eef0f3")
-        _legend(figure, [Line2D([], [], label="The study", **_ZERO)])
+            axes.grid(color=FAINT)
+        _legend(figure, [Line2D([], [], label="The study", **REFERENCE)])
         return to_svg(figure)
 
 
@@ -91,7 +101,8 @@ def _panels(figure: Figure, rows: pl.DataFrame, share: str) -> Iterator[tuple[Ax
         kind, in_turns = row["metric"].split(".")[0], row["metric"] in IN_TURNS
         axes = figure.add_subplot(_panel_rows(rows), _COLUMNS, index, **{share: first_of_kind.get(kind)})
         first_of_kind.setdefault(kind, axes)
-        title = f"{fit_label(metric_name(row['metric']), 26)}\n{level(row, 'baseline', with_bounds=False)} in the study"
+        name = fit_label(metric_name(row["metric"]), _TITLE_WIDTH)
+        title = f"{name}\n{level(row, 'baseline', with_bounds=False)} in the study"
         axes.set_title(title, fontsize=8.5, loc="left")
         axes.tick_params(labelsize=8)
         scaled = own.with_columns(pl.col("difference", "low", "high") * (1 if in_turns else 100))
@@ -111,4 +122,4 @@ def _legend(figure: Figure, others: list[Line2D]) -> None:
         Line2D([], [], label="95% interval", color=MARK),
         *others,
     ]
-    figure.legend(handles=handles, loc="outside lower right", ncols=len(handles), fontsize=9)
+    add_key(figure, handles)

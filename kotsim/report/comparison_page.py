@@ -6,16 +6,18 @@ import polars as pl
 
 from kotsim.analysis.comparison import Comparison
 from kotsim.report import comparison_text as text
-from kotsim.report.common import how_it_was_made, opening, table_size
 from kotsim.report.comparison_charts import sweep_chart, variants_chart
+from kotsim.report.comparison_findings import comparison_findings
+from kotsim.report.layout import captioned, chart_names, opening, table_size
 from kotsim.report.page import Chart, Page, Topic
-from kotsim.report.paired_findings import comparison_findings
+from kotsim.report.provenance import how_it_was_made
 from kotsim.store.manifest import Manifest
 from kotsim.study.model import Study
 from kotsim.study.variants import setting_of
 from kotsim.wording import counted
 
 _SEATING = {"rotate": "Games take the distinct seatings in turn.", "fixed": "They sit as listed."}
+_FIGURES = "The variants' tables below have the figures."
 _METHOD = [
     "A change applies to the whole table. The study and every variant play the same deals, which are draws of the "
     "dice and the deck, and each deal's difference is one observation. The variance saved is measured against "
@@ -29,39 +31,39 @@ _METHOD = [
 
 def comparison_page(manifest: Manifest, results: Comparison) -> Page:
     sections = []
-    for players in results.tables["players"]:
-        here = results.at(players)
-        sections.append(table_size(here, [*_charts(manifest.study, here), *_variants(here)]))
+    charts: dict[tuple[int, str], str] = {}
+    for here in results.by_table_size():
+        charted = list(_charts(manifest.study, here))
+        charts |= {(here.players, variant): chart.name for _, chart, variants in charted for variant in variants}
+        topics = [Topic(heading, [text.how_to_read(here)], chart) for heading, chart, _ in charted]
+        sections.append(table_size(here, [*topics, *_variants(here)]))
     sections.append(how_it_was_made(manifest, _SEATING[manifest.study.seating], _METHOD))
     return Page(
         f"Comparison: {manifest.study.name}",
         opening(manifest),
         sections,
-        comparison_findings(manifest, results, sections),
+        comparison_findings(manifest, results, charts),
     )
 
 
-def _charts(study: Study, results: Comparison) -> Iterator[Topic]:
-    """A key with several numbers gets a curve, and the other variants share a chart."""
-    players = results.tables["players"].item()
+def _charts(study: Study, results: Comparison) -> Iterator[tuple[str, Chart, pl.Series]]:
+    """Yield each chart between its heading and its variants. A key with several numbers gets a curve of its own."""
     settings = results.variants.select("variant", "key", "setting")
     rows = text.worth_showing(results.differences).drop_nulls("difference")
     rows = rows.join(settings, on="variant", maintain_order="left")
     is_swept = pl.col("setting").is_not_null() & (pl.col("setting").drop_nulls().n_unique().over("key") > 1)
     sweeps, others = rows.filter(is_swept).partition_by("key"), rows.filter(~is_swept)
 
-    def topic(heading: str, name: str, svg: bytes) -> Topic:
-        description = f"Chart: {heading}, with 95% intervals. The variants' tables below have the figures."
-        return Topic(heading, [text.how_to_read(results)], Chart(f"{name}-{players}p", description, svg))
-
     for number, sweep in enumerate(sweeps, 1):
         key = sweep["key"][0]
         heading = f"What {key} changes"
-        svg = sweep_chart(f"{heading}, {players} players", key, setting_of(study, key), sweep)
-        yield topic(heading, f"sweep-{number}", svg)
+        name, title = chart_names(f"sweep-{number}", heading, sweep)
+        svg = sweep_chart(title, key, setting_of(study, key), sweep)
+        yield heading, captioned(name, heading, svg, _FIGURES), sweep["variant"]
     if not others.is_empty():
         heading = f"What {'the other variants change' if sweeps else 'each variant changes'}"
-        yield topic(heading, "variants", variants_chart(f"{heading}, {players} players", others))
+        name, title = chart_names("variants", heading, others)
+        yield heading, captioned(name, heading, variants_chart(title, others), _FIGURES), others["variant"]
 
 
 def _variants(results: Comparison) -> Iterator[Topic]:

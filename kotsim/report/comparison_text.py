@@ -12,6 +12,8 @@ from kotsim.wording import ENDINGS, NOTHING, counted, number, percent, seat_name
 STANDING_OUT = ("higher", "lower")
 _NOTABLE = 0.005
 """The least rate of an unusual ending that earns it a row."""
+_NARROW = 0.04
+"""An interval narrower than this needs a third decimal."""
 
 
 def metric_name(metric: str) -> str:
@@ -90,6 +92,7 @@ def variant_verdicts(results: Comparison, variant: dict[str, Any]) -> list[str]:
 
 
 def _saving(share: float) -> str:
+    """Rounding must not give "0%", or "100%" for less than all."""
     if share < 0.005:
         return "none"
     return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
@@ -104,5 +107,5 @@ def _difference(row: dict[str, Any]) -> str:
     if row["low"] is None:
         return f"{row['difference'] * scale:+.2f} (no interval)"
     value, low, high = (row[key] * scale for key in ("difference", "low", "high"))
-    places = 3 if high - low < 0.04 else 2
+    places = 3 if high - low < _NARROW else 2
     return f"{value:+.{places}f} ({low:+.{places}f} to {high:+.{places}f})"

@@ -11,16 +11,30 @@ from typing import Any
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
-from kotsim.report.chart_style import BAR, BELOW, INK, MARK, MUTED, styled_figure, to_svg
-from kotsim.report.charts import fit_label
+from kotsim.report.chart_style import (
+    BAR,
+    BELOW,
+    INK,
+    MARK,
+    MUTED,
+    add_key,
+    fit_label,
+    round_ticks,
+    styled_figure,
+    to_svg,
+)
 
 _COLUMNS = 4
 _ROW = 1.25
 """In inches."""
 _LEFT, _RIGHT, _TOP, _BOTTOM = 0.2, 0.95, 0.22, 0.82
 """The plot's edges within its square."""
+_NAME_WIDTH = 24
+"""The characters that fit above it."""
+_LEAST_REACH = 0.01
+_ROOMY_PERCENT = 110
+"""A scale reaches a point of win share each way at least, and a tenth beyond the curve."""
 _STROKES: dict[str, dict[str, Any]] = {
     "zero": {"color": MUTED, "linewidth": 0.7},
     "printed": {"color": BELOW, "linewidth": 1.2, "label": "Printed price"},
@@ -44,7 +58,7 @@ def curves_chart(title: str, cards: pl.DataFrame, curves: pl.DataFrame) -> bytes
             _draw_card(axes, paths, divmod(index, columns), card, by_card[card["card"],])
         for name, style in _STROKES.items():
             axes.plot(*np.transpose(paths[name]), **style)
-        figure.legend(loc="outside lower right", ncols=3, fontsize=9)
+        add_key(figure)
         return to_svg(figure)
 
 
@@ -53,7 +67,8 @@ def _draw_card(axes: Axes, paths: _Paths, cell: tuple[int, int], card: Mapping[s
     prices, gains = curve["price"].to_numpy(), curve["gain"].to_numpy()
     cheapest, dearest = min(prices[0], card["cost"]) - 0.5, max(prices[-1], card["cost"]) + 0.5
     # Intervals far from the crossing are wide, and are cut off so that they do not flatten the curve.
-    least, most = (math.floor(min(gains.min(), -0.01) * 110), math.ceil(max(gains.max(), 0.01) * 110))
+    least = math.floor(min(gains.min(), -_LEAST_REACH) * _ROOMY_PERCENT)
+    most = math.ceil(max(gains.max(), _LEAST_REACH) * _ROOMY_PERCENT)
 
     def x(price: Any) -> Any:
         return column + np.interp(price, (cheapest, dearest), (_LEFT, _RIGHT))
@@ -72,9 +87,9 @@ def _draw_card(axes: Axes, paths: _Paths, cell: tuple[int, int], card: Mapping[s
     stroke("curve", x(prices), y(gains))
     for price, low, high in zip(prices, curve["low"].to_numpy(), curve["high"].to_numpy(), strict=True):
         stroke("interval", [x(price)] * 2, (y(low), y(high)))
-    write(column + 0.04, row + 0.11, fit_label(card["name"], 24), "left", size=8.5, colour=INK)
+    write(column + 0.04, row + 0.11, fit_label(card["name"], _NAME_WIDTH), "left", size=8.5, colour=INK)
     for share, edge in ((most, _TOP), (least, _BOTTOM)):
         write(column + _LEFT - 0.01, row + edge + (0.03 if share > 0 else -0.03), f"{share:+}%", "right")
-    for price in MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]).tick_values(cheapest, dearest):
+    for price in round_ticks(5, integer=True).tick_values(cheapest, dearest):
         if cheapest <= price <= dearest:
             write(x(price), row + _BOTTOM + 0.08, f"{price:zg}", "center")

@@ -9,7 +9,7 @@ from kotsim.report.agreement import agreement_findings, agreement_sentences, agr
 from kotsim.report.card_findings import card_findings
 from kotsim.report.cards_page import METHOD
 from kotsim.report.ladder import ladder_finding, ladder_section
-from kotsim.report.page import Finding, Page, Section, Topic
+from kotsim.report.page import Page, Section, Topic, ranked
 from kotsim.report.run_page import run_page
 from kotsim.store.manifest import Manifest
 from kotsim.wording import counted, loops_caution
@@ -20,12 +20,8 @@ def full_page(manifest: Manifest, results: Results) -> Page:
     if results.ladder is None:
         return page
     *sections, made = page.sections
-    findings = _ranked([*page.findings, ladder_finding(results.ladder)])
+    findings = ranked([*page.findings, ladder_finding(results.ladder)])
     return replace(page, sections=[*sections, ladder_section(results.ladder), made], findings=findings)
-
-
-def _ranked(findings: list[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda each: -each.importance)
 
 
 def _with_values(manifest: Manifest, results: FullResults) -> Page:
@@ -39,11 +35,11 @@ def _with_values(manifest: Manifest, results: FullResults) -> Page:
         sections.append(Section("card-values", "Card values across table sizes", [across]))
     sections.append(replace(made, topics=[*made.topics, Topic("How cards are measured", METHOD)]))
     findings = [*page.findings, *card_findings(manifest, results.values()), *agreement_findings(results)]
-    return replace(page, sections=sections, findings=_ranked(findings))
+    return replace(page, sections=sections, findings=ranked(findings))
 
 
 def _values(results: FullResults) -> Section:
-    players, first = results.tables["players"].item(), results.values()
+    players, first = results.players, results.values()
     topics = [_prices(results, index) for index in range(len(results.played_by))]
     if len(results.played_by) > 1:
         topics.append(Topic("Who plays", agreement_sentences(results), table=agreement_table(results)))

@@ -6,7 +6,7 @@ from kotsim.report.agreement import agreement_sentences
 from kotsim.report.cards_text import cards_headlines
 from kotsim.report.ladder import ladder_headlines
 from kotsim.report.page import Topic
-from kotsim.report.terminal import run_headlines
+from kotsim.report.run_text import run_headlines
 
 
 def full_headlines(results: Results) -> list[Topic]:

@@ -5,10 +5,9 @@ from math import ceil
 import polars as pl
 
 from kotsim.analysis.results import Results
-from kotsim.report.charts import Panel, rates_chart
-from kotsim.report.common import captioned
-from kotsim.report.health_charts import RACERS, race_chart
-from kotsim.report.page import Chart, Table, Topic
+from kotsim.report.charts import RACERS, Panel, race_chart
+from kotsim.report.layout import captioned, chart_names, rates
+from kotsim.report.page import Table, Topic
 from kotsim.wording import counted, number, percent
 
 _QUARTERS = ["First quarter", "Second quarter", "Third quarter", "Last quarter", "Nobody falls"]
@@ -21,25 +20,19 @@ _KNOCKOUTS = {
     "long_wait": ("Games of which somebody sits out half or more", percent),
 }
 _RACE_ROWS = 8
-_DUEL = 2
+"""The table samples the race at about so many turns."""
 
 
-def health_topics(players: int, results: Results) -> list[Topic]:
+def health_topics(results: Results) -> list[Topic]:
     makers = (_knockouts, _half_time, _race, _point_sources, _tokyo)
-    return [topic for make in makers if (topic := make(players, results))]
-
-
-def _rates(name: str, title: str, labels: list[str], rows: pl.DataFrame, panel: Panel) -> Chart:
-    players = rows["players"][0]
-    title = f"{title}, {players} players"
-    return captioned(f"{name}-{players}p", title, rates_chart(title, labels, rows, [panel]))
+    return [topic for make in makers if (topic := make(results))]
 
 
 def _table(labels: list[str], rows: pl.DataFrame, key: str) -> list[list[str]]:
     return [[label, percent(row, key), f"{row['games']:,}"] for label, row in zip(labels, rows.to_dicts(), strict=True)]
 
 
-def _knockouts(players: int, results: Results) -> Topic:
+def _knockouts(results: Results) -> Topic:
     rows = []
     for row in results.knockouts.to_dicts():
         label, write = _KNOCKOUTS[row["measure"]]
@@ -47,15 +40,16 @@ def _knockouts(players: int, results: Results) -> Topic:
     labels = [f"First knockout in the {each.lower()}" for each in _QUARTERS[:-1]] + ["No knockout"]
     rows += _table(labels, results.first_knockouts, "share")
     panel = Panel("share", "Share of games")
-    chart = _rates("knockouts", "When in the game the first monster falls", _QUARTERS, results.first_knockouts, panel)
+    chart = rates("knockouts", "When in the game the first monster falls", _QUARTERS, results.first_knockouts, panel)
     text = "A monster that is knocked out waits for the turns that the others still play."
-    if players == _DUEL:
+    is_duel = results.players == 2
+    if is_duel:
         text = "A duel ends with its first knockout, so nobody waits."
     table = Table(["Measure", "Estimate", "Games"], rows)
-    return Topic("Knockouts and waiting", [text], chart if players > _DUEL else None, table)
+    return Topic("Knockouts and waiting", [text], None if is_duel else chart, table)
 
 
-def _half_time(players: int, results: Results) -> Topic | None:
+def _half_time(results: Results) -> Topic | None:
     leader = results.half_time
     if not leader["games"][0]:
         return None
@@ -64,15 +58,15 @@ def _half_time(players: int, results: Results) -> Topic | None:
         "a tie for the lead are left out. Near a fair share, the first half decides little; near 100%, the second."
     )
     labels, title = ["Leader at half time"], "How often the leader at half time wins"
-    chart = _rates("half-time", title, labels, leader, Panel("win_rate", "Win rate", 1 / players))
+    chart = rates("half-time", title, labels, leader, Panel("win_rate", "Win rate", 1 / results.players))
     table = Table(["Monster", "Win rate", "Games"], _table(labels, leader, "win_rate"))
     return Topic("The leader at half time", [text], chart, table)
 
 
-def _race(players: int, results: Results) -> Topic | None:
+def _race(results: Results) -> Topic | None:
     if results.race.is_empty():
         return None
-    title = f"The points race, {players} players"
+    name, title = chart_names("race", "The points race", results.race)
     svg = race_chart(title, results.race, results.length["mean_turns"][0])
     winner, others = (results.race.filter(group=group).to_dicts() for group in RACERS)
     rows = [
@@ -85,27 +79,27 @@ def _race(players: int, results: Results) -> Topic | None:
         "the goal where games are won by knockout."
     )
     table = Table(["Turns played", *RACERS.values(), "Games still going"], rows[:: ceil(len(rows) / _RACE_ROWS)])
-    return Topic("The points race", [text], captioned(f"race-{players}p", title, svg), table)
+    return Topic("The points race", [text], captioned(name, title, svg), table)
 
 
-def _point_sources(_players: int, results: Results) -> Topic | None:
+def _point_sources(results: Results) -> Topic | None:
     sources = results.point_sources.drop_nulls("share")
     if sources.is_empty():
         return None
     labels, title = [_SOURCES[source] for source in sources["source"]], "Where winners' points come from"
     text = "Of all the points that winners gained, before any that they lost. Tokyo pays for entering and holding."
-    chart = _rates("point-sources", title, labels, sources, Panel("share", "Share of winners' points"))
+    chart = rates("point-sources", title, labels, sources, Panel("share", "Share of winners' points"))
     return Topic(title, [text], chart, Table(["Source", "Share", "Games"], _table(labels, sources, "share")))
 
 
-def _tokyo(players: int, results: Results) -> Topic | None:
+def _tokyo(results: Results) -> Topic | None:
     if not results.tokyo["games"].sum():
         return None
-    panel = Panel("win_rate", "Win rate (description, not cause)", 1 / players)
+    panel = Panel("win_rate", "Win rate (description, not cause)", 1 / results.players)
     return Topic(
         "Time in Tokyo",
         ["Monsters are grouped by the share of their own turns that they began in Tokyo."],
-        _rates("tokyo", "Win rate by share of turns begun in Tokyo", _BANDS, results.tokyo, panel),
+        rates("tokyo", "Win rate by share of turns begun in Tokyo", _BANDS, results.tokyo, panel),
         Table(["Turns begun in Tokyo", "Win rate", "Games"], _table(_BANDS, results.tokyo, "win_rate")),
         "This is description, not cause. A monster stays in Tokyo when it is healthy and the dice spare it.",
     )

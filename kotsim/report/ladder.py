@@ -8,7 +8,7 @@ import polars as pl
 from kotsim.analysis.ladder import LadderResults
 from kotsim.analysis.results import Results
 from kotsim.report.charts import Panel, rates_chart
-from kotsim.report.common import captioned, opening
+from kotsim.report.layout import captioned, chart_names, opening
 from kotsim.report.page import Finding, Page, Section, Table, Topic
 from kotsim.store.manifest import Manifest
 from kotsim.wording import counted, percent
@@ -34,26 +34,22 @@ def ladder_section(ladder: pl.DataFrame) -> Section:
 
 def ladder_headlines(results: LadderResults | Results) -> list[Topic]:
     rows = results.ladder
-    return [] if rows is None else [Topic(_title(rows), [_luck(rows)], table=_table(rows))]
+    return [] if rows is None else [Topic(_names(rows)[1], [_luck(rows)], table=_table(rows))]
 
 
 def ladder_finding(ladder: pl.DataFrame) -> Finding:
     """Tell of the middle table size."""
     sizes = ladder.partition_by("players")
     rows = sizes[len(sizes) // 2]
-    return Finding(_luck(rows), _IMPORTANCE, _chart_name(rows))
+    return Finding(_luck(rows), _IMPORTANCE, _names(rows)[0])
 
 
-def _title(rows: pl.DataFrame) -> str:
-    return f"Skill ladder, {rows['players'][0]} players"
-
-
-def _chart_name(rows: pl.DataFrame) -> str:
-    return f"ladder-{rows['players'][0]}p"
+def _names(rows: pl.DataFrame) -> tuple[str, str]:
+    return chart_names("ladder", "Skill ladder", rows)
 
 
 def _table_size(rows: pl.DataFrame) -> Topic:
-    title = _title(rows)
+    name, title = _names(rows)
     rungs = pl.DataFrame({"strategy": [*rows.filter(against="top")["strategy"], rows["opponent"][-1]][::-1]})
     for key in _AXES:
         own = rows.filter(against=key).select(
@@ -62,7 +58,7 @@ def _table_size(rows: pl.DataFrame) -> Topic:
         rungs = rungs.join(own, on="strategy", how="left", maintain_order="left")
     panels = [Panel(key, label, 1 / rows["players"][0]) for key, label in _AXES.items()]
     svg = rates_chart(title, rungs["strategy"].to_list(), rungs, panels)
-    return Topic(title, [_luck(rows)], captioned(_chart_name(rows), title, svg), _table(rows))
+    return Topic(title, [_luck(rows)], captioned(name, title, svg), _table(rows))
 
 
 def _table(rows: pl.DataFrame) -> Table:

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 _FIGURE = re.compile(r"(above |below )?[-+\N{MINUS SIGN}<>]? ?\d|\N{EN DASH}")
@@ -69,6 +70,10 @@ class Finding:
     command: str = ""
     purpose: str = ""
     """What the command is for, such as "Test a fix"."""
+
+
+def ranked(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda each: -each.importance)
 
 
 @dataclass(frozen=True)

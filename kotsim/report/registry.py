@@ -42,4 +42,4 @@ def page_of(run: StoredRun, results: Frames) -> Page:
 
 def headlines_of(run: StoredRun, results: Frames) -> list[Topic]:
     headlines = for_command(PRESENTATIONS, run.folder, run.manifest).headlines
-    return [topic for players in results.tables["players"] for topic in headlines(results.at(players))]
+    return [topic for here in results.by_table_size() for topic in headlines(here)]

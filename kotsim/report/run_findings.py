@@ -12,6 +12,7 @@ from kotsim.store.manifest import Manifest
 from kotsim.study.messages import listed
 from kotsim.wording import counted, percent
 
+# `LIMITS` says what each of these means.
 FEWEST_GAMES = 100
 SEAT_GAP = 0.02
 STRATEGY_GAP = 0.05
@@ -21,6 +22,13 @@ LONG_WAIT = 0.25
 RUNAWAY = 0.75
 _SPOILT_GAME = 0.2
 """A dull game ranks as this much of a win that goes to the wrong player."""
+_LOST_WAY = 0.5
+"""A game that a rare way of winning falls short by ranks as this much of one."""
+_ENERGY_TRIALS = (1, 2)
+_HEALTH_TRIALS = (2, 4)
+"""By how much a suggested fix changes the starting energy, or health."""
+_GROWTH = 4
+"""So many times the games halve an interval."""
 
 LIMITS = (
     f"A finding needs {FEWEST_GAMES} games, and its whole interval beyond a limit: a gap of {SEAT_GAP:.0%} between "
@@ -53,8 +61,8 @@ class _Concern:
 
 
 def run_findings(manifest: Manifest, results: Results) -> list[Finding]:
-    sizes = [results.at(players) for players in results.tables["players"]]
-    concerns = [each for here in sizes for look in _LOOKS for each in look(manifest, here) if each.estimate["games"]]
+    sizes = results.by_table_size()
+    concerns = [each for here in sizes for look in _CONCERNS for each in look(manifest, here) if each.estimate["games"]]
     shown = sorted((each for each in concerns if each.is_shown), key=lambda each: -each.finding.importance)
     findings = []
     for subject in dict.fromkeys(each.subject for each in shown):
@@ -75,7 +83,7 @@ def _nothing_shown(manifest: Manifest, results: Results, concerns: list[_Concern
     text = f"Nothing can be told yet from {games}."
     if most >= FEWEST_GAMES:
         text += f" They neither show nor rule out {listed(unsettled, 'or')}."
-    command = study_command(manifest, "run", "--games", str(max(MORE_GAMES, 4 * most)))
+    command = study_command(manifest, "run", "--games", str(max(MORE_GAMES, _GROWTH * most)))
     return Finding(text, 0.0, command=command, purpose="Play more games")
 
 
@@ -105,7 +113,7 @@ def _seats(manifest: Manifest, here: Results) -> Iterator[_Concern]:
     )
     behind = [rate < (rates[best] + rates[worst]) / 2 for rate in rates]
     energy = list(zip(manifest.study.rules.start_energy, behind, strict=False))
-    trials = (",".join(str(min(start + gift * lags, MAX_AMOUNT)) for start, lags in energy) for gift in (1, 2))
+    trials = (",".join(str(min(start + gift * lags, MAX_AMOUNT)) for start, lags in energy) for gift in _ENERGY_TRIALS)
     fix = _fix(manifest, players, "rules.start_energy=" + ",".join(f"[{each}]" for each in dict.fromkeys(trials)))
     yield _Concern("a seat advantage", row, SEAT_GAP, Finding(text, row["seat_advantage"], f"seats-{players}p", **fix))
 
@@ -138,9 +146,9 @@ def _endings(manifest: Manifest, here: Results) -> Iterator[_Concern]:
     for ending, way, step in (("points", "on points", 1), ("knockout", "by knockout", -1)):
         row = endings[ending]
         text = f"Winning {way} is rare with {players} players: it decides {_figure(row, 'share')}."
-        trials = sorted({min(max(health + step * change, 1), MAX_HEALTH) for change in (2, 4)})
+        trials = sorted({min(max(health + step * change, 1), MAX_HEALTH) for change in _HEALTH_TRIALS})
         fix = _fix(manifest, players, "rules.health=" + ",".join(map(str, trials)))
-        finding = Finding(text, (RARE_WIN - row["share"]) / 2, chart, **fix)
+        finding = Finding(text, (RARE_WIN - row["share"]) * _LOST_WAY, chart, **fix)
         yield _Concern(f"too few wins {way}", row, RARE_WIN, finding, below=True)
 
 
@@ -161,12 +169,12 @@ def _runaway(manifest: Manifest, here: Results) -> Iterator[_Concern]:
         players = row["players"]
         text = f"Comebacks are rare with {players} players: the leader at half time wins {_figure(row, 'win_rate')}."
         health = manifest.study.rules.health
-        fix = _fix(manifest, players, f"rules.health={max(health - 2, 1)}")
+        fix = _fix(manifest, players, f"rules.health={max(health - _HEALTH_TRIALS[0], 1)}")
         finding = Finding(text, (row["win_rate"] - RUNAWAY) * _SPOILT_GAME, f"half-time-{players}p", **fix)
         yield _Concern("a runaway leader", row, RUNAWAY, finding)
 
 
-_LOOKS: tuple[Callable[[Manifest, Results], Iterator[_Concern]], ...] = (
+_CONCERNS: tuple[Callable[[Manifest, Results], Iterator[_Concern]], ...] = (
     _seats,
     _strategies,
     _endings,

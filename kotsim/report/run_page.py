@@ -7,11 +7,12 @@ import polars as pl
 from kotsim.analysis.card_frames import CardValues
 from kotsim.analysis.results import Results
 from kotsim.report.cards_text import fair_price
-from kotsim.report.charts import Panel, length_chart, rates_chart
-from kotsim.report.common import captioned, how_it_was_made, opening, table_size
-from kotsim.report.habits import habit_topics
+from kotsim.report.charts import Panel, length_chart
+from kotsim.report.habit_topics import habit_topics
 from kotsim.report.health_topics import health_topics
+from kotsim.report.layout import captioned, chart_names, opening, rates, table_size
 from kotsim.report.page import Page, Section, Table, Topic
+from kotsim.report.provenance import how_it_was_made
 from kotsim.report.run_findings import LIMITS, run_findings
 from kotsim.store.manifest import Manifest
 from kotsim.study.model import Study
@@ -26,17 +27,18 @@ def run_page(manifest: Manifest, results: Results, values: CardValues | None = N
         "Each game is one observation, however many of its seats share a strategy or buy a card. "
         "A win shared by two monsters counts half for each."
     )
-    sections = [_table_size(players, results.at(players), study, values) for players in results.tables["players"]]
+    sections = [_table_size(here, study, values) for here in results.by_table_size()]
     sections.append(how_it_was_made(manifest, f"They repeat until the table is full, and {seating}.", [method, LIMITS]))
     return Page(f"Balance report: {study.name}", opening(manifest), sections, run_findings(manifest, results))
 
 
-def _table_size(players: int, results: Results, study: Study, values: CardValues | None) -> Section:
+def _table_size(results: Results, study: Study, values: CardValues | None) -> Section:
+    players = results.players
     topics = [
         _seats(players, results, is_confounded=study.seating == "fixed" and results.strategies.height > 1),
-        _length(players, results),
-        _endings(players, results.endings),
-        *health_topics(players, results),
+        _length(results),
+        _endings(results.endings),
+        *health_topics(results),
         _strategies(players, results.strategies),
         *habit_topics(results.habits, results.strategies["strategy"].to_list()),
         _cards(players, results.cards, values.at(players).cards.to_dicts() if values else []),
@@ -47,8 +49,6 @@ def _table_size(players: int, results: Results, study: Study, values: CardValues
 def _seats(players: int, results: Results, *, is_confounded: bool) -> Topic:
     seats, gap = results.seats, results.seat_advantage.row(0, named=True)
     labels = [seat_name(seat) for seat in seats["seat"]]
-    title = f"Win rate by seat, {players} players"
-    svg = rates_chart(title, labels, seats, [Panel("win_rate", "Win rate", 1 / players)])
     rows = [[seat_name(row["seat"]), percent(row, "win_rate"), f"{row['games']:,}"] for row in seats.to_dicts()]
     text = (
         f"A fair share is {1 / players:.1%}. The seat advantage, which is the best seat's rate less the worst's, is "
@@ -57,16 +57,15 @@ def _seats(players: int, results: Results, *, is_confounded: bool) -> Topic:
     return Topic(
         "Win rate by seat",
         [text],
-        captioned(f"seats-{players}p", title, svg),
+        rates("seats", "Win rate by seat", labels, seats, Panel("win_rate", "Win rate", 1 / players)),
         Table(["Seat", "Win rate", "Games"], rows),
         "Seating is fixed, so a seat's advantage cannot be told from its strategy's." if is_confounded else "",
     )
 
 
 def _strategies(players: int, strategies: pl.DataFrame) -> Topic:
-    title = f"Win rate by strategy, {players} players"
     panel = Panel("win_rate", "Win rate for each seat held", 1 / players)
-    svg = rates_chart(title, strategies["strategy"].to_list(), strategies, [panel])
+    chart = rates("strategies", "Win rate by strategy", strategies["strategy"].to_list(), strategies, panel)
     rows = [
         [row["strategy"], str(row["seats"]), percent(row, "win_rate"), f"{row['games']:,}"]
         for row in strategies.to_dicts()
@@ -75,22 +74,20 @@ def _strategies(players: int, strategies: pl.DataFrame) -> Topic:
     if strategies.height == 1:
         text += " One strategy holds them all here, so only games without a winner keep it from a fair share."
     table = Table(["Strategy", "Seats", "Win rate", "Games"], rows)
-    return Topic("Win rate by strategy", [text], captioned(f"strategies-{players}p", title, svg), table)
+    return Topic("Win rate by strategy", [text], chart, table)
 
 
-def _length(players: int, results: Results) -> Topic:
+def _length(results: Results) -> Topic:
     length = results.length.row(0, named=True)
-    title = f"Game length, {players} players"
+    name, title = chart_names("length", "Game length", results.length)
     svg = length_chart(title, results.length_bins, length["mean_turns"])
     row = ["Turns", number(length, "mean_turns"), *(f"{length[key]:,}" for key in ("shortest", "longest", "games"))]
     table = Table(["Length", "Mean", "Shortest", "Longest", "Games"], [row])
-    return Topic("Game length", ["A turn is one monster's turn."], captioned(f"length-{players}p", title, svg), table)
+    return Topic("Game length", ["A turn is one monster's turn."], captioned(name, title, svg), table)
 
 
-def _endings(players: int, endings: pl.DataFrame) -> Topic:
-    title = f"How games end, {players} players"
+def _endings(endings: pl.DataFrame) -> Topic:
     labels = [ENDINGS[ending] for ending in endings["ending"]]
-    svg = rates_chart(title, labels, endings, [Panel("share", "Share of games")])
     rows = [
         [ENDINGS[row["ending"]], percent(row, "share"), f"{row['count']:,} of {row['games']:,}"]
         for row in endings.to_dicts()
@@ -98,7 +95,7 @@ def _endings(players: int, endings: pl.DataFrame) -> Topic:
     return Topic(
         "How games end",
         ["The last two endings have no winner. Such games count as a loss for every seat."],
-        captioned(f"endings-{players}p", title, svg),
+        rates("endings", "How games end", labels, endings, Panel("share", "Share of games")),
         Table(["Ending", "Share", "Games"], rows),
     )
 
@@ -110,24 +107,13 @@ def _cards(players: int, cards: pl.DataFrame, values: list[dict[str, Any]]) -> T
     if cards["bought"].sum() == 0:
         return Topic("Cards", [f"Nobody bought a card in {games}."])
     cards = cards.sort("buy_rate", "card", descending=[True, False])
-    title = f"Cards, {players} players"
     panels = [
         Panel("buy_rate", "Share of games bought in"),
         Panel("win_rate", "Buyers' win rate\n(description, not cause)", 1 / players),
     ]
-    svg = rates_chart(title, cards["name"].to_list(), cards, panels)
-    columns = [
-        "Card",
-        "Cost",
-        "Seen",
-        "Affordable",
-        "Bought",
-        "Used",
-        "Bought in",
-        "On turn",
-        "Buyers' win rate",
-        "Games",
-    ]
+    chart = rates("cards", "Cards", cards["name"].to_list(), cards, *panels)
+    columns = ["Card", "Cost", "Seen", "Affordable", "Bought", "Used"]
+    columns += ["Bought in", "On turn", "Buyers' win rate", "Games"]
     rows = [
         [
             row["name"],
@@ -155,4 +141,4 @@ def _cards(players: int, cards: pl.DataFrame, values: list[dict[str, Any]]) -> T
         "Buyers' win rates are description, not cause. Whoever buys a card is alive and has energy to spare, and a "
         "card that gives points is often bought as the winning move. Even a card that does nothing can look strong."
     )
-    return Topic("Cards", [text], captioned(f"cards-{players}p", title, svg), Table(columns, rows), caution)
+    return Topic("Cards", [text], chart, Table(columns, rows), caution)

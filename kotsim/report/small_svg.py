@@ -7,13 +7,13 @@ from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 from kotsim.store.files import CHART_MARK
 
 _SVG = "http://www.w3.org/2000/svg"
-_PLACES = ("d", "x", "y", "width", "height")
+_COORDINATES = ("d", "x", "y", "width", "height")
 _DECIMAL = re.compile(r"-?\d+\.\d+")
 _AUTOMATIC_ID = re.compile(r"[\w.]+_\d+")
 
 
 def shrink(svg: bytes, description: str) -> bytes:
-    """Round places to a tenth of a point, share styles, and drop the groups that do nothing."""
+    """Round coordinates to a tenth of a point, share styles, and drop the groups that do nothing."""
     root = fromstring(svg)
     classes: dict[str, str] = {}
     for element in root.iter():
@@ -38,9 +38,9 @@ def _local(name: str) -> str:
 
 
 def _rounded(key: str, value: str) -> str:
-    if key not in _PLACES and (key != "transform" or "scale" in value or "matrix" in value):
+    if key not in _COORDINATES and (key != "transform" or "scale" in value or "matrix" in value):
         return value
-    if value.startswith("rotate(-0 "):
+    if value.startswith("rotate(-0 "):  # Level text, whose centre of rotation is no use.
         return "rotate(0)"
     short = _DECIMAL.sub(lambda number: f"{float(number[0]):z.1f}".removesuffix(".0"), value)
     return re.sub(r"\s*([MLCQz])\s*", r"\1", short) if key == "d" else short

@@ -1,21 +1,17 @@
 """The page of `solve`: the result, a picture of when to yield, and where each strategy loses."""
 
+from collections.abc import Iterable
 from itertools import groupby
-from typing import Any
-
-import numpy as np
-from matplotlib.colors import ListedColormap
-from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
 
 from kotsim.analysis.duel import Answer, YieldMap
-from kotsim.report.chart_style import BAR, BELOW, styled_figure, to_svg
-from kotsim.report.common import rules_topic
 from kotsim.report.page import Chart, Page, Section, Table, Topic
-from kotsim.report.solve_text import headline, loss_topics
+from kotsim.report.provenance import rules_topic
+from kotsim.report.solve_chart import yield_chart
+from kotsim.report.solve_text import attacker_name, headline, loss_topics
 from kotsim.study.model import Rules
 
 _TITLE = "When perfect play yields Tokyo"
+_SCORE_COLUMNS = 5
 _METHOD = (
     "No game was simulated, so the figures have no intervals. A position is both monsters' health and points, and who "
     "holds Tokyo. Value iteration gives each its chance to win, with every keep and yield chosen perfectly. Any other "
@@ -34,46 +30,24 @@ def solve_page(answer: Answer, perfect: YieldMap) -> Page:
 
 
 def _yielding(rules: Rules, perfect: YieldMap) -> Topic:
-    attackers, yields = perfect.attackers, perfect.yields
-    own_scores = sorted({rules.points_to_win * fifths // 5 for fifths in range(5)})
+    own_scores = sorted({rules.points_to_win * column // _SCORE_COLUMNS for column in range(_SCORE_COLUMNS)})
     rows = [
-        [_attacker(*attacker), *(_spans(grid[:, points]) for points in own_scores)]
-        for attacker, grid in zip(attackers, yields, strict=True)
+        [attacker_name(*attacker), *(_spans(grid[:, points]) for points in own_scores)]
+        for attacker, grid in zip(perfect.attackers, perfect.yields, strict=True)
     ]
     paragraphs = [
         "You hold Tokyo and have just been hit, by a rival who also plays perfectly. Each panel is one attacker, with "
         "its dice already counted. Where both choices are as good, as in a game that is already decided, it stays.",
         "The table lists the healths, after the hit, at which to yield.",
     ]
-    chart = Chart("yielding", f"Chart: {_TITLE}, by health and points.", _chart(attackers, yields, perfect.columns))
+    chart = Chart("yielding", f"Chart: {_TITLE}, by health and points.", yield_chart(_TITLE, perfect))
     table = Table(["Attacker", *(f"Your points: {points}" for points in own_scores)], rows)
     return Topic("When to yield", paragraphs, chart, table)
 
 
-def _attacker(health: int, points: int) -> str:
-    return f"health {health}, points {points}"
-
-
-def _spans(yields: Any) -> str:
+def _spans(yields: Iterable[bool]) -> str:
+    """Write the healths at which to yield, given the choice at each from 1 up."""
     runs = [
         [health for health, _ in run] for leaves, run in groupby(enumerate(yields, 1), lambda pair: pair[1]) if leaves
     ]
     return ", ".join(f"{run[0]} to {run[-1]}" if run[1:] else str(run[0]) for run in runs) or "never"
-
-
-def _chart(attackers: list[tuple[int, int]], yields: Any, columns: int) -> bytes:
-    rows, (_, healths, scores) = len(attackers) // columns, yields.shape
-    with styled_figure(_TITLE, 1.3 + 1.7 * rows) as figure:
-        panels = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False)
-        for axes, attacker, grid in zip(panels.flat, attackers, yields, strict=True):
-            edges = np.arange(scores + 1) - 0.5, np.arange(healths + 1) + 0.5
-            colours = ListedColormap([BAR, BELOW])
-            axes.pcolormesh(*edges, grid, cmap=colours, vmin=0, vmax=1, edgecolors="white", linewidth=0.4)
-            axes.set_title(f"Attacker: {_attacker(*attacker)}", fontsize=9)
-            axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
-            axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
-        figure.supxlabel("Your points", fontsize=10)
-        figure.supylabel("Your health, after the hit", fontsize=10)
-        keys = [Patch(color=BELOW, label="Yield"), Patch(color=BAR, label="Stay")]
-        figure.legend(handles=keys, loc="outside upper right", ncols=2)
-        return to_svg(figure)

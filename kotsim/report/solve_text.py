@@ -11,6 +11,10 @@ def headline(answer: Answer) -> str:
     return f"{text} With both perfect it wins {answer.both_perfect:.4%}." if answer.losses else text
 
 
+def attacker_name(health: int, points: int) -> str:
+    return f"health {health}, points {points}"
+
+
 def _points(share: float, places: int = 2) -> str:
     return f"{100 * share:.{places}f}"
 

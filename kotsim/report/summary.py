@@ -12,7 +12,7 @@ _PLACES = 12
 """Far finer than any interval, but coarser than the last bits, in which maths libraries differ."""
 
 
-def summarise(manifest: Manifest, results: Frames, out: str, findings: Sequence[Finding] = ()) -> dict[str, Any]:
+def summarise(manifest: Manifest, results: Frames, out: str, findings: Sequence[Finding]) -> dict[str, Any]:
     heading = {
         "command": manifest.command,
         "study": manifest.study.name,

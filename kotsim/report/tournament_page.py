@@ -2,15 +2,17 @@
 
 from kotsim.analysis.tournament import TournamentResults
 from kotsim.report import tournament_text as text
-from kotsim.report.charts import Panel, matrix_chart, rates_chart
-from kotsim.report.common import captioned, how_it_was_made, opening, table_size
-from kotsim.report.habits import habit_topics
+from kotsim.report.charts import Panel, matrix_chart
+from kotsim.report.habit_topics import habit_topics
+from kotsim.report.layout import captioned, chart_names, opening, rates, table_size
 from kotsim.report.page import Page, Topic
-from kotsim.report.paired_findings import tournament_findings
+from kotsim.report.provenance import how_it_was_made
+from kotsim.report.tournament_findings import tournament_findings
 from kotsim.store.manifest import Manifest
 from kotsim.wording import counted
 
 _LARGEST_MATRIX = 12
+"""With more strategies the cells are too small to read, and only the table is given."""
 _SEATING = "Each plays alone against each other, and every deal is played with the lone strategy in every seat."
 _METHOD = [
     "A deal is one draw of the dice and the deck, which all pairings of a table size share. "
@@ -23,10 +25,9 @@ _METHOD = [
 
 def tournament_page(manifest: Manifest, results: TournamentResults) -> Page:
     sections = []
-    for players in results.tables["players"]:
-        here = results.at(players)
+    for here in results.by_table_size():
         order = here.standings["strategy"].to_list()
-        topics = [_standings(players, here, order), _matchups(players, here, order), *habit_topics(here.habits, order)]
+        topics = [_standings(here, order), _matchups(here, order), *habit_topics(here.habits, order)]
         sections.append(table_size(here, topics))
     sections.append(how_it_was_made(manifest, _SEATING, _METHOD))
     return Page(
@@ -34,20 +35,20 @@ def tournament_page(manifest: Manifest, results: TournamentResults) -> Page:
     )
 
 
-def _standings(players: int, results: TournamentResults, order: list[str]) -> Topic:
-    title = f"Standings, {players} players"
-    svg = rates_chart(title, order, results.standings, [Panel("win_rate", "Win rate for each seat held", 1 / players)])
+def _standings(results: TournamentResults, order: list[str]) -> Topic:
+    panel = Panel("win_rate", "Win rate for each seat held", 1 / results.players)
+    chart = rates("standings", "Standings", order, results.standings, panel)
     size = results.tables.row(0, named=True)
     basis = f"These rest on {counted(size['pairings'], 'pairing')} and {counted(size['deals'], 'deal')}."
     paragraphs = [" ".join([*text.standings_verdicts(results), basis])]
-    return Topic("Standings", paragraphs, captioned(f"standings-{players}p", title, svg), text.standings_table(results))
+    return Topic("Standings", paragraphs, chart, text.standings_table(results))
 
 
-def _matchups(players: int, results: TournamentResults, order: list[str]) -> Topic:
-    name, chart = text.matchups_title(players), None
+def _matchups(results: TournamentResults, order: list[str]) -> Topic:
+    heading, chart = text.matchups_title(results.players), None
     if len(order) <= _LARGEST_MATRIX:
-        title = f"{name}, {players} players"
-        chart = captioned(f"matchups-{players}p", title, matrix_chart(title, order, results.matchups, 1 / players))
+        name, title = chart_names("matchups", heading, results.matchups)
+        chart = captioned(name, title, matrix_chart(title, order, results.matchups, 1 / results.players))
     meaning = "A strategy invades another if, alone at a table of that other, it wins more often than each of them."
     paragraphs = [" ".join([meaning, *text.invasion_verdicts(results)])]
-    return Topic(name, paragraphs, chart, text.matchups_table(results))
+    return Topic(heading, paragraphs, chart, text.matchups_table(results))

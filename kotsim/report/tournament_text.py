@@ -26,7 +26,7 @@ def standings_table(results: TournamentResults) -> Table:
 
 
 def standings_verdicts(results: TournamentResults) -> list[str]:
-    players = results.tables["players"].item()
+    players = results.players
     rate = f"The rate is for each seat held, and a fair share is {1 / players:.1%}."
     if players > 2:
         rate += f" Tables are shared with copies, so the most is {2 / players:.1%}."
@@ -44,7 +44,7 @@ def matchups_title(players: int) -> str:
 
 
 def matchups_table(results: TournamentResults) -> Table:
-    is_duel = results.tables["players"].item() == 2
+    is_duel = results.players == 2
     order = results.standings["strategy"].to_list()
     rows = [
         [row["strategy"], row["opponent"], percent(row, "win_rate"), f"{row['games']:,}", row["verdict"]]

@@ -89,3 +89,12 @@ def test_a_card_that_was_never_affordable_still_has_a_page():
     page = page_of(frames(CARDS[:1]))
     assert list(chart_texts(page)) == ["prices-4p"]
     assert "Too rarely affordable to get all their branchings in 5,000 trunk games: Unseen." in to_html(page)
+
+
+@pytest.mark.parametrize(("cost", "purpose"), [(2, "Try it at 0"), (0, "")])
+def test_a_harmful_card_is_tried_for_nothing_unless_it_is_free_already(cost, purpose):
+    harmful = {"effect": -0.05, "low": -0.06, "high": -0.04, "verdict": "overpriced", "take_rate_high": 0.01}
+    card = PLAIN | harmful | {"card": "tank", "name": "Tank", "cost": cost, "fair_price": -3.0}
+    card |= {"take_rate": 0.0, "take_rate_low": 0.0}
+    [finding] = page_of(frames([card])).findings
+    assert (finding.purpose, bool(finding.command)) == (purpose, bool(purpose))

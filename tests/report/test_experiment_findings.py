@@ -57,3 +57,10 @@ def test_a_full_study_tells_a_bargain_and_dead_weight_and_its_fix_runs(tmp_path)
 )
 def test_the_first_finding(command, opening):
     assert kotsim(command)["findings"][0]["text"].startswith(opening)
+
+
+def test_a_variant_that_is_off_its_keys_curve_points_to_the_shared_chart():
+    findings = kotsim("compare duel --vary rules.start_points=10,12 --vary 'rules.start_points=[0,15]' --games 200")
+    charts = {each["text"].split()[3]: each["chart"] for each in findings["findings"]}
+    on_curve = dict.fromkeys(["rules.start_points=10", "rules.start_points=12"], "sweep-1-2p")
+    assert charts == on_curve | {"rules.start_points=[0,15]": "variants-2p"}

@@ -1,4 +1,4 @@
-"""The few figures that a command prints for each table size: tables, each followed by its paragraphs."""
+"""The few figures of a plain run that the terminal shows."""
 
 from kotsim.analysis.results import Results
 from kotsim.report.page import Table, Topic

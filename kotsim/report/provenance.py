@@ -1,31 +1,13 @@
-"""The parts that the pages of all commands have."""
+"""The section that ends a page: the inputs, how they differ from the printed game, and the method."""
 
-from kotsim.analysis.frames import Frames
 from kotsim.report.commands import card_changes, own_files, reproduce_command
-from kotsim.report.page import Chart, Section, Table, Topic
+from kotsim.report.page import Section, Table, Topic
 from kotsim.store.manifest import Manifest
 from kotsim.study.load import DEFAULT_STUDY, load_study
 from kotsim.study.model import Card, Rules, Study
 from kotsim.study.rules import rules_table
 from kotsim.study.syntax import written
-from kotsim.wording import counted, loops_caution
-
-
-def opening(manifest: Manifest) -> list[str]:
-    size = (
-        f"{counted(manifest.games, 'simulated game')} of King of Tokyo. "
-        "The brackets after an estimate hold its 95% interval."
-    )
-    return [text for text in (manifest.study.description, size) if text]
-
-
-def table_size(results: Frames, topics: list[Topic]) -> Section:
-    size = results.tables.row(0, named=True)
-    return Section(f"{size['players']}-players", f"{size['players']} players", topics, loops_caution(size["loops_cut"]))
-
-
-def captioned(name: str, title: str, svg: bytes) -> Chart:
-    return Chart(name, f"Chart: {title}, with 95% intervals. The table below has the figures.", svg)
+from kotsim.wording import counted
 
 
 def how_it_was_made(manifest: Manifest, seating: str, method: list[str]) -> Section:
