@@ -8,7 +8,7 @@ import polars as pl
 
 from kotsim.analysis.deals import signs
 from kotsim.analysis.frames import Columns, Frames, Row, bounded_columns, estimate_columns
-from kotsim.analysis.metrics import Metrics, by_deal, metrics_of
+from kotsim.analysis.paired_metrics import Metrics, by_deal, metrics_of
 from kotsim.analysis.played import Played
 from kotsim.analysis.tallies import add_up_tallies
 from kotsim.store.identity import run_identity

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from kotsim.analysis.deals import Integers, Moments
 from kotsim.analysis.intervals import Outcome
+from kotsim.analysis.metrics import run_metrics
 from kotsim.analysis.played import Played
 from kotsim.limits import MAX_PLAYERS, WHOLE_WIN
 from kotsim.study.model import Study
@@ -41,6 +42,7 @@ class Counts:
     """By the quarter of the game, or 0 if nobody falls."""
     examples: dict[str, int] = field(default_factory=dict)
     """The first game of each kind."""
+    metrics: defaultdict[str, Moments] = field(default_factory=lambda: defaultdict(Moments))
 
 
 def count_games(study: Study, parts: Iterable[Played]) -> Counts:
@@ -50,6 +52,8 @@ def count_games(study: Study, parts: Iterable[Played]) -> Counts:
         _add_wins(counts, played, {strategy.name for strategy in study.strategies})
         _add_knockouts(counts, played)
         _add_purchases(counts, played, [card.id for card in study.cards])
+        for name, moments in run_metrics(played).items():
+            counts.metrics[name] += moments
     return counts
 
 

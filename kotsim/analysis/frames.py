@@ -25,7 +25,7 @@ class Frames:
             rows = [(players, *row) for players, tables in sizes.items() for row in tables[name]]
             return pl.DataFrame(rows, {"players": int, **columns[name]}, orient="row")
 
-        return cls(**{name: frame(name) for name in columns})
+        return cls(**{name: frame(name) for name in next(iter(sizes.values()))})
 
     def frames(self) -> dict[str, pl.DataFrame]:
         """Return the frames that are there, with those that a run may lack last."""

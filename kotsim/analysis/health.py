@@ -108,7 +108,7 @@ def _race(tallies: Tallies, players: int) -> Iterator[Row]:
             finished += tallies.series[f"final_{group}", turn]
             playing = tallies.series[f"race_{group}", turn]
             sums = finished + playing
-            *points, _ = mean_of_sums(games, sums["total"], sums["squares"], floor=0.0)
-            yield turn, playing["games"], group, *(None if each is None else each / seats for each in points), games
+            points = mean_of_sums(games, sums["total"], sums["squares"], floor=0.0, whole=seats)
+            yield turn, playing["games"], group, *points
             if playing["games"] * _STRAGGLERS < games:
                 break

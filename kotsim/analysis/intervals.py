@@ -71,14 +71,15 @@ def mean(counts: Mapping[int, int], floor: float = -inf) -> Estimate:
     return mean_of_sums(sum(counts.values()), total, squares, floor)
 
 
-def mean_of_sums(games: int, total: int, squares: int, floor: float = -inf) -> Estimate:
+def mean_of_sums(games: int, total: int, squares: int, floor: float = -inf, whole: int = 1) -> Estimate:
+    """`whole` divides the result, as when each game's number is a sum over so many seats."""
     if not games:
         return NO_ESTIMATE
     if games == 1:
-        return Estimate(float(total), None, None, 1)
+        return Estimate(total / whole, None, None, 1)
     error = sqrt((games * squares - total**2) / (games**2 * (games - 1)))
     value, margin = total / games, student_margin(error, games)
-    return Estimate(value, max(floor, value - margin), value + margin, games)
+    return Estimate(value / whole, max(floor, (value - margin) / whole), (value + margin) / whole, games)
 
 
 def ratio(arms: Iterable[RatioSums], deals: int, games: int, ceiling: float = inf) -> Estimate:

@@ -42,19 +42,23 @@ class Played:
     @cached_property
     def fell_on(self) -> Integers:
         """By seat: the turn in which the monster was eliminated, or 0."""
-        return self._by_seat(self._seats("eliminated_on").fill_null(0)).astype(np.int64, order="C")
+        return self.by_seat("eliminated_on")
 
     @cached_property
     def won(self) -> Integers:
         """By seat: the win, in sixtieths."""
-        return np.asarray(np.rint(self._by_seat(self._seats("win")) * WHOLE_WIN), np.int64, order="C")
+        return np.asarray(np.rint(self._in_rows(self._seats("win")) * WHOLE_WIN), np.int64, order="C")
+
+    def by_seat(self, column: str) -> Integers:
+        """Return a column of whole numbers from the table `seats`, with 0 for null."""
+        return self._in_rows(self._seats(column).fill_null(0)).astype(np.int64, order="C")
 
     def ended(self, ending: str) -> NDArray[np.bool_]:
         return (self._games["ending"] == ending).to_numpy()
 
     def held_by(self, strategy: str) -> NDArray[np.bool_]:
         """By seat: whether the strategy plays it."""
-        return np.ascontiguousarray(self._by_seat(self._strategies == strategy))
+        return np.ascontiguousarray(self._in_rows(self._strategies == strategy))
 
     def purchases(self, cards: Sequence[str]) -> Iterator[tuple[str, Purchases]]:
         """Yield the purchases of each of these cards."""
@@ -79,5 +83,5 @@ class Played:
     def _seats(self, column: str) -> pl.Series:
         return self._run.read(self._part, "seats", [column]).to_series()
 
-    def _by_seat(self, column: pl.Series) -> NDArray[Any]:
+    def _in_rows(self, column: pl.Series) -> NDArray[Any]:
         return column.to_numpy().reshape(self.games, self.players).T

@@ -12,6 +12,7 @@ from kotsim.analysis.frames import Columns, Frames, Row, bounded_columns, estima
 from kotsim.analysis.habits import HABIT_COLUMNS, habit_rows
 from kotsim.analysis.health import HEALTH_COLUMNS, health_rows
 from kotsim.analysis.intervals import mean, proportion, win_rate
+from kotsim.analysis.metrics import METRIC_COLUMNS, metric_rows
 from kotsim.analysis.played import Played
 from kotsim.analysis.tallies import Tallies, add_up_tallies
 from kotsim.store.parts import StoredRun
@@ -40,6 +41,8 @@ class Results(Frames):
     point_sources: pl.DataFrame
     race: pl.DataFrame
     examples: pl.DataFrame
+    metrics: pl.DataFrame | None = field(default=None, kw_only=True)
+    """Only if one of `METRICS` is reported in runs."""
     ladder: pl.DataFrame | None = field(default=None, kw_only=True)
     """Only if the study has a skill ladder."""
 
@@ -62,6 +65,7 @@ _COLUMNS: dict[str, Columns] = {
     },
     "habits": HABIT_COLUMNS,
     **HEALTH_COLUMNS,
+    "metrics": METRIC_COLUMNS,
 }
 
 
@@ -78,6 +82,7 @@ def _table_size(run: StoredRun, players: int) -> dict[str, list[Row]]:
         "cards": list(_card_rows(counts, tallies, study)),
         "habits": list(habit_rows(run.manifest, players, tallies)),
         **health_rows(counts, tallies, players),
+        **({"metrics": list(metric_rows(counts.metrics, players))} if counts.metrics else {}),
     }
 
 

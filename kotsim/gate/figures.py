@@ -11,6 +11,7 @@ from kotsim.analysis.card_frames import CardValues
 from kotsim.analysis.card_values import analyse_cards
 from kotsim.analysis.full import FullResults, analyse_full
 from kotsim.analysis.intervals import Estimate
+from kotsim.analysis.metrics import METRICS
 from kotsim.analysis.price_curves import price_range
 from kotsim.analysis.results import Results, analyse_run
 from kotsim.analysis.tournament import analyse_tournament
@@ -51,7 +52,7 @@ class Figures:
         if figure == "price_gap":
             return self._price_gap(players, subject)
         if figure == "mean_turns":
-            return wider_mean(read(self._games.length, "mean_turns"), self._family)
+            return wider_mean(read(self._games.length, "mean_turns"), self._family, floor=1.0)
         if figure == "card_effect":
             return wider_gain(read(self._cards.cards, "effect", card=subject), self._family)
         if figure == "knockout_share":
@@ -60,6 +61,9 @@ class Figures:
             return wider_rate(read(self._games.seats, "win_rate", seat=int(subject)), self._family)
         if figure == "win_rate":
             return wider_rate(read(self._strategies, "win_rate", strategy=subject), self._family)
+        if figure in METRICS and self._games.metrics is not None:
+            metric = read(self._games.metrics, "value", metric=figure)
+            return wider_rate(metric, self._family) if key.is_share else wider_mean(metric, self._family, floor=0.0)
         raise KeyError(figure)
 
     def _price_gap(self, players: int, card: str) -> Estimate:

@@ -20,15 +20,15 @@ def wider_rate(rate: Estimate, family: int) -> Estimate:
     return Estimate(value, max(0.0, moved(low, -1)), min(1.0, moved(high, 1)), games)
 
 
-def wider_mean(turns: Estimate, family: int) -> Estimate:
+def wider_mean(mean: Estimate, family: int, floor: float) -> Estimate:
     from scipy.special import stdtrit
 
-    value, _, high, games = turns
+    value, _, high, games = mean
     if value is None or high is None:
-        return turns
+        return mean
     together, alone = (float(stdtrit(games - 1, 1 - FALSE_ALARMS / 2 / count)) for count in (family, 1))
     margin = (high - value) * together / alone
-    return Estimate(value, max(1.0, value - margin), value + margin, games)
+    return Estimate(value, max(floor, value - margin), value + margin, games)
 
 
 def wider_gap(gap: Estimate, family: int, pairs: int) -> Estimate:

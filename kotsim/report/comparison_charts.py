@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from kotsim.analysis.metrics import IN_TURNS
+from kotsim.analysis.metrics import unit_of
 from kotsim.report.chart_style import (
     BAR,
     FAINT,
@@ -98,15 +98,15 @@ def _panels(figure: Figure, rows: pl.DataFrame, share: str) -> Iterator[tuple[Ax
     first_of_kind: dict[str, Axes] = {}
     for index, own in enumerate(rows.partition_by("metric"), 1):
         row = own.row(0, named=True)
-        kind, in_turns = row["metric"].split(".")[0], row["metric"] in IN_TURNS
+        kind, unit = row["metric"].split(".")[0], unit_of(row["metric"])
         axes = figure.add_subplot(_panel_rows(rows), _COLUMNS, index, **{share: first_of_kind.get(kind)})
         first_of_kind.setdefault(kind, axes)
         name = fit_label(metric_name(row["metric"]), _TITLE_WIDTH)
         title = f"{name}\n{level(row, 'baseline', with_bounds=False)} in the study"
         axes.set_title(title, fontsize=8.5, loc="left")
         axes.tick_params(labelsize=8)
-        scaled = own.with_columns(pl.col("difference", "low", "high") * (1 if in_turns else 100))
-        yield axes, scaled, "Change, turns" if in_turns else "Change, % points"
+        scaled = own.with_columns(pl.col("difference", "low", "high") * (1 if unit else 100))
+        yield axes, scaled, f"Change, {unit or '% points'}"
 
 
 def _dots(axes: Axes, rows: pl.DataFrame, x: str, y: str) -> None:

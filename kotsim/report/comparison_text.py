@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from kotsim.analysis.comparison import Comparison
-from kotsim.analysis.metrics import IN_TURNS, PLAIN_METRICS
+from kotsim.analysis.metrics import METRICS, unit_of
 from kotsim.report.page import Table, Topic
 from kotsim.wording import ENDINGS, NOTHING, counted, number, percent, seat_name
 
@@ -26,7 +26,7 @@ def metric_name(metric: str) -> str:
             return f"{strategy} wins"
         case ["bought", card]:
             return f"{card} is bought"
-    return PLAIN_METRICS[metric].title
+    return METRICS[metric].title
 
 
 def worth_showing(differences: pl.DataFrame) -> pl.DataFrame:
@@ -70,10 +70,10 @@ def differences_table(results: Comparison, variant: str, *, with_bounds: bool) -
 
 
 def level(row: dict[str, Any], key: str, *, with_bounds: bool) -> str:
-    in_turns = row["metric"] in IN_TURNS
+    unit = unit_of(row["metric"])
     if with_bounds or row[key] is None:
-        return number(row, key) if in_turns else percent(row, key)
-    return f"{row[key]:.2f}" if in_turns else f"{row[key]:.2%}"
+        return number(row, key) if unit else percent(row, key)
+    return f"{row[key]:.2f}" if unit else f"{row[key]:.2%}"
 
 
 def variant_verdicts(results: Comparison, variant: dict[str, Any]) -> list[str]:
@@ -103,7 +103,7 @@ def _difference(row: dict[str, Any]) -> str:
         return NOTHING
     if row["verdict"] == "same":
         return "0"
-    scale = 1 if row["metric"] in IN_TURNS else 100
+    scale = 1 if unit_of(row["metric"]) else 100
     if row["low"] is None:
         return f"{row['difference'] * scale:+.2f} (no interval)"
     value, low, high = (row[key] * scale for key in ("difference", "low", "high"))

@@ -4,6 +4,7 @@ from math import ceil
 
 import polars as pl
 
+from kotsim.analysis.metrics import METRICS
 from kotsim.analysis.results import Results
 from kotsim.report.charts import RACERS, Panel, race_chart
 from kotsim.report.layout import captioned, chart_names, rates
@@ -24,7 +25,7 @@ _RACE_ROWS = 8
 
 
 def health_topics(results: Results) -> list[Topic]:
-    makers = (_knockouts, _half_time, _race, _point_sources, _tokyo)
+    makers = (_knockouts, _half_time, _race, _point_sources, _tokyo, _metrics)
     return [topic for make in makers if (topic := make(results))]
 
 
@@ -103,3 +104,13 @@ def _tokyo(results: Results) -> Topic | None:
         Table(["Turns begun in Tokyo", "Win rate", "Games"], _table(_BANDS, results.tokyo, "win_rate")),
         "This is description, not cause. A monster stays in Tokyo when it is healthy and the dice spare it.",
     )
+
+
+def _metrics(results: Results) -> Topic | None:
+    if results.metrics is None:
+        return None
+    rows = []
+    for row in results.metrics.to_dicts():
+        metric = METRICS[row["metric"]]
+        rows.append([metric.title, (number if metric.unit else percent)(row, "value"), f"{row['games']:,}"])
+    return Topic("Other measures", [], table=Table(["Measure", "Estimate", "Games"], rows))

@@ -44,7 +44,7 @@ FIGURES = {
     "card_effect": Figure(Fraction(-1, 1), "card"),
     "price_gap": Figure(Number(-100, 100, "energy"), "card", compared=False),  # It only restates the effect.
 }
-"""Each has a branch in `gate/figures.py`, which reads it from a run."""
+"""Each is one of `METRICS` in `analysis/metrics.py`, or has a branch in `gate/figures.py` that reads it from a run."""
 
 
 class BoundTable(Table):
