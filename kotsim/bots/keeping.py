@@ -51,8 +51,10 @@ def best_keep(table: Table, mind: Mind, wishes: Wishes, rolls_left: int) -> int:
     stance = wishes.stances[rolls]
     symbols = min(only(hand, Face.HEART), stance.hearts) + min(only(hand, Face.SMASH), stance.smashes)
     symbols += hand & stance.energy
-    scores = mind.outlooks[rolls].numbers[stance.greed][size(hand - symbols)]
-    best = max(max(scores[count(hand, 0)][0], scores[count(hand, 1)][1]), scores[count(hand, 2)][2])
+    scores = mind.outlooks[rolls].numbers[size(hand - symbols)]
+    best = 0
+    for face in range(NUMBERS):
+        best = max(best, scores[count(hand, face)][stance.greed][face])
     kept = symbols + (best & (1 << SCORE_SHIFT) - 1)
     return _keep_for_goals(table, mind, wishes, rolls, kept, symbols) if wishes.goal_count else kept
 

@@ -85,9 +85,9 @@ class Outlook(Record):
 
     # Expected points, by the number kept, how many of it are kept, and the free dice.
     points: Annotated[list[list[list[Single]]], NUMBERS, _COUNTS, _COUNTS]
-    # By greed, free dice, a count and a number: a score for keeping those dice, shifted above the dice themselves.
-    # A spare fourth number makes the index a shift.
-    numbers: Annotated[list[list[list[list[Int32]]]], MOST_GREED + 1, _COUNTS, _COUNTS, NUMBERS + 1]
+    # By free dice, a count, greed and a number: a score for keeping those dice, shifted above the dice themselves.
+    # In this order the items in common use share few lines of the cache.
+    numbers: Annotated[list[list[list[list[Int32]]]], _COUNTS, _COUNTS, MOST_GREED + 1, NUMBERS]
     # The chance to get the dice that a goal lacks, by their face, their number, and the free dice.
     chance: Annotated[list[list[list[Single]]], MIXED + 1, _COUNTS, _COUNTS]
 

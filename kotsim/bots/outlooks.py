@@ -27,7 +27,7 @@ def outlooks(faces: tuple[Face, ...], flat_triples: bool) -> Any:
     chances = face_chances(faces).tolist()
     for rolls in range(1, DEEPEST + 1):
         records[rolls].points[:] = _points(chances, rolls, flat_triples)
-        records[rolls].numbers[..., :NUMBERS] = _number_scores(records[rolls].points)
+        records[rolls].numbers[:] = _number_scores(records[rolls].points)
         for face in Face:
             hits = _hits(chances[face], rolls, 1.0)
             records[rolls].chance[face] = hits[:, ::-1].cumsum(axis=1)[:, ::-1].T
@@ -57,7 +57,7 @@ def _points(chances: list[float], rolls: int, flat_triples: bool) -> Any:
 
 def _number_scores(points: Any) -> Any:
     """Score keeping each set of like numbers against keeping none, which scores 0."""
-    greed, free, dice, face = np.ogrid[: MOST_GREED + 1, : len(_COUNTS), : len(_COUNTS), :NUMBERS]
+    free, dice, greed, face = np.ogrid[: len(_COUNTS), : len(_COUNTS), : MOST_GREED + 1, :NUMBERS]
     # A free die is priced at the middle of its step of greed.
     gain = points[face, dice, np.maximum(free - dice, 0)] - points[0, 0, free] - dice * (greed + 0.5) / GREED_STEPS
     scores = (gain * _STEPS_PER_POINT).astype(np.int64)

@@ -22,9 +22,7 @@ _SMASHES_IN_REACH = 3
 """For a knockout that does not end the game."""
 _BONUS_HEALING = 0.5
 """What a bonus on healing adds to a heart's worth."""
-_QUARTERS = 4
-"""Chances are counted in whole quarters, which the processor chooses between without a branch."""
-_FIRM_HOLD = 1
+_FIRM_HOLD = 0.25
 """The chance that a healthy monster yields to a usual hit."""
 _SMASH_ADDERS = 1 << Action.ADD_SMASHES | 1 << Action.BOOST_SMASHES
 
@@ -92,8 +90,8 @@ def _wish_for_smashes(table: Table, me: Monster, mind: Mind, wishes: Wishes, has
     wishes.smash = smash * mind.rivalry[bit_count(table.living)]
 
     # How much likelier an attack makes it that this turn ends in Tokyo.
-    by_force = (_FIRM_HOLD if weakest > mind.shaky_health else _QUARTERS) * (not in_tokyo(me))
-    entering = (_QUARTERS * table.rules.enter_needs_smash if has_room else by_force) / _QUARTERS
+    by_force = (_FIRM_HOLD if weakest > mind.shaky_health else 1.0) * (not in_tokyo(me))
+    entering = 1.0 * table.rules.enter_needs_smash if has_room else by_force
     wishes.attack = entering * tokyo_worth(table, me, mind) + attack_side_effects(table, me, mind, targets)
 
     added = _note_added_smashes(table, me, wishes) if me.hooks & _SMASH_ADDERS else 0

@@ -10,11 +10,11 @@ from kotsim.engine.powers import anyone_has
 from kotsim.engine.seats import is_alive
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import TRIGGER_HOOKS
-from kotsim.engine.tokyo import leave_tokyo_if
+from kotsim.engine.tokyo import set_place
 from kotsim.engine.triggers import fire
 from kotsim.native.jit import inline_kernel
 from kotsim.native.machine import clockwise, members
-from kotsim.vocabulary import Action, Trigger
+from kotsim.vocabulary import Action, Place, Trigger
 
 
 @inline_kernel
@@ -53,9 +53,9 @@ def _offer_yields(game: Game, me: Monster, entitled: int, dodgers: int) -> None:
     city_first = max(table.city, 0)
     yielders = 0
     for seat in clockwise(entitled, city_first):
-        leaves = ask_yield(game, table.monsters[seat])
-        leave_tokyo_if(table, table.monsters[seat], leaves)
-        yielders |= leaves << seat
+        if ask_yield(game, table.monsters[seat]):
+            set_place(table, table.monsters[seat], Place.OUTSIDE)
+            yielders |= 1 << seat
     if dodgers:
         settle_dodgers(game, me, dodgers & yielders, dodgers & entitled & ~yielders)
     if anyone_has(table, TRIGGER_HOOKS + Trigger.YIELD):

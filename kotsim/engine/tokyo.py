@@ -22,12 +22,6 @@ def set_place(table: Table, monster: Monster, place: int) -> None:
 
 
 @kernel
-def leave_tokyo_if(table: Table, monster: Monster, leaves: bool) -> None:
-    """Whether a monster yields is a coin's toss to the processor, so this does not branch on it."""
-    set_place(table, monster, monster.place * (not leaves))
-
-
-@kernel
 def move(game: Game, monster: Monster, place: int) -> None:
     set_place(game.table, monster, place)
     tell(game, Event.MOVE, monster.seat, place, 0)
