@@ -59,12 +59,12 @@ def _number_points(flat: bool) -> Any:
 
 
 def _write_hand_table(game: state.Game, faces: Sequence[Face]) -> None:
-    """Row i, column 3 + n is the first n dice of the i-th way in which three dice can fall, for n from -3 to 6."""
+    """Row i, column n is the first n dice of the i-th way in which three dice can fall."""
     one_die = np.array([1 << FACE_BITS * face for face in faces])
     sides = np.indices([len(faces)] * state.DICE_PER_LOOKUP).reshape(state.DICE_PER_LOOKUP, -1)
     game.outcomes = sides.shape[1]
     hand_table: Any = game.hand_table
-    first_dice = np.pad(one_die[sides], ((state.DICE_PER_LOOKUP + 1, state.DICE_PER_LOOKUP), (0, 0))).cumsum(axis=0)
+    first_dice = np.pad(one_die[sides], ((1, 0), (0, 0))).cumsum(axis=0)
     hand_table[: game.outcomes] = first_dice.T
 
 

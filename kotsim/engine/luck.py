@@ -86,14 +86,11 @@ def below(bits: int, bound: int) -> int:
 
 @inline_kernel
 def _draw_dice(game: Game, key: int, draw: int, dice: int) -> int:
-    """Look up to six dice up, three at a time.
-
-    A row of the table is one way in which three dice can fall. Its column 3 + n holds the first n of them: none if n
-    is negative, and all if it is larger than three.
-    """
+    """Look up to six dice up. A row of the table is one way in which three fall, and its column n is the first n."""
     bits = mix(key, draw)
     first, second = game.hand_table[below(bits, game.outcomes)], game.hand_table[below(bits >> 32, game.outcomes)]
-    return first[DICE_PER_LOOKUP + dice] + second[dice]
+    from_first = min(dice, DICE_PER_LOOKUP)
+    return first[from_first] + second[dice - from_first]
 
 
 @rare_kernel

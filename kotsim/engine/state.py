@@ -27,7 +27,6 @@ MAX_OPTIONS = 1024
 """Far more than a printed deck offers. Should hundreds of owned abilities exceed it, the last go unlisted."""
 DICE_PER_LOOKUP = 3
 """A table of more would not stay in the cache."""
-HAND_TABLE_WIDTH = 3 * DICE_PER_LOOKUP + 1
 NUMBER_BITS = 12
 """The low part of a hand, which counts its 1s, 2s and 3s."""
 
@@ -286,7 +285,7 @@ class Game(Record):
     queue: Annotated[list[Pending], MAX_CHAIN]
     shuffle_keys: Annotated[list[Int32], MAX_CARDS]
     outcomes: Int64  # of three dice
-    hand_table: Annotated[list[list[Int32]], MAX_SIDES**DICE_PER_LOOKUP, HAND_TABLE_WIDTH]  # see `luck.py`
+    hand_table: Annotated[list[list[Int32]], MAX_SIDES**DICE_PER_LOOKUP, DICE_PER_LOOKUP + 1]  # see `luck.py`
     counts: Annotated[list[CardCounts], MAX_CARDS]
     purchases: Annotated[list[Purchase], MAX_PURCHASES]
     standings: Annotated[list[Standings], MAX_TURNS]  # by the number of turns played
