@@ -149,12 +149,14 @@ class Action(IntEnum):
     SELL_CARDS = 41  # R48
     COPY_CARD = 42  # fee, to aim again (R54); it must be its card's only effect
 
+    # New mechanics go here, since stored networks know the others by number.
+
 
 NUMBERS = 3
 """The faces that are numbers. They come first."""
 TRIPLE = 3
 """Dice of one number that score (R3)."""
 FIRST_MECHANIC = Action.ADD_SMASHES
-FIRST_OPTIONAL = Action.DODGE
+OPTIONAL_MECHANICS = {action for action in Action if Action.DODGE <= action <= Action.COPY_CARD}
 LAST_DICE_QUANTITY = Quantity.FACES
 FIRST_YES_OR_NO = Quantity.IN_TOKYO

@@ -12,7 +12,7 @@ from kotsim.store.parts import StoredRun
 from kotsim.store.tables import BRANCHES, GIFTS
 from kotsim.study.card_scope import FEWEST_FOR_PRECISION, measured_cards, quota, trunk_limit
 from kotsim.study.model import Card, Effect, Study
-from kotsim.vocabulary import FIRST_OPTIONAL, Action, Trigger
+from kotsim.vocabulary import OPTIONAL_MECHANICS, Action, Trigger
 
 _SELDOM = 0.25
 """An ability is seldom used if fewer than this share of its buyers ever use it."""
@@ -92,4 +92,4 @@ def _has_counted_ability(card: Card) -> bool:
 
 def is_counted(effect: Effect) -> bool:
     """Say whether the engine counts an effect's uses."""
-    return effect.on is not None or effect.do >= FIRST_OPTIONAL or effect.do in _COUNTED_MECHANICS
+    return effect.on is not None or effect.do in OPTIONAL_MECHANICS or effect.do in _COUNTED_MECHANICS

@@ -15,7 +15,7 @@ from kotsim.limits import MAX_PLAYERS, MIN_PLAYERS
 from kotsim.native.records import address, field_hints, new_records
 from kotsim.study.model import Card, Rules, Strategy, every_copy
 from kotsim.study.weights import Weights
-from kotsim.vocabulary import Action, Target, Trigger
+from kotsim.vocabulary import OPTIONAL_MECHANICS, Action, Target, Trigger
 
 _LEADERS_PACE = 2.3
 """Points that the leader gains in a round."""
@@ -33,9 +33,9 @@ _NEVER = -1e12
 _SAVED_FOR = 0.3 * GAME_WORTH
 """A liking that beats any ordinary purchase and any further saving, but not a win."""
 _PLAIN_ACTIONS = (Action.GAIN_POINTS, Action.HIT, Action.HEAL)
-_USED_UP = (Action.BATTERY, Action.CHARGED_ROLL, Action.SET_DIE_EACH_TURN, Action.SET_DIE_ONCE, Action.COPY_CARD)
-_NO_BETTER_TWICE = {action for action in Action if action >= Action.EXTRA_HEALTH and action not in _USED_UP}
-_NO_BETTER_TWICE.add(Action.REPEAT_TURN)  # R55
+_USED_UP = {Action.CHARGED_ROLL, Action.SET_DIE_EACH_TURN, Action.SET_DIE_ONCE, Action.COPY_CARD}
+_NO_BETTER_TWICE = OPTIONAL_MECHANICS - _USED_UP
+_NO_BETTER_TWICE |= {Action.EXTRA_HEALTH, Action.ARMOR, Action.ATTACK_ALL, Action.REVIVE, Action.REPEAT_TURN}  # R55
 
 
 def new_mind(strategy: Strategy, rules: Rules, cards: tuple[Card, ...]) -> Mind:

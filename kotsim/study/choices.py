@@ -10,7 +10,7 @@ from kotsim.study.messages import Where, listed, shown, unknown
 from kotsim.study.model import Card, Frozen
 from kotsim.study.names import meant, tidy
 from kotsim.study.values import NAME, word
-from kotsim.vocabulary import FIRST_OPTIONAL, Action, Face
+from kotsim.vocabulary import OPTIONAL_MECHANICS, Action, Face
 
 Verb = Literal["yield", "buy", "sweep", "sell", "mimic", "cure", "use"]
 
@@ -168,6 +168,6 @@ def _read_use(card: Card, arguments: list[str], cast: Cast, where: Where) -> dic
 def _why_unusable(card: Card) -> str:
     if is_copier(card):
         return f"after use, {card.id} goes by the id of the card that it copies."
-    if optional := [word(effect.do) for effect in card.effects if effect.do >= FIRST_OPTIONAL]:
+    if optional := [word(effect.do) for effect in card.effects if effect.do in OPTIONAL_MECHANICS]:
         return f"{card.id} ({listed(optional, 'and')}) works through the choices yield, buy or sell, not use."
     return f"{card.id} works by itself, so there is nothing to use."
