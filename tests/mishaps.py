@@ -21,9 +21,9 @@ SMALL_SHARDS = "import kotsim.runner.plan as plan; plan.SHARD_GAMES = {}"
 
 
 def made_up_games(play):
-    """Return the setup that makes `kotsim run` play shards of ten by a function of this module."""
-    patch = f"run.PLAYING = run.Job(lambda *_: None, mishaps.{play})"
-    return f"{SMALL_SHARDS.format(10)}\nimport mishaps, kotsim.runner.run as run\n{patch}"
+    """Return the setup that makes `kotsim run` play shards of ten by a function of this module or `made_up`."""
+    patch = f"run.PLAYING = run.Job(lambda *_: None, {play})"
+    return f"{SMALL_SHARDS.format(10)}\nimport made_up, mishaps, kotsim.runner.run as run\n{patch}"
 
 
 @contextmanager
@@ -57,10 +57,6 @@ def wait_for(condition, process):
         assert process.poll() is None, process.communicate()
         assert time.monotonic() < deadline
         time.sleep(0.002)
-
-
-def play(shard):
-    return made_up.play(shard)
 
 
 def stick():

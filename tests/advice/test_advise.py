@@ -10,16 +10,13 @@ from kotsim import BadInput, advise_position
 from kotsim.advice.options import keeps
 from kotsim.vocabulary import Face
 
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
+
 # Nobody wins after the first turn, so A's chance is that of reaching 20 points in it.
 LAST_TURN = """
 rules = {{ turn_limit = 1, rolls = {rolls} }}
 monsters = [{{ name = "A", points = {points}, energy = {energy} }}, {{ name = "B", place = "city", health = 10 }}]
 """
-
-
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def advice(keys, points=17, energy=0, rolls=3, strategy="berserker", playouts=4000):

@@ -12,12 +12,9 @@ from typer.testing import CliRunner
 import kotsim
 from kotsim.cli import app
 
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
+
 ROOT = Path(__file__).parents[2]
-
-
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -5,24 +5,17 @@ import re
 import shlex
 from pathlib import Path
 
+import command_line
 import pytest
-from typer.testing import CliRunner
 
-from kotsim.cli import app
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 FILES = {"study.toml", "strategy.toml", "plugin.py", "deck.toml"}
 
 
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def kotsim(line, code=0):
     small = ["--games", "48", "--workers", "1", "--no-report", "--overwrite"] if line.startswith("run") else []
-    result = CliRunner().invoke(app, [*shlex.split(line), *small])
-    assert result.exit_code == code, result.output
-    return result.output
+    return command_line.kotsim([*shlex.split(line), *small], code).output
 
 
 def test_the_command_that_it_prints_plays_the_strategy_and_the_plugin():

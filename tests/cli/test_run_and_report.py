@@ -16,10 +16,7 @@ from kotsim.runner.run import run_study
 from kotsim.store.tables import TABLES
 from kotsim.study.load import load_study
 
-
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 
 def test_run_ends_with_a_summary_and_the_reports_path(tmp_path):

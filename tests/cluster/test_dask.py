@@ -13,10 +13,8 @@ from command_line import kotsim
 from distributed import Client
 from folders import assert_same_rows
 from mishaps import PATIENCE, wait_for
-from typer.testing import CliRunner
 
 from kotsim import RunFailed, run_study
-from kotsim.cli import app
 from kotsim.experiments.full import run_full
 from kotsim.runner import cluster as cluster_option
 from kotsim.runner import dask_pool
@@ -28,6 +26,8 @@ ROOT = Path(__file__).parents[2]
 LOOPBACK = "127.0.0.1"
 FAULTY = """
 from kotsim.plugin import *
+
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 
 def yields(game, me):
@@ -91,11 +91,6 @@ class Watching(Progress):
 
 
 @pytest.fixture(autouse=True)
-def in_a_fresh_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture(autouse=True)
 def with_time_to_connect(request, monkeypatch):
     if {"cluster", "empty"} & set(request.fixturenames):
         monkeypatch.setattr(dask_pool, "_CONNECT_SECONDS", PATIENCE)
@@ -116,9 +111,7 @@ def cluster(tmp_path_factory):
 
 
 def failure(code, *arguments):
-    result = CliRunner().invoke(app, ["run", "--games", "100", "--out", "out", *arguments])
-    assert result.exit_code == code, result.output
-    return result.stderr
+    return kotsim(["run", "--games", "100", "--out", "out", *arguments], code).stderr
 
 
 def play(out, study=None, **options):

@@ -4,21 +4,16 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from command_line import kotsim
+from command_line import kotsim, refusal
 from folders import assert_same_rows, bytes_in
-from typer.testing import CliRunner
 
-from kotsim.cli import app
 from kotsim.experiments.full import run_full
 from kotsim.store.share import Share
 from kotsim.study.load import load_study
 
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
+
 SMALL = ["--games", "60", "--workers", "1"]
-
-
-@pytest.fixture(autouse=True)
-def in_a_fresh_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def play(out, shard=None, games=250, **options):
@@ -29,12 +24,6 @@ def play(out, shard=None, games=250, **options):
 
 def shards(of, **options):
     return [str(play(f"s{number}", f"{number}/{of}", **options).folder) for number in range(1, of + 1)]
-
-
-def refusal(*arguments):
-    result = CliRunner().invoke(app, arguments)
-    assert result.exit_code == 2, result.output
-    return result.stderr
 
 
 @pytest.mark.parametrize("of", [1, 4, 8])

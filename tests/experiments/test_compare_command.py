@@ -5,21 +5,18 @@ import json
 import made_up
 import polars as pl
 import pytest
-from command_line import kotsim
+from command_line import figures, kotsim
 
 from kotsim.analysis.comparison import analyse_comparison
 from kotsim.experiments.compare import COMPARE
 from kotsim.store.parts import open_run
 from kotsim.study.load import load_study
 
-
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 
 def compared(arguments):
-    summary = json.loads(kotsim(f"compare {arguments} --workers 1 --out out --no-report --json").stdout)
+    summary = figures(f"compare {arguments} --out out")
     return {(row["variant"], row["metric"]): row for row in summary["differences"]}
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from command_line import kotsim
+from command_line import figures, kotsim
 
 from kotsim.analysis.full import agreement
 from kotsim.analysis.registry import analyse
@@ -29,20 +29,15 @@ RUN = "run planted.toml --workers 1 --out out"
 
 
 @pytest.fixture(autouse=True)
-def in_folder_with_study(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def in_folder_with_study(in_empty_folder):
     Path("planted.toml").write_text(PLANTED)
-
-
-def summary(arguments):
-    return json.loads(kotsim(f"{arguments} --workers 1 --no-report --json").stdout)
 
 
 def test_one_command_measures_the_cards_as_a_card_study_does():
     assert "Card values, 2 players" in kotsim(RUN).stdout
     written = Path("out/summary.json").read_bytes()
     full = json.loads(written)
-    alone = summary("cards planted.toml --out alone")["cards"]
+    alone = figures("cards planted.toml --out alone")["cards"]
     beside = {row["card"]: row for row in full["cards"]}
     assert [beside[row["card"]]["effect_low"] for row in alone] == [row["low"] for row in alone]
     assert beside["heal"]["effect"] is None
@@ -51,7 +46,7 @@ def test_one_command_measures_the_cards_as_a_card_study_does():
 
     kotsim("report out")
     assert Path("out/summary.json").read_bytes() == written
-    again = summary(reproduce_command(open_run(Path("out")).manifest).removeprefix("kotsim ") + " --out again")
+    again = figures(reproduce_command(open_run(Path("out")).manifest).removeprefix("kotsim ") + " --out again")
     assert again["card_values"] == full["card_values"]
 
 

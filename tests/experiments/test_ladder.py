@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import polars as pl
 import pytest
-from command_line import kotsim
+from command_line import figures, kotsim
 
 from kotsim.analysis.full import agreement
 from kotsim.analysis.registry import analyse
@@ -29,19 +29,14 @@ ladder_games = 120
 
 
 @pytest.fixture(autouse=True)
-def in_folder_with_study(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def in_folder_with_study(in_empty_folder):
     Path("mine.toml").write_text(STUDY)
-
-
-def summary(arguments):
-    return json.loads(kotsim(f"{arguments} --workers 1 --no-report --json").stdout)
 
 
 def test_the_ladder_is_part_of_a_tournament_and_of_the_report():
     assert "Skill ladder, 3 players" in kotsim("run mine.toml --workers 1 --out out").stdout
     full = json.loads(Path("out/summary.json").read_text())
-    field = summary("tournament mine.toml --strategies random,careful,balanced --games 120 --out field")
+    field = figures("tournament mine.toml --strategies random,careful,balanced --games 120 --out field")
 
     def rates(rows):
         keys = "players", "strategy", "opponent", "win_rate", "low", "high", "games"
@@ -54,12 +49,12 @@ def test_the_ladder_is_part_of_a_tournament_and_of_the_report():
     page = Path("out/report.html").read_text()
     assert 'id="chart-ladder-2p"' in page and "Card values, 3 players" in page and "Card values, 2 players" not in page
 
-    again = summary(reproduce_command(open_run(Path("out")).manifest).removeprefix("kotsim ") + " --out again")
+    again = figures(reproduce_command(open_run(Path("out")).manifest).removeprefix("kotsim ") + " --out again")
     assert (again["ladder"], again["card_values"]) == (full["ladder"], full["card_values"])
     shutil.rmtree(next(Path("out").glob("ladder-*")))
     with pytest.raises(BadInput, match="lacks its skill ladder"):
         analyse(open_run(Path("out")))
-    assert "ladder" not in summary("run mine.toml --players 2 --set ladder=false --out again --overwrite")
+    assert "ladder" not in figures("run mine.toml --players 2 --set ladder=false --out again --overwrite")
     assert not list(Path("again").glob("ladder-*"))
 
 
@@ -68,7 +63,7 @@ def test_shards_merge_with_their_ladder():
     for shard in (1, 2):
         kotsim(f"{run} --workers 1 --shard {shard}/2 --out s{shard}")
     merged = json.loads(kotsim("merge s1 s2 --out merged --no-report --json").stdout)
-    assert merged["ladder"] == summary(f"{run} --out whole")["ladder"]
+    assert merged["ladder"] == figures(f"{run} --out whole")["ladder"]
 
 
 @pytest.mark.parametrize(

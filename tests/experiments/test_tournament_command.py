@@ -5,25 +5,18 @@ import json
 import made_up
 import polars as pl
 import pytest
-from command_line import kotsim
+from command_line import figures, kotsim
 
 from kotsim.experiments.tournament import TOURNAMENT, with_full_field
 from kotsim.study.load import load_study
 
-YARDSTICKS = "tournament --strategies careful,berserker,random --set deck=none --workers 1"
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
-
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def figures(arguments):
-    return json.loads(kotsim(f"{arguments} --json").stdout)
+YARDSTICKS = "tournament --strategies careful,berserker,random --set deck=none"
 
 
 def test_yardsticks_agree_with_their_exact_values():
-    summary = figures("tournament --strategies berserker,careful --players 2 --set deck=none --workers 1 --no-report")
+    summary = figures("tournament --strategies berserker,careful --players 2 --set deck=none")
     careful = (0.633722 + 1 - 0.149621) / 2
     assert summary["games"] == 60_000
     for table in ("standings", "matchups"):
@@ -34,7 +27,7 @@ def test_yardsticks_agree_with_their_exact_values():
 
 
 def test_standings_agree_with_the_rows_and_each_deal_has_every_rotation():
-    summary = figures(f"{YARDSTICKS} --players 2,3,5 --games 31 --out out --no-report")
+    summary = figures(f"{YARDSTICKS} --players 2,3,5 --games 31 --out out")
     assert [row["games"] for row in summary["tables"]] == [3 * 32, 6 * 33, 6 * 35]
     seats = made_up.table("out", "seats").join(made_up.table("out", "games"), on="game")
     rows = seats.group_by("players", "strategy").agg(pl.mean("win"), pl.n_unique("game")).rows()
@@ -71,12 +64,12 @@ def test_a_tournament_is_reused_extended_and_replayed(tmp_path):
     assert all(part.first % part.players == part.games % part.players == 0 for part in store(25, "grown").parts)
     store(25, "whole")
     assert made_up.snapshot(tmp_path / "grown") == made_up.snapshot(tmp_path / "whole")
-    replayed = figures("replay grown 230000000013")
+    replayed = json.loads(kotsim("replay grown 230000000013 --json").stdout)
     assert [seat["strategy"] for seat in replayed["seats"]] == ["careful", "random", "careful"]
 
 
 def test_one_deal_decides_nothing():
-    summary = figures(f"{YARDSTICKS} --players 2,6 --games 1 --no-report")
+    summary = figures(f"{YARDSTICKS} --players 2,6 --games 1")
     assert {row["verdict"] for row in summary["gaps"] + summary["matchups"]} == {"undecided"}
 
 

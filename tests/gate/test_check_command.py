@@ -1,7 +1,6 @@
 """`kotsim check` on made-up games whose figures are known, and on a few real ones."""
 
 import json
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -9,31 +8,22 @@ from xml.etree import ElementTree
 
 import made_up
 import pytest
+from command_line import kotsim
 from made_up import Game
 from scipy import stats
-from typer.testing import CliRunner
-
-from kotsim.cli import app
 
 TURNS = [20, 40] * 50
 
 
 @pytest.fixture(autouse=True)
-def duels(tmp_path, monkeypatch):
+def duels(in_empty_folder):
     """In `old`, seat 0 wins 70 of 100 duels, which last 30 turns on average."""
-    monkeypatch.chdir(tmp_path)
     store("old", 70)
 
 
 def store(folder, first_seat_wins, longer=0, **changes):
     games = [Game((int(index >= first_seat_wins),), turns + longer) for index, turns in enumerate(TURNS)]
     made_up.run_of(games, Path(folder), **{"players": (2,), "seating": "fixed"} | changes)
-
-
-def kotsim(line, code=0):
-    result = CliRunner().invoke(app, shlex.split(line))
-    assert result.exit_code == code, result.output
-    return result
 
 
 def check(bounds, code=0, options="", folder="old"):

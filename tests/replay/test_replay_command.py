@@ -1,12 +1,11 @@
 import json
 import shutil
 
+import command_line
 import polars as pl
 import pytest
 from made_up import table
-from typer.testing import CliRunner
 
-from kotsim.cli import app
 from kotsim.runner.run import run_study
 from kotsim.study.load import load_study
 
@@ -29,13 +28,11 @@ def duel(tmp_path):
 
 
 def replay(*arguments):
-    return CliRunner().invoke(app, ["replay", *map(str, arguments)])
+    return command_line.kotsim(["replay", *map(str, arguments)])
 
 
 def refusal(*arguments):
-    result = replay(*arguments)
-    assert (result.exit_code, result.stdout) == (2, "")
-    return result.stderr
+    return command_line.refusal("replay", *map(str, arguments))
 
 
 def edit_manifest(folder, edit):

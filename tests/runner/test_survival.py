@@ -30,7 +30,7 @@ def wait_until_stuck(process, out):
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory):
     out = tmp_path_factory.mktemp("unbroken")
-    assert finished(command(out), made_up_games("play"))[0] == 0
+    assert finished(command(out), made_up_games("made_up.play"))[0] == 0
     return made_up.snapshot(out)
 
 
@@ -38,7 +38,7 @@ def unbroken(tmp_path_factory):
 @pytest.mark.parametrize("workers", [1, 2])
 @pytest.mark.parametrize(("name", "send"), [("SIGINT", "killpg"), ("SIGTERM", "kill")])
 def test_a_signal_ends_every_process_in_the_middle_of_a_shard(tmp_path, workers, name, send):
-    with started(command(tmp_path, workers), made_up_games("stick_after_twenty")) as process:
+    with started(command(tmp_path, workers), made_up_games("mishaps.stick_after_twenty")) as process:
         wait_until_stuck(process, tmp_path)
         getattr(os, send)(process.pid, getattr(signal, name))
         _, errors = process.communicate(timeout=PATIENCE)
@@ -51,14 +51,14 @@ def test_a_signal_ends_every_process_in_the_middle_of_a_shard(tmp_path, workers,
 
 
 def test_a_second_run_is_refused_and_a_killed_one_leaves_no_lock_or_worker(tmp_path, unbroken):
-    with started(command(tmp_path, 2), made_up_games("stick_after_twenty")) as process:
+    with started(command(tmp_path, 2), made_up_games("mishaps.stick_after_twenty")) as process:
         wait_until_stuck(process, tmp_path)
         for more in ([], ["--overwrite"]):
-            code, errors = finished(command(tmp_path) + more, made_up_games("play"))
+            code, errors = finished(command(tmp_path) + more, made_up_games("made_up.play"))
             assert (code, "another kotsim is at work" in errors) == (2, True)
         process.kill()
         process.communicate(timeout=PATIENCE)
-    code, errors = finished(command(tmp_path), made_up_games("play"))
+    code, errors = finished(command(tmp_path), made_up_games("made_up.play"))
     assert (code, "Reusing 20 stored games" in errors) == (0, True)
     assert made_up.snapshot(tmp_path) == unbroken
 
@@ -141,15 +141,15 @@ def test_a_failed_write_changes_no_stored_part(tmp_path, monkeypatch, number, ad
 
 @posix_only
 def test_a_write_that_the_system_cuts_short_gives_exit_3(tmp_path, unbroken):
-    assert finished(command(tmp_path, games=20), made_up_games("play"))[0] == 0
+    assert finished(command(tmp_path, games=20), made_up_games("made_up.play"))[0] == 0
     before = made_up.snapshot(tmp_path)
     limit = (
         "\nimport resource, sys; sys.dont_write_bytecode = True; resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99))"
     )
-    code, errors = finished(command(tmp_path), made_up_games("play") + limit)
+    code, errors = finished(command(tmp_path), made_up_games("made_up.play") + limit)
     assert (code, "Cannot write" in errors, "Make room" in errors) == (3, True, True)
     assert made_up.snapshot(tmp_path) == before
-    assert finished(command(tmp_path), made_up_games("play"))[0] == 0
+    assert finished(command(tmp_path), made_up_games("made_up.play"))[0] == 0
     assert made_up.snapshot(tmp_path) == unbroken
 
 

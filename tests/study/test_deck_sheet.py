@@ -4,18 +4,15 @@ import csv
 import io
 
 import pytest
-from typer.testing import CliRunner
+from command_line import kotsim
 
-from kotsim.cli import app
 from kotsim.report.commands import _as_far_as_known
 from kotsim.study.load import load_study
 from kotsim.study.syntax import written
 
 
 def exported(*sets):
-    result = CliRunner().invoke(app, ["list", "cards", "--csv", *(f"--set={each}" for each in sets)])
-    assert result.exit_code == 0
-    return result.stdout_bytes
+    return kotsim(["list", "cards", "--csv", *(f"--set={each}" for each in sets)]).stdout_bytes
 
 
 def rows_of(content, delimiter=","):

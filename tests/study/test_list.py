@@ -1,17 +1,11 @@
 import json
 
 import pytest
-import typer
-from typer.testing import CliRunner
-
-from kotsim.cli.list import command
-from kotsim.errors import BadInput
+from command_line import kotsim, refusal
 
 
 def run(*arguments):
-    app = typer.Typer()
-    app.command()(command)
-    return CliRunner().invoke(app, list(arguments), catch_exceptions=False).stdout
+    return kotsim(["list", *arguments]).stdout
 
 
 def rows(topic, *arguments):
@@ -47,5 +41,4 @@ def test_cards_show_a_studys_edits(write):
 
 
 def test_only_cards_take_a_study():
-    with pytest.raises(BadInput, match="takes no study"):
-        run("rules", "duel")
+    assert "takes no study" in refusal("list", "rules", "duel")

@@ -6,25 +6,17 @@ import sys
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
+from command_line import kotsim
 
-from kotsim.cli import app
 from kotsim.study.load import load_study
 from kotsim.study.strategy import load_strategy
 from kotsim.tuning.outcome import Outcome, confirm
 from kotsim.tuning.request import Request
 from kotsim.tuning.strategy_text import strategy_text
 
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
+
 QUICK = "--players 2 --workers 1 --games 200 --generations 2 --confirm 2000"
-
-
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def kotsim(arguments):
-    return CliRunner().invoke(app, arguments)
 
 
 def test_a_spoiled_strategy_recovers(tmp_path):
@@ -92,8 +84,7 @@ def test_the_gain_is_paired_by_deal():
 )
 def test_bad_input_is_refused_and_writes_nothing(tmp_path, arguments, message):
     (tmp_path / "mine.toml").write_text("points = 2")
-    result = kotsim(f"tune {arguments}")
-    assert result.exit_code == 2 and message in result.stderr
+    assert message in kotsim(f"tune {arguments}", 2).stderr
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"mine.toml": "points = 2"}
 
 
