@@ -32,7 +32,9 @@ def study_command(manifest: Manifest, command: str, *extra: str) -> str:
     source = file or (study.name if study.name in shipped("study") else DEFAULT_STUDY)
     start = _as_far_as_known(study) if file else load_study(source)
     options = [(name, value) for name, value in _options(study, start, command) if name not in extra]
-    options += [("--set", f"{key}={written(value)}") for key, value in _settings(study, start, command)]
+    settings = _settings(study, start, command)
+    overridden = ("branchings", "precision") if "--branchings" in extra else ()
+    options += [("--set", f"{key}={written(value)}") for key, value in settings if key not in overridden]
     return shlex.join(["kotsim", command, source, *(word for option in options for word in option), *extra])
 
 

@@ -39,3 +39,10 @@ def test_commands_are_short_and_name_the_folder(tmp_path):
     assert study_command(manifest, "compare", "--games", "9") == "kotsim compare duel --games 9"
     replay = located(replay_command(manifest, 3), tmp_path / "a b")
     assert kotsim(shlex.split(replay)[1:]).stdout.startswith("Game ")
+
+
+@pytest.mark.parametrize("size", [["--branchings", "5"], ["--precision", "0.1"]])
+def test_a_command_for_more_branchings_leaves_out_the_old_size(size, tmp_path):
+    manifest = stored(["cards", "--card", "tank", "--games", "50", *size], tmp_path / "out")
+    more = shlex.split(study_command(manifest, "cards", "--branchings", "900"))
+    assert [word.partition("=")[0] for word in more if "=" in word] == ["trunk_games", "measure"]
