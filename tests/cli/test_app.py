@@ -31,11 +31,11 @@ def test_version():
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_a_command_is_listed_and_has_examples_and_a_section_in_the_manual(name):
+def test_a_command_is_listed_and_has_examples_and_a_row_in_the_manual(name):
     assert name in [each.name for each in app.registered_commands], "add it to _COMMANDS in kotsim/cli/__init__.py"
     assert "Examples:" in CliRunner().invoke(app, [name, "--help"]).stdout, "end its docstring with examples"
     manual = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
-    assert name in re.findall(r"^## `(\w+)", manual, re.MULTILINE), "give it a section in docs/commands.md"
+    assert name in re.findall(r"^\| \[`(\w+)", manual, re.MULTILINE), "give it a row in docs/commands.md"
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Every example of the README and the manual is run, with fewer games.
 
-A fenced block with `title="NAME"` is saved as that file, for the examples of every page.
+A fenced block with `title="NAME"` is saved as that file, for the examples of every page. What a
+`console` block shows must be printed.
 """
 
 import re
@@ -49,6 +50,7 @@ def kotsim(words):
     result = CliRunner().invoke(app, arguments + SMALLER.get(arguments[0], "").split())
     # With so few games, a bound may well be undecided.
     assert result.exit_code in ((0, 1) if arguments[0] == "check" else (0,)), f"{words}: {result.stderr}"
+    return result.stdout
 
 
 @pytest.fixture(scope="module")
@@ -77,8 +79,10 @@ def test_a_pages_examples_run(page, prepared, tmp_path, monkeypatch):
             Path("example.toml").write_text(block["text"], encoding="utf-8")
             load_study("example.toml", vary=() if "variants" in tomllib.loads(block["text"]) else None)
         elif block["kind"] in ("sh", "console"):
-            for words in filter(None, commands(block)):
-                kotsim(words)
+            printed = [line for words in filter(None, commands(block)) for line in kotsim(words).splitlines()]
+            if block["kind"] == "console":
+                shown = [line for line in block["text"].splitlines() if not line.startswith(("$ ", "..."))]
+                assert [line for line in shown if line not in printed] == []
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -14,6 +14,7 @@ from kotsim.study.layers import MAX_STRATEGIES
 from kotsim.study.sheet import MAX_TITLE_ROWS
 from kotsim.study.strategy_file import MAX_EXTENDS
 from kotsim.study.syntax import MAX_NESTING
+from kotsim.study.values import NAME
 from kotsim.study.variants import MAX_VARIANTS
 
 ROOT = Path(__file__).parents[2]
@@ -21,6 +22,7 @@ STATED = {
     "Bytes": MAX_FILE_BYTES,
     "Tables and lists": MAX_NESTING,
     "Rows above": MAX_TITLE_ROWS,
+    "Characters": NAME.longest,
     "Strategy files in a chain": MAX_EXTENDS,
     "Games": limits.MAX_GAMES,
     "Seed": limits.MAX_SEED,
@@ -28,8 +30,9 @@ STATED = {
     "Strategies": MAX_STRATEGIES,
     "Variants": MAX_VARIANTS,
     "Workers": MAX_WORKERS,
-    "Parts": MAX_SHARES,
+    "Shards": MAX_SHARES,
     "Cards in a deck": limits.MAX_CARDS,
+    "Ids in a deck": limits.MAX_CARDS,
     "Effects on": limits.MAX_EFFECTS,
     "Conditions": limits.MAX_CONDITIONS,
     "A cost": limits.MAX_AMOUNT,
