@@ -21,7 +21,7 @@ class Step(IntEnum):
 
 
 EVERY_SEAT = (1 << MAX_PLAYERS) - 1
-PAUSE_AT_START, PAUSE_AT_ROLL, PAUSE_AT_BUY = (1 << step * MAX_PLAYERS for step in Step)
+PAUSE_AT_START, PAUSE_AT_BUY = (1 << step * MAX_PLAYERS for step in (Step.START, Step.BUY))
 """For `Game.pauses`. Multiply one by the set of seats in whose turns play is to pause there."""
 
 
