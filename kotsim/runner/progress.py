@@ -20,7 +20,7 @@ class Progress:
         pass
 
     def compiling(self) -> None:
-        self.note("Compiling the engine. This takes a while, and later runs skip it.")
+        self.note("Compiling what this needs for the first time. It takes a while, and is kept for later runs.")
 
     def warn(self, text: str) -> None:
         warnings.warn(text, stacklevel=2)

@@ -11,6 +11,7 @@ from kotsim.tuning.outcome import Outcome, confirm
 from kotsim.tuning.request import CANDIDATES, Request
 from kotsim.tuning.search import Search
 from kotsim.tuning.trials import play_candidates
+from kotsim.wording import counted
 
 _FIRST_DEAL = MAX_GAMES
 """Past the deals of any run, so that a later run of the same seed is a fair test of the tuned strategy."""
@@ -25,7 +26,8 @@ def tune(request: Request, workers: int, progress: Progress, keep: Callable[[dic
         return sum(request.deals(games, players) * players for players in sizes)
 
     total = request.generations * CANDIDATES * games_in(request.games) + 2 * games_in(request.confirm_games)
-    progress.note(f"Trying {request.generations} generations of {CANDIDATES} candidates: {total:,} games in all.")
+    generations = counted(request.generations, "generation")
+    progress.note(f"Trying {generations} of {CANDIDATES} candidates: {total:,} games in all.")
     search, stride = Search(request), request.deals(request.games, min(sizes))
     with local_pool(workers) as pool, progress.counting(0, total) as advance:
         for generation in range(request.generations):
