@@ -96,6 +96,7 @@ class Expert(Record):
     own_sums: Vector
     prices: Annotated[list[Int32], MAX_MARKET]
     bargains: Annotated[list[Real], MAX_MARKET]
+    bargain_with: Annotated[list[Real], MAX_DICE + 1]  # the best that it could afford, by its energy dice
     aftermaths: Annotated[list[Aftermath], MOST_SMASHES + 1]
     by_points: Annotated[list[Real], REMEMBERED_POINTS]
     lattice: Lattice

@@ -1,11 +1,11 @@
 """Keeping dice: judge the position after every final hand, then find the keep with the best chance, exactly."""
 
 from kotsim.engine.conditions import dice_quantity, monster_quantity
-from kotsim.engine.hands import FACES, count, number_points, size
+from kotsim.engine.hands import FACE_BITS, FACES, count, die, number_points, only, size
 from kotsim.engine.lookahead import average_throws, copy_worths, take_best_parts
 from kotsim.engine.mechanics.modifiers import attack_targets, smash_total, with_energy_bonus, with_healing_bonus
 from kotsim.engine.seats import in_tokyo, includes
-from kotsim.engine.state import NUMBER_BITS, Effect, Monster, Table
+from kotsim.engine.state import Effect, Monster, Table
 from kotsim.engine.terms import NONE, TRIGGER_HOOKS
 from kotsim.expert import memory
 from kotsim.expert.judging import (
@@ -27,8 +27,8 @@ from kotsim.vocabulary import LAST_DICE_QUANTITY, Action, Face, Quantity, Target
 _SCORING = 1 << Action.REPEAT_TURN | (1 << Trigger.DICE | 1 << Trigger.ATTACK | 1 << Trigger.TURN_END) << TRIGGER_HOOKS
 _TURN_POINTS = 2
 """An extra turn is counted as so many points, short of a win."""
-_SYMBOLS = -1 << NUMBER_BITS
-"""The part of a hand that counts its hearts, energy and smashes."""
+_ENERGY_AND_SMASHES = -1 << FACE_BITS * Face.ENERGY
+"""The part of a hand that counts them."""
 _TIE = 1e-9
 """Of two keeps as good as this, it takes the larger, so that it never gambles with a sure win."""
 
@@ -92,7 +92,7 @@ def _judge_symbols(table: Table, me: Monster, expert: Expert, after: Aftermath, 
         sums, block = expert.own_sums, after.block
         add_row(expert, sums, after.sums, block + health_row(expert, after.in_tokyo, health), 1)
         add_row(expert, sums, sums, block + energy_row(table, energy), 1)
-        add_row(expert, sums, sums, block + memory.BARGAIN_ROW, best_bargain(table, expert, energy))
+        add_row(expert, sums, sums, block + memory.BARGAIN_ROW, expert.bargain_with[count(hand, Face.ENERGY)])
         if poison | shrink:
             add_row(expert, sums, sums, block + memory.POISON_ROW, min(poison, memory.MOST_TOKENS))
             add_row(expert, sums, sums, block + memory.SHRINK_ROW, min(shrink, memory.MOST_TOKENS))
@@ -101,7 +101,8 @@ def _judge_symbols(table: Table, me: Monster, expert: Expert, after: Aftermath, 
 
 @kernel
 def _judge_hands(table: Table, me: Monster, expert: Expert, first: int, end: int) -> None:
-    """Hands that differ only in their numbers follow one another, and share all but the row for points."""
+    """Hands that differ only in numbers and useless hearts follow one another, and share all but the row for points."""
+    useful_hearts = (me.poison + me.shrink + me.max_health - me.health) * (not in_tokyo(me))
     judged_attacks = judged_points = 0
     last, lives = NONE, True
     for index in range(first, end):
@@ -110,11 +111,12 @@ def _judge_hands(table: Table, me: Monster, expert: Expert, first: int, end: int
         if me.hooks & _SCORING:
             points = _with_card_points(table, me, hand, smashes, points)
         after, slot = expert.aftermaths[smashes], min(points, memory.REMEMBERED_POINTS - 1)
-        if hand & _SYMBOLS | smashes != last:
+        symbols = hand & _ENERGY_AND_SMASHES | min(only(hand, Face.HEART), useful_hearts * die(Face.HEART))
+        if symbols | smashes != last:
             if not judged_attacks >> smashes & 1:
                 _judge_attack(table, me, expert, smashes)
                 judged_attacks |= 1 << smashes
-            last, judged_points = hand & _SYMBOLS | smashes, 0
+            last, judged_points = symbols | smashes, 0
             lives = _judge_symbols(table, me, expert, after, hand)
         if not judged_points >> slot & 1:
             judged_points |= 1 << slot
@@ -132,6 +134,8 @@ def _plan(table: Table, me: Monster, expert: Expert, rolls: int) -> None:
     """Fill `expected` for each number of rolls left. Its full hands hold their chance before they are rolled."""
     first, end = expert.first_of_size[size(table.dice)], expert.first_of_size[size(table.dice) + 1]
     look_at_market(table, me, expert)
+    for dice in range(size(table.dice) + 1):
+        expert.bargain_with[dice] = best_bargain(table, expert, me.energy + with_energy_bonus(me, dice))
     _judge_hands(table, me, expert, first, end)
     final, best = expert.expected[0], expert.best
     for left in range(1, rolls + 1):
