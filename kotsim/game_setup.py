@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, cast
 
 import numpy as np
@@ -11,7 +12,7 @@ from kotsim.engine.hands import FACE_BITS, FACE_MASK
 from kotsim.engine.lookahead import Lattice
 from kotsim.engine.terms import NONE, TRIGGER_HOOKS
 from kotsim.lattice import face_chances, lattice, number_score
-from kotsim.native.records import new_record
+from kotsim.native.records import SETUPS_REMEMBERED, copy_record, new_record
 from kotsim.study.model import Card, Effect, Rules
 from kotsim.vocabulary import NUMBERS, Face
 
@@ -28,6 +29,11 @@ def card_key(card_id: str) -> int:
 
 def new_game(rules: Rules, cards: Sequence[Card], players: int) -> state.Game:
     """Return a record that is ready for players to be seated and a game to be dealt."""
+    return copy_record(_blank_game(rules, tuple(cards), players))
+
+
+@lru_cache(maxsize=SETUPS_REMEMBERED)
+def _blank_game(rules: Rules, cards: tuple[Card, ...], players: int) -> state.Game:
     game = new_record(state.Game)
     game.table.players = players
     _write_rules(game.table.rules, rules, players)

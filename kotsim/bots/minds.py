@@ -1,5 +1,7 @@
 """Plain Python that fills a `Mind` from a strategy's weights, the rules and the deck."""
 
+import pickle
+from functools import lru_cache
 from math import floor
 from typing import Any
 
@@ -12,7 +14,7 @@ from kotsim.bots.shopping import NEVER_SWEEPS
 from kotsim.bots.stakes import LONG_GAME
 from kotsim.lattice import face_chances
 from kotsim.limits import MAX_PLAYERS, MIN_PLAYERS
-from kotsim.native.records import address, field_hints, new_records
+from kotsim.native.records import SETUPS_REMEMBERED, address, copy_record, field_hints, layout_of, new_records
 from kotsim.study.model import Card, Rules, Strategy, every_copy
 from kotsim.study.weights import Weights
 from kotsim.vocabulary import OPTIONAL_MECHANICS, Action, Target, Trigger
@@ -40,9 +42,17 @@ _NO_BETTER_TWICE |= {Action.EXTRA_HEALTH, Action.ARMOR, Action.ATTACK_ALL, Actio
 
 def new_mind(strategy: Strategy, rules: Rules, cards: tuple[Card, ...]) -> Mind:
     """Return the mind for three or more monsters, which points to its twin for when two are left."""
+    crowd = copy_record(_blank_minds(pickle.dumps(strategy), rules, cards))
+    crowd.duel = address(crowd) + layout_of(Mind).itemsize
+    return crowd
+
+
+@lru_cache(maxsize=SETUPS_REMEMBERED)
+def _blank_minds(pickled: bytes, rules: Rules, cards: tuple[Card, ...]) -> Mind:
+    """A strategy holds dicts, so it is remembered as a pickle."""
+    strategy = pickle.loads(pickled)
     minds, weights = new_records(Mind, 2), Weights(**strategy.weights)
     crowd: Mind = minds[0]
-    crowd.duel = address(crowd) + minds.itemsize
     _fill(crowd, strategy, weights, rules, cards, range(_CROWD, MAX_PLAYERS + 1))
     _fill(minds[1], strategy, weights.in_duel(), rules, cards, range(MIN_PLAYERS, _CROWD))
     return crowd

@@ -21,13 +21,19 @@ HELPERS = heuristic.shop, heuristic.use
 """The entries that the decisions call."""
 STORED_AS = "<f2"
 """Half precision, little-endian."""
+_CACHE_LINE = 64
 _USUAL_EXTRA_HEALTH = 2
 """What a card may add to the most health, and so must still have rows of its own."""
 
 
 @lru_cache(maxsize=4)
 def decoded(weights: str) -> Any:
-    return np.frombuffer(base64.b64decode(weights), STORED_AS).astype(np.float32)
+    """The weights start on a line of the cache, so that no load of a vector straddles two."""
+    stored = np.frombuffer(base64.b64decode(weights), STORED_AS)
+    room = np.empty(len(stored) + _CACHE_LINE, np.float32)
+    aligned = room[-room.ctypes.data % _CACHE_LINE // room.itemsize :][: len(stored)]
+    aligned[:] = stored
+    return aligned
 
 
 def new_expert(strategy: Strategy, rules: Rules, cards: tuple[Card, ...]) -> tuple[memory.Expert, tuple[object, ...]]:

@@ -5,9 +5,12 @@ same memory through the same attribute names.
 """
 
 from functools import cache
-from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numpy as np
+
+SETUPS_REMEMBERED = 8
+"""Filling an arm's records costs as much as 2,000 games, so a process keeps so many of each kind to copy."""
 
 Flag = Annotated[bool, np.bool_]
 Int8 = Annotated[int, np.int8]
@@ -73,6 +76,14 @@ def new_records(record: Any, count: int) -> Any:
 def new_record(record: type[R]) -> R:
     zeroed: R = new_records(record, 1)[0]
     return zeroed
+
+
+def copy_record(record: R) -> R:
+    """Copy a record, and any allocated with it. As bytes, since numpy would go field by field and take far longer."""
+    original = cast(Any, record).base
+    copies = np.empty_like(original)
+    copies.view(np.uint8)[:] = original.view(np.uint8)
+    return cast(R, copies[0])
 
 
 def address(record: Any) -> int:

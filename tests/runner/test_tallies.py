@@ -20,3 +20,10 @@ def test_games_that_share_a_deal_each_count_the_cards_they_saw():
 
     assert counted(1).max() == 1
     assert counted(3).to_list() == (counted(1) * 3).to_list()
+
+
+def test_a_match_keeps_nothing_of_an_earlier_one_with_the_same_arm():
+    (arm,) = run_arms(load_study("base"))
+    first, second = (play_frames(Match(arm), Shard(arm, 0, 50)) for _ in range(2))
+    assert first["tallies"]["value"].sum() > 0
+    assert all(first[table].equals(second[table]) for table in first)
