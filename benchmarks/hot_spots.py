@@ -1,0 +1,86 @@
+"""Show where one worker's time goes in a run of `base`. It needs Linux's `perf` and a C compiler.
+
+Usage: hot_spots.py [KEY=VALUE ...]
+
+perf cannot name code that numba holds in memory, so each entry is linked as a library of its own and played from there.
+"""
+
+import ctypes
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+import llvmlite.binding as llvm
+from process import run
+
+from kotsim.cli.output import print_table
+from kotsim.native.jit import Entry
+from kotsim.runner.run import run_study
+from kotsim.study.load import load_study
+
+_SECONDS = 30
+"""About how long it samples for."""
+_LEAST_SHARE, _NAME_WIDTH = 0.01, 40
+
+
+def play_from_libraries(folder: Path) -> None:
+    llvm.initialize_native_target()
+    machine = llvm.Target.from_default_triple().create_target_machine(
+        cpu=llvm.get_host_cpu_name(), features=llvm.get_host_cpu_features().flatten(), opt=3, reloc="pic"
+    )
+
+    @cache
+    def address(entry: Entry) -> int:
+        module = entry.function.__module__.removeprefix("kotsim.")
+        name = folder / f"{module}.{entry.function.__name__}"
+        Path(f"{name}.o").write_bytes(machine.emit_object(entry.compiled._library._final_module))
+        run(os.environ.get("CC", "cc"), "-shared", "-o", f"{name}.so", f"{name}.o")
+        return ctypes.cast(ctypes.CDLL(f"{name}.so")[entry.compiled.native_name], ctypes.c_void_p).value or 0
+
+    Entry._folder = None  # Cached code keeps no module to link.
+    Entry.address = property(address)
+
+
+def plain_name(symbol: str) -> str:
+    """Return a function's own name from numba's, in which each part follows its length."""
+    name, rest = symbol, symbol.partition("_ZN")[2]
+    while length := re.match(r"\d+", rest):
+        end = length.end() + int(length[0])
+        name, rest = rest[length.end() : end], rest[end:]
+    return name[:_NAME_WIDTH]
+
+
+def sample(folder: Path, sets: list[str]) -> list[tuple[str, str]]:
+    """Return the library and the function of each sample."""
+    run_study(load_study("base", games=1_000, sets=sets), folder / "warm-up", workers=1)
+    study, data = load_study("base", games=500_000, sets=sets), folder / "samples"
+    with subprocess.Popen(["perf", "record", "-q", "-e", "cpu-clock", "-p", str(os.getpid()), "-o", data]) as perf:
+        until = os.times().elapsed + _SECONDS
+        while os.times().elapsed < until:
+            run_study(study, folder / "run", workers=1, overwrite=True)
+        perf.send_signal(signal.SIGINT)
+    lines = run("perf", "script", "-i", data, "--no-demangle", "-F", "ip,sym,dso").output.splitlines()
+    return [(Path(line.rpartition("(")[2][:-1]).name, plain_name(line.split()[1])) for line in lines]
+
+
+def main(sets: list[str]) -> None:
+    os.environ.update(POLARS_MAX_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    with tempfile.TemporaryDirectory() as folder:
+        play_from_libraries(Path(folder))
+        samples = sample(Path(folder), sets)
+    rows = []
+    for library, total in Counter(library for library, _ in samples).most_common():
+        functions = Counter(f"  {function}" for each, function in samples if each == library)
+        rows += [(library, total), *functions.most_common()]
+    shown = [[name, f"{count / len(samples):.1%}"] for name, count in rows if count >= _LEAST_SHARE * len(samples)]
+    print_table(f"{len(samples):,} samples", ["Library and function", "Share"], shown)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
