@@ -156,6 +156,8 @@ NUMBERS = 3
 """The faces that are numbers. They come first."""
 TRIPLE = 3
 """Dice of one number that score (R3)."""
+BAY_OPEN_FROM = 5
+"""Living monsters (R7)."""
 FIRST_MECHANIC = Action.ADD_SMASHES
 OPTIONAL_MECHANICS = {action for action in Action if Action.DODGE <= action <= Action.COPY_CARD}
 LAST_DICE_QUANTITY = Quantity.FACES

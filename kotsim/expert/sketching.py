@@ -6,7 +6,7 @@ from kotsim.bots.sure_buys import fee_to_survive
 from kotsim.engine.conditions import amount_for, holds, targets_of
 from kotsim.engine.mechanics.modifiers import attack_targets
 from kotsim.engine.powers import has
-from kotsim.engine.seats import BAY_OPEN_FROM, first_from, includes, neighbours
+from kotsim.engine.seats import first_from, includes, neighbours
 from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import NONE, TRIGGER_HOOKS
 from kotsim.expert.judging import chance
@@ -14,7 +14,7 @@ from kotsim.expert.memory import Expert, Sketch
 from kotsim.native.jit import kernel
 from kotsim.native.machine import bit_count, copy_bytes, members
 from kotsim.native.records import layout_of
-from kotsim.vocabulary import Action, Trigger
+from kotsim.vocabulary import BAY_OPEN_FROM, Action, Trigger
 
 _SKETCH_SIZE = layout_of(Sketch).itemsize
 _DEAR_HIT = 2

@@ -12,10 +12,9 @@ from kotsim.study.messages import Where, listed, shown
 from kotsim.study.model import Card, Frozen, Rules
 from kotsim.study.tables import Table, read_value
 from kotsim.study.values import NAME, OneOf, Whole, word
-from kotsim.vocabulary import Action, Place
+from kotsim.vocabulary import BAY_OPEN_FROM, Action, Place
 
 _STOCK = Whole(0, limits.MAX_STOCK)
-_FEWEST_FOR_BAY = 5
 
 
 class MonsterTable(Table):
@@ -166,7 +165,7 @@ def _check_tokyo(monsters: Sequence[ScenarioMonster], rules: Rules, where: Where
             raise here.refuse(f"the {word(monster.place)} holds one monster, and {holders[monster.place]} is there.")
         if monster.place == Place.BAY and not rules.bay:
             raise here.refuse("there is no Bay, since rules.bay is false.")
-        if monster.place == Place.BAY and alive < _FEWEST_FOR_BAY:
-            raise here.refuse(f"the Bay is open only while {_FEWEST_FOR_BAY} or more monsters live, not {alive}.")
+        if monster.place == Place.BAY and alive < BAY_OPEN_FROM:
+            raise here.refuse(f"the Bay is open only while {BAY_OPEN_FROM} or more monsters live, not {alive}.")
         if monster.place in (Place.CITY, Place.BAY):
             holders[monster.place] = monster.name

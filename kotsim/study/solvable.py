@@ -5,7 +5,7 @@ from math import comb
 from kotsim.limits import MAX_SOLVED_DICE, MAX_SOLVED_MOVES, MAX_SOLVED_POSITIONS
 from kotsim.study.messages import Where, listed, shown
 from kotsim.study.model import Rules, Study
-from kotsim.vocabulary import Face
+from kotsim.vocabulary import TRIPLE, Face
 
 _MOST_WORK = 30
 """As a multiple of the work for the printed rules."""
@@ -13,6 +13,7 @@ _MOST_WORK = 30
 
 def positions(rules: Rules) -> int:
     """Each monster has a health and a score, and Tokyo holds the mover, its rival or nobody."""
+    """Each monster has a health and a score, and Tokyo is held by one, the other or neither."""
     return 3 * (rules.health * rules.points_to_win) ** 2
 
 
@@ -32,7 +33,7 @@ def _tokyo_pays(rules: Rules) -> bool:
 
 
 def _must_end(rules: Rules) -> bool:
-    dice_score = rules.dice >= 3 and min(rules.faces) <= Face.THREE
+    dice_score = rules.dice >= TRIPLE and min(rules.faces) <= Face.THREE
     smashes = Face.SMASH in rules.faces
     wounds_last = smashes and Face.HEART not in rules.faces
     return dice_score or wounds_last or (_tokyo_pays(rules) and (smashes or not rules.enter_needs_smash))
