@@ -23,11 +23,11 @@ from kotsim.runner.progress import Progress
 from kotsim.study.load import load_study
 
 ROOT = Path(__file__).parents[2]
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
+
 LOOPBACK = "127.0.0.1"
 FAULTY = """
 from kotsim.plugin import *
-
-pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 
 def yields(game, me):

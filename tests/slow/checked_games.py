@@ -114,15 +114,23 @@ def full_purchase_log(folder):
 
 
 def endless_points(folder):
-    """Each monster gains and loses 300 points a turn, for the thousands of turns that its rare ones take to win."""
-    effects = [{"on": "turn_start", "do": action, "amount": 100} for action in ("gain_points", "lose_points")] * 3
-    rules = {"enter_points": 0, "hold_points": 0, "points_to_win": 200, "turn_limit": 10_000}
-    rules["faces"] = ["1", *["heart"] * 5]
+    """Each monster gains and loses hundreds of points a turn, until after thousands a rare roll knocks one out."""
+    effects = [{"on": "turn_start", "do": action, "amount": 100} for action in ("gain_points", "lose_points")] * 2
+    effects.append({"on": "dice", "when": ["energy_dice >= 4"], "do": "hit", "target": "others", "amount": 100})
+    rules = {"enter_points": 0, "hold_points": 0, "points_to_win": 200, "turn_limit": 10_000, "rolls": 1}
+    rules["faces"] = ["energy", *["heart"] * 19]
     cards = {"churn": {"cost": 0, "kind": "keep", "copies": 200, "effects": effects}}
     study = {"players": 2, "strategies": ["random"], "rules": rules, "cards": cards}
-    match = Match(*run_arms(random_studies.load({"study": study}, folder)))
-    match.play(0, 1)
-    assert match.rows.game_health.winners_points[Source.CARDS].top == limits.MAX_POINTS_TALLIED
+    (arm,) = run_arms(random_studies.load({"study": study}, folder))
+    for game in range(100):
+        match = Match(arm)
+        match.play(game, game + 1)
+        table = match.game.table
+        gained = [table.monsters[seat].story.points_from[Source.CARDS] for seat in range(2)]
+        if table.winners and min(gained) > limits.MAX_POINTS_TALLIED:
+            assert match.rows.game_health.winners_points[Source.CARDS].top == limits.MAX_POINTS_TALLIED
+            return
+    raise AssertionError("No game was won so late.")
 
 
 def planted(_folder):
