@@ -46,7 +46,7 @@ class FullResults(Results):
     def values(self, played_by: str | None = None) -> CardValues:
         """Return one card study's frames, by default those of the first at each table size."""
         studies = self.card_studies.filter(played_by=played_by) if played_by else self.card_studies
-        return CardValues(**{own: _of_first(self.frames()[key], studies) for own, key in _KEYS.items()})
+        return _first_values(self.frames(), studies)
 
     def plain(self) -> Results:
         """Return what the plain games alone give."""
@@ -61,24 +61,39 @@ def _of_first(frame: pl.DataFrame, studies: pl.DataFrame) -> pl.DataFrame:
     return rows.drop("played_by").sort("players", maintain_order=True)
 
 
+def _first_values(frames: Mapping[str, pl.DataFrame], studies: pl.DataFrame) -> CardValues:
+    return CardValues(**{own: _of_first(frames[key], studies) for own, key in _KEYS.items()})
+
+
 def analyse_full(run: StoredRun) -> Results:
-    studies = {name: analyse_cards(stored) for name, stored in open_card_studies(run).items()}
-    ladder = open_ladder(run)
-    results = _combined(analyse_run(run), studies) if studies else analyse_run(run)
+    frames, ladder = _card_frames(run), open_ladder(run)
+    results = _combined(analyse_run(run), frames) if frames else analyse_run(run)
     return replace(results, ladder=analyse_ladder(ladder).ladder) if ladder else results
 
 
-def _combined(results: Results, studies: Mapping[str, CardValues]) -> FullResults:
+def analyse_first_card_study(run: StoredRun) -> CardValues:
+    """Return what `FullResults.values` would, without analysing the plain games or the ladder."""
+    frames = _card_frames(run)
+    return _first_values(frames, frames["card_studies"])
+
+
+def _card_frames(run: StoredRun) -> dict[str, pl.DataFrame]:
+    """Return the frames of all the run's card studies, stacked, or none if it has no card study."""
+    studies = {name: analyse_cards(stored) for name, stored in open_card_studies(run).items()}
+
     def stacked(own: str) -> pl.DataFrame:
         return pl.concat(
             values.frames()[own].select("players", pl.lit(name).alias("played_by"), pl.exclude("players"))
             for name, values in studies.items()
         )
 
-    frames = {key: stacked(own) for own, key in _KEYS.items()}
+    return {key: stacked(own) for own, key in _KEYS.items()} if studies else {}
+
+
+def _combined(results: Results, frames: dict[str, pl.DataFrame]) -> FullResults:
     measured = _of_first(frames["card_values"], frames["card_studies"]).select("players", "card", **_BESIDE_CARDS)
-    frames["cards"] = results.cards.join(measured, on=["players", "card"], how="left", maintain_order="left")
-    return FullResults(**results.frames() | frames, card_agreement=agreement(frames["card_values"]))
+    cards = results.cards.join(measured, on=["players", "card"], how="left", maintain_order="left")
+    return FullResults(**results.frames() | frames | {"cards": cards}, card_agreement=agreement(frames["card_values"]))
 
 
 def agreement(card_values: pl.DataFrame) -> pl.DataFrame:

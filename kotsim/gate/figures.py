@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from functools import cached_property
 from math import comb
-from typing import Any, cast
+from typing import Any
 
 import polars as pl
 
 from kotsim.analysis.card_frames import CardValues
 from kotsim.analysis.card_values import analyse_cards
-from kotsim.analysis.full import FullResults, analyse_full
+from kotsim.analysis.full import analyse_first_card_study
 from kotsim.analysis.intervals import Estimate
 from kotsim.analysis.metrics import METRICS
 from kotsim.analysis.price_curves import price_range
@@ -34,7 +34,7 @@ class Figures:
     def _cards(self) -> CardValues:
         if self._run.manifest.command == "cards":
             return analyse_cards(self._run)
-        return cast(FullResults, analyse_full(self._run)).values()
+        return analyse_first_card_study(self._run)
 
     @cached_property
     def _strategies(self) -> pl.DataFrame:
