@@ -1,0 +1,93 @@
+"""What each release stored still opens, reports, replays and extends. Only the commands and the public API are used."""
+
+import json
+import shutil
+import tomllib
+from pathlib import Path
+
+import polars as pl
+import pytest
+from command_line import kotsim
+from polars.testing import assert_frame_equal
+
+from kotsim import load_run
+
+RELEASE = Path(__file__).parents[1] / "fixtures/release-0.1.0"
+RUNS = tomllib.loads((RELEASE / "commands.toml").read_text(encoding="utf-8"))
+WHOLE_RUNS = [name for name in RUNS if name != "shard"]
+PROSE = {"findings"}
+"""A later release may word and rank these otherwise."""
+
+
+@pytest.fixture(autouse=True)
+def in_a_copy(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(RELEASE, tmp_path / "release"))
+
+
+def store(name, size, out, command=None):
+    return kotsim(f"{command or RUNS[name]['command']} {RUNS[name][size]} --out {out} --workers 1 --no-report")
+
+
+def tables(folder):
+    """Return every table of a run and of the runs inside it, by its path within the folder."""
+    names = {file.parent.relative_to(folder) for file in Path(folder).rglob("*.parquet")}
+    return {name: pl.read_parquet(sorted(Path(folder, name).glob("*.parquet"))) for name in names}
+
+
+def assert_same_tables(folder, other):
+    ours, theirs = tables(folder), tables(other)
+    assert ours.keys() == theirs.keys() >= {Path("games"), Path("seats"), Path("cards")}
+    for name, rows in ours.items():
+        assert_frame_equal(rows, theirs[name])
+
+
+@pytest.mark.parametrize("name", WHOLE_RUNS)
+def test_it_opens_with_all_its_games(name):
+    released = json.loads(Path(f"{name}.json").read_bytes())
+    assert load_run(name).scan("games").collect()["game"].n_unique() == released["games"]
+
+
+@pytest.mark.parametrize("name", WHOLE_RUNS)
+def test_its_report_has_every_figure_that_the_release_gave(name):
+    released = json.loads(Path(f"{name}.json").read_bytes())
+    today = json.loads(kotsim(f"report {name} --json").stdout)
+    assert Path(name, "report.html").exists()
+    for key in released.keys() - PROSE:
+        if isinstance(released[key], list):
+            for then, now in zip(released[key], today[key], strict=True):
+                assert {column: now[column] for column in then} == pytest.approx(then), key
+        else:
+            assert today[key] == released[key]
+
+
+@pytest.mark.parametrize("name", WHOLE_RUNS)
+def test_its_last_game_replays(name):
+    stored = tables(name)[Path("games")].row(-1, named=True)
+    told = json.loads(kotsim(f"replay {name} {stored['game']} --json").stdout)
+    assert (told["turns"], told["ending"]) == (stored["turns"], stored["ending"])
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_its_command_reuses_it_and_would_play_the_same_games_afresh(name):
+    errors = store(name, "size", name).stderr
+    assert "Played" not in errors
+    assert_same_tables(name, RELEASE / name)
+    store(name, "size", "afresh")
+    assert_same_tables("afresh", RELEASE / name)
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_it_extends_to_what_a_longer_run_stores(name):
+    store(name, "longer", name)
+    store(name, "longer", "afresh")
+    assert_same_tables(name, "afresh")
+    assert sum(map(len, tables(name).values())) > sum(map(len, tables(RELEASE / name).values()))
+
+
+def test_its_shard_merges_with_one_of_today():
+    command = RUNS["shard"]["command"]
+    store("shard", "size", "other", command.replace("1/2", "2/2"))
+    store("shard", "size", "unsharded", command.replace("--shard 1/2", ""))
+    kotsim("merge shard other --out merged --no-report")
+    assert_same_tables("merged", "unsharded")
+    assert kotsim("replay merged 20000000029").stdout.startswith("Game 20000000029")
