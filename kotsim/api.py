@@ -8,29 +8,29 @@ from typing import Any, Literal, TypedDict, Unpack
 
 import polars as pl
 
-from kotsim.advice.request import advise
-from kotsim.analysis.registry import analyse
 from kotsim.errors import BadInput
-from kotsim.experiments.cards import CARDS
-from kotsim.experiments.compare import COMPARE
+from kotsim.experiments.analyses import analyse
+from kotsim.experiments.cards.plan import CARDS
+from kotsim.experiments.compare.plan import COMPARE
 from kotsim.experiments.experiment import Experiment
-from kotsim.experiments.full import RUN
 from kotsim.experiments.request import Others, Request
-from kotsim.experiments.tournament import TOURNAMENT
-from kotsim.gate.check import check_against, check_bounds
-from kotsim.replay.find import find_game
+from kotsim.experiments.run.plan import RUN
+from kotsim.experiments.tournament.plan import TOURNAMENT
 from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import Progress, visible_progress
-from kotsim.scenario.verdict import Status, judge
 from kotsim.store.parts import StoredRun, open_run
-from kotsim.study import catalogue
 from kotsim.study.load import load_study
 from kotsim.study.messages import unknown
 from kotsim.study.model import DEFAULT_MARGIN
 from kotsim.study.syntax import written
-from kotsim.tuning.files import chosen_weights, tune_into, tuned_file
-from kotsim.tuning.request import Request as TuningRequest
-from kotsim.tuning.request import load_request
+from kotsim.tools import catalogue
+from kotsim.tools.advise.request import advise
+from kotsim.tools.gate.check import check_against, check_bounds
+from kotsim.tools.replay.find import find_game
+from kotsim.tools.scenario.verdict import Status, judge
+from kotsim.tools.tune.files import chosen_weights, tune_into, tuned_file
+from kotsim.tools.tune.request import Request as TuningRequest
+from kotsim.tools.tune.request import load_request
 
 File = str | PathLike[str]
 
@@ -77,13 +77,13 @@ class Run:
 
     def write_report(self) -> Path:
         """Write the report into the run's folder, and return the path of its page."""
-        from kotsim.report.write import write_run_report
+        from kotsim.experiments.presentations import write_run_report
 
         return write_run_report(self._stored, self._results)
 
     def replay(self, game: int) -> pl.DataFrame:
         """Return a game's story, with a row of `turn`, `kind` and `text` for each line."""
-        from kotsim.replay.again import play_again
+        from kotsim.tools.replay.verify import play_again
 
         story = play_again(find_game(self.folder, game)).story
         return pl.DataFrame(story, {"turn": int, "kind": str, "text": str}, orient="row")

@@ -23,7 +23,7 @@ MAX_POINTS = 200
 MAX_STOCK = 10_000
 """Energy, or tokens of one kind, that a monster can hold. Gains beyond it are lost."""
 MAX_POINTS_TALLIED = 500_000
-"""Points from one source that count for one winner, so that a shard's sum of their squares fits 64 bits."""
+"""Points from one source that count for one winner, so that a task's sum of their squares fits 64 bits."""
 MAX_TURNS = 10_000
 MAX_GAMES = 5_000_000_000
 MAX_TRIAL_PRICES = 16

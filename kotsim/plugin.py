@@ -1,8 +1,7 @@
 """All that a plug-in may import from kotsim. docs/plugins.md is the reference."""
 
 from kotsim.engine.terms import Moment, Move
-from kotsim.plugins.dice import Dice
-from kotsim.plugins.views import PASS, Game, Monster, Option
-from kotsim.vocabulary import Action, Face
+from kotsim.players.plugins.views import PASS, Dice, Game, Monster, Option
+from kotsim.study.vocabulary import Action, Face
 
 __all__ = ["PASS", "Action", "Dice", "Face", "Game", "Moment", "Monster", "Move", "Option"]

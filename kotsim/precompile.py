@@ -1,12 +1,12 @@
 """`python -m kotsim.precompile` fills the cache, so that tests that run side by side do not each wait to compile."""
 
 from kotsim.engine.turn import play
-from kotsim.runner.branching import branch_batch
-from kotsim.runner.compile import compile_engine, compile_entries
+from kotsim.experiments.cards.branching import branch_batch
+from kotsim.runner.match import compile_engine, compile_entries
 from kotsim.runner.plan import run_arms
-from kotsim.runner.playouts import PLAYOUT_ENTRIES
-from kotsim.scenario.placing import ENTRIES
 from kotsim.study.load import load_study
+from kotsim.tools.advise.playouts import PLAYOUT_ENTRIES
+from kotsim.tools.scenario.placing import ENTRIES
 
 if __name__ == "__main__":
     study = load_study(None, strategies="balanced,random,berserker,careful")

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import polars as pl
 
 from kotsim.errors import RunFailed
-from kotsim.runner.jobs import Job
+from kotsim.runner.plan import Job
 from kotsim.runner.run import run_study
-from kotsim.store.tables import game_number
+from kotsim.store.layout import game_number
 from kotsim.study.model import Card, Rules, Strategy, Study
 
 ENDINGS = ["points", "knockout", "nobody", "turn_limit"]
@@ -50,12 +50,12 @@ class Game:
     """Pairs of seat and turn."""
 
 
-def frames(shard, games):
+def frames(task, games):
     """Return the tables for these games, typed as the engine types them."""
-    arm = shard.arm
+    arm = task.arm
     names = [strategy.name for strategy in arm.strategies]
     rows = {"games": [], "seats": [], "cards": [], "tallies": []}
-    for index, game in enumerate(games, shard.first):
+    for index, game in enumerate(games, task.first):
         number = game_number(arm.players, arm.number, index)
         rows["games"].append((number, arm.players, game.turns, "points" if game.winners else "nobody"))
         for seat, strategy in enumerate(arm.seatings[index % len(arm.seatings)]):
@@ -86,34 +86,38 @@ def random_game(arm, index):
     return Game(tuple(winners), 5 + int(luck.gammavariate(6, 3)), tuple(purchases))
 
 
-def play(shard):
-    return frames(shard, [random_game(shard.arm, shard.first + offset) for offset in range(shard.games)])
+def play(task):
+    return frames(task, [random_game(task.arm, task.first + offset) for offset in range(task.games)])
 
 
-def fail_after_twenty(shard):
-    if shard.first >= 20:
+def fail_after_twenty(task):
+    if task.first >= 20:
         raise RunFailed("an illegal choice")
-    return play(shard)
+    return play(task)
 
 
-def die(shard):
+def die(task):
     os._exit(1)
 
 
+def compile_nothing(arms, announce):
+    pass
+
+
 def job(play=play):
-    return Job(lambda arms, announce: None, play)
+    return Job(compile_nothing, play)
 
 
 def run(study, folder, play=play, **options):
-    """Store made-up games, in shards of ten."""
-    return run_study(study, folder, **{"workers": 1, "shard_games": 10, "job": job(play)} | options)
+    """Store made-up games, in tasks of ten."""
+    return run_study(study, folder, **{"workers": 1, "part_games": 10, "job": job(play)} | options)
 
 
 def run_of(games, folder, **changes):
     """Store exactly these games."""
 
-    def scripted(shard):
-        return frames(shard, games[shard.first : shard.first + shard.games])
+    def scripted(task):
+        return frames(task, games[task.first : task.first + task.games])
 
     return run(study(games=len(games), **changes), folder, scripted)
 

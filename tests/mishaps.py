@@ -1,4 +1,4 @@
-"""Commands in processes of their own, and shards that go wrong."""
+"""Commands in processes of their own, and tasks that go wrong."""
 
 import atexit
 import hashlib
@@ -17,13 +17,13 @@ PATIENCE = 120
 """Seconds after which a process counts as hung. No test depends on how much sooner it ends."""
 # A shell's background job ignores Ctrl-C, and so would its children.
 HEED_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
-SMALL_SHARDS = "import kotsim.runner.plan as plan; plan.SHARD_GAMES = {}"
+SMALL_PARTS = "import kotsim.runner.plan as plan; plan.PART_GAMES = {}"
 
 
 def made_up_games(play):
-    """Return the setup that makes `kotsim run` play shards of ten by a function of this module or `made_up`."""
-    patch = f"run.PLAYING = run.Job(lambda *_: None, {play})"
-    return f"{SMALL_SHARDS.format(10)}\nimport made_up, mishaps, kotsim.runner.run as run\n{patch}"
+    """Return the setup that makes `kotsim run` play tasks of ten by a function of this module or `made_up`."""
+    patch = f"run.PLAYING = made_up.job({play})"
+    return f"{SMALL_PARTS.format(10)}\nimport made_up, mishaps, kotsim.runner.run as run\n{patch}"
 
 
 @contextmanager
@@ -64,25 +64,25 @@ def stick():
     hashlib.pbkdf2_hmac("sha512", b"", b"", 2**31 - 1, 1 << 20)
 
 
-def stick_after_twenty(shard):
-    if shard.first >= 20:
+def stick_after_twenty(task):
+    if task.first >= 20:
         print("stuck", flush=True)
         stick()
-    return made_up.play(shard)
+    return made_up.play(task)
 
 
-def die_once_each(marks, shard):
-    mark = marks / f"died-{shard.first}"
+def die_once_each(marks, task):
+    mark = marks / f"died-{task.first}"
     if not mark.exists():
         mark.touch()
         os._exit(1)
-    return made_up.play(shard)
+    return made_up.play(task)
 
 
-def die_at_twenty(shard):
-    if shard.first == 20:
+def die_at_twenty(task):
+    if task.first == 20:
         os._exit(7)
-    return made_up.play(shard)
+    return made_up.play(task)
 
 
 def stick_before_part(folder, number):

@@ -4,10 +4,10 @@ from contextlib import contextmanager
 
 from scipy import stats
 
-from kotsim.replay.callbacks import callback, observing
 from kotsim.runner.match import Match
 from kotsim.runner.plan import run_arms
 from kotsim.study.load import load_study
+from kotsim.tools.replay.callbacks import callback, observing
 
 UNLIKELY = 1e-4
 """Games are seeded, so a sound engine fails a statistical test this rarely when its luck is changed, and else never."""

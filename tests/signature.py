@@ -7,10 +7,10 @@ import hashlib
 import json
 from pathlib import Path
 
-from kotsim.runner.branches import play_branches
-from kotsim.runner.games import play_shard
-from kotsim.runner.plan import run_arms
-from kotsim.runner.shard import Shard, Trial
+from kotsim.experiments.cards.branches import play_branches
+from kotsim.experiments.cards.scope import CardTask, Trial
+from kotsim.runner.games import play_task
+from kotsim.runner.plan import Task, run_arms
 from kotsim.study.load import load_study
 from kotsim.versions import BOTS_VERSION, RULES_VERSION
 
@@ -53,7 +53,7 @@ _TRIALS = (
 def signature_of(name):
     games, players, strategies, sets = SERIES[name]
     (arm,) = run_arms(load_study(None, strategies=strategies, players=str(players), sets=sets))
-    tables = play_branches(Shard(arm, 0, games, _TRIALS)) if name == "card study" else play_shard(Shard(arm, 0, games))
+    tables = play_branches(CardTask(arm, 0, games, _TRIALS)) if name == "card study" else play_task(Task(arm, 0, games))
     return hashlib.sha256("".join(tables[table].write_csv() for table in sorted(tables)).encode()).hexdigest()[:16]
 
 

@@ -10,9 +10,9 @@ from pathlib import Path
 import grimp
 import pytest
 
-from kotsim.analysis.registry import ANALYSES
+from kotsim.experiments.analyses import ANALYSES
+from kotsim.experiments.presentations import PRESENTATIONS
 from kotsim.experiments.registry import EXPERIMENTS
-from kotsim.report.registry import PRESENTATIONS
 
 ROOT = Path(__file__).parents[1]
 LINT = "from importlinter.cli import lint_imports_command; lint_imports_command()"
@@ -30,9 +30,9 @@ def test_the_contracts_are_kept():
 @pytest.mark.parametrize(
     ("file", "text", "told"),
     [
-        ("engine/luck.py", "def late():\n    import kotsim.study.model", "kotsim.engine.luck -> kotsim.study.model"),
-        ("analysis/counts.py", "import kotsim.native.jit", "kotsim.analysis is not allowed to import numba"),
-        ("bots/mind.py", "import pathlib", "kotsim.bots.mind -> pathlib"),
+        ("engine/luck.py", "def late():\n    import kotsim.store.layout", "kotsim.engine.luck -> kotsim.store.layout"),
+        ("analysis/frames.py", "import kotsim.native.jit", "kotsim.analysis is not allowed to import numba"),
+        ("engine/hands.py", "import pathlib", "kotsim.engine.hands -> pathlib"),
         ("stray.py", "", "kotsim.stray"),
     ],
 )
@@ -56,6 +56,6 @@ def test_no_modules_import_one_another():
     ("package", "rows"), [("experiments", EXPERIMENTS), ("analysis", ANALYSES), ("report", PRESENTATIONS)]
 )
 def test_every_experiment_has_a_row_in_each_registry(package, rows):
-    sources = "".join(path.read_text("utf-8") for path in ROOT.glob("kotsim/experiments/*.py"))
+    sources = "".join(path.read_text("utf-8") for path in ROOT.glob("kotsim/experiments/*/plan.py"))
     defined = re.findall(r'Experiment\(\s*"([\w-]+)"', sources)
     assert sorted(rows) == sorted(defined), f"kotsim/{package}/registry.py needs a row for each Experiment"

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from kotsim.study.catalogue import weight_rows
+from kotsim.tools.catalogue import weight_rows
 
 PAGE = Path(__file__).parent.parent / "docs" / "strategies.md"
 HEAD = "| Weight | Unit | Default | Range | Meaning |\n|---|---|---|---|---|\n"

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kotsim.analysis.deals import Moments
 from kotsim.analysis.frames import Columns, Row, estimate_columns
+from kotsim.analysis.paired import Moments
 from kotsim.analysis.played import Played
 
 METRIC_COLUMNS: Columns = {"metric": str, **estimate_columns("value")}

@@ -12,10 +12,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from kotsim.analysis.deals import Integers
+from kotsim.analysis.paired import Integers
 from kotsim.limits import WHOLE_WIN
+from kotsim.store.layout import game_number
 from kotsim.store.parts import Part, StoredRun
-from kotsim.store.tables import game_number
 
 
 class Purchases(NamedTuple):

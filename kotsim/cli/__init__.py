@@ -26,7 +26,7 @@ from kotsim.cli import (
 from kotsim.cli import list as list_
 from kotsim.cli.failures import with_plain_failures
 from kotsim.cli.interrupts import ending_on_signals
-from kotsim.runner.garbage import collect_seldom
+from kotsim.runner.pool import collect_seldom
 from kotsim.versions import __version__
 
 _COMMANDS = {

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
-from kotsim.advice.request import DEFAULT_PLAYOUTS, advise
 from kotsim.cli import options
 from kotsim.cli.output import print_item, print_json, print_line, print_table
 from kotsim.runner.progress import visible_progress
 from kotsim.study.messages import listed
+from kotsim.tools.advise.request import DEFAULT_PLAYOUTS, advise
 from kotsim.wording import counted, percent
 
 _CHANCE = "Chance to win (95% interval)"

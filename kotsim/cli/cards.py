@@ -7,7 +7,7 @@ import typer
 
 from kotsim.cli.simulation import Simulation, simulating
 from kotsim.errors import BadInput
-from kotsim.experiments.cards import CARDS
+from kotsim.experiments.cards.plan import CARDS
 
 
 @simulating

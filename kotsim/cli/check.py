@@ -8,14 +8,14 @@ import typer
 from kotsim.cli import options
 from kotsim.cli.output import print_json, print_line, print_note, print_table
 from kotsim.errors import BadInput
-from kotsim.gate import wording
-from kotsim.gate.check import check_against, check_bounds
-from kotsim.gate.junit import junit
-from kotsim.gate.verdicts import Check, Judgement
-from kotsim.store.files import write_atomically
+from kotsim.files import write_atomically
 from kotsim.study.bounds import Fraction
 from kotsim.study.model import DEFAULT_MARGIN, MAX_MARGIN
 from kotsim.study.tables import read_option
+from kotsim.tools.gate import report
+from kotsim.tools.gate.check import check_against, check_bounds
+from kotsim.tools.gate.report import junit
+from kotsim.tools.gate.verdicts import Check, Judgement
 
 _WORST_FIRST = ("fail", "undecided", "pass")
 
@@ -95,11 +95,11 @@ def _print(judgement: Judgement, *, strict: bool) -> None:
     if judgement.count("undecided"):
         outcome = "which --strict counts as a failure" if strict else "which fails only with --strict"
         print_line(f"Undecided means that the interval crosses a limit, {outcome}. More games or branchings narrow it.")
-    print_line(f"{wording.tally(judgement)}.")
+    print_line(f"{report.tally(judgement)}.")
 
 
 def _cells(check: Check) -> list[str]:
-    levels = [wording.amount(check, each.value) for each in check.compared or ()]
+    levels = [report.amount(check, each.value) for each in check.compared or ()]
     games = " and ".join(f"{each.games:,}" for each in check.compared or [check.estimate])
-    what = [wording.verdict_word(check), wording.name(check), str(check.key.players)]
-    return [*what, *levels, wording.measured(check), wording.allowed(check), games]
+    what = [report.verdict_word(check), report.name(check), str(check.key.players)]
+    return [*what, *levels, report.measured(check), report.allowed(check), games]

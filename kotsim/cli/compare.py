@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from kotsim.cli.simulation import Simulation, simulating
-from kotsim.experiments.compare import COMPARE
+from kotsim.experiments.compare.plan import COMPARE
 
 Vary = Annotated[
     list[str] | None,

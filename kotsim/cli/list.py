@@ -9,9 +9,9 @@ import typer
 from kotsim.cli import options
 from kotsim.cli.output import print_json, print_line, print_table
 from kotsim.errors import BadInput
-from kotsim.study import catalogue
-from kotsim.study.deck_sheet import deck_csv
 from kotsim.study.load import load_study
+from kotsim.study.sheet import deck_csv
+from kotsim.tools import catalogue
 
 
 class Topic(StrEnum):

@@ -7,8 +7,8 @@ import typer
 
 from kotsim.cli import options
 from kotsim.cli.results import tell
-from kotsim.experiments.merge import merge_shards
 from kotsim.runner.progress import visible_progress
+from kotsim.tools.merge import merge_shards
 
 Folders = Annotated[list[Path], typer.Argument(metavar="DIR...", help="The shards' folders.", show_default=False)]
 Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="Where to store the whole run.", show_default=False)]

@@ -14,7 +14,7 @@ from kotsim.study.options import SET, table_of_sets
 from kotsim.study.rules import edit_rules
 from kotsim.study.tables import read_option
 from kotsim.study.values import Whole, word
-from kotsim.vocabulary import Face
+from kotsim.study.vocabulary import Face
 from kotsim.wording import counted
 
 if TYPE_CHECKING:

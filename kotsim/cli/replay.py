@@ -6,10 +6,10 @@ import typer
 
 from kotsim.cli import options
 from kotsim.cli.output import print_json, print_line
-from kotsim.replay.find import find_game
-from kotsim.replay.story import laid_out
 from kotsim.runner.progress import visible_progress
 from kotsim.study.messages import listed
+from kotsim.tools.replay.find import find_game
+from kotsim.tools.replay.story import laid_out
 
 _GAME_HELP = "A value of the tables' `game` column, or the game's index from 0 if only one game has it."
 
@@ -30,7 +30,7 @@ def command(
       kotsim replay reports/base 17 --json
     """
     stored = find_game(folder, game)
-    from kotsim.replay.again import play_again
+    from kotsim.tools.replay.verify import play_again
 
     replay = play_again(stored, visible_progress().compiling)
     if as_json:

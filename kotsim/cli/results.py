@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 def tell(run: "StoredRun", *, no_report: bool, as_json: bool) -> None:
     """Say what a command has stored, as --no-report and --json ask."""
-    if run.manifest.share:
-        _tell_share(run, as_json)
+    if run.manifest.shard:
+        _tell_shard(run, as_json)
     elif no_report and not as_json:
         print_line(f"{counted(run.manifest.games, 'game')} stored in {run.folder}")
     else:
@@ -24,10 +24,9 @@ def tell(run: "StoredRun", *, no_report: bool, as_json: bool) -> None:
 
 def present(run: "StoredRun", *, write: bool, as_json: bool) -> None:
     """Analyse a run, write its report if asked to, and print its results."""
-    from kotsim.analysis.registry import analyse
-    from kotsim.report.registry import headlines_of, page_of
-    from kotsim.report.summary import summarise
-    from kotsim.report.write import write_run_report
+    from kotsim.experiments.analyses import analyse
+    from kotsim.experiments.presentations import headlines_of, page_of, write_run_report
+    from kotsim.report.render import summarise
 
     results = analyse(run)
     page = page_of(run, results)
@@ -62,18 +61,18 @@ def _print_findings(page: Page, folder: Path) -> None:
         print_line()
 
 
-def _tell_share(run: "StoredRun", as_json: bool) -> None:
-    """A share gets no report, which would tell of only a part of the run."""
+def _tell_shard(run: "StoredRun", as_json: bool) -> None:
+    """A shard gets no report, which would tell of only a part of the run."""
     manifest = run.manifest
-    games, share, card_values = manifest.games, manifest.share, list(manifest.card_studies())
+    games, shard, card_values = manifest.games, manifest.shard, list(manifest.card_studies())
     extras = [f"card values for {' and '.join(card_values)}"] if card_values else []
     extras += ["the skill ladder"] if manifest.ladder_study() else []
     if not games and not extras:
         parts = sum(len(series.planned()) for series in manifest.series)
         print_note(f"This shard has nothing to play, since the run has only {counted(parts, 'part')}.")
     if as_json:
-        print_json({"games": games, "out": str(run.folder), "shard": str(share), "card_values": card_values})
+        print_json({"games": games, "out": str(run.folder), "shard": str(shard), "card_values": card_values})
         return
     also = f", and {' and '.join(extras)}," if extras else ""
-    print_line(f"Shard {share}: {counted(games, 'game')}{also} stored in {run.folder}")
+    print_line(f"Shard {shard}: {counted(games, 'game')}{also} stored in {run.folder}")
     print_line("Join the shards with `kotsim merge DIR... --out DIR`, which writes the report.")

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from kotsim.cli.simulation import Simulation, simulating
-from kotsim.experiments.full import RUN
-from kotsim.store.share import Share
+from kotsim.experiments.run.plan import RUN
+from kotsim.store.manifest import Shard
 
 ShardOption = Annotated[
     str | None,
@@ -31,4 +31,4 @@ def command(simulation: Simulation, shard: ShardOption = None) -> None:
       kotsim run my-study.toml --out reports/mine --json
       kotsim run --games 100000000 --shard 3/20
     """
-    simulation.carry_out(RUN, share=None if shard is None else Share.parse(shard))
+    simulation.carry_out(RUN, shard=None if shard is None else Shard.parse(shard))

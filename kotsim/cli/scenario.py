@@ -9,11 +9,11 @@ import typer
 from kotsim.cli import options
 from kotsim.cli.output import print_json, print_line, print_note, print_table
 from kotsim.errors import BadInput
-from kotsim.replay.story import laid_out
 from kotsim.runner.progress import visible_progress
-from kotsim.scenario.verdict import Status, judge
 from kotsim.study.messages import listed
 from kotsim.study.values import word
+from kotsim.tools.replay.story import laid_out
+from kotsim.tools.scenario.verdict import Status, judge
 
 _COLUMNS = ["health", "points", "energy", "place", "poison", "shrink"]
 

@@ -12,7 +12,7 @@ from kotsim.cli.results import tell
 from kotsim.experiments.experiment import Experiment
 from kotsim.experiments.request import Others, Request
 from kotsim.runner.progress import visible_progress
-from kotsim.store.share import Share
+from kotsim.store.manifest import Shard
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,11 @@ class Simulation:
     as_json: options.Json = False
 
     def carry_out(
-        self, experiment: Experiment, *, others: Others = (), vary: Sequence[str] = (), share: Share | None = None
+        self, experiment: Experiment, *, others: Others = (), vary: Sequence[str] = (), shard: Shard | None = None
     ) -> None:
         """Store the study's games and present them. `others` are the command's own options."""
         shared = [(f"--{key}", key, getattr(self, key)) for key in ("games", "players", "strategies", "seed")]
-        request = Request(experiment, self.source, self.sets or (), [*shared, *others], vary, self.out, share)
+        request = Request(experiment, self.source, self.sets or (), [*shared, *others], vary, self.out, shard)
         study = request.study()
         folder = request.folder(study)
         again = "the same command without --overwrite" if self.overwrite else "the same command"

@@ -7,8 +7,8 @@ import typer
 
 from kotsim.cli import options
 from kotsim.cli.output import print_json, print_line, print_note, print_table
-from kotsim.duel.request import claim_report_folder, load_duel
-from kotsim.store.places import default_folder
+from kotsim.store.identity import default_folder
+from kotsim.tools.solve.request import claim_report_folder, load_duel
 
 
 def command(
@@ -41,14 +41,14 @@ def command(
     if not no_report:
         claim_report_folder(folder, overwrite)
     print_note("Solving. The first time takes longer, since compiled code and solved rules are then kept.")
-    from kotsim.duel.answer import perfect_yields, solve
-    from kotsim.report.solve_text import headline, loss_topics
+    from kotsim.tools.solve.answer import perfect_yields, solve
+    from kotsim.tools.solve.report import headline, loss_topics
 
     answer = solve(study.rules, study.strategies)
     path = None
     if not no_report:
-        from kotsim.report.solve_page import solve_page
-        from kotsim.report.write import write_report
+        from kotsim.report.render import write_report
+        from kotsim.tools.solve.report import solve_page
 
         path = write_report(folder, solve_page(answer, perfect_yields(study.rules)), answer.summary())
     if as_json:

@@ -1,7 +1,7 @@
 """`kotsim tournament`."""
 
 from kotsim.cli.simulation import Simulation, simulating
-from kotsim.experiments.tournament import TOURNAMENT
+from kotsim.experiments.tournament.plan import TOURNAMENT
 
 
 @simulating

@@ -8,9 +8,9 @@ import typer
 
 from kotsim.cli import options
 from kotsim.cli.output import print_json, print_line
+from kotsim.files import claim_file, write_together
 from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import visible_progress
-from kotsim.store.files import claim_file, write_together
 from kotsim.study.load import load_study
 
 
@@ -37,7 +37,7 @@ def command(
     claim_file(file, ".toml", overwrite=overwrite)
     network_file = file.with_suffix(".json")
     claim_file(network_file, ".json", overwrite=overwrite)
-    from kotsim.training.train import train
+    from kotsim.tools.train.rounds import train
 
     network = train(study, rounds, workers or available_cores(), visible_progress())
     description = f"Looks ahead with a network trained on the study {study.name}: seed {study.seed}, {rounds} rounds."

@@ -10,9 +10,9 @@ from kotsim.cli.output import print_json, print_line, print_table
 from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import visible_progress
 from kotsim.study.load import load_study
-from kotsim.tuning.files import chosen_weights, tune_into, tuned_file
-from kotsim.tuning.outcome import Outcome, gain_row, in_points, verdict
-from kotsim.tuning.request import Request, load_request
+from kotsim.tools.tune.files import chosen_weights, tune_into, tuned_file
+from kotsim.tools.tune.outcome import Outcome, gain_row, in_points, verdict
+from kotsim.tools.tune.request import Request, load_request
 from kotsim.wording import percent
 
 Games = Annotated[str, typer.Option("--games", metavar="N", help="Games for each candidate and table size.")]

@@ -3,8 +3,7 @@
 from kotsim.engine.damage import aim_hit, run_batch
 from kotsim.engine.decisions import ask_yield
 from kotsim.engine.effects import resolve, trigger
-from kotsim.engine.mechanics.burning import aim_burning_attack
-from kotsim.engine.mechanics.dodging import hold_back_hits, settle_dodgers
+from kotsim.engine.mechanics.attacks import aim_burning_attack, hold_back_hits, settle_dodgers
 from kotsim.engine.mechanics.modifiers import attack_targets
 from kotsim.engine.powers import anyone_has
 from kotsim.engine.seats import is_alive
@@ -14,7 +13,7 @@ from kotsim.engine.tokyo import set_place
 from kotsim.engine.triggers import fire
 from kotsim.native.jit import inline_kernel
 from kotsim.native.machine import clockwise, members
-from kotsim.vocabulary import Action, Place, Trigger
+from kotsim.study.vocabulary import Action, Place, Trigger
 
 
 @inline_kernel

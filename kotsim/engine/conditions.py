@@ -7,7 +7,7 @@ from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_STOCK
 from kotsim.native.jit import kernel
 from kotsim.native.machine import bit_count
-from kotsim.vocabulary import LAST_DICE_QUANTITY, Face, Quantity, Target
+from kotsim.study.vocabulary import LAST_DICE_QUANTITY, Face, Quantity, Target
 
 
 @kernel

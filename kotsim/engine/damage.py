@@ -1,9 +1,7 @@
 """The damage pipeline: all hits from one cause, run as one batch."""
 
-from kotsim.engine.events import tell
-from kotsim.engine.mechanics.defences import defend
-from kotsim.engine.mechanics.revival import claim_revivals, revive
-from kotsim.engine.mechanics.token_attacks import TOKEN_ATTACKS, give_attack_tokens
+from kotsim.engine.events import emit_event
+from kotsim.engine.mechanics.hits import TOKEN_ATTACKS, claim_revivals, defend, give_attack_tokens, revive
 from kotsim.engine.ownership import discard_all
 from kotsim.engine.seats import includes, recount_lead
 from kotsim.engine.state import Game, Monster
@@ -12,7 +10,7 @@ from kotsim.engine.tokyo import close_bay_if_due, set_place
 from kotsim.engine.triggers import fire
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import clockwise, members
-from kotsim.vocabulary import Place, Trigger
+from kotsim.study.vocabulary import Place, Trigger
 
 _WOUND_TRIGGERS = (1 << Trigger.WOUND | 1 << Trigger.WOUNDED) << TRIGGER_HOOKS
 
@@ -21,7 +19,7 @@ _WOUND_TRIGGERS = (1 << Trigger.WOUND | 1 << Trigger.WOUNDED) << TRIGGER_HOOKS
 def aim_hit(game: Game, victim: Monster, size: int) -> None:
     """Set the size of a victim's hit in the next batch."""
     victim.hit = size
-    tell(game, Event.HIT, victim.seat, size, 0)
+    emit_event(game, Event.HIT, victim.seat, size, 0)
 
 
 @inline_kernel
@@ -42,7 +40,7 @@ def run_batch(game: Game, victims: int, attacked: int, cause: int) -> int:
         victim.health -= victim.hit
         wounded |= (victim.hit > 0) << seat
         fallen |= (victim.health == 0) << seat
-        tell(game, Event.WOUND, seat, victim.hit, 0)
+        emit_event(game, Event.WOUND, seat, victim.hit, 0)
     table.wounded_by_active |= wounded * (cause == table.active)
 
     if fallen | table.hooks & _WOUND_TRIGGERS | table.monsters[table.active].hooks & TOKEN_ATTACKS:
@@ -79,11 +77,11 @@ def _revive_or_eliminate(game: Game, fallen: int) -> None:
 @kernel
 def _eliminate(game: Game, monster: Monster) -> None:
     """R10."""
-    tell(game, Event.ELIMINATE, monster.seat, 0, 0)
+    emit_event(game, Event.ELIMINATE, monster.seat, 0, 0)
     discard_all(game, monster)
     set_place(game.table, monster, Place.ELIMINATED)
     monster.energy = monster.poison = monster.shrink = monster.extra_turns = 0
-    monster.story.eliminated_on = game.table.turn
+    monster.stats.eliminated_on = game.table.turn
 
 
 @kernel

@@ -1,13 +1,18 @@
-"""R1: setting up a new game in a record that already holds the rules, the deck and the players."""
+"""Starting a game in a record that already holds the rules, the deck and the players: by a deal (R1), or as a copy."""
 
 from kotsim.engine.luck import seat_counter, set_luck
 from kotsim.engine.piles import shuffle_deck, turn_up
 from kotsim.engine.powers import clear_powers
-from kotsim.engine.state import Game, Monster, Table
+from kotsim.engine.state import Game, Hidden, Holding, Monster, Power, Table
 from kotsim.engine.terms import NONE, Source, Step
 from kotsim.native.jit import kernel
-from kotsim.native.machine import members
-from kotsim.vocabulary import Place
+from kotsim.native.machine import copy_bytes, members
+from kotsim.native.records import layout_of, offset_of
+from kotsim.study.vocabulary import Place
+
+_POSITION, _HOLDINGS = offset_of(Table, "players"), offset_of(Table, "holdings")
+_CARDS, _POWERS = offset_of(Monster, "cards"), offset_of(Monster, "powers")
+_HOLDING_SIZE, _POWER_SIZE, _HIDDEN_SIZE = (layout_of(record).itemsize for record in (Holding, Power, Hidden))
 
 
 @kernel
@@ -20,10 +25,10 @@ def _seat_monster(table: Table, monster: Monster, seat: int) -> None:
     monster.throws = monster.card_count = 0
     monster.next_decision = seat_counter(monster, 0)
     clear_powers(monster)
-    story = monster.story
-    story.points_from[Source.DICE] = story.points_from[Source.TOKYO] = story.points_from[Source.CARDS] = 0
-    story.smashes = story.hearts = story.energy_dice = story.tokyo_turns = 0
-    story.yield_chances = story.yields = story.sweeps = story.purchases = story.eliminated_on = 0
+    stats = monster.stats
+    stats.points_from[Source.DICE] = stats.points_from[Source.TOKYO] = stats.points_from[Source.CARDS] = 0
+    stats.smashes = stats.hearts = stats.energy_dice = stats.tokyo_turns = 0
+    stats.yield_chances = stats.yields = stats.sweeps = stats.purchases = stats.eliminated_on = 0
 
 
 @kernel
@@ -44,3 +49,18 @@ def deal(game: Game, key: int) -> None:
     for slot in range(table.rules.market_size):
         turn_up(game, slot)
     hidden.fresh_slots = 0
+
+
+@kernel
+def copy_position(target: Game, source: Game) -> None:
+    """The luck is copied too. Most of a record is room for large decks, and only what is in use is copied."""
+    table = source.table
+    copy_bytes(target.table, table, _POSITION, _HOLDINGS + _HOLDING_SIZE * table.card_count)
+    copy_bytes(target.hidden, source.hidden, 0, _HIDDEN_SIZE)
+    target.table.serial += 1
+    for seat in range(table.players):
+        copy, monster = target.table.monsters[seat], table.monsters[seat]
+        copy_bytes(copy, monster, 0, _CARDS)
+        for index in range(monster.card_count):
+            copy.cards[index] = monster.cards[index]
+        copy_bytes(copy, monster, _POWERS, _POWERS + _POWER_SIZE * monster.power_count)

@@ -1,6 +1,6 @@
 """Putting decisions to strategies, and checking their answers."""
 
-from kotsim.engine.events import cut_loop, note_use, tell
+from kotsim.engine.events import cut_loop, emit_event, note_use
 from kotsim.engine.hands import contains
 from kotsim.engine.state import MAX_OPTIONS, Game, Monster, Option, Table
 from kotsim.engine.terms import NONE, Decision, Event, Moment, Move
@@ -14,7 +14,7 @@ def _ask(game: Game, monster: Monster, decision: int) -> int:
     player = game.players[monster.seat]
     game.table.luck = game.hidden.strategy_key ^ monster.next_decision
     monster.next_decision += 1
-    return call(player.decisions[decision], game.table, monster, player.mind)
+    return call(player.decisions[decision], game.table, monster, player.bot_state)
 
 
 @rare_kernel
@@ -34,7 +34,7 @@ def ask_keep(game: Game, monster: Monster) -> int:
     if not contains(game.table.dice, kept):
         refuse(game, monster, Decision.KEEP, kept)
         return game.table.dice
-    tell(game, Event.KEEP, monster.seat, kept, 0)
+    emit_event(game, Event.KEEP, monster.seat, kept, 0)
     return kept
 
 
@@ -44,9 +44,9 @@ def ask_yield(game: Game, monster: Monster) -> bool:
     if answer < 0 or answer > 1:
         refuse(game, monster, Decision.YIELDS, answer)
         return False
-    monster.story.yield_chances += 1
-    monster.story.yields += answer
-    tell(game, Event.YIELD, monster.seat, answer, 0)
+    monster.stats.yield_chances += 1
+    monster.stats.yields += answer
+    emit_event(game, Event.YIELD, monster.seat, answer, 0)
     return answer == 1
 
 
@@ -109,5 +109,5 @@ def choose(game: Game, monster: Monster, already_taken: int) -> int:
     monster.energy -= option.price
     if option.effect != NONE:
         note_use(game, option.effect)
-    tell(game, Event.CHOICE, monster.seat, answer, 0)
+    emit_event(game, Event.CHOICE, monster.seat, answer, 0)
     return answer

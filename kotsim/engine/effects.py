@@ -1,7 +1,7 @@
 """Resolving the queue of triggered effects: what each action does."""
 
 from kotsim.engine.damage import aim_hit, run_batch
-from kotsim.engine.events import note_use, tell
+from kotsim.engine.events import emit_event, note_use
 from kotsim.engine.gains import change_energy, gain_energy, gain_points, give_tokens, heal, lose_points
 from kotsim.engine.powers import has
 from kotsim.engine.seats import includes
@@ -12,7 +12,7 @@ from kotsim.engine.triggers import fire
 from kotsim.limits import MAX_STOCK
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import clockwise
-from kotsim.vocabulary import Action
+from kotsim.study.vocabulary import Action
 
 
 @kernel
@@ -47,7 +47,7 @@ def _resolve_one(game: Game, pending: Pending) -> None:
     if not targets or not includes(table.living, pending.owner):  # R10
         return
     note_use(game, pending.effect)
-    tell(game, Event.EFFECT, pending.owner, pending.effect, 0)
+    emit_event(game, Event.EFFECT, pending.owner, pending.effect, 0)
     action = table.effects[pending.effect].action
     for seat in clockwise(targets, table.active + 1):
         _act_on(game, table.monsters[seat], action, pending.amounts[seat])

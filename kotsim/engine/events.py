@@ -6,11 +6,11 @@ from kotsim.engine.terms import NONE, Event
 from kotsim.limits import MAX_PLAYERS, MAX_TURNS
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import call, may_be_watched
-from kotsim.vocabulary import Face
+from kotsim.study.vocabulary import Face
 
 
 @kernel
-def tell(game: Game, event: int, seat: int, a: int, b: int) -> None:
+def emit_event(game: Game, event: int, seat: int, a: int, b: int) -> None:
     if may_be_watched() and game.observer:
         call(game.observer, event, seat, a, b)
 
@@ -19,7 +19,7 @@ def tell(game: Game, event: int, seat: int, a: int, b: int) -> None:
 def cut_loop(game: Game) -> None:
     """Note that one of the limits on endless combinations of cards was reached."""
     game.hidden.loops_cut += 1
-    tell(game, Event.LOOP_CUT, NONE, 0, 0)
+    emit_event(game, Event.LOOP_CUT, NONE, 0, 0)
 
 
 @kernel
@@ -54,7 +54,7 @@ def note_standings(game: Game) -> None:
 @kernel
 def note_final_dice(game: Game, me: Monster) -> None:
     dice = game.table.dice
-    me.story.smashes += count(dice, Face.SMASH)
-    me.story.hearts += count(dice, Face.HEART)
-    me.story.energy_dice += count(dice, Face.ENERGY)
-    tell(game, Event.FINAL_DICE, me.seat, 0, 0)
+    me.stats.smashes += count(dice, Face.SMASH)
+    me.stats.hearts += count(dice, Face.HEART)
+    me.stats.energy_dice += count(dice, Face.ENERGY)
+    emit_event(game, Event.FINAL_DICE, me.seat, 0, 0)

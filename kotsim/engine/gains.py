@@ -1,6 +1,6 @@
 """The one place each where points, energy, healing and tokens change."""
 
-from kotsim.engine.events import tell
+from kotsim.engine.events import emit_event
 from kotsim.engine.mechanics.modifiers import with_energy_bonus, with_healing_bonus
 from kotsim.engine.seats import recount_lead
 from kotsim.engine.state import Game, Monster
@@ -15,8 +15,8 @@ def gain_points(game: Game, monster: Monster, amount: int, source: int) -> None:
     gained = min(amount, game.table.rules.points_to_win - monster.points)
     monster.points += gained
     game.table.most_points = max(game.table.most_points, monster.points)
-    monster.story.points_from[source] += gained
-    tell(game, Event.POINTS, monster.seat, gained, source)
+    monster.stats.points_from[source] += gained
+    emit_event(game, Event.POINTS, monster.seat, gained, source)
 
 
 @kernel
@@ -24,14 +24,14 @@ def lose_points(game: Game, monster: Monster, amount: int) -> None:
     lost = min(amount, monster.points)
     monster.points -= lost
     recount_lead(game.table)
-    tell(game, Event.POINTS, monster.seat, -lost, Source.CARDS)
+    emit_event(game, Event.POINTS, monster.seat, -lost, Source.CARDS)
 
 
 @kernel
 def change_energy(game: Game, monster: Monster, change: int) -> None:
     change = max(-monster.energy, min(change, MAX_STOCK - monster.energy))
     monster.energy += change
-    tell(game, Event.ENERGY, monster.seat, change, 0)
+    emit_event(game, Event.ENERGY, monster.seat, change, 0)
 
 
 @kernel
@@ -39,7 +39,7 @@ def gain_energy(game: Game, monster: Monster, amount: int) -> None:
     """One gain (R39)."""
     gained = min(with_energy_bonus(monster, amount), MAX_STOCK - monster.energy)
     monster.energy += gained
-    tell(game, Event.ENERGY, monster.seat, gained, 0)
+    emit_event(game, Event.ENERGY, monster.seat, gained, 0)
 
 
 @kernel
@@ -47,11 +47,11 @@ def heal(game: Game, monster: Monster, amount: int) -> None:
     """One healing (R36)."""
     healed = min(with_healing_bonus(monster, amount), monster.max_health - monster.health)
     monster.health += healed
-    tell(game, Event.HEAL, monster.seat, healed, 0)
+    emit_event(game, Event.HEAL, monster.seat, healed, 0)
 
 
 @kernel
 def give_tokens(game: Game, monster: Monster, poison: int, shrink: int) -> None:
     monster.poison = min(monster.poison + poison, MAX_STOCK)
     monster.shrink = min(monster.shrink + shrink, MAX_STOCK)
-    tell(game, Event.TOKENS, monster.seat, poison, shrink)
+    emit_event(game, Event.TOKENS, monster.seat, poison, shrink)

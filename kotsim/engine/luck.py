@@ -8,7 +8,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from kotsim.engine.events import tell
+from kotsim.engine.events import emit_event
 from kotsim.engine.state import DICE_PER_LOOKUP, Game, Monster, Table
 from kotsim.engine.terms import Event
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
@@ -130,5 +130,5 @@ def throw_dice(game: Game, monster: Monster, dice: int) -> int:
     else:
         hand = _random_hand(game, turn_key(game, Stream.THROWS, monster), monster.throws, dice)
     monster.throws += 1
-    tell(game, Event.THROW, monster.seat, hand, 0)
+    emit_event(game, Event.THROW, monster.seat, hand, 0)
     return hand

@@ -1,15 +1,14 @@
 """T11: buying and sweeping."""
 
 from kotsim.engine.decisions import open_options
-from kotsim.engine.mechanics.repeating import note_earned_repeat
+from kotsim.engine.mechanics.between_turns import note_earned_repeat
 from kotsim.engine.mechanics.shopping import SHOP_ABILITIES, add_shop_abilities, offer_fresh_cards
-from kotsim.engine.offers import add_market_cards, add_sweep, choose_in_shop
 from kotsim.engine.powers import anyone_has, has
-from kotsim.engine.purchases import carry_out
+from kotsim.engine.shop import add_market_cards, add_sweep, carry_out, choose_in_shop
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Moment
 from kotsim.native.jit import inline_kernel, kernel
-from kotsim.vocabulary import Action
+from kotsim.study.vocabulary import Action
 
 _ALL_SLOTS = -1
 

@@ -1,13 +1,13 @@
 """Keep cards changing hands, and the counters on them."""
 
-from kotsim.engine.events import tell
+from kotsim.engine.events import emit_event
 from kotsim.engine.piles import add_to_discards
 from kotsim.engine.powers import add_powers, anyone_has, carries, refresh_powers, works_as
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event
 from kotsim.native.jit import kernel
 from kotsim.native.machine import members
-from kotsim.vocabulary import Action
+from kotsim.study.vocabulary import Action
 
 
 @kernel
@@ -59,7 +59,7 @@ def _blank_copiers_of(game: Game, card: int) -> None:
             held = monster.cards[index]
             if table.holdings[held].acts_as == card:
                 work_as(table, held, NONE)
-                tell(game, Event.BLANK, seat, held, 0)
+                emit_event(game, Event.BLANK, seat, held, 0)
 
 
 @kernel
@@ -67,7 +67,7 @@ def discard_card(game: Game, monster: Monster, card: int) -> None:
     table = game.table
     give_up_card(table, monster, card)
     add_to_discards(table, card)
-    tell(game, Event.DISCARD, monster.seat, card, 0)
+    emit_event(game, Event.DISCARD, monster.seat, card, 0)
     if anyone_has(table, Action.COPY_CARD):
         _blank_copiers_of(game, card)
 

@@ -6,7 +6,7 @@ card leaves the others in their order. A card's index sits in the low bits of it
 
 import numpy as np
 
-from kotsim.engine.events import note_seen, tell
+from kotsim.engine.events import emit_event, note_seen
 from kotsim.engine.luck import Stream, stream_bits
 from kotsim.engine.state import Game, Table
 from kotsim.engine.terms import NONE, Event
@@ -59,7 +59,7 @@ def _shuffle_discards(game: Game) -> None:
         card = table.discards[index]
         game.hidden.draw_order[card] = _rank(game, card, bits)
     table.draw_size, table.discard_size = table.discard_size, 0
-    tell(game, Event.SHUFFLE, NONE, 0, 0)
+    emit_event(game, Event.SHUFFLE, NONE, 0, 0)
 
 
 @kernel
@@ -102,7 +102,7 @@ def turn_up(game: Game, slot: int) -> None:
         take_from_pile(game, card)
         note_seen(game, card)
         game.hidden.fresh_slots |= 1 << slot
-        tell(game, Event.REVEAL, NONE, card, 0)
+        emit_event(game, Event.REVEAL, NONE, card, 0)
 
 
 @kernel

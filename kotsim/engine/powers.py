@@ -5,7 +5,7 @@ from kotsim.engine.state import Card, Monster, Table
 from kotsim.engine.terms import NONE, TRIGGER_HOOKS
 from kotsim.limits import MAX_PLAYERS
 from kotsim.native.jit import kernel, rare_kernel
-from kotsim.vocabulary import Action, Trigger
+from kotsim.study.vocabulary import Action, Trigger
 
 _DEFENCES = 1 << Action.ARMOR | 1 << Action.CAMOUFLAGE | 1 << Action.PAID_IMMUNITY | 1 << Action.PAID_HEALING
 

@@ -1,10 +1,10 @@
 """T2: rolling the dice, and keeping some between rolls."""
 
 from kotsim.engine.decisions import ask_keep
-from kotsim.engine.events import tell
+from kotsim.engine.events import emit_event
 from kotsim.engine.hands import size
 from kotsim.engine.luck import Stream, roll_dice, turn_key
-from kotsim.engine.mechanics.extra_rolls import ROLL_ABILITIES, use_roll_abilities
+from kotsim.engine.mechanics.dice import ROLL_ABILITIES, use_roll_abilities
 from kotsim.engine.mechanics.modifiers import dice_for, rolls_for
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import Event
@@ -22,7 +22,7 @@ def roll(game: Game, me: Monster) -> None:
         table.dice = kept + thrown
         table.rolls_left -= 1
         rolls += 1
-        tell(game, Event.ROLL, me.seat, thrown, 0)
+        emit_event(game, Event.ROLL, me.seat, thrown, 0)
         if me.hooks & ROLL_ABILITIES:
             use_roll_abilities(game, me, rolls)
         if table.rolls_left == 0:

@@ -3,7 +3,7 @@
 from kotsim.engine.state import Monster, Table
 from kotsim.native.jit import kernel
 from kotsim.native.machine import bit_count, highest_member, lowest_member, members
-from kotsim.vocabulary import BAY_OPEN_FROM, Place
+from kotsim.study.vocabulary import BAY_OPEN_FROM, Place
 
 
 @kernel

@@ -20,7 +20,7 @@ from kotsim.limits import (
 )
 from kotsim.native.machine import Bytes
 from kotsim.native.records import Flag, Int8, Int16, Int32, Int64, Record
-from kotsim.vocabulary import Action, Face
+from kotsim.study.vocabulary import Action, Face
 
 MAX_DECK_EFFECTS = MAX_CARDS * MAX_EFFECTS
 MAX_OPTIONS = 1024
@@ -115,7 +115,7 @@ class Option(Record):
     face: Int8
 
 
-class Story(Record):
+class MonsterStats(Record):
     """What a monster has done in this game. No rule reads it."""
 
     points_from: Annotated[list[Int64], len(Source)]
@@ -151,7 +151,7 @@ class Monster(Record):
     power_count: Int32
     hooks: Int64
     amounts: Annotated[list[Int32], len(Action)]  # of each mechanic, over all its cards
-    story: Story
+    stats: MonsterStats
     cards: Annotated[list[Int16], MAX_CARDS]
     powers: Annotated[list[Power], MAX_DECK_EFFECTS]
 
@@ -223,7 +223,7 @@ class Player(Record):
     """A seat's strategy: the addresses of its decisions, and of the memory that they are handed."""
 
     decisions: Annotated[list[Int64], len(Decision)]
-    mind: Int64
+    bot_state: Int64
 
 
 class Pending(Record):

@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from kotsim.limits import MAX_PLAYERS
-from kotsim.vocabulary import Action
+from kotsim.study.vocabulary import Action
 
 NONE = -1
 """No seat, card, effect or option."""

@@ -1,6 +1,6 @@
 """Who stands where, and what Tokyo pays."""
 
-from kotsim.engine.events import tell
+from kotsim.engine.events import emit_event
 from kotsim.engine.gains import gain_energy, gain_points
 from kotsim.engine.seats import bay_is_open, in_tokyo, others
 from kotsim.engine.state import Game, Monster, Table
@@ -8,7 +8,7 @@ from kotsim.engine.terms import NONE, Event, Source
 from kotsim.engine.triggers import fire
 from kotsim.native.jit import inline_kernel, kernel
 from kotsim.native.machine import bit_count, members
-from kotsim.vocabulary import Place, Trigger
+from kotsim.study.vocabulary import Place, Trigger
 
 
 @kernel
@@ -24,7 +24,7 @@ def set_place(table: Table, monster: Monster, place: int) -> None:
 @kernel
 def move(game: Game, monster: Monster, place: int) -> None:
     set_place(game.table, monster, place)
-    tell(game, Event.MOVE, monster.seat, place, 0)
+    emit_event(game, Event.MOVE, monster.seat, place, 0)
 
 
 @kernel

@@ -11,7 +11,7 @@ from kotsim.engine.terms import NONE, TRIGGER_HOOKS
 from kotsim.limits import MAX_CHAIN
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import members
-from kotsim.vocabulary import Trigger
+from kotsim.study.vocabulary import Trigger
 
 
 @kernel

@@ -3,30 +3,27 @@
 from kotsim.engine.attack import attack
 from kotsim.engine.damage import aim_hit, run_batch
 from kotsim.engine.effects import resolve, trigger
-from kotsim.engine.events import note_final_dice, tell
+from kotsim.engine.events import emit_event, note_final_dice
 from kotsim.engine.gains import gain_energy, gain_points, heal
 from kotsim.engine.hands import count, number_points
 from kotsim.engine.market import shop_once
-from kotsim.engine.mechanics.batteries import drain_batteries
+from kotsim.engine.mechanics.between_turns import drain_batteries, note_earned_repeat, offer_sales
 from kotsim.engine.mechanics.copying import offer_new_targets
-from kotsim.engine.mechanics.die_setting import DICE_CHANGERS, change_dice
+from kotsim.engine.mechanics.dice import DICE_CHANGERS, change_dice, opponents_probe
 from kotsim.engine.mechanics.hearts import share_out_hearts
 from kotsim.engine.mechanics.modifiers import smash_total
-from kotsim.engine.mechanics.probing import opponents_probe
-from kotsim.engine.mechanics.repeating import note_earned_repeat
-from kotsim.engine.mechanics.selling import offer_sales
 from kotsim.engine.piles import note_costs
 from kotsim.engine.powers import anyone_has, has
 from kotsim.engine.rolling import roll
 from kotsim.engine.seats import is_alive, recount_lead
 from kotsim.engine.state import Game, Monster
-from kotsim.engine.succession import ends_game, open_turn, pass_the_dice
 from kotsim.engine.terms import NONE, Event, Source, Step
 from kotsim.engine.tokyo import enter, free_place, may_enter, pay_for_tokyo
+from kotsim.engine.turn_order import ends_game, open_turn, pass_the_dice
 from kotsim.limits import MAX_PLAYERS
 from kotsim.native.jit import entry, inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import never_watched
-from kotsim.vocabulary import Action, Face, Place, Trigger
+from kotsim.study.vocabulary import Action, Face, Place, Trigger
 
 
 @entry
@@ -150,5 +147,5 @@ def _suffer_poison(game: Game, me: Monster) -> None:
 def _pauses_at(game: Game, step: int) -> bool:
     """Arrive at a step, and say whether to pause there."""
     game.hidden.step = step
-    tell(game, Event.SETTLED, game.table.active, step, 0)
+    emit_event(game, Event.SETTLED, game.table.active, step, 0)
     return game.pauses != 0 and game.pauses >> step * MAX_PLAYERS + game.table.active & 1 != 0

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, Unpack
 
+from kotsim.runner.plan import Arm
 from kotsim.runner.run import StoreOptions, store_arms
-from kotsim.runner.shard import Arm
 from kotsim.study.model import Study
 
 if TYPE_CHECKING:

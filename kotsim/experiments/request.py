@@ -10,9 +10,9 @@ from kotsim.errors import BadInput
 from kotsim.experiments.experiment import Experiment
 from kotsim.runner.cluster import cluster_pool
 from kotsim.runner.progress import Progress
-from kotsim.store.lock import locked
-from kotsim.store.places import default_folder
-from kotsim.store.share import Share
+from kotsim.store.folder import locked
+from kotsim.store.identity import default_folder
+from kotsim.store.manifest import Shard
 from kotsim.study.load import load_study
 from kotsim.study.model import Study
 from kotsim.study.network import training_warnings
@@ -34,7 +34,7 @@ class Request:
     others: Others = ()
     vary: Sequence[str] = ()
     out: Path | None = None
-    share: Share | None = None
+    shard: Shard | None = None
 
     def study(self) -> Study:
         experiment = self.experiment
@@ -50,7 +50,7 @@ class Request:
         except BadInput:  # It is valid only with the options.
             as_written = None
         usual = default_folder(study, as_written, self.experiment.command)
-        return self.share.beside(usual) if self.share else usual
+        return self.shard.beside(usual) if self.shard else usual
 
     @contextmanager
     def stored(
@@ -69,6 +69,6 @@ class Request:
         with locked(folder):
             with cluster_pool(cluster, progress) as pool:
                 run = self.experiment.store(
-                    study, folder, workers=workers, pool=pool, overwrite=overwrite, progress=progress, share=self.share
+                    study, folder, workers=workers, pool=pool, overwrite=overwrite, progress=progress, shard=self.shard
                 )
             yield run

@@ -1,1 +1,1 @@
-"""`kotsim check`: judging a stored run against bounds, or against another run."""
+"""Only `cache_key`, which users' CI workflows run by its name."""

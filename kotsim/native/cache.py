@@ -1,7 +1,7 @@
 """Where compiled code is kept between runs.
 
 numba notices an edit only in a cached function's own file, so after an edit to a callee or a constant it would
-run old code. Here the folder's name is a digest of every source that the code can draw on, and of the compiler's
+run old code. Here the folder's name is a digest of every source that the code's module imports, and of the compiler's
 settings: any change leads to another folder.
 
 Damaged machine code would crash the process that loads it, so a folder is used only if it matches its seal.
@@ -9,6 +9,7 @@ Damaged machine code would crash the process that loads it, so a folder is used 
 
 import hashlib
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -23,19 +24,8 @@ from filelock import FileLock
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 _SEAL = "seal"
-_SHARED = ("native", "engine", "limits.py", "vocabulary.py")
-_BATCH = ("runner/batch.py", "runner/health.py", "runner/sums.py")
-_DRAWS_ON = {
-    "bots": ("bots",),
-    "expert": ("expert", "bots"),
-    "plugins": ("plugins",),
-    "runner": _BATCH,
-    "training": (*_BATCH, "expert", "bots"),
-    # These two also keep solved tables, which depend on the plain Python that fills their records.
-    "solver": ("solver/compiled", "solver/solution.py", "solver/keeping.py", "game_setup.py", "lattice.py"),
-    "seating": ("seating", "bots"),
-}
-"""By package: the folders and files that its modules may draw on, beyond `_SHARED` and the module itself."""
+_IMPORT = re.compile(rb"^from (kotsim[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+"""Parsing every source in full would slow each start. A test holds this pattern to the real imports."""
 _SETTINGS = ("NUMBA_BOUNDSCHECK", "NUMBA_OPT", "NUMBA_LOOP_VECTORIZE", "NUMBA_SLP_VECTORIZE", "NUMBA_DEBUGINFO")
 
 
@@ -44,13 +34,25 @@ def cache_root() -> Path:
 
 
 def sources_of(module: str) -> list[Path]:
-    """Return the files that compiled code in a module of kotsim may draw on. A test holds the imports to this."""
-    _, *names = module.split(".")
-    files = {_PACKAGE.joinpath(*names).with_suffix(".py")}
-    for name in (*_SHARED, *_DRAWS_ON.get(names[0], ())):
-        path = _PACKAGE / name
-        files.update(path.rglob("*.py") if path.is_dir() else [path])
+    """Return a module's file and all those of kotsim that it imports at its top, directly or not."""
+    files = [_file_of(module)]
+    for file in files:
+        files += [each for each in _imported_by(file) if each not in files]
     return sorted(files)
+
+
+def _file_of(module: str) -> Path:
+    return _PACKAGE.parent.joinpath(*module.split(".")).with_suffix(".py")
+
+
+@cache
+def _imported_by(file: Path) -> set[Path]:
+    found = set()
+    for module, names in _IMPORT.findall(file.read_bytes()):
+        source = _file_of(module.decode())
+        submodules = (_file_of(f"{module.decode()}.{name}") for name in re.findall(r"\w+", names.decode()))
+        found |= {source} if source.exists() else set(filter(Path.exists, submodules))
+    return found
 
 
 @cache
@@ -83,7 +85,7 @@ def is_sealed(folder: Path) -> bool:
 
 
 @contextmanager
-def kept_sound(folder: Path) -> Iterator[None]:
+def locked_cache(folder: Path) -> Iterator[None]:
     """Load from a folder, or compile into it. Of two processes that find it unfit, one waits for the other's code."""
     with ExitStack() as held:
         if not is_sealed(folder):

@@ -14,7 +14,7 @@ from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 import numba
 from numba.core import ccallback, registry
 
-from kotsim.native.cache import digest_of, empty, is_sealed, kept_sound, writable_folder
+from kotsim.native.cache import digest_of, empty, is_sealed, locked_cache, writable_folder
 from kotsim.native.linking import ENTRY_COMPILER, KERNEL_COMPILER, RARE_COMPILER
 from kotsim.native.pointers import RecordPointer
 from kotsim.native.records import Record, address
@@ -124,7 +124,7 @@ class Entry:
         if not self._folder:
             return self._compile()
         try:
-            with kept_sound(self._folder):
+            with locked_cache(self._folder):
                 return self._compile()
         except numba.NumbaError:
             raise

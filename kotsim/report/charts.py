@@ -1,43 +1,118 @@
-"""The charts of a run and of a tournament. Each takes rows of estimates and returns SVG."""
+"""The one look of all charts, their export to SVG, and the chart of rates that every report uses."""
 
-from collections.abc import Sequence
+import io
+import unicodedata
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
+import matplotlib.style
 import polars as pl
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap, TwoSlopeNorm
-from matplotlib.patches import Rectangle
-from matplotlib.ticker import PercentFormatter
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from kotsim.report.chart_style import (
-    ABOVE,
-    BAR,
-    BELOW,
-    FAINT,
-    GRID,
-    INK,
-    LONGEST_LABEL,
-    MANY_ROWS,
-    MARK,
-    REFERENCE,
-    TIGHT_ROW,
-    add_key,
-    fit_label,
-    round_ticks,
-    scale_on_top,
-    styled_figure,
-    to_svg,
-)
+from kotsim.report.small_svg import shrink
 from kotsim.wording import interval_keys, percent
 
-RACERS = {"winner": "Eventual winner", "others": "Each other monster"}
-_RACE_LOOKS = {"winner": (MARK, "-"), "others": (BELOW, "--")}
+# The blues and the orange are from Okabe and Ito's palette, which colour-blind readers can tell apart.
+MARK = "#0072b2"
+BAR = "#a6cee8"
+ABOVE = "#56b4e9"
+BELOW = "#e69f00"
+INK = "#1f2933"
+MUTED = "#66717e"
+GRID = "#e4e7eb"
+FAINT = "#eef0f3"
+REFERENCE: dict[str, Any] = {"color": MUTED, "linestyle": "--", "linewidth": 1}
+"""A line that estimates are read against, such as a fair share."""
+
+_WIDTH = 7.5
+"""In inches, as all heights are."""
+TIGHT_ROW = 0.19
+"""The least height of a row that has a label."""
+MANY_ROWS = 12
+"""A chart with more is tall: its bottom is off the screen when the reader starts."""
+LONGEST_LABEL = 30
+_LONGEST_TITLE = 76
+
+_STYLE = {
+    "font.size": 10,
+    "text.color": INK,
+    "text.parse_math": False,  # $x^2$ in a card's name is just text
+    "axes.edgecolor": MUTED,
+    "axes.labelcolor": INK,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": GRID,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
+    "legend.fontsize": 9,
+    "legend.frameon": False,
+    "svg.fonttype": "none",  # the viewer sets the text, in fonts that cover more scripts than matplotlib's
+    "svg.hashsalt": "kotsim",  # the same data gives the same bytes
+}
+
 _ROOMY_ROW = 0.3
-_SHORT_LABEL = 10
-"""The most characters that fit level above a column of the matrix."""
-_ROOMY_MATRIX = 6
-"""The most strategies whose cells hold an interval on one line."""
+
+
+@contextmanager
+def styled_figure(title: str, height: float) -> Iterator[Figure]:
+    """Yield a figure to draw and export within the block. The user's own matplotlib settings do not apply."""
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        figure = Figure(figsize=(_WIDTH, height), layout="constrained")
+        figure.suptitle(fit_label(title, _LONGEST_TITLE), x=0.01, ha="left", fontsize=11, fontweight="bold")
+        yield figure
+
+
+def round_ticks(most: int | Literal["auto"] = 10, *, integer: bool = False) -> MaxNLocator:
+    """Return about so many ticks, in steps of 1, 2 or 5 times a power of ten."""
+    return MaxNLocator(most, integer=integer, steps=[1, 2, 5, 10])
+
+
+def scale_on_top(axes: Axes) -> None:
+    """Repeat a tall chart's scale where the reader starts."""
+    axes.tick_params(axis="x", top=True, labeltop=True)
+    axes.xaxis.set_label_position("top")
+
+
+def add_key(figure: Figure, marks: Sequence[Artist] = ()) -> None:
+    """Explain these marks in a line below the chart, or by default all those of the last axes that have a label."""
+    marks = marks or figure.axes[-1].get_legend_handles_labels()[0]
+    figure.legend(handles=marks, loc="outside lower right", ncols=len(marks))
+
+
+def to_svg(figure: Figure, shows: str = "") -> bytes:
+    """`shows` tells readers who cannot see the chart what stands out. Without it they get the axes' labels."""
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="svg")
+    return shrink(buffer.getvalue(), " ".join((shows or _axis_labels(figure)).split()))
+
+
+def _axis_labels(figure: Figure) -> str:
+    across = [figure.get_supxlabel(), *(axes.get_xlabel() for axes in figure.axes)]
+    upward = [figure.get_supylabel(), *(axes.get_ylabel() for axes in figure.axes)]
+    labels = {"Across": across, "Up": upward}
+    named = {way: "; ".join(dict.fromkeys(filter(None, texts))) for way, texts in labels.items()}
+    return " ".join(f"{way}: {text.rstrip('.')}." for way, text in named.items() if text)
+
+
+def fit_label(label: str, longest: int = LONGEST_LABEL) -> str:
+    """Return one line that leaves room for the data, without the characters that XML forbids."""
+    line = "".join(char if char.isprintable() else " " for char in label)
+    used = 0
+    for index, char in enumerate(line):
+        used += 2 if unicodedata.east_asian_width(char) in "WF" else 1
+        if used > longest:
+            return line[:index] + "\N{HORIZONTAL ELLIPSIS}"
+    return line
 
 
 @dataclass(frozen=True)
@@ -62,79 +137,7 @@ def rates_chart(title: str, labels: Sequence[str], rows: pl.DataFrame, panels: S
             range(len(labels)), [fit_label(label) for label in labels], fontsize=9 if is_tall else 10
         )
         add_key(figure)
-        return to_svg(figure, " ".join(_extremes(labels, rows, panel) for panel in panels))
-
-
-def length_chart(title: str, bins: pl.DataFrame, mean_turns: float) -> bytes:
-    """Draw the share of games of each length. The last bin may be wider than it is drawn, and then says so."""
-    starts = bins["from_turns"].to_numpy()
-    width = int(starts[1] - starts[0]) if len(starts) > 1 else 1
-    centres = starts + (width - 1) / 2
-    label = "Turns in the game" + (f", {width} to a bar" if width > 1 else "")
-    if bins["to_turns"][-1] >= starts[-1] + width:
-        label += f" (the last bar holds {starts[-1]:,} to {bins['to_turns'][-1]:,})"
-    with styled_figure(title, 3.2) as figure:
-        axes = figure.subplots()
-        axes.bar(centres, bins["share"].to_numpy(), width=width * 0.85, color=BAR)
-        axes.vlines(centres, bins["low"].to_numpy(), bins["high"].to_numpy(), color=MARK, label="95% interval")
-        axes.axvline(mean_turns, color=INK, linestyle="--", linewidth=1, label="Mean")
-        axes.set(xlabel=label, ylabel="Share of games", xlim=(centres[0] - 1.5 * width, centres[-1] + 1.5 * width))
-        axes.xaxis.set_major_locator(round_ticks(integer=True))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-        axes.grid(axis="y")
-        add_key(figure)
-        span = f"from {starts[0]:,} to {bins['to_turns'][-1]:,} turns"
-        return to_svg(figure, f"Bars give the share of games by length, {span}. The mean is {mean_turns:.1f}.")
-
-
-def race_chart(title: str, race: pl.DataFrame, mean_turns: float) -> bytes:
-    with styled_figure(title, 3.4) as figure:
-        axes = figure.subplots()
-        for group, (colour, dashes) in _RACE_LOOKS.items():
-            turns, points, low, high = race.filter(group=group).select("turn", "points", "low", "high").to_numpy().T
-            axes.plot(turns, points, color=colour, linestyle=dashes, label=RACERS[group])
-            axes.fill_between(turns, low, high, color=colour, alpha=0.25, linewidth=0)
-        last = int(race["turn"].to_numpy().max())
-        if mean_turns <= last:
-            axes.axvline(mean_turns, color=INK, linestyle=":", linewidth=1, label="Mean length")
-        axes.set(xlabel="Turns played", ylabel="Mean points, with 95% band", xlim=(0, last))
-        axes.set_ylim(bottom=0)
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_locator(round_ticks(integer=True))
-        axes.grid(axis="y")
-        add_key(figure)
-        return to_svg(figure)
-
-
-def matrix_chart(title: str, names: Sequence[str], matchups: pl.DataFrame, fair_share: float) -> bytes:
-    """Draw each strategy's win rate against each other, coloured by how far it lies from a fair share."""
-    shade = TwoSlopeNorm(fair_share, 0, min(1.0, 2 * fair_share))
-    colours = LinearSegmentedColormap.from_list("matchups", [BELOW, "white", ABOVE])
-    is_roomy = len(names) <= _ROOMY_MATRIX
-    labels = [fit_label(name, LONGEST_LABEL // 2) for name in names]
-    with styled_figure(title, 1.9 + 0.55 * len(names)) as figure:
-        axes = figure.subplots()
-        for row in matchups.to_dicts():
-            x, y, rate = names.index(row["opponent"]), names.index(row["strategy"]), row["win_rate"]
-            axes.add_patch(Rectangle((x - 0.48, y - 0.47), 0.96, 0.94, fc=colours(shade(rate)), ec=GRID))
-            mark = "?" if row["verdict"] == "undecided" else ""
-            bounds = (" to " if is_roomy else " to\n").join(f"{row[bound] * 100:.1f}" for bound in ("low", "high"))
-            axes.text(x, y - 0.1, f"{rate:.1%}{mark}", ha="center", va="baseline", size=10 if is_roomy else 7.5)
-            axes.text(x, y, bounds, ha="center", va="top", size=8 if is_roomy else 6)
-        slant: dict[str, Any] = (
-            {} if is_roomy and max(map(len, labels)) <= _SHORT_LABEL else {"rotation": 40, "ha": "left"}
-        )
-        axes.tick_params(length=0, labeltop=True, labelbottom=False)
-        axes.set_xticks(range(len(names)), labels, **slant)
-        axes.set_yticks(range(len(names)), labels)
-        axes.set(xlim=(-0.5, len(names) - 0.5), ylim=(len(names) - 0.5, -0.5), xlabel="Against", ylabel="Win rate of")
-        axes.xaxis.set_label_position("top")
-        axes.xaxis.labelpad = axes.yaxis.labelpad = 10
-        axes.spines[:].set_visible(False)
-        key = f"With 95% intervals. Blue is above a fair share of {fair_share:.1%}, orange below, and ? is undecided."
-        figure.supxlabel(key, x=0.99, ha="right", fontsize=9)
-        pairs = [f"{one} against {other}" for one, other in matchups.select("strategy", "opponent").rows()]
-        return to_svg(figure, _extremes(pairs, matchups, Panel("win_rate", "Win rate")))
+        return to_svg(figure, " ".join(extremes(labels, rows, panel) for panel in panels))
 
 
 def _draw_rates(axes: Axes, rows: pl.DataFrame, panel: Panel) -> None:
@@ -155,7 +158,7 @@ def _draw_rates(axes: Axes, rows: pl.DataFrame, panel: Panel) -> None:
     axes.grid(axis="x")
 
 
-def _extremes(labels: Sequence[str], rows: pl.DataFrame, panel: Panel) -> str:
+def extremes(labels: Sequence[str], rows: pl.DataFrame, panel: Panel) -> str:
     named = zip(labels, rows.to_dicts(), strict=True)
     known = sorted((pair for pair in named if pair[1][panel.key] is not None), key=lambda pair: pair[1][panel.key])
     if not known:

@@ -1,20 +1,31 @@
-"""A page as HTML and as Markdown. Both templates escape every value that they print."""
+"""A report's files: the page as HTML and as Markdown, whose templates escape every value, and `summary.json`."""
 
 import base64
+import json
 import re
 import textwrap
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from kotsim.analysis.frames import Frames
+from kotsim.files import write_atomically
 from kotsim.report.commands import needs_folder
 from kotsim.report.glossary import meaning
-from kotsim.report.page import Chart, Page
-from kotsim.store.files import CHARTS
+from kotsim.report.page import Chart, Finding, Page
+from kotsim.store.layout import CHARTS, REPORT_HTML, REPORT_MARKDOWN, SUMMARY
+from kotsim.store.manifest import Manifest
 
 # What marks up text anywhere in a line, GitHub's tables and formulas included, and what does so at its start.
 _MARKUP = re.compile(r"[\\`*\[\]|$~#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+
+_PLACES = 12
+"""Far finer than any interval, but coarser than the last bits, in which maths libraries differ."""
 
 
 def to_html(page: Page) -> str:
@@ -78,3 +89,32 @@ def _escape_markdown(value: object) -> str:
         return value
     line = " ".join(str(value).split()).translate(_ENTITIES)
     return _LIST_NUMBER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", line))
+
+
+def write_report(folder: Path, page: Page, summary: dict[str, Any]) -> Path:
+    files = {chart_path(chart): chart.svg for chart in page.charts.values()} | {
+        SUMMARY: json.dumps(summary, indent=2, allow_nan=False).encode() + b"\n",
+        REPORT_MARKDOWN: to_markdown(page).encode(),
+        REPORT_HTML: to_html(page).encode(),
+    }
+    for name, content in files.items():
+        write_atomically(folder / name, content)
+    return folder / REPORT_HTML
+
+
+def summarise(manifest: Manifest, results: Frames, out: str, findings: Sequence[Finding]) -> dict[str, Any]:
+    heading = {
+        "command": manifest.command,
+        "study": manifest.study.name,
+        "seed": manifest.study.seed,
+        "identity": manifest.identity,
+        "versions": manifest.versions.model_dump(),
+        "games": manifest.games,
+        "out": out,
+        "findings": [_rounded(asdict(finding)) for finding in findings],
+    }
+    return heading | {name: [_rounded(row) for row in frame.to_dicts()] for name, frame in results.frames().items()}
+
+
+def _rounded(row: dict[str, Any]) -> dict[str, Any]:
+    return {key: round(value, _PLACES) if isinstance(value, float) else value for key, value in row.items()}

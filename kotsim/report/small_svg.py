@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
-from kotsim.store.files import CHART_MARK
+from kotsim.store.layout import CHART_MARK
 
 _SVG = "http://www.w3.org/2000/svg"
 _COORDINATES = ("d", "x", "y", "width", "height")

@@ -1,1 +1,1 @@
-"""From a study to shards, and from shards to stored parts, on local processes or a cluster."""
+"""From a study to tasks, and from tasks to stored parts, on local processes or a cluster."""

@@ -11,9 +11,8 @@ from kotsim.limits import MAX_PLAYERS, MAX_PURCHASES
 from kotsim.native.jit import entry, kernel
 from kotsim.native.machine import call
 from kotsim.native.records import Int8, Int16, Int32, Int64, Record
-from kotsim.runner.health import Bands, Health, note_health
-from kotsim.runner.sums import Ratio, observe, win_of
-from kotsim.vocabulary import Ending
+from kotsim.runner.tallies import Bands, Health, Ratio, note_health, observe, win_of
+from kotsim.study.vocabulary import Ending
 
 BATCH_GAMES = 1024
 """Compiled code cannot be interrupted, so it returns to Python after this many games."""
@@ -33,7 +32,7 @@ class Lineup(Record):
     seatings: Annotated[list[list[Int8]], factorial(MAX_PLAYERS), MAX_PLAYERS]
 
 
-class Doings(Record):
+class DealTotals(Record):
     """What one strategy's seats have done in the deal at hand."""
 
     seats: Int64
@@ -80,7 +79,7 @@ class Rows(Record):
     card: Annotated[list[Int16], _BATCH_PURCHASES]
     turn: Annotated[list[Int16], _BATCH_PURCHASES]
     price: Annotated[list[Int16], _BATCH_PURCHASES]
-    doings: Annotated[list[Doings], MAX_PLAYERS]
+    deal_totals: Annotated[list[DealTotals], MAX_PLAYERS]
     habits: Annotated[list[Habits], MAX_PLAYERS]
     bands: Bands
     game_health: Health
@@ -88,7 +87,7 @@ class Rows(Record):
 
 @kernel
 def copy_player(target: Player, source: Player) -> None:
-    target.mind = source.mind
+    target.bot_state = source.bot_state
     for decision in range(_DECISIONS):
         target.decisions[decision] = source.decisions[decision]
 
@@ -114,7 +113,7 @@ def _write_rows(game: Game, rows: Rows) -> None:
     for seat in range(table.players):
         rows.points[row * table.players + seat] = table.monsters[seat].points
         rows.health[row * table.players + seat] = table.monsters[seat].health
-        rows.eliminated_on[row * table.players + seat] = table.monsters[seat].story.eliminated_on
+        rows.eliminated_on[row * table.players + seat] = table.monsters[seat].stats.eliminated_on
     rows.bought[row] = game.hidden.purchase_count
     for index in range(game.hidden.purchase_count):
         purchase, at = game.purchases[index], rows.purchases + index
@@ -129,34 +128,34 @@ def _write_rows(game: Game, rows: Rows) -> None:
 def _note_habits(table: Table, lineup: Lineup, rows: Rows, index: int) -> None:
     seating = lineup.seatings[index % lineup.seating_count]
     for seat in range(table.players):
-        _add_seat(rows.doings[seating[seat]], table, seat)
+        _add_seat(rows.deal_totals[seating[seat]], table, seat)
     if (index + 1) % lineup.games_per_deal == 0:
         for strategy in range(MAX_PLAYERS):
-            if rows.doings[strategy].seats:
-                _close_deal(rows.habits[strategy], rows.doings[strategy])
+            if rows.deal_totals[strategy].seats:
+                _close_deal(rows.habits[strategy], rows.deal_totals[strategy])
 
 
 @kernel
-def _add_seat(done: Doings, table: Table, seat: int) -> None:
-    story = table.monsters[seat].story
+def _add_seat(done: DealTotals, table: Table, seat: int) -> None:
+    stats = table.monsters[seat].stats
     won = win_of(table.winners, seat)
     done.seats += 1
     done.turns += table.monsters[seat].turns
-    done.dice_points += story.points_from[Source.DICE]
-    done.smashes += story.smashes
-    done.hearts += story.hearts
-    done.energy += story.energy_dice
-    done.tokyo_turns += story.tokyo_turns
-    done.yield_chances += story.yield_chances
-    done.yields += story.yields
-    done.purchases += story.purchases
-    done.sweeps += story.sweeps
+    done.dice_points += stats.points_from[Source.DICE]
+    done.smashes += stats.smashes
+    done.hearts += stats.hearts
+    done.energy += stats.energy_dice
+    done.tokyo_turns += stats.tokyo_turns
+    done.yield_chances += stats.yield_chances
+    done.yields += stats.yields
+    done.purchases += stats.purchases
+    done.sweeps += stats.sweeps
     done.wins += won
     done.knockouts += won * (table.ending == Ending.KNOCKOUT)
 
 
 @kernel
-def _close_deal(habits: Habits, done: Doings) -> None:
+def _close_deal(habits: Habits, done: DealTotals) -> None:
     observe(habits.dice_points, done.dice_points, done.turns)
     observe(habits.smashes, done.smashes, done.turns)
     observe(habits.hearts, done.hearts, done.turns)

@@ -12,7 +12,7 @@ from typing import Any
 from distributed import Client, KilledWorker
 
 from kotsim.errors import BadInput, KotsimError, RunFailed
-from kotsim.runner.courier import courier
+from kotsim.runner.dask_task import dask_task
 from kotsim.runner.pool import Pool, Result, Task
 from kotsim.runner.progress import Progress
 from kotsim.wording import counted
@@ -53,8 +53,8 @@ class DaskPool(Pool):
     def __init__(self, client: Client, address: str, progress: Progress) -> None:
         self._client, self._address, self._progress = client, address, progress
         self._dask = client.get_executor(pure=False)
-        self._deliver = courier()
-        self._release, _ = self._deliver("", b"")
+        self._task = dask_task()
+        self._release, _ = self._task("", b"")
         self._threads: dict[str, int] = {}
         """By worker."""
         self._looked = self._last_manned = time.monotonic()
@@ -69,7 +69,7 @@ class DaskPool(Pool):
                 )
             time.sleep(_LOOK_SECONDS / 4)
         self._threads = threads
-        answers = self._ask(self._client.run, self._deliver, "", b"", on_error="ignore")
+        answers = self._ask(self._client.run, self._task, "", b"", on_error="ignore")
         for worker, (release, _) in sorted(answers.items()):
             self._check_release(f"the worker at {worker}", release)
         self._progress.note(
@@ -85,7 +85,7 @@ class DaskPool(Pool):
             self._look_at_workers()
             while waiting and len(running) < _TASKS_PER_THREAD * max(sum(self._threads.values()), 1):
                 task = waiting.popleft()
-                running[self._ask(self._dask.submit, self._deliver, self._release, pickle.dumps((work, task)))] = task
+                running[self._ask(self._dask.submit, self._task, self._release, pickle.dumps((work, task)))] = task
             for future in wait(running, _LOOK_SECONDS, FIRST_COMPLETED).done:
                 finish(running.pop(future), self._result(future))
 

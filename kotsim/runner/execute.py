@@ -1,20 +1,23 @@
-"""Filling a claimed folder: play the shards that it lacks, and store them."""
+"""Filling a claimed folder: play the tasks that it lacks, and store them."""
 
+import pickle
+import threading
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 
-import polars as pl
-
-from kotsim.runner.jobs import Job
+from kotsim.errors import KotsimError
+from kotsim.runner.plan import Arm, Job, Task
 from kotsim.runner.pool import Pool, local_pool
 from kotsim.runner.progress import Progress
-from kotsim.runner.shard import Arm, Shard
 from kotsim.store.folder import remove_leftovers, remove_report, remove_run
 from kotsim.store.manifest import Manifest, write_manifest
 from kotsim.store.parts import Part, StoredRun, encode_part, expected_parts, missing_parts, write_part
 from kotsim.wording import counted
+
+_compiling = threading.Lock()
+"""A cluster worker's threads can play at once, each on records of its own, but must load code one at a time."""
 
 
 def fill_folder(
@@ -50,25 +53,41 @@ def fill_folder(
     return StoredRun(folder, manifest, tuple(parts))
 
 
-def _tasks(parts: list[Part], arms: Sequence[Arm]) -> list[tuple[Part, Shard]]:
+def _tasks(parts: list[Part], arms: Sequence[Arm]) -> list[tuple[Part, Task]]:
     arm_of = {(arm.number, arm.players): arm for arm in arms}
     # The arms advance together, so that an interrupted run is close to a complete shorter one.
     in_order = sorted(parts, key=lambda part: part.first)
-    return [(part, Shard(arm_of[part.arm, part.players], part.first, part.games)) for part in in_order]
+    return [(part, Task(arm_of[part.arm, part.players], part.first, part.games)) for part in in_order]
 
 
 def play_parts(
-    folder: Path, tasks: Sequence[tuple[Part, Shard]], job: Job, pool: Pool, advance: Callable[[int], object]
+    folder: Path, tasks: Sequence[tuple[Part, Task]], job: Job, pool: Pool, advance: Callable[[int], object]
 ) -> None:
-    def store(task: tuple[Part, Shard], contents: dict[str, bytes]) -> None:
-        part, _ = task
+    def store(planned: tuple[Part, Task], contents: dict[str, bytes]) -> None:
+        part, _ = planned
         write_part(folder, part, contents)
         advance(part.games)
 
-    pool.run(partial(_play_and_encode, job.play), tasks, store)
+    pool.run(_Encoder(job), tasks, store)
 
 
-def _play_and_encode(play: Callable[[Shard], dict[str, pl.DataFrame]], task: tuple[Part, Shard]) -> dict[str, bytes]:
-    """Workers return bytes and only the parent writes, so a worker needs no access to the folder."""
-    part, shard = task
-    return {table: encode_part(part, table, frame) for table, frame in play(shard).items()}
+@dataclass(frozen=True)
+class _Encoder:
+    """Plays a task into bytes. Only the parent writes, so a worker needs no access to the folder."""
+
+    job: Job
+
+    def __call__(self, planned: tuple[Part, Task]) -> dict[str, bytes]:
+        part, task = planned
+        return {table: encode_part(part, table, frame) for table, frame in self.job.play(task).items()}
+
+
+def answer_remotely(request: bytes) -> bytes:
+    """On a cluster's worker, for which nobody has compiled: return a task's result, or the error in its place."""
+    encoder, (part, task) = pickle.loads(request)
+    try:
+        with _compiling:
+            encoder.job.prepare([task.arm], lambda: None)
+        return pickle.dumps(encoder((part, task)))
+    except KotsimError as error:
+        return pickle.dumps(error)

@@ -1,4 +1,4 @@
-"""Playing a shard into a frame for each table. docs/formats.md gives the meaning of each column."""
+"""Playing a task into a frame for each table. docs/formats.md gives the meaning of each column."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,13 +8,12 @@ import polars as pl
 
 from kotsim.native.records import field_hints
 from kotsim.runner.batch import Habits
-from kotsim.runner.health import Health
 from kotsim.runner.match import Match
-from kotsim.runner.shard import Shard
-from kotsim.runner.sums import Ratio
-from kotsim.store.tables import game_number
+from kotsim.runner.plan import Task
+from kotsim.runner.tallies import Health, Ratio
+from kotsim.store.layout import game_number
 from kotsim.study.values import word
-from kotsim.vocabulary import Ending
+from kotsim.study.vocabulary import Ending
 
 Columns = dict[str, Any]
 _Tally = tuple[str, str | None, str | None, int | None, int]
@@ -31,14 +30,14 @@ _TALLIES = {
 }
 
 
-def play_shard(shard: Shard) -> dict[str, pl.DataFrame]:
-    return play_frames(Match(shard.arm), shard)
+def play_task(task: Task) -> dict[str, pl.DataFrame]:
+    return play_frames(Match(task.arm), task)
 
 
-def play_frames(match: Match, shard: Shard) -> dict[str, pl.DataFrame]:
-    arm = shard.arm
-    columns = play_columns(match, shard.first, shard.first + shard.games)
-    indices = np.arange(shard.first, shard.first + shard.games)
+def play_frames(match: Match, task: Task) -> dict[str, pl.DataFrame]:
+    arm = task.arm
+    columns = play_columns(match, task.first, task.first + task.games)
+    indices = np.arange(task.first, task.first + task.games)
     numbers = game_number(arm.players, arm.number, 0) + indices
     return {
         "games": _games(match, numbers, indices, columns),

@@ -1,15 +1,17 @@
-"""An arm made ready to play: the records that compiled code works on, and the memory that they point to."""
+"""An arm made ready to play: its compiled code, the records that this works on, and the memory that they point to."""
 
+from collections.abc import Callable, Iterable, Sequence
+
+from kotsim.engine.setup import new_game
 from kotsim.engine.turn import play, play_unwatched
 from kotsim.errors import RunFailed
-from kotsim.game_setup import new_game
+from kotsim.native.jit import Entry
 from kotsim.native.records import new_record
+from kotsim.players.perfect import set_best_replies
+from kotsim.players.seating import checked_entries, describe_fault, new_bot
 from kotsim.runner.batch import Lineup, Rows, play_batch
-from kotsim.runner.shard import Arm
-from kotsim.seating.bots import new_bot
-from kotsim.seating.faults import describe_fault
-from kotsim.seating.replies import aim_perfect
-from kotsim.store.tables import game_number
+from kotsim.runner.plan import Arm
+from kotsim.store.layout import game_number
 from kotsim.study.model import every_copy
 
 
@@ -20,7 +22,7 @@ class Match:
         """By the engine's index."""
         self.game = new_game(arm.rules, arm.cards, arm.players)
         self.bots = [new_bot(strategy, arm.rules, arm.cards) for strategy in arm.strategies]
-        self.replies = aim_perfect(arm.rules, arm.strategies, self.bots)
+        self.replies = set_best_replies(arm.rules, arm.strategies, self.bots)
         self.rows = new_record(Rows)
         self.lineup = lineup = new_record(Lineup)
         lineup.seed, lineup.games_per_deal = arm.seed, arm.games_per_deal
@@ -29,7 +31,7 @@ class Match:
             row[: arm.players] = seating
         for player, bot in zip(lineup.strategies, self.bots, strict=False):
             player.decisions[:] = [decision.address for decision in bot.decisions]
-            player.mind = bot.mind_address
+            player.bot_state = bot.state_address
 
     def play(self, first: int, end: int) -> int:
         """Play the first of these games, and as many more as `rows` can hold. Return how many were played."""
@@ -51,3 +53,24 @@ class Match:
             game = game_number(self.arm.players, self.arm.number, index)
             seated = self.bots[self._seated_at(index, fault.seat)].seated
             raise RunFailed(describe_fault(fault, self.strategy_name(index, fault.seat), game, seated))
+
+
+def compile_entries(entries: Iterable[Entry], announce: Callable[[], None]) -> None:
+    missing = [entry for entry in dict.fromkeys(entries) if not entry.is_cached]
+    if missing:
+        announce()
+    for entry in missing:
+        entry.compile()
+
+
+def compile_engine(
+    arms: Sequence[Arm], announce: Callable[[], None], *, watched: bool = False, also: Sequence[Entry] = ()
+) -> None:
+    """Plug-ins come first, so that a faulty one is refused without a wait for the engine."""
+    entries = [checked_entries(strategy, arm.cards) for arm in arms for strategy in arm.strategies]
+    plugins = [entry for own, _ in entries for entry in own]
+    bots = [entry for _, inherited in entries for entry in inherited]
+    compile_entries([*plugins, play if watched else play_unwatched, play_batch, *also, *bots], announce)
+    for arm in arms:
+        if any(strategy.bot == "perfect" for strategy in arm.strategies):
+            Match(arm)  # solves the duel, which the workers then read from the cache

@@ -1,15 +1,53 @@
-"""From a study to its arms: who sits where, at each table size."""
+"""From a study to its *arms*, which are series of games, and from those to *tasks*, the units of work.
 
+A task's rows depend on nothing but its values. They are stored as one *part* of each table.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import cycle, islice, permutations
+from typing import TYPE_CHECKING, Any
 
 from kotsim.errors import BadInput
-from kotsim.runner.shard import Arm
-from kotsim.study.model import Strategy, Study
+from kotsim.study.model import Card, Rules, Strategy, Study
 
-SHARD_GAMES = 50_000
-"""Enough that a shard's overhead vanishes, and few enough that it is played in about a second."""
+if TYPE_CHECKING:
+    import polars as pl
+
+PART_GAMES = 50_000
+"""Enough that a task's overhead vanishes, and few enough that it is played in about a second."""
 
 Seating = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Arm:
+    """A series of games at one table size, with one set of rules, cards and strategies."""
+
+    number: int
+    players: int
+    seed: int
+    rules: Rules
+    cards: tuple[Card, ...]
+    strategies: tuple[Strategy, ...]
+    """Each once."""
+    seatings: tuple[tuple[int, ...], ...]
+    """Indices into `strategies`, by seat. Game i takes seating i modulo their number."""
+    games_per_deal: int = 1
+    """Game i has the luck of deal i // games_per_deal. Arms of one seed and table size share their deals."""
+
+    def in_whole_deals(self, games: int) -> int:
+        """Round a number of games up."""
+        return games + -games % self.games_per_deal
+
+
+@dataclass(frozen=True)
+class Task:
+    """The games of an arm whose indices run from `first` to `first + games - 1`."""
+
+    arm: Arm
+    first: int
+    games: int
 
 
 def run_arms(study: Study) -> list[Arm]:
@@ -55,3 +93,13 @@ def _each_once(strategies: tuple[Strategy, ...]) -> tuple[Strategy, ...]:
         if by_name.setdefault(strategy.name, strategy) != strategy:
             raise BadInput(f"strategies: two different ones are called {strategy.name!r}. Give one another `name`.")
     return tuple(by_name.values())
+
+
+@dataclass(frozen=True)
+class Job:
+    """How one kind of task is played. Workers import both functions by name."""
+
+    prepare: Callable[[Sequence[Arm], Callable[[], None]], None]
+    """Called once before any worker starts, with a function to call if it has to compile."""
+    play: Callable[[Any], "dict[str, pl.DataFrame]"]
+    """Returns a task's frame for each table."""

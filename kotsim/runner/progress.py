@@ -27,7 +27,7 @@ class Progress:
 
     @contextmanager
     def counting(self, done: int, total: int) -> Iterator[Callable[[int], object]]:
-        """Yield the function to call with the number of games in each finished shard."""
+        """Yield the function to call with the number of games in each finished task."""
         yield lambda games: None
 
     @contextmanager

@@ -1,25 +1,38 @@
-"""Playing a study into a folder."""
+"""Playing a study into a folder. The engine is imported only when called for, so a stored run never loads numba."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from kotsim.errors import BadInput
-from kotsim.runner.jobs import PLAYING, Job
-from kotsim.runner.plan import SHARD_GAMES, run_arms
+from kotsim.runner.plan import PART_GAMES, Arm, Job, Task, run_arms
 from kotsim.runner.pool import Pool, available_cores
 from kotsim.runner.progress import Progress
-from kotsim.runner.shard import Arm
-from kotsim.store.folder import claim_folder
+from kotsim.store.folder import claim_folder, locked
 from kotsim.store.identity import run_identity
-from kotsim.store.lock import locked
-from kotsim.store.manifest import Manifest, Series
-from kotsim.store.share import Share
-from kotsim.store.tables import TABLES
+from kotsim.store.layout import TABLES
+from kotsim.store.manifest import Manifest, Series, Shard
 from kotsim.study.model import Study
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from kotsim.store.parts import StoredRun
+
+
+def _compile(arms: Sequence[Arm], announce: Callable[[], None]) -> None:
+    from kotsim.runner.match import compile_engine
+
+    compile_engine(arms, announce)
+
+
+def _play(task: Task) -> "dict[str, pl.DataFrame]":
+    from kotsim.runner.games import play_task
+
+    return play_task(task)
+
+
+PLAYING = Job(_compile, _play)
 
 
 class StoreOptions(TypedDict, total=False):
@@ -28,12 +41,12 @@ class StoreOptions(TypedDict, total=False):
     workers: int | None
     overwrite: bool
     progress: Progress | None
-    shard_games: int
+    part_games: int
     job: Job | None
     """In place of real games."""
     pool: Pool | None
     """A cluster's workers, in place of local ones."""
-    share: Share | None
+    shard: Shard | None
 
 
 def run_study(study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
@@ -61,22 +74,22 @@ def _store_arms(
     workers: int | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
-    shard_games: int = SHARD_GAMES,
+    part_games: int = PART_GAMES,
     job: Job | None = None,
     pool: Pool | None = None,
-    share: Share | None = None,
+    shard: Shard | None = None,
 ) -> "StoredRun":
     identity = run_identity(study, command)
     stored = claim_folder(out, identity, overwrite=overwrite)
-    if stored and share:
-        _refuse_losing_games(out, stored, share, study.games)
+    if stored and shard:
+        _refuse_losing_games(out, stored, shard, study.games)
 
     # polars is imported only now that the input is accepted, which keeps refusals quick.
     from kotsim.runner.execute import fill_folder
     from kotsim.store.parts import stored_lengths
 
     progress = progress or Progress()
-    series = [_series(arm, study.games, shard_games) for arm in arms]
+    series = [_series(arm, study.games, part_games) for arm in arms]
     if stored:
         lengths = stored_lengths(out, stored)
         if any(lengths.get((each.arm, each.players), 0) > each.games for each in series):
@@ -86,9 +99,9 @@ def _store_arms(
                 "All are kept and reported."
             )
             study = study.model_copy(update={"games": length})
-        series = [_series(arm, study.games, old.shard_games) for arm, old in zip(arms, stored.series, strict=True)]
+        series = [_series(arm, study.games, old.part_games) for arm, old in zip(arms, stored.series, strict=True)]
     manifest = Manifest(
-        command=command, identity=identity, tables=TABLES, series=tuple(series), share=share, study=study
+        command=command, identity=identity, tables=TABLES, series=tuple(series), shard=shard, study=study
     )
     job = job or PLAYING
     return fill_folder(
@@ -96,14 +109,14 @@ def _store_arms(
     )
 
 
-def _refuse_losing_games(out: Path, stored: Manifest, share: Share, games: int) -> None:
-    """A whole run may grow from a share, but a share would drop the games of any other.
+def _refuse_losing_games(out: Path, stored: Manifest, shard: Shard, games: int) -> None:
+    """A whole run may grow from a shard, but a shard would drop the games of any other.
 
-    Nor can a share be cut short or keep a length of its own, since it cannot know how far the others have come.
+    Nor can a shard be cut short or keep a length of its own, since it cannot know how far the others have come.
     """
-    if stored.share != share:
+    if stored.shard != shard:
         raise BadInput(
-            f"--out: {out} holds {f'shard {stored.share} of this run' if stored.share else 'this run, unsharded'}. "
+            f"--out: {out} holds {f'shard {stored.shard} of this run' if stored.shard else 'this run, unsharded'}. "
             "Give each shard a folder of its own, or pass --overwrite to replace it."
         )
     if stored.study.games > games:
@@ -113,11 +126,11 @@ def _refuse_losing_games(out: Path, stored: Manifest, share: Share, games: int) 
         )
 
 
-def _series(arm: Arm, games: int, shard_games: int) -> Series:
+def _series(arm: Arm, games: int, part_games: int) -> Series:
     return Series(
         arm=arm.number,
         players=arm.players,
         games=arm.in_whole_deals(games),
-        shard_games=arm.in_whole_deals(shard_games),
+        part_games=arm.in_whole_deals(part_games),
         games_per_deal=arm.games_per_deal,
     )

@@ -6,17 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from kotsim.lattice import Integers, Reals, hands_up_to, lattice, number_score
-from kotsim.solver.keeping import keep_worths, roll_chances
-from kotsim.study.dice import read_faces
+from kotsim.solver.lattice import Integers, Reals, hands_up_to, keep_values, lattice, roll_chances
+from kotsim.study.dice import number_score, read_faces
 from kotsim.study.messages import Where, unknown
 from kotsim.study.model import Rules
 from kotsim.study.values import word
-from kotsim.vocabulary import NUMBERS, Face
+from kotsim.study.vocabulary import NUMBERS, Face
 
 _GOAL = Where.option("GOAL")
 _TIE_DIGITS = 12
-"""Keeps whose worths agree to so many digits are equally good."""
+"""Keeps whose values agree to so many digits are equally good."""
 _KEEPS_LISTED = 5
 
 
@@ -69,15 +68,15 @@ def odds(goal: Goal, rules: Rules, hand: tuple[Face, ...] = ()) -> dict[str, Any
     possible = roll_chances(counts, rules.faces) > 0
     most = max(measures[possible].max(), goal.is_pattern)
     finals = np.column_stack([measures, measures[:, None] >= np.arange(most + 1)])
-    worths = keep_worths(finals, rules.dice, rules.rolls - bool(hand), rules.faces)
+    values = keep_values(finals, rules.dice, rules.rolls - bool(hand), rules.faces)
     result = {"goal": goal.name, "dice": rules.dice, "rolls": rules.rolls, "hand": list(map(word, hand)) or None}
     if not hand:
-        return result | _figures(worths[0]) | {"keep": None, "keep_for_at_least": None, "keeps": []}
+        return result | _figures(values[0]) | {"keep": None, "keep_for_at_least": None, "keeps": []}
 
     showing = np.bincount(hand, minlength=len(Face))
     parts = np.flatnonzero((counts <= showing).all(axis=1))[::-1]  # the most dice first, so that they win ties
     parts = parts[:1] if rules.rolls == 1 else parts
-    options = np.where(parts[:, None] >= hands_up_to(rules.dice - 1), finals[parts], worths[parts])
+    options = np.where(parts[:, None] >= hands_up_to(rules.dice - 1), finals[parts], values[parts])
     ranks = np.argsort(-options.round(_TIE_DIGITS), axis=0, kind="stable")
     kept = [[word(face) for face in Face for _ in range(counts[part, face])] for part in parts]
     keeps = [{"keep": " ".join(kept[rank]), "expected": float(options[rank, 0])} for rank in ranks[:_KEEPS_LISTED, 0]]
@@ -85,5 +84,5 @@ def odds(goal: Goal, rules: Rules, hand: tuple[Face, ...] = ()) -> dict[str, Any
     return result | _figures(options.max(axis=0)) | {"keep": best, "keep_for_at_least": for_at_least, "keeps": keeps}
 
 
-def _figures(worths: Reals) -> dict[str, Any]:
-    return {"expected": float(worths[0]), "at_least": [1.0, *worths[2:].clip(0, 1).tolist()]}
+def _figures(values: Reals) -> dict[str, Any]:
+    return {"expected": float(values[0]), "at_least": [1.0, *values[2:].clip(0, 1).tolist()]}

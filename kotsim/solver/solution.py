@@ -1,19 +1,31 @@
-"""The value of every position under some rules: solved once, and then read from the user's cache."""
+"""The value of every position under some rules: solved once, and then read from the user's cache.
 
+A file that is missing or damaged is only solved again.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from kotsim.errors import BadInput
-from kotsim.game_setup import new_game, write_lattice
-from kotsim.lattice import Reals, hands_up_to, lattice
+from kotsim.engine.setup import new_game
+from kotsim.errors import BadInput, RunFailed
+from kotsim.files import write_atomically
+from kotsim.native.cache import digest_of, writable_folder
 from kotsim.native.records import new_record
-from kotsim.solver.compiled import perfect
-from kotsim.solver.compiled.duel import ENDS, HOLDERS, NOBODY, WON, Duel
-from kotsim.solver.keeping import roll_chances
-from kotsim.solver.saved import load, save
+from kotsim.solver import value_iteration
+from kotsim.solver.duel import ENDS, HOLDERS, NOBODY, WON, Duel
+from kotsim.solver.lattice import Reals, hands_up_to, lattice, roll_chances
+from kotsim.solver.lookahead import write_lattice
 from kotsim.study.model import Rules
-from kotsim.study.solvable import positions
+from kotsim.study.rules import positions
+from kotsim.versions import RULES_VERSION
+
+_NO_PART_OF_VALUES = {"start_points", "bay", "bay_closing", "win_check", "market_size", "sweep_cost", "turn_limit"}
+_SEAL_SIZE = hashlib.sha256().digest_size
 
 
 def by_position(rules: Rules, numbers: Any) -> Reals:
@@ -36,7 +48,7 @@ def solved_duel(rules: Rules) -> Duel:
     values[:] = 0.5  # a first guess
     for leader in reversed(range(rules.points_to_win)):
         for trailer in reversed(range(leader + 1)):
-            if not perfect.solve_score(duel, leader, trailer):
+            if not value_iteration.solve_score(duel, leader, trailer):
                 raise BadInput("rules: the solver cannot solve these rules: games could last until rules.turn_limit.")
     duel.planned = 0
     save(rules, "", [values])
@@ -51,3 +63,32 @@ def new_duel(rules: Rules) -> Duel:
     duel.first_roll[: duel.hand_count] = roll_chances(lattice(rules.dice).counts, rules.faces)
     duel.values[WON] = duel.own_values[WON] = 1
     return duel
+
+
+def _file_of(rules: Rules, subject: str) -> Path | None:
+    """The name covers the rules, their version and the solver's own code."""
+    key = f"{RULES_VERSION} {digest_of(__name__)} {rules.model_dump_json(exclude=_NO_PART_OF_VALUES)} {subject}"
+    folder = writable_folder("solved")
+    return folder and folder / hashlib.sha256(key.encode()).hexdigest()[:20]
+
+
+def save(rules: Rules, subject: str, tables: Sequence[Reals]) -> None:
+    if file := _file_of(rules, subject):
+        content = np.array(tables, float).tobytes()
+        with suppress(RunFailed):
+            write_atomically(file, hashlib.sha256(content).digest() + content)
+
+
+def load(rules: Rules, subject: str, tables: Sequence[Reals]) -> bool:
+    """Fill the tables, and return whether they were saved."""
+    file = _file_of(rules, subject)
+    try:
+        sealed = file.read_bytes() if file else b""
+    except OSError:
+        return False
+    seal, content = sealed[:_SEAL_SIZE], sealed[_SEAL_SIZE:]
+    if hashlib.sha256(content).digest() != seal:
+        return False
+    for table, saved in zip(tables, np.frombuffer(content).reshape(len(tables), -1), strict=True):
+        table[:] = saved.reshape(table.shape)
+    return True

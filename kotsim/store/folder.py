@@ -1,10 +1,14 @@
-"""Telling kotsim's files in a run's folder from anybody else's, so as to claim it or clear it."""
+"""A run's folder: locking it, and telling kotsim's files from anybody else's, so as to claim it or clear it."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import takewhile
 from pathlib import Path
 
 from kotsim.errors import BadInput
-from kotsim.store.files import (
+from kotsim.files import explaining_failure, file_in_the_way
+from kotsim.store.layout import (
+    ALL_TABLES,
     CHART_MARK,
     CHARTS,
     INNER_RUN_NAME,
@@ -13,10 +17,8 @@ from kotsim.store.files import (
     PART_NAME,
     REPORT_FILES,
     UNFINISHED_NAME,
-    file_in_the_way,
 )
 from kotsim.store.manifest import Manifest, has_manifest, read_manifest
-from kotsim.store.tables import ALL_TABLES
 from kotsim.versions import BOTS_VERSION, RULES_VERSION
 
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
@@ -161,3 +163,33 @@ def _describe_other(stored: Manifest) -> str:
     study = stored.study
     players = ",".join(map(str, study.players))
     return f"a run with other settings (`{stored.command}` of {study.name}, players {players}, seed {study.seed})"
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Hold a folder, or refuse at once. The holder may ask again. A folder made only for the lock is removed."""
+    from filelock import FileLock, Timeout
+
+    with explaining_failure(folder):
+        refuse_file_in_the_way(folder)
+        made = list(takewhile(lambda path: not path.exists(), (folder, *folder.parents)))
+        folder.mkdir(parents=True, exist_ok=True)
+        path = folder.resolve() / LOCK
+        lock = FileLock(path, timeout=0, is_singleton=True)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise BadInput(
+                f"--out: another kotsim is at work in {folder}. Wait for it to end, or choose another --out."
+            ) from None
+    try:
+        yield
+    finally:
+        if lock.lock_counter == 1:
+            # Before the release, or it might be the next run's lock. Windows refuses, and filelock tidies up there.
+            with suppress(OSError):
+                path.unlink()
+        lock.release()
+        with suppress(OSError):
+            for each in made:
+                each.rmdir()

@@ -1,19 +1,60 @@
 """`manifest.json`: every input of a run, and which parts make it complete."""
 
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from pydantic import Field, ValidationError
 
 from kotsim.errors import BadInput
-from kotsim.store.files import MANIFEST, write_atomically
-from kotsim.store.share import Share
+from kotsim.files import write_atomically
+from kotsim.store.layout import MANIFEST
 from kotsim.study.model import Frozen, Study
 from kotsim.versions import BOTS_VERSION, FORMAT_VERSION, RULES_VERSION, __version__
 
+MAX_SHARDS = 1_000_000
+
 Item = TypeVar("Item")
+
+
+def _stored_as(key: str, **constraints: Any) -> Any:
+    return Field(validation_alias=key, serialization_alias=key, **constraints)
+
+
+class Shard(Frozen):
+    """`--shard I/N`: one machine's share of a run."""
+
+    number: int = Field(ge=1, le=MAX_SHARDS)
+    of: int = Field(ge=1, le=MAX_SHARDS)
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        found = re.fullmatch(r"\s*([0-9]{1,9})\s*/\s*([0-9]{1,9})\s*", text)
+        if not found:
+            raise BadInput(f"--shard: {text!r} is not of the form I/N, such as 2/8 for the second of eight.")
+        number, of = map(int, found.groups())
+        if not 1 <= of <= MAX_SHARDS:
+            raise BadInput(f"--shard: N is {of}, and must be from 1 to {MAX_SHARDS:,}.")
+        if not 1 <= number <= of:
+            raise BadInput(f"--shard: I is {number}, and must be from 1 to {of}. Shards count from 1.")
+        return cls(number=number, of=of)
+
+    def __str__(self) -> str:
+        return f"{self.number}/{self.of}"
+
+    def takes(self, place: int) -> bool:
+        """Work is dealt out like cards, from place 0. So a longer run leaves every shard what it had."""
+        return place % self.of == self.number - 1
+
+    def takes_inner_run(self, place: int) -> bool:
+        """Card studies and then the ladder are dealt from the last shard, which has the fewest games, backwards."""
+        return self.takes(-1 - place)
+
+    def beside(self, folder: Path) -> Path:
+        """Return where the shard goes without --out, given where the whole run would."""
+        return folder.with_name(f"{folder.name}-shard-{self.number:0{len(str(self.of))}}-of-{self.of}")
 
 
 class Versions(Frozen):
@@ -23,11 +64,11 @@ class Versions(Frozen):
     bots: int = BOTS_VERSION
 
 
-class PlannedShard(Frozen):
+class PlannedPart(Frozen):
     first: int
     games: int = Field(ge=1)
     plan: str = ""
-    """In a card study, a digest of what the shard tried."""
+    """In a card study, a digest of what the part tried."""
 
 
 class Series(Frozen):
@@ -36,16 +77,16 @@ class Series(Frozen):
     arm: int
     players: int
     games: int = Field(ge=1)
-    shard_games: int = Field(ge=1)
+    part_games: int = _stored_as("shard_games", ge=1)
     games_per_deal: int = Field(default=1, ge=1)
-    """`games` and `shard_games` are multiples of it."""
-    shards: tuple[PlannedShard, ...] = ()
+    """`games` and `part_games` are multiples of it."""
+    parts: tuple[PlannedPart, ...] = _stored_as("shards", default=())
     """Listed where they are not all alike, as in a card study."""
 
-    def planned(self) -> list[PlannedShard]:
-        firsts = range(0, self.games, self.shard_games)
-        alike = (PlannedShard(first=first, games=min(self.shard_games, self.games - first)) for first in firsts)
-        return list(self.shards or alike)
+    def planned(self) -> list[PlannedPart]:
+        firsts = range(0, self.games, self.part_games)
+        alike = (PlannedPart(first=first, games=min(self.part_games, self.games - first)) for first in firsts)
+        return list(self.parts or alike)
 
 
 class Manifest(Frozen):
@@ -57,24 +98,24 @@ class Manifest(Frozen):
     """What the complete run holds. Whether it is all there, only the parts can tell."""
     finished: bool = True
     """False while a card study is under way, since its series are known only at its end."""
-    share: Share | None = None
+    shard: Shard | None = _stored_as("share", default=None)
     """Set if the folder holds only one `--shard` of the series."""
     study: Study
 
-    def planned(self) -> list[tuple[Series, PlannedShard]]:
+    def planned(self) -> list[tuple[Series, PlannedPart]]:
         """Return what the folder holds when it is complete."""
         return [
-            (series, shard)
+            (series, part)
             for column, series in enumerate(self.series)
-            for row, shard in enumerate(series.planned())
-            if not self.share or self.share.takes(row * len(self.series) + column)
+            for row, part in enumerate(series.planned())
+            if not self.shard or self.shard.takes(row * len(self.series) + column)
         ]
 
     @property
     def games(self) -> int:
         """Games in all, over every arm and table size."""
-        if self.share:
-            return sum(shard.games for _, shard in self.planned())
+        if self.shard:
+            return sum(part.games for _, part in self.planned())
         return sum(series.games for series in self.series)
 
     def card_studies(self) -> dict[str, Study]:
@@ -87,7 +128,7 @@ class Manifest(Frozen):
         return self.study.ladder_study() if self._takes_inner_run(len(self.study.card_studies())) else None
 
     def _takes_inner_run(self, place: int) -> bool:
-        return not self.share or self.share.takes_inner_run(place)
+        return not self.shard or self.shard.takes_inner_run(place)
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:

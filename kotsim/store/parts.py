@@ -1,7 +1,8 @@
-"""The Parquet parts of a run: one for each shard in each table, stamped with the games that it holds."""
+"""The Parquet parts of a run: one for each task in each table, stamped with the games that it holds and a checksum."""
 
 import io
 import json
+import zlib
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -10,8 +11,8 @@ from typing import Any
 import polars as pl
 
 from kotsim.errors import BadInput
-from kotsim.store.checksum import BLANK_CHECKSUM, is_intact, with_checksum
-from kotsim.store.files import PART_NAME, part_name, write_together
+from kotsim.files import write_together
+from kotsim.store.layout import PART_NAME, part_name
 from kotsim.store.manifest import Manifest, read_manifest
 
 _STAMP_KEY = "kotsim"
@@ -22,10 +23,15 @@ _SNAPPY: dict[str, Any] = {"compression": "snappy"}
 _COMPRESSION = {"games": _SNAPPY, "seats": _SNAPPY}
 """Snappy encodes these in a fifth less time, for 15 more bytes a game. On `cards` it would save little."""
 
+_MARK = b"crc32:"
+_ZEROS = b"00000000"
+BLANK_CHECKSUM = {"kotsim_checksum": (_MARK + _ZEROS).decode()}
+"""The metadata that a file needs before `with_checksum` can fill it in."""
+
 
 @dataclass(frozen=True)
 class Part:
-    """A shard as it is stored."""
+    """A task's games, as they are stored."""
 
     identity: str
     arm: int
@@ -69,8 +75,8 @@ class StoredRun:
 def open_run(folder: Path, *, checksums: bool = True) -> StoredRun:
     """Return the run in a folder, or raise BadInput unless all of it is there. `checksums` reads every byte."""
     manifest = read_manifest(folder)
-    if manifest.share:
-        raise BadInput(f"{folder} holds only shard {manifest.share} of a run. Join the shards with `kotsim merge`.")
+    if manifest.shard:
+        raise BadInput(f"{folder} holds only shard {manifest.shard} of a run. Join the shards with `kotsim merge`.")
     if not manifest.finished:
         raise BadInput(f"The run in {folder} is not complete. Give the run's command again to finish it.")
     parts = expected_parts(manifest)
@@ -102,13 +108,13 @@ def _refuse_strays(folder: Path, manifest: Manifest, names: set[str]) -> None:
 
 def expected_parts(manifest: Manifest) -> list[Part]:
     return [
-        Part(manifest.identity, series.arm, series.players, shard.first, shard.games, shard.plan)
-        for series, shard in manifest.planned()
+        Part(manifest.identity, series.arm, series.players, each.first, each.games, each.plan)
+        for series, each in manifest.planned()
     ]
 
 
 def missing_parts(folder: Path, manifest: Manifest) -> list[Part]:
-    """Return the shards that are not whole in every table."""
+    """Return the parts that are not whole in every table."""
     return [part for part in expected_parts(manifest) if not is_stored(folder, manifest, part)]
 
 
@@ -179,3 +185,24 @@ def _games_in(folder: Path, table: str, part: Part) -> int:
     except (OSError, KeyError, ValueError, TypeError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
         return 0
     return games if stamp == part.stamp(table) | {"games": games} else 0
+
+
+def with_checksum(content: bytes) -> bytes:
+    start = _place(content)
+    return content[:start] + _checksum(content, start) + content[start + len(_ZEROS) :]
+
+
+def is_intact(content: bytes) -> bool:
+    start = _place(content)
+    return content[start : start + len(_ZEROS)] == _checksum(content, start)
+
+
+def _place(content: bytes) -> int:
+    return content.rfind(_MARK) + len(_MARK)
+
+
+def _checksum(content: bytes, start: int) -> bytes:
+    view, value = memoryview(content), 0
+    for piece in (view[:start], _ZEROS, view[start + len(_ZEROS) :]):
+        value = zlib.crc32(piece, value)
+    return b"%08x" % value

@@ -10,7 +10,7 @@ from kotsim.study.files import shipped
 from kotsim.study.layers import Layer
 from kotsim.study.messages import Where, listed, shown, unknown
 from kotsim.study.model import Bound, Study
-from kotsim.study.names import meant
+from kotsim.study.names import resolve_name
 from kotsim.study.tables import Table, read_table, read_value
 from kotsim.study.values import NAME, Number, Share, Value, Whole
 
@@ -124,8 +124,8 @@ def _named(bound: Bound, study: Study, where: Where) -> Bound:
         card = Deck.of(study.cards).find(bound.subject, where / "card")
         return bound.model_copy(update={"subject": card.id}) if card else bound
     own = [strategy.name for strategy in study.strategies]
-    name = meant(bound.subject, own)
-    return bound.model_copy(update={"subject": name if name in own else meant(name, shipped("strategy"))})
+    name = resolve_name(bound.subject, own)
+    return bound.model_copy(update={"subject": name if name in own else resolve_name(name, shipped("strategy"))})
 
 
 def _check_names(bound: Bound, study: Study, overridden: set[str], where: Where) -> None:

@@ -12,7 +12,7 @@ from kotsim.study.model import Card, Effect
 from kotsim.study.names import as_id, folded, tidy
 from kotsim.study.tables import Table, read_table
 from kotsim.study.values import NAME, OneOf, Whole, word
-from kotsim.vocabulary import Action, Trigger
+from kotsim.study.vocabulary import Action, Trigger
 
 # Ids are written between spaces in a scenario's choices, and between dots after --set.
 _ID = re.compile(r"\w[\w-]{0,63}")

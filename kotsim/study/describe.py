@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from kotsim.study.model import Condition, Effect
 from kotsim.study.values import word
-from kotsim.vocabulary import FIRST_YES_OR_NO, Action, Face, Quantity, Target, Trigger
+from kotsim.study.vocabulary import FIRST_YES_OR_NO, Action, Face, Quantity, Target, Trigger
 
 # In these templates, "[point|points]" agrees with the number that the template is about.
 _TRIGGERS = {

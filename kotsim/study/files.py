@@ -4,13 +4,13 @@ import codecs
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from kotsim.study.code_pages import decode_legacy
 from kotsim.study.messages import Where, did_you_mean, shown
-from kotsim.study.names import meant
+from kotsim.study.names import resolve_name
 from kotsim.study.syntax import likely_cause, parse_toml
 
 MAX_FILE_BYTES = 4_000_000
@@ -23,6 +23,12 @@ _PATTERNS: dict[Kind, list[str]] = {"study": ["*.toml"], "deck": ["*.csv", "*.to
 _FORMATS: dict[Kind, str] = {"study": "TOML", "deck": "TOML or CSV", "strategy": "TOML or Python"}
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PACKAGE = Path(__file__).resolve().parent.parent
+
+_OTHERS = ["cp1250", "cp1251", "cp1253", "cp932", "gbk", "cp949", "cp950", "mac_roman", "cp850"]
+# What other encodings look like when they are read as Western: a run of accents, or a sign inside a word.
+_GARBLED = re.compile(
+    r"[^\x00-\x7f]{4}|[A-Za-z][\u0192\u2020\u2021\u02c6\xa2-\xa8\xaf\xb3\xb9\xbc-\xbf][a-z]|[a-z][\u017d\u0160\u0178]"
+)
 
 
 @dataclass(frozen=True)
@@ -58,7 +64,7 @@ def locate(kind: Kind, name: str, folder: Path, where: Where, other_names: Seque
         paths = [folder / Path(spelling).expanduser() for spelling in _spellings(name)]
         if found := next((path for path in paths if path.is_file()), None):
             return found
-        if (said := meant(name, known)) in known:
+        if (said := resolve_name(name, known)) in known:
             return known[said]
         path = paths[0]
         problem = f"{path} is a folder" if path.is_dir() else f"there is no file {path}"
@@ -128,3 +134,15 @@ def _encoding(content: bytes) -> str:
     if content[:1] == b"\0":
         return "utf-16-be"
     return "utf-8-sig"
+
+
+def decode_legacy(content: bytes) -> str:
+    with suppress(UnicodeDecodeError):
+        if not _GARBLED.search(text := content.decode("cp1252")):
+            return text
+    from charset_normalizer import from_bytes
+
+    # Most of a deck is English keywords, which would drown the few words that tell.
+    telling = b" ".join(cell for cell in re.split(rb'[,;"\t\r\n]', content) if not cell.isascii())
+    best = from_bytes(telling, cp_isolation=_OTHERS).best()
+    return content.decode(best.encoding if best else "cp1252", errors="replace")

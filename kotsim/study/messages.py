@@ -51,10 +51,10 @@ def listed(words: Iterable[object], last: str = "or") -> str:
 
 def did_you_mean(word: object, names: Iterable[str], aliases: Mapping[str, str] | None = None) -> str:
     """A sentence to append that suggests the nearest name, or nothing if none is near."""
-    meant = {spelling.lower(): name for spelling, name in (aliases or {}).items()}
-    meant |= {name.lower(): name for name in names}
-    nearest = difflib.get_close_matches(str(word).lower(), meant, n=1)
-    return f" Did you mean {shown(meant[nearest[0]])}?" if nearest else ""
+    spellings = {spelling.lower(): name for spelling, name in (aliases or {}).items()}
+    spellings |= {name.lower(): name for name in names}
+    nearest = difflib.get_close_matches(str(word).lower(), spellings, n=1)
+    return f" Did you mean {shown(spellings[nearest[0]])}?" if nearest else ""
 
 
 def unknown(what: str, word: object, names: Iterable[str]) -> str:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
 from kotsim.limits import MAX_PLAYERS
-from kotsim.vocabulary import Action, Face, Quantity, Target, Trigger
+from kotsim.study.vocabulary import Action, Face, Quantity, Target, Trigger
 
 
 class ByName:
@@ -26,7 +26,7 @@ class ByName:
 
 
 class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", validate_by_name=True, serialize_by_alias=True)
 
 
 class Condition(Frozen):

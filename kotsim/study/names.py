@@ -12,7 +12,7 @@ def folded(name: str) -> str:
     return _UNSPOKEN.sub("", unicodedata.normalize("NFKC", name).casefold()) or name
 
 
-def meant(name: str, names: Iterable[str]) -> str:
+def resolve_name(name: str, names: Iterable[str]) -> str:
     """The one of `names` that `name` stands for. If there is none, or several, it comes back unchanged."""
     wanted = folded(name)
     alike = {each for each in names if folded(each) == wanted}

@@ -10,8 +10,7 @@ from kotsim.study.messages import Where, shown
 from kotsim.study.model import STRATEGY_PROSE, Network, SourceFile, Strategy
 from kotsim.study.names import as_id, tidy
 from kotsim.study.network import read_network
-from kotsim.study.plugin_file import is_plugin
-from kotsim.study.strategy_file import ALL_CARDS, StrategyFile, read_chain
+from kotsim.study.strategy_file import ALL_CARDS, StrategyFile, is_plugin, read_chain
 from kotsim.study.weights import Weights
 
 _PREFERENCES = ("never_buy", "save_for", "likes")

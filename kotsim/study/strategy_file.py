@@ -1,22 +1,26 @@
-"""One strategy file as it is written, and the chain of files that it extends."""
+"""One strategy file or plug-in as it is written, and the chain of files that it extends. No plug-in is run here."""
 
+import ast
+import warnings
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
 from kotsim.limits import MAX_CARDS
-from kotsim.study.files import Document, locate, read_document, shipped
+from kotsim.study.files import Document, locate, read_document, read_text, shipped
 from kotsim.study.messages import Where, shown, unknown
 from kotsim.study.model import BotName
-from kotsim.study.plugin_file import is_plugin, read_plugin
+from kotsim.study.syntax import CURLY_QUOTES, STRAIGHTEN, plain_python
 from kotsim.study.tables import Table, read_table, read_value
 from kotsim.study.values import NAME, PATH, Number, OneOf, Several, Value
-from kotsim.study.weight_keys import WEIGHT_KEYS
+from kotsim.study.weights import WEIGHT_KEYS
 
 ALL_CARDS = "all"
 MAX_EXTENDS = 20
 """Files in a chain of `extends`."""
 LIKING = Number(-100, 100, "worth")
+
+_KEYS = {"NAME": "name", "EXTENDS": "extends"}
 
 
 @dataclass(frozen=True)
@@ -119,3 +123,42 @@ def _read_liking(card: str, worth: object, where: Where) -> float:
     if card in WEIGHT_KEYS or card in StrategyKeys.model_fields:
         raise where.refuse("this key is not a card. Move it above the line [likes], which takes all that follows it.")
     return float(read_value(LIKING, worth, where))
+
+
+def is_plugin(path: Path) -> bool:
+    return path.suffix.lower() == ".py"
+
+
+def read_plugin(path: Path) -> Document:
+    """A plug-in's source, with the keys that a strategy file would give for its docstring, NAME and EXTENDS."""
+    source = plain_python(read_text(path))
+    module = _parse(source, path)
+    table = {"description": (ast.get_docstring(module) or "").strip().partition("\n")[0]}
+    for statement in module.body:
+        match statement:
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, ast.expr() as value):
+                if name in _KEYS:
+                    table[_KEYS[name]] = _text(name, value, path)
+    return Document(source, table, Where(str(path)))
+
+
+def _text(name: str, value: ast.expr, path: Path) -> str:
+    if isinstance(value, ast.Constant) and isinstance(value.value, str):
+        return value.value
+    raise Where(f"{path}, line {value.lineno}").refuse(f'{name} must be plain text in quotes, as in {name} = "racer".')
+
+
+def _parse(source: str, path: Path) -> ast.Module:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            module = ast.parse(source, str(path))
+            compile(module, str(path), "exec", dont_inherit=True)  # finds what parsing lets by, such as a stray return
+    except SyntaxError as error:
+        place = f"{path}, line {error.lineno}" if error.lineno else str(path)
+        cause = f" {STRAIGHTEN}" if set(error.msg) & set(CURLY_QUOTES) else ""
+        raise Where(place).refuse(f"not valid Python: {error.msg}.{cause}") from None
+    except ValueError as error:
+        raise Where(str(path)).refuse(f"not valid Python: {error}.") from None
+    except (RecursionError, MemoryError):
+        raise Where(str(path)).refuse("not valid Python: it is nested too deeply.") from None
+    return module

@@ -6,7 +6,7 @@ import tomllib
 from typing import Any
 
 from kotsim.study.messages import shown
-from kotsim.study.numerals import read_float
+from kotsim.study.values import read_float
 
 MAX_NESTING = 32
 """Tables and lists inside one another, or parts of a dotted key."""

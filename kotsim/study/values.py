@@ -1,22 +1,31 @@
 """The kinds of value that a key can take. Each can annotate a pydantic field, and says what it allows."""
 
+import re
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from enum import IntEnum
 from typing import Any
 
 from pydantic import GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
+from kotsim import limits
 from kotsim.study.messages import listed, shown, unknown
-from kotsim.study.names import meant, tidy
-from kotsim.study.numerals import Dotted, comma_hint, count_in, number_in
-from kotsim.vocabulary import Face
+from kotsim.study.names import resolve_name, tidy
+from kotsim.study.vocabulary import Face
 
 _DIGITS = {Face.ONE: "1", Face.TWO: "2", Face.THREE: "3"}
 _LARGEST_EXACT_FLOAT = 2**53
+
+_SCALES = {"k": 10**3, "m": 10**6, "b": 10**9}
+_SCALED = re.compile(r"(\d{1,20}(?:\.\d{1,20})?)\s?([kmb])", re.IGNORECASE)
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,'\u2019\s])\d{3}(?:\1\d{3})*|[1-9]\d{0,2}(?:\.\d{3}){2,}")
+_DOTTED = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_COMMA = re.compile(r"[-+]?\d+,\d+\s*[%kmb]?", re.IGNORECASE)
 
 
 def word(member: IntEnum) -> str:
@@ -138,7 +147,7 @@ class OneOf(Value):
 
     def read(self, value: object) -> Any:
         key = str(value).strip()  # `face = 3` is as good as `face = "3"`
-        key = meant(key, filter(str.isidentifier, self.meanings))
+        key = resolve_name(key, filter(str.isidentifier, self.meanings))
         if key not in self.meanings:
             # The list can be long, so the suggestion comes before it.
             raise ValueError(unknown("value", value, self.meanings))
@@ -191,3 +200,56 @@ class Several(Value):
 NAME = Name(100)
 PATH = Line(4096)
 FACE = OneOf.members(Face)
+
+
+class Dotted(float):
+    """A number such as 100.000, whose point marks thousands in much of the world."""
+
+
+def read_float(text: str) -> float:
+    return Dotted(text) if _DOTTED.fullmatch(text) else float(text)
+
+
+def number_in(text: str) -> int | float | None:
+    for read in (int, read_float):
+        with suppress(ValueError):
+            return read(text.strip().replace("\N{MINUS SIGN}", "-"))
+    return None
+
+
+def count_in(text: str) -> int | float | None:
+    """A count has no fraction, so a comma in it can only mark thousands."""
+    text = text.strip()
+    if scaled := _SCALED.fullmatch(text):
+        return float(Decimal(scaled[1]) * _SCALES[scaled[2].lower()])
+    return number_in(re.sub(r"\D", "", text) if _GROUPED.fullmatch(text) else text)
+
+
+def comma_hint(value: object) -> str:
+    """A sentence to append if a comma is what keeps this value from being a number."""
+    if isinstance(value, str) and _COMMA.fullmatch(value.strip()):
+        return " A decimal comma is not read: write decimals with a point, and thousands without a comma."
+    return ""
+
+
+class TableSizes(Value):
+    _size = Whole(limits.MIN_PLAYERS, limits.MAX_PLAYERS)
+
+    @property
+    def allowed(self) -> str:
+        return f"{self._size.allowed}, a list such as 2,4 or a range such as 2-6"
+
+    def read(self, value: object) -> tuple[int, ...]:
+        items = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else [value]
+        try:
+            spans = [self._span(item) for item in items]
+        except ValueError:
+            raise self.wrong(value) from None
+        if not spans or not all(spans):
+            raise self.wrong(value)
+        return tuple(sorted({size for span in spans for size in span}))
+
+    def _span(self, item: object) -> range:
+        ends = re.fullmatch(r"(.+)-(.+)", item) if isinstance(item, str) else None
+        first, last = ends.groups() if ends else (item, item)
+        return range(self._size.read(first), self._size.read(last) + 1)

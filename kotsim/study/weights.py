@@ -1,8 +1,11 @@
 """The numbers that steer the heuristic bot: the keys of a strategy file. Their defaults are `balanced`."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
+
+from kotsim.study.values import Number
 
 
 def _weight(default: float, low: float, high: float, step: float, unit: str, meaning: str) -> Any:
@@ -80,3 +83,20 @@ class Weights(BaseModel):
             "yield_health": self.yield_health + self.duel_yield,
         }
         return self.model_copy(update=changes)
+
+
+@dataclass(frozen=True)
+class WeightKey:
+    default: float
+    values: Number
+    meaning: str
+    step: float
+    """A change that alters play noticeably."""
+
+
+WEIGHT_KEYS = {
+    key: WeightKey(
+        each["default"], Number(each["minimum"], each["maximum"], each["unit"]), each["description"], each["step"]
+    )
+    for key, each in Weights.model_json_schema()["properties"].items()
+}

@@ -6,13 +6,13 @@ import pytest
 from scipy import stats
 
 from kotsim.analysis.intervals import ratio
-from kotsim.analysis.tournament import analyse_tournament
 from kotsim.engine.hands import faces_in
 from kotsim.engine.terms import Event, Move, Source
-from kotsim.experiments.tournament import TOURNAMENT, tournament_arms
+from kotsim.experiments.tournament.analysis import analyse_tournament
+from kotsim.experiments.tournament.plan import TOURNAMENT, tournament_arms
 from kotsim.runner.match import Match
 from kotsim.study.load import load_study
-from kotsim.vocabulary import Ending, Face, Place
+from kotsim.study.vocabulary import Ending, Face, Place
 
 BASES = dict.fromkeys(["dice_points", "smashes", "hearts", "energy", "in_tokyo"], "turns") | {
     "yield_rate": "chances",
@@ -50,7 +50,7 @@ def watched(match, index):
 
 def test_habits_and_their_intervals_agree_with_an_observer(tmp_path):
     study = load_study(None, games=120, players="2", strategies="balanced,random", sets=["rules.health=14"])
-    habits = analyse_tournament(TOURNAMENT.store(study, tmp_path, workers=1, shard_games=25)).habits
+    habits = analyse_tournament(TOURNAMENT.store(study, tmp_path, workers=1, part_games=25)).habits
     match, deals = Match(*tournament_arms(study)), defaultdict(lambda: [Counter() for _ in range(60)])
     for index in range(120):
         for seat, done in enumerate(watched(match, index)):

@@ -12,9 +12,9 @@ from scipy import stats
 
 from kotsim.analysis.metrics import METRICS, Metric
 from kotsim.analysis.played import Played
-from kotsim.analysis.results import analyse_run
-from kotsim.gate import questions
+from kotsim.experiments.run.analysis import analyse_run
 from kotsim.study.bounds import FIGURES, Figure, Fraction
+from kotsim.tools.gate import questions
 
 DOCS = Path(__file__).parents[2] / "docs"
 # Three seats, and twenty turns.

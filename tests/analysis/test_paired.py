@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from kotsim.analysis.comparison import differences
 from kotsim.analysis.paired import Paired
+from kotsim.experiments.compare.analysis import differences
 
 
 def paired(before, after, is_share=False):

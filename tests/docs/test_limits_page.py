@@ -7,8 +7,8 @@ from kotsim import limits
 from kotsim.cli.options import MAX_WORKERS
 from kotsim.engine.state import MAX_OPTIONS
 from kotsim.engine.terms import Source
-from kotsim.runner.plan import SHARD_GAMES
-from kotsim.store.share import MAX_SHARES
+from kotsim.runner.plan import PART_GAMES
+from kotsim.store.manifest import MAX_SHARDS
 from kotsim.study.files import MAX_FILE_BYTES
 from kotsim.study.layers import MAX_STRATEGIES
 from kotsim.study.sheet import MAX_TITLE_ROWS
@@ -30,7 +30,7 @@ STATED = {
     "Strategies": MAX_STRATEGIES,
     "Variants": MAX_VARIANTS,
     "Workers": MAX_WORKERS,
-    "Shards": MAX_SHARES,
+    "Shards": MAX_SHARDS,
     "Cards in a deck": limits.MAX_CARDS,
     "Ids in a deck": limits.MAX_CARDS,
     "Effects on": limits.MAX_EFFECTS,
@@ -65,5 +65,5 @@ def test_a_shards_sums_of_squares_fit_64_bits():
     """Sums over shards are Python's integers. A tournament's deal has a game for each seat."""
     winners_points = limits.MAX_PLAYERS * len(Source) * limits.MAX_POINTS_TALLIED
     sweeps_in_a_deal = limits.MAX_PLAYERS * limits.MAX_TURNS * limits.MAX_REPEATS
-    assert SHARD_GAMES * winners_points**2 < 2**63
-    assert (SHARD_GAMES // limits.MAX_PLAYERS + 1) * sweeps_in_a_deal**2 < 2**63
+    assert PART_GAMES * winners_points**2 < 2**63
+    assert (PART_GAMES // limits.MAX_PLAYERS + 1) * sweeps_in_a_deal**2 < 2**63

@@ -6,13 +6,13 @@ import pytest
 from scipy.stats import chisquare
 
 from kotsim.engine.hands import faces_in
+from kotsim.engine.setup import new_game
 from kotsim.engine.terms import NONE, PAUSE_AT_BUY, Decision, Event
 from kotsim.engine.turn import play
-from kotsim.game_setup import new_game
-from kotsim.replay.callbacks import callback, observing
-from kotsim.scenario.position import load_position
-from kotsim.study.scenario import load_scenario
 from kotsim.study.values import word
+from kotsim.tools.replay.callbacks import callback, observing
+from kotsim.tools.scenario.file import load_scenario
+from kotsim.tools.scenario.placing import load_position
 
 
 @pytest.fixture

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from kotsim.bots.appraisal import Rates, income
 from kotsim.engine import mechanics
+from kotsim.engine.setup import new_game
 from kotsim.engine.terms import TRIGGER_HOOKS
-from kotsim.game_setup import new_game
+from kotsim.players.heuristic.appraisal import Rates, income
 from kotsim.study.describe import describe_effects
 from kotsim.study.model import Card, Effect, Rules
 from kotsim.study.rules import RulesTable
-from kotsim.vocabulary import FIRST_MECHANIC, Action, Face, Trigger
+from kotsim.study.vocabulary import FIRST_MECHANIC, Action, Face, Trigger
 
 MECHANICS = [action for action in Action if action >= FIRST_MECHANIC]
 OTHER_VALUES = {"faces": (Face.ONE,), "triple_score": "flat", "bay_closing": "promote", "win_check": "own_turn_end"}
@@ -24,9 +24,8 @@ IDLE_IN_A_CARDLESS_DUEL = {"start_energy", "bay", "bay_closing", "win_check", "m
 
 @pytest.mark.parametrize("action", MECHANICS, ids=lambda action: action.name)
 def test_a_mechanic_has_one_home_some_words_and_a_worth(action):
-    headings = [file.read_text().split('"""')[1] for file in Path(mechanics.__file__).parent.glob("*.py")]
-    homes = [heading for heading in headings if re.search(rf"\b{action.name}\b", heading)]
-    assert len(homes) == 1, "name it in the docstring of the file in engine/mechanics/ that holds its code"
+    code = "".join(file.read_text() for file in Path(mechanics.__file__).parents[1].rglob("*.py"))
+    assert re.search(rf"\bAction.{action.name}\b", code), "write its kernel in engine/mechanics/"
     effect = Effect(do=action, on=None, amount=2, fee=1, charges=3, face=Face.ONE)
     assert describe_effects([effect]).endswith(".")
     card = Card(id="new", name="New", cost=1, kind="keep", effects=(effect,))

@@ -8,9 +8,9 @@ from playing import assert_drawn_from, deciding, new_match, play, watch
 
 from kotsim.engine.hands import faces_in
 from kotsim.engine.terms import NONE, Decision, Event
-from kotsim.runner.games import play_shard
-from kotsim.runner.shard import Shard
-from kotsim.vocabulary import Face, Place
+from kotsim.runner.games import play_task
+from kotsim.runner.plan import Task
+from kotsim.study.vocabulary import Face, Place
 
 RICH = "rules.start_energy=30"
 
@@ -27,7 +27,7 @@ RICH = "rules.start_energy=30"
 def test_the_first_seat_wins_at_the_exact_rate(strategies, exact):
     games = 500_000
     arm = new_match(strategies, 2, "deck=none", "seating=fixed").arm
-    wins = play_shard(Shard(arm, 0, games))["seats"].filter(seat=0)["win"]
+    wins = play_task(Task(arm, 0, games))["seats"].filter(seat=0)["win"]
     assert wins.mean() == pytest.approx(exact, abs=4 * sqrt(exact * (1 - exact) / games))
 
 

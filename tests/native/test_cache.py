@@ -40,13 +40,13 @@ def copy(tmp_path):
     """A copy of the package, with a tiny entry among its bots that calls a kernel of its engine."""
     package = shutil.copytree(PACKAGE, tmp_path / "kotsim", ignore=shutil.ignore_patterns("__pycache__"))
     (package / "engine/callee.py").write_text(CALLEE)
-    (package / "bots/tiny.py").write_text(ENTRY)
+    (package / "players/tiny.py").write_text(ENTRY)
     return package
 
 
 def run(copy):
     environment = os.environ | {"KOTSIM_CACHE_DIR": str(copy.parent / "cache"), "PYTHONPATH": str(copy.parent)}
-    command = [sys.executable, "-B", "-c", "import kotsim.bots.tiny"]
+    command = [sys.executable, "-B", "-c", "import kotsim.players.tiny"]
     result = subprocess.run(command, cwd=copy.parent, env=environment, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     return result.stdout.strip()

@@ -4,9 +4,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from kotsim.analysis.card_frames import COLUMNS, CardValues
-from kotsim.report.cards_page import cards_page
-from kotsim.report.cards_text import cards_headlines, fair_price
+from kotsim.experiments.cards.analysis import COLUMNS, CardValues
+from kotsim.experiments.cards.report import cards_page
+from kotsim.experiments.cards.text import cards_headlines, fair_price
 from kotsim.report.render import to_html
 from kotsim.store.manifest import Manifest
 from kotsim.study.load import load_study

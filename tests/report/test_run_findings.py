@@ -6,9 +6,9 @@ import polars as pl
 import pytest
 from made_up import Game
 
-from kotsim.analysis.results import analyse_run
-from kotsim.report.run_findings import run_findings
-from kotsim.report.run_page import run_page
+from kotsim.experiments.run.analysis import analyse_run
+from kotsim.experiments.run.findings import run_findings
+from kotsim.experiments.run.report import run_page
 
 FAIR = [Game((0,)), Game((1,)), Game((2,))]
 
@@ -23,7 +23,7 @@ def analysed(games, folder, names="a"):
         return tables | {"games": tables["games"].with_columns(ending)}
 
     study = made_up.study(games=len(games), strategies=made_up.strategies(names))
-    run = made_up.run(study, folder, play, shard_games=10_000)
+    run = made_up.run(study, folder, play, part_games=10_000)
     return run.manifest, analyse_run(run)
 
 

@@ -10,8 +10,8 @@ import pytest
 from made_up import Game
 from markdown_it import MarkdownIt
 
-from kotsim.analysis.results import analyse_run
-from kotsim.report.write import write_run_report
+from kotsim.experiments.presentations import write_run_report
+from kotsim.experiments.run.analysis import analyse_run
 from kotsim.store.parts import open_run
 from kotsim.wording import percent
 

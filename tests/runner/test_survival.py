@@ -71,7 +71,7 @@ def test_a_dead_workers_shard_is_played_again(tmp_path):
 
 
 def test_a_shard_that_kills_every_worker_ends_the_run(tmp_path):
-    with pytest.raises(RunFailed, match=r"3 worker processes died on the same shard.*exit code 7"):
+    with pytest.raises(RunFailed, match=r"3 worker processes died on the same task.*exit code 7"):
         made_up.run(made_up.study(), tmp_path, mishaps.die_at_twenty, workers=2)
 
 
@@ -179,7 +179,7 @@ def test_real_games_killed_again_and_again_equal_an_unbroken_run(tmp_path, name)
     def parts(folder):
         return len(list((tmp_path / folder).rglob("*.parquet")))
 
-    setup = mishaps.SMALL_SHARDS.format(500)
+    setup = mishaps.SMALL_PARTS.format(500)
     assert finished(arguments("whole", 1), setup)[0] == 0
     unfinished = f"{setup}\nimport mishaps; mishaps.stick_before_part({str(tmp_path / 'broken')!r}, {parts('whole')})"
     for workers, share in [(2, 0), (1, 0.4)]:

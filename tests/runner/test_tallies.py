@@ -4,8 +4,7 @@ import polars as pl
 
 from kotsim.runner.games import play_frames
 from kotsim.runner.match import Match
-from kotsim.runner.plan import run_arms
-from kotsim.runner.shard import Shard
+from kotsim.runner.plan import Task, run_arms
 from kotsim.study.load import load_study
 
 
@@ -15,7 +14,7 @@ def test_games_that_share_a_deal_each_count_the_cards_they_saw():
 
     def counted(games):
         thrice = replace(arm, games_per_deal=3)
-        tallies = play_frames(Match(thrice), Shard(thrice, 0, games))["tallies"]
+        tallies = play_frames(Match(thrice), Task(thrice, 0, games))["tallies"]
         return tallies.filter(pl.col("measure").is_in(["seen", "affordable"]))["value"]
 
     assert counted(1).max() == 1
@@ -24,6 +23,6 @@ def test_games_that_share_a_deal_each_count_the_cards_they_saw():
 
 def test_a_match_keeps_nothing_of_an_earlier_one_with_the_same_arm():
     (arm,) = run_arms(load_study("base"))
-    first, second = (play_frames(Match(arm), Shard(arm, 0, 50)) for _ in range(2))
+    first, second = (play_frames(Match(arm), Task(arm, 0, 50)) for _ in range(2))
     assert first["tallies"]["value"].sum() > 0
     assert all(first[table].equals(second[table]) for table in first)

@@ -14,12 +14,12 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 
 from kotsim import limits
 from kotsim.engine.terms import Source
-from kotsim.runner.branches import play_branches
-from kotsim.runner.games import play_shard
+from kotsim.experiments.cards.branches import play_branches
+from kotsim.experiments.cards.scope import Trial
+from kotsim.runner.games import play_task
 from kotsim.runner.match import Match
-from kotsim.runner.plan import run_arms
-from kotsim.runner.shard import Shard, Trial
-from kotsim.store.tables import GIFTS
+from kotsim.runner.plan import Task, run_arms
+from kotsim.store.layout import GIFTS
 from kotsim.study.load import load_study
 
 EXAMPLES = 250
@@ -62,10 +62,10 @@ def play(study, first=0):
     [arm] = run_arms(study)
     prices = (0, 3, -limits.MAX_AMOUNT, limits.MAX_AMOUNT)
     trials = [Trial(1, card=card.id, prices=prices) for card in study.cards if card.copies][:4]
-    trunks = Shard(arm, first, 2, (*trials, *(Trial(1, gift=gift) for gift in GIFTS)))
+    trunks = Task(arm, first, 2, (*trials, *(Trial(1, gift=gift) for gift in GIFTS)))
     check(play_branches(trunks), trunks)
-    shard = Shard(arm, first, min(max(TURNS // study.rules.turn_limit, 2), 40))
-    return check(play_shard(shard), shard)
+    shard = Task(arm, first, min(max(TURNS // study.rules.turn_limit, 2), 40))
+    return check(play_task(shard), shard)
 
 
 def random(folder):
@@ -95,8 +95,8 @@ def random(folder):
 def printed(_folder):
     for strategies in ("balanced", "random,balanced", "berserker,careful"):
         for arm in run_arms(load_study(None, players="2-6", strategies=strategies, sets=["rules.start_energy=12"])):
-            shard = Shard(arm, 0, 2000)
-            check(play_shard(shard), shard)
+            shard = Task(arm, 0, 2000)
+            check(play_task(shard), shard)
 
 
 def full_purchase_log(folder):
@@ -107,7 +107,7 @@ def full_purchase_log(folder):
     study = {"players": 2, "strategies": ["keen.toml"], "rules": rules, "cards": cards}
     keen = {"likes": {"free": 100}}
     [arm] = run_arms(random_studies.load({"study": study, "keen": keen}, folder))
-    shard = Shard(arm, 0, 2, (Trial(2, card="dear", prices=(100,)),))
+    shard = Task(arm, 0, 2, (Trial(2, card="dear", prices=(100,)),))
     frames = check(play_branches(shard), shard)
     assert frames["cards"].height == 2 * limits.MAX_PURCHASES
     assert frames["branches"].is_empty()
@@ -126,7 +126,7 @@ def endless_points(folder):
         match = Match(arm)
         match.play(game, game + 1)
         table = match.game.table
-        gained = [table.monsters[seat].story.points_from[Source.CARDS] for seat in range(2)]
+        gained = [table.monsters[seat].stats.points_from[Source.CARDS] for seat in range(2)]
         if table.winners and min(gained) > limits.MAX_POINTS_TALLIED:
             assert match.rows.game_health.winners_points[Source.CARDS].top == limits.MAX_POINTS_TALLIED
             return

@@ -12,8 +12,8 @@ from kotsim.study.effects import KEYS
 from kotsim.study.load import load_study
 from kotsim.study.messages import Where
 from kotsim.study.values import word
+from kotsim.study.vocabulary import FIRST_YES_OR_NO, Action, Face, Quantity, Target, Trigger
 from kotsim.study.weights import Weights
-from kotsim.vocabulary import FIRST_YES_OR_NO, Action, Face, Quantity, Target, Trigger
 
 _WORDS = {"on": Trigger, "target": Target, "face": Face, "per": [each for each in Quantity if each < FIRST_YES_OR_NO]}
 

@@ -7,12 +7,12 @@ from functools import cache
 import llvmlite.binding as llvm
 import pytest
 
-from kotsim.bots import heuristic
 from kotsim.engine import turn
-from kotsim.expert import decisions as expert
 from kotsim.native.jit import Entry
+from kotsim.players.expert import decisions as expert
+from kotsim.players.heuristic import decisions as heuristic
 from kotsim.runner import batch
-from kotsim.solver.compiled import perfect
+from kotsim.solver import value_iteration
 
 HAS_AVX2 = platform.machine() == "x86_64" and llvm.get_host_cpu_features().get("avx2")
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not HAS_AVX2, reason="The instructions named are AVX2's.")]
@@ -34,7 +34,7 @@ def wide_instructions(entry):
 @pytest.mark.parametrize(
     ("entry", "instructions"),
     [
-        pytest.param(perfect.solve_score, {"vmulpd", "vaddpd", "vmaxpd"}, id="the solver's sweeps"),
+        pytest.param(value_iteration.solve_score, {"vmulpd", "vaddpd", "vmaxpd"}, id="the solver's sweeps"),
         pytest.param(expert.keep, {"vmulps", "vaddps"}, id="the expert's network"),
         pytest.param(batch.play_batch, {"vpmulld", "vpminsd"}, id="shuffling and drawing"),
     ],
@@ -47,7 +47,7 @@ def test_it_is_vectorised(entry, instructions):
     ("entry", "inlined", "rare"),
     [
         pytest.param(turn.play_unwatched, ["roll_dice", "ask_keep", "shop_once"], "change_dice", id="the turn"),
-        pytest.param(heuristic.keep, ["best_keep", "make_wishes"], "_keep_for_goals", id="keeping"),
+        pytest.param(heuristic.keep, ["best_keep", "value_dice"], "_keep_for_goals", id="keeping"),
         pytest.param(heuristic.shop, ["best_purchase"], "_gain_by_saving", id="buying"),
     ],
 )

@@ -1,10 +1,10 @@
 import made_up
 import pytest
 
-from kotsim.analysis.results import analyse_run
 from kotsim.errors import BadInput, RunFailed
-from kotsim.report.write import write_run_report
-from kotsim.store.files import write_atomically
+from kotsim.experiments.presentations import write_run_report
+from kotsim.experiments.run.analysis import analyse_run
+from kotsim.files import write_atomically
 
 
 def put(folder, name):

@@ -9,8 +9,8 @@ import pytest
 from command_line import kotsim
 from polars.testing import assert_frame_equal
 
+from kotsim.store.layout import TABLES
 from kotsim.store.parts import encode_part, open_run
-from kotsim.store.tables import TABLES
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/format-1"
 

@@ -6,12 +6,11 @@ import pytest
 
 from kotsim.errors import BadInput
 from kotsim.store import identity
-from kotsim.store.identity import run_identity
+from kotsim.store.identity import default_folder, run_identity
 from kotsim.store.manifest import read_manifest
-from kotsim.store.places import default_folder
 from kotsim.study.load import load_study
 from kotsim.study.model import Condition, Effect, Rules, Strategy
-from kotsim.vocabulary import Action, Face, Quantity, Target, Trigger
+from kotsim.study.vocabulary import Action, Face, Quantity, Target, Trigger
 
 EFFECT = Effect(
     do=Action.HIT,

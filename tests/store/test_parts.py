@@ -5,8 +5,7 @@ import polars as pl
 import pytest
 
 from kotsim.errors import BadInput
-from kotsim.store.checksum import is_intact
-from kotsim.store.parts import Part, encode_part, open_run
+from kotsim.store.parts import Part, encode_part, is_intact, open_run
 
 PART = "seats/a0000-p3-0000000010.parquet"
 

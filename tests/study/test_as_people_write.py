@@ -7,7 +7,7 @@ import pytest
 from kotsim.store.identity import run_identity
 from kotsim.study.files import MAX_FILE_BYTES
 from kotsim.study.load import load_bounds, load_study
-from kotsim.study.scenario import load_scenario
+from kotsim.tools.scenario.file import load_scenario
 
 SAVED = {
     "mark": lambda text: text.encode("utf-8-sig"),

@@ -10,7 +10,7 @@ from kotsim.study.load import load_study
 from kotsim.study.messages import Where
 from kotsim.study.model import Condition, Effect, Rules
 from kotsim.study.values import word
-from kotsim.vocabulary import Action, Quantity, Target, Trigger
+from kotsim.study.vocabulary import Action, Quantity, Target, Trigger
 
 DOCS = Path(__file__).parents[2] / "docs"
 

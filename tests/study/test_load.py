@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from kotsim.errors import BadInput
 from kotsim.study.load import load_study
 from kotsim.study.model import Rules, Study
+from kotsim.study.vocabulary import Face
 from kotsim.study.weights import Weights
-from kotsim.vocabulary import Face
 
 
 @pytest.mark.parametrize(
@@ -221,7 +221,7 @@ def test_nonsense_is_refused_and_never_crashes(pairs):
 
 def test_reading_files_loads_no_heavy_library():
     code = (
-        "import sys, kotsim.study.scenario, kotsim.cli.list;"
+        "import sys, kotsim.tools.scenario.file, kotsim.tools.catalogue;"
         "print(sorted({'numba', 'numpy', 'polars', 'matplotlib'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"

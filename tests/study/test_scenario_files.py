@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from kotsim.study.scenario import load_scenario
-from kotsim.vocabulary import Face, Place
+from kotsim.study.vocabulary import Face, Place
+from kotsim.tools.scenario.file import load_scenario
 
 RULINGS = Path(__file__).parents[1] / "scenarios" / "rulings"
 

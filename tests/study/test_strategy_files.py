@@ -8,12 +8,12 @@ from weights_table import PAGE, with_current_table
 
 from kotsim.store.identity import run_identity
 from kotsim.study import files
-from kotsim.study.catalogue import strategy_rows
 from kotsim.study.load import load_study
 from kotsim.study.model import Study
 from kotsim.study.strategy import load_strategy
 from kotsim.study.strategy_file import MAX_EXTENDS, StrategyKeys
 from kotsim.study.weights import Weights
+from kotsim.tools.catalogue import strategy_rows
 
 PLUGIN = '"""Stays put.\n\nMore words."""\nNAME: str = "rock"\nEXTENDS = "base.toml"\nraise SystemExit("was run")\n'
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from kotsim.errors import BadInput
-from kotsim.experiments.compare import comparison_arms
+from kotsim.experiments.compare.plan import comparison_arms
 from kotsim.store.identity import run_identity
 from kotsim.study.load import load_study
 from kotsim.study.model import Study

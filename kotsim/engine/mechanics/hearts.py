@@ -8,7 +8,7 @@ from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Moment, Move
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import clockwise
-from kotsim.vocabulary import Action
+from kotsim.study.vocabulary import Action
 
 
 @kernel

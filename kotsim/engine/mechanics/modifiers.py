@@ -12,7 +12,7 @@ from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_DICE, MAX_STOCK
 from kotsim.native.jit import kernel, rare_kernel
-from kotsim.vocabulary import Action, Face
+from kotsim.study.vocabulary import Action, Face
 
 
 @kernel

@@ -2,17 +2,16 @@
 
 from kotsim.engine.decisions import open_options
 from kotsim.engine.events import note_seen
-from kotsim.engine.mechanics.defences import add_healing
-from kotsim.engine.offers import add_market_cards, add_offer, choose_in_shop
+from kotsim.engine.mechanics.hits import add_healing
 from kotsim.engine.piles import top_card
 from kotsim.engine.powers import effect_with, has
-from kotsim.engine.purchases import carry_out
 from kotsim.engine.seats import others
+from kotsim.engine.shop import add_market_cards, add_offer, carry_out, choose_in_shop
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Moment, Move
 from kotsim.native.jit import rare_kernel
 from kotsim.native.machine import clockwise
-from kotsim.vocabulary import Action
+from kotsim.study.vocabulary import Action
 
 SHOP_ABILITIES = 1 << Action.BUY_FROM_DECK | 1 << Action.BUY_FROM_OTHERS | 1 << Action.PAID_HEALING
 

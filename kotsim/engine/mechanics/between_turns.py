@@ -1,0 +1,77 @@
+"""The mechanics of a turn's start and end: batteries (R40, R56), selling cards (R48) and another turn (R51)."""
+
+from kotsim.engine.conditions import holds
+from kotsim.engine.decisions import add_ability, add_option, choose, open_options
+from kotsim.engine.events import emit_event, note_use
+from kotsim.engine.gains import change_energy, gain_energy
+from kotsim.engine.ownership import discard_card, is_copier
+from kotsim.engine.powers import carries, effect_with, has, works_as
+from kotsim.engine.state import Game, Monster, Table
+from kotsim.engine.terms import NONE, Event, Moment, Move
+from kotsim.native.jit import kernel, rare_kernel
+from kotsim.study.vocabulary import Action
+
+
+@rare_kernel
+def drain_batteries(game: Game, me: Monster) -> None:
+    for index in range(me.power_count):
+        if me.powers[index].hook == Action.BATTERY:
+            _draw_on_batteries(game, me, me.powers[index].effect)
+    _discard_empty_batteries(game, me, True)  # copies first, since losing the original would blank them
+    _discard_empty_batteries(game, me, False)
+
+
+@kernel
+def _draw_on_batteries(game: Game, me: Monster, effect_index: int) -> None:
+    table = game.table
+    effect = table.effects[effect_index]
+    for index in range(me.card_count):
+        if works_as(table, me.cards[index], effect.card):
+            holding = table.holdings[me.cards[index]]
+            released = min(holding.charges, effect.amount)
+            holding.charges -= released
+            note_use(game, effect_index)
+            emit_event(game, Event.EFFECT, me.seat, effect_index, 0)
+            change_energy(game, me, released)
+
+
+@kernel
+def _discard_empty_batteries(game: Game, me: Monster, copies: bool) -> None:
+    table = game.table
+    for index in range(me.card_count - 1, -1, -1):
+        card = me.cards[index]
+        holding = table.holdings[card]
+        is_battery = holding.acts_as != NONE and carries(table.cards[holding.acts_as], Action.BATTERY)
+        if is_battery and holding.charges == 0 and is_copier(table, card) == copies:
+            discard_card(game, me, card)
+
+
+@rare_kernel
+def offer_sales(game: Game, me: Monster) -> None:
+    table = game.table
+    while has(me, Action.SELL_CARDS):
+        open_options(table, Moment.SELLING)
+        for index in range(me.card_count):
+            add_option(table, Move.SELL, me.cards[index], 0, effect_with(table, me, Action.SELL_CARDS))
+        choice = choose(game, me, 0)
+        if choice == NONE:
+            return
+        card = table.options[choice].card
+        discard_card(game, me, card)
+        gain_energy(game, me, table.cards[card].cost)
+
+
+@rare_kernel
+def note_earned_repeat(table: Table, me: Monster) -> None:
+    """Checked when the dice are final, and again after each purchase."""
+    for index in range(me.power_count):
+        power = me.powers[index]
+        if power.hook == Action.REPEAT_TURN and holds(table, me, table.effects[power.effect], table.dice, NONE, 0):
+            table.repeat_effect = power.effect
+
+
+@rare_kernel
+def takes_repeat(game: Game, me: Monster) -> bool:
+    open_options(game.table, Moment.REPEATING)
+    add_ability(game.table, game.table.repeat_effect)
+    return choose(game, me, 0) != NONE

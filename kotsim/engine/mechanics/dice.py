@@ -1,0 +1,166 @@
+"""Abilities on dice: free rethrows (R17), extra rolls (R16), probes (T3, R18) and setting a die (T4, R19)."""
+
+from kotsim.engine.decisions import add_ability, add_paid_abilities, choose, open_options
+from kotsim.engine.hands import FACES, count, die, faces_showing
+from kotsim.engine.luck import throw_dice
+from kotsim.engine.mechanics.modifiers import rolls_for
+from kotsim.engine.ownership import card_to_spend, discard_card, is_copier
+from kotsim.engine.powers import effect_with, has
+from kotsim.engine.seats import others
+from kotsim.engine.state import Game, Monster, Table
+from kotsim.engine.terms import NONE, Moment
+from kotsim.native.jit import kernel, rare_kernel
+from kotsim.native.machine import clockwise, members
+from kotsim.study.vocabulary import Action, Face
+
+ROLL_ABILITIES = 1 << Action.RETHROW_FACE | 1 << Action.PAID_ROLL | 1 << Action.CHARGED_ROLL
+
+_DIE_SETTERS = 1 << Action.SET_DIE_EACH_TURN | 1 << Action.SET_DIE_ONCE | 1 << Action.PAID_SET_DIE
+DICE_CHANGERS = _DIE_SETTERS | 1 << Action.RETHROW_FACE
+
+
+@kernel
+def add_rethrows(table: Table, monster: Monster, hand: int) -> None:
+    for index in range(monster.power_count):
+        power = monster.powers[index]
+        face = table.effects[power.effect].face
+        if power.hook == Action.RETHROW_FACE and count(hand, face):
+            add_ability(table, power.effect).die = face
+
+
+@kernel
+def rethrow(game: Game, monster: Monster, hand: int, face: int) -> int:
+    """Return a hand after one of its dice is thrown again."""
+    return hand - die(face) + throw_dice(game, monster, 1)
+
+
+@kernel
+def after_rethrows(game: Game, monster: Monster, thrown: int, moment: int) -> int:
+    """Return dice that a monster threw for a card, after any that it chooses to throw again."""
+    table = game.table
+    taken = 0
+    while has(monster, Action.RETHROW_FACE):
+        table.thrown = thrown
+        open_options(table, moment)
+        add_rethrows(table, monster, thrown)
+        choice = choose(game, monster, taken)
+        if choice == NONE:
+            break
+        thrown = rethrow(game, monster, thrown, table.options[choice].die)
+        taken += 1
+    return thrown
+
+
+@rare_kernel
+def use_roll_abilities(game: Game, me: Monster, rolls: int) -> None:
+    """R16, R17. Extra rolls are offered once the free ones are gone, since buying one sooner gains nothing."""
+    table = game.table
+    taken = 0
+    while True:
+        open_options(table, Moment.ROLLING)
+        add_rethrows(table, me, table.dice)
+        if table.rolls_left == 0:
+            add_paid_abilities(table, me, Action.PAID_ROLL)
+            _add_charged_rolls(table, me)
+        choice = choose(game, me, taken + rolls - rolls_for(table, me))
+        if choice == NONE:
+            return
+        option = table.options[choice]
+        taken += 1
+        if option.action == Action.RETHROW_FACE:
+            table.dice = rethrow(game, me, table.dice, option.die)
+        else:
+            table.rolls_left += 1
+            if option.action == Action.CHARGED_ROLL:
+                _spend_charge(game, me, option.effect)
+
+
+@kernel
+def _add_charged_rolls(table: Table, me: Monster) -> None:
+    for index in range(me.power_count):
+        power = me.powers[index]
+        if power.hook == Action.CHARGED_ROLL and card_to_spend(table, me, power.effect) != NONE:
+            add_ability(table, power.effect)
+
+
+@kernel
+def _spend_charge(game: Game, me: Monster, effect: int) -> None:
+    table = game.table
+    card = card_to_spend(table, me, effect)
+    table.holdings[card].charges -= 1
+    if table.holdings[card].charges == 0 and not is_copier(table, card):  # R56
+        discard_card(game, me, card)
+
+
+@rare_kernel
+def opponents_probe(game: Game, me: Monster) -> None:
+    for seat in clockwise(others(game.table, me), me.seat):
+        if has(game.table.monsters[seat], Action.PROBE):
+            _probe(game, game.table.monsters[seat])
+
+
+@kernel
+def _probe(game: Game, prober: Monster) -> None:
+    table = game.table
+    effect = effect_with(table, prober, Action.PROBE)
+    open_options(table, Moment.PROBING)
+    for face in members(faces_showing(table.dice)):
+        add_ability(table, effect).die = face
+    choice = choose(game, prober, 0)
+    if choice == NONE:
+        return
+    table.dice -= die(table.options[choice].die)
+    thrown = throw_dice(game, prober, 1)
+    if thrown == die(Face.HEART):
+        _discard_probes(game, prober, effect)
+    table.dice += after_rethrows(game, prober, thrown, Moment.AFTER_PROBE)
+
+
+@kernel
+def _discard_probes(game: Game, prober: Monster, effect: int) -> None:
+    """R56: the copy goes too. It goes first, since losing the original would blank it."""
+    table = game.table
+    card = card_to_spend(table, prober, effect)
+    for index in range(prober.card_count - 1, -1, -1):
+        held = prober.cards[index]
+        if held != card and table.holdings[held].acts_as == table.holdings[card].acts_as:
+            discard_card(game, prober, held)
+    discard_card(game, prober, card)
+
+
+@rare_kernel
+def change_dice(game: Game, me: Monster) -> None:
+    table = game.table
+    taken = 0
+    while True:
+        open_options(table, Moment.CHANGING)
+        add_rethrows(table, me, table.dice)
+        for index in range(me.power_count):
+            if _DIE_SETTERS >> me.powers[index].hook & 1:
+                _add_settings(table, me, me.powers[index].effect)
+        choice = choose(game, me, taken)
+        if choice == NONE:
+            return
+        option = table.options[choice]
+        taken += 1
+        if option.action == Action.RETHROW_FACE:
+            table.dice = rethrow(game, me, table.dice, option.die)
+            continue
+        table.dice += die(option.face) - die(option.die)
+        if option.action == Action.SET_DIE_EACH_TURN:
+            table.holdings[card_to_spend(table, me, option.effect)].used_on = table.turn
+        elif option.action == Action.SET_DIE_ONCE:
+            discard_card(game, me, card_to_spend(table, me, option.effect))
+
+
+@kernel
+def _add_settings(table: Table, me: Monster, effect_index: int) -> None:
+    """List each way in which one ability can set a die. A die has only the faces that the rules give it."""
+    effect = table.effects[effect_index]
+    if effect.fee > me.energy or card_to_spend(table, me, effect_index) == NONE:
+        return
+    for face in range(FACES):
+        if table.rules.face_sides[face] and (effect.face == NONE or effect.face == face):
+            for showing in members(faces_showing(table.dice)):
+                option = add_ability(table, effect_index)
+                option.die, option.face = showing, face

@@ -1,0 +1,127 @@
+"""The mechanics within a batch of hits: defences (D1 to D5), tokens for the wounded (D7, R25) and revival (D8, R34)."""
+
+from kotsim.engine.decisions import add_paid_abilities, choose, open_options
+from kotsim.engine.events import emit_event, note_use
+from kotsim.engine.gains import give_tokens, heal
+from kotsim.engine.hands import count
+from kotsim.engine.luck import throw_dice
+from kotsim.engine.mechanics.dice import after_rethrows
+from kotsim.engine.ownership import discard_all
+from kotsim.engine.powers import effect_with, has
+from kotsim.engine.seats import includes
+from kotsim.engine.state import Game, Monster, Table
+from kotsim.engine.terms import NONE, Event, Moment
+from kotsim.engine.tokyo import set_place
+from kotsim.limits import MAX_DICE
+from kotsim.native.jit import kernel, rare_kernel
+from kotsim.native.machine import clockwise, members
+from kotsim.study.vocabulary import Action, Face, Place
+
+TOKEN_ATTACKS = 1 << Action.POISON_ATTACK | 1 << Action.SHRINK_ATTACK
+
+
+@rare_kernel
+def defend(game: Game, victims: int) -> None:
+    """Shrink each victim's `hit` by its defences."""
+    for seat in clockwise(victims, game.table.active + 1):
+        _defend(game, game.table.monsters[seat])
+
+
+@kernel
+def _defend(game: Game, victim: Monster) -> None:
+    if includes(game.table.immune, victim.seat):  # D1
+        _shrink_hit(game, victim, Action.PAID_IMMUNITY, 0)
+    _apply_armor(game, victim)  # D2
+    for _ in range(victim.amounts[Action.CAMOUFLAGE]):  # D3
+        if victim.hit:
+            _throw_camouflage(game, victim)
+            _apply_armor(game, victim)
+    if victim.hit and has(victim, Action.PAID_IMMUNITY):  # D4
+        _offer_immunity(game, victim)
+    if victim.hit and has(victim, Action.PAID_HEALING):  # D5
+        _offer_healing(game, victim)
+
+
+@kernel
+def _shrink_hit(game: Game, victim: Monster, defence: int, left: int) -> None:
+    victim.hit = left
+    emit_event(game, Event.DEFENCE, victim.seat, defence, left)
+
+
+@kernel
+def _apply_armor(game: Game, victim: Monster) -> None:
+    """R28."""
+    if 0 < victim.hit <= victim.amounts[Action.ARMOR]:
+        note_use(game, effect_with(game.table, victim, Action.ARMOR))
+        _shrink_hit(game, victim, Action.ARMOR, 0)
+
+
+@kernel
+def _throw_camouflage(game: Game, victim: Monster) -> None:
+    """R29. A hit larger than a hand is thrown a hand at a time."""
+    hearts, unthrown = 0, int(victim.hit)
+    while unthrown > 0:
+        thrown = throw_dice(game, victim, min(unthrown, MAX_DICE))
+        hearts += count(after_rethrows(game, victim, thrown, Moment.AFTER_CAMOUFLAGE), Face.HEART)
+        unthrown -= MAX_DICE
+    note_use(game, effect_with(game.table, victim, Action.CAMOUFLAGE))
+    _shrink_hit(game, victim, Action.CAMOUFLAGE, victim.hit - hearts)
+
+
+@kernel
+def _offer_immunity(game: Game, victim: Monster) -> None:
+    """R30."""
+    table = game.table
+    open_options(table, Moment.IMMUNITY)
+    add_paid_abilities(table, victim, Action.PAID_IMMUNITY)
+    if choose(game, victim, 0) != NONE:
+        table.immune |= 1 << victim.seat
+        _shrink_hit(game, victim, Action.PAID_IMMUNITY, 0)
+
+
+@kernel
+def add_healing(table: Table, monster: Monster) -> None:
+    """R32."""
+    if monster.health < monster.max_health:
+        add_paid_abilities(table, monster, Action.PAID_HEALING)
+
+
+@kernel
+def _offer_healing(game: Game, victim: Monster) -> None:
+    table = game.table
+    taken = 0
+    while True:
+        open_options(table, Moment.HEALING)
+        add_healing(table, victim)
+        choice = choose(game, victim, taken)
+        if choice == NONE:
+            return
+        heal(game, victim, table.effects[table.options[choice].effect].amount)
+        taken += 1
+
+
+@kernel
+def give_attack_tokens(game: Game, seats: int) -> None:
+    table = game.table
+    amounts = table.monsters[table.active].amounts
+    for seat in members(seats):
+        give_tokens(game, table.monsters[seat], amounts[Action.POISON_ATTACK], amounts[Action.SHRINK_ATTACK])
+
+
+@kernel
+def claim_revivals(game: Game, fallen: int) -> int:
+    """Return those who will revive. It is settled first, since one monster's discards can blank another's copy."""
+    revived = 0
+    for seat in members(fallen):
+        if has(game.table.monsters[seat], Action.REVIVE):
+            note_use(game, effect_with(game.table, game.table.monsters[seat], Action.REVIVE))
+            revived |= 1 << seat
+    return revived
+
+
+@kernel
+def revive(game: Game, monster: Monster) -> None:
+    emit_event(game, Event.REVIVE, monster.seat, 0, 0)
+    discard_all(game, monster)
+    set_place(game.table, monster, Place.OUTSIDE)
+    monster.health, monster.points = game.table.rules.health, 0

@@ -1,0 +1,117 @@
+"""The shop: listing what a monster can afford, asking it to choose, and carrying out what it has paid for."""
+
+from kotsim.engine.decisions import add_option, add_option_if, choose
+from kotsim.engine.effects import resolve, trigger
+from kotsim.engine.events import cut_loop, note_affordable
+from kotsim.engine.gains import gain_energy, heal
+from kotsim.engine.mechanics.copying import offer_targets
+from kotsim.engine.mechanics.modifiers import price_of
+from kotsim.engine.ownership import give_up_card, is_copier, take_card
+from kotsim.engine.piles import add_to_discards, take_from_pile, turn_up
+from kotsim.engine.state import Game, Monster, Option, Table
+from kotsim.engine.terms import NONE, Move
+from kotsim.engine.triggers import fire, fire_purchase
+from kotsim.limits import MAX_AMOUNT, MAX_PURCHASES
+from kotsim.native.jit import inline_kernel, kernel, rare_kernel
+from kotsim.native.machine import at_most, members
+from kotsim.study.vocabulary import Action, Trigger
+
+
+@inline_kernel
+def add_market_cards(game: Game, buyer: Monster, slots: int, effect: int) -> None:
+    """List those cards in some slots that a buyer can pay for. One comparison covers the whole market."""
+    table = game.table
+    means = min(buyer.energy + buyer.amounts[Action.DISCOUNT], MAX_AMOUNT)
+    for slot in members(slots & at_most(game.hidden.market_costs, means)):
+        _add_affordable(game, buyer, Move.BUY, table.market[slot], effect).slot = slot
+
+
+@kernel
+def add_offer(game: Game, buyer: Monster, move: int, card: int, effect: int, seller: int) -> None:
+    """List a card that is not in the market, if the buyer can pay for it."""
+    if price_of(game.table, buyer, card) <= buyer.energy:
+        _add_affordable(game, buyer, move, card, effect).seat = seller
+
+
+@inline_kernel
+def _add_affordable(game: Game, buyer: Monster, move: int, card: int, effect: int) -> Option:
+    note_affordable(game, card)
+    return add_option(game.table, move, card, price_of(game.table, buyer, card), effect)
+
+
+@inline_kernel
+def add_sweep(table: Table, me: Monster) -> None:
+    may_sweep = (table.rules.sweep_cost <= me.energy) & (table.rules.market_size > 0)
+    table.sweep_option = table.option_count if may_sweep else NONE
+    add_option_if(table, may_sweep, Move.SWEEP, NONE, table.rules.sweep_cost, NONE)
+
+
+@inline_kernel
+def choose_in_shop(game: Game, buyer: Monster) -> int:
+    hidden = game.hidden
+    if hidden.purchase_count == MAX_PURCHASES:
+        cut_loop(game)
+        choice = NONE
+    else:
+        choice = choose(game, buyer, game.table.shop_moves)
+    game.table.shop_moves += choice != NONE
+    game.table.top_card = NONE  # only the buyer may see it
+    return choice
+
+
+@rare_kernel
+def carry_out(game: Game, buyer: Monster, choice: int) -> None:
+    table = game.table
+    option = table.options[choice]
+    if option.move == Move.SWEEP:
+        _sweep(game, buyer)
+    elif option.move == Move.USE:
+        heal(game, buyer, table.effects[option.effect].amount)
+    else:
+        if option.move == Move.BUY_FROM_DECK:
+            take_from_pile(game, option.card)
+        elif option.move == Move.BUY_FROM_MONSTER:
+            give_up_card(table, table.monsters[option.seat], option.card)
+            gain_energy(game, table.monsters[option.seat], option.price)
+        receive_card(game, buyer, option.card, option.price, option.slot)
+
+
+@kernel
+def _sweep(game: Game, me: Monster) -> None:
+    """R14, R15."""
+    table = game.table
+    me.stats.sweeps += 1
+    for slot in range(table.rules.market_size):
+        if table.market[slot] != NONE:
+            add_to_discards(table, table.market[slot])
+    for slot in range(table.rules.market_size):
+        turn_up(game, slot)
+    trigger(game, me, Trigger.SWEEP)
+
+
+@kernel
+def receive_card(game: Game, buyer: Monster, card: int, price: int, slot: int) -> None:
+    """R14: a purchase from the moment that it is paid for. `slot` is the market's, or NONE."""
+    table = game.table
+    _log_purchase(game, buyer, card, price)
+    fire(game, buyer, Trigger.BUY_ANOTHER, NONE, 0)  # R42
+    if table.cards[card].keep:
+        take_card(table, buyer, card)
+    if slot != NONE:
+        turn_up(game, slot)
+    if is_copier(table, card):
+        offer_targets(game, buyer, card, 0)
+    fire_purchase(game, buyer, card)
+    resolve(game)
+    if not table.cards[card].keep:
+        add_to_discards(table, card)
+
+
+@kernel
+def _log_purchase(game: Game, buyer: Monster, card: int, price: int) -> None:
+    design = game.table.cards[card].design
+    purchase = game.purchases[game.hidden.purchase_count]
+    purchase.seat, purchase.card, purchase.turn, purchase.price = buyer.seat, design, game.table.turn, price
+    game.hidden.purchase_count += 1
+    game.counts[design].bought += 1
+    buyer.stats.purchases += 1

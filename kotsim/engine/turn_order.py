@@ -1,0 +1,63 @@
+"""Between two turns: whether the game is over, whose turn comes next, and what a new turn clears."""
+
+from kotsim.engine.events import emit_event, note_standings
+from kotsim.engine.luck import seat_counter
+from kotsim.engine.mechanics.between_turns import takes_repeat
+from kotsim.engine.seats import first_from, in_tokyo, is_alive, next_after, with_points
+from kotsim.engine.state import Game, Monster, Table
+from kotsim.engine.terms import NONE, Event
+from kotsim.native.jit import inline_kernel, kernel
+from kotsim.native.machine import bit_count
+from kotsim.study.vocabulary import Ending
+
+
+@inline_kernel
+def ends_game(table: Table, me: Monster) -> bool:
+    """R11 to R13. A sole survivor that also has the points counts as winning on points."""
+    winners = 0
+    if table.most_points >= table.rules.points_to_win:
+        winners = with_points(table, table.living, table.rules.points_to_win)
+        winners &= 1 << me.seat if table.rules.win_on_own_turn else table.living
+    if winners:
+        return _finish(table, Ending.POINTS, winners)
+    if bit_count(table.living) <= 1:
+        return _finish(table, Ending.KNOCKOUT if table.living else Ending.NOBODY, table.living)
+    return table.turn >= table.rules.turn_limit and _finish(table, Ending.TURN_LIMIT, 0)
+
+
+@kernel
+def _finish(table: Table, ending: int, winners: int) -> bool:
+    table.over, table.ending, table.winners = True, ending, winners
+    return True
+
+
+@inline_kernel
+def pass_the_dice(game: Game, me: Monster) -> None:
+    """R53."""
+    table = game.table
+    if table.repeat_effect != NONE and is_alive(me) and takes_repeat(game, me):
+        table.dice_penalty += table.effects[table.repeat_effect].amount
+        return
+    table.dice_penalty = 0
+    owed = table.owed_turns & table.living
+    if owed:
+        table.active = first_from(owed, me.seat)
+        table.monsters[table.active].extra_turns -= 1
+        table.owed_turns &= ~((table.monsters[table.active].extra_turns == 0) << table.active)
+    else:
+        table.active = table.last_regular = next_after(table.living, table.last_regular)
+
+
+@inline_kernel
+def open_turn(game: Game, me: Monster) -> None:
+    """Count a new turn, and clear what lasted for the one before."""
+    table = game.table
+    note_standings(game)
+    table.turn += 1
+    table.serial += 1
+    table.dice = table.smashes = table.shop_moves = table.immune = table.wounded_by_active = 0
+    table.repeat_effect = NONE
+    me.turns += 1
+    me.throws, me.next_decision = 0, seat_counter(me, 0)
+    me.stats.tokyo_turns += in_tokyo(me)
+    emit_event(game, Event.TURN, me.seat, 0, 0)

@@ -1,0 +1,133 @@
+"""The estimates of a card study. docs/formats.md gives the meaning of each column."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+import polars as pl
+
+from kotsim.analysis.frames import Columns, Frames, Row, bounded_columns, estimate_columns
+from kotsim.analysis.intervals import NO_ESTIMATE, proportion
+from kotsim.analysis.tallies import add_up_tallies
+from kotsim.experiments.cards.curves import (
+    BranchSums,
+    Cell,
+    Sums,
+    branchings_to_settle,
+    fair_price,
+    gain,
+    half_width,
+    variance_saved,
+    verdict,
+)
+from kotsim.experiments.cards.scope import FEWEST_FOR_PRECISION, measured_cards, quota, trunk_limit
+from kotsim.store.layout import BRANCHES, GIFTS
+from kotsim.store.parts import StoredRun
+from kotsim.study.model import Card, Effect, Study
+from kotsim.study.vocabulary import OPTIONAL_MECHANICS, Action, Trigger
+
+PRICE_KEYS = ("fair_price", "fair_price_low", "fair_price_high")
+_SELDOM = 0.25
+"""An ability is seldom used if fewer than this share of its buyers ever use it."""
+_COUNTED_MECHANICS = (Action.REPEAT_TURN, Action.ARMOR, Action.CAMOUFLAGE, Action.REVIVE)
+"""Those that work by themselves, and whose uses the engine counts all the same."""
+
+
+@dataclass(frozen=True)
+class CardValues(Frames):
+    cards: pl.DataFrame
+    splits: pl.DataFrame
+    curves: pl.DataFrame
+    exchange: pl.DataFrame
+
+
+_VALUE = {**estimate_columns("effect"), **bounded_columns("fair_price"), "beyond": str, "verdict": str}
+
+COLUMNS: dict[str, Columns] = {
+    "tables": {
+        **{"games": int, "loops_cut": int, "trunk_limit": int},
+        **{"margin": float, "comparisons": int, "variance_saved": float},
+    },
+    "cards": {
+        **{"card": str, "name": str, "cost": int, **_VALUE, "more_branchings": int},
+        **{"too_rare": bool, "depends_on_strategy": bool, "seldom_used": bool},
+        **{**bounded_columns("take_rate"), **bounded_columns("use_rate"), "variance_saved": float},
+    },
+    "splits": {"card": str, "split": str, "group": str, **_VALUE},
+    "curves": {"card": str, "price": int, **estimate_columns("gain")},
+    "exchange": {"resource": str, **estimate_columns("gain")},
+}
+
+
+def is_finished(study: Study, printed: Sums) -> bool:
+    """Say whether a card has all the branchings that it needs, given its sums at the printed price."""
+    if study.precision:
+        return printed.branchings >= FEWEST_FOR_PRECISION and half_width(printed) <= study.precision
+    return printed.branchings >= study.branchings
+
+
+def analyse_cards(run: StoredRun) -> CardValues:
+    sizes = {}
+    for series in run.manifest.series:
+        sums, parts = BranchSums(quota(run.manifest.study)), run.parts_at(series.players)
+        for part in parts:
+            sums.add(run.read(part, BRANCHES))
+        loops_cut = add_up_tallies(run, parts).loops_cut
+        sizes[series.players] = _rows(run.manifest.study, sums, series.games, loops_cut)
+    return CardValues.of(COLUMNS, sizes)
+
+
+def _rows(study: Study, sums: BranchSums, games: int, loops_cut: int) -> dict[str, list[Row]]:
+    cards = measured_cards(study)
+    curves = {card.id: sums.by_price((card.id, None)) for card in cards}
+    splits = {card.id: list(_splits(study, sums, card, len(cards))) for card in cards}
+    saved = variance_saved([curves[card.id][card.cost] for card in cards if curves[card.id]])
+    return {
+        "tables": [(games, loops_cut, trunk_limit(study), study.margin, len(cards), saved)],
+        "cards": [_card(study, card, curves[card.id], splits[card.id], len(cards)) for card in cards],
+        "splits": [row for rows in splits.values() for row in rows],
+        "curves": [(card, price, *gain(each)) for card, curve in curves.items() for price, each in curve.items()],
+        "exchange": [(gift, *gain(sums.by_price((None, gift)).get(0))) for gift in GIFTS],
+    }
+
+
+def _value(study: Study, card: Card, curve: Mapping[int, Sums], comparisons: int) -> Row:
+    printed = curve.get(card.cost)
+    return *gain(printed), *fair_price(curve), verdict(printed, study.margin, comparisons)
+
+
+def _splits(study: Study, sums: BranchSums, card: Card, cards: int) -> Iterator[Row]:
+    def row(split: str, group: str, groups: int, within: Callable[[Cell], bool]) -> Row:
+        return card.id, split, group, *_value(study, card, sums.by_price((card.id, None), within), cards * groups)
+
+    yield row("offer", "early", 2, lambda cell: not cell.late)
+    yield row("offer", "late", 2, lambda cell: cell.late)
+    names = list(dict.fromkeys(strategy.name for strategy in study.strategies))
+    for name in names:
+        yield row("strategy", name, len(names), _held_by(name))
+
+
+def _held_by(strategy: str) -> Callable[[Cell], bool]:
+    return lambda cell: cell.strategy == strategy
+
+
+def _card(study: Study, card: Card, curve: Mapping[int, Sums], splits: list[Row], comparisons: int) -> Row:
+    printed = curve.get(card.cost, Sums())
+    value = _value(study, card, curve, comparisons)
+    more = branchings_to_settle(printed, study.margin, comparisons) if value[-1] == "undecided" else None
+    verdicts = {row[-1] for row in splits if row[1] == "strategy"} - {"undecided"}
+    taken = proportion(printed.taken, printed.branchings)
+    used = proportion(printed.used, printed.branchings) if _has_counted_ability(card) else NO_ESTIMATE
+    flags = not is_finished(study, printed), len(verdicts) > 1, used.high is not None and used.high < _SELDOM
+    saved = variance_saved([printed]) if curve else None
+    return card.id, card.name, card.cost, *value, more, *flags, *taken[:3], *used[:3], saved
+
+
+def _has_counted_ability(card: Card) -> bool:
+    """Say whether every use of a card after its purchase is counted. A standing modifier's is not."""
+    lasting = [effect for effect in card.effects if effect.on != Trigger.BUY]
+    return bool(lasting) and all(map(is_counted, lasting))
+
+
+def is_counted(effect: Effect) -> bool:
+    """Say whether the engine counts an effect's uses."""
+    return effect.on is not None or effect.do in OPTIONAL_MECHANICS or effect.do in _COUNTED_MECHANICS

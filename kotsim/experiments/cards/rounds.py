@@ -1,0 +1,158 @@
+"""The rounds of a card study. Each is planned from those before, and a stored part of the same plan is reused."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from itertools import islice
+from math import floor
+from pathlib import Path
+
+from kotsim.experiments.cards.analysis import is_finished
+from kotsim.experiments.cards.curves import BranchSums, Sums, fair_price, half_width
+from kotsim.experiments.cards.scope import CardTask, Trial, measured_cards, quota, trunk_limit
+from kotsim.limits import MAX_GAMES
+from kotsim.runner.execute import play_parts
+from kotsim.runner.plan import PART_GAMES, Arm, Job, Task
+from kotsim.runner.pool import Pool, local_pool
+from kotsim.runner.progress import Progress
+from kotsim.store.folder import remove_leftovers, remove_report, remove_run
+from kotsim.store.identity import run_identity
+from kotsim.store.layout import BRANCHES, GIFTS, TABLES
+from kotsim.store.manifest import Manifest, PlannedPart, Series, write_manifest
+from kotsim.store.parts import Part, StoredRun, expected_parts, is_stored
+from kotsim.study.model import Card, Study
+
+_PRICE_STEPS = (-12, -8, -5, -3, -2, -1, 1, 2, 3, 5, 8, 12)
+"""Trial prices, from the printed one, until a card has `_PILOT` branchings."""
+_PILOT = 600
+_WINDOW = range(-1, 3)
+"""Trial prices after that, from the whole price just below the crossing."""
+_SMALLEST_PART = 1_000
+_PART_GROWTH = 32
+"""A part is this many times smaller than all before it, so a round overshoots a card's quota by little."""
+_ROUND_PARTS = 8
+_ROUND_GROWTH = 4
+"""A round has at least `_ROUND_PARTS`, and late in a long study is this many times smaller than all before it."""
+
+Bounds = tuple[int, int]
+"""A part's first index and number of games."""
+
+_PERCENT = 100
+_PLAN_DIGITS = 16
+"""Stored parts are stamped with this much of their plan's digest."""
+
+
+def rounds(study: Study) -> Iterator[list[Bounds]]:
+    """Yield the parts of each round, up to the limit of trunk games."""
+    parts, done = _parts(trunk_limit(study)), 0
+    while this_round := list(islice(parts, max(_ROUND_PARTS, done // (_ROUND_GROWTH * PART_GAMES)))):
+        yield this_round
+        done = sum(this_round[-1])
+
+
+def _parts(limit: int) -> Iterator[Bounds]:
+    first = 0
+    while first < limit:
+        games = min(max(first // _PART_GROWTH, _SMALLEST_PART), PART_GAMES, limit - first)
+        yield first, games
+        first += games
+
+
+def next_trials(study: Study, sums: BranchSums) -> list[Trial]:
+    """Return what the next round tries. It is empty once every card is finished, and every gift that can be given."""
+
+    def wanted(done: Sums) -> int:
+        return 0 if is_finished(study, done) else MAX_GAMES if study.precision else study.branchings - done.branchings
+
+    cards = []
+    for card in measured_cards(study):
+        curve = sums.by_price((card.id, None))
+        if more := wanted(curve.get(card.cost, Sums())):
+            cards.append(Trial(more, card=card.id, prices=_prices(card, curve)))
+    gifts = {gift: sums.by_price((None, gift)).get(0, Sums()) for gift in GIFTS}
+    unfinished = [Trial(wanted(done), gift=gift) for gift, done in gifts.items() if wanted(done)]
+    return cards + unfinished if cards or any(gifts[trial.gift].branchings for trial in unfinished) else []
+
+
+def _prices(card: Card, curve: Mapping[int, Sums]) -> tuple[int, ...]:
+    """Return the printed price, then the others to try."""
+    spread = sorted({0, *(card.cost + step for step in _PRICE_STEPS)})
+    prices = spread
+    if curve and curve[card.cost].branchings >= _PILOT:
+        fair = fair_price(curve)
+        crossing = {"above": spread[-1], "below": spread[0]}.get(fair.beyond or "", card.cost)
+        below = crossing if fair.value is None else floor(fair.value)
+        prices = [below + step for step in _WINDOW if spread[0] <= below + step <= spread[-1]]
+    return card.cost, *(price for price in prices if price != card.cost)
+
+
+class CardRounds:
+    def __init__(
+        self, study: Study, arms: Sequence[Arm], folder: Path, job: Job, progress: Progress, *, fresh: bool
+    ) -> None:
+        self._study, self._arms, self._folder, self._job, self._progress = study, arms, folder, job, progress
+        self._fresh, self._has_begun = fresh, False
+        identity, tables = run_identity(study, "cards"), (*TABLES, BRANCHES)
+        self._unfinished = Manifest(
+            command="cards", identity=identity, tables=tables, series=(), study=study, finished=False
+        )
+
+    def play(self, workers: int, pool: Pool | None = None) -> StoredRun:
+        if self._fresh:
+            self._begin()
+        total = _PERCENT * len(measured_cards(self._study)) * len(self._arms)
+        with nullcontext(pool) if pool else local_pool(workers) as pool, self._progress.measuring(total) as advance:
+            series = tuple(self._play_arm(arm, pool, advance) for arm in self._arms)
+        manifest = self._unfinished.model_copy(update={"series": series, "finished": True})
+        parts = expected_parts(manifest)
+        remove_leftovers(self._folder, {part.name for part in parts})
+        write_manifest(self._folder, manifest)
+        return StoredRun(self._folder, manifest, tuple(parts))
+
+    def _begin(self) -> None:
+        """Compiling comes first, so that a stored run is still there if the new one cannot start."""
+        self._job.prepare(self._arms, self._progress.compiling)
+        (remove_run if self._fresh else remove_report)(self._folder)
+        write_manifest(self._folder, self._unfinished)
+        self._has_begun = True
+
+    def _play_arm(self, arm: Arm, pool: Pool, advance: Callable[[int], object]) -> Series:
+        study, reader = self._study, StoredRun(self._folder, self._unfinished, ())
+        sums, played, shown = BranchSums(quota(study)), [], 0
+        for bounds in rounds(study):
+            trials = next_trials(study, sums)
+            if not trials:
+                break
+            tasks = [self._task(arm, first, games, trials) for first, games in bounds]
+            missing = [task for task in tasks if not is_stored(self._folder, self._unfinished, task[0])]
+            if missing and not self._has_begun:
+                self._begin()
+            play_parts(self._folder, missing, self._job, pool, lambda games: None)
+            for part, _ in tasks:
+                sums.add(reader.read(part, BRANCHES))
+                played.append(PlannedPart(first=part.first, games=part.games, plan=part.plan))
+            done = max(shown, self._share_done(sums))
+            advance(done - shown)
+            shown = done
+        advance(_PERCENT * len(measured_cards(study)) - shown)
+        games = sum(part.games for part in played)
+        return Series(arm=arm.number, players=arm.players, games=games, part_games=games, parts=tuple(played))
+
+    def _task(self, arm: Arm, first: int, games: int, trials: list[Trial]) -> tuple[Part, Task]:
+        within = tuple(replace(trial, wanted=min(trial.wanted, games)) for trial in trials)
+        plan = [(trial.card, trial.gift, trial.wanted, trial.prices) for trial in within]
+        digest = hashlib.sha256(repr(plan).encode()).hexdigest()[:_PLAN_DIGITS]
+        part = Part(self._unfinished.identity, arm.number, arm.players, first, games, digest)
+        return part, CardTask(arm, first, games, within)
+
+    def _share_done(self, sums: BranchSums) -> int:
+        """Add up, over the cards, the percentage of each that is measured."""
+        study, total = self._study, 0.0
+        for card in measured_cards(study):
+            printed = sums.by_price((card.id, None)).get(card.cost, Sums())
+            if study.precision and printed.branchings:
+                total += min(1.0, (study.precision / half_width(printed)) ** 2)
+            else:
+                total += printed.branchings / study.branchings
+        return int(_PERCENT * total)

@@ -1,0 +1,56 @@
+"""Which cards a card study measures, how far it may go, and what one of its tasks tries."""
+
+from dataclasses import dataclass
+from math import ceil
+
+from kotsim.errors import BadInput
+from kotsim.limits import MAX_GAMES
+from kotsim.runner.plan import Task
+from kotsim.study.model import Card, Study
+
+_TRUNK_GAMES_PER_BRANCHING = 100
+"""A card that is affordable in fewer games than one in this many is given up on."""
+FEWEST_FOR_PRECISION = 1_000
+"""Branchings, before an interval's width is trusted."""
+
+
+def measured_cards(study: Study) -> list[Card]:
+    return [card for card in study.cards if card.copies and (card.id in study.measure or not study.measure)]
+
+
+def check_card_study(study: Study) -> Study:
+    """Return the study, or refuse one that has nothing to measure."""
+    for card in study.cards:
+        if card.id in study.measure and not card.copies:
+            raise BadInput(f"--card: {card.id} has 0 copies, so it is not in this game.")
+    if not measured_cards(study) or not study.rules.market_size:
+        raise BadInput("A card study needs cards in a market, and this study has none. See deck and rules.market_size.")
+    return study
+
+
+def quota(study: Study) -> int | None:
+    """Return the branchings that each card keeps, or None if the precision decides."""
+    return None if study.precision else study.branchings
+
+
+def trunk_limit(study: Study) -> int:
+    # An effect is known to about 1 / sqrt(branchings).
+    branchings = max(ceil(study.precision**-2), FEWEST_FOR_PRECISION) if study.precision else study.branchings
+    return study.trunk_games or min(_TRUNK_GAMES_PER_BRANCHING * branchings, MAX_GAMES)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A card, or a gift, that a card study's task branches on."""
+
+    wanted: int
+    """The most branchings to make."""
+    card: str = ""
+    gift: str = ""
+    prices: tuple[int, ...] = ()
+    """The printed one first."""
+
+
+@dataclass(frozen=True)
+class CardTask(Task):
+    trials: tuple[Trial, ...]

@@ -1,0 +1,1 @@
+"""`kotsim compare`: what a change does, measured on the same deals."""

@@ -1,0 +1,137 @@
+"""The estimates of a comparison: `METRICS`, and one for each ending, seat, strategy and edited card."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+import polars as pl
+
+from kotsim.analysis.frames import Columns, Frames, Row, bounded_columns, estimate_columns
+from kotsim.analysis.metrics import METRICS, unit_of
+from kotsim.analysis.paired import Integers, Paired, holm_verdicts
+from kotsim.analysis.played import Played
+from kotsim.analysis.tallies import add_up_tallies
+from kotsim.limits import WHOLE_WIN
+from kotsim.store.identity import run_identity
+from kotsim.store.parts import Part, StoredRun
+from kotsim.study.model import Strategy, Study, Variant
+from kotsim.study.values import word
+from kotsim.study.vocabulary import Ending
+
+_VERDICTS = {1: "higher", -1: "lower", 0: "undecided"}
+
+Metrics = dict[str, Paired]
+_SEAT_SHARES = 60
+"""Divisible by any number of seats."""
+
+
+@dataclass(frozen=True)
+class Comparison(Frames):
+    variants: pl.DataFrame
+    differences: pl.DataFrame
+
+
+_COLUMNS: dict[str, Columns] = {
+    "tables": {"games": int, "deals": int, "comparisons": int, "loops_cut": int},
+    "variants": {
+        **{"variant": str, "arm": int, "description": str, "changes": str},
+        **{"key": str, "setting": int, "same_as_study": bool},
+    },
+    "differences": {
+        **{"variant": str, "metric": str},
+        **{**bounded_columns("baseline"), **bounded_columns("value")},
+        **{**estimate_columns("difference"), "verdict": str, "variance_saved": float},
+    },
+}
+
+
+def analyse_comparison(run: StoredRun) -> Comparison:
+    study = run.manifest.study
+    same = {variant.name for variant in study.variants if _plays_alike(study, variant)}
+    variants: list[Row] = [
+        (each.name, arm, each.description, "; ".join(each.changes), each.key or None, each.setting, each.name in same)
+        for arm, each in enumerate(study.variants, 1)
+    ]
+    sizes: dict[int, dict[str, list[Row]]] = {}
+    for players in study.players:
+        parts = run.parts_at(players)
+        metrics = _add_up(run, parts, players)
+        games = sum(part.games for part in parts)
+        loops_cut = add_up_tallies(run, parts).loops_cut
+        size = games, games // (len(variants) + 1), len(_family(metrics, same)), loops_cut
+        sizes[players] = {"tables": [size], "variants": variants, "differences": list(differences(metrics, same))}
+    return Comparison.of(_COLUMNS, sizes)
+
+
+def differences(metrics: dict[str, Metrics], same: set[str]) -> Iterator[Row]:
+    """Yield the rows of `differences`. `same` names the variants that are known to equal the study."""
+    family = _family(metrics, same)
+    judged = dict(
+        zip(family, holm_verdicts([metrics[variant][metric].change for variant, metric in family]), strict=True)
+    )
+    for variant, own in metrics.items():
+        for metric, paired in own.items():
+            difference = paired.difference()
+            verdict = _VERDICTS[judged[variant, metric]] if (variant, metric) in judged else None
+            if variant in same and not paired.change.squares:
+                difference, verdict = difference._replace(low=0.0, high=0.0), "same"
+            levels = *paired.level(paired.before)[:3], *paired.level(paired.after)[:3]
+            deals = max(paired.before.deals, paired.after.deals)
+            yield variant, metric, *levels, *difference[:3], deals, verdict, paired.variance_saved()
+
+
+def _family(metrics: dict[str, Metrics], same: set[str]) -> list[tuple[str, str]]:
+    """Return the differences that are tested together."""
+    return [
+        (variant, metric)
+        for variant, own in metrics.items()
+        for metric, paired in own.items()
+        if paired.change.deals and variant not in same
+    ]
+
+
+def _plays_alike(study: Study, variant: Variant) -> bool:
+    return run_identity(study.varied(variant)) == run_identity(study.model_copy(update={"variants": ()}))
+
+
+def _add_up(run: StoredRun, parts: list[Part], players: int) -> dict[str, Metrics]:
+    """Hold only the study's part and one variant's at a time, so that memory does not grow with the run."""
+    study = run.manifest.study
+    metrics = {variant.name: metrics_of(study, variant, players) for variant in study.variants}
+    edited = sorted({card for variant in study.variants for card in variant.edited})
+    for _, (baseline, *others) in groupby(parts, lambda part: part.first):
+        before = by_deal(Played(run, baseline), study.strategies, edited)
+        for variant, part in zip(study.variants, others, strict=True):
+            after = by_deal(Played(run, part), variant.strategies or study.strategies, variant.edited)
+            for metric, paired in metrics[variant.name].items():
+                paired.add(before.get(metric), after.get(metric))
+    return metrics
+
+
+def metrics_of(study: Study, variant: Variant, players: int) -> Metrics:
+    strategies = (*study.strategies, *(variant.strategies or ()))
+    wholes = {
+        **{name: metric.whole(players) for name, metric in METRICS.items()},
+        **{f"ending.{word(ending)}": 1 for ending in Ending},
+        **{f"seat.{seat}": WHOLE_WIN for seat in range(players)},
+        **{f"strategy.{strategy.name}": WHOLE_WIN * _SEAT_SHARES for strategy in strategies},
+        **{f"bought.{card}": 1 for card in variant.edited},
+    }
+    return {metric: Paired(whole, is_share=not unit_of(metric)) for metric, whole in wholes.items()}
+
+
+def by_deal(played: Played, strategies: Sequence[Strategy], cards: Sequence[str]) -> dict[str, Integers]:
+    """Return each metric's number in every deal of a part, in the units of `metrics_of`."""
+    numbers = {
+        **{name: metric.by_game(played) for name, metric in METRICS.items()},
+        **{f"ending.{word(ending)}": played.ended(word(ending)) for ending in Ending},
+        **{f"seat.{seat}": won for seat, won in enumerate(played.won)},
+    }
+    for name in {strategy.name for strategy in strategies}:
+        held = played.held_by(name)
+        numbers[f"strategy.{name}"] = (played.won * held).sum(axis=0) * _SEAT_SHARES // held.sum(axis=0)
+    if cards:
+        for card, purchases in played.purchases(cards):
+            numbers[f"bought.{card}"] = np.bincount(purchases.game, minlength=played.games) > 0
+    return {metric: values.astype(np.int64) for metric, values in numbers.items()}

@@ -1,0 +1,1 @@
+"""The skill ladder: how much a better player gains. Only `kotsim run` plays one."""

@@ -1,0 +1,1 @@
+"""`kotsim run`: the balance of a study as it is played."""

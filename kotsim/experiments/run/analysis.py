@@ -1,0 +1,225 @@
+"""A run's estimates, with those of its card studies and ladder. docs/formats.md gives the meaning of each column."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
+
+import polars as pl
+
+from kotsim.analysis.frames import Columns, Frames, Row, bounded_columns, estimate_columns
+from kotsim.analysis.habits import HABIT_COLUMNS, habit_rows
+from kotsim.analysis.intervals import mean, proportion, win_rate
+from kotsim.analysis.metrics import METRIC_COLUMNS, metric_rows
+from kotsim.analysis.played import Played
+from kotsim.analysis.tallies import Tallies, add_up_tallies
+from kotsim.experiments.cards.analysis import CardValues, analyse_cards, is_counted
+from kotsim.experiments.ladder.analysis import analyse_ladder
+from kotsim.experiments.run.counts import Counts, count_games
+from kotsim.experiments.run.health import HEALTH_COLUMNS, health_rows
+from kotsim.experiments.run.inner_runs import open_card_studies, open_ladder
+from kotsim.store.parts import StoredRun
+from kotsim.study.model import Card, Study
+
+_MOST_BINS = 80
+"""As many bars as the chart of lengths has room for."""
+_TAIL_SHARE = 1000
+"""The longest game in this many falls in the last bin, so that one stalled game cannot squash the chart."""
+
+_KEYS = {
+    "tables": "card_studies",
+    "cards": "card_values",
+    "splits": "card_splits",
+    "curves": "card_curves",
+    "exchange": "card_exchange",
+}
+"""The name that each frame of a card study has here."""
+_BESIDE_CARDS = {
+    **{"effect": "effect", "effect_low": "low", "effect_high": "high", "effect_games": "games"},
+    **{key: key for key in ("fair_price", "fair_price_low", "fair_price_high", "verdict")},
+}
+"""The columns that `cards` gains from the first card study, and their names there."""
+
+
+@dataclass(frozen=True)
+class Results(Frames):
+    seats: pl.DataFrame
+    strategies: pl.DataFrame
+    length: pl.DataFrame
+    length_bins: pl.DataFrame
+    endings: pl.DataFrame
+    cards: pl.DataFrame
+    habits: pl.DataFrame
+    seat_advantage: pl.DataFrame
+    knockouts: pl.DataFrame
+    first_knockouts: pl.DataFrame
+    half_time: pl.DataFrame
+    tokyo: pl.DataFrame
+    point_sources: pl.DataFrame
+    race: pl.DataFrame
+    examples: pl.DataFrame
+    metrics: pl.DataFrame | None = field(default=None, kw_only=True)
+    """Only if one of `METRICS` is reported in runs."""
+    ladder: pl.DataFrame | None = field(default=None, kw_only=True)
+    """Only if the study has a skill ladder."""
+
+
+def analyse_run(run: StoredRun) -> Results:
+    return Results.of(
+        _PLAIN_COLUMNS, {series.players: _table_size(run, series.players) for series in run.manifest.series}
+    )
+
+
+_PLAIN_COLUMNS: dict[str, Columns] = {
+    "tables": {"games": int, "loops_cut": int},
+    "seats": {"seat": int, **estimate_columns("win_rate")},
+    "strategies": {"strategy": str, "seats": int, **estimate_columns("win_rate")},
+    "length": {"shortest": int, "longest": int, **estimate_columns("mean_turns")},
+    "length_bins": {"from_turns": int, "to_turns": int, **estimate_columns("share")},
+    "endings": {"ending": str, "count": int, **estimate_columns("share")},
+    "cards": {
+        **{"card": str, "name": str, "cost": int, "seen": int, "affordable": int, "bought": int, "used": int},
+        **{**bounded_columns("buy_rate"), "buy_rate_games": int, **bounded_columns("bought_on")},
+        **estimate_columns("win_rate"),
+    },
+    "habits": HABIT_COLUMNS,
+    **HEALTH_COLUMNS,
+    "metrics": METRIC_COLUMNS,
+}
+
+
+def _table_size(run: StoredRun, players: int) -> dict[str, list[Row]]:
+    study, parts = run.manifest.study, run.parts_at(players)
+    counts, tallies = count_games(study, (Played(run, part) for part in parts)), add_up_tallies(run, parts)
+    return {
+        "tables": [(counts.games, tallies.loops_cut)],
+        "seats": [(seat, *win_rate(counts.seats[seat])) for seat in sorted(counts.seats)],
+        "strategies": list(_strategy_rows(counts, study)),
+        "length": [(min(counts.turns), max(counts.turns), *mean(counts.turns, floor=1.0))],
+        "length_bins": list(_length_bins(counts.turns)),
+        "endings": [(ending, count, *proportion(count, counts.games)) for ending, count in counts.endings.items()],
+        "cards": list(_card_rows(counts, tallies, study)),
+        "habits": list(habit_rows(run.manifest, players, tallies)),
+        **health_rows(counts, tallies, players),
+        **({"metrics": list(metric_rows(counts.metrics, players))} if counts.metrics else {}),
+    }
+
+
+def _strategy_rows(counts: Counts, study: Study) -> Iterator[Row]:
+    for name in dict.fromkeys(strategy.name for strategy in study.strategies):
+        outcomes = counts.strategies[name]
+        seats = min(outcome.seats for outcome in outcomes)
+        yield name, seats, *win_rate(outcomes, ceiling=1 / seats)
+
+
+def _card_rows(counts: Counts, tallies: Tallies, study: Study) -> Iterator[Row]:
+    for card in study.cards:
+        if card.copies:
+            seen, affordable, used = (tallies.of_cards[each, card.id] for each in ("seen", "affordable", "used"))
+            buyers = win_rate(counts.buyers[card.id])
+            times = seen, affordable, counts.purchases[card.id], None if _is_standing(card, used) else used
+            when = counts.first_bought[card.id].mean(floor=1.0)[:3]
+            yield card.id, card.name, card.cost, *times, *proportion(buyers.games, counts.games), *when, *buyers
+
+
+def _is_standing(card: Card, used: int) -> bool:
+    """Say whether the card has a standing modifier, whose uses are not counted, and nothing else to show."""
+    return not used and not all(map(is_counted, card.effects))
+
+
+def _length_bins(turns: Counter[int]) -> Iterator[Row]:
+    """Yield bins of equal width. The last also takes the long tail, and ends at the longest game."""
+    games, shortest, longest = turns.total(), min(turns), max(turns)
+    tail = _tail_start(turns)
+    width = (tail - shortest) // _MOST_BINS + 1
+    starts = range(shortest, tail + 1, width)
+    for start in starts:
+        end = longest if start == starts[-1] else start + width - 1
+        count = sum(games_so for length, games_so in turns.items() if start <= length <= end)
+        yield start, end, *proportion(count, games)
+
+
+def _tail_start(turns: Counter[int]) -> int:
+    spare = turns.total() // _TAIL_SHARE
+    for length in sorted(turns, reverse=True):
+        spare -= turns[length]
+        if spare < 0:
+            break
+    return length
+
+
+@dataclass(frozen=True)
+class FullResults(Results):
+    """Those of a run that has card studies."""
+
+    card_studies: pl.DataFrame
+    card_values: pl.DataFrame
+    card_splits: pl.DataFrame
+    card_curves: pl.DataFrame
+    card_exchange: pl.DataFrame
+    card_agreement: pl.DataFrame
+
+    @property
+    def played_by(self) -> list[str]:
+        """The names of the card studies, in the study's order."""
+        return self.card_studies["played_by"].unique(maintain_order=True).to_list()
+
+    def values(self, played_by: str | None = None) -> CardValues:
+        """Return one card study's frames, by default those of the first at each table size."""
+        studies = self.card_studies.filter(played_by=played_by) if played_by else self.card_studies
+        return _first_values(self.frames(), studies)
+
+    def plain(self) -> Results:
+        """Return what the plain games alone give."""
+        frames = {field.name: getattr(self, field.name) for field in fields(Results)}
+        return replace(Results(**frames), cards=self.cards.drop(list(_BESIDE_CARDS)), ladder=None)
+
+
+def _of_first(frame: pl.DataFrame, studies: pl.DataFrame) -> pl.DataFrame:
+    """Keep the rows of whichever of these card studies is the first at each table size."""
+    first = studies.select("players", "played_by").unique("players", keep="first", maintain_order=True)
+    rows = frame.join(first, on=first.columns, how="semi", maintain_order="left")
+    return rows.drop("played_by").sort("players", maintain_order=True)
+
+
+def _first_values(frames: Mapping[str, pl.DataFrame], studies: pl.DataFrame) -> CardValues:
+    return CardValues(**{own: _of_first(frames[key], studies) for own, key in _KEYS.items()})
+
+
+def analyse_full(run: StoredRun) -> Results:
+    frames, ladder = _card_frames(run), open_ladder(run)
+    results = _combined(analyse_run(run), frames) if frames else analyse_run(run)
+    return replace(results, ladder=analyse_ladder(ladder).ladder) if ladder else results
+
+
+def analyse_first_card_study(run: StoredRun) -> CardValues:
+    """Return what `FullResults.values` would, without analysing the plain games or the ladder."""
+    frames = _card_frames(run)
+    return _first_values(frames, frames["card_studies"])
+
+
+def _card_frames(run: StoredRun) -> dict[str, pl.DataFrame]:
+    """Return the frames of all the run's card studies, stacked, or none if it has no card study."""
+    studies = {name: analyse_cards(stored) for name, stored in open_card_studies(run).items()}
+
+    def stacked(own: str) -> pl.DataFrame:
+        return pl.concat(
+            values.frames()[own].select("players", pl.lit(name).alias("played_by"), pl.exclude("players"))
+            for name, values in studies.items()
+        )
+
+    return {key: stacked(own) for own, key in _KEYS.items()} if studies else {}
+
+
+def _combined(results: Results, frames: dict[str, pl.DataFrame]) -> FullResults:
+    measured = _of_first(frames["card_values"], frames["card_studies"]).select("players", "card", **_BESIDE_CARDS)
+    cards = results.cards.join(measured, on=["players", "card"], how="left", maintain_order="left")
+    return FullResults(**results.frames() | frames | {"cards": cards}, card_agreement=agreement(frames["card_values"]))
+
+
+def agreement(card_values: pl.DataFrame) -> pl.DataFrame:
+    """Tell for each card whether its verdict holds for all who play. An undecided one neither agrees nor differs."""
+    verdict = pl.col("verdict").fill_null("undecided")
+    differs = verdict.filter(verdict != "undecided").n_unique() > 1
+    shared = pl.when(differs).then(pl.lit("depends")).when(verdict.n_unique() == 1).then(verdict.first())
+    cards = card_values.group_by("players", "card", "name", maintain_order=True)
+    return cards.agg(verdict=shared.otherwise(pl.lit("undecided")))

@@ -1,0 +1,121 @@
+"""Reducing a run to counts of games, one part at a time, so that memory does not grow with the run."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kotsim.analysis.intervals import Outcome
+from kotsim.analysis.metrics import run_metrics
+from kotsim.analysis.paired import Integers, Moments
+from kotsim.analysis.played import Played
+from kotsim.limits import MAX_PLAYERS, WHOLE_WIN
+from kotsim.study.model import Study
+from kotsim.study.values import word
+from kotsim.study.vocabulary import Ending
+
+QUARTERS = (1, 2, 3, 4)
+_SEATS_IN = np.array([seats.bit_count() for seats in range(1 << MAX_PLAYERS)])
+"""The size of each set of seats."""
+
+
+@dataclass
+class Counts:
+    """What the games at one table size add up to. Integers only, so the order of parts cannot matter."""
+
+    games: int = 0
+    turns: Counter[int] = field(default_factory=Counter)
+    endings: Counter[str] = field(default_factory=Counter)
+    seats: defaultdict[int, Counter[Outcome]] = field(default_factory=lambda: defaultdict(Counter))
+    strategies: defaultdict[str, Counter[Outcome]] = field(default_factory=lambda: defaultdict(Counter))
+    buyers: defaultdict[str, Counter[Outcome]] = field(default_factory=lambda: defaultdict(Counter))
+    purchases: Counter[str] = field(default_factory=Counter)
+    first_bought: defaultdict[str, Moments] = field(default_factory=lambda: defaultdict(Moments))
+    """By card: the turn of its first purchase, in the games that have one."""
+    win_products: Counter[tuple[int, int]] = field(default_factory=Counter)
+    """For each pair of seats, the sum of their wins multiplied."""
+    knockouts: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    """The sums of a ratio, by measure."""
+    first_knockouts: Counter[int] = field(default_factory=Counter)
+    """By the quarter of the game, or 0 if nobody falls."""
+    examples: dict[str, int] = field(default_factory=dict)
+    """The first game of each kind."""
+    metrics: defaultdict[str, Moments] = field(default_factory=lambda: defaultdict(Moments))
+
+
+def count_games(study: Study, parts: Iterable[Played]) -> Counts:
+    counts = Counts()
+    for played in parts:
+        _add_endings(counts, played)
+        _add_wins(counts, played, {strategy.name for strategy in study.strategies})
+        _add_knockouts(counts, played)
+        _add_purchases(counts, played, [card.id for card in study.cards])
+        for name, moments in run_metrics(played).items():
+            counts.metrics[name] += moments
+    return counts
+
+
+def _add_endings(counts: Counts, played: Played) -> None:
+    counts.games += played.games
+    counts.turns.update(_frequencies(played.turns))
+    for ending in map(word, Ending):
+        ended = played.ended(ending)
+        counts.endings[ending] += int(np.count_nonzero(ended))
+        _note_example(counts, played, ending, ended)
+
+
+def _add_wins(counts: Counts, played: Played, strategies: set[str]) -> None:
+    for seat, won in enumerate(played.won):
+        counts.seats[seat].update(_outcomes(1, won))
+        counts.win_products.update({(seat, other): int(won @ theirs) for other, theirs in enumerate(played.won)})
+    for strategy in strategies:
+        held = played.held_by(strategy)
+        counts.strategies[strategy].update(_outcomes(held.sum(axis=0), (played.won * held).sum(axis=0)))
+
+
+def _add_knockouts(counts: Counts, played: Played) -> None:
+    turns, fell = played.turns, played.fell_on > 0
+    fallen, when = fell.sum(axis=0), played.fell_on.sum(axis=0)
+    for measure, top, bottom in (
+        ("knocked_out", fallen, np.full_like(fallen, played.players)),
+        ("turn", when, fallen),
+        ("wait", fallen * turns - when, fallen),
+    ):
+        sums = {"games": np.count_nonzero(bottom), "top": top.sum(), "bottom": bottom.sum()}
+        sums |= {"top_squared": top @ top, "bottom_squared": bottom @ bottom, "product": top @ bottom}
+        counts.knockouts[measure].update({kind: int(value) for kind, value in sums.items()})
+    first = np.where(fell, played.fell_on, turns).min(axis=0) * (fallen > 0)
+    counts.first_knockouts.update(_frequencies(np.ceil(len(QUARTERS) * first / turns).astype(np.int64)))
+    _note_example(counts, played, "long_wait", (first > 0) & (2 * first <= turns))
+
+
+def _add_purchases(counts: Counts, played: Played, cards: list[str]) -> None:
+    # Sets of seats are bits, so a buyer counts once however often it buys the card. Winners share a win equally.
+    winners, share = (1 << np.arange(played.players)) @ (played.won > 0), played.won.max(axis=0)
+    for card, (game, seat, turn) in played.purchases(cards):
+        if len(game):
+            firsts = np.concatenate(([True], game[1:] != game[:-1])).nonzero()[0]
+            games, buyers = game.take(firsts), np.bitwise_or.reduceat(1 << seat, firsts)
+            won = _SEATS_IN.take(buyers & winners.take(games)) * share.take(games)
+            counts.purchases[card] += len(game)
+            counts.first_bought[card] += Moments.of(turn.take(firsts).astype(np.int64))
+            counts.buyers[card].update(_outcomes(_SEATS_IN.take(buyers), won))
+
+
+def _outcomes(seats: Integers | int, won: Integers) -> dict[Outcome, int]:
+    cells = _frequencies(seats * (WHOLE_WIN + 1) + won)
+    return {Outcome(*divmod(cell, WHOLE_WIN + 1)): games for cell, games in cells.items()}
+
+
+def _frequencies(values: Integers) -> dict[int, int]:
+    times = np.bincount(values)
+    found = np.flatnonzero(times)
+    return dict(zip(found.tolist(), times[found].tolist(), strict=True))
+
+
+def _note_example(counts: Counts, played: Played, kind: str, games: NDArray[np.bool_]) -> None:
+    if games.any():
+        game = played.first_game + int(games.argmax())
+        counts.examples[kind] = min(game, counts.examples.get(kind, game))

@@ -1,0 +1,114 @@
+"""The health of the game at one table size. docs/formats.md gives the meaning of each column."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import permutations
+from math import comb, inf, sqrt
+
+from kotsim.analysis.frames import Columns, Row, estimate_columns
+from kotsim.analysis.intervals import NO_ESTIMATE, Estimate, mean_of_sums, proportion, ratio, wilson, z_score
+from kotsim.analysis.tallies import Tallies
+from kotsim.experiments.run.counts import QUARTERS, Counts
+from kotsim.limits import RACE_TURNS, TOKYO_BANDS, WHOLE_WIN
+
+_SOURCES = ("dice", "tokyo", "cards")
+"""By their step in the tally `winners_points`."""
+_STRAGGLERS = 100
+"""The race is followed until fewer than one game in this many goes on."""
+
+HEALTH_COLUMNS: dict[str, Columns] = {
+    "seat_advantage": {"best_seat": int, "worst_seat": int, **estimate_columns("seat_advantage")},
+    "knockouts": {"measure": str, **estimate_columns("value")},
+    "first_knockouts": {"quarter": int, **estimate_columns("share")},
+    "half_time": estimate_columns("win_rate"),
+    "tokyo": {"up_to": float, "seats": int, **estimate_columns("win_rate")},
+    "point_sources": {"source": str, **estimate_columns("share")},
+    "race": {"turn": int, "playing": int, "group": str, **estimate_columns("points")},
+    "examples": {"kind": str, "game": int},
+}
+
+
+def health_rows(counts: Counts, tallies: Tallies, players: int) -> dict[str, list[Row]]:
+    return {
+        "seat_advantage": [_seat_advantage(counts, players)],
+        "knockouts": list(_knockouts(counts)),
+        "first_knockouts": list(_first_knockouts(counts)),
+        "half_time": [_half_time(tallies.series["half_time", 0])],
+        "tokyo": list(_tokyo(tallies)),
+        "point_sources": list(_point_sources(counts, tallies)),
+        "race": list(_race(tallies, players)),
+        "examples": sorted(counts.examples.items()),
+    }
+
+
+def _seat_advantage(counts: Counts, players: int) -> Row:
+    """Return the best seat, the worst, and the gap between their win rates.
+
+    Both are picked after the fact, so luck alone opens a gap. The bounds are therefore those of the widest of all
+    gaps, each of which has its own interval, and which hold together by Bonferroni's method.
+    """
+    games, products = counts.games, counts.win_products
+    won = [sum(outcome.won * times for outcome, times in counts.seats[seat].items()) for seat in range(players)]
+    z = z_score(comb(players, 2))
+    lows, highs = [], []
+    for one, other in permutations(range(players), 2):
+        squares = (products[one, one] - 2 * products[one, other] + products[other, other]) / WHOLE_WIN**2
+        # Each of the two is given one more win, as Bonett and Price do, so that a few like games prove nothing.
+        centre = (won[one] - won[other]) / WHOLE_WIN / (games + 2)
+        margin = z * sqrt(((squares + 2) / (games + 2) - centre**2) / (games + 2))
+        lows.append(centre - margin)
+        highs.append(centre + margin)
+    gap = (max(won) - min(won)) / (WHOLE_WIN * games)
+    low, high = min(gap, max(0.0, *lows)), max(gap, min(1.0, max(highs)))
+    return won.index(max(won)), won.index(min(won)), gap, low, high, games
+
+
+def _knockouts(counts: Counts) -> Iterator[Row]:
+    def of(measure: str, ceiling: float = inf) -> Estimate:
+        sums = counts.knockouts[measure]
+        return ratio([sums], sums["games"], sums["games"], ceiling)
+
+    yield "knocked_out", *of("knocked_out", 1.0)
+    yield "turn", *of("turn")
+    yield "wait", *of("wait")
+    yield "long_wait", *proportion(counts.first_knockouts[1] + counts.first_knockouts[2], counts.games)
+
+
+def _first_knockouts(counts: Counts) -> Iterator[Row]:
+    for quarter in (*QUARTERS, 0):
+        yield quarter or None, *proportion(counts.first_knockouts[quarter], counts.games)
+
+
+def _half_time(sums: Counter[str]) -> Estimate:
+    games, total = sums["games"], sums["total"]
+    if not games:
+        return NO_ESTIMATE
+    return wilson(total / (WHOLE_WIN * games), (games * sums["squares"] - total**2) / (games * WHOLE_WIN**2), games)
+
+
+def _tokyo(tallies: Tallies) -> Iterator[Row]:
+    for band in range(TOKYO_BANDS):
+        seats = tallies.series["tokyo_seats", band]
+        rate = ratio([tallies.series["tokyo_wins", band]], seats["games"], seats["games"], 1.0)
+        yield band / (TOKYO_BANDS - 1), seats["total"], *rate
+
+
+def _point_sources(counts: Counts, tallies: Tallies) -> Iterator[Row]:
+    games = counts.endings["points"] + counts.endings["knockout"]
+    for step, source in enumerate(_SOURCES):
+        yield source, *ratio([tallies.series["winners_points", step]], games, games, 1.0)
+
+
+def _race(tallies: Tallies, players: int) -> Iterator[Row]:
+    """A finished game keeps its final score, so that every turn rests on the same games."""
+    games = tallies.series["race_winner", 0]["games"]
+    for group, seats in (("winner", 1), ("others", players - 1)):
+        finished: Counter[str] = Counter()
+        for turn in range(RACE_TURNS if games else 0):
+            finished += tallies.series[f"final_{group}", turn]
+            playing = tallies.series[f"race_{group}", turn]
+            sums = finished + playing
+            points = mean_of_sums(games, sums["total"], sums["squares"], floor=0.0, whole=seats)
+            yield turn, playing["games"], group, *points
+            if playing["games"] * _STRAGGLERS < games:
+                break

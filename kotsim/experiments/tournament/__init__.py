@@ -1,0 +1,1 @@
+"""`kotsim tournament`: which strategy wins."""

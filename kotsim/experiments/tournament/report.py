@@ -1,0 +1,178 @@
+"""A tournament's page, the terminal's summary, and its findings."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import polars as pl
+from matplotlib.colors import LinearSegmentedColormap, TwoSlopeNorm
+from matplotlib.patches import Rectangle
+
+from kotsim.experiments.tournament.analysis import TournamentResults
+from kotsim.report.charts import ABOVE, BELOW, GRID, LONGEST_LABEL, Panel, extremes, fit_label, styled_figure, to_svg
+from kotsim.report.commands import study_command
+from kotsim.report.habits import habit_topics
+from kotsim.report.layout import captioned, chart_names, most_important, opening, rates, table_size
+from kotsim.report.page import Finding, Page, Table, Topic
+from kotsim.report.provenance import how_it_was_made
+from kotsim.store.manifest import Manifest
+from kotsim.study.messages import listed
+from kotsim.wording import counted, percent
+
+_SHORT_LABEL = 10
+"""The most characters that fit level above a column of the matrix."""
+_ROOMY_MATRIX = 6
+"""The most strategies whose cells hold an interval on one line."""
+_LARGEST_MATRIX = 12
+"""With more strategies the cells are too small to read, and only the table is given."""
+_SEATING = "Each plays alone against each other, and every deal is played with the lone strategy in every seat."
+_METHOD = [
+    "A deal is one draw of the dice and the deck, which all pairings of a table size share. "
+    "Each deal is one observation, over all its games.",
+    "Intervals stand one at a time. Verdicts allow for their number, by Holm's method: at one table size, the chance "
+    "of any wrong verdict is at most 5% in the standings, and at most 5% in the matchups. A strategy's rank is one "
+    "more than the number shown to be better.",
+]
+
+_INVASION = {"resists": "no", "invaded": "yes", "undecided": "undecided"}
+
+
+def tournament_page(manifest: Manifest, results: TournamentResults) -> Page:
+    sections = []
+    for here in results.by_table_size():
+        order = here.standings["strategy"].to_list()
+        topics = [_standings(here, order), _matchups(here, order), *habit_topics(here.habits, order)]
+        sections.append(table_size(here, topics))
+    sections.append(how_it_was_made(manifest, _SEATING, _METHOD))
+    return Page(
+        f"Tournament: {manifest.study.name}", opening(manifest), sections, tournament_findings(manifest, results)
+    )
+
+
+def _standings(results: TournamentResults, order: list[str]) -> Topic:
+    panel = Panel("win_rate", "Win rate for each seat held", 1 / results.players)
+    chart = rates("standings", "Standings", order, results.standings, panel)
+    size = results.tables.row(0, named=True)
+    basis = f"These rest on {counted(size['pairings'], 'pairing')} and {counted(size['deals'], 'deal')}."
+    paragraphs = [" ".join([*standings_verdicts(results), basis])]
+    return Topic("Standings", paragraphs, chart, standings_table(results))
+
+
+def _matchups(results: TournamentResults, order: list[str]) -> Topic:
+    heading, chart = matchups_title(results.players), None
+    if len(order) <= _LARGEST_MATRIX:
+        name, title = chart_names("matchups", heading, results.matchups)
+        chart = captioned(name, title, matrix_chart(title, order, results.matchups, 1 / results.players))
+    meaning = "A strategy invades another if, alone at a table of that other, it wins more often than each of them."
+    paragraphs = [" ".join([meaning, *invasion_verdicts(results)])]
+    return Topic(heading, paragraphs, chart, matchups_table(results))
+
+
+def matrix_chart(title: str, names: Sequence[str], matchups: pl.DataFrame, fair_share: float) -> bytes:
+    """Draw each strategy's win rate against each other, coloured by how far it lies from a fair share."""
+    shade = TwoSlopeNorm(fair_share, 0, min(1.0, 2 * fair_share))
+    colours = LinearSegmentedColormap.from_list("matchups", [BELOW, "white", ABOVE])
+    is_roomy = len(names) <= _ROOMY_MATRIX
+    labels = [fit_label(name, LONGEST_LABEL // 2) for name in names]
+    with styled_figure(title, 1.9 + 0.55 * len(names)) as figure:
+        axes = figure.subplots()
+        for row in matchups.to_dicts():
+            x, y, rate = names.index(row["opponent"]), names.index(row["strategy"]), row["win_rate"]
+            axes.add_patch(Rectangle((x - 0.48, y - 0.47), 0.96, 0.94, fc=colours(shade(rate)), ec=GRID))
+            mark = "?" if row["verdict"] == "undecided" else ""
+            bounds = (" to " if is_roomy else " to\n").join(f"{row[bound] * 100:.1f}" for bound in ("low", "high"))
+            axes.text(x, y - 0.1, f"{rate:.1%}{mark}", ha="center", va="baseline", size=10 if is_roomy else 7.5)
+            axes.text(x, y, bounds, ha="center", va="top", size=8 if is_roomy else 6)
+        slant: dict[str, Any] = (
+            {} if is_roomy and max(map(len, labels)) <= _SHORT_LABEL else {"rotation": 40, "ha": "left"}
+        )
+        axes.tick_params(length=0, labeltop=True, labelbottom=False)
+        axes.set_xticks(range(len(names)), labels, **slant)
+        axes.set_yticks(range(len(names)), labels)
+        axes.set(xlim=(-0.5, len(names) - 0.5), ylim=(len(names) - 0.5, -0.5), xlabel="Against", ylabel="Win rate of")
+        axes.xaxis.set_label_position("top")
+        axes.xaxis.labelpad = axes.yaxis.labelpad = 10
+        axes.spines[:].set_visible(False)
+        key = f"With 95% intervals. Blue is above a fair share of {fair_share:.1%}, orange below, and ? is undecided."
+        figure.supxlabel(key, x=0.99, ha="right", fontsize=9)
+        pairs = [f"{one} against {other}" for one, other in matchups.select("strategy", "opponent").rows()]
+        return to_svg(figure, extremes(pairs, matchups, Panel("win_rate", "Win rate")))
+
+
+def tournament_headlines(results: TournamentResults) -> list[Topic]:
+    size = results.tables.row(0, named=True)
+    title = f"Standings, {size['players']} players, {counted(size['games'], 'game')}"
+    return [
+        Topic(title, standings_verdicts(results), table=standings_table(results)),
+        Topic(matchups_title(size["players"]), invasion_verdicts(results), table=matchups_table(results)),
+    ]
+
+
+def standings_table(results: TournamentResults) -> Table:
+    rows = [
+        [row["strategy"], str(row["rank"]), percent(row, "win_rate"), f"{row['games']:,}", _INVASION[row["invasion"]]]
+        for row in results.standings.to_dicts()
+    ]
+    return Table(["Strategy", "Rank", "Win rate (95% interval)", "Games", "Can be invaded"], rows)
+
+
+def standings_verdicts(results: TournamentResults) -> list[str]:
+    players = results.players
+    rate = f"The rate is for each seat held, and a fair share is {1 / players:.1%}."
+    if players > 2:
+        rate += f" Tables are shared with copies, so the most is {2 / players:.1%}."
+    close = results.gaps.filter(verdict="undecided")
+    if close.is_empty():
+        return [rate, "Every strategy can be told from every other."]
+    if close.height == results.gaps.height:
+        return [rate, "No two strategies can be told apart. More --games may separate them."]
+    groups = close.group_by("strategy", maintain_order=True).agg("other").rows()
+    return [rate, *(f"These games cannot tell {name} from {listed(others, 'or')}." for name, others in groups)]
+
+
+def matchups_title(players: int) -> str:
+    return "Head to head" if players == 2 else f"One against {players - 1} of another"
+
+
+def matchups_table(results: TournamentResults) -> Table:
+    is_duel = results.players == 2
+    order = results.standings["strategy"].to_list()
+    rows = [
+        [row["strategy"], row["opponent"], percent(row, "win_rate"), f"{row['games']:,}", row["verdict"]]
+        for row in results.matchups.to_dicts()
+        if not is_duel or order.index(row["strategy"]) < order.index(row["opponent"])
+    ]
+    return Table(["Strategy", "Against", "Win rate (95% interval)", "Games", "It does"], rows)
+
+
+def invasion_verdicts(results: TournamentResults) -> list[str]:
+    resisting, undecided = (
+        results.standings.filter(invasion=state)["strategy"].to_list() for state in ("resists", "undecided")
+    )
+    verdicts = [f"No other can invade {name}: each does worse than {name} at its table." for name in resisting]
+    if undecided:
+        verdicts.append(f"Whether another can invade {listed(undecided, 'or')} is undecided.")
+    return verdicts or ["Every strategy can be invaded: some other does better at its table."]
+
+
+def tournament_findings(manifest: Manifest, results: TournamentResults) -> list[Finding]:
+    findings = [each for here in results.by_table_size() for each in _at_table(manifest, here)]
+    return most_important(manifest, findings, "no two strategies can be told apart")
+
+
+def _at_table(manifest: Manifest, results: TournamentResults) -> Iterator[Finding]:
+    players, standings = results.players, results.standings
+    if (standings["rank"] == 1).all():
+        return
+    best, last = standings.row(0, named=True), standings.row(-1, named=True)
+    level = standings.filter(rank=1)["strategy"].to_list()[1:]
+    rivals = f" It cannot be told from {listed(level, 'or')}." if level else ""
+    safe = " No other can invade its table." if best["invasion"] == "resists" else ""
+    for row, verb, rest in ((best, "leads", rivals + safe), (last, "comes last", "")):
+        sentence = (
+            f"With {players} players, {row['strategy']} {verb}. It wins {percent(row, 'win_rate')} for each seat, "
+            f"against a fair share of {1 / players:.1%}, in {counted(row['games'], 'game')}.{rest}"
+        )
+        # A strategy that is too strong spoils a game more than one that is too weak.
+        importance = (best["win_rate"] - 1 / players) / (1 if row is best else 2)
+        command = study_command(manifest, "tournament", "--players", str(players), "--set", "deck=none")
+        yield Finding(sentence, importance, f"standings-{players}p", command, "See how much the cards decide it")

@@ -1,0 +1,1 @@
+"""Those who play: the heuristic bot, `expert`, `perfect`, the yardsticks and plug-ins, and seating them."""

@@ -1,0 +1,237 @@
+"""Using cards: first those that act on dice, then copying, hearts, defences, sales and extra turns."""
+
+from kotsim.engine.hands import common, count, die, first_dice, only, size
+from kotsim.engine.mechanics.modifiers import attack_targets
+from kotsim.engine.powers import has
+from kotsim.engine.seats import in_tokyo, includes
+from kotsim.engine.state import Monster, Option, Table
+from kotsim.engine.terms import NONE, Move
+from kotsim.native.jit import kernel, rare_kernel
+from kotsim.native.machine import larger
+from kotsim.players.heuristic.card_worth import TOKEN_HEALTH, fresh_worth, held_worth, lasting_worth, wins_by_waiting
+from kotsim.players.heuristic.dice_values import dice_values_of_turn, value_dice
+from kotsim.players.heuristic.keeping import best_keep, extra_roll_gain, hand_worth, rethrow_gain
+from kotsim.players.heuristic.state import DECISIVE, GAME_WORTH, TINY_WORTH, BotState
+from kotsim.players.heuristic.valuation import (
+    energy_share,
+    harm_worth,
+    loss_cost,
+    rivalry,
+    turns_left,
+    unspent_energy_worth,
+)
+from kotsim.study.vocabulary import NUMBERS, Action, Face
+
+_CHARGE_SHARE = 0.6
+"""A charge is spent for this share of what an average one gains, or for less as the game ends."""
+_MOST_STAKE = 20.0
+"""A probe is a gamble, so even its own life counts for no more than this."""
+
+_DIE_POINTS = 0.6
+"""What one more die is worth in a turn."""
+_SWITCHING_MARGIN = 1.2
+"""HandValues are rough, so a card is given up only for clearly more."""
+
+
+@kernel
+def _cost_of_use(table: Table, bot: BotState, option: Option) -> float:
+    """Return the worth of the energy, charge or card that an option uses up."""
+    turns = bot.dice_values.turns_left
+    if option.action == Action.CHARGED_ROLL or option.action == Action.SET_DIE_ONCE:
+        return _CHARGE_SHARE * lasting_worth(table, bot, option.card, turns) / max(1, table.cards[option.card].charges)
+    return option.price * bot.thrift * energy_share(turns)
+
+
+@kernel
+def _free_rethrow_gain(table: Table, me: Monster, bot: BotState, face: int) -> float:
+    if table.rolls_left:  # what it would not keep anyway may as well be thrown now
+        return 1.0 * (only(best_keep(table, bot, bot.dice_values, table.rolls_left), face) != only(table.dice, face))
+    return rethrow_gain(table, bot, bot.dice_values, table.dice, face)
+
+
+@rare_kernel
+def _first_step_to_a_win(table: Table, me: Monster, bot: BotState) -> int:
+    """Return the first of several paid changes that together make a winning hand or a life-saving one, or NONE."""
+    hand = table.dice
+    for index in range(bot.dice_values.goal_count):
+        goal = bot.dice_values.goals[index]
+        lacking = goal.dice - common(goal.dice, hand)
+        spare = first_dice(hand - common(goal.dice, hand), size(lacking))
+        if not lacking or size(spare) < size(lacking):
+            continue
+        changed = hand - spare + lacking
+        saves = count(hand, Face.HEART) < bot.dice_values.hearts_to_live <= count(changed, Face.HEART)
+        if saves or hand_worth(table, bot.dice_values, changed) >= GAME_WORTH:
+            for choice in range(table.option_count):
+                option = table.options[choice]
+                pays = option.action == Action.PAID_SET_DIE and option.price * size(lacking) <= me.energy
+                if pays and count(spare, option.die) and count(lacking, option.face):
+                    return choice
+    return NONE
+
+
+@kernel
+def _is_idle(table: Table, bot: BotState, number: int) -> bool:
+    """Say whether one more of a number can do no good."""
+    return count(table.dice, number) < 2 and bot.dice_values.goal_count == 0 and bot.dice_values.attack >= 0
+
+
+@kernel
+def best_dice_ability(table: Table, me: Monster, bot: BotState) -> int:
+    """T2 and T4."""
+    now = hand_worth(table, dice_values_of_turn(table, me, bot), table.dice)
+    best, best_gain = NONE, TINY_WORTH
+    for index in range(table.option_count):
+        option = table.options[index]
+        if option.action == Action.RETHROW_FACE:
+            gain = _free_rethrow_gain(table, me, bot, option.die)
+        elif option.action == Action.PAID_ROLL or option.action == Action.CHARGED_ROLL:
+            gain = extra_roll_gain(table, bot, bot.dice_values)
+        else:
+            if option.die == option.face or (option.face < NUMBERS and _is_idle(table, bot, option.face)):
+                continue
+            gain = hand_worth(table, bot.dice_values, table.dice + die(option.face) - die(option.die)) - now
+        gain -= _cost_of_use(table, bot, option)
+        best = index if gain > best_gain else best
+        best_gain = larger(gain, best_gain)
+    if bot.dice_values.goal_count and has(me, Action.PAID_SET_DIE) and now + best_gain < DECISIVE:
+        step = _first_step_to_a_win(table, me, bot)
+        return best if step == NONE else step
+    return best
+
+
+@kernel
+def _probe_gain(table: Table, me: Monster, bot: BotState, hand: int, face: int) -> float:
+    """Return what it gains if one of the active monster's dice is thrown again: that one's loss, and a smaller hit."""
+    roller = table.monsters[table.active]
+    gain = -rivalry(table, roller, bot) * rethrow_gain(table, bot, bot.rival_dice_values, hand, face)
+    if includes(attack_targets(table, roller), me.seat):
+        smashes = count(hand, Face.SMASH) - (face == Face.SMASH)
+        one_more = loss_cost(table, me, bot, smashes + 1) - loss_cost(table, me, bot, smashes)
+        chance = bot.face_chance[Face.SMASH]
+        gain += min(one_more, _MOST_STAKE) * ((face == Face.SMASH) - chance)
+    return gain
+
+
+@kernel
+def best_probe(table: Table, me: Monster, bot: BotState) -> int:
+    """T3. The gain must outweigh the chance of losing the card."""
+    value_dice(table, table.monsters[table.active], bot, bot.rival_dice_values)
+    risk = bot.face_chance[Face.HEART]
+    best, best_gain = NONE, risk * lasting_worth(table, bot, table.options[0].card, turns_left(table, me, bot))
+    for index in range(table.option_count):
+        gain = _probe_gain(table, me, bot, table.dice, table.options[index].die)
+        if gain > best_gain:
+            best, best_gain = index, gain
+    return best
+
+
+@kernel
+def best_rethrow_after_probe(table: Table, me: Monster, bot: BotState) -> int:
+    value_dice(table, table.monsters[table.active], bot, bot.rival_dice_values)
+    return 0 if _probe_gain(table, me, bot, table.dice + table.thrown, table.options[0].die) > 0 else NONE
+
+
+@kernel
+def best_rethrow_for_camouflage(table: Table) -> int:
+    for index in range(table.option_count):
+        if table.options[index].die != Face.HEART and table.rules.face_sides[Face.HEART]:
+            return index
+    return NONE
+
+
+@kernel
+def best_target(table: Table, me: Monster, bot: BotState) -> int:
+    """R54."""
+    turns = turns_left(table, me, bot) + 1
+    fee = table.options[0].price * unspent_energy_worth(table, me, bot)
+    best, best_worth = NONE, _SWITCHING_MARGIN * held_worth(table, bot, table.copier, turns) + fee
+    for index in range(table.option_count):
+        worth = fresh_worth(table, me, bot, table.options[index].card, turns)
+        if worth > best_worth:
+            best, best_worth = index, worth
+    return best
+
+
+@kernel
+def best_use_of_heart(table: Table, me: Monster, bot: BotState) -> int:
+    """T6. A heart that is put to no other use heals its roller."""
+    healing = 0.0
+    if not in_tokyo(me) and me.health + table.hearts_left <= me.max_health:
+        healing = loss_cost(table, me, bot, 1 - table.hearts_left) - loss_cost(table, me, bot, -table.hearts_left)
+    if me.poison >= me.health:
+        healing = max(healing, TOKEN_HEALTH * bot.health_worth[1])
+    best, best_worth = NONE, healing
+    for index in range(table.option_count):
+        option = table.options[index]
+        if option.move == Move.CURE_POISON:
+            # A cure saves as much health in this turn as healing would, and more later, but it earns no bonus.
+            healed = min(me.health + 1 + me.amounts[Action.HEALING_BONUS], me.max_health)
+            return NONE if table.hearts_left == 1 and me.health < me.poison < healed else index
+        if option.move == Move.CURE_SHRINK:
+            worth = _DIE_POINTS * bot.point_worth[me.points] * turns_left(table, me, bot)
+        else:
+            rival = table.monsters[option.seat]
+            paid = max(0, min(table.effects[option.effect].fee, rival.energy - rival.gift_fee))
+            worth = paid * unspent_energy_worth(table, me, bot) * (1 + bot.rivalry[table.players])
+            worth += harm_worth(table, rival, bot, -1)
+        if worth > best_worth:
+            best, best_worth = index, worth
+    return best
+
+
+@kernel
+def _cheapest(table: Table) -> int:
+    best = 0
+    for index in range(table.option_count):
+        if table.options[index].price < table.options[best].price:
+            best = index
+    return best
+
+
+@kernel
+def best_immunity(table: Table, me: Monster, bot: BotState) -> int:
+    """D4."""
+    best = _cheapest(table)
+    fee = table.options[best].price * unspent_energy_worth(table, me, bot)
+    return best if me.hit >= me.health or loss_cost(table, me, bot, me.hit) > fee else NONE
+
+
+@kernel
+def best_healing(table: Table, me: Monster, bot: BotState) -> int:
+    """D5. Against a lethal hit it heals if that can save it, and otherwise keeps its energy."""
+    best = _cheapest(table)
+    option = table.options[best]
+    healed = table.effects[option.effect].amount + me.amounts[Action.HEALING_BONUS]
+    if me.hit >= me.health:
+        most = me.health + healed * (me.energy // option.price) if option.price else me.max_health
+        return best if min(most, me.max_health) > me.hit else NONE
+    gain = loss_cost(table, me, bot, me.hit) - loss_cost(table, me, bot, me.hit - healed)
+    return best if gain > option.price * unspent_energy_worth(table, me, bot) else NONE
+
+
+@kernel
+def best_sale(table: Table, me: Monster, bot: BotState) -> int:
+    """R48. The card that allows selling goes last."""
+    if wins_by_waiting(table, me):
+        return NONE
+    turns, energy = turns_left(table, me, bot), unspent_energy_worth(table, me, bot)
+    best, best_gain = NONE, 0.0
+    for index in range(table.option_count):
+        option = table.options[index]
+        card = table.cards[option.card]
+        gain = card.cost * energy - _SWITCHING_MARGIN * held_worth(table, bot, option.card, turns)
+        gain -= max(0.0, bot.cards[option.card].liking)
+        if card.hooks >> Action.EXTRA_HEALTH & 1:
+            gain -= loss_cost(table, me, bot, max(0, me.health - table.rules.health))
+        if card.design == table.effects[option.effect].card:
+            gain = min(gain, TINY_WORTH)
+        if gain > best_gain and me.poison < min(me.health, table.rules.health):
+            best, best_gain = index, gain
+    return best
+
+
+@kernel
+def takes_extra_turn(table: Table, me: Monster) -> int:
+    """R51. It declines only where the poison might then kill it."""
+    return 0 if me.health > me.poison else NONE

@@ -1,0 +1,258 @@
+"""What a card, and each of its triggered effects, is worth to a monster in a position."""
+
+from kotsim.engine.conditions import amount_for, holds, targets_of
+from kotsim.engine.powers import carries, has
+from kotsim.engine.seats import in_tokyo, includes, neighbours, others
+from kotsim.engine.state import Effect, Monster, Table
+from kotsim.engine.terms import NONE, TRIGGER_HOOKS
+from kotsim.native.jit import inline_kernel, kernel, rare_kernel
+from kotsim.native.machine import bit_count, members, smaller
+from kotsim.players.heuristic.state import DEATH_COST, GAME_WORTH, BotState
+from kotsim.players.heuristic.valuation import (
+    harm_worth,
+    health_worth,
+    hit_after_armor,
+    points_worth,
+    rivalry,
+    surely_kills,
+    tokyo_worth,
+    unspent_energy_worth,
+)
+from kotsim.study.vocabulary import LAST_DICE_QUANTITY, Action, Quantity, Target, Trigger
+
+_TURN_POINTS = 1.5
+"""The points that a turn's dice bring."""
+TOKEN_HEALTH = 1.5
+"""What a poison or shrink token costs its holder in the end."""
+_WIN_NEXT_TURN = 0.4 * GAME_WORTH
+"""It ranks below any win in this turn, and above all else."""
+_RIVAL_POINTS = 0.8
+"""A rival's point matters less than one's own, since the game may well end another way."""
+
+_OWN_HOOKS = 1 << Action.BURN_NEIGHBOURS | 1 << Action.POISON_ATTACK | 1 << Action.SHRINK_ATTACK
+_OWN_HOOKS |= (1 << Trigger.ATTACK | 1 << Trigger.WOUND | 1 << Trigger.TURN_END) << TRIGGER_HOOKS
+_WOUNDED = TRIGGER_HOOKS + Trigger.WOUNDED
+
+_BUY = TRIGGER_HOOKS + Trigger.BUY
+_COMPLICATIONS = 1 << TRIGGER_HOOKS + Trigger.BUY_ANOTHER | 1 << Action.REVIVE
+
+
+@kernel
+def reads_dice(effect: Effect) -> bool:
+    reads = NONE < effect.per <= LAST_DICE_QUANTITY
+    for index in range(effect.condition_count):
+        reads |= effect.conditions[index].quantity <= LAST_DICE_QUANTITY
+    return reads
+
+
+@kernel
+def turn_worth(me: Monster, bot: BotState) -> float:
+    return bot.turn_worth + _TURN_POINTS * (bot.point_worth[me.points] - bot.point_worth[0])
+
+
+@kernel
+def _worth_on_rival(table: Table, me: Monster, bot: BotState, rival: Monster, action: int, amount: int) -> float:
+    if action == Action.HIT:
+        return harm_worth(table, rival, bot, hit_after_armor(rival, amount))
+    if action == Action.HEAL:
+        return harm_worth(table, rival, bot, -amount)
+    if action == Action.GAIN_POINTS or action == Action.LOSE_POINTS:
+        change = amount if action == Action.GAIN_POINTS else -amount
+        return -_RIVAL_POINTS * rivalry(table, rival, bot) * points_worth(table, rival, bot, rival.points, change)
+    if action == Action.GAIN_ENERGY or action == Action.LOSE_ENERGY:
+        change = amount if action == Action.GAIN_ENERGY else -min(amount, rival.energy)
+        return -rivalry(table, rival, bot) * change * unspent_energy_worth(table, me, bot)
+    return TOKEN_HEALTH * amount * harm_worth(table, rival, bot, rival.health > 1)
+
+
+@kernel
+def _worth_of_state(table: Table, me: Monster, bot: BotState, action: int, amount: int) -> float:
+    """Return the worth to its owner of an action that changes neither its points nor its health."""
+    if action == Action.GAIN_ENERGY:
+        return (amount + me.amounts[Action.ENERGY_BONUS]) * unspent_energy_worth(table, me, bot)
+    if action == Action.LOSE_ENERGY:
+        return -min(amount, me.energy) * unspent_energy_worth(table, me, bot)
+    if action == Action.EXTRA_TURN:
+        holding = points_worth(table, me, bot, me.points, table.rules.hold_points * in_tokyo(me))
+        return turn_worth(me, bot) + min(holding, _WIN_NEXT_TURN)
+    if action == Action.TAKE_TOKYO:
+        return 0.0 if in_tokyo(me) else tokyo_worth(table, me, bot) - bot.point_worth[me.points]
+    return -TOKEN_HEALTH * amount * (bot.health_worth[me.health] - bot.health_worth[me.health - 1])
+
+
+@rare_kernel
+def effects_worth(
+    table: Table, me: Monster, bot: BotState, first: int, end: int, hook: int, other: int, bonus: int
+) -> float:
+    """Return the worth of those of a range of effects that have a hook, were `me` to set them off together.
+
+    `other` is the trigger's attacker or victim, and `bonus` the points that come with them.
+    """
+    points = me.points + bonus
+    health = me.health
+    doomed = 0
+    worth = 0.0
+    for index in range(first, end):
+        effect = table.effects[index]
+        if effect.hook != hook or not holds(table, me, effect, table.dice, other, 1):
+            continue
+        targets = targets_of(table, me, effect, other)
+        for seat in members(targets & others(table, me)):
+            rival = table.monsters[seat]
+            amount = amount_for(table, rival, effect, 1, 1)
+            worth += _worth_on_rival(table, me, bot, rival, effect.action, amount)
+            doomed |= (effect.action == Action.HIT and surely_kills(table, rival, amount)) << seat
+        if not includes(targets, me.seat):
+            continue
+        amount = amount_for(table, me, effect, 1, 1)
+        if effect.action == Action.GAIN_POINTS or effect.action == Action.LOSE_POINTS:
+            points += amount if effect.action == Action.GAIN_POINTS else -amount
+        elif effect.action == Action.HIT:
+            health -= hit_after_armor(me, amount) * (not includes(table.immune, me.seat))
+        elif effect.action == Action.HEAL:
+            health += (amount + me.amounts[Action.HEALING_BONUS]) * (health > 0)
+        else:
+            worth += _worth_of_state(table, me, bot, effect.action, amount)
+            points += table.rules.enter_points * (effect.action == Action.TAKE_TOKYO and not in_tokyo(me))
+    if health <= me.poison and has(me, Action.REVIVE):  # it starts afresh, without the points (R34)
+        points = me.points
+    worth += points_worth(table, me, bot, me.points, points - me.points)
+    worth += health_worth(table, me, bot, health) - health_worth(table, me, bot, me.health)
+    return worth + GAME_WORTH * (doomed != 0 and doomed == others(table, me))
+
+
+@kernel
+def trigger_points(table: Table, me: Monster, trigger: int) -> int:
+    """Return the points that a monster's cards would give it for a trigger."""
+    points = 0
+    for index in range(me.power_count * has(me, TRIGGER_HOOKS + trigger)):
+        power = me.powers[index]
+        if power.hook == TRIGGER_HOOKS + trigger:
+            points += effect_points(table, me, table.effects[power.effect], power.copies)
+    return points
+
+
+@rare_kernel
+def effect_points(table: Table, me: Monster, effect: Effect, copies: int) -> int:
+    scores = effect.action == Action.GAIN_POINTS and effect.target == Target.SELF
+    return amount_for(table, me, effect, copies, 0) if scores and holds(table, me, effect, table.dice, NONE, 0) else 0
+
+
+@kernel
+def wins_by_waiting(table: Table, me: Monster) -> bool:
+    """Say whether the active monster has the points, or gets them as its turn ends."""
+    return me.points + trigger_points(table, me, Trigger.TURN_END) >= table.rules.points_to_win
+
+
+@kernel
+def trigger_worth(table: Table, me: Monster, bot: BotState, trigger: int, other: int) -> float:
+    """Return the worth of a monster's effects for a trigger, but for those that depend on the dice."""
+    worth = 0.0
+    for index in range(me.power_count):
+        power = me.powers[index]
+        if power.hook == TRIGGER_HOOKS + trigger and not reads_dice(table.effects[power.effect]):
+            worth += power.copies * effects_worth(table, me, bot, power.effect, power.effect + 1, power.hook, other, 0)
+    return worth
+
+
+@kernel
+def attack_side_effects(table: Table, me: Monster, bot: BotState, targets: int) -> float:
+    """Return what cards add to the worth of attacking at all."""
+    worth = _own_attack_effects(table, me, bot, targets) if me.hooks & _OWN_HOOKS else 0.0
+    if table.hooks >> _WOUNDED & 1:
+        worth -= _cost_of_retaliation(table, me, bot, targets)
+    return worth
+
+
+@rare_kernel
+def _own_attack_effects(table: Table, me: Monster, bot: BotState, targets: int) -> float:
+    worth = trigger_worth(table, me, bot, Trigger.ATTACK, NONE)
+    tokens = me.amounts[Action.POISON_ATTACK] + me.amounts[Action.SHRINK_ATTACK]
+    burn = me.amounts[Action.BURN_NEIGHBOURS]
+    for seat in members(neighbours(table, me) if burn else 0):
+        worth += harm_worth(table, table.monsters[seat], bot, burn)
+    for seat in members(targets if tokens or has(me, TRIGGER_HOOKS + Trigger.WOUND) else 0):
+        worth += _worth_on_rival(table, me, bot, table.monsters[seat], Action.GIVE_POISON, tokens)
+        worth += trigger_worth(table, me, bot, Trigger.WOUND, seat)
+    for index in range(me.power_count if targets else 0):
+        power = me.powers[index]
+        if power.hook == TRIGGER_HOOKS + Trigger.TURN_END and _rewards_peace(table.effects[power.effect]):
+            worth -= power.copies * effects_worth(table, me, bot, power.effect, power.effect + 1, power.hook, NONE, 0)
+    return worth
+
+
+@kernel
+def _rewards_peace(effect: Effect) -> bool:
+    for index in range(effect.condition_count):
+        if effect.conditions[index].quantity == Quantity.CAUSED_LOSS:
+            return effect.conditions[index].high == 0
+    return False
+
+
+@rare_kernel
+def _cost_of_retaliation(table: Table, me: Monster, bot: BotState, targets: int) -> float:
+    health = me.health
+    for seat in members(targets):
+        rival = table.monsters[seat]
+        for index in range(rival.power_count):
+            power = rival.powers[index]
+            effect = table.effects[power.effect]
+            if power.hook == _WOUNDED and effect.action == Action.HIT and effect.target != Target.SELF:
+                health -= hit_after_armor(me, effect.amount * power.copies)
+    return health_worth(table, me, bot, me.health) - health_worth(table, me, bot, health)
+
+
+@kernel
+def lasting_worth(table: Table, bot: BotState, card: int, turns: float) -> float:
+    """Return the worth of owning a card for some more own turns."""
+    appraisal = bot.cards[card]
+    return appraisal.income[bit_count(table.living)] * smaller(turns, appraisal.turns)
+
+
+@inline_kernel
+def _new_lasting_worth(table: Table, me: Monster, bot: BotState, card: int, turns: float) -> float:
+    return lasting_worth(table, bot, card, turns) * (bot.cards[card].needless_with & ~me.hooks != 0)
+
+
+@kernel
+def fresh_worth(table: Table, me: Monster, bot: BotState, card: int, turns: float) -> float:
+    """Return the worth of getting a card that copies no other, by purchase or by aiming at it."""
+    design = table.cards[card]
+    worth = _new_lasting_worth(table, me, bot, card, turns)
+    if carries(design, _BUY):
+        worth += effects_worth(table, me, bot, design.first_effect, design.end_effect, _BUY, NONE, 0)
+    return worth
+
+
+@rare_kernel
+def _intricate_worth(table: Table, me: Monster, bot: BotState, card: int, turns: float) -> float:
+    design, best_copy = table.cards[card], 0.0
+    for seat in members(table.living if carries(design, Action.COPY_CARD) else 0):
+        owner = table.monsters[seat]
+        for index in range(owner.card_count):
+            best_copy = max(best_copy, fresh_worth(table, me, bot, owner.cards[index], turns))
+    points = trigger_points(table, me, Trigger.BUY_ANOTHER)
+    return best_copy + effects_worth(table, me, bot, design.first_effect, design.end_effect, _BUY, NONE, points)
+
+
+@inline_kernel
+def card_worth(table: Table, me: Monster, bot: BotState, card: int, turns: float) -> float:
+    appraisal = bot.cards[card]
+    worth = _new_lasting_worth(table, me, bot, card, turns) + appraisal.liking
+    if appraisal.is_intricate | (me.hooks & _COMPLICATIONS | me.poison != 0):
+        return worth + _intricate_worth(table, me, bot, card, turns)
+    # What `effects_worth` would find, without a branch to mispredict.
+    health = max(0, min(me.health + appraisal.healing - appraisal.own_hit, me.max_health))
+    worth += bot.health_worth[health] - bot.health_worth[me.health] - (health == 0) * DEATH_COST
+    return worth + points_worth(table, me, bot, me.points, appraisal.points)
+
+
+@kernel
+def held_worth(table: Table, bot: BotState, card: int, turns: float) -> float:
+    """Return what an owned card is still worth, with the charges that it has left."""
+    holding = table.holdings[card]
+    if holding.acts_as == NONE:
+        return 0.0
+    charges = table.cards[holding.acts_as].charges
+    lasts = bot.cards[holding.acts_as].turns * holding.charges / charges if charges else turns
+    return lasting_worth(table, bot, holding.acts_as, smaller(turns, lasts))

@@ -1,0 +1,238 @@
+"""What the active monster wants from its dice: a value for each face, and *goals* that win or set off a card."""
+
+from kotsim.engine.conditions import monster_quantity
+from kotsim.engine.hands import FACES, ONE_OF_EACH, count, die, number_points, only, size
+from kotsim.engine.mechanics.modifiers import attack_targets, rolls_for, smash_total
+from kotsim.engine.powers import has
+from kotsim.engine.seats import in_tokyo, includes, neighbours, others
+from kotsim.engine.state import Effect, Monster, Table
+from kotsim.engine.terms import NONE, TRIGGER_HOOKS
+from kotsim.engine.tokyo import may_enter
+from kotsim.limits import MAX_DICE, MAX_STOCK
+from kotsim.native.jit import inline_kernel, kernel, rare_kernel
+from kotsim.native.machine import bit_count, members
+from kotsim.players.heuristic.card_worth import attack_side_effects, effect_points, reads_dice, turn_worth
+from kotsim.players.heuristic.keeping import set_keep_limits
+from kotsim.players.heuristic.state import MAX_GOALS, MIXED, BotState, DiceValues, Goal
+from kotsim.players.heuristic.valuation import LIFE_SAVERS, energy_share, tokyo_worth, turns_left
+from kotsim.study.vocabulary import LAST_DICE_QUANTITY, NUMBERS, TRIPLE, Action, Face, Quantity, Target, Trigger
+
+_USUAL_DICE, _POINTS_IN_REACH = 6, 5
+"""With so many dice, it rolls for a win from so many points away. Each further die adds one."""
+_SMASHES_IN_REACH = 3
+"""For a knockout that does not end the game."""
+_BONUS_HEALING = 0.5
+"""What a bonus on healing adds to a heart's worth."""
+_FIRM_HOLD = 0.25
+"""The chance that a healthy monster yields to a usual hit."""
+_SMASH_ADDERS = 1 << Action.ADD_SMASHES | 1 << Action.BOOST_SMASHES
+
+DICE_READERS = (
+    1 << Action.ADD_SMASHES
+    | 1 << Action.BOOST_SMASHES
+    | 1 << Action.REPEAT_TURN
+    | (1 << Trigger.DICE | 1 << Trigger.ATTACK | 1 << Trigger.TURN_END) << TRIGGER_HOOKS
+)
+_MOST_DICE_POINTS = 6
+"""What six dice can score."""
+_MOST_FURTHER = 2
+"""Dice beyond a triple that it still hopes for."""
+
+
+@kernel
+def dice_values_of_turn(table: Table, me: Monster, bot: BotState) -> DiceValues:
+    if bot.valued_turn != table.serial:
+        bot.valued_turn = table.serial
+        value_dice(table, me, bot, bot.dice_values)
+    return bot.dice_values
+
+
+@kernel
+def value_dice(table: Table, me: Monster, bot: BotState, values: DiceValues) -> None:
+    values.goal_count, values.may_win = 0, False
+    values.heart_fade = bot.danger_reach
+    values.point = bot.point_worth[me.points]
+    values.turns_left = turns_left(table, me, bot)
+    values.energy = bot.energy * energy_share(values.turns_left)
+    _value_hearts(me, bot, values)
+
+    has_room = may_enter(table, me)
+    enters = has_room & (not table.rules.enter_needs_smash)
+    values.points_to_win = table.rules.points_to_win - me.points - enters * table.rules.enter_points
+    _value_smashes(table, me, bot, values, has_room)
+    set_keep_limits(bot, values, bot.die_price_steps[me.points], rolls_for(table, me) - 1)
+    extra_dice = max(0, size(table.dice) - _USUAL_DICE)
+    if values.points_to_win <= _POINTS_IN_REACH + extra_dice:
+        add_points_goals(table, bot, values, extra_dice)
+    if me.hooks & DICE_READERS:
+        add_card_goals(table, me, bot, values)
+
+
+@inline_kernel
+def _value_hearts(me: Monster, bot: BotState, values: DiceValues) -> None:
+    wanted = (me.max_health - me.health) * (not in_tokyo(me))
+    values.hearts_wanted, values.hearts_to_live = wanted, 0
+    values.heart = bot.heal_worth[me.health] * min(wanted, 1)
+    if me.poison | me.shrink | has(me, Action.HEALING_BONUS):
+        _value_cures(me, bot, values)
+
+
+@rare_kernel
+def _value_cures(me: Monster, bot: BotState, values: DiceValues) -> None:
+    """Allow for tokens, and for a bonus on healing."""
+    if in_tokyo(me):
+        return
+    tokens = me.poison + me.shrink
+    values.hearts_wanted += tokens
+    healing = bot.heal_worth[max(1, me.health - me.poison)] * (1 + _BONUS_HEALING * has(me, Action.HEALING_BONUS))
+    values.heart = (values.hearts_wanted > 0) * (healing + (tokens > 0) * values.point)
+    values.hearts_to_live = max(0, me.poison - me.health + 1)
+    if values.hearts_to_live:
+        add_goal(values, Face.HEART, values.hearts_to_live, 2 * bot.winning)
+
+
+@inline_kernel
+def _value_smashes(table: Table, me: Monster, bot: BotState, values: DiceValues, has_room: bool) -> None:
+    targets = attack_targets(table, me)
+    smash, weakest = 0.0, MAX_STOCK
+    for seat in members(targets):
+        rival = table.monsters[seat]
+        smash += bot.smash_worth[rival.health] * bot.threat[rival.points]
+        weakest = min(weakest, rival.health)
+    values.smash = smash * bot.rivalry[bit_count(table.living)]
+
+    # How much likelier an attack makes it that this turn ends in Tokyo.
+    by_force = (_FIRM_HOLD if weakest > bot.shaky_health else 1.0) * (not in_tokyo(me))
+    entering = 1.0 * table.rules.enter_needs_smash if has_room else by_force
+    values.attack = entering * tokyo_worth(table, me, bot) + attack_side_effects(table, me, bot, targets)
+
+    added = _note_added_smashes(table, me, values) if me.hooks & _SMASH_ADDERS else 0
+    values.smashes_to_win = MAX_STOCK
+    burn = me.amounts[Action.BURN_NEIGHBOURS]
+    if weakest - added - burn <= (size(table.dice) if targets == others(table, me) else _SMASHES_IN_REACH):
+        _add_knockout_goals(table, me, bot, values, targets, added)
+
+
+@rare_kernel
+def _note_added_smashes(table: Table, me: Monster, values: DiceValues) -> int:
+    """Return the smashes that cards add to any that are rolled."""
+    added = smash_total(table, me, die(Face.SMASH)) - 1
+    values.attack = 0.0 if smash_total(table, me, 0) else values.attack + values.smash * added
+    return added
+
+
+@rare_kernel
+def _add_knockout_goals(table: Table, me: Monster, bot: BotState, values: DiceValues, targets: int, added: int) -> None:
+    strongest = savers = 0
+    burn = me.amounts[Action.BURN_NEIGHBOURS]
+    burned = neighbours(table, me) if burn else 0
+    for seat in members(targets):
+        rival = table.monsters[seat]
+        needed = max(1, max(rival.health, rival.amounts[Action.ARMOR] + 1) - added - burn * includes(burned, seat))
+        savers |= has(rival, Action.DODGE) & in_tokyo(rival)
+        strongest, savers = max(strongest, needed), savers | rival.hooks & LIFE_SAVERS
+        if needed <= _SMASHES_IN_REACH:
+            add_goal(values, Face.SMASH, needed, bot.knockout * bot.threat[rival.points])
+    if targets == others(table, me) and strongest <= size(table.dice):
+        add_goal(values, Face.SMASH, strongest, bot.winning / (2 if savers else 1))
+        values.smashes_to_win, values.may_win = MAX_STOCK if savers else strongest, True
+
+
+@kernel
+def add_goal(values: DiceValues, face: int, dice: int, prize: float) -> Goal:
+    """List a goal of some dice of one face. Should the list be full, it replaces the last."""
+    goal = values.goals[min(values.goal_count, MAX_GOALS - 1)]
+    values.goal_count = min(values.goal_count + 1, MAX_GOALS)
+    goal.prize, goal.face, goal.dice = prize, face, die(face) * min(dice, MAX_DICE)
+    goal.spare = goal.points = goal.smashes = 0
+    return goal
+
+
+@rare_kernel
+def add_points_goals(table: Table, bot: BotState, values: DiceValues, extra_dice: int) -> None:
+    values.may_win = True
+    if values.points_to_win <= 0:  # any dice will do
+        add_goal(values, Face.ONE, 0, 0.0)
+        return
+    for face in range(NUMBERS):
+        further = max(0, values.points_to_win - number_points(table.rules, TRIPLE * die(face)))
+        if further <= _MOST_FURTHER + extra_dice:
+            add_goal(values, face, TRIPLE + further, bot.winning)
+
+
+@rare_kernel
+def add_card_goals(table: Table, me: Monster, bot: BotState, values: DiceValues) -> None:
+    for index in range(me.power_count):
+        power = me.powers[index]
+        effect = table.effects[power.effect]
+        if DICE_READERS >> power.hook & 1 and reads_dice(effect) and _depends_only_on_dice(table, me, effect):
+            _add_card_goal(table, me, bot, values, effect, effect.amount * power.copies)
+        elif power.hook == TRIGGER_HOOKS + Trigger.ATTACK and not reads_dice(effect):
+            _add_attack_goal(table, me, values, effect_points(table, me, effect, power.copies))
+
+
+@kernel
+def _add_attack_goal(table: Table, me: Monster, values: DiceValues, points: int) -> None:
+    """Let the points for attacking count towards a win. Their worth is in `values.attack` already."""
+    if points and points + _MOST_DICE_POINTS >= values.points_to_win:
+        add_goal(values, Face.SMASH, int(smash_total(table, me, 0) == 0), 0.0).points = points
+        values.may_win = True
+
+
+@kernel
+def _depends_only_on_dice(table: Table, me: Monster, effect: Effect) -> bool:
+    """Say whether all an effect's other conditions hold now, and more dice of its faces can never spoil it."""
+    for index in range(effect.condition_count):
+        condition = effect.conditions[index]
+        if condition.quantity <= LAST_DICE_QUANTITY:
+            if condition.low == 0:
+                return False
+        elif not condition.low <= monster_quantity(table, me, condition.quantity) <= condition.high:
+            return False
+    return effect.per <= LAST_DICE_QUANTITY
+
+
+@kernel
+def _add_card_goal(table: Table, me: Monster, bot: BotState, values: DiceValues, effect: Effect, amount: int) -> None:
+    goal = add_goal(values, Face.ONE, 0, 0.0)
+    for index in range(effect.condition_count):
+        if effect.conditions[index].quantity <= LAST_DICE_QUANTITY:
+            _require(table, me, goal, effect.conditions[index].quantity, effect.conditions[index].low)
+    if effect.per != NONE:  # it is paid for each die, and aims at a few
+        times = max(1, TRIPLE // effect.every)
+        _require(table, me, goal, effect.per, times * effect.every)
+        amount *= times
+
+    if effect.action == Action.GAIN_POINTS and effect.target == Target.SELF:
+        goal.points = amount
+    elif effect.action == Action.ADD_SMASHES or effect.action == Action.BOOST_SMASHES:
+        goal.smashes = amount
+    goal.prize = _prize(me, bot, values, effect, amount)
+    wins_by_points = goal.points + number_points(table.rules, goal.dice) >= values.points_to_win > 0
+    goal.prize += bot.winning * (wins_by_points or goal.smashes >= values.smashes_to_win)
+    values.may_win |= goal.points + _MOST_DICE_POINTS >= values.points_to_win
+
+
+@kernel
+def _require(table: Table, me: Monster, goal: Goal, quantity: int, least: int) -> None:
+    if quantity == Quantity.FACES:
+        face, goal.spare = MIXED, FACES - least
+        dice = ONE_OF_EACH - die(Face.SMASH) * (smash_total(table, me, 0) > 0)  # R20
+    else:
+        face = min(quantity, Face.SMASH.value)
+        dice = die(face) * max(0, min(least, MAX_DICE) - count(goal.dice, face))
+    goal.face = face if face != MIXED and only(goal.dice, face) == goal.dice else MIXED
+    goal.dice = goal.dice | dice if face == MIXED else goal.dice + dice
+
+
+@kernel
+def _prize(me: Monster, bot: BotState, values: DiceValues, effect: Effect, amount: int) -> float:
+    action = effect.action
+    if action == Action.REPEAT_TURN or action == Action.EXTRA_TURN:
+        return turn_worth(me, bot)
+    if action == Action.ADD_SMASHES or action == Action.BOOST_SMASHES:
+        return amount * values.smash
+    each = values.energy if action == Action.GAIN_ENERGY or action == Action.LOSE_ENERGY else values.point
+    gains = action == Action.GAIN_POINTS or action == Action.GAIN_ENERGY or action == Action.HEAL
+    own_worth = amount * each * (1 if gains or action == Action.TAKE_TOKYO else -1)
+    return own_worth if effect.target == Target.SELF else 0.0 if effect.target == Target.ALL else -own_worth

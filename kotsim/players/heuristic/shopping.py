@@ -1,0 +1,203 @@
+"""Buying: take the cards that win, or the one whose worth most exceeds its price, or save, or sweep."""
+
+from kotsim.engine.mechanics.modifiers import price_of
+from kotsim.engine.powers import effect_with, has
+from kotsim.engine.seats import in_tokyo, others
+from kotsim.engine.state import Monster, Option, Table
+from kotsim.engine.terms import NONE, TRIGGER_HOOKS, Move
+from kotsim.limits import MAX_STOCK
+from kotsim.native.jit import inline_kernel, kernel, rare_kernel
+from kotsim.native.machine import bit_count, larger, members
+from kotsim.players.heuristic.card_worth import card_worth, effect_points, held_worth, trigger_points, wins_by_waiting
+from kotsim.players.heuristic.state import DEATH_COST, DECISIVE, GAME_WORTH, BotState
+from kotsim.players.heuristic.valuation import (
+    energy_share,
+    hit_after_armor,
+    loss_cost,
+    next_rival,
+    rivalry,
+    surely_kills,
+    turns_left,
+)
+from kotsim.study.vocabulary import Action, Target, Trigger
+
+NEVER_SWEEPS = 10_000
+"""With this `sweep_reserve` it does not even sweep away a card that would win for a rival."""
+_ENERGY_PER_TURN = 1.5
+"""What a monster that saves for a card expects to gain."""
+_MOST_PROMISE = GAME_WORTH / 4
+"""Of a card that it saves for. That beats any ordinary purchase, and no win."""
+_SIDE_POINTS = 1
+"""What purchases may bring besides their printed points, as by entering Tokyo."""
+_POINTS_PER_PURCHASE = 2
+"""What cards that reward buying may bring."""
+_PROFIT = 100.0
+"""A card that returns more energy than it costs is bought before any other."""
+_HOARD = 8
+"""Energy beyond this much is hard to spend, and so worth less."""
+_MOST_MOVES = 12
+"""It sweeps no more after so many purchases and sweeps in a turn, however cheap sweeping is."""
+
+_MOST_COMBINED = 8
+"""It tries every set of the first so many options."""
+_BUY, _TURN_END = TRIGGER_HOOKS + Trigger.BUY, TRIGGER_HOOKS + Trigger.TURN_END
+
+
+@inline_kernel
+def best_purchase(table: Table, me: Monster, bot: BotState) -> int:
+    if table.active == me.seat:
+        if me.poison >= me.health:
+            if fee_to_survive(table, me) <= me.energy:
+                return NONE if wins_by_waiting(table, me) else first_of_winning_set(table, me, bot)
+        elif wins_by_waiting(table, me):
+            return NONE
+
+    sweep, offers = table.sweep_option, table.option_count - (table.sweep_option != NONE)
+    is_late = table.most_points + bot.most_card_points >= table.rules.points_to_win
+    can_spare = me.energy - table.rules.sweep_cost >= bot.sweep_reserve
+    if not (offers | is_late | can_spare):
+        return NONE
+
+    turns = turns_left(table, me, bot)
+    energy = bot.thrift * energy_share(turns) * (_HOARD / max(me.energy, _HOARD))
+    best, best_gain, points, hits = NONE, 0.0, 0, 0
+    for offer in range(offers):
+        index = offer + ((sweep != NONE) & (sweep <= offer))
+        option = table.options[index]
+        gain = _option_worth(table, me, bot, option, turns, energy) - option.price * energy
+        best = index if gain > best_gain else best
+        best_gain = larger(gain, best_gain)
+        appraisal = bot.cards[max(option.card, 0)]
+        points, hits = points + appraisal.points, hits + appraisal.others_hit
+    if best_gain >= DECISIVE:
+        return best
+    first = first_of_winning_set(table, me, bot) if _might_win_together(table, me, points, hits) else NONE
+    if first != NONE:
+        return first
+
+    may_sweep = (sweep != NONE) & (table.shop_moves < _MOST_MOVES) & (bot.sweep_reserve < NEVER_SWEEPS)
+    if is_late & may_sweep & (best == NONE) and _offers_a_rival_the_win(table, me, bot):
+        return sweep
+    may_sweep &= can_spare
+    if (best == NONE) & (not may_sweep):
+        return NONE
+    later_gain = _gain_by_saving(table, me, bot, turns, energy)
+    if may_sweep and max(best_gain, later_gain) < bot.sweep_below:
+        return sweep
+    return best if best_gain >= later_gain else NONE
+
+
+@inline_kernel
+def _might_win_together(table: Table, me: Monster, points: int, hits: int) -> bool:
+    """A quick test that misses no win, given the points and hits of all the cards on offer."""
+    points += _SIDE_POINTS + _POINTS_PER_PURCHASE * has(me, TRIGGER_HOOKS + Trigger.BUY_ANOTHER) * table.option_count
+    return me.points + points >= table.rules.points_to_win or (hits > 0 and hits >= next_rival(table, me).health)
+
+
+@inline_kernel
+def _option_worth(table: Table, me: Monster, bot: BotState, option: Option, turns: float, energy: float) -> float:
+    if option.move == Move.USE:
+        return healing_worth(table, me, bot, option)
+    worth = card_worth(table, me, bot, option.card, turns)
+    worth += _PROFIT * (bot.cards[option.card].only_energy > option.price)
+    if option.move == Move.BUY_FROM_MONSTER:
+        taken = held_worth(table, bot, option.card, turns) - option.price * energy
+        worth += rivalry(table, table.monsters[option.seat], bot) * taken
+    return worth
+
+
+@rare_kernel
+def healing_worth(table: Table, me: Monster, bot: BotState, option: Option) -> float:
+    """Return the worth of one paid healing. Against a lethal poison, the first of several counts for them all."""
+    healed = table.effects[option.effect].amount + me.amounts[Action.HEALING_BONUS]
+    all_healed = healed * (me.energy // max(1, option.price))
+    saves = -loss_cost(table, me, bot, -all_healed) >= GAME_WORTH
+    return DEATH_COST if saves else -loss_cost(table, me, bot, -healed)
+
+
+@rare_kernel
+def _gain_by_saving(table: Table, me: Monster, bot: BotState, turns: float, energy: float) -> float:
+    """Return what the best card that it cannot afford yet promises, allowing for the wait."""
+    best = 0.0
+    for slot in range(table.rules.market_size):
+        card = table.market[slot]
+        if card == NONE or price_of(table, me, card) <= me.energy:
+            continue
+        if bot.cards[card].saves_for:
+            return _MOST_PROMISE
+        price = price_of(table, me, card)
+        wait = max(1.0, (price - me.energy) / _ENERGY_PER_TURN)
+        if wait < turns:
+            gain = min(card_worth(table, me, bot, card, turns - wait), _MOST_PROMISE) - price * energy
+            best = max(best, bot.patience * gain / wait)
+    return best
+
+
+@rare_kernel
+def _offers_a_rival_the_win(table: Table, me: Monster, bot: BotState) -> bool:
+    """Say whether the market holds a card that a rival can afford, and that gives it the last points."""
+    for seat in members(others(table, me)):
+        rival = table.monsters[seat]
+        short = table.rules.points_to_win - rival.points
+        for slot in range(table.rules.market_size if short <= bot.most_card_points else 0):
+            card = table.market[slot]
+            if card == NONE or bot.cards[card].points < short or bot.cards[card].own_hit >= rival.health:
+                continue
+            if price_of(table, rival, card) <= rival.energy:
+                return True
+    return False
+
+
+@rare_kernel
+def fee_to_survive(table: Table, me: Monster) -> int:
+    """Return the price of immunity for this turn, or more than it can have if it owns none."""
+    if not has(me, Action.PAID_IMMUNITY):
+        return MAX_STOCK + 1
+    return table.effects[effect_with(table, me, Action.PAID_IMMUNITY)].fee
+
+
+@rare_kernel
+def first_of_winning_set(table: Table, me: Monster, bot: BotState) -> int:
+    """Return the first of some cards that win together, and can all be paid for, or NONE. Healing goes first."""
+    each, fee = trigger_points(table, me, Trigger.BUY_ANOTHER), fee_to_survive(table, me)
+    for chosen in range(1, 1 << min(table.option_count, _MOST_COMBINED)):
+        price = points = own_hit = others_hit = healing = 0
+        first = NONE
+        for index in members(chosen):
+            option = table.options[index]
+            if option.move > Move.BUY_FROM_DECK or bot.cards[option.card].liking <= -GAME_WORTH:
+                price = me.energy + 1
+                break
+            card = bot.cards[option.card]
+            price, healing = price + option.price, healing + card.healing
+            points += card.points + each + _side_points(table, me, option.card, bit_count(chosen) == 1)
+            own_hit, others_hit = own_hit + hit_after_armor(me, card.own_hit), others_hit + card.others_hit
+            first = index if first == NONE or (card.healing and not card.own_hit) else first
+        if price > me.energy:
+            continue
+        lives = own_hit + hit_after_armor(me, me.poison) < min(me.health + healing, me.max_health)
+        wins = me.points + points >= table.rules.points_to_win or _kills_all(table, me, others_hit)
+        if wins and (lives or price + fee <= me.energy):
+            return first
+    return NONE
+
+
+@kernel
+def _side_points(table: Table, me: Monster, card: int, is_alone: bool) -> int:
+    """Return what a card brings by entering Tokyo, or at the turn's end, which another purchase might spoil."""
+    points = 0
+    for index in range(table.cards[card].first_effect, table.cards[card].end_effect):
+        effect = table.effects[index]
+        if effect.hook == _BUY and effect.action == Action.TAKE_TOKYO and effect.target == Target.SELF:
+            points += table.rules.enter_points * (effect.condition_count == 0 and not in_tokyo(me))
+        elif effect.hook == _TURN_END and is_alone and effect.per == NONE and table.active == me.seat:
+            points += effect_points(table, me, effect, 1)
+    return points
+
+
+@kernel
+def _kills_all(table: Table, me: Monster, hit: int) -> bool:
+    kills = True
+    for seat in members(others(table, me)):
+        kills &= surely_kills(table, table.monsters[seat], hit)
+    return kills

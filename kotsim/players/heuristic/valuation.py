@@ -1,0 +1,103 @@
+"""What points, health, energy and Tokyo are worth to a monster in a position. Every decision weighs by these."""
+
+from kotsim.engine.powers import has
+from kotsim.engine.seats import next_after
+from kotsim.engine.state import Monster, Table
+from kotsim.native.jit import inline_kernel, kernel
+from kotsim.native.machine import bit_count, smaller
+from kotsim.players.heuristic.state import DEATH_COST, GAME_WORTH, BotState
+from kotsim.study.vocabulary import Action
+
+LIFE_SAVERS = 1 << Action.REVIVE | 1 << Action.PAID_IMMUNITY | 1 << Action.PAID_HEALING | 1 << Action.CAMOUFLAGE
+"""Against these, no knockout is sure."""
+
+LONG_GAME = 5.0
+"""Own turns left, beyond which energy is no more use."""
+_LAST_ENERGY = 0.2
+"""The share of its worth that energy keeps when the game is about to end."""
+_STAYS = 0.5
+"""The share of Tokyo's points, past the first, that a monster counts on when it enters."""
+_REVIVAL_HEALTH = 3
+"""Starting afresh is as bad as losing all points and this much health."""
+
+
+@inline_kernel
+def turns_left(table: Table, me: Monster, bot: BotState) -> float:
+    """Estimate a monster's own turns after this one: until the leader wins, or it or its last rival falls."""
+    health = me.health if bit_count(table.living) > 2 else min(me.health, next_rival(table, me).health)
+    return smaller(bot.race_turns[table.most_points], bot.life_turns[health])
+
+
+@kernel
+def next_rival(table: Table, me: Monster) -> Monster:
+    """A sole survivor is its own."""
+    return table.monsters[next_after(table.living, me.seat)]
+
+
+@kernel
+def energy_share(turns: float) -> float:
+    """Return the share of its early worth that energy has with so many own turns left."""
+    return _LAST_ENERGY + (1 - _LAST_ENERGY) / LONG_GAME * smaller(turns, LONG_GAME)
+
+
+@kernel
+def unspent_energy_worth(table: Table, me: Monster, bot: BotState) -> float:
+    return bot.thrift * energy_share(turns_left(table, me, bot))
+
+
+@kernel
+def rivalry(table: Table, rival: Monster, bot: BotState) -> float:
+    """Return how much a rival's loss counts as one's own gain."""
+    return bot.rivalry[bit_count(table.living)] * bot.threat[rival.points]
+
+
+@kernel
+def points_worth(table: Table, monster: Monster, bot: BotState, before: int, change: int) -> float:
+    """Return the worth to a monster of a change in its points."""
+    goal = table.rules.points_to_win
+    after = max(0, min(before + change, goal))
+    return (after - before) * bot.point_worth[(before + after) >> 1] + GAME_WORTH * ((after == goal) - (before == goal))
+
+
+@kernel
+def health_worth(table: Table, me: Monster, bot: BotState, health: int) -> float:
+    """Return the worth of being left with some health. In its own turn, the poison is as good as taken."""
+    health = min(health, me.max_health)
+    poison = me.poison * (me.poison > me.amounts[Action.ARMOR])
+    if health > poison * (table.active == me.seat):
+        return bot.health_worth[max(1, health - poison)]
+    if has(me, Action.REVIVE):
+        return points_worth(table, me, bot, me.points, -me.points) - bot.health_worth[_REVIVAL_HEALTH]
+    return -DEATH_COST
+
+
+@kernel
+def loss_cost(table: Table, me: Monster, bot: BotState, loss: int) -> float:
+    return health_worth(table, me, bot, me.health) - health_worth(table, me, bot, me.health - loss)
+
+
+@kernel
+def hit_after_armor(victim: Monster, hit: int) -> int:
+    return hit * (hit > victim.amounts[Action.ARMOR])
+
+
+@kernel
+def harm_worth(table: Table, rival: Monster, bot: BotState, hit: int) -> float:
+    """Return the worth of a hit on a rival, without the win that it may bring. A healing is a negative hit."""
+    left = max(0, min(rival.health - hit, rival.max_health))
+    harm = bot.harm_worth[rival.health] - bot.harm_worth[left]
+    return rivalry(table, rival, bot) * harm + (left == 0) * bot.knockout * bot.threat[rival.points]
+
+
+@kernel
+def surely_kills(table: Table, rival: Monster, hit: int) -> bool:
+    is_safe = rival.hooks & LIFE_SAVERS | table.immune >> rival.seat & 1
+    return (hit_after_armor(rival, hit) >= rival.health) & (is_safe == 0)
+
+
+@kernel
+def tokyo_worth(table: Table, me: Monster, bot: BotState) -> float:
+    """Return the worth of entering Tokyo, less the health that it will cost there."""
+    last_health = bot.heal_worth[max(0, me.health - me.poison - 1)]
+    reward = _STAYS * (table.rules.enter_points + table.rules.hold_points - 1) * bot.point_worth[me.points]
+    return bot.tokyo + reward - bot.tokyo_cost[bit_count(table.living)] * last_health

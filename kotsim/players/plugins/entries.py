@@ -1,0 +1,182 @@
+"""From a plug-in's source to entries that the engine calls as it calls any bot's, and the memory that they need."""
+
+import hashlib
+import pickle
+import warnings
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core import cgutils, errors
+from numba.extending import intrinsic
+
+from kotsim.engine import state
+from kotsim.engine.terms import Decision
+from kotsim.native.cache import digest_of, writable_folder
+from kotsim.native.jit import Entry
+from kotsim.native.machine import record_at
+from kotsim.native.records import Record, address, new_record, offset_of
+from kotsim.players.heuristic.state import BotState
+from kotsim.players.plugins import views
+from kotsim.players.plugins.compiler import describe_failure, jitted, refuse_compiling
+from kotsim.players.plugins.source import DECISIONS, Source, assigned, is_own_function, run_top_level
+from kotsim.players.plugins.view_types import MEMORY_SIZE, NO_ANSWER, Memory, Text, ViewType, type_of
+from kotsim.players.plugins.views import Dice
+from kotsim.study.model import Card, every_copy
+from kotsim.study.values import word
+
+_ILLEGAL = -2
+"""An answer that the engine refuses at every decision, which stops the game."""
+_AN_OPTION = views.Option, "one of game.options, or PASS"
+_ANSWERS = {
+    Decision.KEEP: (Dice, "Dice"),
+    Decision.YIELDS: (None, "True or False"),
+    Decision.SHOP: _AN_OPTION,
+    Decision.USE: _AN_OPTION,
+}
+_memory_at = record_at(Memory)
+
+# Each entry has its own values for these two.
+_DECISION: int
+_attempt: Callable[[views.Game, views.Monster], tuple[int, int, int]]
+
+
+def _decide(table: state.Table, me: state.Monster, bot_state: int) -> int:
+    memory = _memory_at(bot_state - MEMORY_SIZE)
+    memory.decision, memory.seat, memory.draws = _DECISION, me.seat, 0  # noqa: F821
+    game, monster = views.new_game(table, memory, bot_state), views.new_monster(table, memory, me.seat)
+    answer, failure, exception = _attempt(game, monster)  # noqa: F821
+    if failure == 0:
+        return answer
+    if memory.failure == 0:
+        memory.failure, memory.exception, memory.failed_decision = failure, exception, _DECISION  # noqa: F821
+    return _ILLEGAL
+
+
+def _attempting(function: Any, decision: Decision) -> Any:
+    """Return an operation that calls a decision. It gives the answer, a failure or 0, and any exception's address."""
+    arguments = type_of(views.Game), type_of(views.Monster)
+    function.compile(arguments)
+    result = function.overloads[arguments]
+    returned = result.signature.return_type
+    kind = returned.type if isinstance(returned, types.Optional) else returned
+    view, wanted = _ANSWERS[decision]
+    if kind != types.none and not (kind == type_of(view) if view else isinstance(kind, types.Boolean | types.Integer)):
+        raise errors.TypingError(f"it returns {types.unliteral(kind)}, and must return {wanted}")
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        word = cgutils.intp_t
+        context.add_linking_libs([result.library])
+        status, value = context.call_internal_no_propagate(builder, result.fndesc, result.signature, values)
+        unanswered = word(NO_ANSWER) if kind == types.none else builder.select(status.is_none, word(NO_ANSWER), word(0))
+        if isinstance(kind, ViewType):
+            answer = context.make_helper(builder, kind, value).item
+        else:
+            answer = word(0) if kind == types.none else context.cast(builder, value, kind, types.int64)
+        failure = builder.select(status.is_error, builder.sext(status.code, word), unanswered)
+        return context.make_tuple(
+            builder, signature.return_type, [answer, failure, builder.ptrtoint(status.excinfoptr, word)]
+        )
+
+    return intrinsic(lambda _context, _game, _me: (types.UniTuple(types.int64, 3)(*arguments), emit))
+
+
+class _PluginEntry(Entry):
+    def __init__(self, plugin: "Plugin", name: str) -> None:
+        self.plugin, self.name = plugin, name
+        self.names = globals() | {"_DECISION": int(DECISIONS[name])}
+        # All compiled code in a process shares one table of symbols, so the name must tell plug-ins apart.
+        function = FunctionType(_decide.__code__, self.names)
+        function.__qualname__ = function.__name__ = f"plugin_{name}_{plugin.digest}"
+        function.__annotations__ = _decide.__annotations__
+        super().__init__(function)
+
+    @cached_property
+    def _folder(self) -> Path | None:
+        return writable_folder(self.function.__name__)
+
+    def _prepare(self) -> None:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                self.names["_attempt"] = _attempting(self.plugin.names[self.name], DECISIONS[self.name])
+        except Exception as error:  # numba reports some of what it cannot compile with Python's own exceptions.
+            raise refuse_compiling(self.plugin.source, self.name, self.plugin.line_of(self.name), error) from None
+
+
+class Plugin:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.names = names = run_top_level(source)
+        digest = hashlib.sha256(f"{digest_of(__name__)} {np.__version__} {source.text}".encode())
+        for name, value in names.items():
+            if is_own_function(value) or value is assigned:
+                names[name] = jitted(value)
+            elif not name.startswith("__"):
+                # The top level may have read its constants from anywhere.
+                names[name] = _frozen(value)
+                digest.update(_fingerprint(names[name]))
+        # numba has neither for a list.
+        names.setdefault("any", jitted(lambda items: sum([bool(item) for item in items]) > 0))
+        names.setdefault("all", jitted(lambda items: sum([not item for item in items]) == 0))
+        self.digest = digest.hexdigest()[:20]
+        self.entries: dict[Decision, Entry] = {
+            decision: _PluginEntry(self, name) for name, decision in DECISIONS.items() if name in names
+        }
+
+    def line_of(self, function: str) -> int:
+        return int(self.names[function].py_func.__code__.co_firstlineno)
+
+
+def _frozen(value: Any) -> Any:
+    """numba takes a tuple as a constant, but not a list or a set."""
+    if isinstance(value, set | frozenset):
+        value = sorted(value, key=repr)
+    return tuple(map(_frozen, value)) if type(value) in (list, tuple) else value
+
+
+def _fingerprint(value: Any) -> bytes:
+    if isinstance(value, tuple):
+        return b"(%b)" % b",".join(map(_fingerprint, value))
+    if isinstance(value, np.ndarray | np.generic):
+        return pickle.dumps(value)
+    return repr(value).encode() if isinstance(value, int | float | str | bytes | Dice | None) else b""
+
+
+@lru_cache(maxsize=64)
+def load_plugin(text: str, file: str) -> Plugin:
+    return Plugin(Source(text, file))
+
+
+class _Joined(Record):
+    memory: Memory
+    bot_state: BotState
+
+
+def _write_text(text: Text, value: str) -> Any:
+    """Return the characters that `text` now points to, which the caller keeps alive."""
+    codes = [*map(ord, value), 0]
+    characters = np.array(codes, np.min_scalar_type(max(codes)))
+    text.start, text.length = characters.ctypes.data, len(value)
+    text.width, text.is_ascii = characters.itemsize, value.isascii()
+    return characters
+
+
+class SeatedPlugin:
+    def __init__(self, plugin: Plugin, inherited: Sequence[Entry], bot_state: BotState, cards: Sequence[Card]) -> None:
+        self.plugin = plugin
+        self._joined = joined = new_record(_Joined)
+        joined.bot_state = bot_state
+        self.state_address = address(joined) + offset_of(_Joined, "bot_state")
+        joined.memory.inherited[:] = [entry.address for entry in inherited]
+        ids = ["", *(card.id for card in every_copy(cards))]
+        self._characters = [_write_text(text, card_id) for text, card_id in zip(joined.memory.ids, ids, strict=False)]
+
+    def blame(self, decision: Decision) -> tuple[str, int]:
+        """Return how a refused decision failed, which is empty if it gave an answer, and the line to show."""
+        memory, line = self._joined.memory, self.plugin.line_of(word(decision))
+        failed = memory.failure and memory.failed_decision == decision
+        return describe_failure(memory, line) if failed else ("", line)

@@ -1,0 +1,371 @@
+"""What a plug-in sees of a game. Every public member here is promised, and is described in docs/plugins.md.
+
+The engine leaves old values in its record, so a member that has a meaning only at some decisions tests for them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, cast
+
+from numba import types
+from numba.extending import overload
+
+from kotsim.engine import hands, luck, state
+from kotsim.engine.hands import FACE_BITS
+from kotsim.engine.terms import NONE, Decision, Moment
+from kotsim.limits import MAX_DICE
+from kotsim.native.machine import bit_count, call, members
+from kotsim.players.plugins.view_types import (
+    Series,
+    View,
+    compiled,
+    helper,
+    implement,
+    item_of,
+    maker,
+    memory_of,
+    table_of,
+    text_at,
+)
+from kotsim.study.vocabulary import Face, Place
+
+_count: Callable[[int, int], int] = helper(cast(Any, hands.count).py_func)
+
+_mix: Callable[[int, int], int] = helper(cast(Any, luck.mix).py_func)
+
+
+dice_of = maker(lambda: Dice)
+
+
+@helper
+def hand_of(ones: int, twos: int, threes: int, hearts: int, energy: int, smashes: int) -> int:
+    if not 0 <= ones | twos | threes | hearts | energy | smashes <= MAX_DICE:
+        raise ValueError("Dice was given a count that is negative, or larger than any hand")
+    numbers = ones | twos << FACE_BITS | threes << 2 * FACE_BITS
+    return numbers | hearts << 3 * FACE_BITS | energy << 4 * FACE_BITS | smashes << 5 * FACE_BITS
+
+
+@compiled
+class Dice(View):
+    """Some dice, counted by face."""
+
+    def __init__(
+        self, ones: int = 0, twos: int = 0, threes: int = 0, hearts: int = 0, energy: int = 0, smashes: int = 0
+    ) -> None:
+        self._item = hand_of(ones, twos, threes, hearts, energy, smashes)
+
+    def __repr__(self) -> str:
+        return f"Dice({self._item:06x})"
+
+    @property
+    def ones(self) -> int:
+        return _count(item_of(self), Face.ONE.value)
+
+    @property
+    def twos(self) -> int:
+        return _count(item_of(self), Face.TWO.value)
+
+    @property
+    def threes(self) -> int:
+        return _count(item_of(self), Face.THREE.value)
+
+    @property
+    def hearts(self) -> int:
+        return _count(item_of(self), Face.HEART.value)
+
+    @property
+    def energy(self) -> int:
+        return _count(item_of(self), Face.ENERGY.value)
+
+    @property
+    def smashes(self) -> int:
+        return _count(item_of(self), Face.SMASH.value)
+
+    @property
+    def size(self) -> int:
+        return self.ones + self.twos + self.threes + self.hearts + self.energy + self.smashes
+
+
+def _new_dice(
+    ones: int = 0, twos: int = 0, threes: int = 0, hearts: int = 0, energy: int = 0, smashes: int = 0
+) -> Dice:
+    return dice_of(None, None, hand_of(ones, twos, threes, hearts, energy, smashes))
+
+
+def _are_counts(*counts: Any, **named: Any) -> bool:
+    return all(
+        isinstance(each, int | types.Integer | types.Boolean | types.Omitted) for each in (*counts, *named.values())
+    )
+
+
+implement(overload(Dice, jit_options={"forceinline": True}), _new_dice, _are_counts)
+
+
+_option, _options = maker(lambda: Option), maker(lambda: Options)
+_cards, _market, _rivals = maker(lambda: Cards), maker(lambda: Market), maker(lambda: Rivals)
+new_game, new_monster = maker(lambda: Game), maker(lambda: Monster)
+_FRACTION_BITS = 53
+"""As many as a float holds exactly."""
+
+
+@helper
+def _monster(view: View) -> state.Monster:
+    return table_of(view).monsters[item_of(view)]
+
+
+@helper
+def _listed(view: View) -> state.Option:
+    return table_of(view).options[item_of(view)]
+
+
+@helper
+def _id(view: View, card: int) -> str:
+    text = memory_of(view).ids[card + 1]
+    return text_at(text.start, text.length, text.width, text.is_ascii)
+
+
+@helper
+def _card(view: View, card_id: str) -> state.Card:
+    for card in range(table_of(view).card_count):
+        if _id(view, card) == card_id:
+            return table_of(view).cards[card]
+    raise ValueError("no card in this game has that id")
+
+
+@helper
+def _moment(view: View) -> int:
+    return table_of(view).moment if memory_of(view).decision >= Decision.SHOP else NONE
+
+
+@helper
+def _inherited(game: View, applies: bool) -> int:
+    """A game's item is the address of the bot's state."""
+    if not applies:
+        raise ValueError("it asked for the inherited answer to another decision")
+    table, memory = table_of(game), memory_of(game)
+    return call(memory.inherited[memory.decision], table, table.monsters[memory.seat], item_of(game))
+
+
+@helper
+def _nth(bits: int, index: int) -> int:
+    for member in members(bits):
+        if index == 0:
+            return member
+        index -= 1
+    return NONE
+
+
+@compiled
+class Cards(Series[str]):
+    def _size(self) -> int:
+        return _monster(self).card_count
+
+    def _at(self, index: int) -> str:
+        return _id(self, _monster(self).cards[index])
+
+
+@compiled
+class Market(Series[str]):
+    """Its item is the set of slots that hold a card."""
+
+    def _size(self) -> int:
+        return bit_count(item_of(self))
+
+    def _at(self, index: int) -> str:
+        return _id(self, table_of(self).market[_nth(item_of(self), index)])
+
+
+@compiled
+class Monster(View):
+    """A monster at the table."""
+
+    @property
+    def seat(self) -> int:
+        return item_of(self)
+
+    @property
+    def health(self) -> int:
+        return _monster(self).health
+
+    @property
+    def max_health(self) -> int:
+        return _monster(self).max_health
+
+    @property
+    def points(self) -> int:
+        return _monster(self).points
+
+    @property
+    def energy(self) -> int:
+        return _monster(self).energy
+
+    @property
+    def poison(self) -> int:
+        return _monster(self).poison
+
+    @property
+    def shrink(self) -> int:
+        return _monster(self).shrink
+
+    @property
+    def in_tokyo(self) -> bool:
+        return (_monster(self).place == Place.CITY) | self.in_bay
+
+    @property
+    def in_bay(self) -> bool:
+        return _monster(self).place == Place.BAY
+
+    @property
+    def cards(self) -> Cards:
+        return _cards(table_of(self), memory_of(self), item_of(self))
+
+
+@compiled
+class Rivals(Series[Monster]):
+    """Its item is the set of their seats, counted from the deciding monster's."""
+
+    def _size(self) -> int:
+        return bit_count(item_of(self))
+
+    def _at(self, index: int) -> Monster:
+        seat = (memory_of(self).seat + _nth(item_of(self), index)) % table_of(self).players
+        return new_monster(table_of(self), memory_of(self), seat)
+
+
+@compiled
+class Option(View):
+    """A legal choice, or PASS."""
+
+    @property
+    def move(self) -> int:
+        return NONE if self == PASS else _listed(self).move
+
+    @property
+    def action(self) -> int:
+        return NONE if self == PASS else _listed(self).action
+
+    @property
+    def seat(self) -> int:
+        return NONE if self == PASS else _listed(self).seat
+
+    @property
+    def die(self) -> int:
+        return NONE if self == PASS else _listed(self).die
+
+    @property
+    def face(self) -> int:
+        return NONE if self == PASS else _listed(self).face
+
+    @property
+    def price(self) -> int:
+        return 0 if self == PASS else _listed(self).price
+
+    @property
+    def card(self) -> str:
+        return "" if self == PASS else _id(self, _listed(self).card)
+
+
+PASS = Option()
+PASS._item = NONE
+
+
+@compiled
+class Options(Series[Option]):
+    def _size(self) -> int:
+        return 0 if _moment(self) == NONE else table_of(self).option_count
+
+    def _at(self, index: int) -> Option:
+        return _option(table_of(self), memory_of(self), index)
+
+
+@compiled
+class Game(View):
+    """The position, as the deciding monster may know it."""
+
+    @property
+    def players(self) -> int:
+        return table_of(self).players
+
+    @property
+    def turn(self) -> int:
+        return table_of(self).turn
+
+    @property
+    def rolls_left(self) -> int:
+        return table_of(self).rolls_left
+
+    @property
+    def points_to_win(self) -> int:
+        return table_of(self).rules.points_to_win
+
+    @property
+    def enter_points(self) -> int:
+        return table_of(self).rules.enter_points
+
+    @property
+    def hold_points(self) -> int:
+        return table_of(self).rules.hold_points
+
+    @property
+    def active(self) -> Monster:
+        return new_monster(table_of(self), memory_of(self), table_of(self).active)
+
+    @property
+    def rivals(self) -> Rivals:
+        table, seat = table_of(self), memory_of(self).seat
+        seats = (table.living | table.living << table.players) >> seat & (1 << table.players) - 2
+        return _rivals(table, memory_of(self), seats)
+
+    @property
+    def dice(self) -> Dice:
+        for_a_card = _moment(self) == Moment.AFTER_PROBE or _moment(self) == Moment.AFTER_CAMOUFLAGE
+        return dice_of(None, None, table_of(self).thrown if for_a_card else table_of(self).dice)
+
+    @property
+    def market(self) -> Market:
+        table, slots = table_of(self), 0
+        for slot in range(table.rules.market_size):
+            slots |= (table.market[slot] != NONE) << slot
+        return _market(table, memory_of(self), slots)
+
+    @property
+    def options(self) -> Options:
+        return _options(table_of(self), memory_of(self), 0)
+
+    @property
+    def moment(self) -> int:
+        return _moment(self)
+
+    @property
+    def hit(self) -> int:
+        me, moment = table_of(self).monsters[memory_of(self).seat], _moment(self)
+        if memory_of(self).decision == Decision.YIELDS:
+            return me.held_hit
+        defending = moment == Moment.AFTER_CAMOUFLAGE or moment == Moment.IMMUNITY or moment == Moment.HEALING
+        return me.hit if defending else 0
+
+    def points_for(self, dice: Dice) -> int:
+        return table_of(self).rules.number_points[hand_of(dice.ones, dice.twos, dice.threes, 0, 0, 0)]
+
+    def cost(self, card: str) -> int:
+        return _card(self, card).cost
+
+    def is_keep(self, card: str) -> bool:
+        return _card(self, card).keep
+
+    def random(self) -> float:
+        """One hash could be inverted, which would give the game's key away. The sum of two cannot."""
+        seed, memory = table_of(self).luck, memory_of(self)
+        memory.draws += 2
+        bits = _mix(seed, memory.draws - 1) + _mix(seed, memory.draws)
+        return (bits & (1 << _FRACTION_BITS) - 1) / (1 << _FRACTION_BITS)
+
+    def inherited_keep(self) -> Dice:
+        return dice_of(None, None, _inherited(self, memory_of(self).decision == Decision.KEEP))
+
+    def inherited_yields(self) -> bool:
+        return _inherited(self, memory_of(self).decision == Decision.YIELDS) == 1
+
+    def inherited_option(self) -> Option:
+        return _option(table_of(self), memory_of(self), _inherited(self, _moment(self) != NONE))

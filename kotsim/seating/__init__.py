@@ -1,1 +1,0 @@
-"""From a strategy to what the engine seats, whichever kind of bot plays it."""

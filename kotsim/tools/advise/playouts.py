@@ -1,0 +1,133 @@
+"""The compiled loop of `advise`: play a position out many times, each with new luck and the unseen cards shuffled.
+
+The engine cannot start in the middle of a turn. So the active monster's seat is lent to the decisions here, which
+lay the position's dice over its first roll and make the move on trial. Its strategy decides all the rest.
+"""
+
+from typing import Annotated
+
+from kotsim.engine.deal import copy_position
+from kotsim.engine.luck import game_key, set_luck
+from kotsim.engine.mechanics.modifiers import dice_for
+from kotsim.engine.piles import NOT_IN_PILE, shuffle_deck, turn_up
+from kotsim.engine.state import Game, Monster, Player, Table
+from kotsim.engine.terms import NONE, Decision, Moment
+from kotsim.native.jit import entry, kernel
+from kotsim.native.machine import call
+from kotsim.native.records import Flag, Int8, Int32, Int64, Record
+from kotsim.runner.batch import Lineup, copy_player, seat_strategies
+
+BATCH_PLAYOUTS = 512
+"""Compiled code cannot be interrupted, so it returns to Python after this many."""
+OWN_CHOICE = -2
+"""In place of a keep or a move: the strategy does as it likes."""
+
+
+class Playouts(Record):
+    stand_in: Player  # the decisions below, with this record as their mind
+    own: Player  # the strategy that they stand in for
+    market_size: Int32  # the slots that hold a card, named or not
+    has_dice: Flag
+    dice: Int32
+    rolls_left: Int32
+    # The move on trial.
+    kept: Int32  # OWN_CHOICE is replaced by what the strategy keeps
+    move: Int32  # the first in the shop: a `Move`, NONE to pass, or OWN_CHOICE
+    slot: Int32
+    # The playout at hand.
+    turn: Int32
+    is_laid: Flag
+    has_shopped: Flag
+    # The batch's results.
+    moves_made: Int64  # playouts in which the shop allowed the move
+    winners: Annotated[list[Int8], BATCH_PLAYOUTS]
+
+
+@kernel
+def _own(table: Table, me: Monster, playouts: Playouts, decision: int) -> int:
+    return call(playouts.own.decisions[decision], table, me, playouts.own.bot_state)
+
+
+@entry
+def _keep(table: Table, me: Monster, playouts: Playouts) -> int:
+    if playouts.is_laid:
+        return _own(table, me, playouts, Decision.KEEP)
+    playouts.is_laid = True
+    table.rules.rolls -= 1
+    table.dice, table.rolls_left = playouts.dice, playouts.rolls_left
+    if playouts.kept == OWN_CHOICE:
+        playouts.kept = _own(table, me, playouts, Decision.KEEP)
+    return playouts.kept
+
+
+@entry
+def _yields(table: Table, me: Monster, playouts: Playouts) -> int:
+    return _own(table, me, playouts, Decision.YIELDS)
+
+
+@entry
+def _shop(table: Table, me: Monster, playouts: Playouts) -> int:
+    if not playouts.has_shopped and table.turn == playouts.turn and table.moment == Moment.BUYING:
+        playouts.has_shopped = True
+        if playouts.move == NONE:
+            playouts.moves_made += 1
+            return NONE
+        for index in range(table.option_count):
+            if table.options[index].move == playouts.move and table.options[index].slot == playouts.slot:
+                playouts.moves_made += 1
+                return index
+    return _own(table, me, playouts, Decision.SHOP)
+
+
+@entry
+def _use(table: Table, me: Monster, playouts: Playouts) -> int:
+    """No ability is spent on the roll that is to be replaced."""
+    return _own(table, me, playouts, Decision.USE) if playouts.is_laid else NONE
+
+
+STAND_INS = (_keep, _yields, _shop, _use)
+"""In the order of `Decision`."""
+
+
+@kernel
+def _deal_unseen(game: Game, start: Game, market_size: int) -> None:
+    table = game.table
+    shuffle_deck(game)
+    for card in range(table.card_count):
+        if start.hidden.draw_order[card] == NOT_IN_PILE:
+            game.hidden.draw_order[card] = NOT_IN_PILE
+    table.draw_size, table.discard_size = start.table.draw_size, start.table.discard_size
+    for slot in range(market_size):
+        if table.market[slot] == NONE:
+            turn_up(game, slot)
+    game.hidden.fresh_slots = 0
+
+
+@entry
+def play_out(game: Game, start: Game, lineup: Lineup, playouts: Playouts, first: int, count: int) -> int:
+    """Play from `start` in `game`, and return how many playouts ended without a fault. An index fixes the luck."""
+    seat_strategies(game, lineup, 0)
+    if playouts.has_dice:
+        copy_player(playouts.own, game.players[start.table.active])
+        copy_player(game.players[start.table.active], playouts.stand_in)
+    playouts.turn = start.table.turn
+    for index in range(count):
+        copy_position(game, start)
+        set_luck(game, game_key(lineup.seed, game.table.players, first + index))
+        _deal_unseen(game, start, playouts.market_size)
+        playouts.is_laid = playouts.has_shopped = False
+        # Until the dice are laid there is a roll to spare, so that even a game of one roll asks what to keep.
+        game.table.rules.rolls = start.table.rules.rolls + playouts.has_dice
+        call(lineup.play, game)
+        if game.fault.happened:
+            return index
+        playouts.winners[index] = game.table.winners
+    return count
+
+
+@entry
+def dice_to_roll(game: Game) -> int:
+    return dice_for(game.table, game.table.monsters[game.table.active], 0)
+
+
+PLAYOUT_ENTRIES = (*STAND_INS, play_out, dice_to_roll)

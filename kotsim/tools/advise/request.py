@@ -1,0 +1,62 @@
+"""From a file and options to advice. The engine is loaded only once they have been accepted."""
+
+from pathlib import Path
+from typing import Any
+
+from kotsim import limits
+from kotsim.runner.progress import Progress
+from kotsim.study.deck import Deck
+from kotsim.study.load import load_study
+from kotsim.study.messages import Where
+from kotsim.study.model import Strategy
+from kotsim.study.network import training_warnings
+from kotsim.study.rules import check_perfect_seats
+from kotsim.study.strategy import load_strategies
+from kotsim.study.tables import read_option
+from kotsim.study.values import Whole
+from kotsim.tools.advise.position import load_situation, written
+from kotsim.tools.scenario.file import Scenario
+
+DEFAULT_PLAYOUTS = 5_000
+MAX_PLAYOUTS = 1_000_000
+
+
+def advise(
+    path: Path, strategy: str | None, playouts: int | str | None, seed: int | str | None, progress: Progress
+) -> dict[str, Any]:
+    """Return what `--json` prints. None stands for an option's default."""
+    games = read_option("--playouts", Whole(2, MAX_PLAYOUTS), playouts, DEFAULT_PLAYOUTS)
+    luck = read_option("--seed", Whole(0, limits.MAX_SEED), seed, 1)
+    situation = load_situation(path)
+    scenario = situation.scenario
+    (player,) = load_strategies([strategy or "expert"], Path(), Where.option("--strategy"), Deck.of(scenario.cards))
+    _check_player(scenario, player, progress)
+    if scenario.turns:
+        progress.note("The file's [[turns]] are not played. The advice is for the position before them.")
+
+    from kotsim.tools.advise.board import Board, weigh
+
+    board = Board(situation, player, luck, progress.compiling)
+    board.check_dice(Where(str(path)))
+    weighed = weigh(board, games)
+    return {
+        "active": scenario.monsters[scenario.active].name,
+        "dice": written(situation.dice) or None,
+        "rolls_left": situation.rolls_left if situation.dice else None,
+        "strategy": player.name,
+        "seed": luck,
+        "games": board.played,
+        **weighed,
+    }
+
+
+def _check_player(scenario: Scenario, player: Strategy, progress: Progress) -> None:
+    """Refuse a strategy, or warn of it, as a study of the same game would."""
+    players = (len(scenario.monsters),)
+    game = {"players": players, "strategies": (player,), "rules": scenario.rules, "cards": scenario.cards}
+    study = load_study(None).model_copy(update=game)
+    if player.bot == "perfect" and (players != (2,) or any(card.copies for card in scenario.cards)):
+        raise Where.option("--strategy").refuse(f'{player.name} needs a position of two monsters, with deck = "none".')
+    check_perfect_seats(study, Where.option("--strategy"))
+    for warning in training_warnings(study):
+        progress.warn(warning)

@@ -1,0 +1,1 @@
+"""`kotsim check`: judging a stored run against bounds, or against another run."""

@@ -1,0 +1,185 @@
+"""`kotsim merge`: joining shards. It is a run whose parts are copied in place of being played."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kotsim.errors import BadInput
+from kotsim.experiments.run.plan import run_full
+from kotsim.runner.plan import Job
+from kotsim.runner.pool import Pool
+from kotsim.runner.progress import Progress
+from kotsim.store.identity import card_study_folder, ladder_folder, run_identity
+from kotsim.store.manifest import Manifest, Shard, read_manifest
+
+if TYPE_CHECKING:
+    from kotsim.store.parts import Part, StoredRun
+
+Shards = dict[Path, Manifest]
+Sources = dict["Part", dict[str, Path]]
+"""Each part's file, by table."""
+
+_MOST_NAMED = 20
+_LONGEST_SPELLED_OUT = 3
+"""Missing shards in a row. More are written as a range."""
+
+
+def merge_shards(folders: Sequence[Path], out: Path, *, overwrite: bool, progress: Progress) -> "StoredRun":
+    """Make `out` hold the whole run. Every fault of the shards is named at once, before anything is written."""
+    _refuse_overlap(folders, out)
+    shards, problems = _shards_of_one_run(folders)
+    if not shards:
+        raise _refusal(problems)
+    model = next(iter(shards.values()))
+    problems += _absent(model, {each.shard for each in shards.values()})
+    sources, lacking = _find_parts(shards)
+    if problems or lacking:
+        raise _refusal(problems + lacking)
+    for shard, count in Counter(each.shard for each in shards.values()).items():
+        if count > 1:
+            progress.note(f"Shard {shard} is in {count} of the folders, and counts once.")
+
+    # A copier ignores the work that it is given, so this job is never called on to play.
+    nothing_to_play = Job(lambda arms, announce: None, lambda manifest: {})
+    size = model.series[0].part_games
+    return run_full(model.study, out, overwrite=overwrite, pool=_Copier(sources), job=nothing_to_play, part_games=size)
+
+
+class _Copier(Pool):
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+
+    def run(self, work: Callable[..., Any], tasks: Sequence[Any], finish: Callable[[Any, Any], None]) -> None:
+        for task in tasks:
+            part, _ = task
+            if part not in self._sources:
+                raise BadInput(
+                    f"No shard holds {part.name} as the run in --out needs it. "
+                    "Choose another --out, or pass --overwrite to replace it."
+                )
+            finish(task, {table: path.read_bytes() for table, path in self._sources[part].items()})
+
+
+def _refuse_overlap(folders: Sequence[Path], out: Path) -> None:
+    if not folders:
+        raise BadInput("Give the folders of the shards to merge.")
+    for folder in folders:
+        if out.resolve().is_relative_to(folder.resolve()) or folder.resolve().is_relative_to(out.resolve()):
+            raise BadInput(f"--out: {out} overlaps {folder}, which is to be merged. Choose a folder apart from it.")
+
+
+def _shards_of_one_run(folders: Sequence[Path]) -> tuple[Shards, list[str]]:
+    """Return the largest group of shards that agree, and what is wrong with each other folder."""
+    groups: list[Shards] = []
+    problems = []
+    for folder in {folder.resolve(): folder for folder in folders}.values():
+        try:
+            manifest = _read_shard(folder)
+        except BadInput as error:
+            problems.append(str(error))
+            continue
+        alike = (group for group in groups if not _difference(manifest, next(iter(group.values()))))
+        if group := next(alike, None):
+            group[folder] = manifest
+        else:
+            groups.append({folder: manifest})
+    shards = max(groups, key=len, default={})
+    for folder, manifest in (item for group in groups if group is not shards for item in group.items()):
+        first, model = next(iter(shards.items()))
+        problems.append(f"{folder} does not belong with {first}: {_difference(manifest, model)}.")
+    return shards, problems
+
+
+def _read_shard(folder: Path) -> Manifest:
+    manifest = read_manifest(folder)
+    if not manifest.shard:
+        raise BadInput(f"{folder} does not belong: it holds a `{manifest.command}` that was played without --shard.")
+    if manifest.identity != run_identity(manifest.study):
+        raise BadInput(f"{folder} was played by kotsim {manifest.versions.kotsim}, whose rules or bots are others.")
+    return manifest
+
+
+def _difference(manifest: Manifest, model: Manifest) -> str:
+    assert manifest.shard and model.shard
+    if manifest.identity != model.identity:
+        keys = ("seed", "players", "seating", "rules", "cards", "strategies")
+        differing = [key for key in keys if getattr(manifest.study, key) != getattr(model.study, key)]
+        return f"its study differs in {', '.join(differing) or 'its settings'}"
+    if manifest.shard.of != model.shard.of:
+        return f"it is one of {manifest.shard.of} shards, not of {model.shard.of}"
+    if manifest.study.games != model.study.games:
+        return f"its run has {manifest.study.games:,} games, not {model.study.games:,}"
+    if manifest.series != model.series:
+        return "its games are cut into parts of another size"
+    if _card_sizes(manifest) != _card_sizes(model):
+        return "it asks for other card values"
+    if _ladder_size(manifest) != _ladder_size(model):
+        return "it asks for another skill ladder"
+    return ""
+
+
+def _card_sizes(manifest: Manifest) -> list[tuple[object, ...]]:
+    studies = manifest.study.card_studies().values()
+    return [(run_identity(each, "cards"), each.branchings, each.trunk_games) for each in studies]
+
+
+def _ladder_size(manifest: Manifest) -> tuple[str, int] | None:
+    study = manifest.study.ladder_study()
+    return (run_identity(study, "ladder"), study.games) if study else None
+
+
+def _absent(model: Manifest, given: set[Shard | None]) -> list[str]:
+    """A shard that had nothing to play is not missed."""
+    assert model.shard
+    of, parts = model.shard.of, sum(len(series.planned()) for series in model.series)
+    inner_runs = len(model.study.card_studies()) + bool(model.study.ladder)
+    with_work = {*range(1, min(parts, of) + 1), *range(of, max(of - inner_runs, 0), -1)}
+    numbers = sorted(with_work - {shard.number for shard in given if shard})
+    if len(numbers) == 1:
+        return [f"Shard {numbers[0]}/{of} is missing."]
+    return [f"Shards {_stretches(numbers, of)} are missing."] if numbers else []
+
+
+def _stretches(numbers: list[int], of: int) -> str:
+    words = []
+    for _, pairs in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+        names = [f"{number}/{of}" for _, number in pairs]
+        words += [f"{names[0]} to {names[-1]}"] if len(names) > _LONGEST_SPELLED_OUT else names
+    return ", ".join(words)
+
+
+def _find_parts(shards: Shards) -> tuple[Sources, list[str]]:
+    """Return where the parts are, and what is wrong with each shard of which no folder is complete."""
+    sources: Sources = {}
+    complete, faults = set(), []
+    for folder, manifest in shards.items():
+        try:
+            sources |= _parts_in(folder, manifest)
+            inner_runs = [card_study_folder(folder, study) for study in manifest.card_studies().values()]
+            if ladder := manifest.ladder_study():
+                inner_runs.append(ladder_folder(folder, ladder))
+            for inner in inner_runs:
+                sources |= _parts_in(inner, read_manifest(inner))
+            complete.add(manifest.shard)
+        except BadInput as error:
+            faults.append((manifest.shard, f"Shard {manifest.shard} is not complete: {error} Run it again."))
+    return sources, [fault for shard, fault in faults if shard not in complete]
+
+
+def _parts_in(folder: Path, manifest: Manifest) -> Sources:
+    from kotsim.store.parts import expected_parts, missing_parts
+
+    if not manifest.finished:
+        raise BadInput(f"the card values in {folder} are unfinished.")
+    if bad := missing_parts(folder, manifest):
+        others = f", like {len(bad) - 1:,} more" if len(bad) > 1 else ""
+        raise BadInput(f"in {folder}, the part {bad[0].name} is missing or damaged{others}.")
+    return {part: {table: part.path(folder, table) for table in manifest.tables} for part in expected_parts(manifest)}
+
+
+def _refusal(problems: list[str]) -> BadInput:
+    if len(problems) > _MOST_NAMED:
+        problems = [*problems[:_MOST_NAMED], f"And {len(problems) - _MOST_NAMED:,} more."]
+    return BadInput("\n  ".join(["The shards cannot be merged, and nothing was written.", *problems]))

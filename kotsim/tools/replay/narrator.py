@@ -1,0 +1,192 @@
+"""Turning the engine's events into a story.
+
+For example:
+
+    narrator = Narrator(game, every_copy(cards), names)
+    with observing(game, narrator.hear):
+        play(game)
+    print(*laid_out(narrator.story), sep="\\n")
+"""
+
+from collections.abc import Callable, Sequence
+
+from kotsim.engine.hands import faces_in
+from kotsim.engine.state import Game
+from kotsim.engine.terms import NONE, Event, Moment, Source, Step
+from kotsim.study.messages import listed
+from kotsim.study.model import Card
+from kotsim.study.vocabulary import Action, Face, Place
+from kotsim.tools.replay.story import Kind, Line
+from kotsim.tools.replay.wording import PLACES, Wording, dice, tokens
+from kotsim.wording import counted
+
+_OUTCOMES = (Event.POINTS, Event.ENERGY, Event.HEAL, Event.HIT, Event.TOKENS)
+"""An effect is followed by one of these for each of its targets."""
+
+
+class Narrator:
+    """Tells one game, from the first turn that begins while it listens. `cards` are by the engine's index."""
+
+    def __init__(self, game: Game, cards: Sequence[Card], names: Sequence[str]) -> None:
+        self.story: list[Line] = []
+        self._game, self._table, self._names = game, game.table, names
+        self._words = Wording(game.table, cards, names)
+        self._last_event = Event.SETTLED
+        self._last_regular = NONE
+        self._cause = ""  # the card whose effect is resolving
+        self._outcomes_due = 0
+        self._last_list: tuple[Line, str, str, list[str]] | None = None
+
+    def hear(self, event: int, seat: int, a: int, b: int) -> None:
+        """The engine's observer. Each event has a method below, of its name."""
+        event = Event(event)
+        if not self.story and event != Event.TURN:
+            return  # The set-up is told as it stands when the first turn begins.
+        tell: Callable[[int, int, int], None] = getattr(self, f"_{event.name.lower()}")
+        tell(seat, a, b)
+        self._outcomes_due -= event in _OUTCOMES
+        if self._outcomes_due <= 0:
+            self._cause = ""
+        self._last_event = event
+
+    def _add(self, text: str, kind: Kind = "event") -> None:
+        self.story.append(Line(int(self._table.turn), kind, text.replace("!.", "!")))  # A name may end in "!".
+
+    def _say(self, seat: int, deed: str) -> None:
+        self._add(f"{self._names[seat]} {deed}")
+
+    def _add_to_list(self, before: str, item: str, after: str) -> None:
+        """Add a sentence, or add its item to the last one if they are otherwise alike."""
+        items = [item]
+        if self._last_list and self._last_list[0] is self.story[-1] and self._last_list[1:3] == (before, after):
+            items = [*self._last_list[3], item]
+            self.story.pop()
+        self._add(f"{before} {listed(items, 'and')}{after}")
+        self._last_list = self.story[-1], before, after, items
+
+    def _credit(self, preposition: str = "from") -> str:
+        return f" {preposition} {self._cause}" if self._cause else ""
+
+    def _set_up(self) -> None:
+        self.story.append(Line(0, "heading", "Set-up"))
+        if self._table.card_count:
+            self.story.append(Line(0, "event", self._words.market()))
+        self.story += [Line(0, "standing", text) for text in self._words.standing()]
+
+    def _turn(self, seat: int, _a: int, _b: int) -> None:
+        if not self.story:
+            self._set_up()
+        table = self._table
+        place = table.monsters[seat].place
+        where = f", in {PLACES[place]}" if place in PLACES else ""
+        extra = " (an extra turn)" if table.last_regular == self._last_regular else ""
+        self._last_regular = table.last_regular
+        self._add(f"Turn {table.turn}: {self._names[seat]}{where}{extra}", "heading")
+
+    def _settled(self, _seat: int, step: int, _b: int) -> None:
+        if step == Step.START:
+            for text in self._words.standing():
+                self._add(text, "standing")
+            if self._table.over:
+                self._add(self._words.ending(), "ending")
+
+    def _roll(self, seat: int, thrown: int, _b: int) -> None:
+        hand = self._table.dice
+        self._say(seat, f"rolls {dice(thrown)}{'' if thrown == hand else f', and now has {dice(hand)}'}.")
+
+    def _keep(self, seat: int, kept: int, _b: int) -> None:
+        self._say(seat, f"keeps {'them all' if kept == self._table.dice else dice(kept) if kept else 'nothing'}.")
+
+    def _throw(self, seat: int, thrown: int, _b: int) -> None:
+        # Any other card that throws dice has just been chosen.
+        card = "" if self._last_event == Event.CHOICE else f" for {self._words.card_giving(seat, Action.CAMOUFLAGE)}"
+        self._say(seat, f"throws {dice(thrown)}{card}.")
+
+    def _choice(self, seat: int, index: int, _b: int) -> None:
+        self._say(seat, self._words.choice(self._table.options[index]))
+
+    def _final_dice(self, seat: int, _a: int, _b: int) -> None:
+        table = self._table
+        if self._last_event not in (Event.ROLL, Event.KEEP):
+            self._say(seat, f"ends up with {dice(table.dice)}.")
+        if table.smashes != faces_in(table.dice).count(Face.SMASH):
+            self._add(f"{self._names[seat]}'s cards bring its smash total to {table.smashes}.")
+
+    def _effect(self, seat: int, effect: int, _b: int) -> None:
+        card, action = self._words.card_of(effect), self._table.effects[effect].action
+        if action == Action.EXTRA_TURN:
+            self._say(seat, f"earns an extra turn from {card}.")
+        elif action == Action.TAKE_TOKYO:
+            self._say(seat, f"lays claim to Tokyo with {card}.")
+        else:
+            queue = self._game.queue[: self._game.queue_size]  # A battery's effect is never queued.
+            targets = next((each.targets for each in queue if (each.owner, each.effect) == (seat, effect)), 1 << seat)
+            self._cause, self._outcomes_due = card, max(1, int(targets & self._table.living).bit_count())
+
+    def _points(self, seat: int, change: int, source: int) -> None:
+        if not change:
+            return
+        if source == Source.TOKYO:
+            why = f" for {'entering' if self._last_event == Event.MOVE else 'holding'} Tokyo"
+        else:
+            why = " from the dice" if source == Source.DICE else self._credit("from" if change > 0 else "to")
+        amount, now = counted(abs(change), "point"), self._table.monsters[seat].points
+        cap = ", where the count stops" if now == self._table.rules.points_to_win else ""
+        self._say(seat, f"{'scores' if change > 0 else 'loses'} {amount}{why} (now {now}{cap}).")
+
+    def _energy(self, seat: int, change: int, _b: int) -> None:
+        now = f"(now {self._table.monsters[seat].energy})"
+        if change > 0:
+            self._say(seat, f"gains {change} energy{self._credit()} {now}.")
+        elif change < 0:
+            self._say(seat, f"{'loses' if self._cause else 'pays'} {-change} energy{self._credit('to')} {now}.")
+
+    def _heal(self, seat: int, healed: int, _b: int) -> None:
+        if healed:
+            self._say(seat, f"heals {healed}{self._credit('with')} (now {self._table.monsters[seat].health}).")
+
+    def _hit(self, seat: int, size: int, _b: int) -> None:
+        active = self._table.active
+        hitter = self._cause or ("Poison" if seat == active else self._names[active])
+        self._add_to_list(f"{hitter} hits", self._names[seat], f" for {size}.")
+
+    def _defence(self, seat: int, action: int, left: int) -> None:
+        card = self._words.card_giving(seat, action)
+        self._say(seat, f"faces a hit of {left} after {card}." if left else f"escapes the hit with {card}.")
+
+    def _wound(self, seat: int, loss: int, _b: int) -> None:
+        if loss:
+            self._say(seat, f"loses {loss} health (now {self._table.monsters[seat].health}).")
+
+    def _tokens(self, seat: int, poison: int, shrink: int) -> None:
+        if poison or shrink:
+            self._say(seat, f"takes {listed(tokens(poison, shrink), 'and')}{self._credit()}.")
+
+    def _yield(self, seat: int, leaves: int, _b: int) -> None:
+        self._say(seat, f"{'yields' if leaves else 'stays in'} {PLACES[self._table.monsters[seat].place]}.")
+
+    def _move(self, seat: int, place: int, _b: int) -> None:
+        self._say(seat, "has to leave Tokyo." if place == Place.OUTSIDE else f"enters {PLACES[place]}.")
+
+    def _revive(self, seat: int, _a: int, _b: int) -> None:
+        self._say(seat, f"falls, and starts afresh outside Tokyo with {self._table.rules.health} health and no points.")
+
+    def _eliminate(self, seat: int, _a: int, _b: int) -> None:
+        self._say(seat, "is eliminated.")
+
+    def _reveal(self, _seat: int, card: int, _b: int) -> None:
+        self._add_to_list("The market turns up", self._words.offer(card), ".")
+
+    def _discard(self, seat: int, card: int, _b: int) -> None:
+        just_sold = self._last_event == Event.CHOICE and self._table.moment == Moment.SELLING
+        if not just_sold:
+            self._add_to_list(f"{self._names[seat]} discards", self._words.card(card), ".")
+
+    def _blank(self, seat: int, copier: int, _b: int) -> None:
+        self._add(f"{self._names[seat]}'s {self._words.card(copier)} has lost its target, and goes blank.")
+
+    def _shuffle(self, _seat: int, _a: int, _b: int) -> None:
+        self._add("The discards are shuffled into a new deck.")
+
+    def _loop_cut(self, _seat: int, _a: int, _b: int) -> None:
+        self._add("This could go on for ever, so it is cut short here.")

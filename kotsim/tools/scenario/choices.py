@@ -1,0 +1,173 @@
+"""A scenario's choices, such as `A buy frenzy`. Only playing can tell whether one is legal in its turn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from kotsim.study.deck import Deck
+from kotsim.study.dice import read_faces
+from kotsim.study.messages import Where, listed, shown, unknown
+from kotsim.study.model import Card, Frozen
+from kotsim.study.names import resolve_name, tidy
+from kotsim.study.values import NAME, word
+from kotsim.study.vocabulary import OPTIONAL_MECHANICS, Action, Face
+
+Verb = Literal["yield", "buy", "sweep", "sell", "mimic", "cure", "use"]
+
+_FORMS = {
+    "yield": "yield",
+    "buy": "buy CARD [from MONSTER]",
+    "sweep": "sweep",
+    "sell": "sell CARD",
+    "mimic": "mimic CARD [from MONSTER]",
+    "cure": "cure poison|shrink",
+    "use": "use CARD ...",
+}
+# What follows `use CARD`, by the mechanic that is used.
+_ARGUMENTS: dict[Action, tuple[str, ...]] = {
+    Action.REPEAT_TURN: (),
+    Action.RETHROW_FACE: (),
+    Action.PAID_ROLL: (),
+    Action.CHARGED_ROLL: (),
+    Action.PAID_IMMUNITY: (),
+    Action.PAID_HEALING: (),
+    Action.SET_DIE_EACH_TURN: ("DIE",),
+    Action.PROBE: ("DIE",),
+    Action.SET_DIE_ONCE: ("DIE", "NEW_FACE"),
+    Action.PAID_SET_DIE: ("DIE", "NEW_FACE"),
+    Action.HEAL_OTHERS: ("MONSTER",),
+}
+
+
+class Choice(Frozen):
+    text: str
+    """As it was written."""
+    seat: int
+    verb: Verb
+    card: str | None = None
+    other: int | None = None
+    """The seat after `from`, or the one that receives a heart."""
+    token: Literal["poison", "shrink"] | None = None
+    faces: tuple[Face, ...] = ()
+    """The die that is acted on, then the face that it is set to."""
+
+
+@dataclass(frozen=True)
+class Cast:
+    """The monsters and cards that a scenario can name."""
+
+    names: Sequence[str]
+    deck: Deck
+
+    def seat(self, name: str, where: Where) -> int:
+        name = resolve_name(tidy(name), self.names)
+        if name not in self.names:
+            raise where.refuse(unknown("monster", name, self.names))
+        return self.names.index(name)
+
+    def card(self, card_id: str, where: Where) -> Card:
+        card = self.deck.card(card_id, where)
+        if card.copies == 0:
+            raise where.refuse(f"{card_id} has 0 copies, so it is not in this game.")
+        return card
+
+    def keep_card(self, card_id: str, where: Where) -> Card:
+        card = self.card(card_id, where)
+        if card.kind != "keep":
+            raise where.refuse(f"{card_id} is a discard card, which nobody can own.")
+        return card
+
+    def copy_target(self, text: str, where: Where) -> tuple[str, int | None]:
+        """The card and the seat of `CARD [from MONSTER]`."""
+        card_id, owner = self.card_and_owner(text.split(), where)
+        if is_copier(self.keep_card(card_id, where)):
+            raise where.refuse(f"{card_id} copies cards itself, so it cannot be copied.")
+        return card_id, owner
+
+    def card_and_owner(self, words: Sequence[str], where: Where) -> tuple[str, int | None]:
+        name = " ".join(words)
+        # A card's own name may hold the word, as Drop from High Altitude does.
+        splits = [] if self.deck.find(name, where) else [at for at, each in enumerate(words) if each == "from"]
+        if not words or (splits and (splits[0] == 0 or splits[-1] == len(words) - 1)):
+            raise where.refuse(f'name a card as "CARD" or "CARD from MONSTER", not {shown(name)}.')
+        if not splits:
+            return self.card(name, where).id, None
+        at = next((at for at in reversed(splits) if self.deck.find(" ".join(words[:at]), where)), splits[0])
+        return self.card(" ".join(words[:at]), where).id, self.seat(" ".join(words[at + 1 :]), where)
+
+    def leading_card(self, words: Sequence[str], where: Where) -> tuple[Card, list[str]]:
+        """The card that these words begin with, by its id or else its longest name, and the words after it."""
+        lengths = () if words[0] in self.deck.by_id else range(min(len(words), NAME.longest), 0, -1)
+        length = next((each for each in lengths if self.deck.find(" ".join(words[:each]), where)), 1)
+        return self.card(" ".join(words[:length]), where), list(words[length:])
+
+    def ids(self, names: Sequence[str], where: Where) -> list[str]:
+        return [self.deck.card(name, where).id for name in names]
+
+
+def is_copier(card: Card) -> bool:
+    return any(effect.do == Action.COPY_CARD for effect in card.effects)
+
+
+def read_choice(text: str, cast: Cast, where: Where) -> Choice:
+    where = Where(f"{where} ({shown(text)})")
+    seat, words = _split_off_monster(text, cast, where)
+    verb, *arguments = words or [""]
+    if verb not in _FORMS:
+        raise where.refuse(unknown("choice", verb, _FORMS))
+    parts = _read_arguments(verb, arguments, cast, where)
+    if parts.get("other") == seat and verb != "mimic":
+        raise where.refuse(f"this needs a monster other than {cast.names[seat]}.")
+    return Choice.model_validate({"text": text, "seat": seat, "verb": verb, **parts})
+
+
+def _split_off_monster(text: str, cast: Cast, where: Where) -> tuple[int, list[str]]:
+    """A name may have spaces in it, so the longest one that fits counts."""
+    words = tidy(text).split()
+    for length in range(len(words), 0, -1):
+        if (name := " ".join(words[:length])) in cast.names:
+            return cast.names.index(name), words[length:]
+    first = words[0] if words else ""
+    raise where.refuse(f"a choice begins with who makes it: {unknown('monster', first, cast.names)}")
+
+
+def _read_arguments(verb: str, arguments: list[str], cast: Cast, where: Where) -> dict[str, Any]:
+    match verb, arguments:
+        case (("yield" | "sweep"), []):
+            return {}
+        case "cure", ["poison" | "shrink" as token]:
+            return {"token": token}
+        case "sell", [_, *_] if not cast.leading_card(arguments, where)[1]:
+            return {"card": cast.keep_card(" ".join(arguments), where).id}
+        case "buy", [_, *_]:
+            card_id, seller = cast.card_and_owner(arguments, where)
+            return {"card": card_id if seller is None else cast.keep_card(card_id, where).id, "other": seller}
+        case "mimic", [_, *_]:
+            card_id, owner = cast.copy_target(" ".join(arguments), where)
+            return {"card": card_id, "other": owner}
+        case "use", [_, *_]:
+            card, rest = cast.leading_card(arguments, where)
+            return {"card": card.id} | _read_use(card, rest, cast, where)
+    raise where.refuse(f"write this as MONSTER {_FORMS[verb]}.")
+
+
+def _read_use(card: Card, arguments: list[str], cast: Cast, where: Where) -> dict[str, Any]:
+    forms = [_ARGUMENTS[effect.do] for effect in card.effects if effect.do in _ARGUMENTS]
+    if not forms:
+        raise where.refuse(_why_unusable(card))
+    text = " ".join(arguments)
+    face_counts = [len(form) for form in forms if form != ("MONSTER",)]
+    if ("MONSTER",) in forms and arguments and (text in cast.names or len(arguments) not in face_counts):
+        return {"other": cast.seat(text, where)}
+    if len(arguments) in face_counts:
+        return {"faces": read_faces(text, where)}
+    ways = listed(" ".join(["MONSTER use", card.id, *form]) for form in dict.fromkeys(forms))
+    raise where.refuse(f"write this as {ways}.")
+
+
+def _why_unusable(card: Card) -> str:
+    if is_copier(card):
+        return f"after use, {card.id} goes by the id of the card that it copies."
+    if optional := [word(effect.do) for effect in card.effects if effect.do in OPTIONAL_MECHANICS]:
+        return f"{card.id} ({listed(optional, 'and')}) works through the choices yield, buy or sell, not use."
+    return f"{card.id} works by itself, so there is nothing to use."

@@ -1,0 +1,210 @@
+"""A scenario file: a position, scripted turns and the expected result, checked as far as can be without playing."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from kotsim import limits
+from kotsim.study.deck import BASE_DECK, load_deck
+from kotsim.study.dice import read_faces
+from kotsim.study.files import read_document
+from kotsim.study.messages import Where, shown
+from kotsim.study.model import Card, Frozen, Rules
+from kotsim.study.rules import edit_rules
+from kotsim.study.tables import Table, read_table
+from kotsim.study.values import NAME, PATH, OneOf, count_in, word
+from kotsim.study.vocabulary import Face, Place
+from kotsim.tools.scenario.choices import Cast, Choice, read_choice
+from kotsim.tools.scenario.position import (
+    MonsterTable,
+    ScenarioMonster,
+    read_monsters,
+    read_names,
+    unplaced_cards,
+    with_ids,
+)
+
+_PILES = ("market", "draw_pile", "discard_pile")
+
+
+class ScenarioTurn(Frozen):
+    dice: tuple[Face, ...]
+    """As they lie after the last roll."""
+    throws: tuple[Face, ...] = ()
+    """Every die thrown later in the turn, in order."""
+    choices: tuple[Choice, ...] = ()
+
+
+class Scenario(Frozen):
+    rules: Rules
+    cards: tuple[Card, ...]
+    """The deck after the scenario's edits, in id order. Every copy is with a monster or in one of the three piles."""
+    active: int
+    skip_start: bool
+    market: tuple[str, ...]
+    """By slot. Shorter than `rules.market_size` only if the cards ran out."""
+    draw_pile: tuple[str, ...]
+    """Top first."""
+    discard_pile: tuple[str, ...]
+    monsters: tuple[ScenarioMonster, ...]
+    turns: tuple[ScenarioTurn, ...]
+    expect: dict[str, Any]
+
+
+class TurnTable(Table):
+    dice: str
+    throws: str = ""
+    choices: list[str] = Field(default_factory=list)
+
+
+class ScenarioFile(Table):
+    description: str = ""
+    active: Annotated[str | None, NAME] = None
+    skip_start: bool = False
+    market: list[str] = Field(default_factory=list)
+    draw_pile: list[str] = Field(default_factory=list)
+    discard_pile: list[str] = Field(default_factory=list)
+    deck: Annotated[str, PATH] = BASE_DECK
+    rules: dict[str, Any] = Field(default_factory=dict)
+    cards: dict[str, Any] = Field(default_factory=dict)
+    monsters: list[MonsterTable]
+    turns: list[TurnTable] = Field(default_factory=list)
+    expect: dict[str, Any] = Field(default_factory=dict)
+
+
+def load_scenario(path: Path) -> Scenario:
+    document = read_document(path)
+    return scenario_of(read_table(ScenarioFile, document.table, document.where), path.parent, document.where)
+
+
+def scenario_of(written: ScenarioFile, folder: Path, where: Where) -> Scenario:
+    rules = edit_rules(Rules(), written.rules, where / "rules")
+    deck = load_deck(written.deck, folder, where / "deck").edited(written.cards, where / "cards")
+    cast = Cast(read_names(written.monsters, where / "monsters"), deck)
+    written = _with_ids(written, cast, where)
+    market, draw_pile = _deal(written, cast, rules, where)
+    monsters = read_monsters(written.monsters, cast, rules, where / "monsters")
+    if len(written.turns) > limits.MAX_TURNS:
+        raise (where / "turns").refuse(f"a game has at most {limits.MAX_TURNS:,} turns.")
+    return Scenario(
+        rules=rules,
+        cards=deck.cards,
+        active=_active_seat(written.active, monsters, cast, where / "active"),
+        skip_start=written.skip_start,
+        market=market,
+        draw_pile=draw_pile,
+        discard_pile=tuple(written.discard_pile),
+        monsters=monsters,
+        turns=tuple(_read_turn(turn, cast, rules, where / "turns" / at) for at, turn in enumerate(written.turns)),
+        expect=read_expectation(written.expect, cast, where / "expect"),
+    )
+
+
+def _with_ids(written: ScenarioFile, cast: Cast, where: Where) -> ScenarioFile:
+    piles = {pile: cast.ids(getattr(written, pile), where / pile) for pile in _PILES}
+    monsters = [with_ids(table, cast, where / "monsters" / seat) for seat, table in enumerate(written.monsters)]
+    return written.model_copy(update={**piles, "monsters": monsters})
+
+
+def _deal(written: ScenarioFile, cast: Cast, rules: Rules, where: Where) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The market and the draw pile, completed from the cards that the file names nowhere."""
+    placed = [(getattr(written, pile), where / pile) for pile in _PILES]
+    placed += [(monster.cards, where / "monsters" / seat / "cards") for seat, monster in enumerate(written.monsters)]
+    rest = unplaced_cards(placed, cast)
+    free_slots = rules.market_size - len(written.market)
+    if free_slots < 0:
+        raise (where / "market").refuse(
+            f"this has {len(written.market)} cards, but market_size is {rules.market_size}."
+        )
+    return (*written.market, *rest[:free_slots]), (*written.draw_pile, *rest[free_slots:])
+
+
+def _active_seat(name: str | None, monsters: tuple[ScenarioMonster, ...], cast: Cast, where: Where) -> int:
+    seat = 0 if name is None else cast.seat(name, where)
+    if monsters[seat].place == Place.ELIMINATED:
+        raise where.refuse(f"{shown(cast.names[seat])} is eliminated and cannot take a turn. Name a living monster.")
+    return seat
+
+
+def _read_turn(turn: TurnTable, cast: Cast, rules: Rules, where: Where) -> ScenarioTurn:
+    return ScenarioTurn(
+        dice=read_hand(turn.dice, rules, where / "dice"),
+        throws=_read_thrown(turn.throws, rules, where / "throws"),
+        choices=tuple(read_choice(text, cast, where / "choices" / at) for at, text in enumerate(turn.choices)),
+    )
+
+
+def read_hand(text: str, rules: Rules, where: Where) -> tuple[Face, ...]:
+    dice = _read_thrown(text, rules, where)
+    if len(dice) > limits.MAX_DICE:
+        raise where.refuse(f"a hand has at most {limits.MAX_DICE} dice, not {len(dice)}.")
+    return dice
+
+
+def _read_thrown(text: str, rules: Rules, where: Where) -> tuple[Face, ...]:
+    faces = read_faces(text, where)
+    for face in faces:
+        if face not in rules.faces:
+            raise where.refuse(f"{shown(word(face))} cannot be thrown, since it is not among rules.faces.")
+    return faces
+
+
+def _unquoted(value: object) -> object:
+    number = count_in(value) if isinstance(value, str) else None
+    return number if isinstance(number, int) else value
+
+
+_Count = Annotated[int | None, BeforeValidator(_unquoted)]
+
+
+class ExpectedMonster(Table):
+    health: _Count = None
+    points: _Count = None
+    energy: _Count = None
+    place: Annotated[str | None, OneOf.words(*map(word, Place))] = None
+    cards: list[str] | None = None
+    mimic: str | None = None
+    poison: _Count = None
+    shrink: _Count = None
+
+
+class ExpectTable(Table):
+    over: bool | None = None
+    winners: list[str] | None = None
+    next: str | None = None
+    market: list[str] | None = None
+    draw_pile_size: _Count = None
+    discard_pile_size: _Count = None
+    monsters: dict[str, Any] | None = None
+
+
+def read_expectation(table: dict[str, Any], cast: Cast, where: Where) -> dict[str, Any]:
+    """The keys that were written, in the form that the result has, so that equality is all it takes to compare."""
+    expect = read_table(ExpectTable, table, where).given()
+    if "market" in expect:
+        expect["market"] = cast.ids(expect["market"], where / "market")
+    if "winners" in expect:
+        seats = sorted(cast.seat(name, where / "winners") for name in expect["winners"])
+        expect["winners"] = [cast.names[seat] for seat in seats]
+    if "next" in expect:
+        # TOML has no null, so an empty name stands for nobody.
+        expect["next"] = cast.names[cast.seat(expect["next"], where / "next")] if expect["next"] else None
+    if "monsters" in expect:
+        monsters = {}
+        for name, each in expect["monsters"].items():
+            here = where / "monsters" / name
+            if (known := cast.names[cast.seat(name, here)]) in monsters:
+                raise here.refuse(f"{known} has a table already.")
+            monsters[known] = _monster(each, cast, here)
+        expect["monsters"] = monsters
+    return expect
+
+
+def _monster(table: object, cast: Cast, where: Where) -> dict[str, Any]:
+    expect = read_table(ExpectedMonster, table, where).given()
+    if "cards" in expect:
+        expect["cards"] = sorted(cast.ids(expect["cards"], where / "cards"))
+    if expect.get("mimic"):
+        expect["mimic"] = cast.deck.card(expect["mimic"], where / "mimic").id
+    return expect

@@ -1,0 +1,171 @@
+"""The position that a scenario starts from: its monsters, and where every card is."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import Field
+
+from kotsim import limits
+from kotsim.study.messages import Where, listed, shown
+from kotsim.study.model import Card, Frozen, Rules
+from kotsim.study.tables import Table, read_value
+from kotsim.study.values import NAME, OneOf, Whole, word
+from kotsim.study.vocabulary import BAY_OPEN_FROM, Action, Place
+from kotsim.tools.scenario.choices import Cast, is_copier
+
+_STOCK = Whole(0, limits.MAX_STOCK)
+
+
+class MonsterTable(Table):
+    name: Annotated[str, NAME]
+    # The ranges of health, points and counters depend on the rules and the cards, and are checked with those.
+    health: object = None
+    points: object = None
+    energy: Annotated[int | None, _STOCK] = None
+    place: Annotated[Place, OneOf.members(Place)] = Place.OUTSIDE
+    cards: list[str] = Field(default_factory=list)
+    mimic: str = ""
+    counters: dict[str, object] = Field(default_factory=dict)
+    poison: Annotated[int, _STOCK] = 0
+    shrink: Annotated[int, _STOCK] = 0
+
+
+class ScenarioMonster(Frozen):
+    name: str
+    health: int
+    points: int
+    energy: int = 0
+    place: Place = Place.OUTSIDE
+    cards: tuple[str, ...] = ()
+    mimic: tuple[str, int] | None = None
+    """The card that its copier is aimed at, and the seat of that card's owner."""
+    counters: dict[str, int] = Field(default_factory=dict)
+    """What is left on each of its cards that has charges. A copier goes by its own id."""
+    poison: int = 0
+    shrink: int = 0
+
+
+def with_ids(table: MonsterTable, cast: Cast, where: Where) -> MonsterTable:
+    """The table with its cards named by their ids."""
+    counters = {cast.deck.id_of(name, where / "counters"): count for name, count in table.counters.items()}
+    if len(counters) < len(table.counters):
+        raise (where / "counters").refuse("two of these names are the same card. Keep one of them.")
+    return table.model_copy(update={"cards": cast.ids(table.cards, where / "cards"), "counters": counters})
+
+
+def read_names(tables: Sequence[MonsterTable], where: Where) -> list[str]:
+    if not limits.MIN_PLAYERS <= len(tables) <= limits.MAX_PLAYERS:
+        raise where.refuse(f"a game has {limits.MIN_PLAYERS} to {limits.MAX_PLAYERS} monsters, not {len(tables)}.")
+    names = [" ".join(table.name.split()) for table in tables]
+    for seat, name in enumerate(names):
+        if name in names[:seat]:
+            raise (where / seat / "name").refuse(f"two monsters are named {shown(name)}. Each needs its own name.")
+    return names
+
+
+def read_monsters(
+    tables: Sequence[MonsterTable], cast: Cast, rules: Rules, where: Where
+) -> tuple[ScenarioMonster, ...]:
+    monsters = tuple(_read_monster(seat, tables, cast, rules, where / seat) for seat in range(len(tables)))
+    _check_tokyo(monsters, rules, where)
+    return monsters
+
+
+def unplaced_cards(placed: Sequence[tuple[Sequence[str], Where]], cast: Cast) -> list[str]:
+    """The copies that are in none of these lists, in id order."""
+    left = Counter({card.id: card.copies for card in cast.deck.cards})
+    for card_ids, where in placed:
+        for card_id in card_ids:
+            copies = cast.card(card_id, where).copies
+            if left[card_id] == 0:
+                raise where.refuse(f"the position has more copies of {card_id} than the deck, which has {copies}.")
+            left[card_id] -= 1
+    return list(left.elements())
+
+
+def _read_monster(seat: int, tables: Sequence[MonsterTable], cast: Cast, rules: Rules, where: Where) -> ScenarioMonster:
+    table, name = tables[seat], cast.names[seat]
+    written_points = rules.start_points[seat] if table.points is None else table.points
+    points = read_value(Whole(0, rules.points_to_win), written_points, where / "points")
+    if table.place == Place.ELIMINATED:
+        _check_has_nothing(table, where)
+        return ScenarioMonster(name=name, health=0, points=points, place=table.place)
+    owned = [cast.keep_card(card_id, where / "cards") for card_id in table.cards]
+    mimic = _read_mimic(table.mimic, owned, tables, cast, where / "mimic")
+    # What each owned card works as.
+    working = {card.id: cast.deck.by_id[mimic[0]] if mimic and is_copier(card) else card for card in owned}
+    return ScenarioMonster(
+        name=name,
+        health=_read_health(table.health, list(working.values()), rules, where / "health"),
+        points=points,
+        energy=rules.start_energy[seat] if table.energy is None else table.energy,
+        place=table.place,
+        cards=tuple(table.cards),
+        mimic=mimic,
+        counters=_read_counters(table.counters, working, where / "counters"),
+        poison=table.poison,
+        shrink=table.shrink,
+    )
+
+
+def _check_has_nothing(table: MonsterTable, where: Where) -> None:
+    for key, value in table.given().items():
+        if value and key not in ("name", "points", "place"):
+            raise (where / key).refuse("an eliminated monster keeps its points, and has nothing else.")
+
+
+def _read_health(written: object, cards: Sequence[Card], rules: Rules, where: Where) -> int:
+    if written is None:
+        return rules.health
+    if written == 0 and written is not False:
+        raise where.refuse('a monster at 0 health is out of the game. Write place = "eliminated".')
+    extras = [effect.amount for card in cards for effect in card.effects if effect.do == Action.EXTRA_HEALTH]
+    return int(read_value(Whole(1, rules.health + max(extras, default=0)), written, where))
+
+
+def _read_mimic(
+    text: str, owned: Sequence[Card], tables: Sequence[MonsterTable], cast: Cast, where: Where
+) -> tuple[str, int] | None:
+    if not text:
+        return None
+    if not any(map(is_copier, owned)):
+        raise where.refuse("this monster owns no card that copies another. Add one to its cards.")
+    card_id, owner = cast.copy_target(text, where)
+    holders = [seat for seat, table in enumerate(tables) if card_id in table.cards]
+    if not holders:
+        raise where.refuse(f"only an owned card can be copied, and nobody owns {card_id}.")
+    if owner in holders or (owner is None and len(holders) == 1):
+        return card_id, holders[0] if owner is None else owner
+    problem = f"several monsters own {card_id}" if owner is None else f"{cast.names[owner]} does not own {card_id}"
+    raise where.refuse(f"{problem}. Write {listed(shown(f'{card_id} from {cast.names[seat]}') for seat in holders)}.")
+
+
+def _read_counters(written: dict[str, object], working: dict[str, Card], where: Where) -> dict[str, int]:
+    charged = {card_id: effect for card_id, card in working.items() for effect in card.effects if effect.charges}
+    counters = {card_id: effect.charges for card_id, effect in charged.items()}
+    for card_id, count in written.items():
+        if card_id not in charged:
+            raise (where / card_id).refuse(
+                f"this monster owns no such card with energy or charges on it. It has {listed(charged, 'and')}."
+            )
+        # A card is discarded once it is empty, but for a copier whose extra rolls have run out.
+        stays_when_empty = working[card_id].id != card_id and charged[card_id].do == Action.CHARGED_ROLL
+        counts = Whole(0 if stays_when_empty else 1, charged[card_id].charges)
+        counters[card_id] = read_value(counts, count, where / card_id)
+    return counters
+
+
+def _check_tokyo(monsters: Sequence[ScenarioMonster], rules: Rules, where: Where) -> None:
+    alive = sum(monster.place != Place.ELIMINATED for monster in monsters)
+    holders: dict[Place, str] = {}
+    for seat, monster in enumerate(monsters):
+        here = where / seat / "place"
+        if monster.place in holders:
+            raise here.refuse(f"the {word(monster.place)} holds one monster, and {holders[monster.place]} is there.")
+        if monster.place == Place.BAY and not rules.bay:
+            raise here.refuse("there is no Bay, since rules.bay is false.")
+        if monster.place == Place.BAY and alive < BAY_OPEN_FROM:
+            raise here.refuse(f"the Bay is open only while {BAY_OPEN_FROM} or more monsters live, not {alive}.")
+        if monster.place in (Place.CITY, Place.BAY):
+            holders[monster.place] = monster.name

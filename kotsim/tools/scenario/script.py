@@ -1,0 +1,155 @@
+"""One scripted turn, which stands in for the dice and for every monster's strategy."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kotsim.engine.hands import hand_of
+from kotsim.engine.state import Option, Table
+from kotsim.engine.terms import NONE, Event, Moment, Move
+from kotsim.study.dice import letter
+from kotsim.study.messages import Where, listed, shown
+from kotsim.study.vocabulary import Action, Face
+from kotsim.tools.scenario.choices import Choice
+from kotsim.tools.scenario.file import ScenarioTurn
+from kotsim.wording import counted
+
+_MOST_OFFERS_SHOWN = 8
+
+_VERBS = {
+    Move.BUY: "buy",
+    Move.BUY_FROM_DECK: "buy",
+    Move.BUY_FROM_MONSTER: "buy",
+    Move.SWEEP: "sweep",
+    Move.SELL: "sell",
+    Move.AIM: "mimic",
+    Move.CURE_POISON: "cure",
+    Move.CURE_SHRINK: "cure",
+    Move.USE: "use",
+}
+_TOKENS = {Move.CURE_POISON: "poison", Move.CURE_SHRINK: "shrink"}
+# These abilities fix a face themselves, so a choice writes fewer than the option holds.
+_FACES_WRITTEN = {Action.RETHROW_FACE: 0, Action.SET_DIE_EACH_TURN: 1}
+
+
+def _dice(count: int) -> str:
+    return counted(count, "die", "dice")
+
+
+class Offer(NamedTuple):
+    """Something that a monster may do. The fields are those of `Choice`."""
+
+    verb: str
+    card: str | None = None
+    other: int | None = None
+    token: str | None = None
+    faces: tuple[Face, ...] = ()
+
+    def suits(self, choice: Choice) -> bool:
+        other = self.other if choice.verb == "mimic" and choice.other is None else choice.other
+        return self == (choice.verb, choice.card, other, choice.token, choice.faces)
+
+    def text(self, names: Sequence[str]) -> str:
+        words = [self.verb, self.card, self.token, *map(letter, self.faces)]
+        if self.other is not None:
+            words += [None if self.verb == "use" else "from", names[self.other]]
+        return " ".join(filter(None, words))
+
+
+def offer_of(option: Option, ids: Sequence[str]) -> Offer:
+    move = Move(option.move)
+    faces = tuple(Face(face) for face in (option.die, option.face) if face != NONE)
+    return Offer(
+        verb=_VERBS[move],
+        card=None if option.card == NONE else ids[option.card],
+        other=None if option.seat == NONE else int(option.seat),
+        token=_TOKENS.get(move),
+        faces=faces[: _FACES_WRITTEN.get(Action(option.action))] if move == Move.USE else (),
+    )
+
+
+class Script:
+    def __init__(
+        self, turn: ScenarioTurn, table: Table, names: Sequence[str], ids: Sequence[str], where: Where
+    ) -> None:
+        self._turn, self._table, self._names, self._ids, self._where = turn, table, names, ids, where
+        self._mover = names[table.active]
+        self._made = self._thrown = 0
+        self._passed_over: list[Offer] = []
+        """What the monster of the first unused choice could have done instead."""
+
+    def dice(self, event: int, count: int) -> int:
+        return self._roll(count) if event == Event.ROLL else self._throw(count)
+
+    def yields(self, seat: int) -> bool:
+        return self._pick(seat, [Offer("yield")]) != NONE
+
+    def choose(self, seat: int) -> int:
+        table = self._table
+        offers = [offer_of(option, self._ids) for option in table.options[: table.option_count]]
+        if table.moment != Moment.ROLLING:
+            return self._pick(seat, offers)
+        # Rethrows in T2 are not written, and the roll that is paid for here is already counted in `dice`.
+        rolls = [index for index in range(len(offers)) if table.options[index].die == NONE]
+        picked = self._pick(seat, [offers[index] for index in rolls])
+        if picked == NONE:
+            return NONE
+        table.rolls_left -= 1
+        return rolls[picked]
+
+    def check_used_up(self) -> None:
+        if self._made < len(self._turn.choices):
+            raise self._at_choice().refuse(self._why_left_over())
+        if spare := len(self._turn.throws) - self._thrown:
+            raise (self._where / "throws").refuse(
+                f"{counted(spare, 'throw')} left over: cards threw {_dice(self._thrown)} in {self._mover}'s turn."
+            )
+
+    def _roll(self, count: int) -> int:
+        dice = self._turn.dice
+        if len(dice) != count:
+            raise (self._where / "dice").refuse(f"{self._mover} rolls {_dice(count)} in this turn, not {len(dice)}.")
+        self._table.rolls_left = 1  # the dice are written as they lie after the last roll
+        return hand_of(dice)
+
+    def _throw(self, count: int) -> int:
+        faces = self._turn.throws[self._thrown : self._thrown + count]
+        if len(faces) < count:
+            raise (self._where / "throws").refuse(
+                f"a throw is missing: cards throw at least {_dice(self._thrown + count)} in {self._mover}'s turn, "
+                f"and this has {len(self._turn.throws)}."
+            )
+        self._thrown += count
+        return hand_of(faces)
+
+    def _pick(self, seat: int, offers: Sequence[Offer]) -> int:
+        """Return the offer that the first unused choice takes, or NONE. The market's are listed before the deck's."""
+        choices = self._turn.choices
+        if self._made == len(choices) or choices[self._made].seat != seat:
+            return NONE
+        suited = [offer for offer in offers if offer.suits(choices[self._made])]
+        if not suited:
+            self._passed_over += offers
+            return NONE
+        if len(set(suited)) > 1:
+            raise self._at_choice().refuse(f"several monsters own this card. Write {listed(self._texts(suited))}.")
+        self._made += 1
+        self._passed_over = []
+        return offers.index(suited[0])
+
+    def _at_choice(self) -> Where:
+        return Where(f"{self._where / 'choices' / self._made} ({shown(self._turn.choices[self._made].text)})")
+
+    def _texts(self, offers: Sequence[Offer]) -> list[str]:
+        name = self._names[self._turn.choices[self._made].seat]
+        return [shown(f"{name} {offer.text(self._names)}") for offer in dict.fromkeys(offers)]
+
+    def _why_left_over(self) -> str:
+        choice = self._turn.choices[self._made]
+        since = f" after {shown(self._turn.choices[self._made - 1].text)}" if self._made else ""
+        texts = self._texts(sorted(self._passed_over, key=lambda offer: offer.verb != choice.verb))
+        if len(texts) > _MOST_OFFERS_SHOWN:
+            texts[_MOST_OFFERS_SHOWN - 1 :] = [f"{len(texts) - _MOST_OFFERS_SHOWN + 1} more"]
+        instead = (
+            f"It could have been {listed(texts)}." if texts else f"{self._names[choice.seat]} had no choice to make."
+        )
+        return f"this choice is left over, since it was never legal in {self._mover}'s turn{since}. {instead}"

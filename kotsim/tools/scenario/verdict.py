@@ -1,0 +1,62 @@
+"""Whether a scenario file passes. The engine is loaded only once a file has been accepted."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+from pathlib import Path
+from typing import Any
+
+from kotsim.errors import BadInput
+from kotsim.study.messages import Where
+from kotsim.tools.replay.story import Line
+from kotsim.tools.scenario.file import load_scenario
+
+
+class Status(IntEnum):
+    """Each is its own exit code."""
+
+    PASSED = 0
+    FAILED = 1
+    REFUSED = 2
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: Status
+    message: str
+    story: list[Line]
+    """The turns in plain words, if that was asked for, as far as they could be played."""
+    result: dict[str, Any] = field(default_factory=dict)
+    checked: bool = False
+    """Whether the file expects anything."""
+
+
+def judge(path: Path, announce_compiling: Callable[[], None] = lambda: None, narrate: bool = False) -> Verdict:
+    story: list[Line] = []
+    try:
+        scenario = load_scenario(path)
+        from kotsim.tools.replay.narrator import Narrator
+        from kotsim.tools.scenario.player import ScenarioPlayer, compile_player
+
+        compile_player(announce_compiling)
+        player = ScenarioPlayer(scenario, Where(str(path)))
+        narrator = Narrator(player.game, player.cards, player.names)
+        story = narrator.story
+        result = player.play(narrator.hear if narrate else None)
+    except BadInput as refusal:
+        return Verdict(Status.REFUSED, str(refusal), story)
+    wrong = mismatches(scenario.expect, result)
+    return Verdict(Status.FAILED if wrong else Status.PASSED, " ".join(wrong), story, result, bool(scenario.expect))
+
+
+def mismatches(expect: Mapping[str, Any], result: Mapping[str, Any], prefix: str = "") -> list[str]:
+    """Return a sentence for each expected value that the result does not have."""
+    found = []
+    for key, expected in expect.items():
+        if isinstance(expected, dict):
+            found += mismatches(expected, result[key], f"{prefix}{key}.")
+        elif expected != result[key]:
+            got, wanted = (json.dumps(value, ensure_ascii=False) for value in (result[key], expected))
+            found.append(f"{prefix}{key} is {got}, not {wanted}.")
+    return found

@@ -1,0 +1,145 @@
+"""The page of `solve`: the result, a picture of when to yield, and where each strategy loses."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+import numpy as np
+from matplotlib.colors import ListedColormap
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from kotsim.report.charts import BAR, BELOW, round_ticks, styled_figure, to_svg
+from kotsim.report.page import Chart, Page, Section, Table, Topic
+from kotsim.report.provenance import rules_topic
+from kotsim.study.model import Rules
+from kotsim.tools.solve.answer import Answer, Row, YieldMap
+from kotsim.wording import seat_name
+
+_TITLE = "When perfect play yields Tokyo"
+_SCORE_COLUMNS = 5
+_METHOD = (
+    "No game was simulated, so the figures have no intervals. A position is both monsters' health and points, and who "
+    "holds Tokyo. Value iteration gives each its chance to win, with every keep and yield chosen perfectly. Any other "
+    "strategy is asked what it does with every hand in every position that it can reach."
+)
+
+
+def solve_page(answer: Answer, perfect: YieldMap) -> Page:
+    sections = [Section("perfect-play", "Perfect play", [_yielding(answer.rules, perfect)])]
+    if topics := loss_topics(answer):
+        sections.append(Section("distance-from-perfect", "Distance from perfect", topics))
+    sections.append(
+        Section("how-it-was-made", "How it was made", [rules_topic(answer.rules), Topic("Method", [_METHOD])])
+    )
+    return Page("The duel without cards, solved", [headline(answer), *answer.notes], sections)
+
+
+def _yielding(rules: Rules, perfect: YieldMap) -> Topic:
+    own_scores = sorted({rules.points_to_win * column // _SCORE_COLUMNS for column in range(_SCORE_COLUMNS)})
+    rows = [
+        [attacker_name(*attacker), *(_spans(grid[:, points]) for points in own_scores)]
+        for attacker, grid in zip(perfect.attackers, perfect.yields, strict=True)
+    ]
+    paragraphs = [
+        "You hold Tokyo and have just been hit, by a rival who also plays perfectly. Each panel is one attacker, with "
+        "its dice already counted. Where both choices are as good, as in a game that is already decided, it stays.",
+        "The table lists the healths, after the hit, at which to yield.",
+    ]
+    chart = Chart("yielding", f"Chart: {_TITLE}, by health and points.", yield_chart(_TITLE, perfect))
+    table = Table(["Attacker", *(f"Your points: {points}" for points in own_scores)], rows)
+    return Topic("When to yield", paragraphs, chart, table)
+
+
+def _spans(yields: Iterable[bool]) -> str:
+    """Write the healths at which to yield, given the choice at each from 1 up."""
+    runs = [
+        [health for health, _ in run] for leaves, run in groupby(enumerate(yields, 1), lambda pair: pair[1]) if leaves
+    ]
+    return ", ".join(f"{run[0]} to {run[-1]}" if run[1:] else str(run[0]) for run in runs) or "never"
+
+
+def headline(answer: Answer) -> str:
+    first, second = answer.strategies
+    text = f"With {first} first and {second} second, the first seat wins {answer.first_seat_wins:.4%} of games."
+    return f"{text} With both perfect it wins {answer.both_perfect:.4%}." if answer.losses else text
+
+
+def attacker_name(health: int, points: int) -> str:
+    return f"health {health}, points {points}"
+
+
+def _points(share: float, places: int = 2) -> str:
+    return f"{100 * share:.{places}f}"
+
+
+def loss_topics(answer: Answer) -> list[Topic]:
+    if not answer.losses:
+        return []
+    rows = [
+        [
+            f"{seat_name(row['seat'])}: {row['strategy']}",
+            *map(_points, (row["dice"], row["yielding"], row["dice"] + row["yielding"])),
+        ]
+        for row in answer.losses
+    ]
+    meaning = (
+        "Each choice is priced against the perfect one, in percentage points of the chance to win, and summed over an "
+        "average game. The result is that of perfect play, less the first seat's total, plus the second's."
+    )
+    topics = [Topic("What each gives away", [meaning], table=Table(["Seat", "Dice", "Yielding", "Total"], rows))]
+    for side in answer.losses:
+        who = f"{side['strategy']} in seat {side['seat']}"
+        if situations := [row for row in answer.situations if row["seat"] == side["seat"]]:
+            topics.append(Topic(f"Where {who} loses most", [], table=_situations_table(situations)))
+        if positions := [row for row in answer.positions if row["seat"] == side["seat"]]:
+            timing = "A position is taken before the turn's first roll, so for yielding it is before the hit."
+            topics.append(Topic(f"The costliest positions of {who}", [timing], table=_positions_table(positions)))
+    return topics
+
+
+def _situations_table(rows: list[Row]) -> Table:
+    cells = [[row["decision"], row["place"], str(row["health"]), _points(row["loss"])] for row in rows]
+    return Table(["Decision", "Place", "Health", "Loss in a game"], cells)
+
+
+def _positions_table(rows: list[Row]) -> Table:
+    cells = [
+        [
+            row["decision"],
+            row["place"],
+            *(str(row[key]) for key in ("health", "points", "rival_health", "rival_points")),
+            _points(row["loss_per_visit"]),
+            _points(row["loss"], 3),
+        ]
+        for row in rows
+    ]
+    columns = [
+        "Decision",
+        "Place",
+        "Health",
+        "Points",
+        "Rival's health",
+        "Rival's points",
+        "Loss each time",
+        "Loss in a game",
+    ]
+    return Table(columns, cells)
+
+
+def yield_chart(title: str, perfect: YieldMap) -> bytes:
+    attackers, yields, columns = perfect.attackers, perfect.yields, perfect.columns
+    rows, (_, healths, scores) = len(attackers) // columns, yields.shape
+    with styled_figure(title, 1.3 + 1.7 * rows) as figure:
+        panels = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False)
+        for axes, attacker, grid in zip(panels.flat, attackers, yields, strict=True):
+            edges = np.arange(scores + 1) - 0.5, np.arange(healths + 1) + 0.5
+            colours = ListedColormap([BAR, BELOW])
+            axes.pcolormesh(*edges, grid, cmap=colours, vmin=0, vmax=1, edgecolors="white", linewidth=0.4)
+            axes.set_title(f"Attacker: {attacker_name(*attacker)}", fontsize=9)
+            axes.xaxis.set_major_locator(round_ticks(5, integer=True))
+            axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+        figure.supxlabel("Your points", fontsize=10)
+        figure.supylabel("Your health, after the hit", fontsize=10)
+        keys = [Patch(color=BELOW, label="Yield"), Patch(color=BAR, label="Stay")]
+        figure.legend(handles=keys, loc="outside upper right", ncols=2, fontsize=10)
+        return to_svg(figure)

@@ -1,0 +1,85 @@
+"""Tuning from one strategy file into another. That states every weight, and so outlasts edits to the original."""
+
+import os
+from pathlib import Path
+
+import tomlkit
+
+from kotsim.errors import BadInput
+from kotsim.files import claim_file, write_atomically
+from kotsim.runner.progress import Progress
+from kotsim.study.files import shipped
+from kotsim.study.model import Strategy
+from kotsim.study.strategy_file import ALL_CARDS
+from kotsim.study.weights import Weights
+from kotsim.tools.tune.outcome import Outcome, verdict
+from kotsim.tools.tune.request import Request
+from kotsim.wording import counted
+
+
+def tuned_file(out: Path | None, original: Path, overwrite: bool) -> Path:
+    """Return the file to write, or refuse it."""
+    file = out.expanduser() if out else Path(f"{original.stem}-tuned.toml")
+    if file.exists() and file.samefile(original):
+        raise BadInput(f"--out: {file} is the strategy to tune, and a search may find nothing better. Name a new file.")
+    claim_file(file, ".toml", overwrite=overwrite)
+    return file
+
+
+def tune_into(request: Request, file: Path, workers: int, progress: Progress) -> Outcome:
+    from kotsim.tools.tune.search import tune
+
+    study, saved = request.study, []
+    field = ", ".join(strategy.name for strategy in request.field)
+    origin = f"Tuned against {field}, under the study {study.name}, with {', '.join(map(str, study.players))} players."
+
+    def save(weights: dict[str, float], remark: str) -> None:
+        write_atomically(file, strategy_text(request.strategy, weights, [origin, remark], file.parent).encode())
+        saved.append(file)
+
+    def keep(weights: dict[str, float], done: int) -> None:
+        save(weights, f"The best after {counted(done, 'generation')}. Its gain is not confirmed.")
+
+    try:
+        outcome = tune(request, workers, progress, keep)
+    except KeyboardInterrupt as interrupt:
+        if saved:
+            interrupt.add_note(f"The best weights so far are in {file}. Tune that file to go on from them.")
+        raise
+    save(chosen_weights(request, outcome), verdict(outcome))
+    return outcome
+
+
+def chosen_weights(request: Request, outcome: Outcome) -> dict[str, float]:
+    return outcome.found if outcome.improved else request.strategy.weights
+
+
+def strategy_text(original: Strategy, weights: dict[str, float], remarks: list[str], folder: Path) -> str:
+    document = tomlkit.document()
+    for remark in remarks:
+        document.add(tomlkit.comment(remark))
+    document["description"] = f"{original.name}, tuned."
+    if original.plugin:
+        document.update(_plugin_key(Path(original.plugin_file).resolve(), folder.resolve()))
+    if not original.buys or original.never_buy:
+        document["never_buy"] = list(original.never_buy) if original.buys else ALL_CARDS
+    if original.save_for:
+        document["save_for"] = list(original.save_for)
+    for key, field in Weights.model_fields.items():
+        before = original.weights[key]
+        document.add(tomlkit.nl())
+        document.add(tomlkit.comment(field.description or key))
+        value = tomlkit.item(float(weights[key]))
+        document[key] = value if weights[key] == before else value.comment(f"was {before:g}")
+    if original.likes:
+        document["likes"] = original.likes
+    return document.as_string()
+
+
+def _plugin_key(plugin: Path, folder: Path) -> dict[str, str]:
+    if shipped("strategy").get(plugin.stem) == plugin:
+        return {"extends": plugin.stem}
+    try:
+        return {"plugin": Path(os.path.relpath(plugin, folder)).as_posix()}
+    except ValueError:  # on another drive
+        return {"plugin": plugin.as_posix()}

@@ -1,0 +1,150 @@
+"""The search and its confirmation: CMA-ES over a strategy's free weights, with all candidates on the same deals."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from cmaes import CMA
+from numpy.typing import NDArray
+
+from kotsim.limits import MAX_GAMES, WHOLE_WIN
+from kotsim.runner.games import play_columns, win_shares
+from kotsim.runner.match import Match, compile_engine
+from kotsim.runner.plan import Task
+from kotsim.runner.pool import Pool, local_pool
+from kotsim.runner.progress import Progress
+from kotsim.study.weights import WEIGHT_KEYS
+from kotsim.tools.tune.outcome import Outcome, confirm
+from kotsim.tools.tune.request import CANDIDATES, Request
+from kotsim.wording import counted
+
+_FIRST_DEAL = MAX_GAMES
+"""Past the deals of any run, so that a later run of the same seed is a fair test of the tuned strategy."""
+
+_SMOOTHING = 6
+"""The best so far is the mean of this many generations' centres, since each is moved by luck too."""
+_DRIFT_COST = 2e-5
+"""Win rate, for each squared step from the start. It keeps a weight that does not matter where it was."""
+_OVERSHOOT_COST = 1e-3
+"""Likewise for each squared step out of a weight's range."""
+_FIRST_SPREAD = 0.7
+"""The standard deviation of the first candidates, in steps."""
+_DIGITS = 3
+"""Of a weight, so that the file is easy to read and plays just as the candidate did."""
+
+_TASK_DEALS = 5_000
+"""The most in one task, so that the two long series of a confirmation keep every worker busy."""
+
+Wins = NDArray[np.int64]
+"""For each deal, a candidate's wins over its rotations, in sixtieths."""
+
+
+def tune(request: Request, workers: int, progress: Progress, keep: Callable[[dict[str, float], int], None]) -> Outcome:
+    """Search, calling `keep` with the best weights so far and the generations done after each one."""
+    start, sizes = request.strategy.weights, request.study.players
+    compile_engine([request.arm(start, sizes[0])], progress.compiling)
+
+    def games_in(games: int) -> int:
+        return sum(request.deals(games, players) * players for players in sizes)
+
+    total = request.generations * CANDIDATES * games_in(request.games) + 2 * games_in(request.confirm_games)
+    generations = counted(request.generations, "generation")
+    progress.note(f"Trying {generations} of {CANDIDATES} candidates: {total:,} games in all.")
+    search, stride = Search(request), request.deals(request.games, min(sizes))
+    with local_pool(workers) as pool, progress.counting(0, total) as advance:
+        for generation in range(request.generations):
+            search.advance(partial(_win_rates, pool, request, _FIRST_DEAL + generation * stride, advance))
+            keep(search.best, generation + 1)
+        fresh = _FIRST_DEAL + request.generations * stride
+        wins = play_candidates(pool, request, [start, search.best], fresh, request.confirm_games, advance)
+    return Outcome(search.best, [confirm(players, *wins[players]) for players in sizes])
+
+
+def _win_rates(
+    pool: Pool, request: Request, first_deal: int, advance: Callable[[int], object], tried: Sequence[dict[str, float]]
+) -> list[float]:
+    """Return each candidate's mean win rate over the table sizes."""
+    wins = play_candidates(pool, request, tried, first_deal, request.games, advance)
+    rates = [[each.mean() / (WHOLE_WIN * players) for each in wins[players]] for players in wins]
+    return [float(sum(by_size)) / len(wins) for by_size in zip(*rates, strict=True)]
+
+
+class Search:
+    def __init__(self, request: Request) -> None:
+        self._weights, self._keys = request.strategy.weights, request.free
+        free = [WEIGHT_KEYS[key] for key in self._keys]
+        self._start = np.array([self._weights[key] for key in self._keys])
+        self._low, self._high = np.array([(each.values.low, each.values.high) for each in free]).T
+        # A weight far from its default may lie where small changes do nothing, so its steps are longer.
+        distance = np.abs(self._start - [each.default for each in free])
+        self._steps = np.maximum([each.step for each in free], distance / 2)
+        origin = np.zeros(len(self._keys))
+        self._optimiser = CMA(origin, _FIRST_SPREAD, population_size=CANDIDATES, seed=request.study.seed % 2**32)
+        self._centres = deque([origin], _SMOOTHING)
+
+    def advance(self, win_rates: Callable[[Sequence[dict[str, float]]], Sequence[float]]) -> None:
+        """Try one generation of candidates."""
+        points = [self._optimiser.ask() for _ in range(CANDIDATES)]
+        rates = win_rates([self._weights_at(point) for point in points])
+        self._optimiser.tell([(point, self._cost(point) - rate) for point, rate in zip(points, rates, strict=True)])
+        self._centres.append(self._optimiser.mean.copy())
+
+    @property
+    def best(self) -> dict[str, float]:
+        return self._weights_at(np.mean(self._centres, axis=0))
+
+    def _values(self, point: Any) -> Any:
+        return np.clip(self._start + point * self._steps, self._low, self._high)
+
+    def _weights_at(self, point: Any) -> dict[str, float]:
+        # Adding 0 turns -0 into 0.
+        rounded = [float(f"{round(value, _DIGITS):.{_DIGITS}g}") + 0.0 for value in self._values(point)]
+        return self._weights | dict(zip(self._keys, rounded, strict=True))
+
+    def _cost(self, point: Any) -> float:
+        overshoot = point - (self._values(point) - self._start) / self._steps
+        return float(_DRIFT_COST * point @ point + _OVERSHOOT_COST * overshoot @ overshoot)
+
+
+def play_candidates(
+    pool: Pool,
+    request: Request,
+    candidates: Sequence[dict[str, float]],
+    first_deal: int,
+    games: int,
+    advance: Callable[[int], object],
+) -> dict[int, list[Wins]]:
+    """Return, for each table size, each candidate's wins."""
+    tasks = []
+    for players in request.study.players:
+        end = first_deal + request.deals(games, players)
+        for number, weights in enumerate(candidates):
+            arm = request.arm(weights, players)
+            for first in range(first_deal, end, _TASK_DEALS):
+                tasks.append((number, Task(arm, first * players, min(_TASK_DEALS, end - first) * players)))
+    pieces: defaultdict[tuple[int, int], dict[int, Wins]] = defaultdict(dict)
+
+    def note(numbered: tuple[int, Task], wins: Wins) -> None:
+        number, task = numbered
+        pieces[task.arm.players, number][task.first] = wins
+        advance(task.games)
+
+    pool.run(_wins_by_deal, tasks, note)
+    return {
+        players: [
+            np.concatenate([wins for _, wins in sorted(pieces[players, number].items())])
+            for number in range(len(candidates))
+        ]
+        for players in request.study.players
+    }
+
+
+def _wins_by_deal(numbered: tuple[int, Task]) -> Wins:
+    _, task = numbered
+    arm, end = task.arm, task.first + task.games
+    shares = win_shares(play_columns(Match(arm), task.first, end)["winners"], arm.players)
+    seated = np.array(arm.seatings)[np.arange(task.first, end) % len(arm.seatings)] == 0
+    wins: Wins = np.rint(shares[seated] * WHOLE_WIN).astype(np.int64).reshape(-1, arm.players).sum(axis=1)
+    return wins

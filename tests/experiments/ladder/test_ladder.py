@@ -1,0 +1,96 @@
+"""A study with a `ladder`, and card studies at some of its table sizes, on the real engine."""
+
+import json
+import shutil
+from pathlib import Path
+from types import SimpleNamespace
+
+import polars as pl
+import pytest
+from command_line import figures, kotsim
+
+from kotsim.errors import BadInput
+from kotsim.experiments.analyses import analyse
+from kotsim.experiments.run.agreement import agreement_findings
+from kotsim.experiments.run.analysis import agreement
+from kotsim.report.commands import reproduce_command
+from kotsim.store.parts import open_run
+from kotsim.study.load import load_study
+
+STUDY = """
+games = 60
+players = [2, 3]
+branchings = 20
+measure = ["skyscraper"]
+card_values = [{ strategy = "racer", players = 3 }]
+ladder = ["random", "careful", "balanced"]
+ladder_games = 120
+"""
+
+
+@pytest.fixture(autouse=True)
+def in_folder_with_study(in_empty_folder):
+    Path("mine.toml").write_text(STUDY)
+
+
+def test_the_ladder_is_part_of_a_tournament_and_of_the_report():
+    assert "Skill ladder, 3 players" in kotsim("run mine.toml --workers 1 --out out").stdout
+    full = json.loads(Path("out/summary.json").read_text())
+    field = figures("tournament mine.toml --strategies random,careful,balanced --games 120 --out field")
+
+    def rates(rows):
+        keys = "players", "strategy", "opponent", "win_rate", "low", "high", "games"
+        return {tuple(row[key] for key in keys) for row in rows}
+
+    skipped = [row for row in field["matchups"] if row["opponent"] == "random" and row["strategy"] == "balanced"]
+    skipped += [row for row in field["matchups"] if row["opponent"] == "careful" and row["strategy"] == "random"]
+    assert rates(full["ladder"]) == rates(field["matchups"]) - rates(skipped)
+    assert {row["players"] for row in full["card_values"]} == {3}
+    page = Path("out/report.html").read_text()
+    assert 'id="chart-ladder-2p"' in page and "Card values, 3 players" in page and "Card values, 2 players" not in page
+
+    again = figures(reproduce_command(open_run(Path("out")).manifest).removeprefix("kotsim ") + " --out again")
+    assert (again["ladder"], again["card_values"]) == (full["ladder"], full["card_values"])
+    shutil.rmtree(next(Path("out").glob("ladder-*")))
+    with pytest.raises(BadInput, match="lacks its skill ladder"):
+        analyse(open_run(Path("out")))
+    assert "ladder" not in figures("run mine.toml --players 2 --set ladder=false --out again --overwrite")
+    assert not list(Path("again").glob("ladder-*"))
+
+
+def test_shards_merge_with_their_ladder():
+    run = "run mine.toml --players 2"
+    for shard in (1, 2):
+        kotsim(f"{run} --workers 1 --shard {shard}/2 --out s{shard}")
+    merged = json.loads(kotsim("merge s1 s2 --out merged --no-report --json").stdout)
+    assert merged["ladder"] == figures(f"{run} --out whole")["ladder"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("ladder=random", "two or more"),
+        ("ladder=random,perfect", "only for two players"),
+        ("ladder=random,racer,random", "listed twice"),
+        ('card_values=[{strategy="racer",players=5}]', "no table of 5, only 2 and 3"),
+    ],
+)
+def test_bad_keys_are_refused(setting, message):
+    with pytest.raises(BadInput, match=message):
+        load_study("mine.toml", sets=[setting])
+
+
+def test_the_finding_names_the_card_that_depends_most_on_who_plays():
+    effects = {"a": (0.0, 0.05), "b": (-0.05, 0.05), "c": (0.05, 0.3)}
+    verdicts = {0.0: "fair", -0.05: "overpriced"}
+    values = pl.DataFrame(
+        {"players": 4, "card": card, "name": card.upper(), "played_by": who, "games": 9, "effect": effect}
+        | {"low": effect - 0.01, "high": effect + 0.01, "verdict": verdicts.get(effect, "underpriced")}
+        for card, pair in effects.items()
+        for who, effect in zip(("weak", "strong"), pair, strict=True)
+    )
+    results = SimpleNamespace(card_values=values, card_agreement=agreement(values), played_by=["weak", "strong"])
+    results.at = lambda _players: results
+    (finding,) = agreement_findings(results)
+    assert "on 2 cards depends on who plays, and that on 1 holds" in finding.text
+    assert "B is overpriced at tables of weak" in finding.text and "underpriced at tables of strong" in finding.text

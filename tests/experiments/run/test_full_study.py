@@ -1,0 +1,99 @@
+"""A study with `card_values`, on the real engine."""
+
+import json
+import shutil
+from pathlib import Path
+
+import polars as pl
+import pytest
+from command_line import figures, kotsim
+
+from kotsim.errors import BadInput
+from kotsim.experiments.analyses import analyse
+from kotsim.experiments.run.analysis import agreement
+from kotsim.experiments.run.plan import run_full
+from kotsim.report.commands import reproduce_command
+from kotsim.store.identity import run_identity
+from kotsim.store.parts import open_run
+from kotsim.study.load import load_study
+
+PLANTED = """
+games = 300
+players = 2
+branchings = 300
+measure = ["skyscraper", "tank"]
+card_values = ["balanced", { strategy = "racer", branchings = 200 }]
+cards.skyscraper.cost = 0
+"""
+RUN = "run planted.toml --workers 1 --out out"
+
+
+@pytest.fixture(autouse=True)
+def in_folder_with_study(in_empty_folder):
+    Path("planted.toml").write_text(PLANTED)
+
+
+def test_one_command_measures_the_cards_as_a_card_study_does():
+    assert "Card values, 2 players" in kotsim(RUN).stdout
+    written = Path("out/summary.json").read_bytes()
+    full = json.loads(written)
+    alone = figures("cards planted.toml --out alone")["cards"]
+    beside = {row["card"]: row for row in full["cards"]}
+    assert [beside[row["card"]]["effect_low"] for row in alone] == [row["low"] for row in alone]
+    assert beside["heal"]["effect"] is None
+    assert {(row["played_by"], row["games"]) for row in full["card_values"]} == {("balanced", 300), ("racer", 200)}
+    assert analyse(open_run(Path("out"))).values("racer").cards["games"].to_list() == [200, 200]
+
+    kotsim("report out")
+    assert Path("out/summary.json").read_bytes() == written
+    again = figures(reproduce_command(open_run(Path("out")).manifest).removeprefix("kotsim ") + " --out again")
+    assert again["card_values"] == full["card_values"]
+
+
+def test_the_folder_rules_cover_the_card_studies():
+    study, out = load_study("planted.toml"), Path("out")
+    run_full(study, out, workers=1)
+    shutil.rmtree(next(out.glob("values-racer-*")))
+    with pytest.raises(BadInput, match="lacks card values for racer"):
+        analyse(open_run(out))
+    kept = {path: path.stat().st_mtime_ns for path in out.rglob("*.parquet")}
+    run_full(study, out, workers=1)
+    assert kept == {path: path.stat().st_mtime_ns for path in kept}
+
+    notes = next(out.glob("values-racer-*")) / "notes.txt"
+    notes.write_text("mine")
+    with pytest.raises(BadInput, match=r"notes\.txt"):
+        run_full(study, out, workers=1, overwrite=True)
+    notes.unlink()
+    plain = load_study("planted.toml", sets=["card_values=false"])
+    assert run_identity(plain) == run_identity(study)
+    run_full(plain, out, workers=1, overwrite=True)
+    assert not list(out.glob("values-*"))
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("card_values=3", "true, false or a list"),
+        ("card_values=racer,racer", "listed twice"),
+        ('card_values=[{strategy="racer",branchings=9,precision=0.01}]', "Give one of them"),
+        ("deck=none", "needs cards in a market"),
+    ],
+)
+def test_bad_card_values_are_refused_before_any_game(setting, message):
+    with pytest.raises(BadInput, match=message):
+        run_full(load_study("full", sets=[setting]), Path("out"))
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "shared"),
+    [
+        (["fair", "fair"], "fair"),
+        (["underpriced", "undecided"], "undecided"),
+        (["underpriced", "undecided", "fair"], "depends"),
+    ],
+)
+def test_a_verdict_is_shared_only_if_all_reach_it(verdicts, shared):
+    rows = pl.DataFrame({"players": 2, "card": "a", "name": "A", "verdict": verdicts})
+    assert agreement(rows)["verdict"].to_list() == [shared]

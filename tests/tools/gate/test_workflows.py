@@ -1,0 +1,78 @@
+"""The shipped workflows are valid, and the balance workflow's own commands do what it promises."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from kotsim.native.cache import cache_root
+
+ROOT = Path(__file__).parents[3]
+WORKFLOWS = ROOT / ".github" / "workflows"
+BALANCE = yaml.safe_load((WORKFLOWS / "balance.yml").read_text())
+STEPS = {step["id"]: step for step in BALANCE["jobs"]["balance"]["steps"] if "id" in step}
+
+
+@pytest.mark.slow
+def test_actionlint_passes():
+    if not shutil.which("actionlint"):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(
+            "actionlint is not on PATH; .ci/run installs it"
+        )
+    done = subprocess.run(["actionlint", *WORKFLOWS.glob("*.yml")], capture_output=True, text=True, cwd=ROOT)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+class Job:
+    """Runs steps as GitHub's bash shell does, in a designer's repository."""
+
+    def __init__(self, folder, bound, python=sys.executable, **env):
+        self.folder = folder
+        (folder / "my deck.toml").write_text(f"games = 300\nplayers = 2\n[expect]\n{bound}\n")
+        files = {name: str(folder / name) for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")}
+        path = os.pathsep.join([str(Path(python).parent), os.environ["PATH"]])
+        self.env = os.environ | BALANCE["env"] | files | {"PATH": path, "STUDY": "my deck.toml"} | env
+
+    def step(self, name, code=0):
+        command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", STEPS[name]["run"]]
+        done = subprocess.run(command, cwd=self.folder, env=self.env, capture_output=True)
+        assert done.returncode == code, done.stderr.decode()
+        return done.stderr.decode()
+
+
+@pytest.mark.parametrize(("most", "code", "verdict"), [(99, 0, "1 pass"), (3, 1, "1 fail")])
+def test_the_report_is_published_whether_or_not_the_gate_passes(tmp_path, most, code, verdict):
+    job = Job(tmp_path, f"mean_turns = {{ max = {most} }}", PYTHONPATH=str(ROOT), KOTSIM_CACHE_DIR=str(cache_root()))
+    job.step("engine")
+    assert re.fullmatch(r"key=[0-9a-f]+\n", (tmp_path / "GITHUB_OUTPUT").read_text())
+    progress = job.step("play")
+    assert 0 < len(progress.splitlines()) < 10 and not re.search("[\r\x1b]", progress)
+    job.step("gate", code)
+    job.step("summary")
+    summary, out = (tmp_path / "GITHUB_STEP_SUMMARY").read_text(), BALANCE["env"]["OUT"]
+    assert verdict in summary and "](charts/" not in summary
+    assert (tmp_path / out / "report.md").read_text().splitlines()[0] in summary
+    for path in STEPS["upload"]["with"]["path"].replace("${{ env.OUT }}", out).splitlines():
+        assert (tmp_path / path).is_file()
+    assert all("!cancelled()" in STEPS[name]["if"] for name in ("summary", "upload"))
+
+
+@pytest.mark.slow
+def test_a_fresh_install_reuses_the_cached_engine(tmp_path):
+    venv, cache = tmp_path / "venv", tmp_path / "cache"
+    settings = {"KOTSIM_SOURCE": str(ROOT), "KOTSIM_CACHE_DIR": str(cache), "PYTHONPATH": ""}
+    job = Job(tmp_path, "mean_turns = { max = 99 }", venv / "bin" / "python", **settings)
+    compiled = []
+    for _ in range(2):
+        subprocess.run([sys.executable, "-m", "venv", "--clear", venv], check=True)
+        for name in ("install", "engine", "play", "gate"):
+            job.step(name)
+        compiled.append({path: path.stat().st_mtime_ns for path in cache.rglob("*.nb[ci]")})
+    assert compiled[0] and compiled[1] == compiled[0]
+    first, second = (tmp_path / "GITHUB_OUTPUT").read_text().splitlines()
+    assert first == second
