@@ -20,8 +20,8 @@ import llvmlite.binding as llvm
 from process import run
 
 from kotsim.cli.output import print_table
+from kotsim.experiments.run.plan import RUN
 from kotsim.native.jit import Entry
-from kotsim.runner.run import run_study
 from kotsim.study.load import load_study
 
 _SECONDS = 30
@@ -58,12 +58,12 @@ def plain_name(symbol: str) -> str:
 
 def sample(folder: Path, sets: list[str]) -> list[tuple[str, str]]:
     """Return the library and the function of each sample."""
-    run_study(load_study("base", games=1_000, sets=sets), folder / "warm-up", workers=1)
+    RUN.store(load_study("base", games=1_000, sets=sets), folder / "warm-up", workers=1)
     study, data = load_study("base", games=500_000, sets=sets), folder / "samples"
     with subprocess.Popen(["perf", "record", "-q", "-e", "cpu-clock", "-p", str(os.getpid()), "-o", data]) as perf:
         until = os.times().elapsed + _SECONDS
         while os.times().elapsed < until:
-            run_study(study, folder / "run", workers=1, overwrite=True)
+            RUN.store(study, folder / "run", workers=1, overwrite=True)
         perf.send_signal(signal.SIGINT)
     lines = run("perf", "script", "-i", data, "--no-demangle", "-F", "ip,sym,dso").output.splitlines()
     return [(Path(line.rpartition("(")[2][:-1]).name, plain_name(line.split()[1])) for line in lines]

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from process import run
 
-from kotsim.runner.run import run_study
+from kotsim.experiments.run.plan import RUN
 from kotsim.study.load import load_study
 
 _FIXED_TABLES = ("games", "seats", "cards")
@@ -27,9 +27,9 @@ def main(baseline: str, baseline_games: str, games: str, *sets: str) -> None:
         return {players: run(baseline, players, baseline_games).figures["ns_per_turn"] for players in tables}
 
     with tempfile.TemporaryDirectory() as folder:
-        run_study(load_study("base", games=100, sets=sets), Path(folder, "warm-up"), workers=1)
+        RUN.store(load_study("base", games=100, sets=sets), Path(folder, "warm-up"), workers=1)
         before, start = baseline_turns(), time.process_time()
-        stored = run_study(study, Path(folder, "run"), workers=1)
+        stored = RUN.store(study, Path(folder, "run"), workers=1)
         seconds, after = time.process_time() - start, baseline_turns()
         turns = sum(stored.read(part, "games", ["turns"])["turns"].cast(int).sum() for part in stored.parts)
         size = sum(part.path(stored.folder, table).stat().st_size for part in stored.parts for table in _FIXED_TABLES)

@@ -15,12 +15,16 @@ if TYPE_CHECKING:
         advise_position,
         check_run,
         compare_variants,
+        dice_odds,
         list_available,
         load_run,
         measure_cards,
+        merge_runs,
         play_scenario,
         run_study,
         run_tournament,
+        solve_duel,
+        train_expert,
         tune_strategy,
     )
 
@@ -33,12 +37,16 @@ __all__ = [
     "advise_position",
     "check_run",
     "compare_variants",
+    "dice_odds",
     "list_available",
     "load_run",
     "measure_cards",
+    "merge_runs",
     "play_scenario",
     "run_study",
     "run_tournament",
+    "solve_duel",
+    "train_expert",
     "tune_strategy",
 ]
 

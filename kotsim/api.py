@@ -4,34 +4,38 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, TypeVar, Unpack
 
 import polars as pl
 
 from kotsim.errors import BadInput
-from kotsim.experiments.analyses import analyse
 from kotsim.experiments.cards.plan import CARDS
 from kotsim.experiments.compare.plan import COMPARE
+from kotsim.experiments.compare.variants import Variation
 from kotsim.experiments.experiment import Experiment
-from kotsim.experiments.request import Others, Request
+from kotsim.experiments.registry import experiment_of
 from kotsim.experiments.run.plan import RUN
 from kotsim.experiments.tournament.plan import TOURNAMENT
-from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import Progress, visible_progress
 from kotsim.store.parts import StoredRun, open_run
-from kotsim.study.load import load_study
 from kotsim.study.messages import unknown
 from kotsim.study.model import DEFAULT_MARGIN
+from kotsim.study.request import Request
+from kotsim.study.settings import table_of
 from kotsim.study.syntax import written
 from kotsim.tools import catalogue
-from kotsim.tools.advise.request import advise
-from kotsim.tools.gate.check import check_against, check_bounds
+from kotsim.tools.advise.request import AdviceRequest, advise
+from kotsim.tools.gate.check import CheckRequest, check
+from kotsim.tools.merge import MergeRequest, merge
+from kotsim.tools.odds import OddsRequest, work_out
 from kotsim.tools.replay.find import find_game
 from kotsim.tools.scenario.verdict import Status, judge
-from kotsim.tools.tune.files import chosen_weights, tune_into, tuned_file
-from kotsim.tools.tune.request import Request as TuningRequest
-from kotsim.tools.tune.request import load_request
+from kotsim.tools.solve.request import SolveRequest, solve_request
+from kotsim.tools.train.request import ROUNDS, TrainRequest, train_into_files
+from kotsim.tools.tune.files import tune_into_file
+from kotsim.tools.tune.request import CONFIRM_GAMES, GENERATIONS, TuneRequest
 
+R = TypeVar("R", bound=Request)
 File = str | PathLike[str]
 
 
@@ -54,7 +58,8 @@ class Run:
     """A stored run. `run["seats"]` is the frame that `--json` gives under that key."""
 
     def __init__(self, stored: StoredRun) -> None:
-        self._stored, self._results = stored, analyse(stored)
+        self._stored, self._experiment = stored, experiment_of(stored.folder, stored.manifest)
+        self._results = self._experiment.analysis.analyse(stored)
 
     @property
     def folder(self) -> Path:
@@ -77,9 +82,9 @@ class Run:
 
     def write_report(self) -> Path:
         """Write the report into the run's folder, and return the path of its page."""
-        from kotsim.experiments.presentations import write_run_report
+        from kotsim.report.render import write_run_report
 
-        return write_run_report(self._stored, self._results)
+        return write_run_report(self._stored, self._results, self._experiment.page(self._stored, self._results))
 
     def replay(self, game: int) -> pl.DataFrame:
         """Return a game's story, with a row of `turn`, `kind` and `text` for each line."""
@@ -106,7 +111,7 @@ def load_run(folder: File) -> Run:
 
 def run_study(study: File | None = None, **options: Unpack[Options]) -> Run:
     """`kotsim run`."""
-    return _store(RUN, study, options)
+    return _store(RUN, options, study=study)
 
 
 def measure_cards(
@@ -119,58 +124,73 @@ def measure_cards(
     **options: Unpack[Options],
 ) -> Run:
     """`kotsim cards`."""
-    own = {"measure": _listed(cards) or None, "branchings": branchings, "precision": precision, "margin": margin}
-    own["trunk_games"] = options.pop("games", None)
-    options["settings"] = {**options.get("settings", {}), **{key: own[key] for key in own if own[key] is not None}}
-    return _store(CARDS, study, options)
+    sizes = {"branchings": branchings, "precision": precision, "margin": margin}
+    return _store(CARDS, options, study=study, cards=_listed(cards) or None, **sizes)
 
 
 def compare_variants(
     study: File | None = None, *, vary: Mapping[str, Sequence[Any]] | None = None, **options: Unpack[Options]
 ) -> Run:
     """`kotsim compare`. `vary` gives each dotted key's values."""
-    varied = [f"{key}={','.join(map(_word, _listed(values)))}" for key, values in (vary or {}).items()]
-    return _store(COMPARE, study, options, vary=varied)
+    variations = [Variation(key, tuple(_plain(_listed(values)))) for key, values in (vary or {}).items()]
+    return _store(COMPARE, options, study=study, vary=variations)
 
 
 def run_tournament(study: File | None = None, **options: Unpack[Options]) -> Run:
     """`kotsim tournament`."""
-    return _store(TOURNAMENT, study, options)
+    return _store(TOURNAMENT, options, study=study)
+
+
+def merge_runs(folders: Iterable[File], out: File, *, overwrite: bool = False, progress: bool = False) -> Run:
+    """`kotsim merge`."""
+    request = _read(MergeRequest, folders=_listed(folders), out=out, overwrite=overwrite)
+    return Run(merge(request, _progress(progress)))
 
 
 def tune_strategy(
     strategy: File,
     study: File | None = None,
     *,
-    generations: int = TuningRequest.generations,
-    confirm: int = TuningRequest.confirm_games,
+    generations: int = GENERATIONS,
+    confirm: int = CONFIRM_GAMES,
     hold: Sequence[str] = (),
     **options: Unpack[Options],
 ) -> Tuned:
     """`kotsim tune`. `out` names the new strategy file."""
-    _check_keys(options)
-    if "cluster" in options:
+    fields, progress = _shared(options)
+    if "cluster" in fields:
         raise TypeError("tune_strategy plays on this machine only, and takes no cluster.")
-    games = options.pop("games", TuningRequest.games)
-    loaded = load_study(_path(study), sets=_sets(options), others=_others(options))
-    request, path = load_request(fspath(strategy), loaded, games, generations, confirm, _listed(hold))
-    file = tuned_file(Path(options["out"]) if "out" in options else None, path, options.get("overwrite", False))
-    outcome = tune_into(request, file, options.get("workers") or available_cores(), _progress(options))
-    gains = pl.DataFrame([each.row() for each in outcome.confirmations])
-    return Tuned(outcome.improved, gains, chosen_weights(request, outcome))
+    own = {"strategy": strategy, "study": study, "generations": generations, "confirm": confirm, "hold": _listed(hold)}
+    _, _, weights, outcome = tune_into_file(_read(TuneRequest, **own, **fields), progress)
+    return Tuned(outcome.improved, pl.DataFrame([each.row() for each in outcome.confirmations]), weights)
+
+
+def train_expert(
+    study: File | None = None,
+    *,
+    out: File | None = None,
+    rounds: int = ROUNDS,
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    overwrite: bool = False,
+    progress: bool = False,
+) -> Path:
+    """`kotsim train`: the path of the new strategy file."""
+    fields = {"out": out, "rounds": rounds, "seed": seed, "workers": workers, "overwrite": overwrite}
+    request = _read(TrainRequest, study=study, settings=settings, **fields)
+    train_into_files(request, _progress(progress))
+    return request.out
 
 
 def check_run(
     folder: File, *, study: File | None = None, against: File | None = None, margin: float = DEFAULT_MARGIN
 ) -> pl.DataFrame:
     """`kotsim check`: a row for each check, with its `verdict`."""
-    if against is None:
-        judgement = check_bounds(Path(folder), _path(study))
-    elif study is None:
-        judgement = check_against(Path(folder), Path(against), margin)
-    else:
-        raise BadInput("study judges bounds, and against compares two runs. Give one of them.")
-    return pl.DataFrame([check.row() for check in judgement.checks], infer_schema_length=None)
+    request = _read(CheckRequest, folder=folder, study=study, against=against)
+    if request.against:  # Unlike the option, this argument has no limit.
+        request = request.model_copy(update={"margin": margin})
+    return pl.DataFrame([each.row() for each in check(request).checks], infer_schema_length=None)
 
 
 def play_scenario(file: File) -> dict[str, Any]:
@@ -185,7 +205,32 @@ def advise_position(
     file: File, *, strategy: File | None = None, playouts: int | None = None, seed: int | None = None
 ) -> dict[str, Any]:
     """`kotsim advise`: its JSON."""
-    return advise(Path(file), _plain(strategy), _plain(playouts), _plain(seed), Progress())
+    return advise(_read(AdviceRequest, file=file, strategy=strategy, playouts=playouts, seed=seed), Progress())
+
+
+def solve_duel(
+    strategies: Sequence[File] | None = None,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    out: File | None = None,
+    overwrite: bool = False,
+) -> dict[str, Any]:
+    """`kotsim solve`: its JSON. A report is written only if `out` is given."""
+    request = _read(SolveRequest, strategies=strategies, settings=settings, out=out, overwrite=overwrite)
+    answer, page = solve_request(request, Progress(), with_report=out is not None)
+    return answer.summary() | {"out": page and str(page.parent)}
+
+
+def dice_odds(
+    goal: str,
+    *,
+    dice: int | None = None,
+    rolls: int | None = None,
+    hand: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> dict[str, Any]:
+    """`kotsim odds`: its JSON."""
+    return work_out(_read(OddsRequest, goal=goal, dice=dice, rolls=rolls, hand=hand, settings=settings))[1]
 
 
 def list_available(what: Literal["cards", "strategies", "weights", "rules", "studies"]) -> pl.DataFrame:
@@ -194,52 +239,39 @@ def list_available(what: Literal["cards", "strategies", "weights", "rules", "stu
         raise BadInput(unknown("list", what, catalogue.ROWS))
     rows = catalogue.ROWS[what]()
     if what == "rules":  # their defaults are of several types
-        rows = [row | {"default": _word(row["default"])} for row in rows]
+        rows = [row | {"default": written(row["default"]).strip('"')} for row in rows]
     return pl.DataFrame(rows)
 
 
-def _store(experiment: Experiment, source: File | None, options: Options, vary: Sequence[str] = ()) -> Run:
-    _check_keys(options)
-    out = Path(options["out"]) if "out" in options else None
-    request = Request(experiment, _path(source), _sets(options), _others(options), vary, out)
-    study = request.study()
-    with request.stored(
-        study,
-        request.folder(study),
-        _progress(options),
-        workers=options.get("workers"),
-        cluster=options.get("cluster"),
-        overwrite=options.get("overwrite", False),
-    ) as stored:
+def _store(experiment: Experiment, options: Options, **own: Any) -> Run:
+    assert experiment.request
+    fields, progress = _shared(options)
+    with experiment.plan(_read(experiment.request, **fields, **own)).stored(progress) as stored:
         return Run(stored)
 
 
-def _check_keys(options: Options) -> None:
+def _shared(options: Options) -> tuple[dict[str, Any], Progress]:
+    """Return the options that are fields of a request, and the one that is not."""
     for key in options:
         if key not in Options.__annotations__:
             raise TypeError(unknown("argument", key, Options.__annotations__))
+    return {key: value for key, value in options.items() if key != "progress"}, _progress(options.get("progress"))
 
 
-def _path(file: File | None) -> str | None:
-    return None if file is None else fspath(file)
+def _read(request: type[R], **given: Any) -> R:
+    fields = _plain(given)
+    if fields.get("settings"):
+        fields["settings"] = table_of(fields["settings"].items())
+    return request.read(fields)
 
 
-def _sets(options: Options) -> list[str]:
-    return [f"{key}={written(_plain(value))}" for key, value in options.get("settings", {}).items()]
+def _progress(is_shown: bool | None) -> Progress:
+    return visible_progress() if is_shown else Progress()
 
 
-def _others(options: Options) -> Others:
-    given: dict[str, Any] = dict(options)
-    return [(key, key, _plain(given[key])) for key in ("games", "players", "strategies", "seed") if key in given]
-
-
-def _progress(options: Options) -> Progress:
-    return visible_progress() if options.get("progress") else Progress()
-
-
-def _listed(items: Iterable[Any]) -> list[Any]:
-    """A lone word is a list of one, not of its letters."""
-    return [items] if isinstance(items, str) else list(items)
+def _listed(items: Any) -> list[Any]:
+    """A lone word or path is a list of one."""
+    return [items] if isinstance(items, str | PathLike) else list(items)
 
 
 def _plain(value: Any) -> Any:
@@ -251,9 +283,3 @@ def _plain(value: Any) -> Any:
     if hasattr(value, "tolist"):
         return value.tolist()
     return [_plain(item) for item in value] if isinstance(value, Iterable) else value
-
-
-def _word(value: Any) -> str:
-    """Write a value as the command line would, so that both name a variant alike."""
-    plain = _plain(value)
-    return plain if isinstance(plain, str) else written(plain)

@@ -29,6 +29,7 @@ MAX_GAMES = 5_000_000_000
 MAX_TRIAL_PRICES = 16
 """Prices at which a card study tries a card in one branching."""
 MAX_SEED = 2**63 - 1
+MAX_WORKERS = 1024
 MAX_SOLVED_DICE = 9
 MAX_SOLVED_HANDS = 5005
 """Hands of that many dice or fewer."""

@@ -7,10 +7,13 @@ from dataclasses import dataclass
 import polars as pl
 
 from kotsim.errors import RunFailed
+from kotsim.experiments.compare.plan import COMPARE, CompareRequest
+from kotsim.experiments.compare.variants import Variation
+from kotsim.experiments.run.plan import RUN
 from kotsim.runner.plan import Job
-from kotsim.runner.run import run_study
 from kotsim.store.layout import game_number
 from kotsim.study.model import Card, Rules, Strategy, Study
+from kotsim.study.settings import table_of_sets
 
 ENDINGS = ["points", "knockout", "nobody", "turn_limit"]
 
@@ -110,7 +113,7 @@ def job(play=play):
 
 def run(study, folder, play=play, **options):
     """Store made-up games, in tasks of ten."""
-    return run_study(study, folder, **{"workers": 1, "part_games": 10, "job": job(play)} | options)
+    return RUN.store(study, folder, **{"workers": 1, "part_games": 10, "job": job(play)} | options)
 
 
 def run_of(games, folder, **changes):
@@ -129,3 +132,9 @@ def table(folder, name):
 def snapshot(folder):
     """Return every file's content, by its path within the folder."""
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def comparison(source=None, sets=(), vary=(), **options):
+    """Return the study that `kotsim compare` would play."""
+    given = {"study": source, "settings": table_of_sets(sets), "vary": Variation.parse(vary), **options}
+    return COMPARE.study(CompareRequest.read(given, by_flags=True))

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 import kotsim
 from kotsim.cli import app
+from kotsim.study.load import load_study
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
@@ -74,9 +75,58 @@ def test_mistakes_are_named():
 
 
 def test_checking():
-    run = kotsim.run_study(games=200, settings={"expect.mean_turns": {"min": 2, "max": 5}})
+    run = kotsim.run_study(games=400, settings={"expect.mean_turns": {"min": 2, "max": 5}})
     assert kotsim.check_run(run.folder)["verdict"].to_list() == ["fail"]
-    assert "fail" not in kotsim.check_run(run.folder, against=run.folder)["verdict"]
+    frail = kotsim.run_study(games=400, seed=2, settings={"rules.health": 2})
+    (length,) = kotsim.check_run(frail.folder, against=run.folder).filter(figure="mean_turns").to_dicts()
+    before, after = (each.scan("games").collect()["turns"].mean() for each in (run, frail))
+    assert (length["value"], length["verdict"]) == (pytest.approx(after - before), "fail")
+    assert kotsim.check_run(frail.folder, against=run.folder, margin=5)["verdict"].unique().to_list() == ["pass"]
+
+
+def test_text_among_the_values_to_vary_is_read_as_on_the_command_line():
+    run = kotsim.compare_variants(vary={"rules.rolls": "2,4", "strategies": ["[racer,Careful]", ["random"]]}, games=4)
+    names = ["rules.rolls=2", "rules.rolls=4", "strategies=[racer,careful]", 'strategies=["random"]']
+    assert run["variants"]["variant"].to_list() == names
+
+
+def test_the_odds_of_the_dice():
+    """A die shows a smash within three rolls with chance 1 - (5/6)^3."""
+    assert kotsim.dice_odds("smash", dice=4)["expected"] == pytest.approx(4 * 91 / 216)
+    odds = kotsim.dice_odds("smash", hand="S S 1", rolls=2, settings={"rules.faces": ["1", "smash"]})
+    assert (odds["expected"], odds["keep"]) == (2.5, ["smash", "smash"])
+    with pytest.raises(kotsim.BadInput, match="dice: must be a whole number from 1 to 9"):
+        kotsim.dice_odds("smash", dice=10)
+
+
+def test_solving_writes_a_report_only_when_asked():
+    """With two points to win, the first seat enters Tokyo. Then one smash, on half the sides, wins for the second."""
+    rules = {"dice": 1, "rolls": 1, "faces": ["heart", "smash"], "health": 1, "points_to_win": 2}
+    assert kotsim.solve_duel(settings={"rules": rules})["first_seat_wins"] == pytest.approx(0.5)
+    assert not list(Path().iterdir())
+    solved = kotsim.solve_duel(["berserker", "perfect"], settings={"rules": rules}, out="solved")
+    assert (solved["strategies"], solved["out"]) == (("berserker", "perfect"), "solved")
+    assert Path("solved/report.html").exists()
+
+
+def test_merging():
+    for shard in (1, 2):
+        CliRunner().invoke(app, f"run --games 20 --players 2,3 --shard {shard}/2 --out shard-{shard}")
+    merged, whole = (
+        kotsim.merge_runs(["shard-1", Path("shard-2")], "merged"),
+        kotsim.run_study(games=20, players=[2, 3]),
+    )
+    assert merged.scan("seats").collect().equals(whole.scan("seats").collect())
+    with pytest.raises(kotsim.BadInput, match="Shard 2/2 is missing"):
+        kotsim.merge_runs("shard-1", "other")
+
+
+def test_training():
+    file = kotsim.train_expert(out="mine.toml", rounds=2, settings={"deck": "none", "rules.health": 2}, workers=1)
+    (strategy,) = load_study(None, strategies=str(file)).strategies
+    assert (strategy.name, strategy.bot, strategy.network.rules.health) == ("mine", "expert", 2)
+    with pytest.raises(kotsim.BadInput, match="exists"):
+        kotsim.train_expert(out=file)
 
 
 def test_tuning_scenarios_and_lists():

@@ -1,6 +1,5 @@
 """Imports run one way, wherever in a file they stand. The contracts are in pyproject.toml."""
 
-import re
 import shutil
 import subprocess
 import sys
@@ -9,10 +8,6 @@ from pathlib import Path
 
 import grimp
 import pytest
-
-from kotsim.experiments.analyses import ANALYSES
-from kotsim.experiments.presentations import PRESENTATIONS
-from kotsim.experiments.registry import EXPERIMENTS
 
 ROOT = Path(__file__).parents[1]
 LINT = "from importlinter.cli import lint_imports_command; lint_imports_command()"
@@ -50,12 +45,3 @@ def test_no_modules_import_one_another():
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     order = list(TopologicalSorter(imports).static_order())  # A cycle raises an error that lists it.
     assert order.index("kotsim.engine.turn") < order.index("kotsim.cli")
-
-
-@pytest.mark.parametrize(
-    ("package", "rows"), [("experiments", EXPERIMENTS), ("analysis", ANALYSES), ("report", PRESENTATIONS)]
-)
-def test_every_experiment_has_a_row_in_each_registry(package, rows):
-    sources = "".join(path.read_text("utf-8") for path in ROOT.glob("kotsim/experiments/*/plan.py"))
-    defined = re.findall(r'Experiment\(\s*"([\w-]+)"', sources)
-    assert sorted(rows) == sorted(defined), f"kotsim/{package}/registry.py needs a row for each Experiment"

@@ -1,7 +1,11 @@
-"""Estimates with 95% intervals, from exact sums over games or deals."""
+"""Estimates with 95% intervals, from exact sums over games or deals.
+
+With `comparisons`, an interval is wide enough that so many hold together at 95%, by Bonferroni's method.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import cache
 from math import inf, sqrt
 from statistics import NormalDist
 from typing import NamedTuple
@@ -33,22 +37,20 @@ class Outcome(NamedTuple):
 NO_ESTIMATE = Estimate(None, None, None, 0)
 
 
+@cache
 def z_score(comparisons: int = 1) -> float:
-    """Return an interval's reach in standard errors, such that so many hold together by Bonferroni's method."""
+    """Return an interval's reach in standard errors."""
     return NormalDist().inv_cdf(1 - FALSE_ALARMS / 2 / comparisons)
 
 
-_Z = z_score()
-
-
-def proportion(hits: int, games: int) -> Estimate:
+def proportion(hits: int, games: int, comparisons: int = 1) -> Estimate:
     """Return a share of games, with Wilson's interval."""
     if not games:
         return NO_ESTIMATE
-    return wilson(hits / games, hits * (games - hits) / games, games)
+    return wilson(hits / games, hits * (games - hits) / games, games, comparisons=comparisons)
 
 
-def win_rate(outcomes: Mapping[Outcome, int], ceiling: float = 1.0) -> Estimate:
+def win_rate(outcomes: Mapping[Outcome, int], ceiling: float = 1.0, comparisons: int = 1) -> Estimate:
     """Return wins per seat held, given the number of games with each outcome.
 
     Seats of one game are not independent, so the spread is the delta method's, from each game's sums.
@@ -62,23 +64,25 @@ def win_rate(outcomes: Mapping[Outcome, int], ceiling: float = 1.0) -> Estimate:
     # A game's residual is its wins less the rate times its seats. Scaled by `seats`, that is an exact integer.
     squares = sum((outcome.won * seats - outcome.seats * won) ** 2 * count for outcome, count in outcomes.items())
     spread = squares * games**2 / (WHOLE_WIN * seats**2) ** 2
-    return wilson(won / (WHOLE_WIN * seats), spread, games, ceiling)
+    return wilson(won / (WHOLE_WIN * seats), spread, games, ceiling, comparisons)
 
 
-def mean(counts: Mapping[int, int], floor: float = -inf) -> Estimate:
+def mean(counts: Mapping[int, int], floor: float = -inf, comparisons: int = 1) -> Estimate:
     """Return the mean, given the number of games with each value, with Student's interval. One game gives none."""
     total, squares = (sum(value**power * count for value, count in counts.items()) for power in (1, 2))
-    return mean_of_sums(sum(counts.values()), total, squares, floor)
+    return mean_of_sums(sum(counts.values()), total, squares, floor, comparisons=comparisons)
 
 
-def mean_of_sums(games: int, total: int, squares: int, floor: float = -inf, whole: int = 1) -> Estimate:
+def mean_of_sums(
+    games: int, total: int, squares: int, floor: float = -inf, whole: int = 1, comparisons: int = 1
+) -> Estimate:
     """`whole` divides the result, as when each game's number is a sum over so many seats."""
     if not games:
         return NO_ESTIMATE
     if games == 1:
         return Estimate(total / whole, None, None, 1)
     error = sqrt((games * squares - total**2) / (games**2 * (games - 1)))
-    value, margin = total / games, student_margin(error, games)
+    value, margin = total / games, student_margin(error, games, comparisons)
     return Estimate(value / whole, max(floor, (value - margin) / whole), (value + margin) / whole, games)
 
 
@@ -112,13 +116,13 @@ def _unseen_share(arms: list[RatioSums]) -> float:
     return 3 / max(arm["bottom"] ** 2 / arm["bottom_squared"] for arm in arms if arm["bottom"])
 
 
-def student_margin(error: float, observations: int) -> float:
+def student_margin(error: float, observations: int, comparisons: int = 1) -> float:
     from scipy.special import stdtrit
 
-    return float(stdtrit(observations - 1, 1 - FALSE_ALARMS / 2)) * error
+    return float(stdtrit(observations - 1, 1 - FALSE_ALARMS / 2 / comparisons)) * error
 
 
-def wilson(rate: float, spread: float, games: int, ceiling: float = 1.0) -> Estimate:
+def wilson(rate: float, spread: float, games: int, ceiling: float = 1.0, comparisons: int = 1) -> Estimate:
     """Wilson's interval, with the games' sum of squared deviations in place of the binomial n p (1 - p).
 
     It is Wilson's own when each game is won or lost by one seat, and tends to the delta method's with many games.
@@ -126,16 +130,17 @@ def wilson(rate: float, spread: float, games: int, ceiling: float = 1.0) -> Esti
     Where games vary less than a won-or-lost one does, that pulls one bound in too far. The interval therefore also
     spans Wilson's for the number of won-or-lost games that would be as precise.
     """
-    low, high = _bounds(rate, spread, games)
+    z = z_score(comparisons)
+    low, high = _bounds(rate, spread, games, z)
     if spread and 0 < rate < 1:
         as_precise = rate * (1 - rate) * games**2 / spread
-        other_low, other_high = _bounds(rate, rate * (1 - rate) * as_precise, as_precise)
+        other_low, other_high = _bounds(rate, rate * (1 - rate) * as_precise, as_precise, z)
         low, high = min(low, other_low), max(high, other_high)
     # Rounding must not leave a rate of 0 or 1 just outside its own interval.
     return Estimate(rate, min(rate, max(0.0, low)), max(rate, min(ceiling, high)), games)
 
 
-def _bounds(rate: float, spread: float, games: float) -> tuple[float, float]:
-    centre = (games * rate + _Z**2 / 2) / (games + _Z**2)
-    margin = _Z * sqrt(spread + _Z**2 / 4) / (games + _Z**2)
+def _bounds(rate: float, spread: float, games: float, z: float) -> tuple[float, float]:
+    centre = (games * rate + z**2 / 2) / (games + z**2)
+    margin = z * sqrt(spread + z**2 / 4) / (games + z**2)
     return centre - margin, centre + margin

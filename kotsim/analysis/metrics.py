@@ -1,12 +1,13 @@
 """The metrics that take one line to add: a run reports them, `compare` compares them, and `check` can bound them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kotsim.analysis.frames import Columns, Row, estimate_columns
+from kotsim.analysis.frames import Columns, estimate_columns
+from kotsim.analysis.intervals import Estimate
 from kotsim.analysis.paired import Moments
 from kotsim.analysis.played import Played
 
@@ -54,8 +55,8 @@ def run_metrics(played: Played) -> dict[str, Moments]:
     return {name: Moments.of(each.by_game(played).astype(np.int64)) for name, each in METRICS.items() if each.in_runs}
 
 
-def metric_rows(sums: Mapping[str, Moments], players: int) -> Iterator[Row]:
-    for name, moments in sums.items():
-        metric = METRICS[name]
-        whole = metric.whole(players)
-        yield name, *(moments.mean(0.0, whole) if metric.unit else moments.rate(whole, moments.deals))
+def metric_estimate(name: str, sums: Moments, players: int, comparisons: int = 1) -> Estimate:
+    metric = METRICS[name]
+    if metric.unit:
+        return sums.mean(0.0, metric.whole(players), comparisons)
+    return sums.rate(metric.whole(players), sums.deals, comparisons=comparisons)

@@ -39,17 +39,17 @@ class Moments:
         """The sum of squared deviations from the mean."""
         return (self.deals * self.squares - self.total**2) / self.deals if self.deals else 0.0
 
-    def mean(self, floor: float, whole: int = 1) -> Estimate:
-        return mean_of_sums(self.deals, self.total, self.squares, floor, whole)
+    def mean(self, floor: float, whole: int = 1, comparisons: int = 1) -> Estimate:
+        return mean_of_sums(self.deals, self.total, self.squares, floor, whole, comparisons)
 
-    def rate(self, whole: int, games: int, least: int = 0, most: int | None = None) -> Estimate:
+    def rate(self, whole: int, games: int, least: int = 0, most: int | None = None, comparisons: int = 1) -> Estimate:
         """Return the mean as a share of `whole`, with Wilson's interval stretched over the values that a deal can give.
 
         `most` defaults to `whole`.
         """
         span = (whole if most is None else most) - least
         spread = (self.deals * self.squares - self.total**2) / (self.deals * span**2)
-        _, *bounds, _ = wilson((self.total / self.deals - least) / span, spread, self.deals)
+        _, *bounds, _ = wilson((self.total / self.deals - least) / span, spread, self.deals, comparisons=comparisons)
         low, high = ((least + span * bound) / whole for bound in bounds if bound is not None)
         value = self.total / (self.deals * whole)
         return Estimate(value, min(value, low), max(value, high), games)

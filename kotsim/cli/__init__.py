@@ -6,46 +6,27 @@ from typing import Annotated
 
 import typer
 
-from kotsim.cli import (
-    advise,
-    cards,
-    check,
-    compare,
-    init,
-    merge,
-    odds,
-    replay,
-    report,
-    run,
-    scenario,
-    solve,
-    tournament,
-    train,
-    tune,
-)
-from kotsim.cli import list as list_
-from kotsim.cli.failures import with_plain_failures
-from kotsim.cli.interrupts import ending_on_signals
+from kotsim.cli import check, exact, positions, runs, shipped, strategies
+from kotsim.cli.failures import ending_on_signals, with_plain_failures
+from kotsim.cli.options import Command
+from kotsim.experiments.registry import EXPERIMENTS
 from kotsim.runner.pool import collect_seldom
 from kotsim.versions import __version__
 
-_COMMANDS = {
-    "run": run,
-    "cards": cards,
-    "compare": compare,
-    "tournament": tournament,
-    "tune": tune,
-    "train": train,
-    "solve": solve,
-    "odds": odds,
-    "merge": merge,
-    "report": report,
-    "check": check,
-    "replay": replay,
-    "scenario": scenario,
-    "advise": advise,
-    "list": list_,
-    "init": init,
+_COMMANDS: dict[str, Command] = {
+    **{name: runs.experiment_command(each, each.request) for name, each in EXPERIMENTS.items() if each.request},
+    "tune": strategies.tune_command,
+    "train": strategies.train_command,
+    "solve": exact.solve_command,
+    "odds": exact.odds_command,
+    "merge": runs.merge_command,
+    "report": runs.report_command,
+    "check": check.check_command,
+    "replay": runs.replay_command,
+    "scenario": positions.scenario_command,
+    "advise": positions.advise_command,
+    "list": shipped.list_command,
+    "init": shipped.init_command,
 }
 
 app = typer.Typer(
@@ -55,8 +36,8 @@ app = typer.Typer(
     rich_markup_mode=None,  # help and errors quote TOML tables, which look like markup
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for _name, _module in _COMMANDS.items():
-    app.command(_name)(with_plain_failures(_module.command))
+for _name, _command in _COMMANDS.items():
+    app.command(_name)(with_plain_failures(_command))
 
 
 def _show_version(asked: bool) -> None:

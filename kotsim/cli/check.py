@@ -6,71 +6,40 @@ from typing import Annotated
 import typer
 
 from kotsim.cli import options
+from kotsim.cli.options import taking
 from kotsim.cli.output import print_json, print_line, print_note, print_table
 from kotsim.errors import BadInput
 from kotsim.files import write_atomically
-from kotsim.study.bounds import Fraction
-from kotsim.study.model import DEFAULT_MARGIN, MAX_MARGIN
-from kotsim.study.tables import read_option
 from kotsim.tools.gate import report
-from kotsim.tools.gate.check import check_against, check_bounds
+from kotsim.tools.gate.check import CheckRequest, check
 from kotsim.tools.gate.report import junit
 from kotsim.tools.gate.verdicts import Check, Judgement
 
 _WORST_FIRST = ("fail", "undecided", "pass")
 
 
-def command(
-    folder: options.RunFolder,
-    study: Annotated[
-        str | None, typer.Option("--study", metavar="FILE", help="Take the bounds from this study file.")
-    ] = None,
-    against: Annotated[
-        Path | None, typer.Option("--against", metavar="OTHER", help="Instead, list what moved since this stored run.")
-    ] = None,
-    margin: Annotated[
-        str | None, typer.Option("--margin", metavar="M", help="With --against, the move that matters. Default: 2%.")
-    ] = None,
+@taking(CheckRequest)
+def check_command(
+    request: CheckRequest,
     strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on an undecided check too.")] = False,
     junit_file: Annotated[
         Path | None, typer.Option("--junit", metavar="FILE", help="Also write the checks as JUnit XML.")
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Hold a stored run against its study's [expect] bounds, or against another run. No games are played.
-
-    A bound passes if its whole interval is inside it, fails if the whole interval is outside, and is otherwise
-    undecided. The exit code is 1 if any fails.
-
-    \b
-    Examples:
-      kotsim check reports/study
-      kotsim check reports/study --study study.toml --strict --junit balance.xml
-      kotsim check reports/new --against reports/old --margin 1%
-    """
     if junit_file:
         junit_file = junit_file.expanduser()
-        _refuse_unfit(junit_file, [folder, *([against] if against else [])])
-    judgement = _judge(folder, study, against, margin)
+        _refuse_unfit(junit_file, [request.folder, *([request.against] if request.against else [])])
+    judgement = check(request)
     if junit_file:
         write_atomically(junit_file, junit(judgement, strict=strict))
     if as_json:
-        rows = [check.row() for check in judgement.checks]
+        rows = [each.row() for each in judgement.checks]
         print_json({"verdict": judgement.verdict, "checks": rows, "notes": judgement.notes})
     else:
         _print(judgement, strict=strict)
     if judgement.stops(strict=strict):
         raise typer.Exit(1)
-
-
-def _judge(folder: Path, study: str | None, against: Path | None, margin: str | None) -> Judgement:
-    if against is None:
-        if margin is not None:
-            raise BadInput("--margin belongs with --against. A bound states its own limits, in [expect].")
-        return check_bounds(folder, study)
-    if study is not None:
-        raise BadInput("--study judges bounds, and --against compares two runs. Give one of them.")
-    return check_against(folder, against, read_option("--margin", Fraction(0, MAX_MARGIN), margin, DEFAULT_MARGIN))
 
 
 def _refuse_unfit(path: Path, runs: list[Path]) -> None:

@@ -1,15 +1,100 @@
-"""Turning any failure of a command into one message and an exit code."""
+"""How a command ends early: any failure becomes one message and an exit code, and Ctrl-C or SIGTERM acts promptly.
+
+Either signal raises KeyboardInterrupt. But Python cannot raise it inside compiled code or the compiler, and some
+libraries swallow it, so a thread ends the process if the command has not soon done so. A run's folder is safe.
+"""
 
 import functools
+import multiprocessing
 import os
-from collections.abc import Callable
+import signal
+import socket
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 import typer
 
-from kotsim.cli.interrupts import INTERRUPTED, tell_of_interruption, was_signalled
 from kotsim.cli.output import print_note
 from kotsim.errors import KotsimError, RunFailed
+
+INTERRUPTED = 130
+_GRACE_SECONDS = 0.5
+"""How long the command has to end by itself."""
+
+_signalled = threading.Event()
+_told = threading.Event()
+_advice: list[str] = []
+
+
+@contextmanager
+def advising(how_to_go_on: str) -> Iterator[None]:
+    """Have this said if the block is interrupted."""
+    _advice.append(how_to_go_on)
+    try:
+        yield
+    except KeyboardInterrupt as interrupt:
+        interrupt.add_note(how_to_go_on)
+        raise
+    finally:
+        if not was_signalled():
+            _advice.pop()
+
+
+def was_signalled() -> bool:
+    return _signalled.is_set()
+
+
+def tell_of_interruption(notes: Sequence[str] = ()) -> None:
+    if not _told.is_set():
+        if was_signalled():
+            _told.set()
+        print_note(" ".join(["Interrupted.", *(notes or _advice)]))
+
+
+@contextmanager
+def ending_on_signals() -> Iterator[None]:
+    # A signal that the caller set to be ignored stays so.
+    watched = [each for each in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(each) != signal.SIG_IGN]
+    # Python's C handler writes a signal's number here at once, even while the main thread is in compiled code.
+    heard, bell = socket.socketpair()
+    bell.setblocking(False)
+    signal.set_wakeup_fd(bell.detach(), warn_on_full_buffer=False)
+    threading.Thread(target=_end_after_grace, args=(heard, watched), daemon=True).start()
+    for each in watched:
+        signal.signal(each, _interrupt)
+    try:
+        yield
+    finally:
+        if was_signalled():
+            _end()  # Python's own way out takes seconds to free what the compiler built.
+
+
+def _interrupt(_number: int, _frame: object) -> None:
+    if not was_signalled():  # A second one would break into the tidying up.
+        _signalled.set()
+        sys.unraisablehook = lambda _swallowed: None
+        raise KeyboardInterrupt
+
+
+def _end_after_grace(heard: socket.socket, watched: Sequence[int]) -> None:
+    while heard.recv(1)[0] not in watched:
+        pass
+    time.sleep(_GRACE_SECONDS)
+    _signalled.set()
+    _end()
+
+
+def _end() -> None:
+    try:
+        for worker in multiprocessing.active_children():
+            worker.kill()
+        tell_of_interruption()
+    finally:
+        os._exit(INTERRUPTED)
 
 
 def with_plain_failures(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,1 +1,1 @@
-"""The commands that store a run: designs whose arms share their luck. A refusal loads neither numba nor polars."""
+"""The commands that store a run, each in a folder of its own. `experiment.py` says what such a folder holds."""

@@ -1,43 +1,177 @@
-"""What makes a command that stores a run."""
+"""What an experiment is, and the way from a request to its stored run and its report.
 
-from collections.abc import Callable, Sequence
+An experiment's folder has three modules. `plan.py` holds its `Experiment`, and imports nothing heavy, so that a
+refusal is quick. `analysis.py` and `report.py`, described below, are loaded only when there is a run to read.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from importlib import import_module  # noqa: TID251 (the contracts cover these modules by their names)
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, Unpack
+from typing import TYPE_CHECKING, Annotated, Any, Protocol, Unpack
 
-from kotsim.runner.plan import Arm
+from kotsim.errors import BadInput
+from kotsim.report.glossary import with_glossary
+from kotsim.report.page import Page, Topic
+from kotsim.runner.cluster import cluster_pool
+from kotsim.runner.plan import Arm, run_arms
+from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions, store_arms
+from kotsim.store.folder import locked
+from kotsim.store.identity import default_folder, run_identity
+from kotsim.store.manifest import Manifest, Shard
+from kotsim.study.bounds import Key
+from kotsim.study.layers import GAMES, Layer
+from kotsim.study.load import read_layers, study_of
 from kotsim.study.model import Study
+from kotsim.study.network import training_warnings
+from kotsim.study.request import HOME, Option, Overwrite, Players, Request, Seed, Settings, Source, Strategies, Workers
 
 if TYPE_CHECKING:
+    from kotsim.analysis.frames import Frames
+    from kotsim.analysis.intervals import Estimate
     from kotsim.store.parts import StoredRun
 
+GAMES_OPTION = Option("--games", "N", "Games for each table size, and each pairing.", "games")
+_OUT_HELP = "Where to store the run. Default: reports/STUDY[-COMMAND], with a suffix if options change the study."
 
-class Store(Protocol):
-    def __call__(self, study: Study, out: Path, /, **options: Unpack[StoreOptions]) -> "StoredRun": ...
+
+class RunRequest(Request):
+    """What every experiment takes. A subclass adds its own options, and its docstring is the command's help."""
+
+    study: Source = None
+    games: Annotated[int | None, GAMES, GAMES_OPTION] = None
+    players: Players = None
+    strategies: Strategies = None
+    seed: Seed = None
+    settings: Settings = {}
+    workers: Workers = None
+    cluster: Annotated[
+        str | None, Option("--cluster", "ADDRESS", "Play on the Dask cluster whose scheduler is at this address.")
+    ] = None
+    out: Annotated[Path | None, HOME, Option("--out", "DIR", _OUT_HELP)] = None
+    overwrite: Overwrite = False
+
+    def own_shard(self) -> Shard | None:
+        return None
 
 
-@dataclass(frozen=True)
+class AnalysisModule(Protocol):
+    def analyse(self, run: "StoredRun") -> "Frames":
+        """Return a frame for each key of the run's `summary.json`."""
+
+    def estimates(self, run: "StoredRun", keys: Sequence[Key], comparisons: int) -> "dict[Key, Estimate]":
+        """Only if the experiment has `figures`: return some of them, with intervals that allow for the comparisons."""
+
+
+class ReportModule(Protocol):
+    MEANINGS: Mapping[str, str]
+    """What its tables' columns mean, beyond those in `report/glossary.py`."""
+
+    def page(self, manifest: Manifest, results: Any) -> Page: ...
+
+    def headlines(self, results: Any) -> list[Topic]:
+        """Return what the terminal shows of one table size."""
+
+
 class Experiment:
-    command: str
-    """As the manifest names it."""
-    arms: Callable[[Study], Sequence[Arm]]
-    """What it plays. `replay` finds a stored game by these too."""
-    adapt: Callable[[Study], Study] = lambda study: study
-    """Makes its own checks of a loaded study, and its own changes."""
+    """As it stands, it plays the study's games at each table size. A subclass overrides what differs."""
+
+    name: str
+    """Its command, as the manifest names it."""
+    request: type[RunRequest] | None = None
+    """Without one it has no command, and is played only inside another run."""
     default_games: int | None = None
     """Where no study is named."""
-    has_variants: bool = False
-    introduce: Callable[[Study, Sequence[Arm]], str] | None = None
-    """Says what is about to be played."""
-    own_store: Store | None = None
-    """For an experiment that does more than play each arm's games."""
+    identity_keys: tuple[str, ...] = ()
+    """Study keys that decide its rows, though no other experiment's."""
+    checked_as = ""
+    """If `check` can judge its runs: the experiment whose figures mean the same."""
+    lacks = ""
+    """Follows a folder's name, to say why it has no figure for a bound."""
+
+    def study(self, request: Any) -> Study:
+        """Return the study to play, or raise BadInput."""
+        return study_of(self.layers(request))
+
+    def arms(self, study: Study) -> Sequence[Arm]:
+        """Return what it plays. `replay` finds a stored game by these too."""
+        return run_arms(study)
+
+    def introduction(self, study: Study, arms: Sequence[Arm]) -> str:
+        """Say what is about to be played, if that is not plain."""
+        return ""
 
     def store(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
         """Play what `out` lacks, and return the complete run."""
-        if self.own_store:
-            return self.own_store(study, out, **options)
         arms = self.arms(study)
-        if self.introduce and (progress := options.get("progress")):
-            progress.note(self.introduce(study, arms))
-        return store_arms(self.command, study, arms, out, **options)
+        if (progress := options.get("progress")) and (text := self.introduction(study, arms)):
+            progress.note(text)
+        with locked(out):
+            return store_arms(self.name, self.identity(study), study, arms, out, **options)
+
+    def keys_read(self, study: Study) -> tuple[str, ...]:
+        """Return the study keys that a command must repeat, beyond the table sizes, strategies, seed and game."""
+        return "games", "seating"
+
+    def figures(self, manifest: Manifest) -> list[Key]:
+        """Return what `check` can judge in a run."""
+        return []
+
+    # The rest is the same for every experiment.
+
+    def layers(self, request: RunRequest) -> list[Layer]:
+        usual = {"games": self.default_games} if request.study is None and self.default_games else {}
+        return read_layers(request.study, usual | request.settings, request.overrides())
+
+    def identity(self, study: Study) -> str:
+        return run_identity(study, self.name, self.identity_keys)
+
+    def plan(self, request: RunRequest) -> "Plan":
+        """Accept a request, or raise BadInput. Nothing is written."""
+        study = self.study(request)
+        return Plan(self, request, study, request.out or self._default_folder(request, study))
+
+    def _default_folder(self, request: RunRequest, study: Study) -> Path:
+        as_written = None
+        with suppress(BadInput):  # It may be valid only with the options.
+            as_written = self.study(type(request)(study=request.study))
+        folder, shard = default_folder(study, as_written, self.name, self.identity_keys), request.own_shard()
+        return shard.beside(folder) if shard else folder
+
+    @property
+    def analysis(self) -> AnalysisModule:
+        return self._module("analysis")  # type: ignore[no-any-return]
+
+    @property
+    def report(self) -> ReportModule:
+        return self._module("report")  # type: ignore[no-any-return]
+
+    def _module(self, name: str) -> Any:
+        return import_module(f"{type(self).__module__.rpartition('.')[0]}.{name}")
+
+    def page(self, run: "StoredRun", results: "Frames") -> Page:
+        return with_glossary(self.report.page(run.manifest, results), self.report.MEANINGS)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A request that has been accepted."""
+
+    experiment: Experiment
+    request: RunRequest
+    study: Study
+    folder: Path
+
+    @contextmanager
+    def stored(self, progress: Progress) -> Iterator["StoredRun"]:
+        """Play what the folder lacks, and hold it while the caller reads the run."""
+        request = self.request
+        for warning in training_warnings(self.study):
+            progress.warn(warning)
+        options = StoreOptions(workers=request.workers, overwrite=request.overwrite, shard=request.own_shard())
+        with locked(self.folder):
+            with cluster_pool(request.cluster, progress) as options["pool"]:
+                run = self.experiment.store(self.study, self.folder, **options | {"progress": progress})
+            yield run

@@ -1,9 +1,23 @@
-"""The commands that store a run. `analysis/registry.py` and `report/registry.py` have a row for each."""
+"""Every experiment. The commands, `report`, `replay`, `check` and the Python API find them here."""
 
+from pathlib import Path
+
+from kotsim.errors import BadInput
 from kotsim.experiments.cards.plan import CARDS
 from kotsim.experiments.compare.plan import COMPARE
+from kotsim.experiments.experiment import Experiment
 from kotsim.experiments.ladder.plan import LADDER
 from kotsim.experiments.run.plan import RUN
 from kotsim.experiments.tournament.plan import TOURNAMENT
+from kotsim.store.manifest import Manifest
 
-EXPERIMENTS = {each.command: each for each in (RUN, CARDS, COMPARE, TOURNAMENT, LADDER)}
+EXPERIMENTS = {each.name: each for each in (RUN, CARDS, COMPARE, TOURNAMENT, LADDER)}
+
+
+def experiment_of(folder: Path, manifest: Manifest) -> Experiment:
+    """Return the experiment that wrote a run, or refuse the run."""
+    if manifest.command not in EXPERIMENTS:
+        raise BadInput(
+            f"{folder} was written by `kotsim {manifest.command}`, which this release lacks. Upgrade kotsim."
+        )
+    return EXPERIMENTS[manifest.command]

@@ -4,7 +4,7 @@ import json
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from kotsim.store.manifest import Manifest
 from kotsim.study.deck import Deck
@@ -22,29 +22,37 @@ HERE = "."
 MORE_GAMES = 20_000
 """The fewest games that are suggested when a run can tell nothing yet."""
 _REPLAY = "kotsim replay "
-_CARD_STUDY_KEYS = ("branchings", "precision", "trunk_games", "margin", "measure")
 
 
-def study_command(manifest: Manifest, command: str, *extra: str) -> str:
+class Command(Protocol):
+    """What this needs of an experiment."""
+
+    name: str
+
+    def keys_read(self, study: Study) -> tuple[str, ...]: ...
+
+
+def study_command(manifest: Manifest, command: Command, *extra: str) -> str:
     """Return a command that simulates the run's study. `extra` are further words, whose options override its own."""
     study = manifest.study
     file = _study_file(study)
     source = file or (study.name if study.name in shipped("study") else DEFAULT_STUDY)
     start = _as_far_as_known(study) if file else load_study(source)
-    options = [(name, value) for name, value in _options(study, start, command) if name not in extra]
-    settings = _settings(study, start, command)
+    keys = command.keys_read(study)
+    options = [(name, value) for name, value in _options(study, start, keys) if name not in extra]
+    settings = _settings(study, start, keys)
     overridden = ("branchings", "precision") if "--branchings" in extra else ()
     options += [("--set", f"{key}={written(value)}") for key, value in settings if key not in overridden]
-    return shlex.join(["kotsim", command, source, *(word for option in options for word in option), *extra])
+    return shlex.join(["kotsim", command.name, source, *(word for option in options for word in option), *extra])
 
 
-def reproduce_command(manifest: Manifest, *more: str) -> str:
+def reproduce_command(manifest: Manifest, command: Command, *more: str) -> str:
     """Return the command that plays the same games again."""
     variants = manifest.study.variants
     named = {variant.name: _variant_table(variant) for variant in variants if not variant.key}
     extra = ["--set", f"variants={written(named)}"] if named and not _study_file(manifest.study) else []
     extra += [word for variant in variants if variant.key for word in ("--vary", variant.name)]
-    return study_command(manifest, manifest.command, *extra, *more)
+    return study_command(manifest, command, *extra, *more)
 
 
 def replay_command(manifest: Manifest, game: int) -> str:
@@ -102,8 +110,8 @@ def _card_table(card: Card) -> dict[str, Any]:
     return card.model_dump(include={"name", "cost", "copies", "kind"}) | {"effects": effects}
 
 
-def _options(study: Study, start: Study, command: str) -> Iterator[tuple[str, str]]:
-    if command != "cards" and study.games != start.games:
+def _options(study: Study, start: Study, keys: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    if "games" in keys and study.games != start.games:
         yield "--games", str(study.games)
     if study.players != start.players:
         yield "--players", ",".join(map(str, study.players))
@@ -120,17 +128,11 @@ def _strategy_source(strategy: Strategy) -> str:
     return strategy.plugin_file if strategy.plugin == strategy.text else f"{strategy.name}.toml"
 
 
-def _settings(study: Study, start: Study, command: str) -> Iterator[tuple[str, object]]:
-    if command == "run" and study.card_values != start.card_values:
-        yield "card_values", _card_values(study)
-    measures = command == "cards" or (command == "run" and study.card_values)
-    if command == "run" and study.ladder != start.ladder:
-        yield "ladder", [_strategy_source(rung) for rung in study.ladder]
-    if command == "run" and study.ladder and study.ladder_games != start.ladder_games:
-        yield "ladder_games", study.ladder_games
-    for key in ("seating", *(_CARD_STUDY_KEYS if measures else ())):
-        if (value := getattr(study, key)) not in (getattr(start, key), None):
-            yield key, value
+def _settings(study: Study, start: Study, keys: tuple[str, ...]) -> Iterator[tuple[str, object]]:
+    spelled = {"card_values": _card_values(study), "ladder": [_strategy_source(rung) for rung in study.ladder]}
+    for key in keys:
+        if key != "games" and (value := getattr(study, key)) not in (getattr(start, key), None):
+            yield key, spelled.get(key, value)
     rules = rules_table(start.rules)
     yield from ((f"rules.{key}", value) for key, value in rules_table(study.rules).items() if value != rules[key])
     deck = {card.id: card for card in start.cards}

@@ -6,7 +6,7 @@ import polars as pl
 
 from kotsim.analysis.frames import Frames
 from kotsim.report.charts import Panel, rates_chart
-from kotsim.report.commands import MORE_GAMES, reproduce_command
+from kotsim.report.commands import MORE_GAMES, Command, reproduce_command
 from kotsim.report.page import Chart, Finding, Section, Topic, ranked
 from kotsim.store.manifest import Manifest
 from kotsim.wording import counted, loops_caution
@@ -43,10 +43,12 @@ def rates(stem: str, title: str, labels: Sequence[str], rows: pl.DataFrame, *pan
     return captioned(name, title, rates_chart(title, labels, rows, panels))
 
 
-def most_important(manifest: Manifest, findings: list[Finding], nothing: str) -> list[Finding]:
+def most_important(manifest: Manifest, command: Command, findings: list[Finding], nothing: str) -> list[Finding]:
     """Without any findings, say `nothing` and suggest ten times the games."""
     if findings:
         return ranked(findings)[:_MOST_FINDINGS]
     more = str(max(10 * manifest.study.games, MORE_GAMES))
     sentence = f"Nothing can be told yet: {nothing} in {counted(manifest.games, 'game')}."
-    return [Finding(sentence, 0.0, command=reproduce_command(manifest, "--games", more), purpose="Play more games")]
+    return [
+        Finding(sentence, 0.0, command=reproduce_command(manifest, command, "--games", more), purpose="Play more games")
+    ]

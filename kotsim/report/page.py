@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 _FIGURE = re.compile(r"(above |below )?[-+\N{MINUS SIGN}<>]? ?\d|\N{EN DASH}")
@@ -83,6 +83,8 @@ class Page:
     sections: list[Section]
     findings: list[Finding] = field(default_factory=list)
     """The most important first."""
+    meanings: Mapping[str, str] = field(default_factory=dict)
+    """Of the columns that `glossary.py` does not know."""
 
     @property
     def columns(self) -> set[str]:

@@ -1,6 +1,6 @@
 """The section that ends a page: the inputs, how they differ from the printed game, and the method."""
 
-from kotsim.report.commands import card_changes, own_files, reproduce_command
+from kotsim.report.commands import Command, card_changes, own_files, reproduce_command
 from kotsim.report.page import Section, Table, Topic
 from kotsim.store.manifest import Manifest
 from kotsim.study.load import DEFAULT_STUDY, load_study
@@ -10,7 +10,7 @@ from kotsim.study.syntax import written
 from kotsim.wording import counted
 
 
-def how_it_was_made(manifest: Manifest, seating: str, method: list[str]) -> Section:
+def how_it_was_made(manifest: Manifest, command: Command, seating: str, method: list[str]) -> Section:
     study, versions = manifest.study, manifest.versions
     inputs = [
         f"Strategies: {', '.join(strategy.name for strategy in study.strategies)}. {seating}",
@@ -26,7 +26,7 @@ def how_it_was_made(manifest: Manifest, seating: str, method: list[str]) -> Sect
     topics = [
         Topic("Inputs", inputs),
         *_differences(study),
-        _reproduction(manifest),
+        _reproduction(manifest, command),
         Topic("Method", [*method, limits]),
     ]
     return Section("how-it-was-made", "How it was made", topics)
@@ -70,11 +70,11 @@ def _differences(study: Study) -> list[Topic]:
     ]
 
 
-def _reproduction(manifest: Manifest) -> Topic:
+def _reproduction(manifest: Manifest, command: Command) -> Topic:
     text = "This command plays the same games."
     if files := own_files(manifest.study):
         text += (
             f" Like the other commands here, it needs {', '.join(files)} in the current folder. If an option chose "
             "your deck or strategies, give it again. manifest.json holds their text."
         )
-    return Topic("Playing it again", [text], command=reproduce_command(manifest))
+    return Topic("Playing it again", [text], command=reproduce_command(manifest, command))

@@ -6,6 +6,7 @@ import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from kotsim.analysis.frames import Frames
 from kotsim.files import write_atomically
-from kotsim.report.commands import needs_folder
+from kotsim.report.commands import HERE, needs_folder
 from kotsim.report.glossary import meaning
 from kotsim.report.page import Chart, Finding, Page
 from kotsim.store.layout import CHARTS, REPORT_HTML, REPORT_MARKDOWN, SUMMARY
 from kotsim.store.manifest import Manifest
+from kotsim.store.parts import StoredRun
 
 # What marks up text anywhere in a line, GitHub's tables and formulas included, and what does so at its start.
 _MARKUP = re.compile(r"[\\`*\[\]|$~#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
@@ -33,7 +35,7 @@ def to_html(page: Page) -> str:
     return (
         _environment(autoescape=True)
         .get_template("page.html.jinja")
-        .render(page=page, source=_data_address, meaning=meaning)
+        .render(page=page, source=_data_address, meaning=partial(meaning, page))
     )
 
 
@@ -118,3 +120,9 @@ def summarise(manifest: Manifest, results: Frames, out: str, findings: Sequence[
 
 def _rounded(row: dict[str, Any]) -> dict[str, Any]:
     return {key: round(value, _PLACES) if isinstance(value, float) else value for key, value in row.items()}
+
+
+def write_run_report(run: StoredRun, results: Frames, page: Page) -> Path:
+    """Write the report of a stored run, and return the path of its HTML page."""
+    # `out` is relative to the file itself, so that its bytes don't depend on where the folder is.
+    return write_report(run.folder, page, summarise(run.manifest, results, HERE, page.findings))

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict, Unpack
+from typing import TYPE_CHECKING, TypedDict
 
 from kotsim.errors import BadInput
-from kotsim.runner.plan import PART_GAMES, Arm, Job, Task, run_arms
+from kotsim.runner.plan import PART_GAMES, Arm, Job, Task
 from kotsim.runner.pool import Pool, available_cores
 from kotsim.runner.progress import Progress
-from kotsim.store.folder import claim_folder, locked
-from kotsim.store.identity import run_identity
+from kotsim.store.folder import claim_folder
 from kotsim.store.layout import TABLES
 from kotsim.store.manifest import Manifest, Series, Shard
 from kotsim.study.model import Study
@@ -49,24 +48,9 @@ class StoreOptions(TypedDict, total=False):
     shard: Shard | None
 
 
-def run_study(study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
-    return store_arms("run", study, run_arms(study), out, **options)
-
-
 def store_arms(
-    command: str, study: Study, arms: Sequence[Arm], out: Path, **options: Unpack[StoreOptions]
-) -> "StoredRun":
-    """Play those of the arms' games that `out` does not hold yet, and return the complete run.
-
-    Each arm gets the study's number of games, rounded up to whole deals. Stored games are never dropped: if there
-    are more than the study asks for, the run keeps that length.
-    """
-    with locked(out):
-        return _store_arms(command, study, arms, out, **options)
-
-
-def _store_arms(
     command: str,
+    identity: str,
     study: Study,
     arms: Sequence[Arm],
     out: Path,
@@ -79,7 +63,11 @@ def _store_arms(
     pool: Pool | None = None,
     shard: Shard | None = None,
 ) -> "StoredRun":
-    identity = run_identity(study, command)
+    """Play those of the arms' games that `out` does not hold yet, and return the complete run. The caller locks it.
+
+    Each arm gets the study's number of games, rounded up to whole deals. Stored games are never dropped: if there
+    are more than the study asks for, the run keeps that length.
+    """
     stored = claim_folder(out, identity, overwrite=overwrite)
     if stored and shard:
         _refuse_losing_games(out, stored, shard, study.games)

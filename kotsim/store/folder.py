@@ -18,7 +18,7 @@ from kotsim.store.layout import (
     REPORT_FILES,
     UNFINISHED_NAME,
 )
-from kotsim.store.manifest import Manifest, has_manifest, read_manifest
+from kotsim.store.manifest import Manifest, has_manifest, read_manifest, tables_in
 from kotsim.versions import BOTS_VERSION, RULES_VERSION
 
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
@@ -93,8 +93,9 @@ def _inner_runs(folder: Path) -> list[Path]:
 
 def _entries(folder: Path) -> Iterator[Path]:
     """Yield what is in the folder, with the contents of kotsim's subfolders in place of themselves."""
+    subfolders = {*tables_in(folder), CHARTS}
     for path in sorted(folder.iterdir()) if folder.is_dir() else ():
-        if path.name in (*ALL_TABLES, CHARTS) and path.is_dir():
+        if path.name in subfolders and path.is_dir():
             yield from sorted(path.iterdir())
         else:
             yield path
@@ -138,8 +139,8 @@ def _is_in_the_way(folder: Path, foreign: Path) -> bool:
     if INNER_RUN_NAME.fullmatch(foreign.relative_to(folder).parts[0]):
         return True  # an inner run starts only in a clean subfolder
     if foreign.parent == folder:
-        return foreign.name in (MANIFEST, *REPORT_FILES, CHARTS, *ALL_TABLES)
-    return foreign.parent.name in ALL_TABLES and foreign.suffix == ".parquet"
+        return foreign.name in (MANIFEST, *REPORT_FILES, CHARTS, *tables_in(folder))
+    return foreign.parent.name in tables_in(folder) and foreign.suffix == ".parquet"
 
 
 def _refuse_foreign(folder: Path, foreign: list[Path]) -> None:

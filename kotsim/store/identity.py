@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ _NO_PART_OF_IDENTITY: dict[str, Any] = {
     "branchings": True,
     "trunk_games": True,
     "margin": True,
+    "precision": True,
+    "measure": True,
     "card_values": True,
     "ladder": True,
     "ladder_games": True,
@@ -28,24 +31,24 @@ _NO_PART_OF_IDENTITY: dict[str, Any] = {
 _NO_PART_OF_IDENTITY["variants"] = {"__all__": _NO_PART_OF_IDENTITY | {"changes": True}}
 
 _REPORTS = Path("reports")
-_STUDY_LETTERS, _STRATEGY_LETTERS = 80, 40
-"""Names are cut to these, since file systems limit the length of a path."""
-_SUFFIX_DIGITS, _INNER_DIGITS = 6, 8
+_STUDY_LETTERS = 80
+"""A name is cut to these, since file systems limit the length of a path."""
+_SUFFIX_DIGITS = 6
 
 
-def run_identity(study: Study, command: str = "run") -> str:
-    """Return a hash of everything that decides the rows of game *g*."""
+def run_identity(study: Study, command: str = "run", own_keys: Collection[str] = ()) -> str:
+    """Return a hash of everything that decides the rows of game *g*. `own_keys` do so for this command alone."""
     versions = {"rules_version": RULES_VERSION, "bots_version": BOTS_VERSION}
-    return _hashed({"command": command, **versions, "study": _settings(study, command)})
+    return _hashed({"command": command, **versions, "study": _settings(study, own_keys)})
 
 
-def settings_digest(study: Study, command: str) -> str:
+def settings_digest(study: Study, own_keys: Collection[str] = ()) -> str:
     """Return a hash of the study's share of the identity, which is the same in every release."""
-    return _hashed(_settings(study, command))
+    return _hashed(_settings(study, own_keys))
 
 
-def _settings(study: Study, command: str) -> dict[str, Any]:
-    left_out = _NO_PART_OF_IDENTITY | ({} if command == "cards" else {"precision": True, "measure": True})
+def _settings(study: Study, own_keys: Collection[str]) -> dict[str, Any]:
+    left_out = {key: part for key, part in _NO_PART_OF_IDENTITY.items() if key not in own_keys}
     # Without defaults, so that a release can add a key and still extend the runs of earlier ones.
     return study.model_dump(mode="json", exclude=left_out, exclude_defaults=True)
 
@@ -54,23 +57,14 @@ def _hashed(inputs: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(inputs, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
-def default_folder(study: Study, as_written: Study | None, command: str = "run") -> Path:
+def default_folder(
+    study: Study, as_written: Study | None, command: str = "run", own_keys: Collection[str] = ()
+) -> Path:
     """Return where a run goes without --out. `as_written` is the study before options, if it is valid so."""
     words = [re.sub(r"[^\w.-]+", "-", study.name).strip(".-")[:_STUDY_LETTERS] or "study"]
     if command != "run":
         words.append(command)
-    identity = run_identity(study, command)
-    if as_written is None or run_identity(as_written, command) != identity:
+    identity = run_identity(study, command, own_keys)
+    if as_written is None or run_identity(as_written, command, own_keys) != identity:
         words.append(identity[:_SUFFIX_DIGITS])
     return _REPORTS / "-".join(words)
-
-
-def card_study_folder(folder: Path, study: Study) -> Path:
-    """Return where a run keeps a card study. Other settings get another subfolder, so none replaces another."""
-    words = re.sub(r"[^A-Za-z0-9_]+", "-", study.strategies[0].name).strip("-")[:_STRATEGY_LETTERS]
-    return folder / f"values-{words}-{settings_digest(study, 'cards')[:_INNER_DIGITS]}"
-
-
-def ladder_folder(folder: Path, study: Study) -> Path:
-    """Return where a run keeps the skill ladder that `study` plays."""
-    return folder / f"ladder-{settings_digest(study, 'ladder')[:_INNER_DIGITS]}"

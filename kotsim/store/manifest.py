@@ -2,21 +2,18 @@
 
 import json
 import re
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from pydantic import Field, ValidationError
 
 from kotsim.errors import BadInput
 from kotsim.files import write_atomically
-from kotsim.store.layout import MANIFEST
+from kotsim.store.layout import ALL_TABLES, MANIFEST
 from kotsim.study.model import Frozen, Study
 from kotsim.versions import BOTS_VERSION, FORMAT_VERSION, RULES_VERSION, __version__
 
 MAX_SHARDS = 1_000_000
-
-Item = TypeVar("Item")
 
 
 def _stored_as(key: str, **constraints: Any) -> Any:
@@ -118,18 +115,6 @@ class Manifest(Frozen):
             return sum(part.games for _, part in self.planned())
         return sum(series.games for series in self.series)
 
-    def card_studies(self) -> dict[str, Study]:
-        """Return the card studies that fall to the folder. Each round follows from the last, so none can be split."""
-        studies = enumerate(self.study.card_studies().items())
-        return {name: study for place, (name, study) in studies if self._takes_inner_run(place)}
-
-    def ladder_study(self) -> Study | None:
-        """Return the skill ladder, if it falls to the folder."""
-        return self.study.ladder_study() if self._takes_inner_run(len(self.study.card_studies())) else None
-
-    def _takes_inner_run(self, place: int) -> bool:
-        return not self.shard or self.shard.takes_inner_run(place)
-
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     write_atomically(folder / MANIFEST, manifest.model_dump_json(indent=2).encode() + b"\n", durable=True)
@@ -179,10 +164,9 @@ def _is_signed(document: Any) -> bool:
     return False
 
 
-def for_command(table: Mapping[str, Item], folder: Path, manifest: Manifest) -> Item:
-    """Return what a table holds for the command that wrote a run, or refuse the run."""
-    if manifest.command not in table:
-        raise BadInput(
-            f"{folder} was written by `kotsim {manifest.command}`, which this release lacks. Upgrade kotsim."
-        )
-    return table[manifest.command]
+def tables_in(folder: Path) -> set[str]:
+    """Return the names of the tables that a run may have here, even if its manifest is lost or cannot be read."""
+    match _load(folder / MANIFEST):
+        case {"versions": {"kotsim": str()}, "tables": list(own)}:
+            return {*ALL_TABLES, *map(str, own)}
+    return set(ALL_TABLES)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from kotsim import limits
 from kotsim.study.deck import Deck
@@ -14,6 +14,8 @@ from kotsim.study.names import resolve_name
 from kotsim.study.tables import Table, read_table, read_value
 from kotsim.study.values import NAME, Number, Share, Value, Whole
 
+SEAT_WIN_RATE = "seat_win_rate"
+"""Compared between runs, but bounded only through `seat_advantage`."""
 EXAMPLE = "mean_turns = { min = 20, max = 40 }"
 
 
@@ -44,7 +46,7 @@ FIGURES = {
     "card_effect": Figure(Fraction(-1, 1), "card"),
     "price_gap": Figure(Number(-100, 100, "energy"), "card", compared=False),  # It only restates the effect.
 }
-"""Each is one of `METRICS` in `analysis/metrics.py`, or has a branch in `gate/figures.py` that reads it from a run."""
+"""Each is one of `METRICS` in `analysis/metrics.py`, or an experiment's `estimates` has it by name."""
 
 
 class BoundTable(Table):
@@ -141,3 +143,31 @@ def _check_names(bound: Bound, study: Study, overridden: set[str], where: Where)
         names = _strategy_names(study)
         if bound.subject not in names:
             raise (where / "strategy").refuse(unknown("strategy", bound.subject, names))
+
+
+class Key(NamedTuple):
+    """One figure at one table size."""
+
+    figure: str
+    players: int
+    subject: str = ""
+
+    @property
+    def is_of_a_card(self) -> bool:
+        return self.figure in FIGURES and FIGURES[self.figure].subject == "card"
+
+    @property
+    def is_share(self) -> bool:
+        return self.figure == SEAT_WIN_RATE or FIGURES[self.figure].is_share
+
+
+def strategy_keys(study: Study) -> list[Key]:
+    names = dict.fromkeys(strategy.name for strategy in study.strategies)
+    return [Key("win_rate", players, name) for players in study.players for name in names]
+
+
+def game_keys(study: Study) -> list[Key]:
+    """Return the figures that a study's ordinary games give."""
+    figures = [name for name, figure in FIGURES.items() if figure.subject is None]
+    seats = [Key(SEAT_WIN_RATE, players, str(seat)) for players in study.players for seat in range(players)]
+    return seats + [Key(figure, players) for players in study.players for figure in figures] + strategy_keys(study)

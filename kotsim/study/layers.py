@@ -41,7 +41,11 @@ _PLAIN_KEYS = (
 )
 """These go into the study as they are read."""
 
-BRANCHINGS = Whole(1, limits.MAX_GAMES)
+GAMES = Whole(1, limits.MAX_GAMES)
+SEED = Whole(0, limits.MAX_SEED)
+MARGIN = Share(0, MAX_MARGIN)
+STRATEGIES = Several(PATH, MAX_STRATEGIES)
+CARD_NAMES = Several(NAME, limits.MAX_CARDS)
 PRECISION = Share(0.0002, 0.1)
 
 
@@ -54,19 +58,19 @@ class Rungs(Several):
 
 class StudyTable(Table):
     description: str = ""
-    games: Annotated[int, Whole(1, limits.MAX_GAMES)] = 1_000_000
-    branchings: Annotated[int, BRANCHINGS] = 40_000
+    games: Annotated[int, GAMES] = 1_000_000
+    branchings: Annotated[int, GAMES] = 40_000
     precision: Annotated[float | None, PRECISION] = None
-    trunk_games: Annotated[int | None, Whole(1, limits.MAX_GAMES)] = None
-    margin: Annotated[float, Share(0, MAX_MARGIN)] = DEFAULT_MARGIN
-    measure: Annotated[tuple[str, ...], Several(NAME, limits.MAX_CARDS)] = ()
+    trunk_games: Annotated[int | None, GAMES] = None
+    margin: Annotated[float, MARGIN] = DEFAULT_MARGIN
+    measure: Annotated[tuple[str, ...], CARD_NAMES] = ()
     card_values: Any = False
     ladder: Annotated[tuple[str, ...], Rungs(PATH, MAX_RUNGS)] = ()
-    ladder_games: Annotated[int, Whole(1, limits.MAX_GAMES)] = LADDER_GAMES
+    ladder_games: Annotated[int, GAMES] = LADDER_GAMES
     players: Annotated[tuple[int, ...], TableSizes()] = (4,)
-    strategies: Annotated[tuple[str, ...], Several(PATH, MAX_STRATEGIES)] = ("balanced",)
+    strategies: Annotated[tuple[str, ...], STRATEGIES] = ("balanced",)
     seating: Annotated[Literal["rotate", "fixed"], OneOf.words("rotate", "fixed")] = "rotate"
-    seed: Annotated[int, Whole(0, limits.MAX_SEED)] = 1
+    seed: Annotated[int, SEED] = 1
     deck: Annotated[str, PATH] = BASE_DECK
     rules: dict[str, Any] = Field(default_factory=dict)
     cards: dict[str, Any] = Field(default_factory=dict)
@@ -81,13 +85,15 @@ class Layer:
     table: StudyTable
     where: Where
     folder: Path
+    name: str = ""
+    """The study's, in the layer of its file."""
 
 
-def read_layer(table: dict[str, Any], where: Where, folder: Path) -> Layer:
+def read_layer(table: dict[str, Any], where: Where, folder: Path, name: str = "") -> Layer:
     for key in table:
         if key in Rules.model_fields:
             raise (where / key).refuse(f'this is a rule, and belongs under [rules]. Did you mean "rules.{key}"?')
-    return Layer(read_table(StudyTable, table, where), where, folder)
+    return Layer(read_table(StudyTable, table, where), where, folder, name)
 
 
 def _last_to_give(key: str, layers: Sequence[Layer]) -> Layer:
@@ -109,7 +115,7 @@ def _ladder(layer: Layer, deck: Deck) -> tuple[Strategy, ...]:
     return rungs
 
 
-def resolve(name: str, layers: Sequence[Layer]) -> Study:
+def resolve(layers: Sequence[Layer]) -> Study:
     """The study without its bounds and variants. Rules and cards take every layer's edits, and other keys the last."""
     layer = _last_to_give("deck", layers)
     deck = load_deck(layer.table.deck, layer.folder, layer.where / "deck")
@@ -131,14 +137,16 @@ def resolve(name: str, layers: Sequence[Layer]) -> Study:
     plain["ladder"] = _ladder(_last_to_give("ladder", layers), deck)
     layer = _last_to_give("measure", layers)
     plain["measure"] = tuple(sorted({deck.card(card, layer.where / "measure").id for card in layer.table.measure}))
-    study = Study(name=name, strategies=strategies, rules=rules, cards=deck.cards, deck_text=deck.text, **plain)
+    study = Study(
+        name=layers[0].name, strategies=strategies, rules=rules, cards=deck.cards, deck_text=deck.text, **plain
+    )
     check_perfect_seats(study, _last_to_give("strategies", layers).where / "strategies")
     return study
 
 
 class _Entry(Table):
     strategy: Annotated[str, PATH]
-    branchings: Annotated[int | None, BRANCHINGS] = None
+    branchings: Annotated[int | None, GAMES] = None
     precision: Annotated[float | None, PRECISION] = None
     players: Annotated[tuple[int, ...] | None, TableSizes()] = None
 

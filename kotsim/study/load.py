@@ -2,43 +2,45 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from kotsim.study.bounds import layered_bounds, lone_bounds
 from kotsim.study.files import locate, read_document
 from kotsim.study.layers import Layer, read_layer, resolve
 from kotsim.study.messages import Where
 from kotsim.study.model import Bound, Study
-from kotsim.study.options import SET, table_of_sets
-from kotsim.study.variants import read_variants
+from kotsim.study.settings import SET, table_of_sets
 
 DEFAULT_STUDY = "base"
 
 
-def load_study(
-    source: str | None,
-    *,
-    games: str | int | None = None,
-    players: str | None = None,
-    strategies: str | None = None,
-    seed: int | str | None = None,
-    sets: Sequence[str] = (),
-    others: Sequence[tuple[str, str, object]] = (),
-    vary: Sequence[str] | None = None,
-) -> Study:
-    """The study that `source` names, a shipped one or a path. `sets` override it, and the other options those.
+class Override(NamedTuple):
+    """An option that stands for one study key."""
 
-    `others` are a command's own options: the name of each, the key that it sets, and its value or None.
-    `vary` are the `--vary` options of a comparison. Without it, the study's named variants are left out too.
-    """
+    option: str
+    key: str
+    value: object
+    """None if it was not given."""
+
+
+def read_layers(source: str | None, settings: dict[str, Any], overrides: Sequence[Override] = ()) -> list[Layer]:
+    """Read the study that `source` names, a shipped one or a path. `settings` override it, and `overrides` those."""
     path = locate("study", DEFAULT_STUDY if source is None else source, Path(), Where.option("STUDY"))
-    options = {"games": games, "players": players, "strategies": strategies, "seed": seed}
-    layers = [_file_layer(path), read_layer(table_of_sets(sets), SET, Path())]
-    for name, key, value in [*((f"--{key}", key, value) for key, value in options.items()), *others]:
-        if value is not None:
-            layers.append(read_layer({key: value}, Where.option(name), Path()))
-    study = resolve(path.stem, layers)
-    study = study.model_copy(update={"expect": layered_bounds(study, layers)})
-    return study if vary is None else study.model_copy(update={"variants": read_variants(study, layers, vary)})
+    layers = [_file_layer(path), read_layer(settings, SET, Path())]
+    given = [each for each in overrides if each.value is not None]
+    return layers + [read_layer({key: value}, Where.option(option), Path()) for option, key, value in given]
+
+
+def study_of(layers: Sequence[Layer]) -> Study:
+    """Return the study, without its variants. Only a comparison resolves those."""
+    study = resolve(layers)
+    return study.model_copy(update={"expect": layered_bounds(study, layers)})
+
+
+def load_study(source: str | None, *, sets: Sequence[str] = (), **options: object) -> Study:
+    """Return the study that a command line would give, with options that are named after their keys."""
+    overrides = [Override(f"--{key}", key, value) for key, value in options.items()]
+    return study_of(read_layers(source, table_of_sets(sets), overrides))
 
 
 def load_bounds(source: str, study: Study) -> tuple[Bound, ...]:
@@ -48,4 +50,4 @@ def load_bounds(source: str, study: Study) -> tuple[Bound, ...]:
 
 def _file_layer(path: Path) -> Layer:
     document = read_document(path)
-    return read_layer(document.table, document.where, path.parent)
+    return read_layer(document.table, document.where, path.parent, path.stem)

@@ -7,9 +7,10 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from kotsim import limits
+from kotsim.errors import BadInput
 from kotsim.limits import MAX_SOLVED_DICE, MAX_SOLVED_MOVES, MAX_SOLVED_POSITIONS
 from kotsim.study.messages import Where, listed, shown
-from kotsim.study.model import Rules, Study
+from kotsim.study.model import Rules, Strategy, Study
 from kotsim.study.tables import Table, read_table
 from kotsim.study.values import FACE, OneOf, Several, Switch, Value, Whole, word
 from kotsim.study.vocabulary import TRIPLE, Face
@@ -168,3 +169,10 @@ def check_perfect_seats(study: Study, where: Where) -> None:
         for strategy in played.strategies:
             if strategy.bot == "perfect":
                 check_duel(played, shown(strategy.name), where)
+
+
+def inexact(origin: str, strategy: Strategy, cause: str) -> BadInput:
+    return BadInput(
+        f"{origin}: the choices of {shown(strategy.name)} depend on {cause}, so it has no exact result here."
+        " Simulate it: kotsim run duel --set deck=none --strategies A,B"
+    )

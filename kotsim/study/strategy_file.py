@@ -50,7 +50,7 @@ class StrategyKeys(Table):
     plugin: Annotated[str | None, PATH] = None
     never_buy: Annotated[tuple[str, ...] | str, CardIds(takes_all=True)] = ()
     save_for: Annotated[tuple[str, ...], CardIds()] = ()
-    likes: dict[str, Any] = {}  # noqa: RUF012 (pydantic copies a default)
+    likes: dict[str, Any] = {}
 
 
 @dataclass(frozen=True)

@@ -59,24 +59,24 @@ def parse_toml(text: str) -> dict[str, Any]:
     if _LONG_KEY.search(_TOML_TEXT.sub("", text)):
         raise ValueError(TOO_DEEP)
     try:
-        table: dict[str, Any] = _trimmed(tomllib.loads(text, parse_float=read_float), 0)
+        table: dict[str, Any] = trimmed(tomllib.loads(text, parse_float=read_float))
     except RecursionError:
         raise ValueError(TOO_DEEP) from None
     return table
 
 
-def _trimmed(value: Any, depth: int) -> Any:
+def trimmed(value: Any, depth: int = 0) -> Any:
     if depth > MAX_NESTING:
         raise ValueError(TOO_DEEP)
     if isinstance(value, list):
-        return [_trimmed(item, depth + 1) for item in value]
+        return [trimmed(item, depth + 1) for item in value]
     if not isinstance(value, dict):
         return value.strip() if isinstance(value, str) else value
     table = {}
     for key, item in value.items():
         if key.strip() in table:
             raise ValueError(f"the key {shown(key.strip())} is there twice, with different spaces around it")
-        table[key.strip()] = _trimmed(item, depth + 1)
+        table[key.strip()] = trimmed(item, depth + 1)
     return table
 
 

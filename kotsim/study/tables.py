@@ -1,6 +1,7 @@
 """Checks a TOML table against a pydantic model, and words the first fault for the user."""
 
 from collections.abc import Collection
+from functools import reduce
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -51,13 +52,16 @@ def read_table(model: type[Model], table: object, where: Where) -> Model:
     try:
         return model.model_validate(table, strict=True)
     except ValidationError as errors:
-        error = errors.errors()[0]
-    for key in error["loc"]:
-        where /= key
+        keys, problem = first_fault(errors)
+    raise reduce(Where.__truediv__, keys, where).refuse(problem)
+
+
+def first_fault(errors: ValidationError) -> tuple[tuple[str | int, ...], str]:
+    """Return the keys that lead to a fault, and what to say of it."""
+    error = errors.errors()[0]
     cause = error.get("ctx", {}).get("error")
-    if isinstance(cause, _UnknownKey):
-        where /= cause.key
-    raise where.refuse(str(cause) if cause else _problem(error))
+    keys = (*error["loc"], cause.key) if isinstance(cause, _UnknownKey) else error["loc"]
+    return keys, str(cause) if cause else _problem(error)
 
 
 def read_value(kind: Value, value: object, where: Where) -> Any:
@@ -65,11 +69,6 @@ def read_value(kind: Value, value: object, where: Where) -> Any:
         return kind.read(value)
     except ValueError as error:
         raise where.refuse(str(error)) from None
-
-
-def read_option(name: str, kind: Value, value: object, default: Any = None) -> Any:
-    """The value of an option that sets no study key, or `default` if it was not given."""
-    return default if value is None else read_value(kind, value, Where.option(name))
 
 
 def _problem(error: ErrorDetails) -> str:

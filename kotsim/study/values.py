@@ -189,7 +189,7 @@ class Several(Value):
 
     def read(self, value: object) -> tuple[Any, ...]:
         items = value.split(",") if isinstance(value, str) else value
-        if not isinstance(items, list) or not 1 <= len(items) <= self.most:
+        if not isinstance(items, list | tuple) or not 1 <= len(items) <= self.most:
             raise self.wrong(value)
         try:
             return tuple(self.item.read(item) for item in items)
@@ -240,7 +240,7 @@ class TableSizes(Value):
         return f"{self._size.allowed}, a list such as 2,4 or a range such as 2-6"
 
     def read(self, value: object) -> tuple[int, ...]:
-        items = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else [value]
+        items = value.split(",") if isinstance(value, str) else value if isinstance(value, list | tuple) else [value]
         try:
             spans = [self._span(item) for item in items]
         except ValueError:

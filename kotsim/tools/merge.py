@@ -4,15 +4,23 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from kotsim.errors import BadInput
-from kotsim.experiments.run.plan import run_full
+from kotsim.experiments.cards.plan import CARDS
+from kotsim.experiments.experiment import Experiment
+from kotsim.experiments.ladder.plan import LADDER
+from kotsim.experiments.run.plan import RUN, inner_runs
 from kotsim.runner.plan import Job
 from kotsim.runner.pool import Pool
 from kotsim.runner.progress import Progress
-from kotsim.store.identity import card_study_folder, ladder_folder, run_identity
 from kotsim.store.manifest import Manifest, Shard, read_manifest
+from kotsim.study.request import (
+    HOME,
+    Option,
+    Overwrite,
+    Request,
+)
 
 if TYPE_CHECKING:
     from kotsim.store.parts import Part, StoredRun
@@ -26,8 +34,26 @@ _LONGEST_SPELLED_OUT = 3
 """Missing shards in a row. More are written as a range."""
 
 
-def merge_shards(folders: Sequence[Path], out: Path, *, overwrite: bool, progress: Progress) -> "StoredRun":
+class MergeRequest(Request):
+    """Join the folders of `run --shard I/N` into one run, and write its report.
+
+    The result is that of a run on one machine, row for row. Shards that are missing, unfinished or from another run
+    are named. The shards' folders are only read.
+
+    \b
+    Examples:
+      kotsim merge reports/base-shard-* --out reports/base
+      kotsim merge shards/1 shards/2 --out reports/whole --json
+    """
+
+    folders: Annotated[tuple[Path, ...], Option("DIR...", None, "The shards' folders.", join=tuple)]
+    out: Annotated[Path, HOME, Option("--out", "DIR", "Where to store the whole run.")]
+    overwrite: Overwrite = False
+
+
+def merge(request: MergeRequest, progress: Progress) -> "StoredRun":
     """Make `out` hold the whole run. Every fault of the shards is named at once, before anything is written."""
+    folders, out = [each for folder in request.folders for each in _matches(folder.expanduser())], request.out
     _refuse_overlap(folders, out)
     shards, problems = _shards_of_one_run(folders)
     if not shards:
@@ -44,7 +70,9 @@ def merge_shards(folders: Sequence[Path], out: Path, *, overwrite: bool, progres
     # A copier ignores the work that it is given, so this job is never called on to play.
     nothing_to_play = Job(lambda arms, announce: None, lambda manifest: {})
     size = model.series[0].part_games
-    return run_full(model.study, out, overwrite=overwrite, pool=_Copier(sources), job=nothing_to_play, part_games=size)
+    return RUN.store(
+        model.study, out, overwrite=request.overwrite, pool=_Copier(sources), job=nothing_to_play, part_games=size
+    )
 
 
 class _Copier(Pool):
@@ -96,7 +124,7 @@ def _read_shard(folder: Path) -> Manifest:
     manifest = read_manifest(folder)
     if not manifest.shard:
         raise BadInput(f"{folder} does not belong: it holds a `{manifest.command}` that was played without --shard.")
-    if manifest.identity != run_identity(manifest.study):
+    if manifest.identity != RUN.identity(manifest.study):
         raise BadInput(f"{folder} was played by kotsim {manifest.versions.kotsim}, whose rules or bots are others.")
     return manifest
 
@@ -113,29 +141,26 @@ def _difference(manifest: Manifest, model: Manifest) -> str:
         return f"its run has {manifest.study.games:,} games, not {model.study.games:,}"
     if manifest.series != model.series:
         return "its games are cut into parts of another size"
-    if _card_sizes(manifest) != _card_sizes(model):
+    if _inner_sizes(manifest, CARDS, "branchings", "trunk_games") != _inner_sizes(
+        model, CARDS, "branchings", "trunk_games"
+    ):
         return "it asks for other card values"
-    if _ladder_size(manifest) != _ladder_size(model):
+    if _inner_sizes(manifest, LADDER, "games") != _inner_sizes(model, LADDER, "games"):
         return "it asks for another skill ladder"
     return ""
 
 
-def _card_sizes(manifest: Manifest) -> list[tuple[object, ...]]:
-    studies = manifest.study.card_studies().values()
-    return [(run_identity(each, "cards"), each.branchings, each.trunk_games) for each in studies]
-
-
-def _ladder_size(manifest: Manifest) -> tuple[str, int] | None:
-    study = manifest.study.ladder_study()
-    return (run_identity(study, "ladder"), study.games) if study else None
+def _inner_sizes(manifest: Manifest, experiment: Experiment, *keys: str) -> list[tuple[object, ...]]:
+    studies = [each.study for each in inner_runs(manifest.study) if each.experiment is experiment]
+    return [(experiment.identity(study), *(getattr(study, key) for key in keys)) for study in studies]
 
 
 def _absent(model: Manifest, given: set[Shard | None]) -> list[str]:
     """A shard that had nothing to play is not missed."""
     assert model.shard
     of, parts = model.shard.of, sum(len(series.planned()) for series in model.series)
-    inner_runs = len(model.study.card_studies()) + bool(model.study.ladder)
-    with_work = {*range(1, min(parts, of) + 1), *range(of, max(of - inner_runs, 0), -1)}
+    inner = len(inner_runs(model.study))
+    with_work = {*range(1, min(parts, of) + 1), *range(of, max(of - inner, 0), -1)}
     numbers = sorted(with_work - {shard.number for shard in given if shard})
     if len(numbers) == 1:
         return [f"Shard {numbers[0]}/{of} is missing."]
@@ -157,11 +182,8 @@ def _find_parts(shards: Shards) -> tuple[Sources, list[str]]:
     for folder, manifest in shards.items():
         try:
             sources |= _parts_in(folder, manifest)
-            inner_runs = [card_study_folder(folder, study) for study in manifest.card_studies().values()]
-            if ladder := manifest.ladder_study():
-                inner_runs.append(ladder_folder(folder, ladder))
-            for inner in inner_runs:
-                sources |= _parts_in(inner, read_manifest(inner))
+            for inner in inner_runs(manifest.study, manifest.shard):
+                sources |= _parts_in(inner.folder(folder), read_manifest(inner.folder(folder)))
             complete.add(manifest.shard)
         except BadInput as error:
             faults.append((manifest.shard, f"Shard {manifest.shard} is not complete: {error} Run it again."))
@@ -183,3 +205,9 @@ def _refusal(problems: list[str]) -> BadInput:
     if len(problems) > _MOST_NAMED:
         problems = [*problems[:_MOST_NAMED], f"And {len(problems) - _MOST_NAMED:,} more."]
     return BadInput("\n  ".join(["The shards cannot be merged, and nothing was written.", *problems]))
+
+
+def _matches(folder: Path) -> list[Path]:
+    """The shells of Windows leave a * to the program."""
+    is_pattern = "*" in folder.name and "**" not in folder.name and not folder.exists()
+    return (sorted(folder.parent.glob(folder.name)) if is_pattern else []) or [folder]

@@ -8,8 +8,7 @@ from scipy import stats
 from kotsim.analysis.intervals import ratio
 from kotsim.engine.hands import faces_in
 from kotsim.engine.terms import Event, Move, Source
-from kotsim.experiments.tournament.analysis import analyse_tournament
-from kotsim.experiments.tournament.plan import TOURNAMENT, tournament_arms
+from kotsim.experiments.tournament.plan import TOURNAMENT
 from kotsim.runner.match import Match
 from kotsim.study.load import load_study
 from kotsim.study.vocabulary import Ending, Face, Place
@@ -50,8 +49,8 @@ def watched(match, index):
 
 def test_habits_and_their_intervals_agree_with_an_observer(tmp_path):
     study = load_study(None, games=120, players="2", strategies="balanced,random", sets=["rules.health=14"])
-    habits = analyse_tournament(TOURNAMENT.store(study, tmp_path, workers=1, part_games=25)).habits
-    match, deals = Match(*tournament_arms(study)), defaultdict(lambda: [Counter() for _ in range(60)])
+    habits = TOURNAMENT.analysis.analyse(TOURNAMENT.store(study, tmp_path, workers=1, part_games=25)).habits
+    match, deals = Match(*TOURNAMENT.arms(study)), defaultdict(lambda: [Counter() for _ in range(60)])
     for index in range(120):
         for seat, done in enumerate(watched(match, index)):
             deals[match.strategy_name(index, seat)][index // 2].update(done)

@@ -14,7 +14,6 @@ from kotsim.analysis.metrics import METRICS, Metric
 from kotsim.analysis.played import Played
 from kotsim.experiments.run.analysis import analyse_run
 from kotsim.study.bounds import FIGURES, Figure, Fraction
-from kotsim.tools.gate import questions
 
 DOCS = Path(__file__).parents[2] / "docs"
 # Three seats, and twenty turns.
@@ -57,7 +56,6 @@ def test_a_count_for_each_monster_has_students_interval(run, monkeypatch):
 def test_a_new_metric_is_reported_compared_and_bounded(tmp_path, monkeypatch):
     monkeypatch.setitem(METRICS, "brief", Metric("Brief games", lambda played: played.turns <= 25))
     monkeypatch.setitem(FIGURES, "brief", Figure(Fraction(0, 1)))
-    monkeypatch.setattr(questions, "_OF_THE_GAME", ["brief"])  # Taken from FIGURES on import.
     monkeypatch.chdir(tmp_path)
 
     def row(command, key, **where):

@@ -3,19 +3,19 @@
 import re
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
 from kotsim import __version__
-from kotsim.cli import app, run
+from kotsim.cli import app
 from kotsim.cli.output import print_table
 from kotsim.errors import RunFailed
+from kotsim.experiments.run.plan import RUN
 
 ROOT = Path(__file__).parents[2]
-COMMANDS = sorted(path.stem for path in ROOT.glob("kotsim/cli/*.py") if "\ndef command(" in path.read_text("utf-8"))
+COMMANDS = [each.name for each in app.registered_commands]
 WATCH_IMPORTS = """
 import sys
 from kotsim.cli import main
@@ -31,8 +31,7 @@ def test_version():
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_a_command_is_listed_and_has_examples_and_a_row_in_the_manual(name):
-    assert name in [each.name for each in app.registered_commands], "add it to _COMMANDS in kotsim/cli/__init__.py"
+def test_a_command_has_examples_and_a_row_in_the_manual(name):
     assert "Examples:" in CliRunner().invoke(app, [name, "--help"]).stdout, "end its docstring with examples"
     manual = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
     assert name in re.findall(r"^\| \[`(\w+)", manual, re.MULTILINE), "give it a row in docs/commands.md"
@@ -47,6 +46,15 @@ def test_a_command_is_listed_and_has_examples_and_a_row_in_the_manual(name):
         ("run --out .", 2),
         ("report .", 2),
         ("replay . 0", 2),
+        ("cards --card nothing", 2),
+        ("compare --vary rules.rolls=0", 2),
+        ("tournament --strategies nobody", 2),
+        ("check .", 2),
+        ("merge gone --out whole", 2),
+        ("tune careful", 2),
+        ("train --out notes.txt", 2),
+        ("solve --strategies random", 2),
+        ("advise notes.txt", 2),
         ("scenario notes.txt gone.toml", 2),
     ],
 )
@@ -94,7 +102,7 @@ def test_a_failure_is_one_line_and_an_exit_code(monkeypatch, failure, code, word
         raise failure
 
     monkeypatch.delenv("KOTSIM_TRACEBACK", raising=False)
-    monkeypatch.setattr(run, "RUN", replace(run.RUN, own_store=fail))
+    monkeypatch.setattr(RUN, "store", fail)
     result = CliRunner().invoke(app, "run")
     (line,) = result.stderr.splitlines()
     assert (result.exit_code, words in line) == (code, True)

@@ -12,7 +12,7 @@ import polars as pl
 import pytest
 from command_line import kotsim
 
-from kotsim.runner.run import run_study
+from kotsim.experiments.run.plan import RUN
 from kotsim.store.layout import TABLES
 from kotsim.study.load import load_study
 
@@ -56,7 +56,7 @@ def test_rows_depend_on_neither_workers_nor_shards_nor_the_runs_length(tmp_path)
     def rows(games, workers, part_games):
         out = tmp_path / f"{games}-{workers}"
         study = load_study("base", games=games, players="2,5", strategies="balanced,random")
-        run_study(study, out, workers=workers, part_games=part_games)
+        RUN.store(study, out, workers=workers, part_games=part_games)
         return [made_up.table(out, name) for name in ("games", "seats", "cards")]
 
     for whole, pooled, shorter in zip(rows(300, 1, 1000), rows(300, 2, 70), rows(111, 1, 50), strict=True):

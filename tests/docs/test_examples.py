@@ -10,6 +10,7 @@ import shutil
 import tomllib
 from pathlib import Path
 
+import made_up
 import pytest
 from typer.testing import CliRunner
 
@@ -77,7 +78,7 @@ def test_a_pages_examples_run(page, prepared, tmp_path, monkeypatch):
             exec(block["text"], names)
         elif block["kind"] == "toml":
             Path("example.toml").write_text(block["text"], encoding="utf-8")
-            load_study("example.toml", vary=() if "variants" in tomllib.loads(block["text"]) else None)
+            (made_up.comparison if "variants" in tomllib.loads(block["text"]) else load_study)("example.toml")
         elif block["kind"] in ("sh", "console"):
             printed = [line for words in filter(None, commands(block)) for line in kotsim(words).splitlines()]
             if block["kind"] == "console":

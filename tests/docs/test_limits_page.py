@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from kotsim import limits
-from kotsim.cli.options import MAX_WORKERS
 from kotsim.engine.state import MAX_OPTIONS
 from kotsim.engine.terms import Source
+from kotsim.experiments.compare.variants import MAX_VARIANTS
 from kotsim.runner.plan import PART_GAMES
 from kotsim.store.manifest import MAX_SHARDS
 from kotsim.study.files import MAX_FILE_BYTES
@@ -15,7 +15,6 @@ from kotsim.study.sheet import MAX_TITLE_ROWS
 from kotsim.study.strategy_file import MAX_EXTENDS
 from kotsim.study.syntax import MAX_NESTING
 from kotsim.study.values import NAME
-from kotsim.study.variants import MAX_VARIANTS
 
 ROOT = Path(__file__).parents[2]
 STATED = {
@@ -29,7 +28,7 @@ STATED = {
     "Players": limits.MAX_PLAYERS,
     "Strategies": MAX_STRATEGIES,
     "Variants": MAX_VARIANTS,
-    "Workers": MAX_WORKERS,
+    "Workers": limits.MAX_WORKERS,
     "Shards": MAX_SHARDS,
     "Cards in a deck": limits.MAX_CARDS,
     "Ids in a deck": limits.MAX_CARDS,

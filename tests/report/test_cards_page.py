@@ -4,9 +4,9 @@ from xml.etree import ElementTree
 
 import pytest
 
+from kotsim.experiments.cards import report
 from kotsim.experiments.cards.analysis import COLUMNS, CardValues
-from kotsim.experiments.cards.report import cards_page
-from kotsim.experiments.cards.text import cards_headlines, fair_price
+from kotsim.experiments.cards.text import fair_price
 from kotsim.report.render import to_html
 from kotsim.store.manifest import Manifest
 from kotsim.study.load import load_study
@@ -40,7 +40,7 @@ def frames(cards, sizes=(4,)):
 
 
 def page_of(results):
-    return cards_page(Manifest(command="cards", identity="x", tables=(), series=(), study=load_study(None)), results)
+    return report.page(Manifest(command="cards", identity="x", tables=(), series=(), study=load_study(None)), results)
 
 
 def chart_texts(page):
@@ -64,7 +64,7 @@ def test_a_fair_price_shows_the_bounds_that_it_has(price, low, high, written):
 
 
 def test_the_terminal_puts_bargains_first_and_names_what_is_flagged():
-    values, _ = cards_headlines(frames(CARDS))
+    values, _ = report.headlines(frames(CARDS))
     assert [row[0] for row in values.table.rows] == ["Best", "<b>$x^$</b>", "Near", "Unseen"]
     assert values.table.rows[-1][4] == "too rarely affordable"
     notes = " ".join(values.paragraphs)

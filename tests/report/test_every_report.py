@@ -2,13 +2,15 @@ import json
 import re
 import shlex
 import shutil
+from collections import ChainMap
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 from command_line import kotsim
 from markdown_it import MarkdownIt
 
-from kotsim.report.glossary import meaning
+from kotsim.experiments.registry import EXPERIMENTS
+from kotsim.report.glossary import MEANINGS
 from kotsim.store.manifest import read_manifest
 
 
@@ -64,8 +66,9 @@ def test_every_column_has_a_meaning(marked_up):
     page = Texts(read(marked_up, "report.html"))
     columns = set(page.within("column")) - {"Column", "Meaning"}
     assert columns
-    assert sorted(column for column in columns if not meaning(column)) == []
-    assert {meaning(column) for column in columns} <= set(page.within("td"))
+    known = ChainMap(MEANINGS, *(each.report.MEANINGS for each in EXPERIMENTS.values()))
+    meanings = {column: known.get(column.removesuffix(" (95% interval)")) for column in columns}
+    assert [column for column, meaning in meanings.items() if meaning not in page.within("td")] == []
 
 
 def test_the_page_says_what_differs_from_the_printed_game(marked_up):

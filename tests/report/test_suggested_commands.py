@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from command_line import kotsim
 
+from kotsim.experiments.registry import EXPERIMENTS
 from kotsim.report.commands import located, replay_command, reproduce_command, study_command
 from kotsim.store.manifest import read_manifest
 
@@ -30,13 +31,13 @@ def test_a_command_plays_the_same_games(words, tmp_path, monkeypatch):
     Path("mine.toml").write_text('deck = "few.toml"\nplayers = 3')
     Path("few.toml").write_text('[cards.y]\ncost = 1\nkind = "keep"\neffects = []')
     first = stored([*words, "--games", "20"], tmp_path / "first")
-    again = stored(shlex.split(reproduce_command(first))[1:], tmp_path / "again")
+    again = stored(shlex.split(reproduce_command(first, EXPERIMENTS[first.command]))[1:], tmp_path / "again")
     assert (again.identity, again.games) == (first.identity, first.games)
 
 
 def test_commands_are_short_and_name_the_folder(tmp_path):
     manifest = stored(["run", "duel", "--games", "20"], tmp_path / "a b")
-    assert study_command(manifest, "compare", "--games", "9") == "kotsim compare duel --games 9"
+    assert study_command(manifest, EXPERIMENTS["compare"], "--games", "9") == "kotsim compare duel --games 9"
     replay = located(replay_command(manifest, 3), tmp_path / "a b")
     assert kotsim(shlex.split(replay)[1:]).stdout.startswith("Game ")
 
@@ -44,5 +45,5 @@ def test_commands_are_short_and_name_the_folder(tmp_path):
 @pytest.mark.parametrize("size", [["--branchings", "5"], ["--precision", "0.1"]])
 def test_a_command_for_more_branchings_leaves_out_the_old_size(size, tmp_path):
     manifest = stored(["cards", "--card", "tank", "--games", "50", *size], tmp_path / "out")
-    more = shlex.split(study_command(manifest, "cards", "--branchings", "900"))
+    more = shlex.split(study_command(manifest, EXPERIMENTS["cards"], "--branchings", "900"))
     assert [word.partition("=")[0] for word in more if "=" in word] == ["trunk_games", "measure"]

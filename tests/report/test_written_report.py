@@ -10,8 +10,7 @@ import pytest
 from made_up import Game
 from markdown_it import MarkdownIt
 
-from kotsim.experiments.presentations import write_run_report
-from kotsim.experiments.run.analysis import analyse_run
+from kotsim import Run
 from kotsim.store.parts import open_run
 from kotsim.wording import percent
 
@@ -34,7 +33,7 @@ class Parsed(HTMLParser):
 
 
 def report(run):
-    write_run_report(run, analyse_run(run))
+    Run(run).write_report()
     return {name: content.decode() for name, content in made_up.snapshot(run.folder).items() if "parquet" not in name}
 
 

@@ -14,8 +14,8 @@ from distributed import Client
 from folders import assert_same_rows
 from mishaps import PATIENCE, wait_for
 
-from kotsim import RunFailed, run_study
-from kotsim.experiments.run.plan import run_full
+from kotsim import RunFailed
+from kotsim.experiments.run.plan import RUN
 from kotsim.runner import cluster as cluster_option
 from kotsim.runner import dask_pool
 from kotsim.runner.cluster import cluster_pool
@@ -115,7 +115,7 @@ def failure(code, *arguments):
 
 
 def play(out, study=None, **options):
-    return run_full(study or load_study(None, games="10000"), Path(out), workers=1, part_games=250, **options)
+    return RUN.store(study or load_study(None, games="10000"), Path(out), workers=1, part_games=250, **options)
 
 
 @pytest.mark.parametrize("address", ["", "head-node", "tcp://127.0.0.1:99999"])
@@ -166,9 +166,9 @@ def test_plugins_and_decks_travel_without_their_files(cluster):
 def test_a_strategys_fault_has_its_usual_message(cluster):
     Path("faulty.py").write_text(FAULTY)
     with pytest.raises(RunFailed, match="The strategy faulty failed in game") as near:
-        run_study(games=50, strategies=["faulty.py"], workers=1)
+        RUN.store(games=50, strategies=["faulty.py"], workers=1)
     with pytest.raises(RunFailed) as far:
-        run_study(games=50, strategies=["faulty.py"], cluster=cluster.address)
+        RUN.store(games=50, strategies=["faulty.py"], cluster=cluster.address)
     assert str(far.value) == str(near.value)
 
 

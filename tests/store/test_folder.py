@@ -1,9 +1,8 @@
 import made_up
 import pytest
 
+from kotsim import Run
 from kotsim.errors import BadInput, RunFailed
-from kotsim.experiments.presentations import write_run_report
-from kotsim.experiments.run.analysis import analyse_run
 from kotsim.files import write_atomically
 
 
@@ -57,7 +56,7 @@ def test_a_file_browsers_litter_is_ignored(tmp_path):
 def test_overwrite_removes_all_of_kotsims_files_and_no_others(tmp_path):
     out = tmp_path / "out"
     run = made_up.run(made_up.study(players=(2,)), out)
-    write_run_report(run, analyse_run(run))
+    Run(run).write_report()
     mine = ["notes.txt", "charts/mine.svg", "games/notes.txt", "work/report.md"]
     for name in mine:
         put(out, name)

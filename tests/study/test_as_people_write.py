@@ -2,9 +2,10 @@
 
 import unicodedata
 
+import made_up
 import pytest
 
-from kotsim.store.identity import run_identity
+from kotsim.experiments.cards.plan import CARDS
 from kotsim.study.files import MAX_FILE_BYTES
 from kotsim.study.load import load_bounds, load_study
 from kotsim.tools.scenario.file import load_scenario
@@ -85,12 +86,12 @@ def test_a_name_gives_the_run_that_the_id_does(write, name, card):
             expect.win_rate = {{ strategy = "{racer}", max = 0.9 }}"""
         path = str(write(text))
         vary = [f"cards.{card}.cost=1,2", f"strategies={racer}"]
-        loaded = load_study(path, sets=[f'cards."{card}".copies=2'], vary=vary)
+        loaded = made_up.comparison(path, sets=[f'cards."{card}".copies=2'], vary=vary)
         assert load_bounds(path, loaded) == loaded.expect
         return loaded
 
     said, plain = study(name, "Racer"), study(card, "racer")
-    assert run_identity(said, "cards") == run_identity(plain, "cards")
+    assert CARDS.identity(said) == CARDS.identity(plain)
     assert (said.expect, said.variants[0]) == (plain.expect, plain.variants[0])
     assert [(each.cost, each.copies) for each in said.cards if each.id == card] == [(9, 2)]
 

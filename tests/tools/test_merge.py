@@ -7,7 +7,7 @@ import pytest
 from command_line import kotsim, refusal
 from folders import assert_same_rows, bytes_in
 
-from kotsim.experiments.run.plan import run_full
+from kotsim.experiments.run.plan import RUN
 from kotsim.store.manifest import Shard
 from kotsim.study.load import load_study
 
@@ -19,7 +19,7 @@ SMALL = ["--games", "60", "--workers", "1"]
 def play(out, shard=None, games=250, **options):
     """Three parts at each of two table sizes."""
     study = load_study(None, games=str(games), players="2,3", **options)
-    return run_full(study, Path(out), workers=1, part_games=100, shard=shard and Shard.parse(shard))
+    return RUN.store(study, Path(out), workers=1, part_games=100, shard=shard and Shard.parse(shard))
 
 
 def shards(of, **options):

@@ -12,7 +12,7 @@ from kotsim.study.load import load_study
 from kotsim.study.strategy import load_strategy
 from kotsim.tools.tune.files import strategy_text
 from kotsim.tools.tune.outcome import Outcome, confirm
-from kotsim.tools.tune.request import Request
+from kotsim.tools.tune.request import Tuning
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
@@ -59,7 +59,7 @@ def test_the_written_file_is_the_same_strategy(tmp_path, extra):
 
 def test_each_deal_seats_the_candidate_everywhere_and_the_field_in_turn():
     study = load_study(None, strategies="careful,random")
-    arm = Request(load_study(None).strategies[0], study).arm({}, 2)
+    arm = Tuning(load_study(None).strategies[0], study, 1, 1, 1, ()).arm({}, 2)
     assert (arm.seatings, arm.games_per_deal) == (((0, 1), (1, 0), (0, 2), (2, 0)), 2)
 
 

@@ -1,12 +1,13 @@
 """The estimates of a card study. docs/formats.md gives the meaning of each column."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
+from kotsim.analysis.counts import game_estimates
 from kotsim.analysis.frames import Columns, Frames, Row, bounded_columns, estimate_columns
-from kotsim.analysis.intervals import NO_ESTIMATE, proportion
+from kotsim.analysis.intervals import NO_ESTIMATE, Estimate, proportion
 from kotsim.analysis.tallies import add_up_tallies
 from kotsim.experiments.cards.curves import (
     BranchSums,
@@ -22,6 +23,7 @@ from kotsim.experiments.cards.curves import (
 from kotsim.experiments.cards.scope import FEWEST_FOR_PRECISION, measured_cards, quota, trunk_limit
 from kotsim.store.layout import BRANCHES, GIFTS
 from kotsim.store.parts import StoredRun
+from kotsim.study.bounds import Key
 from kotsim.study.model import Card, Effect, Study
 from kotsim.study.vocabulary import OPTIONAL_MECHANICS, Action, Trigger
 
@@ -65,15 +67,32 @@ def is_finished(study: Study, printed: Sums) -> bool:
     return printed.branchings >= study.branchings
 
 
-def analyse_cards(run: StoredRun) -> CardValues:
+def analyse(run: StoredRun) -> CardValues:
     sizes = {}
     for series in run.manifest.series:
-        sums, parts = BranchSums(quota(run.manifest.study)), run.parts_at(series.players)
-        for part in parts:
-            sums.add(run.read(part, BRANCHES))
-        loops_cut = add_up_tallies(run, parts).loops_cut
-        sizes[series.players] = _rows(run.manifest.study, sums, series.games, loops_cut)
+        loops_cut = add_up_tallies(run, run.parts_at(series.players)).loops_cut
+        sizes[series.players] = _rows(run.manifest.study, _sums(run, series.players), series.games, loops_cut)
     return CardValues.of(COLUMNS, sizes)
+
+
+def estimates(run: StoredRun, keys: Sequence[Key], comparisons: int) -> dict[Key, Estimate]:
+    found = game_estimates(run, [key for key in keys if not key.is_of_a_card], comparisons)
+    asked, costs = [key for key in keys if key.is_of_a_card], {card.id: card.cost for card in run.manifest.study.cards}
+    sums = {players: _sums(run, players) for players in {key.players for key in asked}}
+    for key in asked:
+        curve, cost = sums[key.players].by_price((key.subject, None)), costs[key.subject]
+        effect = gain(curve.get(cost), comparisons)
+        # The fair price less the printed one. An end is None where the prices tried do not bound it.
+        gap, low, high = (None if price is None else price - cost for price in fair_price(curve, comparisons)[:3])
+        found[key] = {"card_effect": effect, "price_gap": Estimate(gap, low, high, effect.games)}[key.figure]
+    return found
+
+
+def _sums(run: StoredRun, players: int) -> BranchSums:
+    sums = BranchSums(quota(run.manifest.study))
+    for part in run.parts_at(players):
+        sums.add(run.read(part, BRANCHES))
+    return sums
 
 
 def _rows(study: Study, sums: BranchSums, games: int, loops_cut: int) -> dict[str, list[Row]]:

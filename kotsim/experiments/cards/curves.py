@@ -97,7 +97,7 @@ class FairPrice(NamedTuple):
     """Either "above" or "below", if the curve does not cross zero within the prices tried."""
 
 
-def fair_price(curve: Mapping[int, Sums]) -> FairPrice:
+def fair_price(curve: Mapping[int, Sums], comparisons: int = 1) -> FairPrice:
     """Return where a curve crosses zero. Paying more never helps, so the curve is taken to fall.
 
     The price is above any at which buying is shown to gain, and below any at which it is shown to lose.
@@ -107,7 +107,7 @@ def fair_price(curve: Mapping[int, Sums]) -> FairPrice:
     from scipy.optimize import isotonic_regression
 
     prices = list(curve)
-    values, lows, highs, counts = zip(*map(gain, curve.values()), strict=True)
+    values, lows, highs, counts = zip(*(gain(sums, comparisons) for sums in curve.values()), strict=True)
     falling = isotonic_regression(values, weights=counts, increasing=False).x.tolist()
     low, high = price_range(prices, lows, highs)
     if falling[-1] > 0:

@@ -1,18 +1,25 @@
-"""`kotsim cards`: playing a card study's rounds into a folder."""
+"""A card study's options, and playing its rounds into a folder."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Annotated, Unpack
 
-from kotsim.experiments.cards.scope import CardTask, check_card_study, trunk_limit
-from kotsim.experiments.experiment import Experiment
-from kotsim.runner.plan import Arm, Job, run_arms
+from kotsim.errors import BadInput
+from kotsim.experiments.cards.scope import CARD_STUDY_KEYS, CardTask, card_keys, check_card_study, trunk_limit
+from kotsim.experiments.experiment import GAMES_OPTION, Experiment, RunRequest
+from kotsim.runner.plan import Arm, Job
 from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions
 from kotsim.store.folder import claim_folder, locked
-from kotsim.store.identity import run_identity
+from kotsim.store.layout import BRANCHES, TABLES
+from kotsim.store.manifest import Manifest
+from kotsim.study.bounds import Key, game_keys
+from kotsim.study.layers import CARD_NAMES, GAMES, MARGIN, PRECISION
+from kotsim.study.load import Override
 from kotsim.study.model import Study
+from kotsim.study.request import Option
 
 if TYPE_CHECKING:
     import polars as pl
@@ -20,19 +27,75 @@ if TYPE_CHECKING:
     from kotsim.store.parts import StoredRun
 
 
-def run_cards(study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
-    """Play what `out` lacks of a card study, and return the complete run. A finished study never shrinks."""
-    arms = run_arms(check_card_study(study))
-    with locked(out):
-        stored = claim_folder(out, run_identity(study, "cards"), overwrite=options.get("overwrite", False))
+class CardsRequest(RunRequest):
+    """Measure what each card causes: branch games at an offer, buy in one arm and pass in the other.
 
-        from kotsim.experiments.cards.rounds import CardRounds
+    Each card gets its effect on the buyer's chance to win, its fair price and a verdict. Here --games is the most
+    trunk games to play, past which a card is too rarely affordable.
 
-        progress = options.get("progress") or Progress()
-        if stored and stored.finished:
-            study = _no_smaller(study, stored.study, progress)
-        rounds = CardRounds(study, arms, out, options.get("job") or BRANCHING, progress, fresh=not stored)
-        return rounds.play(options.get("workers") or available_cores(), options.get("pool"))
+    \b
+    Examples:
+      kotsim cards --branchings 5000
+      kotsim cards duel --precision 0.5%
+      kotsim cards my-study.toml --card my_card --strategies balanced,racer
+    """
+
+    games: Annotated[int | None, GAMES, replace(GAMES_OPTION, key="trunk_games")] = None
+    cards: Annotated[
+        tuple[str, ...] | None,
+        CARD_NAMES,
+        Option("--card", "ID", "Measure only this card. Repeatable.", "measure", join=",".join),
+    ] = None
+    branchings: Annotated[
+        int | None, GAMES, Option("--branchings", "N", "For each card and table size. Default: 40,000.", "branchings")
+    ] = None
+    precision: Annotated[
+        float | None,
+        PRECISION,
+        Option("--precision", "P", "Instead, go on until each effect is known to 0.5%, say.", "precision"),
+    ] = None
+    margin: Annotated[
+        float | None, MARGIN, Option("--margin", "M", "The effect within which a card is fair. Default: 2%.", "margin")
+    ] = None
+
+    def overrides(self) -> list[Override]:
+        if self.branchings and self.precision and self._by_flags:  # In Python, the precision counts.
+            raise BadInput("--branchings and --precision both size the study. Give one of them.")
+        return super().overrides()
+
+
+class Cards(Experiment):
+    name = "cards"
+    request = CardsRequest
+    identity_keys = ("precision", "measure")
+    checked_as = "run"  # Its trunk games are ordinary ones.
+
+    def study(self, request: CardsRequest) -> Study:
+        return check_card_study(super().study(request))
+
+    def store(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
+        """A finished study never shrinks."""
+        arms = self.arms(check_card_study(study))
+        with locked(out):
+            stored = claim_folder(out, self.identity(study), overwrite=options.get("overwrite", False))
+
+            from kotsim.experiments.cards.rounds import CardRounds
+
+            progress = options.get("progress") or Progress()
+            if stored and stored.finished:
+                study = _no_smaller(study, stored.study, progress)
+            tables, identity = (*TABLES, BRANCHES), self.identity(study)
+            begun = Manifest(
+                command=self.name, identity=identity, tables=tables, series=(), study=study, finished=False
+            )
+            rounds = CardRounds(begun, arms, out, options.get("job") or BRANCHING, progress, fresh=not stored)
+            return rounds.play(options.get("workers") or available_cores(), options.get("pool"))
+
+    def keys_read(self, study: Study) -> tuple[str, ...]:
+        return "seating", *CARD_STUDY_KEYS
+
+    def figures(self, manifest: Manifest) -> list[Key]:
+        return game_keys(manifest.study) + card_keys(manifest.study)
 
 
 def _no_smaller(study: Study, stored: Study, progress: Progress) -> Study:
@@ -45,9 +108,6 @@ def _no_smaller(study: Study, stored: Study, progress: Progress) -> Study:
     if trunk_limit(stored) > trunk_limit(study):
         study = study.model_copy(update={"trunk_games": trunk_limit(stored)})
     return study
-
-
-CARDS = Experiment("cards", run_arms, adapt=check_card_study, own_store=run_cards)
 
 
 def _compile(arms: Sequence[Arm], announce: Callable[[], None]) -> None:
@@ -64,3 +124,4 @@ def _play(task: CardTask) -> "dict[str, pl.DataFrame]":
 
 
 BRANCHING = Job(_compile, _play)
+CARDS = Cards()

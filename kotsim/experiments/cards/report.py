@@ -7,10 +7,13 @@ import polars as pl
 
 from kotsim.experiments.cards import text, topics
 from kotsim.experiments.cards.analysis import PRICE_KEYS, CardValues
+from kotsim.experiments.cards.plan import CARDS
+from kotsim.experiments.cards.text import exchange_table, flags, rarity, settling, tally, values_table
+from kotsim.experiments.compare.plan import COMPARE
 from kotsim.limits import MAX_AMOUNT
 from kotsim.report.commands import study_command
 from kotsim.report.layout import table_size
-from kotsim.report.page import Finding, Page, Section, ranked
+from kotsim.report.page import Finding, Page, Section, Table, Topic, ranked
 from kotsim.report.provenance import how_it_was_made
 from kotsim.store.manifest import Manifest
 from kotsim.study.messages import listed
@@ -47,15 +50,28 @@ _TRIAL_GAMES = 200_000
 """For trying a new price."""
 _MORE_BRANCHINGS = 10_000
 """The fewest that are suggested when no card has a verdict. They give an effect to about a point."""
+MEANINGS = {
+    "Branchings": "The offers from which a game was played on both ways. The row's figures rest on them.",
+    "Effect": "The win share gained by buying the card at its price, against passing it up in the same game.",
+    "Fair price": "The price, in energy, at which buying the card wins as often as passing it up.",
+    "Gift": "What the monster was given.",
+    "Group": "The offers, strategy or table size to which the row is limited.",
+    "More needed": "About how many more branchings would give a verdict.",
+    "Price": "The card's price in this study, in energy.",
+    "Taken": "How often the strategy, left to itself, bought the card in the turn of the offer.",
+    "Used": "Times that the card's ability came into play. As a percentage, the purchases after which it did.",
+    "Verdict": "Underpriced, overpriced or fair: the effect is clearly above, below or within the margin.",
+    "Win share gained": "The rise in the chance to win, in percentage points.",
+}
 
 
-def cards_page(manifest: Manifest, results: CardValues) -> Page:
+def page(manifest: Manifest, results: CardValues) -> Page:
     sections = [
         table_size(here, [topic for make in _TOPICS if (topic := make(here))]) for here in results.by_table_size()
     ]
     if across := topics.table_sizes_topic(results):
         sections.append(Section("table-sizes", "Across table sizes", [across]))
-    sections.append(how_it_was_made(manifest, _SEATING, METHOD))
+    sections.append(how_it_was_made(manifest, CARDS, _SEATING, METHOD))
     size = (
         f"What buying each card does to the chance of winning King of Tokyo, from "
         f"{counted(int(results.tables['games'].sum()), 'trunk game')}. A branching plays one of them on from an offer, "
@@ -96,7 +112,7 @@ def _repriced(manifest: Manifest, row: Mapping[str, Any], sentence: str, importa
     if price == row["cost"]:  # It is free already, or as dear as a card can be.
         return Finding(sentence, importance, chart)
     options = "--players", str(row["players"]), "--games", str(_TRIAL_GAMES)
-    command = study_command(manifest, "compare", *options, "--vary", f"cards.{row['card']}.cost={price}")
+    command = study_command(manifest, COMPARE, *options, "--vary", f"cards.{row['card']}.cost={price}")
     return Finding(sentence, importance, chart, command, f"Try it at {price}")
 
 
@@ -127,6 +143,20 @@ def _nothing_shown(manifest: Manifest, results: CardValues) -> Finding:
         tally = listed([f"{count} {verdict}" for verdict, count in counts], "and")
         return Finding(f"No card is shown to be a bargain, or dead weight. The verdicts are {tally}.", 0.0)
     most = max(undecided["games"].to_list())
-    command = study_command(manifest, "cards", "--branchings", str(max(10 * most, _MORE_BRANCHINGS)))
+    command = study_command(manifest, CARDS, "--branchings", str(max(10 * most, _MORE_BRANCHINGS)))
     sentence = f"Nothing can be told yet about card prices: no card has a verdict after {counted(most, 'branching')}."
     return Finding(sentence, 0.0, command=command, purpose="Measure more")
+
+
+def headlines(results: CardValues) -> list[Topic]:
+    size = results.tables.row(0, named=True)
+    title = f"Card values, {size['players']} players, {counted(size['games'], 'trunk game')}"
+    notes = [tally(results), *rarity(results), *settling(results.cards), *flags(results.cards)]
+    table = values_table(results.cards)
+    if results.cards["games"].n_unique() == 1:  # a terminal has little room for a column that never changes
+        title += f", {counted(results.cards['games'][0], 'branching')} a card"
+        table = Table(table.columns[:-1], [row[:-1] for row in table.rows])
+    topics = [Topic(title, notes, table=table)]
+    if not results.exchange.is_empty():
+        topics.append(Topic("Exchange rates", [], table=exchange_table(results.exchange)))
+    return topics

@@ -17,8 +17,7 @@ from kotsim.runner.plan import PART_GAMES, Arm, Job, Task
 from kotsim.runner.pool import Pool, local_pool
 from kotsim.runner.progress import Progress
 from kotsim.store.folder import remove_leftovers, remove_report, remove_run
-from kotsim.store.identity import run_identity
-from kotsim.store.layout import BRANCHES, GIFTS, TABLES
+from kotsim.store.layout import BRANCHES, GIFTS
 from kotsim.store.manifest import Manifest, PlannedPart, Series, write_manifest
 from kotsim.store.parts import Part, StoredRun, expected_parts, is_stored
 from kotsim.study.model import Card, Study
@@ -89,14 +88,11 @@ def _prices(card: Card, curve: Mapping[int, Sums]) -> tuple[int, ...]:
 
 class CardRounds:
     def __init__(
-        self, study: Study, arms: Sequence[Arm], folder: Path, job: Job, progress: Progress, *, fresh: bool
+        self, unfinished: Manifest, arms: Sequence[Arm], folder: Path, job: Job, progress: Progress, *, fresh: bool
     ) -> None:
-        self._study, self._arms, self._folder, self._job, self._progress = study, arms, folder, job, progress
+        self._unfinished, self._study = unfinished, unfinished.study
+        self._arms, self._folder, self._job, self._progress = arms, folder, job, progress
         self._fresh, self._has_begun = fresh, False
-        identity, tables = run_identity(study, "cards"), (*TABLES, BRANCHES)
-        self._unfinished = Manifest(
-            command="cards", identity=identity, tables=tables, series=(), study=study, finished=False
-        )
 
     def play(self, workers: int, pool: Pool | None = None) -> StoredRun:
         if self._fresh:

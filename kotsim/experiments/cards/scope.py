@@ -6,8 +6,10 @@ from math import ceil
 from kotsim.errors import BadInput
 from kotsim.limits import MAX_GAMES
 from kotsim.runner.plan import Task
+from kotsim.study.bounds import FIGURES, Key
 from kotsim.study.model import Card, Study
 
+CARD_STUDY_KEYS = ("branchings", "precision", "trunk_games", "margin", "measure")
 _TRUNK_GAMES_PER_BRANCHING = 100
 """A card that is affordable in fewer games than one in this many is given up on."""
 FEWEST_FOR_PRECISION = 1_000
@@ -54,3 +56,10 @@ class Trial:
 @dataclass(frozen=True)
 class CardTask(Task):
     trials: tuple[Trial, ...]
+
+
+def card_keys(study: Study) -> list[Key]:
+    """Return the figures that a card study gives."""
+    figures = [name for name, figure in FIGURES.items() if figure.subject == "card"]
+    cards = measured_cards(study)
+    return [Key(figure, players, card.id) for players in study.players for figure in figures for card in cards]

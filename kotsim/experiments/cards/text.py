@@ -6,27 +6,13 @@ from typing import Any
 import polars as pl
 
 from kotsim.experiments.cards.analysis import PRICE_KEYS, CardValues
-from kotsim.report.page import Table, Topic
+from kotsim.report.page import Table
 from kotsim.study.messages import listed
 from kotsim.wording import NOTHING, counted, percent
 
 VERDICTS = ("underpriced", "overpriced", "fair", "undecided")
 TOO_RARE = "too rarely affordable"
 _RESOURCES = {"energy": "1 energy", "point": "1 point", "health": "1 health, when hurt"}
-
-
-def cards_headlines(results: CardValues) -> list[Topic]:
-    size = results.tables.row(0, named=True)
-    title = f"Card values, {size['players']} players, {counted(size['games'], 'trunk game')}"
-    notes = [tally(results), *rarity(results), *settling(results.cards), *flags(results.cards)]
-    table = values_table(results.cards)
-    if results.cards["games"].n_unique() == 1:  # a terminal has little room for a column that never changes
-        title += f", {counted(results.cards['games'][0], 'branching')} a card"
-        table = Table(table.columns[:-1], [row[:-1] for row in table.rows])
-    topics = [Topic(title, notes, table=table)]
-    if not results.exchange.is_empty():
-        topics.append(Topic("Exchange rates", [], table=exchange_table(results.exchange)))
-    return topics
 
 
 def by_gap(cards: pl.DataFrame) -> pl.DataFrame:

@@ -46,7 +46,7 @@ _COLUMNS: dict[str, Columns] = {
 }
 
 
-def analyse_comparison(run: StoredRun) -> Comparison:
+def analyse(run: StoredRun) -> Comparison:
     study = run.manifest.study
     same = {variant.name for variant in study.variants if _plays_alike(study, variant)}
     variants: list[Row] = [

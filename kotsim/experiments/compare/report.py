@@ -8,6 +8,9 @@ from kotsim.analysis.metrics import METRICS, unit_of
 from kotsim.experiments.compare import text
 from kotsim.experiments.compare.analysis import Comparison
 from kotsim.experiments.compare.charts import sweep_chart, variants_chart
+from kotsim.experiments.compare.plan import COMPARE
+from kotsim.experiments.compare.text import differences_table, how_to_read, variant_verdicts
+from kotsim.experiments.compare.variants import setting_of
 from kotsim.report.commands import replay_command
 from kotsim.report.layout import captioned, chart_names, most_important, opening, table_size
 from kotsim.report.page import Chart, Finding, Page, Topic
@@ -15,7 +18,6 @@ from kotsim.report.provenance import how_it_was_made
 from kotsim.store.layout import game_number
 from kotsim.store.manifest import Manifest
 from kotsim.study.model import Study
-from kotsim.study.variants import setting_of
 from kotsim.wording import counted, number, points
 
 _SEATING = {"rotate": "Games take the distinct seatings in turn.", "fixed": "They sit as listed."}
@@ -29,9 +31,14 @@ _METHOD = [
     "small to matter.",
     "The bots are not tuned again for a variant, and people might find better ways to play it.",
 ]
+MEANINGS = {
+    "Difference": "The variant less the study, in turns or percentage points.",
+    "Stands out": "The direction of a difference that luck is unlikely to explain.",
+    "Variant": "The figure with the variant's changes.",
+}
 
 
-def comparison_page(manifest: Manifest, results: Comparison) -> Page:
+def page(manifest: Manifest, results: Comparison) -> Page:
     sections = []
     charts: dict[tuple[int, str], str] = {}
     for here in results.by_table_size():
@@ -39,7 +46,7 @@ def comparison_page(manifest: Manifest, results: Comparison) -> Page:
         charts |= {(here.players, variant): chart.name for _, chart, variants in charted for variant in variants}
         topics = [Topic(heading, [text.how_to_read(here)], chart) for heading, chart, _ in charted]
         sections.append(table_size(here, [*topics, *_variants(here)]))
-    sections.append(how_it_was_made(manifest, _SEATING[manifest.study.seating], _METHOD))
+    sections.append(how_it_was_made(manifest, COMPARE, _SEATING[manifest.study.seating], _METHOD))
     return Page(
         f"Comparison: {manifest.study.name}",
         opening(manifest),
@@ -104,4 +111,15 @@ def comparison_findings(
         command = replay_command(manifest, game_number(row["players"], row["arm"], 0))
         chart = charts[row["players"], row["variant"]]
         findings.append(Finding(sentence, row["size"], chart, command, "Watch a game of this variant"))
-    return most_important(manifest, findings, "no variant's difference stands out from luck")
+    return most_important(manifest, COMPARE, findings, "no variant's difference stands out from luck")
+
+
+def headlines(results: Comparison) -> list[Topic]:
+    size = results.tables.row(0, named=True)
+    topics = []
+    for variant in results.variants.to_dicts():
+        title = f"{variant['variant']}: {size['players']} players, {counted(size['deals'], 'deal')}"
+        table = differences_table(results, variant["variant"], with_bounds=False)
+        topics.append(Topic(title, variant_verdicts(results, variant), table=table))
+    topics[-1].paragraphs.extend(["", how_to_read(results)])
+    return topics

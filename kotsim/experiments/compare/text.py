@@ -6,7 +6,7 @@ import polars as pl
 
 from kotsim.analysis.metrics import METRICS, unit_of
 from kotsim.experiments.compare.analysis import Comparison
-from kotsim.report.page import Table, Topic
+from kotsim.report.page import Table
 from kotsim.wording import ENDINGS, NOTHING, counted, number, percent, seat_name
 
 STANDING_OUT = ("higher", "lower")
@@ -39,17 +39,6 @@ def worth_showing(differences: pl.DataFrame) -> pl.DataFrame:
     )
     is_duel_wait = (metric == "turns_eliminated") & (pl.col("players") == 2)
     return differences.filter(~is_alone & ~is_rare & ~is_duel_wait)
-
-
-def comparison_headlines(results: Comparison) -> list[Topic]:
-    size = results.tables.row(0, named=True)
-    topics = []
-    for variant in results.variants.to_dicts():
-        title = f"{variant['variant']}: {size['players']} players, {counted(size['deals'], 'deal')}"
-        table = differences_table(results, variant["variant"], with_bounds=False)
-        topics.append(Topic(title, variant_verdicts(results, variant), table=table))
-    topics[-1].paragraphs.extend(["", how_to_read(results)])
-    return topics
 
 
 def how_to_read(results: Comparison) -> str:

@@ -28,7 +28,7 @@ _COLUMNS: dict[str, Columns] = {
 }
 
 
-def analyse_ladder(run: StoredRun) -> LadderResults:
+def analyse(run: StoredRun) -> LadderResults:
     return LadderResults.of(_COLUMNS, {players: _table_size(run, players) for players in run.manifest.study.players})
 
 

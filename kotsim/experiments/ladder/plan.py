@@ -6,14 +6,17 @@ from kotsim.runner.plan import Arm
 from kotsim.study.model import Study
 
 
-def ladder_arms(study: Study) -> list[Arm]:
-    return lone_arms(study, lambda _players: ladder_pairings(len(study.strategies)))
-
-
-LADDER = Experiment("ladder", ladder_arms)
-
-
 def ladder_pairings(rungs: int) -> list[tuple[int, int]]:
     """Return, by arm, the lone rung and that of its opponents. Rung 0 is the weakest."""
     top = rungs - 1
     return [(rung + 1, rung) for rung in range(top)] + [(rung, top) for rung in range(top)]
+
+
+class Ladder(Experiment):
+    name = "ladder"
+
+    def arms(self, study: Study) -> list[Arm]:
+        return lone_arms(study, lambda _players: ladder_pairings(len(study.strategies)))
+
+
+LADDER = Ladder()

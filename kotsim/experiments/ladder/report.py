@@ -21,9 +21,13 @@ _MEANING = (
 _AXES = {"below": "Wins alone among the rung below", "top": "Wins alone among the top rung"}
 _IMPORTANCE = 0.01
 """It calls for no fix, so it follows the findings that do."""
+MEANINGS = {
+    "Alone among": "The strategy in all the other seats.",
+    "Rung": "The strategy of the skill ladder that holds one seat.",
+}
 
 
-def ladder_page(manifest: Manifest, results: LadderResults) -> Page:
+def page(manifest: Manifest, results: LadderResults) -> Page:
     return Page(f"Skill ladder: {manifest.study.name}", opening(manifest), [ladder_section(results.ladder)])
 
 
@@ -32,7 +36,7 @@ def ladder_section(ladder: pl.DataFrame) -> Section:
     return Section("skill-ladder", "Skill and luck", [Topic("The skill ladder", [_MEANING]), *sizes])
 
 
-def ladder_headlines(results: LadderResults | Results) -> list[Topic]:
+def headlines(results: LadderResults | Results) -> list[Topic]:
     rows = results.ladder
     return [] if rows is None else [Topic(_names(rows)[1], [_luck(rows)], table=_table(rows))]
 

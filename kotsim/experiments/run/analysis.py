@@ -1,23 +1,26 @@
 """A run's estimates, with those of its card studies and ladder. docs/formats.md gives the meaning of each column."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 
 import polars as pl
 
+from kotsim.analysis.counts import Counts, count_games, game_estimates, strategy_rate
 from kotsim.analysis.frames import Columns, Frames, Row, bounded_columns, estimate_columns
 from kotsim.analysis.habits import HABIT_COLUMNS, habit_rows
-from kotsim.analysis.intervals import mean, proportion, win_rate
-from kotsim.analysis.metrics import METRIC_COLUMNS, metric_rows
-from kotsim.analysis.played import Played
+from kotsim.analysis.intervals import Estimate, mean, proportion, win_rate
+from kotsim.analysis.metrics import METRIC_COLUMNS, metric_estimate
 from kotsim.analysis.tallies import Tallies, add_up_tallies
-from kotsim.experiments.cards.analysis import CardValues, analyse_cards, is_counted
-from kotsim.experiments.ladder.analysis import analyse_ladder
-from kotsim.experiments.run.counts import Counts, count_games
+from kotsim.errors import BadInput
+from kotsim.experiments.cards import analysis as cards_analysis
+from kotsim.experiments.cards.analysis import CardValues, is_counted
+from kotsim.experiments.ladder import analysis as ladder_analysis
 from kotsim.experiments.run.health import HEALTH_COLUMNS, health_rows
-from kotsim.experiments.run.inner_runs import open_card_studies, open_ladder
-from kotsim.store.parts import StoredRun
+from kotsim.experiments.run.plan import InnerRun, inner_runs
+from kotsim.store.manifest import has_manifest
+from kotsim.store.parts import StoredRun, open_run
+from kotsim.study.bounds import Key
 from kotsim.study.model import Card, Study
 
 _MOST_BINS = 80
@@ -89,7 +92,8 @@ _PLAIN_COLUMNS: dict[str, Columns] = {
 
 def _table_size(run: StoredRun, players: int) -> dict[str, list[Row]]:
     study, parts = run.manifest.study, run.parts_at(players)
-    counts, tallies = count_games(study, (Played(run, part) for part in parts)), add_up_tallies(run, parts)
+    counts, tallies = count_games(run, players), add_up_tallies(run, parts)
+    metrics: list[Row] = [(name, *metric_estimate(name, sums, players)) for name, sums in counts.metrics.items()]
     return {
         "tables": [(counts.games, tallies.loops_cut)],
         "seats": [(seat, *win_rate(counts.seats[seat])) for seat in sorted(counts.seats)],
@@ -100,15 +104,14 @@ def _table_size(run: StoredRun, players: int) -> dict[str, list[Row]]:
         "cards": list(_card_rows(counts, tallies, study)),
         "habits": list(habit_rows(run.manifest, players, tallies)),
         **health_rows(counts, tallies, players),
-        **({"metrics": list(metric_rows(counts.metrics, players))} if counts.metrics else {}),
+        **({"metrics": metrics} if metrics else {}),
     }
 
 
 def _strategy_rows(counts: Counts, study: Study) -> Iterator[Row]:
     for name in dict.fromkeys(strategy.name for strategy in study.strategies):
-        outcomes = counts.strategies[name]
-        seats = min(outcome.seats for outcome in outcomes)
-        yield name, seats, *win_rate(outcomes, ceiling=1 / seats)
+        seats, rate = strategy_rate(counts, name)
+        yield name, seats, *rate
 
 
 def _card_rows(counts: Counts, tallies: Tallies, study: Study) -> Iterator[Row]:
@@ -166,7 +169,7 @@ class FullResults(Results):
     def values(self, played_by: str | None = None) -> CardValues:
         """Return one card study's frames, by default those of the first at each table size."""
         studies = self.card_studies.filter(played_by=played_by) if played_by else self.card_studies
-        return _first_values(self.frames(), studies)
+        return CardValues(**{own: _of_first(getattr(self, key), studies) for own, key in _KEYS.items()})
 
     def plain(self) -> Results:
         """Return what the plain games alone give."""
@@ -181,25 +184,40 @@ def _of_first(frame: pl.DataFrame, studies: pl.DataFrame) -> pl.DataFrame:
     return rows.drop("played_by").sort("players", maintain_order=True)
 
 
-def _first_values(frames: Mapping[str, pl.DataFrame], studies: pl.DataFrame) -> CardValues:
-    return CardValues(**{own: _of_first(frames[key], studies) for own, key in _KEYS.items()})
+def analyse(run: StoredRun) -> Results:
+    inner = {each.played_by: _opened(run, each) for each in inner_runs(run.manifest.study)}
+    ladder = inner.pop("", None)
+    results = _combined(analyse_run(run), _card_frames(inner)) if inner else analyse_run(run)
+    return replace(results, ladder=ladder_analysis.analyse(ladder).ladder) if ladder else results
 
 
-def analyse_full(run: StoredRun) -> Results:
-    frames, ladder = _card_frames(run), open_ladder(run)
-    results = _combined(analyse_run(run), frames) if frames else analyse_run(run)
-    return replace(results, ladder=analyse_ladder(ladder).ladder) if ladder else results
+def estimates(run: StoredRun, keys: Sequence[Key], comparisons: int) -> dict[Key, Estimate]:
+    """A card's figures are those of the first card study at the table size."""
+    found = game_estimates(run, [key for key in keys if not key.is_of_a_card], comparisons)
+    for inner in inner_runs(run.manifest.study):
+        own = [key for key in keys if key not in found and key.players in inner.study.players]
+        if own and inner.played_by:
+            found |= cards_analysis.estimates(_opened(run, inner), own, comparisons)
+    return found
 
 
-def analyse_first_card_study(run: StoredRun) -> CardValues:
-    """Return what `FullResults.values` would, without analysing the plain games or the ladder."""
-    frames = _card_frames(run)
-    return _first_values(frames, frames["card_studies"])
+def _opened(run: StoredRun, inner: InnerRun) -> StoredRun:
+    """Return an inner run, or raise BadInput unless it is complete."""
+    folder, study = inner.folder(run.folder), inner.study
+    if has_manifest(folder):
+        stored = open_run(folder)
+        size = "branchings" if inner.played_by else "games"
+        if (inner.played_by and study.precision) or getattr(stored.manifest.study, size) >= getattr(study, size):
+            return stored
+    what = f"card values for {inner.played_by}" if inner.played_by else "its skill ladder"
+    raise BadInput(
+        f"The run in {run.folder} is not complete: it lacks {what}. Give the run's command again to finish it."
+    )
 
 
-def _card_frames(run: StoredRun) -> dict[str, pl.DataFrame]:
-    """Return the frames of all the run's card studies, stacked, or none if it has no card study."""
-    studies = {name: analyse_cards(stored) for name, stored in open_card_studies(run).items()}
+def _card_frames(runs: Mapping[str, StoredRun]) -> dict[str, pl.DataFrame]:
+    """Return the frames of some card studies, stacked."""
+    studies = {name: cards_analysis.analyse(stored) for name, stored in runs.items()}
 
     def stacked(own: str) -> pl.DataFrame:
         return pl.concat(
@@ -207,7 +225,7 @@ def _card_frames(run: StoredRun) -> dict[str, pl.DataFrame]:
             for name, values in studies.items()
         )
 
-    return {key: stacked(own) for own, key in _KEYS.items()} if studies else {}
+    return {key: stacked(own) for own, key in _KEYS.items()}
 
 
 def _combined(results: Results, frames: dict[str, pl.DataFrame]) -> FullResults:

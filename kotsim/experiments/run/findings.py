@@ -4,7 +4,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from kotsim.experiments.compare.plan import COMPARE
 from kotsim.experiments.run.analysis import Results
+from kotsim.experiments.run.plan import RUN
+from kotsim.experiments.tournament.plan import TOURNAMENT
 from kotsim.limits import MAX_AMOUNT, MAX_HEALTH
 from kotsim.report.commands import MORE_GAMES, replay_command, study_command
 from kotsim.report.page import Finding
@@ -83,7 +86,7 @@ def _nothing_shown(manifest: Manifest, results: Results, concerns: list[_Concern
     text = f"Nothing can be told yet from {games}."
     if most >= FEWEST_GAMES:
         text += f" They neither show nor rule out {listed(unsettled, 'or')}."
-    command = study_command(manifest, "run", "--games", str(max(MORE_GAMES, _GROWTH * most)))
+    command = study_command(manifest, RUN, "--games", str(max(MORE_GAMES, _GROWTH * most)))
     return Finding(text, 0.0, command=command, purpose="Play more games")
 
 
@@ -92,7 +95,7 @@ def _figure(row: Mapping[str, Any], key: str) -> str:
 
 
 def _fix(manifest: Manifest, players: int, change: str) -> dict[str, str]:
-    command = study_command(manifest, "compare", "--players", str(players), "--vary", change)
+    command = study_command(manifest, COMPARE, "--players", str(players), "--vary", change)
     return {"command": command, "purpose": "Test a fix"}
 
 
@@ -129,7 +132,7 @@ def _strategies(manifest: Manifest, here: Results) -> Iterator[_Concern]:
     )
     if manifest.study.seating == "fixed":
         text += " Seating is fixed, so the seat may be the cause."
-    command = study_command(manifest, "tournament", "--players", str(players))
+    command = study_command(manifest, TOURNAMENT, "--players", str(players))
     finding = Finding(text, row["win_rate"] - fair, f"strategies-{players}p", command, "Try it against each rival")
     yield _Concern("a dominant strategy", row, fair + STRATEGY_GAP, finding)
 

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import permutations
-from math import comb, inf, sqrt
+from math import inf
 
+from kotsim.analysis.counts import QUARTERS, Counts, seat_advantage
 from kotsim.analysis.frames import Columns, Row, estimate_columns
-from kotsim.analysis.intervals import NO_ESTIMATE, Estimate, mean_of_sums, proportion, ratio, wilson, z_score
+from kotsim.analysis.intervals import NO_ESTIMATE, Estimate, mean_of_sums, proportion, ratio, wilson
 from kotsim.analysis.tallies import Tallies
-from kotsim.experiments.run.counts import QUARTERS, Counts
 from kotsim.limits import RACE_TURNS, TOKYO_BANDS, WHOLE_WIN
 
 _SOURCES = ("dice", "tokyo", "cards")
@@ -29,8 +28,9 @@ HEALTH_COLUMNS: dict[str, Columns] = {
 
 
 def health_rows(counts: Counts, tallies: Tallies, players: int) -> dict[str, list[Row]]:
+    best, worst, gap = seat_advantage(counts, players)
     return {
-        "seat_advantage": [_seat_advantage(counts, players)],
+        "seat_advantage": [(best, worst, *gap)],
         "knockouts": list(_knockouts(counts)),
         "first_knockouts": list(_first_knockouts(counts)),
         "half_time": [_half_time(tallies.series["half_time", 0])],
@@ -39,28 +39,6 @@ def health_rows(counts: Counts, tallies: Tallies, players: int) -> dict[str, lis
         "race": list(_race(tallies, players)),
         "examples": sorted(counts.examples.items()),
     }
-
-
-def _seat_advantage(counts: Counts, players: int) -> Row:
-    """Return the best seat, the worst, and the gap between their win rates.
-
-    Both are picked after the fact, so luck alone opens a gap. The bounds are therefore those of the widest of all
-    gaps, each of which has its own interval, and which hold together by Bonferroni's method.
-    """
-    games, products = counts.games, counts.win_products
-    won = [sum(outcome.won * times for outcome, times in counts.seats[seat].items()) for seat in range(players)]
-    z = z_score(comb(players, 2))
-    lows, highs = [], []
-    for one, other in permutations(range(players), 2):
-        squares = (products[one, one] - 2 * products[one, other] + products[other, other]) / WHOLE_WIN**2
-        # Each of the two is given one more win, as Bonett and Price do, so that a few like games prove nothing.
-        centre = (won[one] - won[other]) / WHOLE_WIN / (games + 2)
-        margin = z * sqrt(((squares + 2) / (games + 2) - centre**2) / (games + 2))
-        lows.append(centre - margin)
-        highs.append(centre + margin)
-    gap = (max(won) - min(won)) / (WHOLE_WIN * games)
-    low, high = min(gap, max(0.0, *lows)), max(gap, min(1.0, max(highs)))
-    return won.index(max(won)), won.index(min(won)), gap, low, high, games
 
 
 def _knockouts(counts: Counts) -> Iterator[Row]:

@@ -1,43 +1,110 @@
-"""`kotsim run`: a study's plain games, then the card studies and the ladder that it asks for, each in a subfolder."""
+"""A study's plain games, and then the card studies and the ladder that it asks for, each in a subfolder."""
 
+import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Annotated, NamedTuple, Unpack
+
+from pydantic import BeforeValidator
 
 from kotsim.errors import BadInput
-from kotsim.experiments.cards.plan import run_cards
-from kotsim.experiments.cards.scope import check_card_study
-from kotsim.experiments.experiment import Experiment
+from kotsim.experiments.cards.plan import CARDS
+from kotsim.experiments.cards.scope import CARD_STUDY_KEYS, card_keys, check_card_study
+from kotsim.experiments.experiment import Experiment, RunRequest
 from kotsim.experiments.ladder.plan import LADDER
-from kotsim.runner.plan import run_arms
 from kotsim.runner.progress import Progress
-from kotsim.runner.run import StoreOptions, run_study
+from kotsim.runner.run import StoreOptions
 from kotsim.store.folder import claim_folder, locked, remove_report
-from kotsim.store.identity import card_study_folder, ladder_folder, run_identity
+from kotsim.store.identity import settings_digest
+from kotsim.store.manifest import Manifest, Shard
+from kotsim.study.bounds import Key, game_keys
 from kotsim.study.model import Study
+from kotsim.study.request import Option
 
 if TYPE_CHECKING:
     from kotsim.store.parts import StoredRun
 
+_STRATEGY_LETTERS, _DIGITS = 40, 8
+"""Of an inner run's folder. A stored one is found again by its name, so these must not change."""
 
-def run_full(study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
-    """Play what `out` lacks of all that the study asks for, and return the run of its plain games."""
-    _check_card_values(study)
-    with locked(out):
-        stored = claim_folder(out, run_identity(study), overwrite=options.get("overwrite", False))
-        run = run_study(study, out, **options)
-        if stored and _inner_studies(stored.study) != _inner_studies(study):
-            remove_report(out)
-        progress = options.get("progress") or Progress()
-        inner = StoreOptions(
-            workers=options.get("workers"), pool=options.get("pool"), job=options.get("job"), progress=progress
-        )
-        for name, each in run.manifest.card_studies().items():
-            progress.note(f"Card values, at tables of {name}:")
-            run_cards(each, card_study_folder(out, each), **inner)
-        if ladder := run.manifest.ladder_study():
-            progress.note("The skill ladder:")
-            LADDER.store(ladder, ladder_folder(out, ladder), **inner)
-        return run
+
+class PlainRequest(RunRequest):
+    """Play a study's games, store them and write the report.
+
+    Options override the study. The same command given twice reuses the stored games, and more --games extend them.
+    A study with `card_values`, such as `full`, also measures what each card is worth.
+
+    \b
+    Examples:
+      kotsim run
+      kotsim run full
+      kotsim run all-tables --games 100000
+      kotsim run --players 2 --strategies balanced,careful
+      kotsim run --set rules.rolls=4 --set cards.extra_head.cost=8
+      kotsim run my-study.toml --out reports/mine --json
+      kotsim run --games 100000000 --shard 3/20
+    """
+
+    shard: Annotated[
+        Shard | None,
+        BeforeValidator(Shard.parse),
+        Option("--shard", "I/N", "Play only the Ith of N shares of the run, for `kotsim merge`."),
+    ] = None
+
+    def own_shard(self) -> Shard | None:
+        return self.shard
+
+
+class InnerRun(NamedTuple):
+    """A run in a subfolder of another."""
+
+    experiment: Experiment
+    study: Study
+    played_by: str = ""
+    """The name of a card study. The ladder has none."""
+
+    def folder(self, outer: Path) -> Path:
+        """Other settings get another subfolder, so none replaces another."""
+        words = re.sub(r"[^A-Za-z0-9_]+", "-", self.study.strategies[0].name).strip("-")[:_STRATEGY_LETTERS]
+        digest = settings_digest(self.study, self.experiment.identity_keys)[:_DIGITS]
+        return outer / (f"values-{words}-{digest}" if self.played_by else f"ladder-{digest}")
+
+
+def inner_runs(study: Study, shard: Shard | None = None) -> list[InnerRun]:
+    """Return those that fall to a shard, or all. None is split, since a card study's rounds follow from each other."""
+    runs = [InnerRun(CARDS, each, name) for name, each in study.card_studies().items()]
+    runs += [InnerRun(LADDER, ladder) for ladder in [study.ladder_study()] if ladder]
+    return [run for place, run in enumerate(runs) if not shard or shard.takes_inner_run(place)]
+
+
+class Run(Experiment):
+    name = checked_as = "run"
+    request = PlainRequest
+    lacks = "has no card values. Set card_values = true in the study and run it again, or use `kotsim cards`."
+
+    def store(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
+        _check_card_values(study)
+        with locked(out):
+            stored = claim_folder(out, self.identity(study), overwrite=options.get("overwrite", False))
+            run = super().store(study, out, **options)
+            if stored and inner_runs(stored.study) != inner_runs(study):
+                remove_report(out)
+            progress = options.get("progress") or Progress()
+            shared = StoreOptions(workers=options.get("workers"), pool=options.get("pool"), job=options.get("job"))
+            for inner in inner_runs(run.manifest.study, run.manifest.shard):
+                progress.note(
+                    f"Card values, at tables of {inner.played_by}:" if inner.played_by else "The skill ladder:"
+                )
+                inner.experiment.store(inner.study, inner.folder(out), **shared | {"progress": progress})
+            return run
+
+    def keys_read(self, study: Study) -> tuple[str, ...]:
+        ladder = ("ladder", "ladder_games") if study.ladder else ("ladder",)
+        return "games", "card_values", *ladder, "seating", *(CARD_STUDY_KEYS if study.card_values else ())
+
+    def figures(self, manifest: Manifest) -> list[Key]:
+        """A run may measure its cards at only some of its table sizes."""
+        measured = [key for study in manifest.study.card_studies().values() for key in card_keys(study)]
+        return game_keys(manifest.study) + list(dict.fromkeys(measured))
 
 
 def _check_card_values(study: Study) -> None:
@@ -48,8 +115,4 @@ def _check_card_values(study: Study) -> None:
             raise BadInput(f"card_values: {error} Or pass --set card_values=false.") from None
 
 
-def _inner_studies(study: Study) -> list[Study]:
-    return study.with_inner_studies()[1:]
-
-
-RUN = Experiment("run", run_arms, own_store=run_full)
+RUN = Run()

@@ -2,14 +2,16 @@
 
 from dataclasses import replace
 
+from kotsim.experiments.cards import report as cards_report
 from kotsim.experiments.cards import topics as card_topics
 from kotsim.experiments.cards.analysis import CardValues
 from kotsim.experiments.cards.report import METHOD, card_findings
-from kotsim.experiments.cards.text import cards_headlines
-from kotsim.experiments.ladder.report import ladder_finding, ladder_headlines, ladder_section
+from kotsim.experiments.ladder import report as ladder_report
+from kotsim.experiments.ladder.report import ladder_finding, ladder_section
 from kotsim.experiments.run.agreement import agreement_findings, agreement_sentences, agreement_table
 from kotsim.experiments.run.analysis import FullResults, Results
 from kotsim.experiments.run.findings import LIMITS, run_findings
+from kotsim.experiments.run.plan import RUN
 from kotsim.experiments.run.topics import _cards, _endings, _length, _seats, _strategies, health_topics
 from kotsim.report.habits import habit_topics
 from kotsim.report.layout import opening, table_size
@@ -19,19 +21,49 @@ from kotsim.store.manifest import Manifest
 from kotsim.study.model import Study
 from kotsim.wording import ENDINGS, counted, loops_caution, number, percent, seat_name
 
+MEANINGS = (
+    cards_report.MEANINGS
+    | ladder_report.MEANINGS
+    | {
+        "Affordable": "Games in which a monster had the energy for the card while it was on offer.",
+        "Bought in": "The share of games in which somebody bought the card.",
+        "Bought": "Purchases of the card, over all games.",
+        "Buyers' win rate": "How often the card's buyers won. It describes them, and is not what the card causes.",
+        "Cost": "The card's price in this study, in energy.",
+        "Each other monster": "The mean points, by then, of a monster that does not win.",
+        "Ending": "How the game ended.",
+        "Estimate": "The row's figure, with its interval.",
+        "Eventual winner": "The mean points, by then, of the monster that goes on to win.",
+        "Games still going": "The games that had not ended by then.",
+        "Length": "The unit in which the game's length is counted.",
+        "Longest": "The longest game.",
+        "Mean": "The average over the games.",
+        "Monster": "Which monster of each game is counted.",
+        "On turn": "The mean turn on which the card is first bought, in the games in which it is.",
+        "Played by": "The strategy at whose tables the card was measured.",
+        "Seats": "How many seats of a table the strategy holds.",
+        "Seen": "Games in which the card was on offer.",
+        "Share": "The part of all that the row counts, as a percentage.",
+        "Shortest": "The shortest game.",
+        "Source": "What gave the points.",
+        "Together": "Whether the verdict is the same for every strategy measured.",
+        "Turns played": "Turns since the game began, counting every monster's.",
+    }
+)
 
-def full_page(manifest: Manifest, results: Results) -> Page:
-    page = _with_values(manifest, results) if isinstance(results, FullResults) else run_page(manifest, results)
+
+def page(manifest: Manifest, results: Results) -> Page:
+    plain = _with_values(manifest, results) if isinstance(results, FullResults) else run_page(manifest, results)
     if results.ladder is None:
-        return page
-    *sections, made = page.sections
-    findings = ranked([*page.findings, ladder_finding(results.ladder)])
-    return replace(page, sections=[*sections, ladder_section(results.ladder), made], findings=findings)
+        return plain
+    *sections, made = plain.sections
+    findings = ranked([*plain.findings, ladder_finding(results.ladder)])
+    return replace(plain, sections=[*sections, ladder_section(results.ladder), made], findings=findings)
 
 
 def _with_values(manifest: Manifest, results: FullResults) -> Page:
-    page = run_page(manifest, results.plain(), results.values())
-    *sections, made = page.sections
+    plain = run_page(manifest, results.plain(), results.values())
+    *sections, made = plain.sections
     for players in results.values().tables["players"]:
         anchors = [section.anchor for section in sections]
         own = f"{players}-players"
@@ -39,8 +71,8 @@ def _with_values(manifest: Manifest, results: FullResults) -> Page:
     if across := card_topics.table_sizes_topic(results.values()):
         sections.append(Section("card-values", "Card values across table sizes", [across]))
     sections.append(replace(made, topics=[*made.topics, Topic("How cards are measured", METHOD)]))
-    findings = [*page.findings, *card_findings(manifest, results.values()), *agreement_findings(results)]
-    return replace(page, sections=sections, findings=ranked(findings))
+    findings = [*plain.findings, *card_findings(manifest, results.values()), *agreement_findings(results)]
+    return replace(plain, sections=sections, findings=ranked(findings))
 
 
 def _values(results: FullResults) -> Section:
@@ -79,7 +111,9 @@ def run_page(manifest: Manifest, results: Results, values: CardValues | None = N
         "A win shared by two monsters counts half for each."
     )
     sections = [_table_size(here, study, values) for here in results.by_table_size()]
-    sections.append(how_it_was_made(manifest, f"They repeat until the table is full, and {seating}.", [method, LIMITS]))
+    sections.append(
+        how_it_was_made(manifest, RUN, f"They repeat until the table is full, and {seating}.", [method, LIMITS])
+    )
     return Page(f"Balance report: {study.name}", opening(manifest), sections, run_findings(manifest, results))
 
 
@@ -97,16 +131,16 @@ def _table_size(results: Results, study: Study, values: CardValues | None) -> Se
     return table_size(results, topics)
 
 
-def full_headlines(results: Results) -> list[Topic]:
+def headlines(results: Results) -> list[Topic]:
     topics = _headlines_with_values(results) if isinstance(results, FullResults) else run_headlines(results)
-    return topics + ladder_headlines(results)
+    return topics + ladder_report.headlines(results)
 
 
 def _headlines_with_values(results: FullResults) -> list[Topic]:
     """Only the first card study's tables are printed, and then how the others compare."""
     if not results.played_by:
         return run_headlines(results.plain())
-    values = cards_headlines(results.values())
+    values = cards_report.headlines(results.values())
     values[0].paragraphs.insert(0, f"These are measured at tables of {results.played_by[0]}.")
     if len(results.played_by) > 1:
         values[0].paragraphs.extend(["", f"Across {', '.join(results.played_by)}:", *agreement_sentences(results)])

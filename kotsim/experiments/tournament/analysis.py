@@ -1,7 +1,7 @@
 """The estimates of a tournament, as tidy frames. docs/formats.md gives the meaning of each column."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, groupby, permutations
 
@@ -10,12 +10,14 @@ import polars as pl
 
 from kotsim.analysis.frames import Columns, Frames, Row, bounded_columns, estimate_columns
 from kotsim.analysis.habits import HABIT_COLUMNS, habit_rows
+from kotsim.analysis.intervals import Estimate
 from kotsim.analysis.paired import Integers, Moments, holm_verdicts
 from kotsim.analysis.played import Played
 from kotsim.analysis.tallies import add_up_tallies
 from kotsim.experiments.tournament.plan import entrants, pairings
 from kotsim.limits import WHOLE_WIN
 from kotsim.store.parts import StoredRun
+from kotsim.study.bounds import Key
 
 Pair = tuple[int, int]
 VERDICTS = {1: "better", -1: "worse", 0: "undecided"}
@@ -76,17 +78,37 @@ class Scores:
     def deals(self) -> int:
         return self.wins[0].deals
 
+    def scale(self) -> tuple[int, int, int]:
+        """Return a strategy's wins in a deal at a rate of 1, the most that it can have there, and its games in all."""
+        # In each deal a strategy plays so many games, in which it holds one seat and all but one equally often.
+        played = 2 * len(self.pairings) // len(self.names) * self.players
+        return WHOLE_WIN * played * self.players // 2, WHOLE_WIN * played, played * self.deals
 
-def analyse_tournament(run: StoredRun) -> TournamentResults:
+    def win_rate(self, name: str, comparisons: int = 1) -> Estimate:
+        whole, most, games = self.scale()
+        return self.wins[self.names.index(name)].rate(whole, games, most=most, comparisons=comparisons)
+
+
+def analyse(run: StoredRun) -> TournamentResults:
     sizes = {players: _table_size(run, players) for players in run.manifest.study.players}
     return TournamentResults.of(_COLUMNS, sizes)
 
 
-def _table_size(run: StoredRun, players: int) -> dict[str, list[Row]]:
+def estimates(run: StoredRun, keys: Sequence[Key], comparisons: int) -> dict[Key, Estimate]:
+    scores = {players: _scores(run, players) for players in {key.players for key in keys}}
+    return {key: scores[key.players].win_rate(key.subject, comparisons) for key in keys}
+
+
+def _scores(run: StoredRun, players: int) -> Scores:
     names = [strategy.name for strategy in entrants(run.manifest.study)]
-    scores, parts = Scores(names, players), run.parts_at(players)
-    for _, same_deals in groupby(parts, lambda part: part.first):
+    scores = Scores(names, players)
+    for _, same_deals in groupby(run.parts_at(players), lambda part: part.first):
         scores.add([wins_by_deal(Played(run, part), names[scores.pairings[part.arm][0]]) for part in same_deals])
+    return scores
+
+
+def _table_size(run: StoredRun, players: int) -> dict[str, list[Row]]:
+    scores, parts = _scores(run, players), run.parts_at(players)
     tallies = add_up_tallies(run, parts)
     size = sum(part.games for part in parts), scores.deals, len(scores.pairings), tallies.loops_cut
     return {"tables": [size], **ranking(scores), "habits": list(habit_rows(run.manifest, players, tallies))}
@@ -104,20 +126,17 @@ def wins_by_deal(played: Played, lone: str) -> tuple[Integers, Integers]:
 
 def ranking(scores: Scores) -> dict[str, list[Row]]:
     """Return the rows of `standings`, `gaps` and `matchups`, the strongest strategy first."""
-    names, players = scores.names, scores.players
+    names = scores.names
     order = sorted(range(len(names)), key=lambda index: -scores.wins[index].total)
     gaps, edges = _judged(scores.gaps), _judged(scores.edges)
-    # In each deal a strategy plays `played` games, in which it holds one seat and all but one equally often.
-    played = 2 * len(scores.pairings) // len(names) * players
-    most, games = WHOLE_WIN * played, played * scores.deals
-    whole = most * players // 2
+    whole, most, games = scores.scale()
 
     def standings() -> Iterator[Row]:
         for index in order:
             rivals = [other for other in order if other != index]
             rank = 1 + sum(gaps[other, index][1] > 0 for other in rivals)
             invasion = _INVASION[max(edges[other, index][1] for other in rivals)]
-            yield names[index], *scores.wins[index].rate(whole, games, most=most), rank, invasion
+            yield names[index], *scores.win_rate(names[index]), rank, invasion
 
     def differences() -> Iterator[Row]:
         # The games of the two strategies, less those that they share.

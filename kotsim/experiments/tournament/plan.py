@@ -3,33 +3,16 @@
 from collections.abc import Callable, Sequence
 from itertools import combinations, permutations
 
-from kotsim.errors import BadInput
-from kotsim.experiments.experiment import Experiment
+from kotsim.experiments.experiment import Experiment, RunRequest
 from kotsim.runner.plan import Arm
+from kotsim.store.manifest import Manifest
+from kotsim.study.bounds import Key, strategy_keys
 from kotsim.study.files import shipped
 from kotsim.study.model import Strategy, Study
 from kotsim.study.strategy import load_strategy
 from kotsim.wording import counted
 
-DEFAULT_GAMES = 60_000
-"""For each pairing, where no study gives a number: whole deals at every table size, and rates to about ±0.4 points."""
 _USUAL_FIELD = ("balanced", "aggressive", "racer", "king", "shopper")
-
-
-def with_full_field(study: Study) -> Study:
-    """Return the study as a tournament plays it: each strategy once, and a single one joined by the shipped styles."""
-    field = entrants(study)
-    if len(field) == 1:
-        rivals = [name for name in _USUAL_FIELD if name != field[0].name]
-        field += [load_strategy(shipped("strategy")[name]) for name in rivals]
-    return study.model_copy(update={"strategies": tuple(field), "seating": "rotate"})
-
-
-def tournament_arms(study: Study) -> list[Arm]:
-    field = entrants(study)
-    if len(field) < 2:
-        raise BadInput("strategies: a tournament needs two or more, such as --strategies balanced,careful.")
-    return lone_arms(study, lambda players: pairings(len(field), players))
 
 
 def lone_arms(study: Study, pairs: Callable[[int], list[tuple[int, int]]]) -> list[Arm]:
@@ -44,19 +27,6 @@ def lone_arms(study: Study, pairs: Callable[[int], list[tuple[int, int]]]) -> li
     return arms
 
 
-def _introduce(study: Study, arms: Sequence[Arm]) -> str:
-    games = sum(arm.in_whole_deals(study.games) for arm in arms)
-    return (
-        f"{len(entrants(study))} strategies make {counted(len(arms), 'pairing')} "
-        f"of {study.games:,} games, in whole deals: {games:,} games in all."
-    )
-
-
-TOURNAMENT = Experiment(
-    "tournament", tournament_arms, adapt=with_full_field, default_games=DEFAULT_GAMES, introduce=_introduce
-)
-
-
 def entrants(study: Study) -> list[Strategy]:
     return list({strategy.name: strategy for strategy in study.strategies}.values())
 
@@ -65,3 +35,49 @@ def pairings(strategies: int, players: int) -> list[tuple[int, int]]:
     """Return, by arm, the indices of the lone strategy and of its opponents. A duel is the same from both sides."""
     everyone = range(strategies)
     return list(combinations(everyone, 2) if players == 2 else permutations(everyone, 2))
+
+
+class TournamentRequest(RunRequest):
+    """Rank strategies: each plays alone among each other, with every deal in every seat rotation.
+
+    A single strategy meets balanced and the shipped styles. --games is for each pairing and table size, and without
+    a STUDY it defaults to 60,000. Games are stored, reused and extended as by `run`.
+
+    \b
+    Examples:
+      kotsim tournament
+      kotsim tournament --strategies mine.toml --players 2,4
+      kotsim tournament --strategies balanced,careful,berserker --players 2 --games 200000
+    """
+
+
+class Tournament(Experiment):
+    name = checked_as = "tournament"
+    request = TournamentRequest
+    default_games = 60_000  # For each pairing: whole deals at every table size, and rates to about ±0.4 points.
+    lacks = "is a tournament, which measures only win_rate. Check a folder that `kotsim run` wrote."
+
+    def study(self, request: TournamentRequest) -> Study:
+        """Each strategy plays once, and a single one is joined by the shipped styles."""
+        study = super().study(request)
+        field = entrants(study)
+        if len(field) == 1:
+            rivals = [name for name in _USUAL_FIELD if name != field[0].name]
+            field += [load_strategy(shipped("strategy")[name]) for name in rivals]
+        return study.model_copy(update={"strategies": tuple(field), "seating": "rotate"})
+
+    def arms(self, study: Study) -> list[Arm]:
+        return lone_arms(study, lambda players: pairings(len(entrants(study)), players))
+
+    def introduction(self, study: Study, arms: Sequence[Arm]) -> str:
+        games = sum(arm.in_whole_deals(study.games) for arm in arms)
+        return (
+            f"{len(entrants(study))} strategies make {counted(len(arms), 'pairing')} "
+            f"of {study.games:,} games, in whole deals: {games:,} games in all."
+        )
+
+    def figures(self, manifest: Manifest) -> list[Key]:
+        return strategy_keys(manifest.study)
+
+
+TOURNAMENT = Tournament()

@@ -8,6 +8,7 @@ from matplotlib.colors import LinearSegmentedColormap, TwoSlopeNorm
 from matplotlib.patches import Rectangle
 
 from kotsim.experiments.tournament.analysis import TournamentResults
+from kotsim.experiments.tournament.plan import TOURNAMENT
 from kotsim.report.charts import ABOVE, BELOW, GRID, LONGEST_LABEL, Panel, extremes, fit_label, styled_figure, to_svg
 from kotsim.report.commands import study_command
 from kotsim.report.habits import habit_topics
@@ -34,15 +35,20 @@ _METHOD = [
 ]
 
 _INVASION = {"resists": "no", "invaded": "yes", "undecided": "undecided"}
+MEANINGS = {
+    "Against": "The strategy in all the other seats.",
+    "Can be invaded": "Whether some other strategy, alone at a table of this one, wins more than a fair share.",
+    "Rank": "One more than the number of strategies shown to be better.",
+}
 
 
-def tournament_page(manifest: Manifest, results: TournamentResults) -> Page:
+def page(manifest: Manifest, results: TournamentResults) -> Page:
     sections = []
     for here in results.by_table_size():
         order = here.standings["strategy"].to_list()
         topics = [_standings(here, order), _matchups(here, order), *habit_topics(here.habits, order)]
         sections.append(table_size(here, topics))
-    sections.append(how_it_was_made(manifest, _SEATING, _METHOD))
+    sections.append(how_it_was_made(manifest, TOURNAMENT, _SEATING, _METHOD))
     return Page(
         f"Tournament: {manifest.study.name}", opening(manifest), sections, tournament_findings(manifest, results)
     )
@@ -98,7 +104,7 @@ def matrix_chart(title: str, names: Sequence[str], matchups: pl.DataFrame, fair_
         return to_svg(figure, extremes(pairs, matchups, Panel("win_rate", "Win rate")))
 
 
-def tournament_headlines(results: TournamentResults) -> list[Topic]:
+def headlines(results: TournamentResults) -> list[Topic]:
     size = results.tables.row(0, named=True)
     title = f"Standings, {size['players']} players, {counted(size['games'], 'game')}"
     return [
@@ -156,7 +162,7 @@ def invasion_verdicts(results: TournamentResults) -> list[str]:
 
 def tournament_findings(manifest: Manifest, results: TournamentResults) -> list[Finding]:
     findings = [each for here in results.by_table_size() for each in _at_table(manifest, here)]
-    return most_important(manifest, findings, "no two strategies can be told apart")
+    return most_important(manifest, TOURNAMENT, findings, "no two strategies can be told apart")
 
 
 def _at_table(manifest: Manifest, results: TournamentResults) -> Iterator[Finding]:
@@ -174,5 +180,5 @@ def _at_table(manifest: Manifest, results: TournamentResults) -> Iterator[Findin
         )
         # A strategy that is too strong spoils a game more than one that is too weak.
         importance = (best["win_rate"] - 1 / players) / (1 if row is best else 2)
-        command = study_command(manifest, "tournament", "--players", str(players), "--set", "deck=none")
+        command = study_command(manifest, TOURNAMENT, "--players", str(players), "--set", "deck=none")
         yield Finding(sentence, importance, f"standings-{players}p", command, "See how much the cards decide it")

@@ -28,7 +28,7 @@ from kotsim.tools.advise.playouts import (
     dice_to_roll,
     play_out,
 )
-from kotsim.tools.advise.position import Option, Situation, keeps, purchases
+from kotsim.tools.advise.position import Choice, Situation, keeps, purchases
 from kotsim.tools.scenario.placing import ENTRIES, load_position
 from kotsim.wording import counted
 
@@ -77,7 +77,7 @@ class Board:
         self._play_batch(0, 1)
         return tuple(faces_in(self._playouts.kept))
 
-    def play(self, option: Option, first: int, count: int) -> tuple[Integers, int]:
+    def play(self, option: Choice, first: int, count: int) -> tuple[Integers, int]:
         """Return the wins, in sixtieths by seat and playout, and in how many playouts the shop allowed the option."""
         match, playouts = self._match, self._playouts
         playouts.kept, playouts.move = hand_of(option.kept), _MOVES[option.shopping]
@@ -101,7 +101,7 @@ def weigh(board: Board, playouts: int) -> dict[str, Any]:
     options = _options(board, playouts)
     kept = board.own_keep() if board.situation.rolls_left else None
     own = next((option for option in options if option.kept == kept), None)
-    finalists = _screened(board, options, own, playouts) or [Option("", board.situation.dice)]
+    finalists = _screened(board, options, own, playouts) or [Choice("", board.situation.dice)]
     wins = [(option, board.play(option, 0, playouts)[0]) for option in finalists]
     wins.sort(key=lambda pair: (-pair[1][scenario.active].sum(), -len(pair[0].kept)))
     best = wins[0][1]
@@ -113,7 +113,7 @@ def weigh(board: Board, playouts: int) -> dict[str, Any]:
     }
 
 
-def _options(board: Board, playouts: int) -> list[Option]:
+def _options(board: Board, playouts: int) -> list[Choice]:
     situation = board.situation
     if not situation.dice or situation.rolls_left:
         return keeps(situation.dice) if situation.dice else []
@@ -122,7 +122,7 @@ def _options(board: Board, playouts: int) -> list[Option]:
     return allowed if len(allowed) > 1 else []
 
 
-def _screened(board: Board, options: list[Option], own: Option | None, playouts: int) -> list[Option]:
+def _screened(board: Board, options: list[Choice], own: Choice | None, playouts: int) -> list[Choice]:
     """Drop the worse half, round by round, but never the strategy's own choice. A tie goes to the larger keep."""
     active, first = board.situation.scenario.active, playouts
     totals = dict.fromkeys(options, 0)
@@ -140,7 +140,7 @@ def _chance(wins: Integers) -> Row:
     return dict(zip(("chance", "low", "high", "games"), Moments.of(wins).rate(WHOLE_WIN, len(wins)), strict=True))
 
 
-def _option_rows(ranked: list[tuple[Option, Integers]]) -> list[Row]:
+def _option_rows(ranked: list[tuple[Choice, Integers]]) -> list[Row]:
     """Any finalist might have come first, so the verdicts allow for every pair. Those with the first are first."""
     shown = holm_verdicts([Moments.of(other - one) for (_, one), (_, other) in combinations(ranked, 2)])
     rows = []

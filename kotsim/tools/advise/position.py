@@ -57,7 +57,7 @@ def load_situation(path: Path) -> Situation:
     )
 
 
-class Option(NamedTuple):
+class Choice(NamedTuple):
     text: str
     kept: tuple[Face, ...]
     shopping: str = ""
@@ -69,19 +69,19 @@ def written(dice: tuple[Face, ...]) -> str:
     return " ".join(map(letter, dice))
 
 
-def keeps(dice: tuple[Face, ...]) -> list[Option]:
+def keeps(dice: tuple[Face, ...]) -> list[Choice]:
     """Return every distinct choice of dice to keep."""
     counts = Counter(sorted(dice))
     options = []
     for numbers in product(*(range(count + 1) for count in counts.values())):
         kept = tuple(face for face, number in zip(counts, numbers, strict=True) for _ in range(number))
         text = "keep all" if len(kept) == len(dice) else f"keep {written(kept) or 'nothing'}"
-        options.append(Option(text, kept))
+        options.append(Choice(text, kept))
     return options
 
 
-def purchases(situation: Situation) -> list[Option]:
+def purchases(situation: Situation) -> list[Choice]:
     """Return the first moves in the shop, affordable or not. Passing comes first."""
     market, dice = situation.scenario.market, situation.dice
-    buys = [Option(f"buy {card}", dice, "buy", market.index(card)) for card in dict.fromkeys(market)]
-    return [Option("buy nothing", dice, "pass"), *buys, Option("sweep", dice, "sweep")]
+    buys = [Choice(f"buy {card}", dice, "buy", market.index(card)) for card in dict.fromkeys(market)]
+    return [Choice("buy nothing", dice, "pass"), *buys, Choice("sweep", dice, "sweep")]

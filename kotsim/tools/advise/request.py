@@ -1,18 +1,21 @@
 """From a file and options to advice. The engine is loaded only once they have been accepted."""
 
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from kotsim import limits
 from kotsim.runner.progress import Progress
 from kotsim.study.deck import Deck
 from kotsim.study.load import load_study
 from kotsim.study.messages import Where
 from kotsim.study.model import Strategy
 from kotsim.study.network import training_warnings
+from kotsim.study.request import (
+    Option,
+    Request,
+    Seed,
+)
 from kotsim.study.rules import check_perfect_seats
 from kotsim.study.strategy import load_strategies
-from kotsim.study.tables import read_option
 from kotsim.study.values import Whole
 from kotsim.tools.advise.position import load_situation, written
 from kotsim.tools.scenario.file import Scenario
@@ -21,30 +24,51 @@ DEFAULT_PLAYOUTS = 5_000
 MAX_PLAYOUTS = 1_000_000
 
 
-def advise(
-    path: Path, strategy: str | None, playouts: int | str | None, seed: int | str | None, progress: Progress
-) -> dict[str, Any]:
-    """Return what `--json` prints. None stands for an option's default."""
-    games = read_option("--playouts", Whole(2, MAX_PLAYOUTS), playouts, DEFAULT_PLAYOUTS)
-    luck = read_option("--seed", Whole(0, limits.MAX_SEED), seed, 1)
-    situation = load_situation(path)
+class AdviceRequest(Request):
+    """Give each monster's chance to win from a position, and the best dice to keep or card to buy.
+
+    The file is a scenario's position, with `dice` and `rolls_left` if the turn has begun. docs/advise.md describes it.
+
+    \b
+    Examples:
+      kotsim advise position.toml
+      kotsim advise position.toml --playouts 50000 --strategy balanced
+    """
+
+    file: Annotated[Path, Option("FILE", None, "A position, in the scenario format.")]
+    strategy: Annotated[str | None, Option("--strategy", "NAME", "Who plays on, in every seat. Default: expert.")] = (
+        None
+    )
+    playouts: Annotated[
+        int | None,
+        Whole(2, MAX_PLAYOUTS),
+        Option("--playouts", "N", f"Games for each option shown. Default: {DEFAULT_PLAYOUTS:,}."),
+    ] = None
+    seed: Seed = None
+
+
+def advise(request: AdviceRequest, progress: Progress) -> dict[str, Any]:
+    """Return what `--json` prints."""
+    situation, seed = load_situation(request.file), 1 if request.seed is None else request.seed
     scenario = situation.scenario
-    (player,) = load_strategies([strategy or "expert"], Path(), Where.option("--strategy"), Deck.of(scenario.cards))
+    (player,) = load_strategies(
+        [request.strategy or "expert"], Path(), Where.option("--strategy"), Deck.of(scenario.cards)
+    )
     _check_player(scenario, player, progress)
     if scenario.turns:
         progress.note("The file's [[turns]] are not played. The advice is for the position before them.")
 
     from kotsim.tools.advise.board import Board, weigh
 
-    board = Board(situation, player, luck, progress.compiling)
-    board.check_dice(Where(str(path)))
-    weighed = weigh(board, games)
+    board = Board(situation, player, seed, progress.compiling)
+    board.check_dice(Where(str(request.file)))
+    weighed = weigh(board, request.playouts or DEFAULT_PLAYOUTS)
     return {
         "active": scenario.monsters[scenario.active].name,
         "dice": written(situation.dice) or None,
         "rolls_left": situation.rolls_left if situation.dice else None,
         "strategy": player.name,
-        "seed": luck,
+        "seed": seed,
         "games": board.played,
         **weighed,
     }

@@ -1,64 +1,148 @@
 """The two kinds of check. Each refuses what it can from the manifests, before polars is loaded."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Annotated
 
+from kotsim.analysis.intervals import Estimate
 from kotsim.errors import BadInput
+from kotsim.experiments.registry import EXPERIMENTS, experiment_of
+from kotsim.experiments.run.plan import RUN
 from kotsim.store.manifest import Manifest, read_manifest
-from kotsim.study.bounds import FIGURES
+from kotsim.study.bounds import EXAMPLE, FIGURES, SEAT_WIN_RATE, Fraction, Key
 from kotsim.study.load import load_bounds
-from kotsim.study.messages import listed
-from kotsim.study.model import DEFAULT_MARGIN
-from kotsim.tools.gate.questions import Key, asked_by, comparable, subjects_of
+from kotsim.study.messages import Where, did_you_mean, listed, shown
+from kotsim.study.model import DEFAULT_MARGIN, MAX_MARGIN, Bound
+from kotsim.study.request import (
+    Option,
+    Request,
+    RunFolder,
+)
 from kotsim.tools.gate.verdicts import Check, Judgement, change
 from kotsim.wording import counted
 
-if TYPE_CHECKING:
-    from kotsim.tools.gate.figures import Figures
+
+class CheckRequest(Request):
+    """Hold a stored run against its study's [expect] bounds, or against another run. No games are played.
+
+    A bound passes if its whole interval is inside it, fails if the whole interval is outside, and is otherwise
+    undecided. The exit code is 1 if any fails.
+
+    \b
+    Examples:
+      kotsim check reports/study
+      kotsim check reports/study --study study.toml --strict --junit balance.xml
+      kotsim check reports/new --against reports/old --margin 1%
+    """
+
+    folder: RunFolder
+    study: Annotated[str | None, Option("--study", "FILE", "Take the bounds from this study file.")] = None
+    against: Annotated[Path | None, Option("--against", "OTHER", "Instead, list what moved since this stored run.")] = (
+        None
+    )
+    margin: Annotated[
+        float | None,
+        Fraction(0, MAX_MARGIN),
+        Option("--margin", "M", "With --against, the move that matters. Default: 2%."),
+    ] = None
 
 
-def check_bounds(folder: Path, study_file: str | None = None) -> Judgement:
+class _Checked:
+    """A stored run, with the figures that its manifest says it holds."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.manifest = folder, read_manifest(folder)
+        self.experiment = experiment_of(folder, self.manifest)
+        if not self.experiment.checked_as:
+            others = listed(name for name, each in EXPERIMENTS.items() if each.checked_as)
+            raise BadInput(f"{folder} was written by `{self.experiment.name}`. Check a folder of {others}.")
+        self.keys = self.experiment.figures(self.manifest)
+
+    def comparable(self) -> list[Key]:
+        keys = (key for key in self.keys if key.figure == SEAT_WIN_RATE or FIGURES[key.figure].compared)
+        return sorted(keys, key=lambda key: key.players)
+
+    def estimates(self, keys: Sequence[Key]) -> dict[Key, Estimate]:
+        """Their intervals hold together."""
+        from kotsim.store.parts import open_run
+
+        return self.experiment.analysis.estimates(open_run(self.folder), keys, len(keys))
+
+
+def check(request: CheckRequest) -> Judgement:
+    study, against, margin = map(request.name_of, ("study", "against", "margin"))
+    if request.against is None:
+        if request.margin is not None:
+            raise BadInput(f"{margin} belongs with {against}. A bound states its own limits, in [expect].")
+        return _check_bounds(_Checked(request.folder), request.study)
+    if request.study is not None:
+        raise BadInput(f"{study} judges bounds, and {against} compares two runs. Give one of them.")
+    allowed = DEFAULT_MARGIN if request.margin is None else request.margin
+    return _check_against(_Checked(request.folder), _Checked(request.against), allowed)
+
+
+def _check_bounds(run: _Checked, study_file: str | None) -> Judgement:
     """Judge a run against the bounds that it stores, or those of a study file."""
-    manifest = read_manifest(folder)
-    bounds = manifest.study.expect if study_file is None else load_bounds(study_file, manifest.study)
-    asked = asked_by(bounds, folder, manifest, study_file or f"the study stored in {folder}")
-    family = len({key for key, _ in asked})
-    figures = _figures(folder, family)
-    notes = [_level(family)]
+    study, origin = run.manifest.study, study_file or f"the study stored in {run.folder}"
+    bounds = study.expect if study_file is None else load_bounds(study_file, study)
+    if not bounds:
+        raise BadInput(
+            f"{origin} has no bounds, so there is nothing to check. Add an [expect] table to the study, "
+            f"with a line such as {EXAMPLE}, and give that file with --study."
+        )
+    asked = [(key, bound) for bound in bounds for key in _asked_by(bound, run, Where(origin) / "expect" / bound.figure)]
+    figures = run.estimates(list(dict.fromkeys(key for key, _ in asked)))
+    notes = [_level(len(figures))]
     if study_file:
-        notes.append(f"Only the bounds come from {study_file}. The games are those stored in {folder}.")
-    if manifest.study.measure and any(FIGURES[each.figure].subject == "card" and not each.subject for each in bounds):
-        measured = subjects_of(folder, manifest)["card_effect"]
+        notes.append(f"Only the bounds come from {study_file}. The games are those stored in {run.folder}.")
+    if study.measure and any(key.is_of_a_card and not bound.subject for key, bound in asked):
+        measured = dict.fromkeys(key.subject for key in run.keys if key.is_of_a_card)
         notes.append(f"Bounds on every card cover only those that were measured: {listed(measured, 'and')}.")
     return Judgement(tuple(Check(key, figures[key], bound.min, bound.max) for key, bound in asked), tuple(notes))
 
 
-def check_against(folder: Path, other: Path, margin: float = DEFAULT_MARGIN) -> Judgement:
-    """Judge how far each figure that two runs share has moved from `other` to `folder`."""
-    new, old = read_manifest(folder), read_manifest(other)
-    ours, theirs = comparable(folder, new), comparable(other, old)
-    if (new.command == "tournament") != (old.command == "tournament"):
-        raise BadInput("--against: a tournament's win rates can be compared only with another tournament's.")
+def _asked_by(bound: Bound, run: _Checked, where: Where) -> list[Key]:
+    """Spell out a bound by table size and subject, or refuse it if the run cannot answer."""
+    if bound.figure not in FIGURES:
+        raise where.refuse("this release does not know that figure. Upgrade kotsim.")
+    held = [key for key in run.keys if key.figure == bound.figure]
+    if not held:
+        raise where.refuse(f"{run.folder} {run.experiment.lacks}")
+    sizes, subjects = sorted({key.players for key in held}), list(dict.fromkeys(key.subject for key in held))
+    if bound.players and bound.players not in sizes:
+        lacked = "card values" if bound.players in run.manifest.study.players else "games"
+        raise where.refuse(f"{run.folder} has no {lacked} of {bound.players} players, only of {listed(sizes, 'and')}.")
+    if bound.subject and bound.subject not in subjects:
+        raise where.refuse(
+            f"{run.folder} has no figure for the {FIGURES[bound.figure].subject} {shown(bound.subject)}."
+            f"{did_you_mean(bound.subject, subjects)} It has {listed(subjects, 'and')}."
+        )
+    asked = (key for key in held if bound.players in (None, key.players) and bound.subject in ("", key.subject))
+    return sorted(asked, key=lambda key: key.players)
+
+
+def _check_against(new: _Checked, old: _Checked, margin: float) -> Judgement:
+    """Judge how far each figure that two runs share has moved."""
+    kinds = {new.experiment.checked_as, old.experiment.checked_as}
+    if len(kinds) > 1:
+        kind = max(kinds - {RUN.checked_as})
+        raise BadInput(f"--against: a {kind}'s win rates can be compared only with another {kind}'s.")
+    ours, theirs = new.comparable(), old.comparable()
     shared = [key for key in ours if key in theirs]
     if not shared:
-        raise BadInput(f"--against: {folder} and {other} have no figure in common. They need a table size in common.")
-    before, after = _figures(other, len(shared)), _figures(folder, len(shared))
+        raise BadInput(
+            f"--against: {new.folder} and {old.folder} have no figure in common. They need a table size in common."
+        )
+    before, after = old.estimates(shared), new.estimates(shared)
     notes = [
-        f"A figure has moved if it is shown to differ from {other} by more than the margin: "
+        f"A figure has moved if it is shown to differ from {old.folder} by more than the margin: "
         f"{margin * 100:g} percentage points for a share, and {margin * 100:g}% for the mean length.",
         _level(len(shared)),
-        _assumption(new, old),
-        *_left_out(folder, [key for key in ours if key not in theirs]),
-        *_left_out(other, [key for key in theirs if key not in ours]),
+        _assumption(new.manifest, old.manifest),
+        *_left_out(new.folder, [key for key in ours if key not in theirs]),
+        *_left_out(old.folder, [key for key in theirs if key not in ours]),
     ]
     return Judgement(tuple(change(key, before[key], after[key], margin) for key in shared), tuple(notes))
-
-
-def _figures(folder: Path, family: int) -> "Figures":
-    from kotsim.store.parts import open_run
-    from kotsim.tools.gate.figures import Figures
-
-    return Figures(open_run(folder), family)
 
 
 def _level(family: int) -> str:

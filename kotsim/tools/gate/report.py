@@ -3,7 +3,7 @@
 import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from kotsim.tools.gate.questions import SEAT_WIN_RATE
+from kotsim.study.bounds import SEAT_WIN_RATE
 from kotsim.tools.gate.verdicts import VERDICTS, Check, Judgement, Verdict
 from kotsim.wording import NOTHING
 

@@ -5,7 +5,7 @@ from math import hypot, inf
 from typing import Literal
 
 from kotsim.analysis.intervals import Estimate
-from kotsim.tools.gate.questions import Key
+from kotsim.study.bounds import Key
 
 Verdict = Literal["pass", "fail", "undecided"]
 VERDICTS: tuple[Verdict, ...] = ("pass", "fail", "undecided")

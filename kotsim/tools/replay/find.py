@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kotsim.errors import BadInput
-from kotsim.experiments.registry import EXPERIMENTS
+from kotsim.experiments.registry import experiment_of
 from kotsim.runner.plan import Arm
 from kotsim.store.layout import game_number
-from kotsim.store.manifest import Manifest, Series, for_command, read_manifest
+from kotsim.store.manifest import Manifest, Series, read_manifest
 from kotsim.study.messages import listed
 from kotsim.versions import BOTS_VERSION, RULES_VERSION, __version__
 
@@ -28,7 +28,7 @@ def find_game(folder: Path, game: int) -> StoredGame:
     """Return the game with this `game` column, or else the only one with this index. Raise BadInput otherwise."""
     manifest = read_manifest(folder)
     _refuse_other_versions(folder, manifest)
-    experiment = for_command(EXPERIMENTS, folder, manifest)
+    experiment = experiment_of(folder, manifest)
     series, index = _locate(folder, manifest, game)
     for arm in experiment.arms(manifest.study):
         if (arm.number, arm.players) == (series.arm, series.players):

@@ -19,7 +19,7 @@ from kotsim.solver.lattice import Reals
 from kotsim.solver.policy_evaluation import ENERGY, LUCK, TURN, Evaluation, follow_score
 from kotsim.solver.solution import by_position, opening, solved_duel
 from kotsim.study.model import Rules, Strategy
-from kotsim.tools.solve.request import inexact
+from kotsim.study.rules import inexact
 
 Row = dict[str, Any]
 

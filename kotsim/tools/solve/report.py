@@ -12,8 +12,8 @@ from kotsim.report.charts import BAR, BELOW, round_ticks, styled_figure, to_svg
 from kotsim.report.page import Chart, Page, Section, Table, Topic
 from kotsim.report.provenance import rules_topic
 from kotsim.study.model import Rules
-from kotsim.tools.solve.answer import Answer, Row, YieldMap
-from kotsim.wording import seat_name
+from kotsim.tools.solve.answer import Answer, YieldMap
+from kotsim.tools.solve.text import attacker_name, headline, loss_topics
 
 _TITLE = "When perfect play yields Tokyo"
 _SCORE_COLUMNS = 5
@@ -56,74 +56,6 @@ def _spans(yields: Iterable[bool]) -> str:
         [health for health, _ in run] for leaves, run in groupby(enumerate(yields, 1), lambda pair: pair[1]) if leaves
     ]
     return ", ".join(f"{run[0]} to {run[-1]}" if run[1:] else str(run[0]) for run in runs) or "never"
-
-
-def headline(answer: Answer) -> str:
-    first, second = answer.strategies
-    text = f"With {first} first and {second} second, the first seat wins {answer.first_seat_wins:.4%} of games."
-    return f"{text} With both perfect it wins {answer.both_perfect:.4%}." if answer.losses else text
-
-
-def attacker_name(health: int, points: int) -> str:
-    return f"health {health}, points {points}"
-
-
-def _points(share: float, places: int = 2) -> str:
-    return f"{100 * share:.{places}f}"
-
-
-def loss_topics(answer: Answer) -> list[Topic]:
-    if not answer.losses:
-        return []
-    rows = [
-        [
-            f"{seat_name(row['seat'])}: {row['strategy']}",
-            *map(_points, (row["dice"], row["yielding"], row["dice"] + row["yielding"])),
-        ]
-        for row in answer.losses
-    ]
-    meaning = (
-        "Each choice is priced against the perfect one, in percentage points of the chance to win, and summed over an "
-        "average game. The result is that of perfect play, less the first seat's total, plus the second's."
-    )
-    topics = [Topic("What each gives away", [meaning], table=Table(["Seat", "Dice", "Yielding", "Total"], rows))]
-    for side in answer.losses:
-        who = f"{side['strategy']} in seat {side['seat']}"
-        if situations := [row for row in answer.situations if row["seat"] == side["seat"]]:
-            topics.append(Topic(f"Where {who} loses most", [], table=_situations_table(situations)))
-        if positions := [row for row in answer.positions if row["seat"] == side["seat"]]:
-            timing = "A position is taken before the turn's first roll, so for yielding it is before the hit."
-            topics.append(Topic(f"The costliest positions of {who}", [timing], table=_positions_table(positions)))
-    return topics
-
-
-def _situations_table(rows: list[Row]) -> Table:
-    cells = [[row["decision"], row["place"], str(row["health"]), _points(row["loss"])] for row in rows]
-    return Table(["Decision", "Place", "Health", "Loss in a game"], cells)
-
-
-def _positions_table(rows: list[Row]) -> Table:
-    cells = [
-        [
-            row["decision"],
-            row["place"],
-            *(str(row[key]) for key in ("health", "points", "rival_health", "rival_points")),
-            _points(row["loss_per_visit"]),
-            _points(row["loss"], 3),
-        ]
-        for row in rows
-    ]
-    columns = [
-        "Decision",
-        "Place",
-        "Health",
-        "Points",
-        "Rival's health",
-        "Rival's points",
-        "Loss each time",
-        "Loss in a game",
-    ]
-    return Table(columns, cells)
 
 
 def yield_chart(title: str, perfect: YieldMap) -> bytes:

@@ -3,42 +3,88 @@
 import json
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 from kotsim.errors import BadInput
+from kotsim.runner.progress import Progress
 from kotsim.store.folder import refuse_file_in_the_way
+from kotsim.store.identity import default_folder
 from kotsim.store.layout import CHARTS, MANIFEST, REPORT_FILES, SUMMARY
-from kotsim.study.load import load_study
-from kotsim.study.messages import shown
-from kotsim.study.model import Strategy, Study
-from kotsim.study.options import SET, table_of_sets
-from kotsim.study.rules import check_duel
+from kotsim.study.layers import STRATEGIES
+from kotsim.study.load import read_layers, study_of
+from kotsim.study.model import Study
+from kotsim.study.request import (
+    HOME,
+    Option,
+    Request,
+    settings_option,
+)
+from kotsim.study.rules import check_duel, inexact
+from kotsim.study.settings import SET
 
-_DUEL = ["players=2", "deck=none"]
+if TYPE_CHECKING:
+    from kotsim.tools.solve.answer import Answer
 
 
-def load_duel(strategies: str | None, sets: list[str]) -> Study:
+class SolveRequest(Request):
+    """Solve the two-player game without cards exactly, and show where a strategy falls short of perfect.
+
+    \b
+    Examples:
+      kotsim solve
+      kotsim solve --set rules.start_points=0,1
+      kotsim solve --strategies balanced,perfect
+    """
+
+    strategies: Annotated[
+        tuple[str, ...] | None,
+        STRATEGIES,
+        Option("--strategies", "A,B", "The first seat and the second. Default: perfect,perfect.", "strategies"),
+    ] = None
+    settings: Annotated[dict[str, Any], settings_option("Change a rule, such as rules.rolls=4. Repeatable.")] = {}
+    out: Annotated[
+        Path | None, HOME, Option("--out", "DIR", "Where to write the report. Default: reports/duel-solve.")
+    ] = None
+    overwrite: Annotated[bool, Option("--overwrite", None, "Replace a report that solve did not write.")] = False
+
+
+def solve_request(request: SolveRequest, progress: Progress, *, with_report: bool) -> tuple["Answer", Path | None]:
+    """Return the answer, and the path of its page if one is written."""
+    study = _load_duel(request)
+    folder = request.out or default_folder(study, _load_duel(SolveRequest()), "solve")
+    if with_report:
+        _claim_report_folder(folder, request.overwrite)
+    progress.note("Solving. The first time takes longer, since compiled code and solved rules are then kept.")
+
+    from kotsim.tools.solve.answer import perfect_yields, solve
+
+    answer = solve(study.rules, study.strategies)
+    if not with_report:
+        return answer, None
+
+    from kotsim.report.render import write_report
+    from kotsim.tools.solve.report import solve_page
+
+    return answer, write_report(folder, solve_page(answer, perfect_yields(study.rules)), answer.summary())
+
+
+def _load_duel(request: SolveRequest) -> Study:
     """Return the study to solve, with a strategy for each seat."""
-    if strategies is None and "strategies" not in table_of_sets(sets):
-        check_duel(load_study("duel", sets=[*_DUEL, *sets]), "solve", SET)  # so that a refusal blames --set
-        strategies = "perfect"
-    study = load_study("duel", strategies=strategies, sets=[*_DUEL, *sets])
+    settings, option = {"players": 2, "deck": "none"} | request.settings, request.name_of("strategies")
+    if request.strategies is None and "strategies" not in settings:
+        check_duel(study_of(read_layers("duel", settings)), "solve", SET)  # so that a refusal blames the settings
+        settings["strategies"] = "perfect"
+    study = study_of(read_layers("duel", settings, request.overrides()))
     check_duel(study, "solve", SET)
     if len(study.strategies) > 2:
-        raise BadInput(f"--strategies: a duel has two seats, and this lists {len(study.strategies)} strategies.")
+        raise BadInput(f"{option}: a duel has two seats, and this lists {len(study.strategies)} strategies.")
     for strategy in study.strategies:
         if strategy.bot == "random" and not strategy.plugin:
-            raise inexact("--strategies", strategy, "luck")
+            raise inexact(option, strategy, "luck")
     return study.model_copy(update={"strategies": (study.strategies * 2)[:2]})
 
 
-def inexact(origin: str, strategy: Strategy, cause: str) -> BadInput:
-    return BadInput(
-        f"{origin}: the choices of {shown(strategy.name)} depend on {cause}, so it has no exact result here."
-        " Simulate it: kotsim run duel --set deck=none --strategies A,B"
-    )
-
-
-def claim_report_folder(folder: Path, overwrite: bool) -> None:
+def _claim_report_folder(folder: Path, overwrite: bool) -> None:
     """Refuse a folder in which the report would replace anything but an earlier one of `solve`."""
     refuse_file_in_the_way(folder)
     if (folder / MANIFEST).exists():

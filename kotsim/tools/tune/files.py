@@ -2,56 +2,73 @@
 
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 import tomlkit
 
 from kotsim.errors import BadInput
 from kotsim.files import claim_file, write_atomically
+from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import Progress
-from kotsim.study.files import shipped
+from kotsim.study.deck import Deck
+from kotsim.study.files import locate, shipped
+from kotsim.study.load import read_layers, study_of
+from kotsim.study.messages import Where
 from kotsim.study.model import Strategy
+from kotsim.study.strategy import load_strategy
 from kotsim.study.strategy_file import ALL_CARDS
 from kotsim.study.weights import Weights
 from kotsim.tools.tune.outcome import Outcome, verdict
-from kotsim.tools.tune.request import Request
+from kotsim.tools.tune.request import TuneRequest, Tuning
 from kotsim.wording import counted
 
 
-def tuned_file(out: Path | None, original: Path, overwrite: bool) -> Path:
+class Result(NamedTuple):
+    strategy: str
+    file: Path
+    weights: dict[str, float]
+    """Those in the file: the original's, unless a gain was confirmed."""
+    outcome: Outcome
+
+
+def _tuned_file(out: Path | None, original: Path, overwrite: bool) -> Path:
     """Return the file to write, or refuse it."""
-    file = out.expanduser() if out else Path(f"{original.stem}-tuned.toml")
+    file = out or Path(f"{original.stem}-tuned.toml")
     if file.exists() and file.samefile(original):
         raise BadInput(f"--out: {file} is the strategy to tune, and a search may find nothing better. Name a new file.")
     claim_file(file, ".toml", overwrite=overwrite)
     return file
 
 
-def tune_into(request: Request, file: Path, workers: int, progress: Progress) -> Outcome:
+def tune_into_file(request: TuneRequest, progress: Progress) -> Result:
+    study = study_of(read_layers(request.study, request.settings, request.overrides()))
+    path = locate("strategy", request.strategy, Path(), Where.option(request.name_of("strategy")))
+    held = tuple(key.strip() for keys in request.hold for key in keys.split(","))
+    strategy = load_strategy(path, Deck.of(study.cards))
+    tuning = Tuning(strategy, study, request.games, request.generations, request.confirm, held)
+    file, saved = _tuned_file(request.out, path, request.overwrite), []
+
     from kotsim.tools.tune.search import tune
 
-    study, saved = request.study, []
-    field = ", ".join(strategy.name for strategy in request.field)
+    field = ", ".join(strategy.name for strategy in tuning.field)
     origin = f"Tuned against {field}, under the study {study.name}, with {', '.join(map(str, study.players))} players."
 
     def save(weights: dict[str, float], remark: str) -> None:
-        write_atomically(file, strategy_text(request.strategy, weights, [origin, remark], file.parent).encode())
+        write_atomically(file, strategy_text(tuning.strategy, weights, [origin, remark], file.parent).encode())
         saved.append(file)
 
     def keep(weights: dict[str, float], done: int) -> None:
         save(weights, f"The best after {counted(done, 'generation')}. Its gain is not confirmed.")
 
     try:
-        outcome = tune(request, workers, progress, keep)
+        outcome = tune(tuning, request.workers or available_cores(), progress, keep)
     except KeyboardInterrupt as interrupt:
         if saved:
             interrupt.add_note(f"The best weights so far are in {file}. Tune that file to go on from them.")
         raise
-    save(chosen_weights(request, outcome), verdict(outcome))
-    return outcome
-
-
-def chosen_weights(request: Request, outcome: Outcome) -> dict[str, float]:
-    return outcome.found if outcome.improved else request.strategy.weights
+    chosen = outcome.found if outcome.improved else strategy.weights
+    save(chosen, verdict(outcome))
+    return Result(strategy.name, file, chosen, outcome)
 
 
 def strategy_text(original: Strategy, weights: dict[str, float], remarks: list[str], folder: Path) -> str:

@@ -1,40 +1,83 @@
 """What to tune, checked before anything is compiled."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
+from typing import Annotated
 
 from kotsim.errors import BadInput
 from kotsim.experiments.tournament.plan import entrants
 from kotsim.limits import MAX_GAMES, MAX_PLAYERS
 from kotsim.runner.plan import Arm
-from kotsim.study.deck import Deck
-from kotsim.study.files import locate
 from kotsim.study.messages import Where, unknown
 from kotsim.study.model import Strategy, Study
-from kotsim.study.strategy import load_strategy
-from kotsim.study.tables import read_option
+from kotsim.study.request import (
+    HOME,
+    Option,
+    Players,
+    Request,
+    Seed,
+    Settings,
+    Source,
+    Strategies,
+    Workers,
+)
 from kotsim.study.values import Whole
 from kotsim.study.weights import Weights
 
 CANDIDATES = 24
 """In a generation. Twice CMA-ES's usual number for this many weights, since win rates are noisy."""
+GENERATIONS, CONFIRM_GAMES = 40, 200_000
 _GAMES = Whole(1, MAX_GAMES // 1000)
 """A search plays about a thousand times this number."""
 _GENERATIONS = Whole(1, 10_000)
 
 
+class TuneRequest(Request):
+    """Search a strategy's weights for the best win rate against the study's strategies.
+
+    The best weights so far are saved after each generation, so an interruption loses little.
+
+    \b
+    Examples:
+      kotsim tune mine.toml --out better.toml
+      kotsim tune balanced duel --set rules.rolls=4 --out four-rolls.toml
+      kotsim tune racer --players 2,4 --strategies aggressive --hold points,smashes
+    """
+
+    strategy: Annotated[str, Option("STRATEGY", None, "A shipped name, or a strategy file.")]
+    study: Source = None
+    out: Annotated[
+        Path | None, HOME, Option("--out", "FILE", "The new strategy file. Default: STRATEGY-tuned.toml.")
+    ] = None
+    games: Annotated[int, _GAMES, Option("--games", "N", "Games for each candidate and table size.")] = 6_000
+    generations: Annotated[int, _GENERATIONS, Option("--generations", "N", "Rounds of candidates.")] = GENERATIONS
+    confirm: Annotated[
+        int, _GAMES, Option("--confirm", "N", "Fresh games for each table size, to confirm the gain.")
+    ] = CONFIRM_GAMES
+    hold: Annotated[
+        tuple[str, ...], Option("--hold", "KEYS", "Weights to leave as they are. Repeatable.", join=tuple)
+    ] = ()
+    players: Players = None
+    strategies: Strategies = None
+    seed: Seed = None
+    settings: Settings = {}
+    workers: Workers = None
+    overwrite: Annotated[bool, Option("--overwrite", None, "Replace the file that --out names.")] = False
+
+
 @dataclass(frozen=True)
-class Request:
+class Tuning:
+    """A request with its files read."""
+
     strategy: Strategy
     study: Study
     """Its strategies are the field."""
-    games: int = 6_000
+    games: int
     """For each candidate and table size."""
-    generations: int = 40
-    confirm_games: int = 200_000
-    held: tuple[str, ...] = ()
+    generations: int
+    confirm_games: int
+    held: tuple[str, ...]
 
     def __post_init__(self) -> None:
         if self.strategy.bot != "heuristic":
@@ -67,19 +110,3 @@ class Request:
         candidate = self.strategy.model_copy(update={"weights": weights})
         study = self.study
         return Arm(0, players, study.seed, study.rules, study.cards, (candidate, *self.field), seatings, players)
-
-
-def load_request(
-    strategy: str, study: Study, games: object, generations: object, confirm: object, held: Sequence[str]
-) -> tuple[Request, Path]:
-    """Return what the options ask for, and the strategy's file. None stands for an option's default."""
-    path = locate("strategy", strategy, Path(), Where.option("STRATEGY"))
-    request = Request(
-        load_strategy(path, Deck.of(study.cards)),
-        study,
-        games=read_option("--games", _GAMES, games, Request.games),
-        generations=read_option("--generations", _GENERATIONS, generations, Request.generations),
-        confirm_games=read_option("--confirm", _GAMES, confirm, Request.confirm_games),
-        held=tuple(key.strip() for keys in held for key in keys.split(",")),
-    )
-    return request, path

@@ -17,7 +17,7 @@ from kotsim.runner.pool import Pool, local_pool
 from kotsim.runner.progress import Progress
 from kotsim.study.weights import WEIGHT_KEYS
 from kotsim.tools.tune.outcome import Outcome, confirm
-from kotsim.tools.tune.request import CANDIDATES, Request
+from kotsim.tools.tune.request import CANDIDATES, Tuning
 from kotsim.wording import counted
 
 _FIRST_DEAL = MAX_GAMES
@@ -41,39 +41,39 @@ Wins = NDArray[np.int64]
 """For each deal, a candidate's wins over its rotations, in sixtieths."""
 
 
-def tune(request: Request, workers: int, progress: Progress, keep: Callable[[dict[str, float], int], None]) -> Outcome:
+def tune(tuning: Tuning, workers: int, progress: Progress, keep: Callable[[dict[str, float], int], None]) -> Outcome:
     """Search, calling `keep` with the best weights so far and the generations done after each one."""
-    start, sizes = request.strategy.weights, request.study.players
-    compile_engine([request.arm(start, sizes[0])], progress.compiling)
+    start, sizes = tuning.strategy.weights, tuning.study.players
+    compile_engine([tuning.arm(start, sizes[0])], progress.compiling)
 
     def games_in(games: int) -> int:
-        return sum(request.deals(games, players) * players for players in sizes)
+        return sum(tuning.deals(games, players) * players for players in sizes)
 
-    total = request.generations * CANDIDATES * games_in(request.games) + 2 * games_in(request.confirm_games)
-    generations = counted(request.generations, "generation")
+    total = tuning.generations * CANDIDATES * games_in(tuning.games) + 2 * games_in(tuning.confirm_games)
+    generations = counted(tuning.generations, "generation")
     progress.note(f"Trying {generations} of {CANDIDATES} candidates: {total:,} games in all.")
-    search, stride = Search(request), request.deals(request.games, min(sizes))
+    search, stride = Search(tuning), tuning.deals(tuning.games, min(sizes))
     with local_pool(workers) as pool, progress.counting(0, total) as advance:
-        for generation in range(request.generations):
-            search.advance(partial(_win_rates, pool, request, _FIRST_DEAL + generation * stride, advance))
+        for generation in range(tuning.generations):
+            search.advance(partial(_win_rates, pool, tuning, _FIRST_DEAL + generation * stride, advance))
             keep(search.best, generation + 1)
-        fresh = _FIRST_DEAL + request.generations * stride
-        wins = play_candidates(pool, request, [start, search.best], fresh, request.confirm_games, advance)
+        fresh = _FIRST_DEAL + tuning.generations * stride
+        wins = play_candidates(pool, tuning, [start, search.best], fresh, tuning.confirm_games, advance)
     return Outcome(search.best, [confirm(players, *wins[players]) for players in sizes])
 
 
 def _win_rates(
-    pool: Pool, request: Request, first_deal: int, advance: Callable[[int], object], tried: Sequence[dict[str, float]]
+    pool: Pool, tuning: Tuning, first_deal: int, advance: Callable[[int], object], tried: Sequence[dict[str, float]]
 ) -> list[float]:
     """Return each candidate's mean win rate over the table sizes."""
-    wins = play_candidates(pool, request, tried, first_deal, request.games, advance)
+    wins = play_candidates(pool, tuning, tried, first_deal, tuning.games, advance)
     rates = [[each.mean() / (WHOLE_WIN * players) for each in wins[players]] for players in wins]
     return [float(sum(by_size)) / len(wins) for by_size in zip(*rates, strict=True)]
 
 
 class Search:
-    def __init__(self, request: Request) -> None:
-        self._weights, self._keys = request.strategy.weights, request.free
+    def __init__(self, tuning: Tuning) -> None:
+        self._weights, self._keys = tuning.strategy.weights, tuning.free
         free = [WEIGHT_KEYS[key] for key in self._keys]
         self._start = np.array([self._weights[key] for key in self._keys])
         self._low, self._high = np.array([(each.values.low, each.values.high) for each in free]).T
@@ -81,7 +81,7 @@ class Search:
         distance = np.abs(self._start - [each.default for each in free])
         self._steps = np.maximum([each.step for each in free], distance / 2)
         origin = np.zeros(len(self._keys))
-        self._optimiser = CMA(origin, _FIRST_SPREAD, population_size=CANDIDATES, seed=request.study.seed % 2**32)
+        self._optimiser = CMA(origin, _FIRST_SPREAD, population_size=CANDIDATES, seed=tuning.study.seed % 2**32)
         self._centres = deque([origin], _SMOOTHING)
 
     def advance(self, win_rates: Callable[[Sequence[dict[str, float]]], Sequence[float]]) -> None:
@@ -110,7 +110,7 @@ class Search:
 
 def play_candidates(
     pool: Pool,
-    request: Request,
+    tuning: Tuning,
     candidates: Sequence[dict[str, float]],
     first_deal: int,
     games: int,
@@ -118,10 +118,10 @@ def play_candidates(
 ) -> dict[int, list[Wins]]:
     """Return, for each table size, each candidate's wins."""
     tasks = []
-    for players in request.study.players:
-        end = first_deal + request.deals(games, players)
+    for players in tuning.study.players:
+        end = first_deal + tuning.deals(games, players)
         for number, weights in enumerate(candidates):
-            arm = request.arm(weights, players)
+            arm = tuning.arm(weights, players)
             for first in range(first_deal, end, _TASK_DEALS):
                 tasks.append((number, Task(arm, first * players, min(_TASK_DEALS, end - first) * players)))
     pieces: defaultdict[tuple[int, int], dict[int, Wins]] = defaultdict(dict)
@@ -137,7 +137,7 @@ def play_candidates(
             np.concatenate([wins for _, wins in sorted(pieces[players, number].items())])
             for number in range(len(candidates))
         ]
-        for players in request.study.players
+        for players in tuning.study.players
     }
 
 

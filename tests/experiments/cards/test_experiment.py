@@ -9,9 +9,8 @@ from typer.testing import CliRunner
 
 from kotsim.cli import app
 from kotsim.errors import BadInput
-from kotsim.experiments.cards.analysis import analyse_cards
-from kotsim.experiments.cards.plan import run_cards
-from kotsim.runner.run import run_study
+from kotsim.experiments.cards.plan import CARDS
+from kotsim.experiments.run.plan import RUN
 from kotsim.store.parts import open_run
 from kotsim.study.load import load_study
 
@@ -29,7 +28,7 @@ def study(*sets):
 
 
 def measured(folder, *sets, **options):
-    results = analyse_cards(run_cards(study(*sets), folder, **{"workers": 1} | options))
+    results = CARDS.analysis.analyse(CARDS.store(study(*sets), folder, **{"workers": 1} | options))
     return {row["card"]: row for row in results.cards.to_dicts()}, results
 
 
@@ -88,8 +87,8 @@ def test_a_card_that_wins_the_game_is_beyond_every_price(tmp_path):
 
 
 def test_trunks_are_ordinary_games_and_offers_are_the_focus_seats_first(tmp_path):
-    run = run_cards(study("branchings=20", "trunk_games=500"), tmp_path / "cards", workers=1)
-    run_study(study(f"games={run.manifest.games}"), tmp_path / "run", workers=1)
+    run = CARDS.store(study("branchings=20", "trunk_games=500"), tmp_path / "cards", workers=1)
+    RUN.store(study(f"games={run.manifest.games}"), tmp_path / "run", workers=1)
     for table in ("games", "seats", "cards"):
         assert made_up.table(tmp_path / "cards", table).equals(made_up.table(tmp_path / "run", table))
     branches = made_up.table(tmp_path / "cards", "branches")

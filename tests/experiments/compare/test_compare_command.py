@@ -7,10 +7,8 @@ import polars as pl
 import pytest
 from command_line import figures, kotsim
 
-from kotsim.experiments.compare.analysis import analyse_comparison
 from kotsim.experiments.compare.plan import COMPARE
 from kotsim.store.parts import open_run
-from kotsim.study.load import load_study
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
@@ -85,13 +83,13 @@ def test_report_and_replay_need_none_of_the_files(tmp_path, games):
 
 def test_an_extended_comparison_equals_one_played_at_once(tmp_path):
     def store(games, name, part_games=10):
-        study = load_study(None, games=games, players="2,3", vary=["cards.tank.cost=0,1"])
+        study = made_up.comparison(games=games, players="2,3", vary=["cards.tank.cost=0,1"])
         COMPARE.store(study, tmp_path / name, workers=1, part_games=part_games)
 
     store(13, "grown")
     store(25, "grown")
     store(25, "whole", part_games=100)
 
-    grown, whole = (analyse_comparison(open_run(tmp_path / name)).differences for name in ("grown", "whole"))
+    grown, whole = (COMPARE.analysis.analyse(open_run(tmp_path / name)).differences for name in ("grown", "whole"))
     assert grown.equals(whole)
     assert set(grown["games"]) == {25}

@@ -10,9 +10,9 @@ import pytest
 from command_line import figures, kotsim
 
 from kotsim.errors import BadInput
-from kotsim.experiments.analyses import analyse
 from kotsim.experiments.run.agreement import agreement_findings
 from kotsim.experiments.run.analysis import agreement
+from kotsim.experiments.run.plan import RUN
 from kotsim.report.commands import reproduce_command
 from kotsim.store.parts import open_run
 from kotsim.study.load import load_study
@@ -49,11 +49,11 @@ def test_the_ladder_is_part_of_a_tournament_and_of_the_report():
     page = Path("out/report.html").read_text()
     assert 'id="chart-ladder-2p"' in page and "Card values, 3 players" in page and "Card values, 2 players" not in page
 
-    again = figures(reproduce_command(open_run(Path("out")).manifest).removeprefix("kotsim ") + " --out again")
+    again = figures(reproduce_command(open_run(Path("out")).manifest, RUN).removeprefix("kotsim ") + " --out again")
     assert (again["ladder"], again["card_values"]) == (full["ladder"], full["card_values"])
     shutil.rmtree(next(Path("out").glob("ladder-*")))
     with pytest.raises(BadInput, match="lacks its skill ladder"):
-        analyse(open_run(Path("out")))
+        RUN.analysis.analyse(open_run(Path("out")))
     assert "ladder" not in figures("run mine.toml --players 2 --set ladder=false --out again --overwrite")
     assert not list(Path("again").glob("ladder-*"))
 

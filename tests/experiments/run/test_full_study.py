@@ -9,9 +9,8 @@ import pytest
 from command_line import figures, kotsim
 
 from kotsim.errors import BadInput
-from kotsim.experiments.analyses import analyse
 from kotsim.experiments.run.analysis import agreement
-from kotsim.experiments.run.plan import run_full
+from kotsim.experiments.run.plan import RUN
 from kotsim.report.commands import reproduce_command
 from kotsim.store.identity import run_identity
 from kotsim.store.parts import open_run
@@ -25,7 +24,7 @@ measure = ["skyscraper", "tank"]
 card_values = ["balanced", { strategy = "racer", branchings = 200 }]
 cards.skyscraper.cost = 0
 """
-RUN = "run planted.toml --workers 1 --out out"
+COMMAND = "run planted.toml --workers 1 --out out"
 
 
 @pytest.fixture(autouse=True)
@@ -42,32 +41,32 @@ def test_one_command_measures_the_cards_as_a_card_study_does():
     assert [beside[row["card"]]["effect_low"] for row in alone] == [row["low"] for row in alone]
     assert beside["heal"]["effect"] is None
     assert {(row["played_by"], row["games"]) for row in full["card_values"]} == {("balanced", 300), ("racer", 200)}
-    assert analyse(open_run(Path("out"))).values("racer").cards["games"].to_list() == [200, 200]
+    assert RUN.analysis.analyse(open_run(Path("out"))).values("racer").cards["games"].to_list() == [200, 200]
 
     kotsim("report out")
     assert Path("out/summary.json").read_bytes() == written
-    again = figures(reproduce_command(open_run(Path("out")).manifest).removeprefix("kotsim ") + " --out again")
+    again = figures(reproduce_command(open_run(Path("out")).manifest, RUN).removeprefix("kotsim ") + " --out again")
     assert again["card_values"] == full["card_values"]
 
 
 def test_the_folder_rules_cover_the_card_studies():
     study, out = load_study("planted.toml"), Path("out")
-    run_full(study, out, workers=1)
+    RUN.store(study, out, workers=1)
     shutil.rmtree(next(out.glob("values-racer-*")))
     with pytest.raises(BadInput, match="lacks card values for racer"):
-        analyse(open_run(out))
+        RUN.analysis.analyse(open_run(out))
     kept = {path: path.stat().st_mtime_ns for path in out.rglob("*.parquet")}
-    run_full(study, out, workers=1)
+    RUN.store(study, out, workers=1)
     assert kept == {path: path.stat().st_mtime_ns for path in kept}
 
     notes = next(out.glob("values-racer-*")) / "notes.txt"
     notes.write_text("mine")
     with pytest.raises(BadInput, match=r"notes\.txt"):
-        run_full(study, out, workers=1, overwrite=True)
+        RUN.store(study, out, workers=1, overwrite=True)
     notes.unlink()
     plain = load_study("planted.toml", sets=["card_values=false"])
     assert run_identity(plain) == run_identity(study)
-    run_full(plain, out, workers=1, overwrite=True)
+    RUN.store(plain, out, workers=1, overwrite=True)
     assert not list(out.glob("values-*"))
 
 
@@ -82,7 +81,7 @@ def test_the_folder_rules_cover_the_card_studies():
 )
 def test_bad_card_values_are_refused_before_any_game(setting, message):
     with pytest.raises(BadInput, match=message):
-        run_full(load_study("full", sets=[setting]), Path("out"))
+        RUN.store(load_study("full", sets=[setting]), Path("out"))
     assert not Path("out").exists()
 
 

@@ -8,15 +8,15 @@ import pytest
 from made_up import Game
 from scipy import stats
 
+from kotsim.analysis.counts import Counts
 from kotsim.analysis.intervals import Outcome
 from kotsim.analysis.tallies import Tallies
 from kotsim.engine.terms import Event, Source
 from kotsim.experiments.run.analysis import analyse_run
-from kotsim.experiments.run.counts import Counts
 from kotsim.experiments.run.health import health_rows
+from kotsim.experiments.run.plan import RUN
 from kotsim.runner.match import Match
 from kotsim.runner.plan import run_arms
-from kotsim.runner.run import run_study
 from kotsim.study.load import load_study
 from kotsim.study.vocabulary import Place
 from kotsim.tools.replay.callbacks import observing
@@ -48,7 +48,7 @@ def watched(match, index):
 @pytest.fixture(scope="module", params=[2, 5])
 def real(request, tmp_path_factory):
     study = load_study(None, players=str(request.param), games=GAMES)
-    results = analyse_run(run_study(study, tmp_path_factory.mktemp("run"), workers=1, part_games=60))
+    results = analyse_run(RUN.store(study, tmp_path_factory.mktemp("run"), workers=1, part_games=60))
     match = Match(*run_arms(study))
     return results, [watched(match, index) for index in range(GAMES)]
 
@@ -108,7 +108,7 @@ def test_a_standing_modifier_has_no_count_of_uses(real):
 
 def test_games_longer_than_the_race_still_count(tmp_path):
     sets = ["rules.points_to_win=200", 'rules.faces=["1","2","3","heart","energy"]', "deck=none"]
-    results = analyse_run(run_study(load_study(None, players="6", games=20, sets=sets), tmp_path, workers=1))
+    results = analyse_run(RUN.store(load_study(None, players="6", games=20, sets=sets), tmp_path, workers=1))
     assert results.length["shortest"][0] > 200
     assert results.race.select("turn", "playing").row(-1) == (199, results.race["games"][0])
 
@@ -128,7 +128,7 @@ def test_knockouts_and_waiting(tmp_path):
 
 
 def test_when_a_card_is_first_bought(tmp_path):
-    run = run_study(load_study(None, players="3", games=60), tmp_path, workers=1, part_games=25)
+    run = RUN.store(load_study(None, players="3", games=60), tmp_path, workers=1, part_games=25)
     firsts = defaultdict(dict)
     for game, card, turn in made_up.table(tmp_path, "cards").select("game", "card", "turn").rows():
         firsts[card].setdefault(game, turn)

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from command_line import figures, kotsim
 
-from kotsim.experiments.tournament.plan import TOURNAMENT, with_full_field
+from kotsim.experiments.tournament.plan import TOURNAMENT, TournamentRequest
 from kotsim.study.load import load_study
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
@@ -75,7 +75,7 @@ def test_one_deal_decides_nothing():
 
 def test_a_single_strategy_meets_the_shipped_ones():
     def field(strategies):
-        return [each.name for each in with_full_field(load_study(None, strategies=strategies)).strategies]
+        return [each.name for each in TOURNAMENT.study(TournamentRequest.read({"strategies": strategies})).strategies]
 
     assert field("careful,careful") == ["careful", "balanced", "aggressive", "racer", "king", "shopper"]
     assert field("king") == ["king", "balanced", "aggressive", "racer", "shopper"]

@@ -1,14 +1,11 @@
 """`balanced` over many seeded games: its strength, its range, and its legality under any rules and weights."""
 
-import re
 from math import sqrt
-from pathlib import Path
 
 import numpy as np
 import pytest
 from playing import new_match, play, watch
 
-import kotsim.players.heuristic
 from kotsim.engine.hands import faces_in
 from kotsim.engine.terms import Event
 from kotsim.runner.games import play_columns, play_task
@@ -83,16 +80,6 @@ def test_a_game_does_not_depend_on_the_games_before_it():
         return {at: [column.tolist() for column in play_columns(match, at, at + 1).values()] for at in order}
 
     assert rows(forwards, range(1500)) == rows(backwards, reversed(range(1500)))
-
-
-def test_the_bots_read_no_card_id():
-    """Neither by name, nor through the fields that hold one. `heal` is also the name of an action."""
-    ids = {card.id for card in new_match("balanced", 2).cards} - {"heal"}
-    source = "".join(path.read_text() for path in Path(kotsim.players.heuristic.__file__).parent.glob("*.py"))
-    # This refuses a plug-in that names a card which the deck lacks. It decides nothing in a game.
-    source = source.replace("check_card_ids(plugin.source, plugin.names, [card.id for card in cards])", "")
-    assert not ids & set(re.findall(r"\w+", source))
-    assert not re.findall(r"\.(?:id|key|aliases)\b|card\.name", source)
 
 
 @pytest.mark.parametrize("setting", ["deck=none", "rules.market_size=0"])

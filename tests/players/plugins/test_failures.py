@@ -2,7 +2,7 @@ import pytest
 from playing import play
 
 from kotsim.errors import BadInput, RunFailed
-from kotsim.runner.run import run_study
+from kotsim.experiments.run.plan import RUN
 
 
 def yields(*lines):
@@ -38,7 +38,7 @@ def yields(*lines):
 )
 def test_a_faulty_plugin_is_refused_briefly_and_nothing_is_written(study_with, tmp_path, source, said):
     with pytest.raises(BadInput) as refusal:
-        run_study(study_with(source, games=10), tmp_path / "run", workers=1)
+        RUN.store(study_with(source, games=10), tmp_path / "run", workers=1)
     message = str(refusal.value)
     assert message.startswith("mine.py") and said in message
     assert len(message) < 300

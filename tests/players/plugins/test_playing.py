@@ -9,17 +9,17 @@ from polars.testing import assert_frame_equal
 import kotsim.plugin
 from kotsim.engine.hands import faces_in
 from kotsim.engine.terms import Decision
+from kotsim.experiments.run.plan import RUN
 from kotsim.players.plugins.entries import Plugin
 from kotsim.players.plugins.source import Source
 from kotsim.players.seating import decisions_of
 from kotsim.runner.games import play_columns
 from kotsim.runner.match import Match
 from kotsim.runner.plan import run_arms
-from kotsim.runner.run import run_study
 from kotsim.store.layout import TABLES
 from kotsim.study.vocabulary import Face, Place
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 CAREFUL = (ROOT / "benchmarks/careful.py").read_text()
 BERSERKER = """
 from kotsim.plugin import Dice
@@ -48,8 +48,8 @@ def test_restated_yardsticks_give_the_same_rows_at_one_table(study_with, tmp_pat
         update={"strategies": tuple(each.model_copy(update={"bot": bot}) for each, bot in bots)}
     )
     runs = [
-        run_study(built_in, tmp_path / "built-in", workers=1, part_games=200),
-        run_study(restated, tmp_path / "restated", workers=workers, part_games=200),
+        RUN.store(built_in, tmp_path / "built-in", workers=1, part_games=200),
+        RUN.store(restated, tmp_path / "restated", workers=workers, part_games=200),
     ]
     for table in TABLES:
         assert_frame_equal(*(pl.concat(run.read(part, table) for part in run.parts) for run in runs))

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 from made_up import table
 
-from kotsim.runner.run import run_study
+from kotsim.experiments.run.plan import RUN
 from kotsim.study.load import load_study
 
 GAMES = 8
@@ -14,7 +14,7 @@ GAMES = 8
 
 def stored_run(folder, players, *sets):
     study = load_study(None, games=GAMES, players=players, strategies="random,careful", sets=sets)
-    return run_study(study, folder, workers=1, part_games=3).folder
+    return RUN.store(study, folder, workers=1, part_games=3).folder
 
 
 @pytest.fixture(scope="module")

@@ -1,26 +1,33 @@
-"""Turns `--set KEY=VALUE` options into the table that a study file would hold."""
+"""Settings by dotted key, such as `--set rules.rolls=4`, as the table that a study file would hold."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from kotsim.study.messages import Where, shown
-from kotsim.study.syntax import CURLY_QUOTES, MAX_NESTING, STRAIGHTEN, TOO_DEEP, parse_toml
+from kotsim.study.syntax import CURLY_QUOTES, MAX_NESTING, STRAIGHTEN, TOO_DEEP, parse_toml, trimmed
 
 SET = Where("--set", form="{origin} {keys}")
 _KEY_PART = re.compile(r"""\s*(?:"([^"]+)"\s*|'([^']+)'\s*|([^.]*))\.""")
 
 
-def table_of_sets(sets: Sequence[str], where: Where = SET) -> dict[str, Any]:
-    """Where two set the same key, the later one counts."""
-    table: dict[str, Any] = {}
+def table_of_sets(sets: Sequence[str]) -> dict[str, Any]:
+    """Return the table that a study file would hold for some `--set KEY=VALUE` options."""
+    pairs = []
     for setting in sets:
         key, equals, text = (part.strip() for part in setting.partition("="))
-        keys = split_key(key, where)
-        if not equals or not all(keys) or not text:
-            raise where.refuse(f"must be KEY=VALUE, such as rules.rolls=4, not {shown(setting)}.")
-        value = _parse_value(text, where / key)
-        for part in reversed(keys):
+        if not equals or not all(split_key(key, SET)) or not text:
+            raise SET.refuse(f"must be KEY=VALUE, such as rules.rolls=4, not {shown(setting)}.")
+        pairs.append((key, parse_value(text, SET / key)))
+    return table_of(pairs)
+
+
+def table_of(settings: Iterable[tuple[str, Any]], where: Where = SET) -> dict[str, Any]:
+    """Return the table for some dotted keys and their values. Where two set the same key, the later one counts."""
+    table: dict[str, Any] = {}
+    for key, given in settings:
+        value = trimmed(given)
+        for part in reversed(split_key(key, where)):
             value = {part: value}
         table = _merged(table, value)
     return table
@@ -34,7 +41,7 @@ def split_key(key: str, where: Where) -> list[str]:
     return parts
 
 
-def _parse_value(text: str, where: Where) -> Any:
+def parse_value(text: str, where: Where) -> Any:
     try:
         return parse_toml(f"value = {text}")["value"]
     except ValueError as error:

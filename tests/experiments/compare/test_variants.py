@@ -2,10 +2,11 @@
 
 import re
 
+import made_up
 import pytest
 
 from kotsim.errors import BadInput
-from kotsim.experiments.compare.plan import comparison_arms
+from kotsim.experiments.compare.plan import COMPARE
 from kotsim.store.identity import run_identity
 from kotsim.study.load import load_study
 from kotsim.study.model import Study
@@ -13,7 +14,7 @@ from kotsim.study.model import Study
 
 def test_each_value_is_a_variant_and_lists_go_in_brackets():
     vary = ["rules.start_energy=1, [0,2]", "rules.faces=[1,smash]", "strategies=careful,[random,careful]"]
-    study = load_study(None, sets=["rules.rolls=5"], vary=[*vary, "cards.energize.amount=4,4"])
+    study = made_up.comparison(None, sets=["rules.rolls=5"], vary=[*vary, "cards.energize.amount=4,4"])
     assert Study.model_validate_json(study.model_dump_json()) == study
     everyone, second, die, one, two, _ = map(study.varied, study.variants)
     assert (everyone.rules.start_energy, second.rules.start_energy) == ((1,) * 6, (0, 2, 0, 0, 0, 0))
@@ -27,7 +28,8 @@ def test_each_value_is_a_variant_and_lists_go_in_brackets():
 def test_variants_count_in_a_comparisons_identity_only_and_their_prose_never(tmp_path):
     def identity(text, command):
         (tmp_path / "s.toml").write_text(text)
-        return run_identity(load_study(str(tmp_path / "s.toml"), vary=() if command == "compare" else None), command)
+        load = made_up.comparison if command == "compare" else load_study
+        return run_identity(load(str(tmp_path / "s.toml")), command)
 
     text = "[variants.a]\ncards.tank.cost = 2\n"
     assert identity(text, "run") == identity("", "run")
@@ -57,4 +59,4 @@ def test_variants_count_in_a_comparisons_identity_only_and_their_prose_never(tmp
 )
 def test_a_bad_variant_is_refused(vary, message):
     with pytest.raises(BadInput, match=re.escape(message)):
-        comparison_arms(load_study(None, sets=["cards.tank.cost=3"], vary=vary))
+        COMPARE.arms(made_up.comparison(None, sets=["cards.tank.cost=3"], vary=vary))

@@ -1,18 +1,21 @@
 """Reducing a run to counts of games, one part at a time, so that memory does not grow with the run."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import permutations
+from math import comb, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kotsim.analysis.intervals import Outcome
-from kotsim.analysis.metrics import run_metrics
+from kotsim.analysis.intervals import Estimate, Outcome, mean, proportion, win_rate, z_score
+from kotsim.analysis.metrics import metric_estimate, run_metrics
 from kotsim.analysis.paired import Integers, Moments
 from kotsim.analysis.played import Played
 from kotsim.limits import MAX_PLAYERS, WHOLE_WIN
-from kotsim.study.model import Study
+from kotsim.store.parts import StoredRun
+from kotsim.study.bounds import SEAT_WIN_RATE, Key
 from kotsim.study.values import word
 from kotsim.study.vocabulary import Ending
 
@@ -45,9 +48,9 @@ class Counts:
     metrics: defaultdict[str, Moments] = field(default_factory=lambda: defaultdict(Moments))
 
 
-def count_games(study: Study, parts: Iterable[Played]) -> Counts:
-    counts = Counts()
-    for played in parts:
+def count_games(run: StoredRun, players: int) -> Counts:
+    counts, study = Counts(), run.manifest.study
+    for played in (Played(run, part) for part in run.parts_at(players)):
         _add_endings(counts, played)
         _add_wins(counts, played, {strategy.name for strategy in study.strategies})
         _add_knockouts(counts, played)
@@ -119,3 +122,52 @@ def _note_example(counts: Counts, played: Played, kind: str, games: NDArray[np.b
     if games.any():
         game = played.first_game + int(games.argmax())
         counts.examples[kind] = min(game, counts.examples.get(kind, game))
+
+
+def seat_advantage(counts: Counts, players: int, comparisons: int = 1) -> tuple[int, int, Estimate]:
+    """Return the best seat, the worst, and the gap between their win rates.
+
+    Both are picked after the fact, so luck alone opens a gap. The bounds are therefore those of the widest of all
+    gaps, each of which has its own interval, and which hold together by Bonferroni's method.
+    """
+    games, products = counts.games, counts.win_products
+    won = [sum(outcome.won * times for outcome, times in counts.seats[seat].items()) for seat in range(players)]
+    z = z_score(comparisons * comb(players, 2))
+    lows, highs = [], []
+    for one, other in permutations(range(players), 2):
+        squares = (products[one, one] - 2 * products[one, other] + products[other, other]) / WHOLE_WIN**2
+        # Each of the two is given one more win, as Bonett and Price do, so that a few like games prove nothing.
+        centre = (won[one] - won[other]) / WHOLE_WIN / (games + 2)
+        margin = z * sqrt(((squares + 2) / (games + 2) - centre**2) / (games + 2))
+        lows.append(centre - margin)
+        highs.append(centre + margin)
+    gap = (max(won) - min(won)) / (WHOLE_WIN * games)
+    low, high = min(gap, max(0.0, *lows)), max(gap, min(1.0, max(highs)))
+    return won.index(max(won)), won.index(min(won)), Estimate(gap, low, high, games)
+
+
+def strategy_rate(counts: Counts, strategy: str, comparisons: int = 1) -> tuple[int, Estimate]:
+    """Return the fewest seats that a strategy holds, and its win rate for each."""
+    outcomes = counts.strategies[strategy]
+    seats = min(outcome.seats for outcome in outcomes)
+    return seats, win_rate(outcomes, 1 / seats, comparisons)
+
+
+def game_estimates(run: StoredRun, keys: Sequence[Key], comparisons: int) -> dict[Key, Estimate]:
+    """Return some of the figures that `game_keys` lists."""
+    counts = {players: count_games(run, players) for players in {key.players for key in keys}}
+    return {key: _estimate(counts[key.players], key, comparisons) for key in keys}
+
+
+def _estimate(counts: Counts, key: Key, comparisons: int) -> Estimate:
+    if key.figure == SEAT_WIN_RATE:
+        return win_rate(counts.seats[int(key.subject)], comparisons=comparisons)
+    if key.figure == "win_rate":
+        return strategy_rate(counts, key.subject, comparisons)[1]
+    if key.figure == "seat_advantage":
+        return seat_advantage(counts, key.players, comparisons)[2]
+    if key.figure == "mean_turns":
+        return mean(counts.turns, 1.0, comparisons)
+    if key.figure == "knockout_share":
+        return proportion(counts.endings["knockout"], counts.games, comparisons)
+    return metric_estimate(key.figure, counts.metrics[key.figure], key.players, comparisons)

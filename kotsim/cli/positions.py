@@ -1,4 +1,4 @@
-"""`kotsim scenario`: play scripted turns from a position, and check what comes of them."""
+"""`scenario` and `advise`, which start from a position in a file."""
 
 import sys
 from pathlib import Path
@@ -7,18 +7,23 @@ from typing import Annotated, Any
 import typer
 
 from kotsim.cli import options
-from kotsim.cli.output import print_json, print_line, print_note, print_table
+from kotsim.cli.options import taking
+from kotsim.cli.output import print_item, print_json, print_line, print_note, print_table
 from kotsim.errors import BadInput
 from kotsim.runner.progress import visible_progress
 from kotsim.study.messages import listed
 from kotsim.study.values import word
+from kotsim.tools.advise.request import AdviceRequest, advise
 from kotsim.tools.replay.story import laid_out
 from kotsim.tools.scenario.verdict import Status, judge
+from kotsim.wording import counted, percent
 
 _COLUMNS = ["health", "points", "energy", "place", "poison", "shrink"]
 
+_CHANCE = "Chance to win (95% interval)"
 
-def command(
+
+def scenario_command(
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Scenario files.", show_default=False)],
     as_json: options.Json = False,
 ) -> None:
@@ -87,3 +92,43 @@ def _print_result(result: dict[str, Any]) -> None:
 
 def _cards(monster: dict[str, Any]) -> str:
     return ", ".join(monster["cards"]) + (f" (copying {monster['mimic']})" if monster["mimic"] else "")
+
+
+@taking(AdviceRequest)
+def advise_command(request: AdviceRequest, as_json: options.Json = False) -> None:
+    advice = advise(request, visible_progress())
+    if as_json:
+        print_json(advice)
+        return
+    print_item("", f"{_moment(advice)} From there, {advice['strategy']} plays every seat.")
+    print_line()
+    if advice["options"]:
+        _print_options(advice)
+    title = f"Chances after {advice['options'][0]['option']}" if advice["options"] else "Chances"
+    rows = [[row["name"], percent(row, "chance"), f"{row['games']:,}"] for row in advice["monsters"]]
+    print_table(title, ["Monster", _CHANCE, "Games"], rows)
+
+
+def _moment(advice: dict[str, Any]) -> str:
+    if not advice["dice"]:
+        return f"{advice['active']} is about to play."
+    return f"{advice['active']} has rolled {advice['dice']}, with {counted(advice['rolls_left'], 'roll')} left."
+
+
+def _print_options(advice: dict[str, Any]) -> None:
+    first, *others = advice["options"]
+    rows = [
+        [row["option"], percent(row, "chance"), percent(row, "difference").replace("%", ""), f"{row['games']:,}"]
+        for row in advice["options"]
+    ]
+    title = f"The best of {advice['active']}'s {advice['options_tried']} options"
+    print_table(title, ["Option", _CHANCE, "Against the first, in points", "Games"], rows)
+    print_line()
+    if close := [row["option"] for row in others if row["verdict"] == "undecided"]:
+        pair = f"{first['option']} from {listed(close, 'or')}"
+        print_item("", f"Allowing for the number of comparisons, these games cannot tell {pair}.")
+    else:
+        print_item("", f"The first, {first['option']}, is shown to be better than the others here.")
+    if advice["own_choice"]:
+        print_item("", f"Left to itself, {advice['strategy']} would {advice['own_choice']}.")
+    print_line()

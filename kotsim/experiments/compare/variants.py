@@ -16,8 +16,9 @@ from kotsim.study.layers import Layer, read_layer, resolve
 from kotsim.study.messages import Where, listed, shown, unknown
 from kotsim.study.model import VARIED_FIELDS, Card, Rules, Study, Variant
 from kotsim.study.names import resolve_name
-from kotsim.study.options import split_key, table_of_sets
 from kotsim.study.rules import rules_table
+from kotsim.study.settings import parse_value, split_key, table_of
+from kotsim.study.syntax import written
 from kotsim.study.tables import read_value
 from kotsim.study.values import NAME
 
@@ -35,6 +36,18 @@ _ITEM = re.compile(r"""[^\s,"'\[\]][^,"'\[\]]*""")
 _BARE_LIST = re.compile(r"""\[[^"'{}\[\]]*[^\W\d][^"'{}\[\]]*\]""")
 
 MAX_VARIANTS = 100
+
+
+@dataclass(frozen=True)
+class Variation:
+    """A key, and a value of it for each variant. Text is read as the command line has it: "2,4" is two values."""
+
+    key: str
+    values: tuple[Any, ...]
+
+    @staticmethod
+    def parse(options: Sequence[str]) -> list["Variation"]:
+        return [Variation(key, (text,)) for key, _, text in (option.partition("=") for option in options)]
 
 
 @dataclass(frozen=True)
@@ -63,31 +76,40 @@ def named_edits(tables: dict[str, Any], where: Where) -> Iterator[Edit]:
         yield Edit(read_value(NAME, name, here), table, here)
 
 
-def varied_edits(options: Sequence[str], deck: Deck) -> Iterator[Edit]:
-    """Yield a variant for each value of each option. One that is given twice counts once."""
-    seen = set()
-    for option in options:
-        written, _, text = option.partition("=")
-        keys = split_key(written, VARY)
+def varied_edits(variations: Sequence[Variation], deck: Deck) -> list[Edit]:
+    """Return a variant for each value of each key. One that is given twice counts once."""
+    edits: dict[str, Edit] = {}
+    for variation in variations:
+        keys = split_key(variation.key, VARY)
         # A variant's name is part of the run's identity, so it must not depend on how a name was spelled.
         if keys[0] == "cards" and len(keys) > 1:
             keys[1] = deck.id_of(keys[1], VARY / "cards")
-        key, values = ".".join(keys), _split(text)
-        if not all(keys) or not all(values):
-            raise VARY.refuse(f"must be KEY=V1,V2, such as rules.rolls=2,4, not {shown(option)}.")
+        key = ".".join(keys)
+        values = [each for value in variation.values for each in (_split(value) if isinstance(value, str) else [value])]
+        if not all(keys) or not values or "" in values:
+            given = f"{variation.key}={','.join(map(str, variation.values))}".removesuffix("=")
+            raise VARY.refuse(f"must be KEY=V1,V2, such as rules.rolls=2,4, not {shown(given)}.")
         _check_variable(keys[0], VARY / keys[0])
-        for value in values:
-            if re.fullmatch(r"0\d\d", value):
-                raise (VARY / key).refuse("commas part the variants, so write a number without them, as in 1000.")
+        for given in values:
+            label = given if isinstance(given, str) else written(given)
             if key == "strategies":
-                value = _ITEM.sub(lambda item: _shipped_name(item[0]), value)
-            if key == "rules.faces" and value[0] not in "[\"'":
-                raise (VARY / key).refuse(
-                    "commas part the variants, so a die goes in brackets: 'rules.faces=[1,2,3,heart,smash]'."
-                )
-            if (name := f"{key}={value}") not in seen:
-                seen.add(name)
-                yield Edit(name, table_of_sets([f"{key}={_quoted(value)}"], VARY), VARY, key)
+                label = _ITEM.sub(lambda item: _shipped_name(item[0]), label)
+            value = _value_of(key, label) if isinstance(given, str) else given
+            edits.setdefault(f"{key}={label}", Edit(f"{key}={label}", table_of([(key, value)], VARY), VARY, key))
+    return list(edits.values())
+
+
+def _value_of(key: str, text: str) -> Any:
+    """A list may hold bare words, as in [balanced,careful]."""
+    if re.fullmatch(r"0\d\d", text):
+        raise (VARY / key).refuse("commas part the variants, so write a number without them, as in 1000.")
+    if key == "rules.faces" and text[0] not in "[\"'":
+        raise (VARY / key).refuse(
+            "commas part the variants, so a die goes in brackets: 'rules.faces=[1,2,3,heart,smash]'."
+        )
+    if _BARE_LIST.fullmatch(text):
+        return [item.strip() for item in text[1:-1].split(",")]
+    return parse_value(text, VARY / key)
 
 
 def _shipped_name(name: str) -> str:
@@ -116,13 +138,6 @@ def _split(text: str) -> list[str]:
     return [value.strip() for value in values]
 
 
-def _quoted(value: str) -> str:
-    """Let a list hold bare words, as in [balanced,careful]."""
-    if _BARE_LIST.fullmatch(value):
-        return _as_text([item.strip() for item in value[1:-1].split(",")])
-    return value
-
-
 def _as_text(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, default=str)
 
@@ -135,7 +150,7 @@ def _leaves(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, obje
             yield prefix + key, value
 
 
-def read_variants(study: Study, layers: Sequence[Layer], vary: Sequence[str]) -> tuple[Variant, ...]:
+def read_variants(study: Study, layers: Sequence[Layer], vary: Sequence[Variation]) -> tuple[Variant, ...]:
     edits = [
         (edit, layer.folder) for layer in layers for edit in named_edits(layer.table.variants, layer.where / "variants")
     ]
@@ -159,7 +174,7 @@ def _variant(study: Study, layers: Sequence[Layer], edit: Edit, folder: Path) ->
     """A variant is one more layer, over the file and all the options."""
     layer = read_layer(edit.table, edit.where, folder)
     try:
-        varied = resolve(study.name, [*layers, layer])
+        varied = resolve([*layers, layer])
     except BadInput as error:
         if str(error).startswith(str(edit.where)):
             raise

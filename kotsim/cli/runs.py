@@ -1,0 +1,153 @@
+"""The commands that store a run, which the experiments define, and `merge`, `report` and `replay`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kotsim.cli import options
+from kotsim.cli.failures import advising
+from kotsim.cli.options import Command, taking
+from kotsim.cli.output import print_item, print_json, print_line, print_note, print_table
+from kotsim.experiments.experiment import Experiment, RunRequest
+from kotsim.experiments.registry import experiment_of
+from kotsim.experiments.run.plan import inner_runs
+from kotsim.report.commands import located
+from kotsim.report.page import Page
+from kotsim.runner.progress import visible_progress
+from kotsim.store.manifest import read_manifest
+from kotsim.study.messages import listed
+from kotsim.tools.merge import MergeRequest, merge
+from kotsim.tools.replay.find import find_game
+from kotsim.tools.replay.story import laid_out
+from kotsim.wording import counted, loops_caution
+
+if TYPE_CHECKING:
+    from kotsim.store.parts import StoredRun
+
+_GAME_HELP = "A value of the tables' `game` column, or the game's index from 0 if only one game has it."
+
+
+def experiment_command(experiment: Experiment, kind: type[RunRequest]) -> Command:
+    @taking(kind, last=kind.model_fields.keys() - RunRequest.model_fields.keys())
+    def command(request: RunRequest, no_report: options.NoReport = False, as_json: options.Json = False) -> None:
+        plan = experiment.plan(request)
+        again = "the same command without --overwrite" if request.overwrite else "the same command"
+        advice = f"Finished games stay in {plan.folder}, and {again} carries on from them."
+        with advising(advice), plan.stored(visible_progress()) as run:
+            _print_stored(run, no_report=no_report, as_json=as_json)
+
+    return command
+
+
+@taking(MergeRequest)
+def merge_command(request: MergeRequest, no_report: options.NoReport = False, as_json: options.Json = False) -> None:
+    _print_stored(merge(request, visible_progress()), no_report=no_report, as_json=as_json)
+
+
+def report_command(folder: options.RunFolder, as_json: options.Json = False) -> None:
+    """Rebuild a stored run's report, without playing any games.
+
+    \b
+    Examples:
+      kotsim report reports/base
+      kotsim report reports/base --json
+    """
+    experiment_of(folder, read_manifest(folder))  # A refusal comes before polars is loaded.
+    from kotsim.store.parts import open_run
+
+    _print_results(open_run(folder), write=True, as_json=as_json)
+
+
+def replay_command(
+    folder: options.RunFolder,
+    game: Annotated[int, typer.Argument(metavar="GAME", help=_GAME_HELP, show_default=False)],
+    as_json: options.Json = False,
+) -> None:
+    """Tell one game of a stored run in plain words, by playing it again.
+
+    The game is checked against its stored rows, and refused if it would come out differently.
+
+    \b
+    Examples:
+      kotsim replay reports/base 17
+      kotsim replay reports/all-tables 50000000017    the game of index 17 with five players
+      kotsim replay reports/base 17 --json
+    """
+    stored = find_game(folder, game)
+    from kotsim.tools.replay.verify import play_again
+
+    replay = play_again(stored, visible_progress().compiling)
+    if as_json:
+        print_json(vars(replay) | {"story": [line._asdict() for line in replay.story]})
+        return
+    lineup = [f"{row['strategy']} in seat {row['seat']}" for row in replay.seats]
+    print_line(f"Game {replay.game}: {listed(lineup, 'and')}.\n")
+    for line in laid_out(replay.story):
+        print_line(line)
+
+
+def _print_stored(run: "StoredRun", *, no_report: bool, as_json: bool) -> None:
+    """Say what a command has stored, as --no-report and --json ask."""
+    if run.manifest.shard:
+        _print_shard(run, as_json)
+    elif no_report and not as_json:
+        print_line(f"{counted(run.manifest.games, 'game')} stored in {run.folder}")
+    else:
+        _print_results(run, write=not no_report, as_json=as_json)
+
+
+def _print_results(run: "StoredRun", *, write: bool, as_json: bool) -> None:
+    """Analyse a run, write its report if asked to, and print its results."""
+    from kotsim.report.render import summarise, write_run_report
+
+    experiment = experiment_of(run.folder, run.manifest)
+    results = experiment.analysis.analyse(run)
+    page = experiment.page(run, results)
+    path = write_run_report(run, results, page) if write else None
+    if caution := loops_caution(sum(results.tables["loops_cut"])):
+        print_note(f"Warning: {caution}")
+    if as_json:
+        print_json(summarise(run.manifest, results, str(run.folder), page.findings))
+        return
+    for topic in (topic for here in results.by_table_size() for topic in experiment.report.headlines(here)):
+        if topic.table:
+            print_table(topic.title, topic.table.columns, topic.table.rows)
+        for paragraph in topic.paragraphs:
+            print_line(paragraph)
+        print_line()
+    _print_findings(page, run.folder)
+    if path:
+        print_line(f"Report: {path}")
+
+
+def _print_findings(page: Page, folder: Path) -> None:
+    from kotsim.report.render import chart_path
+
+    if page.findings:
+        print_line("Findings\n")
+    for place, finding in enumerate(page.findings, 1):
+        print_item(f"{place}. ", finding.text)
+        if chart := page.charts.get(finding.chart):
+            print_line(f"   Chart: {folder / chart_path(chart)}")
+        if finding.command:
+            print_line(f"   {finding.purpose or 'Try'}: {located(finding.command, folder)}")
+        print_line()
+
+
+def _print_shard(run: "StoredRun", as_json: bool) -> None:
+    """A shard gets no report, which would tell of only a part of the run."""
+    manifest = run.manifest
+    games, shard, inner = manifest.games, manifest.shard, inner_runs(manifest.study, manifest.shard)
+    card_values = [each.played_by for each in inner if each.played_by]
+    extras = [f"card values for {' and '.join(card_values)}"] if card_values else []
+    extras += ["the skill ladder"] if len(inner) > len(card_values) else []
+    if not games and not extras:
+        parts = sum(len(series.planned()) for series in manifest.series)
+        print_note(f"This shard has nothing to play, since the run has only {counted(parts, 'part')}.")
+    if as_json:
+        print_json({"games": games, "out": str(run.folder), "shard": str(shard), "card_values": card_values})
+        return
+    also = f", and {' and '.join(extras)}," if extras else ""
+    print_line(f"Shard {shard}: {counted(games, 'game')}{also} stored in {run.folder}")
+    print_line("Join the shards with `kotsim merge DIR... --out DIR`, which writes the report.")

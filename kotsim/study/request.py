@@ -1,0 +1,95 @@
+"""What a command is asked to do, as typed values. The command line and the Python API both build these.
+
+A request's fields are checked as a file's keys are, and each says how the command line offers it.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, ValidationError
+
+from kotsim.limits import MAX_WORKERS
+from kotsim.study.layers import SEED, STRATEGIES
+from kotsim.study.load import Override
+from kotsim.study.messages import Where
+from kotsim.study.settings import table_of_sets
+from kotsim.study.tables import Table, first_fault
+from kotsim.study.values import TableSizes
+
+
+@dataclass(frozen=True)
+class Option:
+    """How the command line offers a field. A name without dashes is that of an argument."""
+
+    name: str
+    metavar: str | None
+    help: str
+    key: str = ""
+    """The study key that the field overrides, if any."""
+    join: Callable[[list[str]], Any] | None = None
+    """For a repeatable option: makes one value of all that were given."""
+    span: tuple[int, int] | None = None
+    """The least and the most, where only the command line has a limit."""
+
+
+class Request(Table):
+    _by_flags: bool = False
+
+    @classmethod
+    def read(cls, given: Mapping[str, Any], *, by_flags: bool = False) -> Self:
+        """Check values, or the text of options. None stands for a default. With `by_flags`, faults name options."""
+        try:
+            request = cls.model_validate({field: value for field, value in given.items() if value is not None})
+        except ValidationError as errors:
+            (field, *_), problem = first_fault(errors)
+            raise Where.option(cls.options()[str(field)].name if by_flags else str(field)).refuse(problem) from None
+        request._by_flags = by_flags
+        return request
+
+    @classmethod
+    def options(cls) -> dict[str, Option]:
+        fields = cls.model_fields.items()
+        return {name: each for name, field in fields for each in field.metadata if isinstance(each, Option)}
+
+    def name_of(self, field: str) -> str:
+        """Return what the user knows a field as."""
+        return self.options()[field].name if self._by_flags else field
+
+    def overrides(self) -> list[Override]:
+        """Return the fields that override a study's keys."""
+        return [
+            Override(self.name_of(field), option.key, getattr(self, field))
+            for field, option in self.options().items()
+            if option.key
+        ]
+
+
+HOME = AfterValidator(lambda path: path and path.expanduser())
+"""For a path that may begin with ~, which a shell leaves alone after an equals sign."""
+
+
+def settings_option(help: str) -> Option:
+    return Option("--set", "KEY=VALUE", help, join=table_of_sets)
+
+
+# The fields that several requests share.
+Source = Annotated[str | None, Option("STUDY", None, "A shipped study's name, or a study file. Default: base.")]
+RunFolder = Annotated[Path, Option("DIR", None, "The folder of a stored run.")]
+Players = Annotated[
+    tuple[int, ...] | None, TableSizes(), Option("--players", "SIZES", "Table sizes: 4, or 2,4, or 2-6.", "players")
+]
+Strategies = Annotated[
+    tuple[str, ...] | None,
+    STRATEGIES,
+    Option("--strategies", "A,B", "Shipped names or files. `run` repeats them until the table is full.", "strategies"),
+]
+Seed = Annotated[int | None, SEED, Option("--seed", "N", "The same seed gives the same games.", "seed")]
+Settings = Annotated[dict[str, Any], settings_option("Change any study key, such as rules.rolls=4. Repeatable.")]
+Workers = Annotated[
+    int | None, Option("--workers", "N", "Processes. Default: the cores available.", span=(1, MAX_WORKERS))
+]
+Overwrite = Annotated[
+    bool, Option("--overwrite", None, "Replace the run in the folder. Only kotsim's own files are removed.")
+]

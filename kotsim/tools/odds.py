@@ -1,0 +1,73 @@
+"""`kotsim odds`: what is asked, checked. `solver/odds.py` works it out."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from kotsim.limits import MAX_ROLLS, MAX_SOLVED_DICE
+from kotsim.study.dice import read_faces
+from kotsim.study.messages import Where
+from kotsim.study.model import Rules
+from kotsim.study.request import (
+    Option,
+    Request,
+    settings_option,
+)
+from kotsim.study.rules import edit_rules
+from kotsim.study.settings import SET
+from kotsim.study.tables import read_value
+from kotsim.study.values import Whole, word
+from kotsim.study.vocabulary import Face
+
+if TYPE_CHECKING:
+    from kotsim.solver.odds import Goal
+
+_DICE_RULES = {"dice", "rolls", "faces", "triple_score"}
+_DICE = Whole(1, MAX_SOLVED_DICE)
+
+
+class OddsRequest(Request):
+    """Work out the exact odds of a goal, with the best dice to keep.
+
+    \b
+    Examples:
+      kotsim odds smash
+      kotsim odds points --hand "1 1 1 1 3 3"
+      kotsim odds "1 1 1" --dice 7 --rolls 4
+    """
+
+    goal: Annotated[
+        str,
+        Option(
+            "GOAL", None, 'points, smash, energy, heart, 1, 2, 3, faces, all-faces, triple, or dice such as "1 2 3".'
+        ),
+    ]
+    dice: Annotated[int | None, _DICE, Option("--dice", "N", "From 1 to 9. Default: 6.")] = None
+    rolls: Annotated[
+        int | None, Whole(1, MAX_ROLLS), Option("--rolls", "N", "Rolls in all, counting that of --hand. Default: 3.")
+    ] = None
+    hand: Annotated[str | None, Option("--hand", "DICE", 'The dice showing, such as "1 1 3 H E S".')] = None
+    settings: Annotated[dict[str, Any], settings_option("Change rules.faces or rules.triple_score.")] = {}
+
+
+def work_out(request: OddsRequest) -> tuple["Goal", dict[str, Any]]:
+    """Return the goal, and what `--json` prints."""
+    from kotsim.solver.odds import odds, read_goal
+
+    goal, changes = read_goal(request.goal), request.settings.get("rules", {})
+    if request.settings.keys() - {"rules"} or not isinstance(changes, dict) or changes.keys() - _DICE_RULES:
+        raise SET.refuse("the odds depend only on rules.dice, rules.rolls, rules.faces and rules.triple_score.")
+    rules, hand, dice = edit_rules(Rules(), changes, SET / "rules"), request.name_of("hand"), request.name_of("dice")
+    faces = () if request.hand is None else _read_hand(request.hand, rules, Where.option(hand))
+    usual = rules.dice if "dice" in changes else len(faces) or rules.dice
+    count = request.dice or read_value(_DICE, usual, Where.option(dice))
+    if faces and len(faces) != count:
+        raise Where.option(hand).refuse(f"it has {len(faces)} dice, and {dice} says {count}. Give every die.")
+    return goal, odds(goal, rules.model_copy(update={"dice": count, "rolls": request.rolls or rules.rolls}), faces)
+
+
+def _read_hand(text: str, rules: Rules, where: Where) -> tuple[Face, ...]:
+    faces = read_faces(text.replace(",", " "), where)
+    if not 1 <= len(faces) <= MAX_SOLVED_DICE:
+        raise where.refuse(f"must have 1 to {MAX_SOLVED_DICE} dice, not {len(faces)}.")
+    if lacking := set(faces) - set(rules.faces):
+        raise where.refuse(f"these dice have no {word(min(lacking))}.")
+    return faces

@@ -1,0 +1,63 @@
+"""From a study to the files of a trained strategy. The engine is loaded only once they have been accepted."""
+
+from pathlib import Path
+from typing import Annotated
+
+import tomlkit
+
+from kotsim.files import claim_file, write_together
+from kotsim.runner.pool import available_cores
+from kotsim.runner.progress import Progress
+from kotsim.study.load import read_layers, study_of
+from kotsim.study.request import (
+    HOME,
+    Option,
+    Request,
+    Seed,
+    Settings,
+    Source,
+    Workers,
+)
+from kotsim.study.values import Whole
+
+ROUNDS = 80
+_ROUNDS = Whole(2, 100_000)
+
+
+class TrainRequest(Request):
+    """Train expert for a study's rules and deck, at every table size.
+
+    It writes a strategy file, and beside it the network, as JSON. The same seed gives the same network.
+
+    \b
+    Examples:
+      kotsim train --out mine.toml
+      kotsim train three-rerolls --out expert-4.toml
+    """
+
+    study: Source = None
+    out: Annotated[Path, HOME, Option("--out", "FILE", "The new strategy file.")] = Path("trained.toml")
+    rounds: Annotated[int, _ROUNDS, Option("--rounds", "N", "More play better.", span=(_ROUNDS.low, _ROUNDS.high))] = (
+        ROUNDS
+    )
+    seed: Seed = None
+    settings: Settings = {}
+    workers: Workers = None
+    overwrite: Annotated[bool, Option("--overwrite", None, "Replace the files that --out names.")] = False
+
+    @property
+    def network_file(self) -> Path:
+        return self.out.with_suffix(".json")
+
+
+def train_into_files(request: TrainRequest, progress: Progress) -> None:
+    study, rounds = study_of(read_layers(request.study, request.settings, request.overrides())), request.rounds
+    claim_file(request.out, ".toml", overwrite=request.overwrite)
+    claim_file(request.network_file, ".json", overwrite=request.overwrite)
+
+    from kotsim.tools.train.rounds import train
+
+    network = train(study, rounds, request.workers or available_cores(), progress).model_dump_json() + "\n"
+    description = f"Looks ahead with a network trained on the study {study.name}: seed {study.seed}, {rounds} rounds."
+    strategy = tomlkit.dumps({"description": description, "bot": "expert", "network": request.network_file.name})
+    write_together({request.network_file: network.encode(), request.out: strategy.encode()})
