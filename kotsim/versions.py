@@ -1,6 +1,8 @@
 """The versions that a stored run records. Each rises when what it names changes."""
 
-__version__ = "0.1.0"
+from kotsim.bots import BOTS, version_of
+
+__version__ = "0.2.0"
 """The release."""
 
 FORMAT_VERSION = 1
@@ -9,5 +11,5 @@ FORMAT_VERSION = 1
 RULES_VERSION = 1
 """The engine: the same seed and the same choices give the same game."""
 
-BOTS_VERSION = 1
-"""The built-in decision makers: the same position and weights give the same choice."""
+BOTS_VERSION = version_of(BOTS, with_plugin=True)
+"""The highest that any kind of player has. `bots.py` gives each its own."""

@@ -50,17 +50,24 @@ _TRIALS = (
 )
 
 
+def study_of(name):
+    _, players, strategies, sets = SERIES[name]
+    return load_study(None, strategies=strategies, players=str(players), sets=sets)
+
+
 def signature_of(name):
-    games, players, strategies, sets = SERIES[name]
-    (arm,) = run_arms(load_study(None, strategies=strategies, players=str(players), sets=sets))
+    games, (arm,) = SERIES[name][0], run_arms(study_of(name))
     tables = play_branches(CardTask(arm, 0, games, _TRIALS)) if name == "card study" else play_task(Task(arm, 0, games))
     return hashlib.sha256("".join(tables[table].write_csv() for table in sorted(tables)).encode()).hexdigest()[:16]
 
 
 if __name__ == "__main__":
     signatures = {name: signature_of(name) for name in SERIES}
-    if RECORD.exists() and (old := json.loads(RECORD.read_text()))["versions"] == VERSIONS:
+    if RECORD.exists() and (old := json.loads(RECORD.read_text()))["versions"]["rules"] == RULES_VERSION:
         changed = [name for name, signature in signatures.items() if old["games"].get(name, signature) != signature]
-        if changed:
-            raise SystemExit(f"The games of {changed} have changed. If that is meant, raise a version in versions.py.")
+        if unexplained := [name for name in changed if study_of(name).bots_version <= old["versions"]["bots"]]:
+            raise SystemExit(
+                f"The games of {unexplained} have changed. If that is meant, raise RULES_VERSION in versions.py, "
+                f"or give the player that changed a version above {old['versions']['bots']} in bots.py."
+            )
     RECORD.write_text(json.dumps({"versions": VERSIONS, "games": signatures}, indent=2) + "\n")

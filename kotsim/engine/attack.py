@@ -3,12 +3,12 @@
 from kotsim.engine.damage import aim_hit, run_batch
 from kotsim.engine.decisions import ask_yield
 from kotsim.engine.effects import resolve, trigger
+from kotsim.engine.hooks import TRIGGER_HOOKS
 from kotsim.engine.mechanics.attacks import aim_burning_attack, hold_back_hits, settle_dodgers
 from kotsim.engine.mechanics.modifiers import attack_targets
 from kotsim.engine.powers import anyone_has
 from kotsim.engine.seats import is_alive
 from kotsim.engine.state import Game, Monster
-from kotsim.engine.terms import TRIGGER_HOOKS
 from kotsim.engine.tokyo import set_place
 from kotsim.engine.triggers import fire
 from kotsim.native.jit import inline_kernel

@@ -7,10 +7,21 @@ from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_STOCK
 from kotsim.native.jit import kernel
 from kotsim.native.machine import bit_count
-from kotsim.study.vocabulary import LAST_DICE_QUANTITY, Face, Quantity, Target
+from kotsim.study.vocabulary import DICE_QUANTITIES, FACES_COUNTED, Face, Quantity, Target, exhaustive
+
+_OF_DICE = sum(2 << quantity for quantity in DICE_QUANTITIES)
+"""Bit 0 is that of NONE."""
+_OF_THE_TRIGGER = (Quantity.LOSS, Quantity.ATTACKER_IN_TOKYO)
 
 
 @kernel
+def is_of_dice(quantity: int) -> bool:
+    """Say whether a quantity, which may be NONE, describes the owner's dice."""
+    return _OF_DICE >> quantity + 1 & 1 != 0
+
+
+@kernel
+@exhaustive(DICE_QUANTITIES, rest=FACES_COUNTED)
 def dice_quantity(quantity: int, hand: int, smashes: int) -> int:
     if quantity == Quantity.SMASHES:
         return smashes
@@ -23,6 +34,7 @@ def dice_quantity(quantity: int, hand: int, smashes: int) -> int:
 
 
 @kernel
+@exhaustive({*Quantity} - {*DICE_QUANTITIES, *_OF_THE_TRIGGER}, rest=[Quantity.LEADING])
 def monster_quantity(table: Table, monster: Monster, quantity: int) -> int:
     if quantity == Quantity.IN_TOKYO:
         return in_tokyo(monster)
@@ -45,8 +57,9 @@ def monster_quantity(table: Table, monster: Monster, quantity: int) -> int:
 
 
 @kernel
+@exhaustive(_OF_THE_TRIGGER)
 def _quantity(table: Table, monster: Monster, quantity: int, hand: int, other: int, loss: int) -> int:
-    if quantity <= LAST_DICE_QUANTITY:
+    if is_of_dice(quantity):
         return dice_quantity(quantity, hand, table.smashes)
     if quantity == Quantity.LOSS:
         return loss
@@ -67,6 +80,7 @@ def holds(table: Table, owner: Monster, effect: Effect, hand: int, other: int, l
 
 
 @kernel
+@exhaustive(Target, rest=[Target.ATTACKER, Target.VICTIM])
 def targets_of(table: Table, owner: Monster, effect: Effect, other: int) -> int:
     if effect.target == Target.SELF:
         return 1 << owner.seat

@@ -1,18 +1,19 @@
 """The damage pipeline: all hits from one cause, run as one batch."""
 
 from kotsim.engine.events import emit_event
+from kotsim.engine.hooks import any_of, hook_set
 from kotsim.engine.mechanics.hits import TOKEN_ATTACKS, claim_revivals, defend, give_attack_tokens, revive
 from kotsim.engine.ownership import discard_all
 from kotsim.engine.seats import includes, recount_lead
 from kotsim.engine.state import Game, Monster
-from kotsim.engine.terms import NONE, TRIGGER_HOOKS, Event
+from kotsim.engine.terms import NONE, Event
 from kotsim.engine.tokyo import close_bay_if_due, set_place
 from kotsim.engine.triggers import fire
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import clockwise, members
 from kotsim.study.vocabulary import Place, Trigger
 
-_WOUND_TRIGGERS = (1 << Trigger.WOUND | 1 << Trigger.WOUNDED) << TRIGGER_HOOKS
+_WOUND_TRIGGERS = hook_set(Trigger.WOUND, Trigger.WOUNDED)
 
 
 @kernel
@@ -43,7 +44,7 @@ def run_batch(game: Game, victims: int, attacked: int, cause: int) -> int:
         emit_event(game, Event.WOUND, seat, victim.hit, 0)
     table.wounded_by_active |= wounded * (cause == table.active)
 
-    if fallen | table.hooks & _WOUND_TRIGGERS | table.monsters[table.active].hooks & TOKEN_ATTACKS:
+    if fallen | any_of(table.hooks, _WOUND_TRIGGERS) | any_of(table.monsters[table.active].hooks, TOKEN_ATTACKS):
         _follow_wounds(game, wounded, fallen, attacked, cause)
     return wounded
 
@@ -51,11 +52,11 @@ def run_batch(game: Game, victims: int, attacked: int, cause: int) -> int:
 @rare_kernel
 def _follow_wounds(game: Game, wounded: int, fallen: int, attacked: int, cause: int) -> None:
     table = game.table
-    if table.monsters[table.active].hooks & TOKEN_ATTACKS:
+    if any_of(table.monsters[table.active].hooks, TOKEN_ATTACKS):
         give_attack_tokens(game, wounded & attacked)  # D7
     if fallen:
         _revive_or_eliminate(game, fallen)  # D8
-    if table.hooks & _WOUND_TRIGGERS:
+    if any_of(table.hooks, _WOUND_TRIGGERS):
         _fire_wounds(game, wounded, fallen, cause)  # D9
     if fallen:
         _fire_falls(game, fallen)

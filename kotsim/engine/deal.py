@@ -1,5 +1,6 @@
 """Starting a game in a record that already holds the rules, the deck and the players: by a deal (R1), or as a copy."""
 
+from kotsim.engine.hooks import clear_hooks
 from kotsim.engine.luck import seat_counter, set_luck
 from kotsim.engine.piles import shuffle_deck, turn_up
 from kotsim.engine.powers import clear_powers
@@ -40,7 +41,8 @@ def deal(game: Game, key: int) -> None:
     hidden.shuffles = hidden.purchase_count = hidden.loops_cut = 0
     table.living = (1 << table.players) - 1
     table.city = table.bay = table.top_card = NONE
-    table.tokyo = table.hooks = table.defended = table.owed_turns = 0
+    table.tokyo = table.defended = table.owed_turns = 0
+    clear_hooks(table.hooks)
     table.turn = table.active = table.last_regular = table.dice_penalty = table.winners = 0
     table.over = False
     for seat in members(table.living):

@@ -98,7 +98,8 @@ def choose(game: Game, monster: Monster, already_taken: int) -> int:
     if already_taken >= MAX_REPEATS:
         cut_loop(game)
         return NONE
-    decision = Decision.SHOP if table.moment <= Moment.OPPORTUNITY else Decision.USE
+    is_shop = (table.moment == Moment.BUYING) | (table.moment == Moment.OPPORTUNITY)
+    decision = Decision.SHOP if is_shop else Decision.USE
     answer = _ask(game, monster, decision)
     if answer == NONE:
         return NONE

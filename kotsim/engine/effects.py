@@ -3,19 +3,21 @@
 from kotsim.engine.damage import aim_hit, run_batch
 from kotsim.engine.events import emit_event, note_use
 from kotsim.engine.gains import change_energy, gain_energy, gain_points, give_tokens, heal, lose_points
+from kotsim.engine.hooks import TRIGGER_HOOKS
 from kotsim.engine.powers import has
 from kotsim.engine.seats import includes
 from kotsim.engine.state import Game, Monster, Pending
-from kotsim.engine.terms import NONE, TRIGGER_HOOKS, Event, Source
+from kotsim.engine.terms import NONE, Event, Source
 from kotsim.engine.tokyo import seize_city
 from kotsim.engine.triggers import fire
 from kotsim.limits import MAX_STOCK
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import clockwise
-from kotsim.study.vocabulary import Action
+from kotsim.study.vocabulary import DEEDS, Action, exhaustive
 
 
 @kernel
+@exhaustive(DEEDS)
 def _act_on(game: Game, target: Monster, action: int, amount: int) -> None:
     if action == Action.GAIN_POINTS:
         gain_points(game, target, amount, Source.CARDS)

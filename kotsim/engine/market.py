@@ -1,6 +1,7 @@
 """T11: buying and sweeping."""
 
 from kotsim.engine.decisions import open_options
+from kotsim.engine.hooks import any_of
 from kotsim.engine.mechanics.between_turns import note_earned_repeat
 from kotsim.engine.mechanics.shopping import SHOP_ABILITIES, add_shop_abilities, offer_fresh_cards
 from kotsim.engine.powers import anyone_has, has
@@ -20,7 +21,7 @@ def shop_once(game: Game, me: Monster) -> bool:
     open_options(table, Moment.BUYING)
     add_market_cards(game, me, _ALL_SLOTS, NONE)
     add_sweep(table, me)
-    if me.hooks & SHOP_ABILITIES:
+    if any_of(me.hooks, SHOP_ABILITIES):
         add_shop_abilities(game, me)
     choice = choose_in_shop(game, me)
     if choice == NONE:

@@ -1,28 +1,31 @@
 """What a monster's cards add up to. Worked out when cards change hands, so that a turn only tests bits."""
 
+from kotsim.engine.hooks import TRIGGER_HOOKS, add_hook, add_hooks_if, any_of, clear_hooks, has_hook, hook_set, is_among
 from kotsim.engine.seats import includes
 from kotsim.engine.state import Card, Monster, Table
-from kotsim.engine.terms import NONE, TRIGGER_HOOKS
+from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_PLAYERS
 from kotsim.native.jit import kernel, rare_kernel
-from kotsim.study.vocabulary import Action, Trigger
+from kotsim.study.vocabulary import MECHANICS, Action, Trigger
 
-_DEFENCES = 1 << Action.ARMOR | 1 << Action.CAMOUFLAGE | 1 << Action.PAID_IMMUNITY | 1 << Action.PAID_HEALING
+_ACTIONS = len(Action)
+_NOT_STACKING = hook_set(*(action for action, mechanic in MECHANICS.items() if not mechanic.stacks))
+_DEFENCES = hook_set(Action.ARMOR, Action.CAMOUFLAGE, Action.PAID_IMMUNITY, Action.PAID_HEALING)
 
 
 @kernel
 def has(monster: Monster, hook: int) -> bool:
-    return monster.hooks >> hook & 1 != 0
+    return has_hook(monster.hooks, hook)
 
 
 @kernel
 def anyone_has(table: Table, hook: int) -> bool:
-    return table.hooks >> hook & 1 != 0
+    return has_hook(table.hooks, hook)
 
 
 @kernel
 def carries(card: Card, hook: int) -> bool:
-    return card.hooks >> hook & 1 != 0
+    return has_hook(card.hooks, hook)
 
 
 @kernel
@@ -46,8 +49,8 @@ def _add_power(table: Table, monster: Monster, effect_index: int) -> None:
     effect = table.effects[effect_index]
     if effect.hook == TRIGGER_HOOKS + Trigger.BUY:
         return
-    monster.hooks |= 1 << effect.hook
-    if effect.hook == Action.EXTRA_HEALTH or effect.hook == Action.ARMOR:
+    add_hook(monster.hooks, effect.hook)
+    if is_among(effect.hook, _NOT_STACKING):
         monster.amounts[effect.hook] = max(monster.amounts[effect.hook], effect.amount)
     elif effect.hook < TRIGGER_HOOKS:
         monster.amounts[effect.hook] += effect.amount
@@ -64,14 +67,16 @@ def _add_power(table: Table, monster: Monster, effect_index: int) -> None:
 
 @kernel
 def clear_powers(monster: Monster) -> None:
-    monster.hooks = monster.power_count = 0
-    for action in range(TRIGGER_HOOKS):
+    clear_hooks(monster.hooks)
+    monster.power_count = 0
+    for action in range(_ACTIONS):
         monster.amounts[action] = 0
 
 
 @kernel
 def _add_powers_of(table: Table, monster: Monster, held: int) -> None:
-    monster.hooks |= table.cards[held].hooks & 1 << Action.COPY_CARD
+    if carries(table.cards[held], Action.COPY_CARD):
+        add_hook(monster.hooks, Action.COPY_CARD)
     acts_as = table.holdings[held].acts_as
     if acts_as != NONE:
         for effect in range(table.cards[acts_as].first_effect, table.cards[acts_as].end_effect):
@@ -82,11 +87,12 @@ def _add_powers_of(table: Table, monster: Monster, held: int) -> None:
 def _settle_powers(table: Table, monster: Monster) -> None:
     monster.max_health = table.rules.health + monster.amounts[Action.EXTRA_HEALTH]
     monster.health = min(monster.health, monster.max_health)  # R38
-    hooks = defended = 0
+    clear_hooks(table.hooks)
+    table.defended = 0
     for seat in range(MAX_PLAYERS):
-        own = table.monsters[seat].hooks * includes(table.living, seat)
-        hooks, defended = hooks | own, defended | (own & _DEFENCES != 0) << seat
-    table.hooks, table.defended = hooks, defended
+        own, lives = table.monsters[seat].hooks, includes(table.living, seat)
+        add_hooks_if(table.hooks, lives, own)
+        table.defended |= (lives & any_of(own, _DEFENCES)) << seat
 
 
 @kernel

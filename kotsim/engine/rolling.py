@@ -3,6 +3,7 @@
 from kotsim.engine.decisions import ask_keep
 from kotsim.engine.events import emit_event
 from kotsim.engine.hands import size
+from kotsim.engine.hooks import any_of
 from kotsim.engine.luck import Stream, roll_dice, turn_key
 from kotsim.engine.mechanics.dice import ROLL_ABILITIES, use_roll_abilities
 from kotsim.engine.mechanics.modifiers import dice_for, rolls_for
@@ -13,17 +14,22 @@ from kotsim.native.jit import inline_kernel
 
 @inline_kernel
 def roll(game: Game, me: Monster) -> None:
+    game.table.rolls_left = rolls_for(game.table, me)
+    roll_on(game, me, 0, 0)
+
+
+@inline_kernel
+def roll_on(game: Game, me: Monster, kept: int, rolls: int) -> None:
+    """Go on after so many rolls, with some dice kept and at least one roll left."""
     table = game.table
-    dice = dice_for(table, me, table.dice_penalty)
-    table.rolls_left = rolls_for(table, me)
-    kept, rolls, key = 0, 0, turn_key(game, Stream.ROLLS, me)
+    dice, key = dice_for(table, me, table.dice_penalty), turn_key(game, Stream.ROLLS, me)
     while True:
         thrown = roll_dice(game, key, rolls, dice - size(kept))
         table.dice = kept + thrown
         table.rolls_left -= 1
         rolls += 1
         emit_event(game, Event.ROLL, me.seat, thrown, 0)
-        if me.hooks & ROLL_ABILITIES:
+        if any_of(me.hooks, ROLL_ABILITIES):
             use_roll_abilities(game, me, rolls)
         if table.rolls_left == 0:
             return

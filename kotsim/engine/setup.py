@@ -9,11 +9,12 @@ import numpy as np
 
 from kotsim.engine import state
 from kotsim.engine.hands import FACE_BITS, FACE_MASK
-from kotsim.engine.terms import NONE, TRIGGER_HOOKS
+from kotsim.engine.hooks import hook_of, hook_set
+from kotsim.engine.terms import NONE
 from kotsim.native.records import SETUPS_REMEMBERED, copy_record, new_record
 from kotsim.study.dice import number_score
 from kotsim.study.model import Card, Effect, Rules
-from kotsim.study.vocabulary import NUMBERS, Face
+from kotsim.study.vocabulary import NUMBERS, Action, Face, Trigger
 
 _KEY_BYTES = 7
 """Of a digest, so that a key is a positive Int64."""
@@ -84,7 +85,7 @@ def _write_deck(game: state.Game, cards: Sequence[Card]) -> None:
             record = table.cards[design + copy]
             record.key, record.design = card_key(card.id), design
             record.cost, record.keep = card.cost, card.kind == "keep"
-            record.hooks = sum({1 << _hook(effect) for effect in card.effects})
+            record.hooks.words[:] = hook_set(*map(_occasion, card.effects))
             record.charges = sum(effect.charges for effect in card.effects)
             record.first_effect, record.end_effect = first_effect, end_effect
             game.shuffle_keys[design + copy] = card_key(f"{card.id} {copy}") % _SHUFFLE_KEYS
@@ -92,12 +93,17 @@ def _write_deck(game: state.Game, cards: Sequence[Card]) -> None:
     table.card_count = design
 
 
-def _hook(effect: Effect) -> int:
-    return effect.do if effect.on is None else TRIGGER_HOOKS + effect.on
+def _occasion(effect: Effect) -> Action | Trigger:
+    return effect.do if effect.on is None else effect.on
 
 
 def _write_effect(record: state.Effect, effect: Effect, design: int) -> None:
-    record.card, record.hook, record.action, record.target = design, _hook(effect), effect.do, effect.target
+    record.card, record.hook, record.action, record.target = (
+        design,
+        hook_of(_occasion(effect)),
+        effect.do,
+        effect.target,
+    )
     record.amount, record.every, record.fee = effect.amount, effect.every, effect.fee
     record.per = NONE if effect.per is None else effect.per
     record.face = NONE if effect.face is None else effect.face

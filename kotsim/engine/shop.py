@@ -9,12 +9,12 @@ from kotsim.engine.mechanics.modifiers import price_of
 from kotsim.engine.ownership import give_up_card, is_copier, take_card
 from kotsim.engine.piles import add_to_discards, take_from_pile, turn_up
 from kotsim.engine.state import Game, Monster, Option, Table
-from kotsim.engine.terms import NONE, Move
+from kotsim.engine.terms import NONE, SHOP_MOVES, Move
 from kotsim.engine.triggers import fire, fire_purchase
 from kotsim.limits import MAX_AMOUNT, MAX_PURCHASES
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import at_most, members
-from kotsim.study.vocabulary import Action, Trigger
+from kotsim.study.vocabulary import Action, Trigger, exhaustive, used_at
 
 
 @inline_kernel
@@ -60,6 +60,8 @@ def choose_in_shop(game: Game, buyer: Monster) -> int:
 
 
 @rare_kernel
+@exhaustive(SHOP_MOVES, rest=[Move.BUY])
+@exhaustive(used_at("healing"), rest=[Action.PAID_HEALING])
 def carry_out(game: Game, buyer: Monster, choice: int) -> None:
     table = game.table
     option = table.options[choice]

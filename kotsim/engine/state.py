@@ -6,6 +6,7 @@ counts (see `hands.py`).
 
 from typing import Annotated
 
+from kotsim.engine.hooks import Hooks
 from kotsim.engine.terms import Decision, Source
 from kotsim.limits import (
     MAX_CARDS,
@@ -61,8 +62,8 @@ class Condition(Record):
 
 class Effect(Record):
     card: Int16  # the design that it is printed on
-    hook: Int8
-    action: Int8
+    hook: Int16
+    action: Int16
     target: Int8
     per: Int8
     face: Int8
@@ -75,7 +76,7 @@ class Effect(Record):
 
 class Card(Record):
     key: Int64  # stands for the card's id, and is the same in any deck
-    hooks: Int64
+    hooks: Hooks
     design: Int16  # the first copy of this card
     cost: Int16
     charges: Int16  # that it arrives with
@@ -149,7 +150,7 @@ class Monster(Record):
     next_decision: Int64  # its place in the strategies' stream
     card_count: Int32
     power_count: Int32
-    hooks: Int64
+    hooks: Hooks
     amounts: Annotated[list[Int32], len(Action)]  # of each mechanic, over all its cards
     stats: MonsterStats
     cards: Annotated[list[Int16], MAX_CARDS]
@@ -179,7 +180,7 @@ class Table(Record):
     tokyo: Int32  # the seats in the City and the Bay
     city: Int32
     bay: Int32
-    hooks: Int64  # of all monsters together
+    hooks: Hooks  # of all monsters together
     defended: Int32  # the seats that own a defence
     turn: Int32  # counted from 1, over all monsters
     active: Int32

@@ -3,13 +3,9 @@
 from enum import IntEnum
 
 from kotsim.limits import MAX_PLAYERS
-from kotsim.study.vocabulary import Action
 
 NONE = -1
 """No seat, card, effect or option."""
-
-TRIGGER_HOOKS = len(Action)
-"""A *hook* is a bit that stands for a mechanic (its Action) or for a trigger (this plus its Trigger)."""
 
 
 class Step(IntEnum):
@@ -18,6 +14,7 @@ class Step(IntEnum):
     START = 0  # before T1
     ROLL = 1  # before T2
     BUY = 2  # before each decision of T11
+    ROLLED = 3  # after T2. Play can be started here, but does not pause.
 
 
 EVERY_SEAT = (1 << MAX_PLAYERS) - 1
@@ -64,6 +61,10 @@ class Move(IntEnum):
     CURE_POISON = 6
     CURE_SHRINK = 7
     USE = 8  # the ability `action`: on a `die` and to a `face`, or for a `seat`, where it takes them
+
+
+SHOP_MOVES = {*Move} - {Move.SELL, Move.AIM, Move.CURE_POISON, Move.CURE_SHRINK}
+HEART_MOVES = (Move.CURE_POISON, Move.CURE_SHRINK, Move.USE)
 
 
 class Event(IntEnum):

@@ -5,9 +5,10 @@ All of one owner's effects for a trigger are judged before any resolves, and wha
 
 from kotsim.engine.conditions import amount_for, holds, targets_of
 from kotsim.engine.events import cut_loop
+from kotsim.engine.hooks import TRIGGER_HOOKS
 from kotsim.engine.powers import has
 from kotsim.engine.state import Game, Monster
-from kotsim.engine.terms import NONE, TRIGGER_HOOKS
+from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_CHAIN
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import members

@@ -6,6 +6,7 @@ from kotsim.engine.effects import resolve, trigger
 from kotsim.engine.events import emit_event, note_final_dice
 from kotsim.engine.gains import gain_energy, gain_points, heal
 from kotsim.engine.hands import count, number_points
+from kotsim.engine.hooks import any_of
 from kotsim.engine.market import shop_once
 from kotsim.engine.mechanics.between_turns import drain_batteries, note_earned_repeat, offer_sales
 from kotsim.engine.mechanics.copying import offer_new_targets
@@ -59,7 +60,7 @@ def _take_turn(game: Game, me: Monster, step: int) -> bool:
             return False
     if step != Step.BUY:
         if is_alive(me):
-            _throw_dice(game, me)  # T2 to T4
+            _throw_dice(game, me, step)  # T2 to T4
             _resolve_dice(game, me)  # T5 to T10
         if _pauses_at(game, Step.BUY):
             return False
@@ -84,11 +85,12 @@ def _start(game: Game, me: Monster) -> None:
 
 
 @inline_kernel
-def _throw_dice(game: Game, me: Monster) -> None:
-    roll(game, me)  # T2
+def _throw_dice(game: Game, me: Monster, step: int) -> None:
+    if step != Step.ROLLED:
+        roll(game, me)  # T2
     if anyone_has(game.table, Action.PROBE):
         opponents_probe(game, me)  # T3
-    if me.hooks & DICE_CHANGERS:
+    if any_of(me.hooks, DICE_CHANGERS):
         change_dice(game, me)  # T4
 
 

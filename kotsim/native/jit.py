@@ -15,7 +15,7 @@ import numba
 from numba.core import ccallback, registry
 
 from kotsim.native.cache import digest_of, empty, is_sealed, locked_cache, writable_folder
-from kotsim.native.linking import ENTRY_COMPILER, KERNEL_COMPILER, RARE_COMPILER
+from kotsim.native.linking import EntryCompiler, KernelCompiler, RareCompiler
 from kotsim.native.pointers import RecordPointer
 from kotsim.native.records import Record, address
 
@@ -61,7 +61,7 @@ class _Kernel(registry.CPUDispatcher):  # type: ignore[misc]
 def _kernel(function: F, inline: bool = False, rare: bool = False) -> F:
     # Unless `forceinline` is given, a kernel inherits it from its first caller.
     options = _OPTIONS | _NO_WRAPPERS | {"forceinline": inline}
-    return cast(F, _Kernel(function, targetoptions=options, pipeline_class=RARE_COMPILER if rare else KERNEL_COMPILER))
+    return cast(F, _Kernel(function, targetoptions=options, pipeline_class=RareCompiler if rare else KernelCompiler))
 
 
 def kernel(function: F) -> F:
@@ -111,7 +111,7 @@ class Entry:
 
     def _compile(self) -> Any:
         signature = _signature(self.function)
-        compiled = _CFunction(self.function, (signature.args, numba.int64), {}, _OPTIONS, ENTRY_COMPILER)
+        compiled = _CFunction(self.function, (signature.args, numba.int64), {}, _OPTIONS, EntryCompiler)
         compiled.prepare = self._prepare
         if self._folder:
             with _caching_in(self._folder):

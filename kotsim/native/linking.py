@@ -9,7 +9,6 @@ from collections.abc import Callable
 from typing import Any
 
 import llvmlite.binding as llvm
-import numba
 from llvmlite import ir
 from numba.core import codegen, compiler
 
@@ -70,7 +69,7 @@ def _reachable(start: Any) -> list[Any]:
     return found
 
 
-class _KernelCompiler(compiler.Compiler):  # type: ignore[misc]
+class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
     library = _KernelLibrary
 
     def compile_extra(self, function: Callable[..., Any]) -> Any:
@@ -81,19 +80,12 @@ class _KernelCompiler(compiler.Compiler):  # type: ignore[misc]
         return result._replace(entry_point=function)
 
 
-class _RareCompiler(_KernelCompiler):
+class RareCompiler(KernelCompiler):
     library = _RareLibrary
 
 
-class _EntryCompiler(compiler.Compiler):  # type: ignore[misc]
+class EntryCompiler(compiler.Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         self.state.library = _EntryLibrary(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
         return super().compile_extra(function)
-
-
-# This reaches into numba, so any other release of it takes its own, slower way.
-_KNOWN = numba.version_info.short == (0, 68)
-KERNEL_COMPILER = _KernelCompiler if _KNOWN else compiler.Compiler
-RARE_COMPILER = _RareCompiler if _KNOWN else compiler.Compiler
-ENTRY_COMPILER = _EntryCompiler if _KNOWN else compiler.Compiler

@@ -7,6 +7,7 @@ from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.native.jit import entry
 from kotsim.native.machine import bit_count
+from kotsim.players.bot import Bot
 from kotsim.players.heuristic.state import BotState
 from kotsim.study.vocabulary import Face
 
@@ -61,3 +62,15 @@ def keeps_carefully(table: Table, me: Monster, bot: BotState) -> int:
 @entry
 def yields_carefully(table: Table, me: Monster, bot: BotState) -> int:
     return me.health - me.held_hit <= _CAREFUL_HEALTH
+
+
+class RandomBot(Bot):
+    decisions = keeps_at_random, yields_at_random, chooses_at_random, chooses_at_random
+
+
+class BerserkerBot(Bot):
+    decisions = keeps_smashes, never_yields, declines, declines
+
+
+class CarefulBot(Bot):
+    decisions = keeps_carefully, yields_carefully, declines, declines

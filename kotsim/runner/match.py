@@ -7,8 +7,7 @@ from kotsim.engine.turn import play, play_unwatched
 from kotsim.errors import RunFailed
 from kotsim.native.jit import Entry
 from kotsim.native.records import new_record
-from kotsim.players.perfect import set_best_replies
-from kotsim.players.seating import checked_entries, describe_fault, new_bot
+from kotsim.players.seating import checked_entries, describe_fault, seat_together
 from kotsim.runner.batch import Lineup, Rows, play_batch
 from kotsim.runner.plan import Arm
 from kotsim.store.layout import game_number
@@ -21,8 +20,7 @@ class Match:
         self.cards = every_copy(arm.cards)
         """By the engine's index."""
         self.game = new_game(arm.rules, arm.cards, arm.players)
-        self.bots = [new_bot(strategy, arm.rules, arm.cards) for strategy in arm.strategies]
-        self.replies = set_best_replies(arm.rules, arm.strategies, self.bots)
+        self.bots = seat_together(arm.strategies, arm.rules, arm.cards)
         self.rows = new_record(Rows)
         self.lineup = lineup = new_record(Lineup)
         lineup.seed, lineup.games_per_deal = arm.seed, arm.games_per_deal
@@ -51,7 +49,7 @@ class Match:
         fault = self.game.fault
         if fault.happened:
             game = game_number(self.arm.players, self.arm.number, index)
-            seated = self.bots[self._seated_at(index, fault.seat)].seated
+            seated = self.bots[self._seated_at(index, fault.seat)].plugin
             raise RunFailed(describe_fault(fault, self.strategy_name(index, fault.seat), game, seated))
 
 
@@ -72,5 +70,5 @@ def compile_engine(
     bots = [entry for _, inherited in entries for entry in inherited]
     compile_entries([*plugins, play if watched else play_unwatched, play_batch, *also, *bots], announce)
     for arm in arms:
-        if any(strategy.bot == "perfect" for strategy in arm.strategies):
+        if any(strategy.kind.needs_solver for strategy in arm.strategies):
             Match(arm)  # solves the duel, which the workers then read from the cache

@@ -88,7 +88,7 @@ def store_arms(
             )
             study = study.model_copy(update={"games": length})
         series = [_series(arm, study.games, old.part_games) for arm, old in zip(arms, stored.series, strict=True)]
-    manifest = Manifest(
+    manifest = Manifest.of_today(
         command=command, identity=identity, tables=TABLES, series=tuple(series), shard=shard, study=study
     )
     job = job or PLAYING

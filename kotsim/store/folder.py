@@ -19,7 +19,7 @@ from kotsim.store.layout import (
     UNFINISHED_NAME,
 )
 from kotsim.store.manifest import Manifest, has_manifest, read_manifest, tables_in
-from kotsim.versions import BOTS_VERSION, RULES_VERSION
+from kotsim.versions import RULES_VERSION
 
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 """What file browsers leave in any folder that they show."""
@@ -159,7 +159,7 @@ def refuse_file_in_the_way(folder: Path) -> None:
 
 
 def _describe_other(stored: Manifest) -> str:
-    if (stored.versions.rules, stored.versions.bots) != (RULES_VERSION, BOTS_VERSION):
+    if (stored.versions.rules, stored.versions.bots) != (RULES_VERSION, stored.study.bots_version):
         return f"a run of kotsim {stored.versions.kotsim}, whose rules or bots play differently"
     study = stored.study
     players = ",".join(map(str, study.players))

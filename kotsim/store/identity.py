@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from kotsim.study.model import STRATEGY_PROSE, Study
-from kotsim.versions import BOTS_VERSION, RULES_VERSION
+from kotsim.versions import RULES_VERSION
 
 # Sizes and prose cannot change a game, so mending a comment or a card's name keeps what is stored.
 _NO_PART_OF_IDENTITY: dict[str, Any] = {
@@ -38,7 +38,7 @@ _SUFFIX_DIGITS = 6
 
 def run_identity(study: Study, command: str = "run", own_keys: Collection[str] = ()) -> str:
     """Return a hash of everything that decides the rows of game *g*. `own_keys` do so for this command alone."""
-    versions = {"rules_version": RULES_VERSION, "bots_version": BOTS_VERSION}
+    versions = {"rules_version": RULES_VERSION, "bots_version": study.bots_version}
     return _hashed({"command": command, **versions, "study": _settings(study, own_keys)})
 
 

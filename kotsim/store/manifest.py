@@ -11,7 +11,7 @@ from kotsim.errors import BadInput
 from kotsim.files import write_atomically
 from kotsim.store.layout import ALL_TABLES, MANIFEST
 from kotsim.study.model import Frozen, Study
-from kotsim.versions import BOTS_VERSION, FORMAT_VERSION, RULES_VERSION, __version__
+from kotsim.versions import FORMAT_VERSION, RULES_VERSION, __version__
 
 MAX_SHARDS = 1_000_000
 
@@ -58,7 +58,8 @@ class Versions(Frozen):
     kotsim: str = __version__
     format: int = FORMAT_VERSION
     rules: int = RULES_VERSION
-    bots: int = BOTS_VERSION
+    bots: int
+    """The highest among those who play."""
 
 
 class PlannedPart(Frozen):
@@ -87,7 +88,7 @@ class Series(Frozen):
 
 
 class Manifest(Frozen):
-    versions: Versions = Versions()
+    versions: Versions
     command: str
     identity: str
     tables: tuple[str, ...]
@@ -98,6 +99,11 @@ class Manifest(Frozen):
     shard: Shard | None = _stored_as("share", default=None)
     """Set if the folder holds only one `--shard` of the series."""
     study: Study
+
+    @classmethod
+    def of_today(cls, study: Study, **fields: Any) -> Self:
+        """Return the manifest of a run that this release plays."""
+        return cls(versions=Versions(bots=study.bots_version), study=study, **fields)
 
     def planned(self) -> list[tuple[Series, PlannedPart]]:
         """Return what the folder holds when it is complete."""

@@ -6,13 +6,13 @@ from typing import Annotated, Any
 
 from kotsim import limits
 from kotsim.study.describe import describe_effects
-from kotsim.study.effects import DICE_MECHANICS, effect_table, read_effect, takes
+from kotsim.study.effects import effect_table, read_effect, takes
 from kotsim.study.messages import Where, did_you_mean, listed, shown
 from kotsim.study.model import Card, Effect
 from kotsim.study.names import as_id, folded, tidy
 from kotsim.study.tables import Table, read_table
 from kotsim.study.values import NAME, OneOf, Whole, word
-from kotsim.study.vocabulary import Action, Trigger
+from kotsim.study.vocabulary import DICE_MECHANICS, Action, Trigger
 
 # Ids are written between spaces in a scenario's choices, and between dots after --set.
 _ID = re.compile(r"\w[\w-]{0,63}")

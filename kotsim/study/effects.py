@@ -11,9 +11,10 @@ from kotsim.study.model import Condition, Effect
 from kotsim.study.tables import Table, read_table, read_value
 from kotsim.study.values import FACE, OneOf, Value, Whole, word
 from kotsim.study.vocabulary import (
-    FIRST_MECHANIC,
-    FIRST_YES_OR_NO,
-    LAST_DICE_QUANTITY,
+    COUNTS,
+    DEEDS,
+    DICE_MECHANICS,
+    DICE_QUANTITIES,
     Action,
     Face,
     Quantity,
@@ -24,16 +25,6 @@ from kotsim.study.vocabulary import (
 _QUANTITIES = {word(quantity): quantity for quantity in Quantity}
 _PHRASE = re.compile(r"(?P<negated>not\s+)?(?P<name>\w+)(?:\s*(?P<sign><=|>=|==|<|>)\s*(?P<number>\d{1,9}))?")
 
-# The values that a quantity can have under any rules, where that is narrower than 0 to MAX_STOCK.
-_POSSIBLE = {
-    **dict.fromkeys(map(Quantity, range(Quantity.SMASHES)), (0, limits.MAX_DICE)),
-    Quantity.FACES: (0, len(Face)),
-    Quantity.HEALTH: (1, limits.MAX_HEALTH + limits.MAX_AMOUNT),
-    Quantity.POINTS: (0, limits.MAX_POINTS),
-    Quantity.CARDS: (0, limits.MAX_CARDS),
-    Quantity.MONSTERS: (1, limits.MAX_PLAYERS),
-    Quantity.LOSS: (1, limits.MAX_STOCK),
-}
 # The least and the most that a trigger leaves possible, and why.
 _SETTLED: dict[tuple[Trigger | None, Quantity], tuple[int, int, str]] = {
     (Trigger.ATTACK, Quantity.SMASHES): (1, limits.MAX_STOCK, "an attack has at least one smash"),
@@ -66,7 +57,7 @@ class Conditions(Value):
         if name not in _QUANTITIES:
             raise ValueError(unknown("quantity", name, _QUANTITIES))
         quantity = _QUANTITIES[name]
-        if quantity >= FIRST_YES_OR_NO:
+        if quantity not in COUNTS:
             if match["sign"]:
                 raise ValueError(f'{name} is a yes or a no: write "{name}" or "not {name}".')
             answer = 0 if match["negated"] else 1
@@ -86,15 +77,11 @@ def _comparison(quantity: Quantity, sign: str, number: int) -> Condition:
         ">=": (number, limits.MAX_STOCK),
         ">": (number + 1, limits.MAX_STOCK),
     }[sign]
-    least, most = _possible(quantity)
+    least, most = COUNTS[quantity].possible
     if max(low, least) > min(high, most):
         name = word(quantity)
         raise ValueError(f'"{name} {sign} {number}" can never hold: {name} is always from {least} to {most:,}.')
     return Condition(quantity=quantity, low=low, high=high)
-
-
-def _possible(quantity: Quantity) -> tuple[int, int]:
-    return _POSSIBLE.get(quantity, (0, limits.MAX_STOCK))
 
 
 def contradiction(conditions: Sequence[Condition], trigger: Trigger | None) -> str | None:
@@ -116,49 +103,15 @@ def contradiction(conditions: Sequence[Condition], trigger: Trigger | None) -> s
 def phrase(condition: Condition) -> str:
     """A condition as a file would write it."""
     name = word(condition.quantity)
-    if condition.quantity >= FIRST_YES_OR_NO:
+    if condition.quantity not in COUNTS:
         return name if condition.low else f"not {name}"
     if condition.low == condition.high:
         return f"{name} == {condition.low}"
     return f"{name} <= {condition.high}" if condition.low == 0 else f"{name} >= {condition.low}"
 
 
-def _span(first: Action, last: Action) -> list[Action]:
-    return [action for action in Action if first <= action <= last]
-
-
-DICE_MECHANICS = _span(Action.ADD_SMASHES, Action.REPEAT_TURN)
-
-KEYS: dict[Action, tuple[str, ...]] = {
-    **dict.fromkeys(Action, ()),
-    **dict.fromkeys(_span(Action.GAIN_POINTS, Action.GIVE_SHRINK), ("on", "when", "target", "amount", "per", "every")),
-    **dict.fromkeys(_span(Action.TAKE_TOKYO, Action.EXTRA_TURN), ("on", "when")),
-    **dict.fromkeys(DICE_MECHANICS, ("when", "amount")),
-    **dict.fromkeys(_span(Action.EXTRA_DICE, Action.ARMOR), ("amount",)),
-    Action.BATTERY: ("amount", "charges"),
-    Action.RETHROW_FACE: ("face",),
-    Action.PAID_ROLL: ("fee",),
-    Action.CHARGED_ROLL: ("charges",),
-    Action.SET_DIE_EACH_TURN: ("face",),
-    Action.PAID_SET_DIE: ("fee",),
-    Action.HEAL_OTHERS: ("fee",),
-    Action.PAID_IMMUNITY: ("fee",),
-    Action.PAID_HEALING: ("fee", "amount"),
-    Action.COPY_CARD: ("fee",),
-}
-"""The keys that each action takes, besides `do`."""
-
 _REQUIRED = ("fee", "charges", "face")
-_DICE_TRIGGERS = (Trigger.DICE, Trigger.ATTACK, Trigger.TURN_END)
-# Targets and quantities that exist only at some triggers.
-_TARGET_TRIGGERS = {Target.ATTACKER: (Trigger.WOUNDED, Trigger.YIELD), Target.VICTIM: (Trigger.WOUND,)}
-_QUANTITY_TRIGGERS = {
-    **{quantity: _DICE_TRIGGERS for quantity in Quantity if quantity <= LAST_DICE_QUANTITY},
-    Quantity.LOSS: (Trigger.WOUND, Trigger.WOUNDED),
-    Quantity.ATTACKER_IN_TOKYO: (Trigger.WOUNDED, Trigger.YIELD),
-    Quantity.CAUSED_LOSS: (Trigger.TURN_END,),
-}
-_COUNTABLE = OneOf({word(quantity): quantity for quantity in Quantity if quantity < FIRST_YES_OR_NO})
+_COUNTABLE = OneOf({word(quantity): quantity for quantity in COUNTS})
 
 
 class EffectTable(Table):
@@ -178,10 +131,10 @@ class EffectTable(Table):
 def read_effect(table: object, where: Where) -> Effect:
     written = read_table(EffectTable, table, where)
     _check_keys(written, where)
-    amounts = Whole(0 if written.do == Action.REPEAT_TURN else 1, MAX_AMOUNT)
+    amounts = Whole(written.do.about.least_amount, MAX_AMOUNT)
     resolved = {
         "amount": read_value(amounts, written.amount, where / "amount"),
-        "on": written.on if written.do < FIRST_MECHANIC else None,
+        "on": written.on if written.do in DEEDS else None,
     }
     effect = Effect(**(dict(written) | resolved))
     _check_sense(effect, where)
@@ -190,7 +143,7 @@ def read_effect(table: object, where: Where) -> Effect:
 
 def takes(effect: Effect, key: str) -> bool:
     """Whether this key means anything in this effect."""
-    return key in KEYS[effect.do] and (key != "every" or effect.per is not None)
+    return key in effect.do.about.keys and (key != "every" or effect.per is not None)
 
 
 def effect_table(effect: Effect) -> dict[str, Any]:
@@ -210,7 +163,7 @@ def effect_table(effect: Effect) -> dict[str, Any]:
 
 
 def _check_keys(written: EffectTable, where: Where) -> None:
-    action, keys, given = word(written.do), KEYS[written.do], written.given()
+    action, keys, given = word(written.do), written.do.about.keys, written.given()
     for key in given:
         if key != "do" and key not in keys:
             others = f"It takes {listed(keys, 'and')}." if keys else "It takes no other key."
@@ -223,7 +176,7 @@ def _check_keys(written: EffectTable, where: Where) -> None:
 
 
 def _check_sense(effect: Effect, where: Where) -> None:
-    _check_trigger(effect, word(effect.target), _TARGET_TRIGGERS.get(effect.target), where / "target")
+    _check_trigger(effect, word(effect.target), effect.target.about.only_on, where / "target")
     if effect.per is not None:
         _check_quantity(effect, effect.per, where / "per")
     for condition in effect.when:
@@ -235,12 +188,12 @@ def _check_sense(effect: Effect, where: Where) -> None:
 def _check_quantity(effect: Effect, quantity: Quantity, where: Where) -> None:
     if effect.do in (Action.ADD_SMASHES, Action.BOOST_SMASHES) and quantity in (Quantity.SMASHES, Quantity.FACES):
         raise where.refuse(f"{word(effect.do)} changes {word(quantity)}, so it cannot depend on it. Try smash_dice.")
-    if not (effect.do in DICE_MECHANICS and quantity <= LAST_DICE_QUANTITY):
-        _check_trigger(effect, word(quantity), _QUANTITY_TRIGGERS.get(quantity), where)
+    if not (effect.do in DICE_MECHANICS and quantity in DICE_QUANTITIES):
+        _check_trigger(effect, word(quantity), quantity.about.only_on, where)
 
 
-def _check_trigger(effect: Effect, name: str, triggers: tuple[Trigger, ...] | None, where: Where) -> None:
-    if triggers is not None and effect.on not in triggers:
+def _check_trigger(effect: Effect, name: str, triggers: tuple[Trigger, ...], where: Where) -> None:
+    if triggers and effect.on not in triggers:
         allowed = listed(shown(word(trigger)) for trigger in triggers)
         actual = f"{word(effect.do)} has no trigger" if effect.on is None else f"this effect is on {word(effect.on)}"
         raise where.refuse(f"{shown(name)} exists only with on = {allowed}, and {actual}.")

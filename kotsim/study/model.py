@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler
 from pydantic_core import CoreSchema, core_schema
 
+from kotsim.bots import BOTS, BotKind, version_of
 from kotsim.limits import MAX_PLAYERS
 from kotsim.study.vocabulary import Action, Face, Quantity, Target, Trigger
 
@@ -94,15 +95,26 @@ class SourceFile(Frozen):
     text: str
 
 
+_FIRST_INPUTS = {"health": 32, "points": 50, "energy": 13} | dict.fromkeys(
+    """no_market poison shrink bargain income
+    add_smashes boost_smashes repeat_turn extra_dice extra_rolls discount energy_bonus healing_bonus burn_neighbours
+    poison_attack shrink_attack camouflage extra_health armor attack_all revive battery dodge rethrow_face
+    paid_roll charged_roll set_die_each_turn set_die_once paid_set_die probe heal_others paid_immunity
+    paid_healing buy_from_deck buy_out_of_turn buy_from_others sell_cards copy_card output""".split(),  # noqa: SIM905
+    1,
+)
+
+
 class Network(Frozen):
     format: Literal[1] = 1
     rules: Rules
     """That it was trained for."""
+    inputs: dict[str, int] = _FIRST_INPUTS
+    """The rows that each input has in a block, in order. Files of release 0.1.0 have these, and do not say so."""
     weights: str
-    """In base 64."""
+    """In base 64: half-precision numbers, by block, row and lane."""
 
 
-BotName = Literal["heuristic", "random", "berserker", "careful", "perfect", "expert"]
 STRATEGY_PROSE = {"description", "text", "sources", "plugin_file"}
 """The fields of a strategy that cannot change how it plays."""
 
@@ -110,7 +122,7 @@ STRATEGY_PROSE = {"description", "text", "sources", "plugin_file"}
 class Strategy(Frozen):
     name: str
     description: str = ""
-    bot: BotName = "heuristic"
+    bot: Literal[*BOTS] = "heuristic"  # type: ignore[valid-type]
     weights: dict[str, float] = {}
     """Every key of `kotsim.study.weights`, for the heuristic bot."""
     likes: dict[str, float] = {}
@@ -130,6 +142,10 @@ class Strategy(Frozen):
     sources: tuple[SourceFile, ...] = ()
     """The other files that it is built from, nearest first."""
 
+    @property
+    def kind(self) -> BotKind:
+        return BOTS[self.bot]
+
     def may_buy(self, card: Card) -> bool:
         return self.buys and card.id not in self.never_buy
 
@@ -138,6 +154,10 @@ class Strategy(Frozen):
 
     def liking(self, card: Card) -> float:
         return self.likes.get(card.id, 0.0)
+
+
+def bots_version(strategies: Sequence[Strategy]) -> int:
+    return version_of((each.bot for each in strategies), with_plugin=any(each.plugin for each in strategies))
 
 
 class Variant(Frozen):
@@ -223,6 +243,13 @@ class Study(Frozen):
     expect: tuple[Bound, ...] = ()
     variants: tuple[Variant, ...] = ()
     """Only a comparison resolves them, so they are no part of any other run."""
+
+    @property
+    def bots_version(self) -> int:
+        """Of those who play its own games. A run inside its run has a version of its own."""
+        return bots_version(
+            [*self.strategies, *(each for variant in self.variants for each in variant.strategies or ())]
+        )
 
     def card_studies(self) -> dict[str, "Study"]:
         """Return the studies that `card_values` asks for, by who plays them."""

@@ -1,4 +1,4 @@
-"""The file that holds an expert's network: JSON, with the rules that it was trained for."""
+"""The file that holds an expert's network: JSON, with its inputs by name and the rules that it was trained for."""
 
 import base64
 import binascii
@@ -8,12 +8,23 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from kotsim.limits import MAX_PLAYERS, MIN_PLAYERS
 from kotsim.study.files import read_text
-from kotsim.study.messages import Where, listed
+from kotsim.study.messages import Where, listed, shown
 from kotsim.study.model import Network, Study
+from kotsim.study.values import word
+from kotsim.study.vocabulary import MECHANICS
 
-NETWORK_BYTES = 2 * 20 * 134 * 64
-"""Of format 1: half-precision numbers, by block, row and lane."""
+HEALTHS, DISTANCES, ENERGIES = 16, 25, 13
+INPUTS = {
+    **{"health": 2 * HEALTHS, "points": 2 * DISTANCES, "energy": ENERGIES},  # The first two: outside Tokyo, then in it.
+    **dict.fromkeys(("no_market", "poison", "shrink", "bargain", "income", *map(word, MECHANICS), "output"), 1),
+}
+"""The rows of a block today. To a stored network that lacks an input, it is worth nothing."""
+BLOCKS = sum(range(MIN_PLAYERS, MAX_PLAYERS + 1))
+"""One for each number of living monsters and each place in their order of play."""
+WIDTH = 64
+"""Units in the hidden layer."""
 
 
 def read_network(path: Path, where: Where) -> Network:
@@ -24,8 +35,13 @@ def read_network(path: Path, where: Where) -> Network:
         weights = base64.b64decode(network.weights, validate=True)
     except (ValidationError, binascii.Error):
         raise where.refuse(f"{path} is damaged, or is not a network that this release of kotsim reads.") from None
-    if len(weights) != NETWORK_BYTES or not all(map(isfinite, struct.unpack(f"<{NETWORK_BYTES // 2}e", weights))):
-        raise where.refuse(f"{path} is damaged: its weights are not {NETWORK_BYTES // 2:,} numbers.")
+    if unknown := [name for name, rows in network.inputs.items() if INPUTS.get(name) != rows]:
+        raise where.refuse(
+            f"{path} has inputs that this release of kotsim lacks: {listed(map(shown, unknown), 'and')}."
+        )
+    count = BLOCKS * sum(network.inputs.values()) * WIDTH
+    if len(weights) != 2 * count or not all(map(isfinite, struct.unpack(f"<{count}e", weights))):
+        raise where.refuse(f"{path} is damaged: its weights are not {count:,} numbers.")
     return network
 
 

@@ -167,7 +167,7 @@ def check_duel(study: Study, who: str, where: Where) -> None:
 def check_perfect_seats(study: Study, where: Where) -> None:
     for played in study.with_inner_studies():
         for strategy in played.strategies:
-            if strategy.bot == "perfect":
+            if strategy.kind.needs_solver:
                 check_duel(played, shown(strategy.name), where)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from kotsim.bots import BOTS
 from kotsim.study.deck import Deck
 from kotsim.study.files import locate
 from kotsim.study.messages import Where, shown
@@ -22,8 +23,10 @@ def load_strategy(path: Path, deck: Deck | None = None) -> Strategy:
     own, *others = chain
     described = own if own.keys.description or not own.keys.plugin else others[0]
     bot = _first_to_give("bot", chain).keys.bot
-    if bot != "heuristic":
+    if not BOTS[bot].has_weights:
         _refuse_steering(chain, bot)
+    if not BOTS[bot].takes_plugin and any(is_plugin(each.path) for each in chain):
+        raise own.where.refuse(f"a plug-in cannot extend the {bot} bot. Extend balanced or a style instead.")
     return Strategy(
         name=own.keys.name or tidy(path.stem),
         description=described.keys.description,
@@ -32,7 +35,7 @@ def load_strategy(path: Path, deck: Deck | None = None) -> Strategy:
         text=own.text,
         sources=tuple(SourceFile(name=file.path.name, text=file.text) for file in others),
         **_plugin(chain),
-        **(_steering(chain, deck) if bot == "heuristic" else {}),
+        **(_steering(chain, deck) if BOTS[bot].has_weights else {}),
     )
 
 
@@ -64,12 +67,10 @@ def _first_to_give(key: str, chain: Sequence[StrategyFile]) -> StrategyFile:
 def _network(chain: Sequence[StrategyFile], bot: str) -> Network | None:
     file = _first_to_give("network", chain)
     where = file.where / "network"
-    if bot != "expert":
+    if not BOTS[bot].has_network:
         if chain[0].keys.network:
             raise where.refuse('only bot = "expert" has a network.')
         return None
-    if any(is_plugin(each.path) for each in chain):
-        raise chain[0].where.refuse("a plug-in cannot extend the expert bot. Extend balanced or a style instead.")
     if not file.keys.network:
         raise where.refuse('the expert bot needs this key. To use the shipped network, write extends = "expert".')
     return read_network(file.path.parent / file.keys.network, where)

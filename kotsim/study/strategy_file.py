@@ -4,12 +4,12 @@ import ast
 import warnings
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
+from kotsim.bots import BOTS
 from kotsim.limits import MAX_CARDS
 from kotsim.study.files import Document, locate, read_document, read_text, shipped
 from kotsim.study.messages import Where, shown, unknown
-from kotsim.study.model import BotName
 from kotsim.study.syntax import CURLY_QUOTES, STRAIGHTEN, plain_python
 from kotsim.study.tables import Table, read_table, read_value
 from kotsim.study.values import NAME, PATH, Number, OneOf, Several, Value
@@ -45,7 +45,7 @@ class StrategyKeys(Table):
     name: Annotated[str | None, NAME] = None
     description: str = ""
     extends: Annotated[str | None, PATH] = None
-    bot: Annotated[BotName, OneOf.words(*get_args(BotName))] = "heuristic"
+    bot: Annotated[str, OneOf.words(*BOTS)] = "heuristic"
     network: Annotated[str | None, PATH] = None
     plugin: Annotated[str | None, PATH] = None
     never_buy: Annotated[tuple[str, ...] | str, CardIds(takes_all=True)] = ()

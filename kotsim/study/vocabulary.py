@@ -2,9 +2,53 @@
 
 An effect reads: *on* a trigger, *when* its conditions hold, *do* an action of some *amount* to a *target*.
 A mechanic is an action that has no trigger: it changes a rule for as long as its card is owned.
+
+Each word carries its descriptor, which is all that reading, describing and appraising it need. In the descriptors'
+text, "[point|points]" agrees with the number that the text is about.
 """
 
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from enum import IntEnum
+from math import inf
+from typing import Any, Literal, Self, TypeVar
+
+from kotsim.limits import MAX_AMOUNT, MAX_CARDS, MAX_DICE, MAX_HEALTH, MAX_PLAYERS, MAX_POINTS, MAX_STOCK
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+NUMBERS = 3
+"""The faces that are numbers. They come first."""
+TRIPLE = 3
+"""Dice of one number that score (R3)."""
+BAY_OPEN_FROM = 5
+"""Living monsters (R7)."""
+
+
+def exhaustive(members: Iterable[IntEnum], rest: Iterable[IntEnum] = ()) -> Callable[[F], F]:
+    """Refuse, on import, a function that does not name each of these members. Its last branch is meant for `rest`.
+
+    Compiled code tells members apart by a ladder of `if`s, whose last rung would take a new one in silence.
+    """
+
+    def check(function: F) -> F:
+        named = {*function.__code__.co_names, *(member.name for member in rest)}
+        if lacking := [f"{type(each).__name__}.{each.name}" for each in members if each.name not in named]:
+            raise TypeError(f"{function.__module__}.{function.__name__} does not handle {', '.join(lacking)}")
+        return function
+
+    return check
+
+
+class Described(IntEnum):
+    """Its members are numbered in order. Plug-ins know actions by number, so a new one goes last."""
+
+    about: Any
+
+    def __new__(cls, about: object) -> Self:
+        member = int.__new__(cls, len(cls.__members__))
+        member._value_, member.about = int(member), about
+        return member
 
 
 class Face(IntEnum):
@@ -32,133 +76,384 @@ class Ending(IntEnum):
     TURN_LIMIT = 3
 
 
-class Trigger(IntEnum):
+class Trigger(Described):
     """When an effect happens. Only a keep card can wait for any but the first."""
 
-    BUY = 0  # this card is bought, or a copier is aimed at it
-    TURN_START = 1  # T1 of the owner's turn, after Tokyo's reward
-    DICE = 2  # T5: the owner's dice are final
-    ATTACK = 3  # T8: the owner's smash total is 1 or more
-    WOUND = 4  # D9: the owner wounded another monster, the victim
-    WOUNDED = 5  # D9: the owner lost health and survived; whoever else caused it is the attacker
-    OTHER_FALLS = 6  # D9: another monster dropped to 0 health
-    YIELD = 7  # T9: the owner yielded Tokyo to the attacker
-    ENTER = 8  # the owner entered Tokyo from outside
-    BUY_ANOTHER = 9  # the owner buys another card
-    SWEEP = 10  # the owner swept the market
-    TURN_END = 11  # T12 of the owner's turn, after sales and before poison
+    about: str
+
+    BUY = "when you buy this"  # this card is bought, or a copier is aimed at it
+    TURN_START = "as your turn starts"  # T1 of the owner's turn, after Tokyo's reward
+    DICE = "once your dice are final"  # T5: the owner's dice are final
+    ATTACK = "when you have a smash"  # T8: the owner's smash total is 1 or more
+    WOUND = "when you wound another monster"  # D9: the owner wounded another monster, the victim
+    WOUNDED = "when you are wounded"  # D9: the owner lost health and survived; whoever else caused it is the attacker
+    OTHER_FALLS = "when another monster drops to 0 health"  # D9: another monster dropped to 0 health
+    YIELD = "when you yield Tokyo"  # T9: the owner yielded Tokyo to the attacker
+    ENTER = "when you enter Tokyo"  # the owner entered Tokyo from outside
+    BUY_ANOTHER = "when you buy another card"  # the owner buys another card
+    SWEEP = "when you sweep"  # the owner swept the market
+    TURN_END = "as your turn ends"  # T12 of the owner's turn, after sales and before poison
 
 
-class Target(IntEnum):
+_WITH_DICE = (Trigger.DICE, Trigger.ATTACK, Trigger.TURN_END)
+"""The triggers at which the owner's dice are final."""
+
+
+@dataclass(frozen=True)
+class Whom:
+    words: str
+    only_on: tuple[Trigger, ...] = ()
+    """The triggers at which it exists, if not all."""
+
+
+class Target(Described):
     """Whom an effect acts on. Only living monsters count."""
 
-    SELF = 0
-    OTHERS = 1
-    ALL = 2
-    ATTACKER = 3  # with the triggers `wounded` and `yield`
-    VICTIM = 4  # with the trigger `wound`
-    NEIGHBOURS = 5
-    OTHERS_IN_TOKYO = 6
-    OTHERS_OUTSIDE = 7
-    LEADERS = 8  # those of the others who have the most points
+    about: Whom
+
+    SELF = Whom("you")
+    OTHERS = Whom("each other monster")
+    ALL = Whom("every monster")
+    ATTACKER = Whom("the attacker", only_on=(Trigger.WOUNDED, Trigger.YIELD))
+    VICTIM = Whom("that monster", only_on=(Trigger.WOUND,))
+    NEIGHBOURS = Whom("each of your neighbours")
+    OTHERS_IN_TOKYO = Whom("each other monster in Tokyo")
+    OTHERS_OUTSIDE = Whom("each other monster outside Tokyo")
+    LEADERS = Whom("each rival with the most points")
 
 
-class Quantity(IntEnum):
-    """What a condition tests of the card's owner, or `per` counts of each target.
-
-    The first eight describe the owner's dice, and exist only in its own turn, once the dice are final.
-    """
-
-    ONES = 0
-    TWOS = 1
-    THREES = 2
-    HEARTS = 3
-    ENERGY_DICE = 4
-    SMASH_DICE = 5
-    SMASHES = 6  # the smash total (R21)
-    FACES = 7  # different faces showing; an added smash stands in for a smash die (R20)
-    HEALTH = 8
-    POINTS = 9
-    ENERGY = 10
-    CARDS = 11  # keep cards owned
-    MONSTERS = 12  # monsters alive
-    LOSS = 13  # health just lost, with the triggers `wound` and `wounded`
-    # The rest are 1 for yes and 0 for no.
-    IN_TOKYO = 14
-    ATTACKER_IN_TOKYO = 15  # with the triggers `wounded` and `yield`
-    LAST = 16  # fewer points than every other monster (R49)
-    LEADING = 17  # more points than every other monster
-    CAUSED_LOSS = 18  # the owner has wounded somebody in this, its own, turn (R50)
+@dataclass(frozen=True)
+class Count:
+    clause: str
+    """As a condition."""
+    counted: str
+    """As the things that `per` counts."""
+    possible: tuple[int, int] = (0, MAX_STOCK)
+    """The least and the most under any rules."""
+    only_on: tuple[Trigger, ...] = ()
+    of_dice: bool = False
+    """It describes the owner's final dice."""
+    face: Face | None = None
+    """It is the number of dice that show this. Such a quantity has its face's number."""
 
 
-class Action(IntEnum):
-    """What an effect does. The comments name the keys that each takes."""
+@dataclass(frozen=True)
+class YesOrNo:
+    """A quantity that is 1 for yes and 0 for no."""
 
-    # Actions with a trigger: on, when, target, amount, per, every.
-    GAIN_POINTS = 0
-    LOSE_POINTS = 1
-    GAIN_ENERGY = 2
-    LOSE_ENERGY = 3
-    HEAL = 4
-    HIT = 5
-    GIVE_POISON = 6
-    GIVE_SHRINK = 7
-    # These two act on the owner, and take only on and when.
-    TAKE_TOKYO = 8  # R46
-    EXTRA_TURN = 9  # R52
-
-    # Mechanics that read the final dice: amount, when.
-    ADD_SMASHES = 10  # to the smash total (R21); its conditions cannot use smashes or faces
-    BOOST_SMASHES = 11  # to a smash total of 1 or more (R21); the same holds
-    REPEAT_TURN = 12  # an optional extra turn with `amount` fewer dice, which may be 0 (R51)
-
-    # Mechanics whose amounts add up over cards: amount.
-    EXTRA_DICE = 13
-    EXTRA_ROLLS = 14
-    DISCOUNT = 15  # R41
-    ENERGY_BONUS = 16  # R39
-    HEALING_BONUS = 17  # R36
-    BURN_NEIGHBOURS = 18  # R24
-    POISON_ATTACK = 19  # R25
-    SHRINK_ATTACK = 20  # R25
-    CAMOUFLAGE = 21  # `amount` throws against each hit (R29)
-    # Mechanics of which only the largest amount counts: amount.
-    EXTRA_HEALTH = 22  # raises the cap (R38)
-    ARMOR = 23  # cancels a hit of `amount` or less (R28)
-
-    # Other automatic mechanics.
-    ATTACK_ALL = 24  # R23
-    REVIVE = 25  # R34
-    BATTERY = 26  # amount, charges: holds `charges` energy and releases `amount` each turn (R40)
-
-    # Optional abilities.
-    DODGE = 27  # R31
-    RETHROW_FACE = 28  # face (R17)
-    PAID_ROLL = 29  # fee (R16)
-    CHARGED_ROLL = 30  # charges (R16)
-    SET_DIE_EACH_TURN = 31  # face (R19)
-    SET_DIE_ONCE = 32  # R19
-    PAID_SET_DIE = 33  # fee (R19)
-    PROBE = 34  # R18
-    HEAL_OTHERS = 35  # fee, which the receiver pays for each heart (R37)
-    PAID_IMMUNITY = 36  # fee (R30)
-    PAID_HEALING = 37  # fee, amount (R32)
-    BUY_FROM_DECK = 38  # R43
-    BUY_OUT_OF_TURN = 39  # R44
-    BUY_FROM_OTHERS = 40  # R45
-    SELL_CARDS = 41  # R48
-    COPY_CARD = 42  # fee, to aim again (R54); it must be its card's only effect
-
-    # New mechanics go here, since stored networks know the others by number.
+    no: str
+    yes: str
+    only_on: tuple[Trigger, ...] = ()
 
 
-NUMBERS = 3
-"""The faces that are numbers. They come first."""
-TRIPLE = 3
-"""Dice of one number that score (R3)."""
-BAY_OPEN_FROM = 5
-"""Living monsters (R7)."""
-FIRST_MECHANIC = Action.ADD_SMASHES
-OPTIONAL_MECHANICS = {action for action in Action if Action.DODGE <= action <= Action.COPY_CARD}
-LAST_DICE_QUANTITY = Quantity.FACES
-FIRST_YES_OR_NO = Quantity.IN_TOKYO
+def _showing(face: Face, dice: str) -> Count:
+    return Count(f"you rolled {{}} {dice}", f"{dice} that you rolled", (0, MAX_DICE), _WITH_DICE, True, face)
+
+
+class Quantity(Described):
+    """What a condition tests of the card's owner, or `per` counts of each target."""
+
+    about: Count | YesOrNo
+
+    ONES = _showing(Face.ONE, "[one|ones]")
+    TWOS = _showing(Face.TWO, "[two|twos]")
+    THREES = _showing(Face.THREE, "[three|threes]")
+    HEARTS = _showing(Face.HEART, "[heart|hearts]")
+    ENERGY_DICE = _showing(Face.ENERGY, "energy [die|dice]")
+    SMASH_DICE = _showing(Face.SMASH, "smash [die|dice]")
+    SMASHES = Count(
+        "you have {} [smash|smashes]", "[smash|smashes] that you have", only_on=_WITH_DICE, of_dice=True
+    )  # R21
+    FACES = Count(
+        "your dice show {} [face|different faces]",
+        "different [face|faces] that you rolled",
+        (0, len(Face)),
+        only_on=_WITH_DICE,
+        of_dice=True,
+    )  # R20
+    HEALTH = Count("you have {} health", "health {holder}", (1, MAX_HEALTH + MAX_AMOUNT))
+    POINTS = Count("you have {} [point|points]", "[point|points] {holder}", (0, MAX_POINTS))
+    ENERGY = Count("you have {} energy", "energy {holder}")
+    CARDS = Count("you own {} [card|cards]", "[card|cards] {holder}", (0, MAX_CARDS))
+    MONSTERS = Count("{} [monster is|monsters are] alive", "[monster|monsters] alive", (1, MAX_PLAYERS))
+    LOSS = Count("the wound cost {} health", "health lost", (1, MAX_STOCK), only_on=(Trigger.WOUND, Trigger.WOUNDED))
+    IN_TOKYO = YesOrNo("you are outside Tokyo", "you are in Tokyo")
+    ATTACKER_IN_TOKYO = YesOrNo(
+        "the attacker is outside Tokyo", "the attacker is in Tokyo", only_on=(Trigger.WOUNDED, Trigger.YIELD)
+    )
+    LAST = YesOrNo("you are not alone in last place", "everyone else has more points")  # R49
+    LEADING = YesOrNo("you are not alone in the lead", "you have more points than anyone else")
+    CAUSED_LOSS = YesOrNo(
+        "you wounded nobody this turn", "you wounded somebody this turn", only_on=(Trigger.TURN_END,)
+    )  # R50
+
+
+@dataclass(frozen=True)
+class Deed:
+    """An action that a trigger sets off."""
+
+    verb: str
+    what: str
+    keys: tuple[str, ...] = ("on", "when", "target", "amount", "per", "every")
+    """That an effect may give, besides `do`. Without `target` it acts on the owner."""
+    least_amount: int = 1
+
+
+@dataclass(frozen=True)
+class MechanicValue:
+    """What the bots expect a mechanic to bring in each own turn. benchmarks/bot_numbers.py measures it afresh."""
+
+    currency: Literal["point", "smash", "heart", "energy", "mixed"]
+    """The last is a better die, to be spent on whatever is wanted most."""
+    duel: float
+    crowd: float
+    """With four monsters."""
+    lasts: float = inf
+    """Own turns, for each charge if it has any."""
+    scale: Literal["amount", "fee paid", "fee earned", "none"] = "amount"
+    """It is multiplied by the amount, unless "none". A fee that differs from the usual one scales it too."""
+
+
+@dataclass(frozen=True)
+class Use:
+    """How a mechanic is put to its owner as an option of its own."""
+
+    at: Literal["dice", "probing", "hearts", "immunity", "healing", "turn_end"]
+    purpose: str
+    """For a replay, after "uses CARD"."""
+    arguments: tuple[Literal["DIE", "NEW_FACE", "MONSTER"], ...] = ()
+    """What follows `use CARD` in a scenario."""
+
+
+@dataclass(frozen=True)
+class Mechanic:
+    words: str
+    value: MechanicValue
+    keys: tuple[str, ...] = ("amount",)
+    """That an effect may give, besides `do`. With `when`, it reads the final dice, and a card may have it twice."""
+    least_amount: int = 1
+    stacks: bool = True
+    """If not, a second one adds nothing, and only the largest amount counts (R55)."""
+    optional: bool = False
+    """Its owner chooses when to use it, and the engine counts those uses."""
+    counted: bool = False
+    """The engine counts its uses, though it is not optional."""
+    use: Use | None = None
+
+
+class Action(Described):
+    """What an effect does."""
+
+    about: Deed | Mechanic
+
+    GAIN_POINTS = Deed("gain", "{amount} [point|points]")
+    LOSE_POINTS = Deed("lose", "{amount} [point|points]")
+    GAIN_ENERGY = Deed("gain", "{amount} energy")
+    LOSE_ENERGY = Deed("lose", "{amount} energy")
+    HEAL = Deed("heal", "{amount}")
+    HIT = Deed("take", "a hit of {amount}")
+    GIVE_POISON = Deed("take", "{amount} poison [token|tokens]")
+    GIVE_SHRINK = Deed("take", "{amount} shrink [token|tokens]")
+    TAKE_TOKYO = Deed("take", "the City, and all others leave Tokyo", keys=("on", "when"))  # R46
+    EXTRA_TURN = Deed("get", "another turn after this one", keys=("on", "when"))  # R52
+
+    ADD_SMASHES = Mechanic(  # R21
+        "you have {amount} more [smash|smashes]", MechanicValue("smash", 1.2, 1.74), keys=("when", "amount")
+    )
+    BOOST_SMASHES = Mechanic(  # R21
+        "you have {amount} more [smash|smashes] when you already have one",
+        MechanicValue("smash", 1.2, 1.39),
+        keys=("when", "amount"),
+    )
+    REPEAT_TURN = Mechanic(  # R51
+        "you may take another turn, with {amount} [die|dice] fewer",
+        MechanicValue("mixed", 3.0, 3.59, scale="none"),
+        keys=("when", "amount"),
+        least_amount=0,
+        stacks=False,
+        counted=True,
+        use=Use("turn_end", "to take another turn"),
+    )
+    EXTRA_DICE = Mechanic("you roll {amount} more [die|dice]", MechanicValue("mixed", 0.78, 0.97))
+    EXTRA_ROLLS = Mechanic("you have {amount} more [roll|rolls] each turn", MechanicValue("mixed", 0.73, 0.71))
+    DISCOUNT = Mechanic(  # R41
+        "you pay {amount} less for every card", MechanicValue("energy", 0.42, 0.44)
+    )
+    ENERGY_BONUS = Mechanic(  # R39
+        "each of your gains of energy is {amount} larger", MechanicValue("energy", 0.61, 0.65)
+    )
+    HEALING_BONUS = Mechanic(  # R36
+        "each of your healings is {amount} larger", MechanicValue("heart", 0.41, 0.25)
+    )
+    BURN_NEIGHBOURS = Mechanic(  # R24
+        "when you have a smash, each of your neighbours loses {amount} more health", MechanicValue("smash", 1.24, 1.9)
+    )
+    POISON_ATTACK = Mechanic(  # R25
+        "those whom your attack wounds take {amount} poison [token|tokens]", MechanicValue("smash", 1.13, 1.53)
+    )
+    SHRINK_ATTACK = Mechanic(  # R25
+        "those whom your attack wounds take {amount} shrink [token|tokens]", MechanicValue("smash", 2.23, 2.47)
+    )
+    CAMOUFLAGE = Mechanic(  # R29
+        "against a hit, throw that many dice [once|{amount} times]; each heart shrinks it by 1",
+        MechanicValue("heart", 0.44, 0.34),
+        counted=True,
+    )
+    EXTRA_HEALTH = Mechanic(  # R38
+        "your health cap is {amount} higher", MechanicValue("heart", 0.12, 0.14), stacks=False
+    )
+    ARMOR = Mechanic(  # R28
+        "a hit of [just 1|{amount} or less] does nothing to you",
+        MechanicValue("heart", 0.17, 0.39),
+        stacks=False,
+        counted=True,
+    )
+    ATTACK_ALL = Mechanic(  # R23
+        "your attack hits all other monsters, wherever they are",
+        MechanicValue("smash", 0.0, 2.16),
+        keys=(),
+        stacks=False,
+    )
+    REVIVE = Mechanic(  # R34
+        "at 0 health you start afresh, with full health but no points or cards",
+        MechanicValue("heart", 0.42, 0.3),
+        keys=(),
+        stacks=False,
+        counted=True,
+    )
+    BATTERY = Mechanic(  # R40
+        "this holds {charges} energy and releases {amount} as each of your turns starts",
+        MechanicValue("energy", 1.0, 1.0),
+        keys=("amount", "charges"),
+    )
+    DODGE = Mechanic(  # R31
+        "yielding Tokyo cancels the attack on you",
+        MechanicValue("heart", 0.91, 0.34),
+        keys=(),
+        stacks=False,
+        optional=True,
+    )
+    RETHROW_FACE = Mechanic(  # R17
+        "you may throw any die that shows {face} again, as often as you like",
+        MechanicValue("mixed", 0.69, 0.44),
+        keys=("face",),
+        stacks=False,
+        optional=True,
+        use=Use("dice", "to throw {die} again"),
+    )
+    PAID_ROLL = Mechanic(  # R16
+        "you may pay {fee} energy for another roll, as often as you like",
+        MechanicValue("mixed", 0.29, 0.21, scale="fee paid"),
+        keys=("fee",),
+        stacks=False,
+        optional=True,
+        use=Use("dice", "to roll once more"),
+    )
+    CHARGED_ROLL = Mechanic(  # R16
+        "this holds {charges} extra [roll|rolls], to spend when you like",
+        MechanicValue("mixed", 0.65, 0.77, lasts=1.0),
+        keys=("charges",),
+        optional=True,
+        use=Use("dice", "to roll once more"),
+    )
+    SET_DIE_EACH_TURN = Mechanic(  # R19
+        "once in each of your turns, you may set a die to {face}",
+        MechanicValue("mixed", 0.04, 0.12),
+        keys=("face",),
+        optional=True,
+        use=Use("dice", "to turn {die} into {face}", ("DIE",)),
+    )
+    SET_DIE_ONCE = Mechanic(  # R19
+        "you may discard this to set one of your dice to any face",
+        MechanicValue("mixed", 0.73, 0.94, lasts=2.0),
+        keys=(),
+        optional=True,
+        use=Use("dice", "to turn {die} into {face}", ("DIE", "NEW_FACE")),
+    )
+    PAID_SET_DIE = Mechanic(  # R19
+        "you may pay {fee} energy to set one of your dice to any face, as often as you like",
+        MechanicValue("mixed", 0.4, 0.34, scale="fee paid"),
+        keys=("fee",),
+        stacks=False,
+        optional=True,
+        use=Use("dice", "to turn {die} into {face}", ("DIE", "NEW_FACE")),
+    )
+    PROBE = Mechanic(  # R18
+        "you may rethrow one die of each opponent's final roll; a heart ends this card",
+        MechanicValue("mixed", 0.84, 0.76, lasts=4.0),
+        keys=(),
+        stacks=False,
+        optional=True,
+        use=Use("probing", "to throw {die} of {active}'s again", ("DIE",)),
+    )
+    HEAL_OTHERS = Mechanic(  # R37
+        "your hearts may heal others, who owe you {fee} energy for each",
+        MechanicValue("energy", 0.09, 0.13, scale="fee earned"),
+        keys=("fee",),
+        stacks=False,
+        optional=True,
+        use=Use("hearts", "to spend a heart on {other}", ("MONSTER",)),
+    )
+    PAID_IMMUNITY = Mechanic(  # R30
+        "you may pay {fee} energy to ignore all hits until this turn ends",
+        MechanicValue("heart", 0.78, 0.36, scale="fee paid"),
+        keys=("fee",),
+        stacks=False,
+        optional=True,
+        use=Use("immunity", "to lose no health this turn"),
+    )
+    PAID_HEALING = Mechanic(  # R32
+        "you may pay {fee} energy to heal {amount}, on any turn and in Tokyo too",
+        MechanicValue("heart", 0.17, 0.11, scale="fee paid"),
+        keys=("fee", "amount"),
+        stacks=False,
+        optional=True,
+        use=Use("healing", "to heal"),
+    )
+    BUY_FROM_DECK = Mechanic(  # R43
+        "while you buy, you see the top card of the deck and may buy it",
+        MechanicValue("energy", 0.17, 0.09),
+        keys=(),
+        stacks=False,
+        optional=True,
+    )
+    BUY_OUT_OF_TURN = Mechanic(  # R44
+        "you may buy a card as soon as it is turned up on another's turn",
+        MechanicValue("energy", 0.1, 0.1),
+        keys=(),
+        stacks=False,
+        optional=True,
+    )
+    BUY_FROM_OTHERS = Mechanic(  # R45
+        "you may buy other monsters' cards, and they get the price",
+        MechanicValue("energy", 0.25, 0.17),
+        keys=(),
+        stacks=False,
+        optional=True,
+    )
+    SELL_CARDS = Mechanic(  # R48
+        "as your turn ends, you may sell your cards at their printed cost",
+        MechanicValue("energy", 0.4, 0.4),
+        keys=(),
+        stacks=False,
+        optional=True,
+    )
+    COPY_CARD = Mechanic(  # R54
+        "this works as a copy of any owned card; aiming it again costs {fee} energy",
+        MechanicValue("energy", 0.1, 0.1),
+        keys=("fee",),
+        optional=True,
+    )
+
+
+DEEDS = {action: action.about for action in Action if isinstance(action.about, Deed)}
+MECHANICS = {action: action.about for action in Action if isinstance(action.about, Mechanic)}
+USES = {action: mechanic.use for action, mechanic in MECHANICS.items() if mechanic.use}
+DICE_MECHANICS = [action for action, mechanic in MECHANICS.items() if "when" in mechanic.keys]
+COUNTS = {quantity: quantity.about for quantity in Quantity if isinstance(quantity.about, Count)}
+DICE_QUANTITIES = {quantity for quantity, count in COUNTS.items() if count.of_dice}
+FACES_COUNTED = {quantity: count.face for quantity, count in COUNTS.items() if count.face is not None}
+
+
+def used_at(moment: str) -> list[Action]:
+    return [action for action, use in USES.items() if use.at == moment]

@@ -104,8 +104,8 @@ def nodes(file):
 
 
 def imported_by(file):
-    """Yield the modules of kotsim that a file imports, wherever in it."""
-    for node in nodes(file):
+    """Yield the modules of kotsim that a file imports at its top. Compiled code can see no other."""
+    for node in ast.parse(file.read_bytes()).body:
         names = [alias.name for alias in node.names] if isinstance(node, ast.Import | ast.ImportFrom) else []
         if isinstance(node, ast.ImportFrom):
             assert node.level == 0, f"{file} has a relative import, which this test cannot follow"
@@ -124,7 +124,7 @@ def has_entry(file):
     return any(ast.unparse(decorator).endswith("entry") for node in functions for decorator in node.decorator_list)
 
 
-def test_an_entry_imports_nothing_that_its_digest_leaves_out():
+def test_an_entrys_digest_covers_exactly_what_it_imports():
     files = [file for file in PACKAGE.rglob("*.py") if has_entry(file)]
     assert PACKAGE / "engine/turn.py" in files
     imports = {file: set(imported_by(file)) for file in PACKAGE.rglob("*.py")}
@@ -134,4 +134,4 @@ def test_an_entry_imports_nothing_that_its_digest_leaves_out():
             reached += imports[importer] - set(reached)
         module = ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts)
         assert PACKAGE / "native/jit.py" in reached
-        assert set(reached) - set(sources_of(module)) == set(), module
+        assert set(reached) == set(sources_of(module)), module

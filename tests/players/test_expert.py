@@ -10,14 +10,14 @@ from typer.testing import CliRunner
 
 from kotsim import run_study
 from kotsim.cli import app
+from kotsim.errors import BadInput
 from kotsim.native.records import layout_of
 from kotsim.players.expert import state
 from kotsim.players.expert.setup import decoded
-from kotsim.players.expert.vectors import WIDTH
 from kotsim.runner.games import play_columns, win_shares
 from kotsim.solver.lattice import lattice
 from kotsim.study.load import load_study
-from kotsim.study.network import NETWORK_BYTES
+from kotsim.study.network import WIDTH
 
 
 @pytest.fixture(autouse=True)
@@ -84,9 +84,9 @@ def test_its_sums_are_those_of_its_network_as_numpy_works_them_out():
     """After a game, its memory holds the last position that it judged."""
     match = new_match("expert", 3)
     play_columns(match, 0, 1)
-    expert = match.bots[0].bot_state
-    rows = decoded(match.arm.strategies[0].network.weights).reshape(-1, WIDTH)
-    assert rows.nbytes == layout_of(state.Network).itemsize == 2 * NETWORK_BYTES
+    expert = match.bots[0].state
+    rows = decoded(match.arm.strategies[0].network).reshape(-1, WIDTH)
+    assert rows.nbytes == layout_of(state.Network).itemsize
     features = expert.features
     sums = features.values[: features.count] @ rows[features.rows[: features.count]]
     candidates = [expert.sums, *expert.after_attacks["sums"]]
@@ -118,7 +118,7 @@ def test_a_caller_in_python_is_warned_too(tmp_path):
 
 @pytest.mark.parametrize(
     ("weights", "message"),
-    [(b"ab", "not 171,520 numbers"), (b"\xff" * NETWORK_BYTES, "not 171,520 numbers"), (None, "is damaged")],
+    [(b"ab", "not 171,520 numbers"), (b"\xff" * 2 * 171_520, "not 171,520 numbers"), (None, "is damaged")],
     ids=["short", "not finite", "not JSON"],
 )
 def test_a_damaged_network_is_refused(tmp_path, weights, message):
@@ -139,3 +139,24 @@ def test_training_is_reproducible_and_learns_other_rules(tmp_path):
     assert load_study(None, strategies="a.toml").strategies[0].network.rules.health == 5
     assert least_win_rate("a.toml", "balanced", 2, 8000, *rules) > 0.5
     assert kotsim("train --out a.toml").exit_code == 2
+
+
+def test_a_network_is_read_by_the_names_of_its_inputs(tmp_path):
+    """Its rows may come in any order, and an input that it lacks counts for nothing."""
+    (shipped,) = load_study(None, strategies="expert").strategies
+    rows = np.frombuffer(base64.b64decode(shipped.network.weights), "<f2").reshape(20, 134, 64)
+    sizes = shipped.network.inputs
+    by_name = dict(zip(sizes, np.split(rows, np.cumsum(list(sizes.values()))[:-1], axis=1), strict=True))
+
+    def games(named):
+        weights = base64.b64encode(np.concatenate(list(named.values()), axis=1).tobytes()).decode()
+        inputs = {name: block.shape[1] for name, block in named.items()}
+        (tmp_path / "net.json").write_text(json.dumps({"rules": {}, "inputs": inputs, "weights": weights}))
+        (tmp_path / "mine.toml").write_text('bot = "expert"\nnetwork = "net.json"')
+        return play_columns(new_match(str(tmp_path / "mine.toml"), 3), 0, 40)["turns"].tolist()
+
+    usual, without = games(by_name), games({name: block for name, block in by_name.items() if name != "income"})
+    assert games(dict(reversed(by_name.items()))) == usual != without
+    assert games(by_name | {"income": 0 * by_name["income"]}) == without
+    with pytest.raises(BadInput, match='inputs that this release of kotsim lacks: "flight"'):
+        games(by_name | {"flight": by_name["armor"]})

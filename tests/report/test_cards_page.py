@@ -40,7 +40,9 @@ def frames(cards, sizes=(4,)):
 
 
 def page_of(results):
-    return report.page(Manifest(command="cards", identity="x", tables=(), series=(), study=load_study(None)), results)
+    return report.page(
+        Manifest.of_today(command="cards", identity="x", tables=(), series=(), study=load_study(None)), results
+    )
 
 
 def chart_texts(page):

@@ -8,14 +8,13 @@ from hypothesis import strategies as st
 from kotsim import limits
 from kotsim.errors import BadInput
 from kotsim.study.cards import read_card
-from kotsim.study.effects import KEYS
 from kotsim.study.load import load_study
 from kotsim.study.messages import Where
 from kotsim.study.values import word
-from kotsim.study.vocabulary import FIRST_YES_OR_NO, Action, Face, Quantity, Target, Trigger
+from kotsim.study.vocabulary import COUNTS, Action, Face, Quantity, Target, Trigger
 from kotsim.study.weights import Weights
 
-_WORDS = {"on": Trigger, "target": Target, "face": Face, "per": [each for each in Quantity if each < FIRST_YES_OR_NO]}
+_WORDS = {"on": Trigger, "target": Target, "face": Face, "per": list(COUNTS)}
 
 
 def number(random, low, high):
@@ -24,7 +23,7 @@ def number(random, low, high):
 
 def _condition(random):
     quantity = random.choice(list(Quantity))
-    if quantity >= FIRST_YES_OR_NO:
+    if quantity not in COUNTS:
         return random.choice(["", "not "]) + word(quantity)
     bound = number(random, 0, random.choice([3, limits.MAX_DICE, limits.MAX_STOCK]))
     return f"{word(quantity)} {random.choice(['<', '<=', '==', '>=', '>'])} {bound}"
@@ -43,7 +42,9 @@ def _card(random, actions):
     card = {"cost": cost, "kind": random.choice(["keep", "keep", "keep", "discard"]), "effects": []}
     for action in random.choices(actions, k=number(random, 1, limits.MAX_EFFECTS)):
         for _ in range(8):
-            keys = [key for key in KEYS[action] if random.random() < (0.35 if key in ("when", "per", "every") else 0.9)]
+            keys = [
+                key for key in action.about.keys if random.random() < (0.35 if key in ("when", "per", "every") else 0.9)
+            ]
             effect = {"do": word(action)} | {key: _value(random, key) for key in keys}
             with suppress(BadInput):
                 read_card("card", card | {"effects": [*card["effects"], effect]}, {}, Where("card"))

@@ -45,7 +45,7 @@ def test_the_vocabulary_is_stored_by_name(tmp_path):
         ("{", "damaged"),
         ("[]", "damaged"),
         ('{"name": "a web app"}', "not kotsim's"),
-        ('{"versions": {"kotsim": "0.1.0", "format": 1}}', "command: Field required"),
+        ('{"versions": {"kotsim": "0.1.0", "format": 1}}', "versions.bots: Field required"),
         ('{"versions": {"kotsim": "9.0", "format": 99}}', "Upgrade kotsim"),
     ],
 )
@@ -87,10 +87,9 @@ def test_whatever_changes_a_row_changes_the_identity(change):
     assert run_identity(ONE_CARD.model_copy(update=change)) != run_identity(ONE_CARD)
 
 
-@pytest.mark.parametrize("version", ["RULES_VERSION", "BOTS_VERSION"])
-def test_the_identity_covers_the_versions(monkeypatch, version):
+def test_the_identity_covers_the_rules(monkeypatch):
     before = run_identity(ONE_CARD)
-    monkeypatch.setattr(identity, version, 1000)
+    monkeypatch.setattr(identity, "RULES_VERSION", 1000)
     assert run_identity(ONE_CARD) != before
 
 

@@ -4,7 +4,7 @@ import codecs
 import re
 
 import pytest
-from weights_table import PAGE, with_current_table
+from manual_tables import DOCS
 
 from kotsim.store.identity import run_identity
 from kotsim.study import files
@@ -155,8 +155,7 @@ def test_a_bad_plugin_is_refused(write, refusal, source, words):
 
 
 def test_the_manual_has_every_key_and_an_example_that_loads(write):
-    page = PAGE.read_text("utf-8")
-    assert page == with_current_table(page), "run: python tests/weights_table.py"
+    page = (DOCS / "strategies.md").read_text("utf-8")
     assert set(StrategyKeys.model_fields) <= set(re.findall(r"^\| `\[?(\w+)", page, re.MULTILINE))
     example = re.search(r"## Writing a strategy file.*?```toml[^\n]*\n(.*?)```", page, re.DOTALL)[1]
     assert study_of(write(example)).strategies[0].save_for

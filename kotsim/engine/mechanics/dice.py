@@ -2,6 +2,7 @@
 
 from kotsim.engine.decisions import add_ability, add_paid_abilities, choose, open_options
 from kotsim.engine.hands import FACES, count, die, faces_showing
+from kotsim.engine.hooks import hook_set, is_among
 from kotsim.engine.luck import throw_dice
 from kotsim.engine.mechanics.modifiers import rolls_for
 from kotsim.engine.ownership import card_to_spend, discard_card, is_copier
@@ -11,12 +12,14 @@ from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Moment
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import clockwise, members
-from kotsim.study.vocabulary import Action, Face
+from kotsim.study.vocabulary import Action, Face, exhaustive
 
-ROLL_ABILITIES = 1 << Action.RETHROW_FACE | 1 << Action.PAID_ROLL | 1 << Action.CHARGED_ROLL
+_ROLLERS = (Action.RETHROW_FACE, Action.PAID_ROLL, Action.CHARGED_ROLL)
+ROLL_ABILITIES = hook_set(*_ROLLERS)
 
-_DIE_SETTERS = 1 << Action.SET_DIE_EACH_TURN | 1 << Action.SET_DIE_ONCE | 1 << Action.PAID_SET_DIE
-DICE_CHANGERS = _DIE_SETTERS | 1 << Action.RETHROW_FACE
+_SETTERS = (Action.SET_DIE_EACH_TURN, Action.SET_DIE_ONCE, Action.PAID_SET_DIE)
+_DIE_SETTERS = hook_set(*_SETTERS)
+DICE_CHANGERS = hook_set(*_SETTERS, Action.RETHROW_FACE)
 
 
 @kernel
@@ -52,6 +55,7 @@ def after_rethrows(game: Game, monster: Monster, thrown: int, moment: int) -> in
 
 
 @rare_kernel
+@exhaustive(_ROLLERS)
 def use_roll_abilities(game: Game, me: Monster, rolls: int) -> None:
     """R16, R17. Extra rolls are offered once the free ones are gone, since buying one sooner gains nothing."""
     table = game.table
@@ -129,6 +133,7 @@ def _discard_probes(game: Game, prober: Monster, effect: int) -> None:
 
 
 @rare_kernel
+@exhaustive(_SETTERS, rest=[Action.PAID_SET_DIE])
 def change_dice(game: Game, me: Monster) -> None:
     table = game.table
     taken = 0
@@ -136,7 +141,7 @@ def change_dice(game: Game, me: Monster) -> None:
         open_options(table, Moment.CHANGING)
         add_rethrows(table, me, table.dice)
         for index in range(me.power_count):
-            if _DIE_SETTERS >> me.powers[index].hook & 1:
+            if is_among(me.powers[index].hook, _DIE_SETTERS):
                 _add_settings(table, me, me.powers[index].effect)
         choice = choose(game, me, taken)
         if choice == NONE:

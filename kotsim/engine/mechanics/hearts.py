@@ -5,10 +5,10 @@ from kotsim.engine.gains import change_energy, gain_energy, heal
 from kotsim.engine.powers import effect_with, has
 from kotsim.engine.seats import in_tokyo, others
 from kotsim.engine.state import Game, Monster, Table
-from kotsim.engine.terms import NONE, Moment, Move
+from kotsim.engine.terms import HEART_MOVES, NONE, Moment, Move
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import clockwise
-from kotsim.study.vocabulary import Action
+from kotsim.study.vocabulary import Action, exhaustive, used_at
 
 
 @kernel
@@ -28,6 +28,7 @@ def _list_uses(table: Table, me: Monster) -> None:
 
 
 @rare_kernel
+@exhaustive([*HEART_MOVES, *used_at("hearts")], rest=[Move.USE, Action.HEAL_OTHERS])
 def share_out_hearts(game: Game, me: Monster, hearts: int) -> int:
     """Return the hearts that are left for the roller."""
     table = game.table

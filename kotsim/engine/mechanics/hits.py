@@ -4,6 +4,7 @@ from kotsim.engine.decisions import add_paid_abilities, choose, open_options
 from kotsim.engine.events import emit_event, note_use
 from kotsim.engine.gains import give_tokens, heal
 from kotsim.engine.hands import count
+from kotsim.engine.hooks import hook_set
 from kotsim.engine.luck import throw_dice
 from kotsim.engine.mechanics.dice import after_rethrows
 from kotsim.engine.ownership import discard_all
@@ -17,7 +18,7 @@ from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import clockwise, members
 from kotsim.study.vocabulary import Action, Face, Place
 
-TOKEN_ATTACKS = 1 << Action.POISON_ATTACK | 1 << Action.SHRINK_ATTACK
+TOKEN_ATTACKS = hook_set(Action.POISON_ATTACK, Action.SHRINK_ATTACK)
 
 
 @rare_kernel

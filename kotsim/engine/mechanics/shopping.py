@@ -2,6 +2,7 @@
 
 from kotsim.engine.decisions import open_options
 from kotsim.engine.events import note_seen
+from kotsim.engine.hooks import hook_set
 from kotsim.engine.mechanics.hits import add_healing
 from kotsim.engine.piles import top_card
 from kotsim.engine.powers import effect_with, has
@@ -13,7 +14,7 @@ from kotsim.native.jit import rare_kernel
 from kotsim.native.machine import clockwise
 from kotsim.study.vocabulary import Action
 
-SHOP_ABILITIES = 1 << Action.BUY_FROM_DECK | 1 << Action.BUY_FROM_OTHERS | 1 << Action.PAID_HEALING
+SHOP_ABILITIES = hook_set(Action.BUY_FROM_DECK, Action.BUY_FROM_OTHERS, Action.PAID_HEALING)
 
 
 @rare_kernel

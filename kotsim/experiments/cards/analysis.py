@@ -25,13 +25,11 @@ from kotsim.store.layout import BRANCHES, GIFTS
 from kotsim.store.parts import StoredRun
 from kotsim.study.bounds import Key
 from kotsim.study.model import Card, Effect, Study
-from kotsim.study.vocabulary import OPTIONAL_MECHANICS, Action, Trigger
+from kotsim.study.vocabulary import MECHANICS, Trigger
 
 PRICE_KEYS = ("fair_price", "fair_price_low", "fair_price_high")
 _SELDOM = 0.25
 """An ability is seldom used if fewer than this share of its buyers ever use it."""
-_COUNTED_MECHANICS = (Action.REPEAT_TURN, Action.ARMOR, Action.CAMOUFLAGE, Action.REVIVE)
-"""Those that work by themselves, and whose uses the engine counts all the same."""
 
 
 @dataclass(frozen=True)
@@ -149,4 +147,4 @@ def _has_counted_ability(card: Card) -> bool:
 
 def is_counted(effect: Effect) -> bool:
     """Say whether the engine counts an effect's uses."""
-    return effect.on is not None or effect.do in OPTIONAL_MECHANICS or effect.do in _COUNTED_MECHANICS
+    return effect.on is not None or MECHANICS[effect.do].optional or MECHANICS[effect.do].counted

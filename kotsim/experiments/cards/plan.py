@@ -85,7 +85,7 @@ class Cards(Experiment):
             if stored and stored.finished:
                 study = _no_smaller(study, stored.study, progress)
             tables, identity = (*TABLES, BRANCHES), self.identity(study)
-            begun = Manifest(
+            begun = Manifest.of_today(
                 command=self.name, identity=identity, tables=tables, series=(), study=study, finished=False
             )
             rounds = CardRounds(begun, arms, out, options.get("job") or BRANCHING, progress, fresh=not stored)

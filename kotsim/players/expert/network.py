@@ -1,5 +1,6 @@
 """From a position to a monster's chance of winning."""
 
+from kotsim.engine.hooks import MECHANIC_WORDS, WORD_BITS, lacks_some
 from kotsim.engine.mechanics.modifiers import price_of
 from kotsim.engine.seats import includes
 from kotsim.engine.state import Monster, Table
@@ -9,13 +10,12 @@ from kotsim.native.jit import inline_kernel, kernel
 from kotsim.native.machine import bit_count, clockwise, larger, members, record_at, smaller
 from kotsim.players.expert import state
 from kotsim.players.expert.state import Expert, Features, Network, PredictedPosition
-from kotsim.players.expert.vectors import WIDTH, Vector, add_ungated, rectified_dot
+from kotsim.players.expert.vectors import Vector, add_ungated, rectified_dot
 from kotsim.players.heuristic.card_worth import card_worth
 from kotsim.players.heuristic.state import BotState, bot_among, bot_at
 from kotsim.players.heuristic.valuation import turns_left, unspent_energy_worth
-from kotsim.study.vocabulary import FIRST_MECHANIC
+from kotsim.study.network import DISTANCES, ENERGIES, HEALTHS, WIDTH
 
-_MECHANICS = (1 << state.KNOWN_MECHANICS) - 1 << FIRST_MECHANIC
 _USUAL_TURNS = 4.0
 """Own turns over which a card's income is counted."""
 _WORTH_PER_UNIT = 10.0
@@ -52,19 +52,19 @@ def output(expert: Expert, sums: Vector, row: int) -> float:
 
 @kernel
 def health_row(expert: Expert, in_tokyo: int, health: int) -> int:
-    return state.HEALTH_ROWS + in_tokyo * state.HEALTHS + expert.health_rows[health]
+    return state.HEALTH_ROWS + in_tokyo * HEALTHS + expert.health_rows[health]
 
 
 @kernel
 def point_row(table: Table, expert: Expert, in_tokyo: int, points: int) -> int:
     distance = max(0, table.rules.points_to_win - points)
-    return state.POINT_ROWS + in_tokyo * state.DISTANCES + expert.distance_rows[distance]
+    return state.POINT_ROWS + in_tokyo * DISTANCES + expert.distance_rows[distance]
 
 
 @kernel
 def energy_row(table: Table, energy: int) -> int:
     has_market = table.card_count > 0 and table.rules.market_size > 0
-    return state.ENERGY_ROWS + min(energy, state.ENERGIES - 1) if has_market else state.NO_MARKET_ROW
+    return state.ENERGY_ROWS + min(energy, ENERGIES - 1) if has_market else state.NO_MARKET_ROW
 
 
 @kernel
@@ -80,20 +80,21 @@ def _note_cards(
     """Cards count by their mechanics, and by the income that the heuristic finds in their effects."""
     bot, living = heuristic_for(expert, position.living), bit_count(position.living)
     gained = position.card if monster.seat == position.buyer else NONE
-    income, hooks = 0.0, 0
+    income = 0.0
     for index in range(monster.card_count):
         holding = table.holdings[monster.cards[index]]
         if holding.acts_as != NONE:
             card, charges = bot.cards[holding.acts_as], table.cards[holding.acts_as].charges
             turns = card.turns * holding.charges / charges if charges else card.turns
             income += card.income[living] * smaller(turns, _USUAL_TURNS)
-    if gained != NONE and bot.cards[gained].needless_with & ~monster.hooks:
+    gains = gained != NONE and lacks_some(monster.hooks, bot.cards[gained].needless_with)
+    if gains:
         income += bot.cards[gained].income[living] * smaller(bot.cards[gained].turns, _USUAL_TURNS)
-        hooks = table.cards[gained].hooks
     _note(features, block + state.INCOME_ROW, larger(-_MOST_UNITS, smaller(income / _WORTH_PER_UNIT, _MOST_UNITS)))
-    for hook in members((monster.hooks | hooks) & _MECHANICS):
-        copies = (monster.hooks >> hook & 1) + (hooks >> hook & 1)
-        _note(features, block + state.MECHANIC_ROWS + hook - FIRST_MECHANIC, min(copies, state.MOST_COPIES))
+    for word in range(MECHANIC_WORDS):
+        owned, new = monster.hooks.words[word], table.cards[gained].hooks.words[word] if gains else 0
+        for bit in members(owned | new):
+            _note(features, block + expert.mechanic_rows[word * WORD_BITS + bit], (owned >> bit & 1) + (new >> bit & 1))
 
 
 @kernel

@@ -1,11 +1,12 @@
 """What an attack, a yield or a purchase would make of the position. Luck, such as Camouflage, is left out."""
 
 from kotsim.engine.conditions import amount_for, holds, targets_of
+from kotsim.engine.hooks import TRIGGER_HOOKS
 from kotsim.engine.mechanics.modifiers import attack_targets
 from kotsim.engine.powers import has
 from kotsim.engine.seats import first_from, includes, neighbours
 from kotsim.engine.state import Monster, Table
-from kotsim.engine.terms import NONE, TRIGGER_HOOKS
+from kotsim.engine.terms import NONE
 from kotsim.native.jit import kernel
 from kotsim.native.machine import bit_count, copy_bytes, members
 from kotsim.native.records import layout_of
@@ -14,7 +15,7 @@ from kotsim.players.expert.state import Expert, PredictedPosition
 from kotsim.players.heuristic.card_worth import trigger_points
 from kotsim.players.heuristic.shopping import fee_to_survive
 from kotsim.players.heuristic.valuation import hit_after_armor
-from kotsim.study.vocabulary import BAY_OPEN_FROM, Action, Trigger
+from kotsim.study.vocabulary import BAY_OPEN_FROM, DEEDS, Action, Trigger, exhaustive
 
 _POSITION_SIZE = layout_of(PredictedPosition).itemsize
 _DEAR_HIT = 2
@@ -110,6 +111,7 @@ def predict_attack(table: Table, expert: Expert, me: Monster, smashes: int) -> N
 
 
 @kernel
+@exhaustive(DEEDS, rest=[Action.EXTRA_TURN])
 def _act(table: Table, position: PredictedPosition, seat: int, action: int, amount: int) -> None:
     monster = table.monsters[seat]
     if action == Action.GAIN_POINTS or action == Action.LOSE_POINTS:

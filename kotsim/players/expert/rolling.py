@@ -1,11 +1,17 @@
 """Keeping dice: judge the position after every final hand, then find the keep with the best chance, exactly."""
 
-from kotsim.engine.conditions import dice_quantity, monster_quantity
+from kotsim.engine.conditions import dice_quantity, is_of_dice, monster_quantity
 from kotsim.engine.hands import FACE_BITS, FACES, count, die, number_points, only, size
+from kotsim.engine.hooks import (
+    TRIGGER_HOOKS,
+    any_of,
+    hook_set,
+    is_among,
+)
 from kotsim.engine.mechanics.modifiers import attack_targets, smash_total, with_energy_bonus, with_healing_bonus
 from kotsim.engine.seats import in_tokyo, includes
 from kotsim.engine.state import Effect, Monster, Table
-from kotsim.engine.terms import NONE, TRIGGER_HOOKS
+from kotsim.engine.terms import NONE
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.players.expert import state
 from kotsim.players.expert.network import (
@@ -22,9 +28,19 @@ from kotsim.players.expert.network import (
 from kotsim.players.expert.prediction import predict_attack
 from kotsim.players.expert.state import AfterAttack, Expert
 from kotsim.solver.lookahead import average_throws, copy_values, take_best_parts
-from kotsim.study.vocabulary import LAST_DICE_QUANTITY, Action, Face, Quantity, Target, Trigger
+from kotsim.study.vocabulary import (
+    DEEDS,
+    Action,
+    Face,
+    Quantity,
+    Target,
+    Trigger,
+    exhaustive,
+)
 
-_SCORING = 1 << Action.REPEAT_TURN | (1 << Trigger.DICE | 1 << Trigger.ATTACK | 1 << Trigger.TURN_END) << TRIGGER_HOOKS
+_SCORING = hook_set(Action.REPEAT_TURN, Trigger.DICE, Trigger.ATTACK, Trigger.TURN_END)
+_HARMS = (Action.LOSE_POINTS, Action.LOSE_ENERGY, Action.HIT, Action.GIVE_POISON, Action.GIVE_SHRINK, Action.TAKE_TOKYO)
+"""The actions that it hopes for only where they strike others."""
 _TURN_POINTS = 2
 """An extra turn is counted as so many points, short of a win."""
 _ENERGY_AND_SMASHES = -1 << FACE_BITS * Face.ENERGY
@@ -37,7 +53,7 @@ _TIE = 1e-9
 def _holds(table: Table, me: Monster, effect: Effect, hand: int, smashes: int) -> bool:
     for index in range(effect.condition_count):
         condition = effect.conditions[index]
-        if condition.quantity <= LAST_DICE_QUANTITY:
+        if is_of_dice(condition.quantity):
             value = dice_quantity(condition.quantity, hand, smashes)
         elif condition.quantity == Quantity.CAUSED_LOSS:
             value = int(smashes > 0 and attack_targets(table, me) != 0)
@@ -49,13 +65,18 @@ def _holds(table: Table, me: Monster, effect: Effect, hand: int, smashes: int) -
 
 
 @rare_kernel
+@exhaustive(DEEDS, rest=_HARMS)
 def _with_card_points(table: Table, me: Monster, hand: int, smashes: int, points: int) -> int:
     """Add what a monster's cards give it for a hand. A gain of another kind counts as half as many points."""
     hopes = 0
     for index in range(me.power_count):
         power = me.powers[index]
         effect = table.effects[power.effect]
-        if _SCORING >> power.hook & 1 and effect.per <= LAST_DICE_QUANTITY and _holds(table, me, effect, hand, smashes):
+        if (
+            is_among(power.hook, _SCORING)
+            and (effect.per == NONE or is_of_dice(effect.per))
+            and _holds(table, me, effect, hand, smashes)
+        ):
             times = 1 if effect.per == NONE else dice_quantity(effect.per, hand, smashes) // effect.every
             amount, is_own = effect.amount * power.copies * times, effect.target == Target.SELF
             if effect.action == Action.GAIN_POINTS:
@@ -108,7 +129,7 @@ def _judge_hands(table: Table, me: Monster, expert: Expert, first: int, end: int
     for index in range(first, end):
         hand = expert.lattice.hands[index]
         smashes, points = min(smash_total(table, me, hand), state.MOST_SMASHES), number_points(table.rules, hand)
-        if me.hooks & _SCORING:
+        if any_of(me.hooks, _SCORING):
             points = _with_card_points(table, me, hand, smashes, points)
         after, slot = expert.after_attacks[smashes], min(points, state.REMEMBERED_POINTS - 1)
         symbols = hand & _ENERGY_AND_SMASHES | min(only(hand, Face.HEART), useful_hearts * die(Face.HEART))

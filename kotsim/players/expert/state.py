@@ -1,5 +1,6 @@
 """The records of `expert`: its network, and the room in which it thinks."""
 
+from itertools import accumulate
 from math import ceil
 from typing import Annotated
 
@@ -7,29 +8,21 @@ from kotsim.limits import MAX_AMOUNT, MAX_DICE, MAX_HEALTH, MAX_MARKET, MAX_PLAY
 from kotsim.native.records import Flag, Int32, Int64, Real, Record
 from kotsim.players.expert.vectors import Vector
 from kotsim.solver.lookahead import HandValues, Lattice
-from kotsim.study.vocabulary import FIRST_MECHANIC, Action, Face
+from kotsim.study.network import BLOCKS, INPUTS
+from kotsim.study.vocabulary import Action, Face
 
-# The rows of a block. Health and points have two runs of rows: outside Tokyo, then in it.
-HEALTHS, DISTANCES, ENERGIES = 16, 25, 13
-HEALTH_ROWS = 0
-POINT_ROWS = HEALTH_ROWS + 2 * HEALTHS
-ENERGY_ROWS = POINT_ROWS + 2 * DISTANCES
-NO_MARKET_ROW, POISON_ROW, SHRINK_ROW, BARGAIN_ROW, INCOME_ROW, MECHANIC_ROWS = range(
-    ENERGY_ROWS + ENERGIES, ENERGY_ROWS + ENERGIES + 6
-)
-KNOWN_MECHANICS = Action.COPY_CARD + 1 - FIRST_MECHANIC
-"""Stored networks have a row for each of these. A later mechanic counts by its income alone, so they still fit."""
-OUTPUT_ROW = MECHANIC_ROWS + KNOWN_MECHANICS
-BLOCK_ROWS = OUTPUT_ROW + 1
-BLOCKS = sum(range(2, MAX_PLAYERS + 1))
-"""One for each number of living monsters and each place in their order of play."""
-
-MOST_FEATURES = MAX_PLAYERS * BLOCK_ROWS // 2
-"""A monster has only one row of each run, so it fills less than half its block."""
+FIRST_ROWS = dict(zip(INPUTS, accumulate(INPUTS.values(), initial=0), strict=False))
+"""Of each input, within a block."""
+HEALTH_ROWS, POINT_ROWS, ENERGY_ROWS = (FIRST_ROWS[name] for name in ("health", "points", "energy"))
+NO_MARKET_ROW, POISON_ROW, SHRINK_ROW = (FIRST_ROWS[name] for name in ("no_market", "poison", "shrink"))
+BARGAIN_ROW, INCOME_ROW, OUTPUT_ROW = (FIRST_ROWS[name] for name in ("bargain", "income", "output"))
+BLOCK_ROWS = sum(INPUTS.values())
+MOST_FEATURES = MAX_PLAYERS * len(INPUTS)
+"""A monster has only one row of each input."""
 MOST_SMASHES = 15
 """A larger attack is judged as one of this size."""
-MOST_TOKENS = MOST_COPIES = 3
-"""More of one token or mechanic look the same to the network."""
+MOST_TOKENS = 3
+"""More of one token look the same to the network."""
 DEEPEST = 4
 """With more rolls left than this, it keeps as it would with this many."""
 REMEMBERED_POINTS = 63
@@ -89,6 +82,7 @@ class Expert(Record):
     # Under rules with more health or points than the network has rows, a row stands for several.
     health_rows: Annotated[list[Int32], MAX_HEALTH + MAX_AMOUNT + 1]
     distance_rows: Annotated[list[Int32], MAX_POINTS + 1]
+    mechanic_rows: Annotated[list[Int32], len(Action)]
     position: PredictedPosition
     other: PredictedPosition
     features: Features

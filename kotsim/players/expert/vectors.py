@@ -8,9 +8,7 @@ from numba import types
 
 from kotsim.native.machine import operation
 from kotsim.native.records import Record, Single
-
-WIDTH = 64
-"""Units in the network's hidden layer."""
+from kotsim.study.network import WIDTH
 
 _LANES, _INDEX = ir.VectorType(ir.FloatType(), WIDTH), ir.IntType(32)
 _ZEROS = ir.Constant(_LANES, None)

@@ -1,11 +1,14 @@
 """Using cards: first those that act on dice, then copying, hearts, defences, sales and extra turns."""
 
 from kotsim.engine.hands import common, count, die, first_dice, only, size
+from kotsim.engine.hooks import (
+    has_hook,
+)
 from kotsim.engine.mechanics.modifiers import attack_targets
 from kotsim.engine.powers import has
 from kotsim.engine.seats import in_tokyo, includes
 from kotsim.engine.state import Monster, Option, Table
-from kotsim.engine.terms import NONE, Move
+from kotsim.engine.terms import HEART_MOVES, NONE, Move
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import larger
 from kotsim.players.heuristic.card_worth import TOKEN_HEALTH, fresh_worth, held_worth, lasting_worth, wins_by_waiting
@@ -20,7 +23,13 @@ from kotsim.players.heuristic.valuation import (
     turns_left,
     unspent_energy_worth,
 )
-from kotsim.study.vocabulary import NUMBERS, Action, Face
+from kotsim.study.vocabulary import (
+    NUMBERS,
+    Action,
+    Face,
+    exhaustive,
+    used_at,
+)
 
 _CHARGE_SHARE = 0.6
 """A charge is spent for this share of what an average one gains, or for less as the game ends."""
@@ -77,6 +86,7 @@ def _is_idle(table: Table, bot: BotState, number: int) -> bool:
 
 
 @kernel
+@exhaustive(used_at("dice"), rest=[Action.SET_DIE_EACH_TURN, Action.SET_DIE_ONCE, Action.PAID_SET_DIE])
 def best_dice_ability(table: Table, me: Monster, bot: BotState) -> int:
     """T2 and T4."""
     now = hand_worth(table, dice_values_of_turn(table, me, bot), table.dice)
@@ -114,6 +124,7 @@ def _probe_gain(table: Table, me: Monster, bot: BotState, hand: int, face: int) 
 
 
 @kernel
+@exhaustive(used_at("probing"), rest=[Action.PROBE])
 def best_probe(table: Table, me: Monster, bot: BotState) -> int:
     """T3. The gain must outweigh the chance of losing the card."""
     value_dice(table, table.monsters[table.active], bot, bot.rival_dice_values)
@@ -154,6 +165,7 @@ def best_target(table: Table, me: Monster, bot: BotState) -> int:
 
 
 @kernel
+@exhaustive([*HEART_MOVES, *used_at("hearts")], rest=[Move.USE, Action.HEAL_OTHERS])
 def best_use_of_heart(table: Table, me: Monster, bot: BotState) -> int:
     """T6. A heart that is put to no other use heals its roller."""
     healing = 0.0
@@ -190,6 +202,7 @@ def _cheapest(table: Table) -> int:
 
 
 @kernel
+@exhaustive(used_at("immunity"), rest=[Action.PAID_IMMUNITY])
 def best_immunity(table: Table, me: Monster, bot: BotState) -> int:
     """D4."""
     best = _cheapest(table)
@@ -198,6 +211,7 @@ def best_immunity(table: Table, me: Monster, bot: BotState) -> int:
 
 
 @kernel
+@exhaustive(used_at("healing"), rest=[Action.PAID_HEALING])
 def best_healing(table: Table, me: Monster, bot: BotState) -> int:
     """D5. Against a lethal hit it heals if that can save it, and otherwise keeps its energy."""
     best = _cheapest(table)
@@ -222,7 +236,7 @@ def best_sale(table: Table, me: Monster, bot: BotState) -> int:
         card = table.cards[option.card]
         gain = card.cost * energy - _SWITCHING_MARGIN * held_worth(table, bot, option.card, turns)
         gain -= max(0.0, bot.cards[option.card].liking)
-        if card.hooks >> Action.EXTRA_HEALTH & 1:
+        if has_hook(card.hooks, Action.EXTRA_HEALTH):
             gain -= loss_cost(table, me, bot, max(0, me.health - table.rules.health))
         if card.design == table.effects[option.effect].card:
             gain = min(gain, TINY_WORTH)
@@ -232,6 +246,7 @@ def best_sale(table: Table, me: Monster, bot: BotState) -> int:
 
 
 @kernel
+@exhaustive(used_at("turn_end"), rest=[Action.REPEAT_TURN])
 def takes_extra_turn(table: Table, me: Monster) -> int:
     """R51. It declines only where the poison might then kill it."""
     return 0 if me.health > me.poison else NONE

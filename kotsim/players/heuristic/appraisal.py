@@ -11,8 +11,20 @@ from math import comb, inf, prod
 from kotsim.players.heuristic.card_worth import TOKEN_HEALTH
 from kotsim.players.heuristic.state import TINY_WORTH
 from kotsim.study.model import Card, Condition, Effect, Rules
-from kotsim.study.vocabulary import FIRST_YES_OR_NO, Action, Face, Quantity, Target, Trigger
+from kotsim.study.vocabulary import (
+    COUNTS,
+    DEEDS,
+    FACES_COUNTED,
+    MECHANICS,
+    Action,
+    Face,
+    Quantity,
+    Target,
+    Trigger,
+    exhaustive,
+)
 
+_NUMBERS = (Quantity.ONES, Quantity.TWOS, Quantity.THREES)
 _TURN_DICE = 4.5
 """A turn is worth this many good dice."""
 _IDLE_DIE = 0.3
@@ -52,59 +64,12 @@ class Rates:
         return _TURN_DICE * self.mixed
 
 
-@dataclass(frozen=True)
-class Yield:
-    """What one unit of a mechanic brings in an own turn, in one currency of `Rates`."""
-
-    currency: str
-    duel: float
-    crowd: float
-    """With four monsters."""
-    lasts: float = inf
-    """Own turns, for each charge if it has any."""
-
-
-# Fitted to the printed cards' fair prices, as `kotsim cards --players 2,4` measures them.
-_YIELDS = {
-    Action.ADD_SMASHES: Yield("smash", 1.2, 1.74),
-    Action.BOOST_SMASHES: Yield("smash", 1.2, 1.39),
-    Action.REPEAT_TURN: Yield("mixed", 3.0, 3.59),
-    Action.EXTRA_DICE: Yield("mixed", 0.78, 0.97),
-    Action.EXTRA_ROLLS: Yield("mixed", 0.73, 0.71),
-    Action.DISCOUNT: Yield("energy", 0.42, 0.44),
-    Action.ENERGY_BONUS: Yield("energy", 0.61, 0.65),
-    Action.HEALING_BONUS: Yield("heart", 0.41, 0.25),
-    Action.BURN_NEIGHBOURS: Yield("smash", 1.24, 1.9),
-    Action.POISON_ATTACK: Yield("smash", 1.13, 1.53),
-    Action.SHRINK_ATTACK: Yield("smash", 2.23, 2.47),
-    Action.CAMOUFLAGE: Yield("heart", 0.44, 0.34),
-    Action.EXTRA_HEALTH: Yield("heart", 0.12, 0.14),
-    Action.ARMOR: Yield("heart", 0.17, 0.39),
-    Action.ATTACK_ALL: Yield("smash", 0.0, 2.16),
-    Action.REVIVE: Yield("heart", 0.42, 0.3),
-    Action.DODGE: Yield("heart", 0.91, 0.34),
-    Action.RETHROW_FACE: Yield("mixed", 0.69, 0.44),
-    Action.PAID_ROLL: Yield("mixed", 0.29, 0.21),
-    Action.CHARGED_ROLL: Yield("mixed", 0.65, 0.77, lasts=1.0),
-    Action.SET_DIE_EACH_TURN: Yield("mixed", 0.04, 0.12),
-    Action.SET_DIE_ONCE: Yield("mixed", 0.73, 0.94, lasts=2.0),
-    Action.PAID_SET_DIE: Yield("mixed", 0.4, 0.34),
-    Action.PROBE: Yield("mixed", 0.84, 0.76, lasts=4.0),
-    Action.HEAL_OTHERS: Yield("energy", 0.09, 0.13),
-    Action.PAID_IMMUNITY: Yield("heart", 0.78, 0.36),
-    Action.PAID_HEALING: Yield("heart", 0.17, 0.11),
-    Action.BUY_FROM_DECK: Yield("energy", 0.17, 0.09),
-    Action.BUY_OUT_OF_TURN: Yield("energy", 0.1, 0.1),
-    Action.BUY_FROM_OTHERS: Yield("energy", 0.25, 0.17),
-    Action.SELL_CARDS: Yield("energy", 0.4, 0.4),
-    Action.COPY_CARD: Yield("energy", 0.1, 0.1),
-}
 _CROWDING = 0.6
 """Each further face that a condition asks for competes for the same dice."""
 _BY_LUCK = 0.15
 """A prize that is not worth chasing still comes this often, as a share of the times that it would if chased."""
 _USUAL_FEE, _MOST_FEES = 2, 1.5
-"""The yields are for this fee. Rivals cannot pay more than so many times as much."""
+"""A `MechanicValue` is for this fee. Rivals cannot pay more than so many times as much."""
 _FOUR_PLAYER_CROWDING = 1.5
 """Scales (living - 2) / (living - 1), which is 0 in a duel and levels off, to be 1 with four monsters."""
 
@@ -122,7 +87,7 @@ def lifetime(card: Card) -> float:
 def _lifetime(effect: Effect) -> float:
     if effect.do == Action.BATTERY:
         return effect.charges / effect.amount
-    return _YIELDS[effect.do].lasts * max(1, effect.charges) if effect.do in _YIELDS else inf
+    return MECHANICS[effect.do].value.lasts * max(1, effect.charges) if effect.do in MECHANICS else inf
 
 
 def _income(effect: Effect, rules: Rules, rates: Rates, living: int) -> float:
@@ -135,23 +100,24 @@ def _income(effect: Effect, rules: Rules, rates: Rates, living: int) -> float:
         times = 1.0 if effect.per is None else mean_of(effect.per, effect.every, rules, living)
         worth = times * effect.amount * _action_worth(effect, rates, living)
         chance *= trigger_rate(effect.on, living)
-    chance *= _CROWDING ** max(0, sum(each.quantity <= Quantity.SMASH_DICE for each in effect.when) - 1)
-    idle = sum(each.low for each in effect.when if each.quantity <= Quantity.THREES or each.quantity == Quantity.FACES)
+    chance *= _CROWDING ** max(0, sum(each.quantity in FACES_COUNTED for each in effect.when) - 1)
+    idle = sum(each.low for each in effect.when if each.quantity in (*_NUMBERS, Quantity.FACES))
     return chance * max(worth - idle * _IDLE_DIE * rates.mixed, _BY_LUCK * worth) if worth > 0 else chance * worth
 
 
 def _mechanic_worth(effect: Effect, rates: Rates, living: int) -> float:
-    each = _YIELDS[effect.do]
+    each = MECHANICS[effect.do].value
     crowded = _FOUR_PLAYER_CROWDING * (living - 2) / (living - 1)
-    units = 1.0 if effect.do == Action.REPEAT_TURN else effect.amount
-    if effect.do in (Action.PAID_ROLL, Action.PAID_SET_DIE, Action.PAID_IMMUNITY, Action.PAID_HEALING):
+    units = 1.0 if each.scale == "none" else effect.amount
+    if each.scale == "fee paid":
         units *= (1 + _USUAL_FEE) / (1 + effect.fee)
-    elif effect.do == Action.HEAL_OTHERS:
+    elif each.scale == "fee earned":
         units *= min(effect.fee / _USUAL_FEE, _MOST_FEES)
     worth: float = getattr(rates, each.currency)
     return max(0.0, each.duel + crowded * (each.crowd - each.duel)) * units * worth
 
 
+@exhaustive([*DEEDS, *Target])
 def _action_worth(effect: Effect, rates: Rates, living: int) -> float:
     """Return the worth to a card's owner of one unit of a triggered action."""
     own = {
@@ -176,10 +142,14 @@ def _action_worth(effect: Effect, rates: Rates, living: int) -> float:
         Target.NEIGHBOURS: min(2, rivals),
         Target.OTHERS_IN_TOKYO: rivals / living,
         Target.OTHERS_OUTSIDE: rivals * rivals / living,
-    }.get(effect.target, 1)
+        Target.ATTACKER: 1,
+        Target.VICTIM: 1,
+        Target.LEADERS: 1,
+    }[effect.target]
     return own * (effect.target in (Target.SELF, Target.ALL)) + on_rival * reached
 
 
+@exhaustive(Trigger)
 def trigger_rate(trigger: Trigger, living: int) -> float:
     """Return how often a trigger fires from one own turn to the next."""
     duel = living == 2
@@ -192,7 +162,8 @@ def trigger_rate(trigger: Trigger, living: int) -> float:
         Trigger.ENTER: 0.3 if duel else 0.45,
         Trigger.BUY_ANOTHER: 0.25,
         Trigger.SWEEP: 0.05,
-    }.get(trigger, 1.0)
+        **dict.fromkeys((Trigger.BUY, Trigger.TURN_START, Trigger.DICE, Trigger.TURN_END), 1.0),
+    }[trigger]
 
 
 def chance_of(condition: Condition, rules: Rules, living: int) -> float:
@@ -204,15 +175,16 @@ def mean_of(quantity: Quantity, every: int, rules: Rules, living: int) -> float:
     return sum(value // every * chance for value, chance in _spread(quantity, rules, living).items())
 
 
+@exhaustive(COUNTS, rest=[*FACES_COUNTED, Quantity.CARDS, Quantity.LOSS])
 def _spread(quantity: Quantity, rules: Rules, living: int) -> Mapping[int, float]:
     """Return the chance of each value."""
-    if quantity >= FIRST_YES_OR_NO:
+    if quantity not in COUNTS:
         yes = _chance_of_yes(quantity, living)
         return {0: 1 - yes, 1: yes}
     chasing = _DUEL_CHASING if living == 2 else 1.0
-    if quantity <= Quantity.SMASHES:
-        each_roll = rules.faces.count(Face(min(quantity, Face.SMASH))) / len(rules.faces)
-        throws = 1 + _CHASING * (chasing if quantity <= Quantity.THREES else 1) * (rules.rolls - 1)
+    if quantity in FACES_COUNTED or quantity == Quantity.SMASHES:
+        each_roll = rules.faces.count(FACES_COUNTED.get(quantity, Face.SMASH)) / len(rules.faces)
+        throws = 1 + _CHASING * (chasing if quantity in _NUMBERS else 1) * (rules.rolls - 1)
         return _binomial(rules.dice, 1 - (1 - each_roll) ** throws)
     if quantity == Quantity.FACES:
         most = min(rules.dice, len(set(rules.faces)))
@@ -230,6 +202,7 @@ def _spread(quantity: Quantity, rules: Rules, living: int) -> Mapping[int, float
     return _SMALL_NUMBER
 
 
+@exhaustive({*Quantity} - {*COUNTS})
 def _chance_of_yes(quantity: Quantity, living: int) -> float:
     """The lead and last place are often shared, so a monster holds one alone less than its share of the time."""
     return {
@@ -238,7 +211,7 @@ def _chance_of_yes(quantity: Quantity, living: int) -> float:
         Quantity.IN_TOKYO: 1 / (living + 1.5) + 0.05,
         Quantity.LAST: 0.6 / living,
         Quantity.LEADING: 0.6 / living,
-    }.get(quantity, 1 / living)
+    }[quantity]
 
 
 def _binomial(dice: int, chance: float) -> dict[int, float]:

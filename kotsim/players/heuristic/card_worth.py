@@ -1,10 +1,17 @@
 """What a card, and each of its triggered effects, is worth to a monster in a position."""
 
-from kotsim.engine.conditions import amount_for, holds, targets_of
+from kotsim.engine.conditions import amount_for, holds, is_of_dice, targets_of
+from kotsim.engine.hooks import (
+    TRIGGER_HOOKS,
+    any_of,
+    has_hook,
+    hook_set,
+    lacks_some,
+)
 from kotsim.engine.powers import carries, has
 from kotsim.engine.seats import in_tokyo, includes, neighbours, others
 from kotsim.engine.state import Effect, Monster, Table
-from kotsim.engine.terms import NONE, TRIGGER_HOOKS
+from kotsim.engine.terms import NONE
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import bit_count, members, smaller
 from kotsim.players.heuristic.state import DEATH_COST, GAME_WORTH, BotState
@@ -18,7 +25,14 @@ from kotsim.players.heuristic.valuation import (
     tokyo_worth,
     unspent_energy_worth,
 )
-from kotsim.study.vocabulary import LAST_DICE_QUANTITY, Action, Quantity, Target, Trigger
+from kotsim.study.vocabulary import (
+    DEEDS,
+    Action,
+    Quantity,
+    Target,
+    Trigger,
+    exhaustive,
+)
 
 _TURN_POINTS = 1.5
 """The points that a turn's dice bring."""
@@ -29,19 +43,23 @@ _WIN_NEXT_TURN = 0.4 * GAME_WORTH
 _RIVAL_POINTS = 0.8
 """A rival's point matters less than one's own, since the game may well end another way."""
 
-_OWN_HOOKS = 1 << Action.BURN_NEIGHBOURS | 1 << Action.POISON_ATTACK | 1 << Action.SHRINK_ATTACK
-_OWN_HOOKS |= (1 << Trigger.ATTACK | 1 << Trigger.WOUND | 1 << Trigger.TURN_END) << TRIGGER_HOOKS
+_OWN_HOOKS = hook_set(
+    Action.BURN_NEIGHBOURS, Action.POISON_ATTACK, Action.SHRINK_ATTACK, Trigger.ATTACK, Trigger.WOUND, Trigger.TURN_END
+)
+_TOKENS = (Action.GIVE_POISON, Action.GIVE_SHRINK)
+_POINTS_AND_HEALTH = (Action.GAIN_POINTS, Action.LOSE_POINTS, Action.HIT, Action.HEAL)
+_OWNERS_ALONE = [action for action, deed in DEEDS.items() if "target" not in deed.keys]
 _WOUNDED = TRIGGER_HOOKS + Trigger.WOUNDED
 
 _BUY = TRIGGER_HOOKS + Trigger.BUY
-_COMPLICATIONS = 1 << TRIGGER_HOOKS + Trigger.BUY_ANOTHER | 1 << Action.REVIVE
+_COMPLICATIONS = hook_set(Trigger.BUY_ANOTHER, Action.REVIVE)
 
 
 @kernel
 def reads_dice(effect: Effect) -> bool:
-    reads = NONE < effect.per <= LAST_DICE_QUANTITY
+    reads = is_of_dice(effect.per)
     for index in range(effect.condition_count):
-        reads |= effect.conditions[index].quantity <= LAST_DICE_QUANTITY
+        reads |= is_of_dice(effect.conditions[index].quantity)
     return reads
 
 
@@ -51,6 +69,7 @@ def turn_worth(me: Monster, bot: BotState) -> float:
 
 
 @kernel
+@exhaustive(DEEDS, rest=[*_TOKENS, *_OWNERS_ALONE])
 def _worth_on_rival(table: Table, me: Monster, bot: BotState, rival: Monster, action: int, amount: int) -> float:
     if action == Action.HIT:
         return harm_worth(table, rival, bot, hit_after_armor(rival, amount))
@@ -66,6 +85,7 @@ def _worth_on_rival(table: Table, me: Monster, bot: BotState, rival: Monster, ac
 
 
 @kernel
+@exhaustive(DEEDS, rest=[*_TOKENS, *_POINTS_AND_HEALTH])
 def _worth_of_state(table: Table, me: Monster, bot: BotState, action: int, amount: int) -> float:
     """Return the worth to its owner of an action that changes neither its points nor its health."""
     if action == Action.GAIN_ENERGY:
@@ -81,6 +101,7 @@ def _worth_of_state(table: Table, me: Monster, bot: BotState, action: int, amoun
 
 
 @rare_kernel
+@exhaustive(_POINTS_AND_HEALTH)
 def effects_worth(
     table: Table, me: Monster, bot: BotState, first: int, end: int, hook: int, other: int, bonus: int
 ) -> float:
@@ -158,8 +179,8 @@ def trigger_worth(table: Table, me: Monster, bot: BotState, trigger: int, other:
 @kernel
 def attack_side_effects(table: Table, me: Monster, bot: BotState, targets: int) -> float:
     """Return what cards add to the worth of attacking at all."""
-    worth = _own_attack_effects(table, me, bot, targets) if me.hooks & _OWN_HOOKS else 0.0
-    if table.hooks >> _WOUNDED & 1:
+    worth = _own_attack_effects(table, me, bot, targets) if any_of(me.hooks, _OWN_HOOKS) else 0.0
+    if has_hook(table.hooks, _WOUNDED):
         worth -= _cost_of_retaliation(table, me, bot, targets)
     return worth
 
@@ -211,7 +232,7 @@ def lasting_worth(table: Table, bot: BotState, card: int, turns: float) -> float
 
 @inline_kernel
 def _new_lasting_worth(table: Table, me: Monster, bot: BotState, card: int, turns: float) -> float:
-    return lasting_worth(table, bot, card, turns) * (bot.cards[card].needless_with & ~me.hooks != 0)
+    return lasting_worth(table, bot, card, turns) * lacks_some(me.hooks, bot.cards[card].needless_with)
 
 
 @kernel
@@ -239,7 +260,7 @@ def _intricate_worth(table: Table, me: Monster, bot: BotState, card: int, turns:
 def card_worth(table: Table, me: Monster, bot: BotState, card: int, turns: float) -> float:
     appraisal = bot.cards[card]
     worth = _new_lasting_worth(table, me, bot, card, turns) + appraisal.liking
-    if appraisal.is_intricate | (me.hooks & _COMPLICATIONS | me.poison != 0):
+    if appraisal.is_intricate | any_of(me.hooks, _COMPLICATIONS) | (me.poison != 0):
         return worth + _intricate_worth(table, me, bot, card, turns)
     # What `effects_worth` would find, without a branch to mispredict.
     health = max(0, min(me.health + appraisal.healing - appraisal.own_hit, me.max_health))

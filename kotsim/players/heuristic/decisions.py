@@ -1,9 +1,10 @@
 """The heuristic bot's four decisions. Yielding is short enough to be here in full."""
 
+from kotsim.engine.hooks import TRIGGER_HOOKS
 from kotsim.engine.powers import has
 from kotsim.engine.seats import in_tokyo, includes
 from kotsim.engine.state import Monster, Table
-from kotsim.engine.terms import TRIGGER_HOOKS, Moment
+from kotsim.engine.terms import Moment
 from kotsim.native.jit import entry, inline_kernel, kernel
 from kotsim.native.machine import bit_count
 from kotsim.players.heuristic import abilities
@@ -13,7 +14,7 @@ from kotsim.players.heuristic.keeping import best_keep
 from kotsim.players.heuristic.shopping import best_purchase
 from kotsim.players.heuristic.state import DECISIVE, BotState, bot_among
 from kotsim.players.heuristic.valuation import hit_after_armor
-from kotsim.study.vocabulary import Trigger
+from kotsim.study.vocabulary import Trigger, exhaustive
 
 
 @entry
@@ -33,6 +34,7 @@ def shop(table: Table, me: Monster, bot: BotState) -> int:
 
 
 @entry
+@exhaustive({*Moment} - {Moment.BUYING, Moment.OPPORTUNITY}, rest=[Moment.REPEATING])
 def use(table: Table, me: Monster, bot: BotState) -> int:
     bot, moment = bot_among(bot, table.living), table.moment
     if moment == Moment.ROLLING or moment == Moment.CHANGING:

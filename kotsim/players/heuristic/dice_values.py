@@ -1,12 +1,18 @@
 """What the active monster wants from its dice: a value for each face, and *goals* that win or set off a card."""
 
-from kotsim.engine.conditions import monster_quantity
+from kotsim.engine.conditions import is_of_dice, monster_quantity
 from kotsim.engine.hands import FACES, ONE_OF_EACH, count, die, number_points, only, size
+from kotsim.engine.hooks import (
+    TRIGGER_HOOKS,
+    any_of,
+    hook_set,
+    is_among,
+)
 from kotsim.engine.mechanics.modifiers import attack_targets, rolls_for, smash_total
 from kotsim.engine.powers import has
 from kotsim.engine.seats import in_tokyo, includes, neighbours, others
 from kotsim.engine.state import Effect, Monster, Table
-from kotsim.engine.terms import NONE, TRIGGER_HOOKS
+from kotsim.engine.terms import NONE
 from kotsim.engine.tokyo import may_enter
 from kotsim.limits import MAX_DICE, MAX_STOCK
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
@@ -15,7 +21,20 @@ from kotsim.players.heuristic.card_worth import attack_side_effects, effect_poin
 from kotsim.players.heuristic.keeping import set_keep_limits
 from kotsim.players.heuristic.state import MAX_GOALS, MIXED, BotState, DiceValues, Goal
 from kotsim.players.heuristic.valuation import LIFE_SAVERS, energy_share, tokyo_worth, turns_left
-from kotsim.study.vocabulary import LAST_DICE_QUANTITY, NUMBERS, TRIPLE, Action, Face, Quantity, Target, Trigger
+from kotsim.study.vocabulary import (
+    DEEDS,
+    DICE_MECHANICS,
+    DICE_QUANTITIES,
+    FACES_COUNTED,
+    NUMBERS,
+    TRIPLE,
+    Action,
+    Face,
+    Quantity,
+    Target,
+    Trigger,
+    exhaustive,
+)
 
 _USUAL_DICE, _POINTS_IN_REACH = 6, 5
 """With so many dice, it rolls for a win from so many points away. Each further die adds one."""
@@ -25,13 +44,10 @@ _BONUS_HEALING = 0.5
 """What a bonus on healing adds to a heart's worth."""
 _FIRM_HOLD = 0.25
 """The chance that a healthy monster yields to a usual hit."""
-_SMASH_ADDERS = 1 << Action.ADD_SMASHES | 1 << Action.BOOST_SMASHES
+_SMASH_ADDERS = hook_set(Action.ADD_SMASHES, Action.BOOST_SMASHES)
 
-DICE_READERS = (
-    1 << Action.ADD_SMASHES
-    | 1 << Action.BOOST_SMASHES
-    | 1 << Action.REPEAT_TURN
-    | (1 << Trigger.DICE | 1 << Trigger.ATTACK | 1 << Trigger.TURN_END) << TRIGGER_HOOKS
+DICE_READERS = hook_set(
+    Action.ADD_SMASHES, Action.BOOST_SMASHES, Action.REPEAT_TURN, Trigger.DICE, Trigger.ATTACK, Trigger.TURN_END
 )
 _MOST_DICE_POINTS = 6
 """What six dice can score."""
@@ -64,7 +80,7 @@ def value_dice(table: Table, me: Monster, bot: BotState, values: DiceValues) -> 
     extra_dice = max(0, size(table.dice) - _USUAL_DICE)
     if values.points_to_win <= _POINTS_IN_REACH + extra_dice:
         add_points_goals(table, bot, values, extra_dice)
-    if me.hooks & DICE_READERS:
+    if any_of(me.hooks, DICE_READERS):
         add_card_goals(table, me, bot, values)
 
 
@@ -106,7 +122,7 @@ def _value_smashes(table: Table, me: Monster, bot: BotState, values: DiceValues,
     entering = 1.0 * table.rules.enter_needs_smash if has_room else by_force
     values.attack = entering * tokyo_worth(table, me, bot) + attack_side_effects(table, me, bot, targets)
 
-    added = _note_added_smashes(table, me, values) if me.hooks & _SMASH_ADDERS else 0
+    added = _note_added_smashes(table, me, values) if any_of(me.hooks, _SMASH_ADDERS) else 0
     values.smashes_to_win = MAX_STOCK
     burn = me.amounts[Action.BURN_NEIGHBOURS]
     if weakest - added - burn <= (size(table.dice) if targets == others(table, me) else _SMASHES_IN_REACH):
@@ -130,7 +146,7 @@ def _add_knockout_goals(table: Table, me: Monster, bot: BotState, values: DiceVa
         rival = table.monsters[seat]
         needed = max(1, max(rival.health, rival.amounts[Action.ARMOR] + 1) - added - burn * includes(burned, seat))
         savers |= has(rival, Action.DODGE) & in_tokyo(rival)
-        strongest, savers = max(strongest, needed), savers | rival.hooks & LIFE_SAVERS
+        strongest, savers = max(strongest, needed), savers | any_of(rival.hooks, LIFE_SAVERS)
         if needed <= _SMASHES_IN_REACH:
             add_goal(values, Face.SMASH, needed, bot.knockout * bot.threat[rival.points])
     if targets == others(table, me) and strongest <= size(table.dice):
@@ -165,7 +181,7 @@ def add_card_goals(table: Table, me: Monster, bot: BotState, values: DiceValues)
     for index in range(me.power_count):
         power = me.powers[index]
         effect = table.effects[power.effect]
-        if DICE_READERS >> power.hook & 1 and reads_dice(effect) and _depends_only_on_dice(table, me, effect):
+        if is_among(power.hook, DICE_READERS) and reads_dice(effect) and _depends_only_on_dice(table, me, effect):
             _add_card_goal(table, me, bot, values, effect, effect.amount * power.copies)
         elif power.hook == TRIGGER_HOOKS + Trigger.ATTACK and not reads_dice(effect):
             _add_attack_goal(table, me, values, effect_points(table, me, effect, power.copies))
@@ -184,19 +200,20 @@ def _depends_only_on_dice(table: Table, me: Monster, effect: Effect) -> bool:
     """Say whether all an effect's other conditions hold now, and more dice of its faces can never spoil it."""
     for index in range(effect.condition_count):
         condition = effect.conditions[index]
-        if condition.quantity <= LAST_DICE_QUANTITY:
+        if is_of_dice(condition.quantity):
             if condition.low == 0:
                 return False
         elif not condition.low <= monster_quantity(table, me, condition.quantity) <= condition.high:
             return False
-    return effect.per <= LAST_DICE_QUANTITY
+    return effect.per == NONE or is_of_dice(effect.per)
 
 
 @kernel
+@exhaustive(DICE_MECHANICS, rest=[Action.REPEAT_TURN])
 def _add_card_goal(table: Table, me: Monster, bot: BotState, values: DiceValues, effect: Effect, amount: int) -> None:
     goal = add_goal(values, Face.ONE, 0, 0.0)
     for index in range(effect.condition_count):
-        if effect.conditions[index].quantity <= LAST_DICE_QUANTITY:
+        if is_of_dice(effect.conditions[index].quantity):
             _require(table, me, goal, effect.conditions[index].quantity, effect.conditions[index].low)
     if effect.per != NONE:  # it is paid for each die, and aims at a few
         times = max(1, TRIPLE // effect.every)
@@ -214,18 +231,20 @@ def _add_card_goal(table: Table, me: Monster, bot: BotState, values: DiceValues,
 
 
 @kernel
+@exhaustive(DICE_QUANTITIES, rest=FACES_COUNTED)
 def _require(table: Table, me: Monster, goal: Goal, quantity: int, least: int) -> None:
     if quantity == Quantity.FACES:
         face, goal.spare = MIXED, FACES - least
         dice = ONE_OF_EACH - die(Face.SMASH) * (smash_total(table, me, 0) > 0)  # R20
     else:
-        face = min(quantity, Face.SMASH.value)
+        face = Face.SMASH.value if quantity == Quantity.SMASHES else quantity
         dice = die(face) * max(0, min(least, MAX_DICE) - count(goal.dice, face))
     goal.face = face if face != MIXED and only(goal.dice, face) == goal.dice else MIXED
     goal.dice = goal.dice | dice if face == MIXED else goal.dice + dice
 
 
 @kernel
+@exhaustive([*DEEDS, *DICE_MECHANICS], rest=[Action.LOSE_POINTS, Action.HIT, Action.GIVE_POISON, Action.GIVE_SHRINK])
 def _prize(me: Monster, bot: BotState, values: DiceValues, effect: Effect, amount: int) -> float:
     action = effect.action
     if action == Action.REPEAT_TURN or action == Action.EXTRA_TURN:

@@ -8,9 +8,14 @@ from typing import Any
 import numpy as np
 
 from kotsim.engine.hands import FACE_BITS
+from kotsim.engine.hooks import (
+    hook_set,
+)
 from kotsim.limits import MAX_DICE, MAX_PLAYERS, MIN_PLAYERS
 from kotsim.native.records import SETUPS_REMEMBERED, address, copy_record, field_hints, layout_of, new_records
+from kotsim.players.bot import Bot
 from kotsim.players.heuristic.appraisal import Rates, income, lifetime
+from kotsim.players.heuristic.decisions import keep, shop, use, yields
 from kotsim.players.heuristic.shopping import NEVER_SWEEPS
 from kotsim.players.heuristic.state import (
     DEEPEST,
@@ -28,7 +33,16 @@ from kotsim.players.heuristic.valuation import LONG_GAME
 from kotsim.solver.lattice import face_chances
 from kotsim.study.dice import number_score
 from kotsim.study.model import Card, Rules, Strategy, every_copy
-from kotsim.study.vocabulary import NUMBERS, OPTIONAL_MECHANICS, Action, Face, Target, Trigger
+from kotsim.study.vocabulary import (
+    DEEDS,
+    MECHANICS,
+    NUMBERS,
+    Action,
+    Face,
+    Target,
+    Trigger,
+    exhaustive,
+)
 from kotsim.study.weights import Weights
 
 _LEADERS_PACE = 2.3
@@ -47,9 +61,8 @@ _NEVER = -1e12
 _SAVED_FOR = 0.3 * GAME_WORTH
 """A liking that beats any ordinary purchase and any further saving, but not a win."""
 _PLAIN_ACTIONS = (Action.GAIN_POINTS, Action.HIT, Action.HEAL)
-_USED_UP = {Action.CHARGED_ROLL, Action.SET_DIE_EACH_TURN, Action.SET_DIE_ONCE, Action.COPY_CARD}
-_NO_BETTER_TWICE = OPTIONAL_MECHANICS - _USED_UP
-_NO_BETTER_TWICE |= {Action.EXTRA_HEALTH, Action.ARMOR, Action.ATTACK_ALL, Action.REVIVE, Action.REPEAT_TURN}  # R55
+_INTRICATE = [action for action in DEEDS if action not in _PLAIN_ACTIONS]
+"""A card that does any of these is weighed effect by effect, in the position."""
 
 _DICE = np.arange(MAX_DICE + 1)
 _WAYS = np.array([[comb(dice, hits) for hits in _DICE] for dice in _DICE], float)
@@ -57,6 +70,13 @@ _STEPS_PER_POINT = 1000
 """Scores are whole numbers, so that one `max` picks a score together with its dice."""
 _CHASED, _IN_PASSING = 0.7, 0.3
 """How much a roll after the next counts, for a number that it keeps and for one that it does not."""
+
+
+class HeuristicBot(Bot):
+    decisions = keep, yields, shop, use
+
+    def new_state(self, cards: tuple[Card, ...]) -> BotState:
+        return new_bot_state(self.strategy, self.rules, cards)
 
 
 def new_bot_state(strategy: Strategy, rules: Rules, cards: tuple[Card, ...]) -> BotState:
@@ -134,6 +154,7 @@ def _rates(bot: BotState, rules: Rules, living: int) -> Rates:
     )
 
 
+@exhaustive(DEEDS, rest=_INTRICATE)
 def _note_sure_effects(appraisal: Appraisal, card: Card) -> None:
     bought = [effect for effect in card.effects if effect.on == Trigger.BUY]
     sure = [effect for effect in bought if not effect.when and effect.per is None]
@@ -151,8 +172,8 @@ def _note_sure_effects(appraisal: Appraisal, card: Card) -> None:
     appraisal.only_energy = total(Action.GAIN_ENERGY, Target.SELF) * (actions == [Action.GAIN_ENERGY])
     hurts = Action.HIT in plain and (Action.HEAL in plain or plain.count(Action.HIT) > 1)
     appraisal.is_intricate = len(plain) < len(bought) or hurts or Action.COPY_CARD in actions
-    is_single = bool(actions) and all(action in _NO_BETTER_TWICE for action in actions)
-    appraisal.needless_with = sum({1 << action for action in actions}) if is_single else -1
+    is_single = bool(actions) and all(action in MECHANICS and not MECHANICS[action].stacks for action in actions)
+    appraisal.needless_with.words[:] = hook_set(*(actions if is_single else [Trigger.BUY]))
 
 
 @lru_cache(maxsize=8)

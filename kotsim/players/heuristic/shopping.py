@@ -1,10 +1,11 @@
 """Buying: take the cards that win, or the one whose worth most exceeds its price, or save, or sweep."""
 
+from kotsim.engine.hooks import TRIGGER_HOOKS
 from kotsim.engine.mechanics.modifiers import price_of
 from kotsim.engine.powers import effect_with, has
 from kotsim.engine.seats import in_tokyo, others
 from kotsim.engine.state import Monster, Option, Table
-from kotsim.engine.terms import NONE, TRIGGER_HOOKS, Move
+from kotsim.engine.terms import NONE, SHOP_MOVES, Move
 from kotsim.limits import MAX_STOCK
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import bit_count, larger, members
@@ -19,7 +20,12 @@ from kotsim.players.heuristic.valuation import (
     surely_kills,
     turns_left,
 )
-from kotsim.study.vocabulary import Action, Target, Trigger
+from kotsim.study.vocabulary import (
+    Action,
+    Target,
+    Trigger,
+    exhaustive,
+)
 
 NEVER_SWEEPS = 10_000
 """With this `sweep_reserve` it does not even sweep away a card that would win for a rival."""
@@ -95,6 +101,7 @@ def _might_win_together(table: Table, me: Monster, points: int, hits: int) -> bo
 
 
 @inline_kernel
+@exhaustive(SHOP_MOVES - {Move.SWEEP}, rest=[Move.BUY, Move.BUY_FROM_DECK])
 def _option_worth(table: Table, me: Monster, bot: BotState, option: Option, turns: float, energy: float) -> float:
     if option.move == Move.USE:
         return healing_worth(table, me, bot, option)
@@ -165,7 +172,8 @@ def first_of_winning_set(table: Table, me: Monster, bot: BotState) -> int:
         first = NONE
         for index in members(chosen):
             option = table.options[index]
-            if option.move > Move.BUY_FROM_DECK or bot.cards[option.card].liking <= -GAME_WORTH:
+            is_for_sale = option.move == Move.BUY or option.move == Move.BUY_FROM_DECK
+            if not is_for_sale or bot.cards[option.card].liking <= -GAME_WORTH:
                 price = me.energy + 1
                 break
             card = bot.cards[option.card]

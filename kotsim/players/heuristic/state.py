@@ -6,6 +6,7 @@ next, so a game does not depend on the games before it.
 
 from typing import Annotated
 
+from kotsim.engine.hooks import Hooks
 from kotsim.engine.state import NUMBER_BITS
 from kotsim.limits import MAX_AMOUNT, MAX_CARDS, MAX_DICE, MAX_HEALTH, MAX_PLAYERS, MAX_POINTS
 from kotsim.native.jit import kernel
@@ -98,7 +99,7 @@ class Appraisal(Record):
     income: ByLiving  # the worth of its lasting effects for each own turn
     turns: Real  # for which they last
     liking: Real  # added to its worth
-    needless_with: Int64  # the hooks that make it no use to a monster that has them all, or -1
+    needless_with: Hooks  # it is no use to a monster that has all these. None has Trigger.BUY.
     saves_for: Flag
     is_intricate: Flag  # the numbers below do not tell all that buying it does
     # What it is sure to do when bought.

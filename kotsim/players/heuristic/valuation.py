@@ -1,14 +1,18 @@
 """What points, health, energy and Tokyo are worth to a monster in a position. Every decision weighs by these."""
 
+from kotsim.engine.hooks import (
+    any_of,
+    hook_set,
+)
 from kotsim.engine.powers import has
-from kotsim.engine.seats import next_after
+from kotsim.engine.seats import includes, next_after
 from kotsim.engine.state import Monster, Table
 from kotsim.native.jit import inline_kernel, kernel
 from kotsim.native.machine import bit_count, smaller
 from kotsim.players.heuristic.state import DEATH_COST, GAME_WORTH, BotState
 from kotsim.study.vocabulary import Action
 
-LIFE_SAVERS = 1 << Action.REVIVE | 1 << Action.PAID_IMMUNITY | 1 << Action.PAID_HEALING | 1 << Action.CAMOUFLAGE
+LIFE_SAVERS = hook_set(Action.REVIVE, Action.PAID_IMMUNITY, Action.PAID_HEALING, Action.CAMOUFLAGE)
 """Against these, no knockout is sure."""
 
 LONG_GAME = 5.0
@@ -91,8 +95,8 @@ def harm_worth(table: Table, rival: Monster, bot: BotState, hit: int) -> float:
 
 @kernel
 def surely_kills(table: Table, rival: Monster, hit: int) -> bool:
-    is_safe = rival.hooks & LIFE_SAVERS | table.immune >> rival.seat & 1
-    return (hit_after_armor(rival, hit) >= rival.health) & (is_safe == 0)
+    is_safe = any_of(rival.hooks, LIFE_SAVERS) | includes(table.immune, rival.seat)
+    return (hit_after_armor(rival, hit) >= rival.health) & (not is_safe)
 
 
 @kernel

@@ -166,8 +166,8 @@ def _write_text(text: Text, value: str) -> Any:
 
 
 class SeatedPlugin:
-    def __init__(self, plugin: Plugin, inherited: Sequence[Entry], bot_state: BotState, cards: Sequence[Card]) -> None:
-        self.plugin = plugin
+    def __init__(self, plugin: Plugin, inherited: Sequence[Entry], bot_state: Any, cards: Sequence[Card]) -> None:
+        self.code = plugin
         self._joined = joined = new_record(_Joined)
         joined.bot_state = bot_state
         self.state_address = address(joined) + offset_of(_Joined, "bot_state")
@@ -177,6 +177,6 @@ class SeatedPlugin:
 
     def blame(self, decision: Decision) -> tuple[str, int]:
         """Return how a refused decision failed, which is empty if it gave an answer, and the line to show."""
-        memory, line = self._joined.memory, self.plugin.line_of(word(decision))
+        memory, line = self._joined.memory, self.code.line_of(word(decision))
         failed = memory.failure and memory.failed_decision == decision
         return describe_failure(memory, line) if failed else ("", line)

@@ -105,6 +105,7 @@ implement(overload(Dice, jit_options={"forceinline": True}), _new_dice, _are_cou
 _option, _options = maker(lambda: Option), maker(lambda: Options)
 _cards, _market, _rivals = maker(lambda: Cards), maker(lambda: Market), maker(lambda: Rivals)
 new_game, new_monster = maker(lambda: Game), maker(lambda: Monster)
+_DEFENDING = 1 << Moment.AFTER_CAMOUFLAGE | 1 << Moment.IMMUNITY | 1 << Moment.HEALING
 _FRACTION_BITS = 53
 """As many as a float holds exactly."""
 
@@ -135,7 +136,8 @@ def _card(view: View, card_id: str) -> state.Card:
 
 @helper
 def _moment(view: View) -> int:
-    return table_of(view).moment if memory_of(view).decision >= Decision.SHOP else NONE
+    has_options = memory_of(view).decision == Decision.SHOP or memory_of(view).decision == Decision.USE
+    return table_of(view).moment if has_options else NONE
 
 
 @helper
@@ -342,8 +344,7 @@ class Game(View):
         me, moment = table_of(self).monsters[memory_of(self).seat], _moment(self)
         if memory_of(self).decision == Decision.YIELDS:
             return me.held_hit
-        defending = moment == Moment.AFTER_CAMOUFLAGE or moment == Moment.IMMUNITY or moment == Moment.HEALING
-        return me.hit if defending else 0
+        return me.hit if moment != NONE and _DEFENDING >> moment & 1 else 0
 
     def points_for(self, dice: Dice) -> int:
         return table_of(self).rules.number_points[hand_of(dice.ones, dice.twos, dice.threes, 0, 0, 0)]

@@ -1,17 +1,18 @@
 """The compiled loop of `advise`: play a position out many times, each with new luck and the unseen cards shuffled.
 
-The engine cannot start in the middle of a turn. So the active monster's seat is lent to the decisions here, which
-lay the position's dice over its first roll and make the move on trial. Its strategy decides all the rest.
+The active monster's seat is lent to the decisions here, which make the move on trial. Its strategy decides the rest.
 """
 
 from typing import Annotated
 
 from kotsim.engine.deal import copy_position
+from kotsim.engine.decisions import ask_keep
 from kotsim.engine.luck import game_key, set_luck
 from kotsim.engine.mechanics.modifiers import dice_for
 from kotsim.engine.piles import NOT_IN_PILE, shuffle_deck, turn_up
+from kotsim.engine.rolling import roll_on
 from kotsim.engine.state import Game, Monster, Player, Table
-from kotsim.engine.terms import NONE, Decision, Moment
+from kotsim.engine.terms import NONE, Decision, Moment, Step
 from kotsim.native.jit import entry, kernel
 from kotsim.native.machine import call
 from kotsim.native.records import Flag, Int8, Int32, Int64, Record
@@ -24,7 +25,7 @@ OWN_CHOICE = -2
 
 
 class Playouts(Record):
-    stand_in: Player  # the decisions below, with this record as their mind
+    stand_in: Player  # the decisions below, with this record as their state
     own: Player  # the strategy that they stand in for
     market_size: Int32  # the slots that hold a card, named or not
     has_dice: Flag
@@ -36,7 +37,7 @@ class Playouts(Record):
     slot: Int32
     # The playout at hand.
     turn: Int32
-    is_laid: Flag
+    has_kept: Flag
     has_shopped: Flag
     # The batch's results.
     moves_made: Int64  # playouts in which the shop allowed the move
@@ -50,11 +51,9 @@ def _own(table: Table, me: Monster, playouts: Playouts, decision: int) -> int:
 
 @entry
 def _keep(table: Table, me: Monster, playouts: Playouts) -> int:
-    if playouts.is_laid:
+    if playouts.has_kept:
         return _own(table, me, playouts, Decision.KEEP)
-    playouts.is_laid = True
-    table.rules.rolls -= 1
-    table.dice, table.rolls_left = playouts.dice, playouts.rolls_left
+    playouts.has_kept = True
     if playouts.kept == OWN_CHOICE:
         playouts.kept = _own(table, me, playouts, Decision.KEEP)
     return playouts.kept
@@ -81,8 +80,7 @@ def _shop(table: Table, me: Monster, playouts: Playouts) -> int:
 
 @entry
 def _use(table: Table, me: Monster, playouts: Playouts) -> int:
-    """No ability is spent on the roll that is to be replaced."""
-    return _own(table, me, playouts, Decision.USE) if playouts.is_laid else NONE
+    return _own(table, me, playouts, Decision.USE)
 
 
 STAND_INS = (_keep, _yields, _shop, _use)
@@ -103,6 +101,20 @@ def _deal_unseen(game: Game, start: Game, market_size: int) -> None:
     game.hidden.fresh_slots = 0
 
 
+@kernel
+def _finish_rolling(game: Game, playouts: Playouts) -> None:
+    """Play the rest of T2 from the position's dice, which count as the first roll."""
+    table = game.table
+    me = table.monsters[table.active]
+    table.dice, table.rolls_left = playouts.dice, playouts.rolls_left
+    kept = ask_keep(game, me)
+    if kept == table.dice:
+        table.rolls_left = 0
+    else:
+        roll_on(game, me, kept, 1)
+    game.hidden.step = Step.ROLLED
+
+
 @entry
 def play_out(game: Game, start: Game, lineup: Lineup, playouts: Playouts, first: int, count: int) -> int:
     """Play from `start` in `game`, and return how many playouts ended without a fault. An index fixes the luck."""
@@ -115,9 +127,9 @@ def play_out(game: Game, start: Game, lineup: Lineup, playouts: Playouts, first:
         copy_position(game, start)
         set_luck(game, game_key(lineup.seed, game.table.players, first + index))
         _deal_unseen(game, start, playouts.market_size)
-        playouts.is_laid = playouts.has_shopped = False
-        # Until the dice are laid there is a roll to spare, so that even a game of one roll asks what to keep.
-        game.table.rules.rolls = start.table.rules.rolls + playouts.has_dice
+        playouts.has_kept = playouts.has_shopped = False
+        if playouts.has_dice:
+            _finish_rolling(game, playouts)
         call(lineup.play, game)
         if game.fault.happened:
             return index

@@ -79,7 +79,7 @@ def _check_player(scenario: Scenario, player: Strategy, progress: Progress) -> N
     players = (len(scenario.monsters),)
     game = {"players": players, "strategies": (player,), "rules": scenario.rules, "cards": scenario.cards}
     study = load_study(None).model_copy(update=game)
-    if player.bot == "perfect" and (players != (2,) or any(card.copies for card in scenario.cards)):
+    if player.kind.needs_solver and (players != (2,) or any(card.copies for card in scenario.cards)):
         raise Where.option("--strategy").refuse(f'{player.name} needs a position of two monsters, with deck = "none".')
     check_perfect_seats(study, Where.option("--strategy"))
     for warning in training_warnings(study):

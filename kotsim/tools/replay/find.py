@@ -9,7 +9,8 @@ from kotsim.runner.plan import Arm
 from kotsim.store.layout import game_number
 from kotsim.store.manifest import Manifest, Series, read_manifest
 from kotsim.study.messages import listed
-from kotsim.versions import BOTS_VERSION, RULES_VERSION, __version__
+from kotsim.study.model import bots_version
+from kotsim.versions import RULES_VERSION, __version__
 
 _MOST_RANGES = 6
 
@@ -27,18 +28,21 @@ class StoredGame(NamedTuple):
 def find_game(folder: Path, game: int) -> StoredGame:
     """Return the game with this `game` column, or else the only one with this index. Raise BadInput otherwise."""
     manifest = read_manifest(folder)
-    _refuse_other_versions(folder, manifest)
     experiment = experiment_of(folder, manifest)
     series, index = _locate(folder, manifest, game)
     for arm in experiment.arms(manifest.study):
         if (arm.number, arm.players) == (series.arm, series.players):
+            _refuse_other_versions(folder, manifest, arm)
             return StoredGame(folder, arm, index)
     raise BadInput(f"The manifest in {folder} is damaged: its study does not give the games that it lists.")
 
 
-def _refuse_other_versions(folder: Path, manifest: Manifest) -> None:
+def _refuse_other_versions(folder: Path, manifest: Manifest, arm: Arm) -> None:
+    """Only those who play this arm count, unless the run is of a later release, in which any may have changed."""
     stored = manifest.versions
-    for what, then, now in (("rules", stored.rules, RULES_VERSION), ("bots", stored.bots, BOTS_VERSION)):
+    is_same = bots_version(arm.strategies) <= stored.bots <= manifest.study.bots_version
+    bots = stored.bots if is_same else manifest.study.bots_version
+    for what, then, now in (("rules", stored.rules, RULES_VERSION), ("bots", stored.bots, bots)):
         if then != now:
             raise BadInput(
                 f"{folder} was played with version {then} of the {what}, and kotsim {__version__} has version {now}, "

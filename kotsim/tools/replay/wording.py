@@ -8,24 +8,10 @@ from kotsim.engine.terms import NONE, Moment, Move
 from kotsim.study.messages import listed
 from kotsim.study.model import Card
 from kotsim.study.values import word
-from kotsim.study.vocabulary import Action, Ending, Face, Place
+from kotsim.study.vocabulary import USES, Action, Ending, Face, Place
 from kotsim.wording import counted
 
 PLACES: dict[int, str] = {Place.CITY: "Tokyo City", Place.BAY: "Tokyo Bay"}
-
-_USES: dict[int, str] = {
-    Action.RETHROW_FACE: "to throw {die} again",
-    Action.PAID_ROLL: "to roll once more",
-    Action.CHARGED_ROLL: "to roll once more",
-    Action.SET_DIE_EACH_TURN: "to turn {die} into {face}",
-    Action.SET_DIE_ONCE: "to turn {die} into {face}",
-    Action.PAID_SET_DIE: "to turn {die} into {face}",
-    Action.PROBE: "to throw {die} of {active}'s again",
-    Action.HEAL_OTHERS: "to spend a heart on {other}",
-    Action.PAID_IMMUNITY: "to lose no health this turn",
-    Action.PAID_HEALING: "to heal",
-    Action.REPEAT_TURN: "to take another turn",
-}
 
 
 def dice(hand: int) -> str:
@@ -83,7 +69,7 @@ class Wording:
             case Move.CURE_POISON | Move.CURE_SHRINK:
                 return f"spends a heart to shed a {'poison' if option.move == Move.CURE_POISON else 'shrink'} token."
             case Move.USE:
-                purpose = _USES[option.action].format(
+                purpose = USES[Action(option.action)].purpose.format(
                     die=_one_die(option.die),
                     face=_one_die(option.face),
                     active=self._names[self._table.active],

@@ -10,7 +10,7 @@ from kotsim.study.messages import Where, listed, shown, unknown
 from kotsim.study.model import Card, Frozen
 from kotsim.study.names import resolve_name, tidy
 from kotsim.study.values import NAME, word
-from kotsim.study.vocabulary import OPTIONAL_MECHANICS, Action, Face
+from kotsim.study.vocabulary import MECHANICS, USES, Action, Face
 
 Verb = Literal["yield", "buy", "sweep", "sell", "mimic", "cure", "use"]
 
@@ -22,20 +22,6 @@ _FORMS = {
     "mimic": "mimic CARD [from MONSTER]",
     "cure": "cure poison|shrink",
     "use": "use CARD ...",
-}
-# What follows `use CARD`, by the mechanic that is used.
-_ARGUMENTS: dict[Action, tuple[str, ...]] = {
-    Action.REPEAT_TURN: (),
-    Action.RETHROW_FACE: (),
-    Action.PAID_ROLL: (),
-    Action.CHARGED_ROLL: (),
-    Action.PAID_IMMUNITY: (),
-    Action.PAID_HEALING: (),
-    Action.SET_DIE_EACH_TURN: ("DIE",),
-    Action.PROBE: ("DIE",),
-    Action.SET_DIE_ONCE: ("DIE", "NEW_FACE"),
-    Action.PAID_SET_DIE: ("DIE", "NEW_FACE"),
-    Action.HEAL_OTHERS: ("MONSTER",),
 }
 
 
@@ -152,7 +138,7 @@ def _read_arguments(verb: str, arguments: list[str], cast: Cast, where: Where) -
 
 
 def _read_use(card: Card, arguments: list[str], cast: Cast, where: Where) -> dict[str, Any]:
-    forms = [_ARGUMENTS[effect.do] for effect in card.effects if effect.do in _ARGUMENTS]
+    forms = [USES[effect.do].arguments for effect in card.effects if effect.do in USES]
     if not forms:
         raise where.refuse(_why_unusable(card))
     text = " ".join(arguments)
@@ -168,6 +154,7 @@ def _read_use(card: Card, arguments: list[str], cast: Cast, where: Where) -> dic
 def _why_unusable(card: Card) -> str:
     if is_copier(card):
         return f"after use, {card.id} goes by the id of the card that it copies."
-    if optional := [word(effect.do) for effect in card.effects if effect.do in OPTIONAL_MECHANICS]:
+    mechanics = [effect.do for effect in card.effects if effect.do in MECHANICS]
+    if optional := [word(action) for action in mechanics if MECHANICS[action].optional]:
         return f"{card.id} ({listed(optional, 'and')}) works through the choices yield, buy or sell, not use."
     return f"{card.id} works by itself, so there is nothing to use."

@@ -8,7 +8,7 @@ from kotsim.engine.state import Option, Table
 from kotsim.engine.terms import NONE, Event, Moment, Move
 from kotsim.study.dice import letter
 from kotsim.study.messages import Where, listed, shown
-from kotsim.study.vocabulary import Action, Face
+from kotsim.study.vocabulary import USES, Action, Face
 from kotsim.tools.scenario.choices import Choice
 from kotsim.tools.scenario.file import ScenarioTurn
 from kotsim.wording import counted
@@ -27,8 +27,6 @@ _VERBS = {
     Move.USE: "use",
 }
 _TOKENS = {Move.CURE_POISON: "poison", Move.CURE_SHRINK: "shrink"}
-# These abilities fix a face themselves, so a choice writes fewer than the option holds.
-_FACES_WRITTEN = {Action.RETHROW_FACE: 0, Action.SET_DIE_EACH_TURN: 1}
 
 
 def _dice(count: int) -> str:
@@ -63,7 +61,8 @@ def offer_of(option: Option, ids: Sequence[str]) -> Offer:
         card=None if option.card == NONE else ids[option.card],
         other=None if option.seat == NONE else int(option.seat),
         token=_TOKENS.get(move),
-        faces=faces[: _FACES_WRITTEN.get(Action(option.action))] if move == Move.USE else (),
+        # An ability may fix a face itself, and then a choice writes fewer than the option holds.
+        faces=faces[: len(USES[Action(option.action)].arguments)] if move == Move.USE else (),
     )
 
 

@@ -12,8 +12,8 @@ from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import Decision
 from kotsim.errors import BadInput, RunFailed
 from kotsim.native.records import new_record
-from kotsim.players.perfect import set_best_replies, table_for
-from kotsim.players.seating import describe_fault, new_bot
+from kotsim.players.perfect import PerfectBot, table_for
+from kotsim.players.seating import describe_fault, seat_together
 from kotsim.solver.duel import LOST, MOVER, NOBODY, RIVAL, WON, Duel
 from kotsim.solver.lattice import Reals
 from kotsim.solver.policy_evaluation import ENERGY, LUCK, TURN, Evaluation, follow_score
@@ -82,21 +82,24 @@ class Pairing:
 
 def follow(rules: Rules, duel: Duel, strategies: Sequence[Strategy]) -> Pairing:
     """Follow two strategies, with their choices priced by a solved `duel`."""
-    bots = [new_bot(strategy, rules, ()) for strategy in strategies]
-    replies = set_best_replies(rules, strategies, bots)
+    bots = seat_together(strategies, rules, ())
     game, evaluation = table_for(rules, [(bot.decisions, bot.state_address) for bot in bots]), new_record(Evaluation)
     by_position(rules, evaluation.seats[0].waiting)[opening(rules)] = 1
     for first, second in np.ndindex(rules.points_to_win, rules.points_to_win):
         ended = follow_score(game, duel, evaluation, first, second)
         if game.fault.happened:
             seat = game.fault.seat
-            raise RunFailed(describe_fault(game.fault, strategies[seat].name, None, bots[seat].seated))
+            raise RunFailed(describe_fault(game.fault, strategies[seat].name, None, bots[seat].plugin))
         for strategy, swayed_by in zip(strategies, evaluation.swayed_by, strict=True):
             _refuse_if_swayed(strategy, swayed_by)
         if not ended:
             raise BadInput("strategies: their games could last until rules.turn_limit, which the solver cannot follow.")
     sides = tuple(_side(rules, evaluation, seat, strategy) for seat, strategy in enumerate(strategies))
-    return Pairing(float(evaluation.seats[0].waiting[WON] + evaluation.seats[1].waiting[LOST]), sides, bool(replies))
+    return Pairing(
+        float(evaluation.seats[0].waiting[WON] + evaluation.seats[1].waiting[LOST]),
+        sides,
+        any(isinstance(bot, PerfectBot) and bot.replies for bot in bots),
+    )
 
 
 def _refuse_if_swayed(strategy: Strategy, swayed_by: int) -> None:
@@ -118,7 +121,7 @@ def solve(rules: Rules, strategies: tuple[Strategy, ...]) -> Answer:
     duel = solved_duel(rules)
     value = float(by_position(rules, duel.values)[opening(rules)])
     names = tuple(strategy.name for strategy in strategies)
-    judged = [seat for seat, each in enumerate(strategies) if each.bot != "perfect" or each.plugin]
+    judged = [seat for seat, each in enumerate(strategies) if not each.kind.needs_solver or each.plugin]
     if not judged:
         return Answer(rules, names, value, value, [], [], [], [])
 
@@ -185,7 +188,7 @@ def perfect_yields(rules: Rules) -> YieldMap:
     healths = sorted({max(1, rules.health * tenths // 10) for tenths in _ATTACKER_HEALTHS}, reverse=True)
     scores = sorted({rules.points_to_win * tenths // 10 for tenths in _ATTACKER_SCORES})
     attackers = list(product(healths, scores))
-    bot = new_bot(Strategy(name="perfect", bot="perfect"), rules, ())
+    bot = PerfectBot(Strategy(name="perfect", bot="perfect"), rules, ())
     table, me = new_record(Table), new_record(Monster)
     attacker = table.monsters[table.active]
     most = max(1, rules.health - 1)  # a hit leaves less than full health

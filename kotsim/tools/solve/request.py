@@ -79,7 +79,7 @@ def _load_duel(request: SolveRequest) -> Study:
     if len(study.strategies) > 2:
         raise BadInput(f"{option}: a duel has two seats, and this lists {len(study.strategies)} strategies.")
     for strategy in study.strategies:
-        if strategy.bot == "random" and not strategy.plugin:
+        if strategy.kind.uses_luck and not strategy.plugin:
             raise inexact(option, strategy, "luck")
     return study.model_copy(update={"strategies": (study.strategies * 2)[:2]})
 

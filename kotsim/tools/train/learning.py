@@ -20,8 +20,9 @@ from kotsim.players.expert.network import (
 )
 from kotsim.players.expert.prediction import copy_table
 from kotsim.players.expert.state import Expert, Features
-from kotsim.players.expert.vectors import WIDTH, Vector, add_gated, add_ungated
+from kotsim.players.expert.vectors import Vector, add_gated, add_ungated
 from kotsim.runner.batch import Lineup, begin
+from kotsim.study.network import WIDTH
 
 _MOST_STEPS = 1024
 """A longer game teaches nothing, since its end is not recorded."""

@@ -11,13 +11,13 @@ from kotsim.engine.turn import play_unwatched
 from kotsim.limits import MAX_GAMES
 from kotsim.native.records import new_record
 from kotsim.players.expert import state
-from kotsim.players.expert.setup import STORED_AS, new_expert
-from kotsim.players.expert.vectors import WIDTH
+from kotsim.players.expert.setup import STORED_AS, ExpertBot
 from kotsim.runner.match import Match, compile_engine
 from kotsim.runner.plan import Arm
 from kotsim.runner.pool import local_pool
 from kotsim.runner.progress import Progress
 from kotsim.study.model import Network, Strategy, Study
+from kotsim.study.network import BLOCKS, DISTANCES, HEALTHS, INPUTS, WIDTH
 from kotsim.tools.train.learning import TrainingBuffer, learn
 
 _LEARNERS = 2
@@ -70,7 +70,9 @@ def train(study: Study, rounds: int, workers: int, progress: Progress) -> Networ
             pool.run(_learn, tasks(index), lambda _task, result: learnt.append(result))  # noqa: B023
             weights = sum(learnt) / np.float32(_LEARNERS)  # of two, so their order is no matter
             advance(games[index])
-    return Network(rules=study.rules, weights=base64.b64encode(weights.astype(STORED_AS).tobytes()).decode())
+    return Network(
+        rules=study.rules, inputs=INPUTS, weights=base64.b64encode(weights.astype(STORED_AS).tobytes()).decode()
+    )
 
 
 def _first_weights(seed: int) -> Any:
@@ -78,10 +80,10 @@ def _first_weights(seed: int) -> Any:
     luck = np.random.default_rng(seed)
 
     def drawn(spread: float) -> Any:
-        return luck.uniform(-spread, spread, (state.BLOCKS, 1, WIDTH))
+        return luck.uniform(-spread, spread, (BLOCKS, 1, WIDTH))
 
-    weights = np.zeros((state.BLOCKS, state.BLOCK_ROWS, WIDTH), np.float32)
-    for first, rows in ((state.HEALTH_ROWS, state.HEALTHS), (state.POINT_ROWS, state.DISTANCES)):
+    weights = np.zeros((BLOCKS, state.BLOCK_ROWS, WIDTH), np.float32)
+    for first, rows in ((state.HEALTH_ROWS, HEALTHS), (state.POINT_ROWS, DISTANCES)):
         slopes = np.linspace(*_SLOPE_ENDS, rows)[:, None] * drawn(_SLOPE_SPREAD)
         for run in (first, first + rows):
             weights[:, run : run + rows] = slopes + drawn(_OFFSET_SPREAD)
@@ -96,15 +98,14 @@ def _learn(task: _Task) -> Any:
     for arm, games in task.arms():
         match = Match(arm)
         match.lineup.play = play_unwatched.address
-        expert, kept = (match.bots[0].bot_state, ()) if task.self_play else new_expert(_PUPIL, arm.rules, arm.cards)
-        seated: Any = expert
-        seated.network = weights.ctypes.data
-        tables.append((match, expert, games, kept))
+        pupil: Any = match.bots[0] if task.self_play else ExpertBot(_PUPIL, arm.rules, arm.cards)
+        pupil.state.network = weights.ctypes.data
+        tables.append((match, pupil, games))
     # The tables take turns, since they all end in duels and would undo each other's work there.
-    turns = max(games for _, _, games, _ in tables) // _BATCH + 1
+    turns = max(games for _, _, games in tables) // _BATCH + 1
     for turn in range(turns):
-        for match, expert, games, _ in tables:
+        for match, pupil, games in tables:
             start = MAX_GAMES + task.number * max(_GAMES.values())  # past the games of any run
             first, end = (start + games * each // turns for each in (turn, turn + 1))
-            match.check(first + learn(match.game, match.lineup, expert, buffer, first, end))
+            match.check(first + learn(match.game, match.lineup, pupil.state, buffer, first, end))
     return weights

@@ -80,7 +80,7 @@ class Tuning:
     held: tuple[str, ...]
 
     def __post_init__(self) -> None:
-        if self.strategy.bot != "heuristic":
+        if not self.strategy.kind.has_weights:
             raise BadInput(f'STRATEGY: {self.strategy.name} has no numbers to tune. Only bot = "heuristic" does.')
         for key in self.held:
             if key not in Weights.model_fields:

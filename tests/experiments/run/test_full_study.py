@@ -33,7 +33,7 @@ def in_folder_with_study(in_empty_folder):
 
 
 def test_one_command_measures_the_cards_as_a_card_study_does():
-    assert "Card values, 2 players" in kotsim(RUN).stdout
+    assert "Card values, 2 players" in kotsim(COMMAND).stdout
     written = Path("out/summary.json").read_bytes()
     full = json.loads(written)
     alone = figures("cards planted.toml --out alone")["cards"]

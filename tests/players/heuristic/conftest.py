@@ -6,8 +6,7 @@ from playing import new_match
 from kotsim.engine.hands import hand_of
 from kotsim.engine.terms import EVERY_SEAT, PAUSE_AT_START
 from kotsim.engine.turn import play
-from kotsim.native.records import address
-from kotsim.players.seating import new_bot
+from kotsim.players.seating import seat_together
 from kotsim.study.vocabulary import Face
 from kotsim.tools.replay.callbacks import callback
 from kotsim.tools.scenario.file import load_scenario
@@ -29,10 +28,10 @@ def turn(tmp_path):
         cards = [*market, *DULL][:3]
         path.write_text(f"skip_start = true\nmarket = {cards}\nmonsters = [{seats}]\n{extra}")
         scenario = load_scenario(path)
-        game, bot = ScenarioPlayer(scenario, None).game, new_bot(strategy, scenario.rules, scenario.cards)
+        game, (bot,) = ScenarioPlayer(scenario, None).game, seat_together([strategy], scenario.rules, scenario.cards)
         for player in game.players[: len(monsters)]:
             player.decisions[:] = [decision.address for decision in bot.decisions]
-            player.bot_state = address(bot.bot_state)
+            player.bot_state = bot.state_address
         rolls = iter([dice])
 
         def throw(_event, count):

@@ -12,7 +12,7 @@ from kotsim.engine.terms import Decision
 from kotsim.experiments.run.plan import RUN
 from kotsim.players.plugins.entries import Plugin
 from kotsim.players.plugins.source import Source
-from kotsim.players.seating import decisions_of
+from kotsim.players.seating import checked_entries
 from kotsim.runner.games import play_columns
 from kotsim.runner.match import Match
 from kotsim.runner.plan import run_arms
@@ -67,7 +67,8 @@ def test_the_guards_leave_a_plugins_opening_lines_first():
 def test_the_cache_follows_the_source_and_its_constants(study_with, monkeypatch):
     source = "import os\nLOW = int(os.environ['LOW'])\ndef yields(game, me): return me.health < LOW\n"
     monkeypatch.setenv("LOW", "4")
-    decisions_of(study_with(source).strategies[0])[Decision.YIELDS].compile()
+    (entry,), _ = checked_entries(study_with(source).strategies[0], ())
+    entry.compile()
     assert Plugin(Source(source, "moved.py")).entries[Decision.YIELDS].is_cached
     assert not Plugin(Source(source.replace("<", ">"), "")).entries[Decision.YIELDS].is_cached
     monkeypatch.setenv("LOW", "5")

@@ -1,0 +1,49 @@
+"""Each kind of player has its own version, and a change to one strands only the runs in which it plays."""
+
+from dataclasses import replace
+
+import pytest
+from command_line import kotsim, refusal
+
+from kotsim import bots
+from kotsim.bots import BOTS
+from kotsim.store.identity import run_identity
+from kotsim.study.load import load_study
+
+STRATEGIES = ("balanced", "king", "expert", "perfect", "careful", "berserker", "random")
+
+
+def improve(monkeypatch, kind):
+    if kind == "plug-ins":
+        monkeypatch.setattr(bots, "PLUGIN_VERSION", 1000)
+    else:
+        monkeypatch.setitem(BOTS, kind, replace(BOTS[kind], version=1000))
+
+
+@pytest.mark.parametrize(
+    ("kind", "changed"),
+    [
+        ("expert", ["expert"]),
+        ("heuristic", ["balanced", "king", "expert"]),
+        ("plug-ins", ["king"]),
+        *((kind, [kind]) for kind in ("perfect", "careful", "berserker", "random")),
+    ],
+)
+def test_a_new_version_changes_the_identity_only_where_its_kind_plays(monkeypatch, kind, changed):
+    studies = {name: load_study("duel", strategies=name, sets=["deck=none"]) for name in STRATEGIES}
+    before = {name: run_identity(study) for name, study in studies.items()}
+    improve(monkeypatch, kind)
+    assert [name for name, study in studies.items() if run_identity(study) != before[name]] == changed
+
+
+def test_a_better_expert_leaves_other_runs_able_to_replay_and_extend(monkeypatch, in_empty_folder):
+    command = "compare --players 2 --vary strategies=expert --games 4 --workers 1 --no-report --out mixed"
+    kotsim(command)
+    kotsim("run --players 2 --games 4 --workers 1 --no-report --out plain")
+    improve(monkeypatch, "expert")
+    kotsim("replay plain 3")
+    assert "8 games stored" in kotsim("run --players 2 --games 8 --workers 1 --no-report --out plain").stdout
+    kotsim("report mixed")
+    kotsim("replay mixed 20000000003")
+    assert "has version 1000, so its games would come out differently" in refusal("replay", "mixed", "120000000003")
+    assert "whose rules or bots play differently" in refusal(*command.split())
