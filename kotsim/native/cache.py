@@ -21,6 +21,7 @@ from pathlib import Path
 import numba
 import platformdirs
 from filelock import FileLock
+from llvmlite import binding
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 _SEAL = "seal"
@@ -57,10 +58,21 @@ def _imported_by(file: Path) -> set[Path]:
 
 @cache
 def digest_of(module: str) -> str:
+    return _digest(sources_of(module))
+
+
+def cache_key() -> str:
+    """Return a digest of all that decides a hit in any folder, with the processor, which CI services vary."""
+    return _digest(
+        sorted(_PACKAGE.rglob("*.py")), binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
+    )
+
+
+def _digest(files: list[Path], *more: str) -> str:
     # numba keeps apart what other installs and versions compiled, so a folder that they filled is no use.
     install = str(_PACKAGE), sys.version, numba.__version__
-    digest = hashlib.sha256(repr([*install, *map(os.environ.get, _SETTINGS)]).encode())
-    for file in sources_of(module):
+    digest = hashlib.sha256(repr([*install, *map(os.environ.get, _SETTINGS), *more]).encode())
+    for file in files:
         digest.update(file.relative_to(_PACKAGE).as_posix().encode() + b"\0" + file.read_bytes())
     return digest.hexdigest()[:20]
 

@@ -15,7 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from kotsim.report.small_svg import shrink
+from kotsim.store.layout import CHART_MARK
 from kotsim.wording import interval_keys, percent
 
 # The blues and the orange are from Okabe and Ito's palette, which colour-blind readers can tell apart.
@@ -92,8 +92,9 @@ def add_key(figure: Figure, marks: Sequence[Artist] = ()) -> None:
 def to_svg(figure: Figure, shows: str = "") -> bytes:
     """`shows` tells readers who cannot see the chart what stands out. Without it they get the axes' labels."""
     buffer = io.BytesIO()
-    figure.savefig(buffer, format="svg")
-    return shrink(buffer.getvalue(), " ".join((shows or _axis_labels(figure)).split()))
+    metadata = {"Creator": CHART_MARK, "Description": " ".join((shows or _axis_labels(figure)).split())}
+    figure.savefig(buffer, format="svg", metadata=metadata | dict.fromkeys(["Date", "Format", "Type"]))
+    return buffer.getvalue()
 
 
 def _axis_labels(figure: Figure) -> str:

@@ -35,7 +35,7 @@ class Chart:
     @property
     def alternative(self) -> str:
         """The description, and then what the drawing says of itself."""
-        own = re.search(rb"<desc>([^<]+)</desc>", self.svg)
+        own = re.search(rb"<dc:description>([^<]+)</", self.svg)
         return f"{self.description} {html.unescape(own[1].decode())}" if own else self.description
 
 

@@ -4,17 +4,15 @@ import atexit
 import gc
 import multiprocessing
 import os
-import pickle
+import re
 import signal
-import sys
 import threading
-import traceback
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager, suppress
 from multiprocessing import resource_tracker
-from multiprocessing.connection import Connection, wait
-from types import ModuleType
+from multiprocessing.connection import Connection
 from typing import Any, Protocol, TypeVar
 
 from kotsim.errors import RunFailed
@@ -24,9 +22,8 @@ Result = TypeVar("Result")
 
 ATTEMPTS = 3
 """A task that has killed this many workers would kill any number."""
-# polars is threaded, so a forked child can hang.
-_SPAWN = multiprocessing.get_context("spawn")
-
+_ONE_THREAD = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+"""There is a process for each core already."""
 _OBJECTS_PER_COLLECTION = 50_000
 """Python's own 700 suits programs that make garbage, and nearly all that numba and polars make at import lives on."""
 
@@ -59,94 +56,80 @@ def local_pool(count: int) -> Iterator[Pool]:
     if count <= 1:
         yield _ThisProcess()
         return
-    workers = Workers(count)
+    workers = _Workers(count)
     try:
         yield workers
     finally:
         workers.end()
 
 
-class _Worker:
-    def __init__(self) -> None:
-        self.pipe, far_end = _SPAWN.Pipe()
-        self._process = _SPAWN.Process(target=_serve, args=(far_end,), daemon=True)
-        with far_end, _interrupts_blocked(), _script_hidden():
-            self._process.start()
+class _Workers:
+    """They start when first needed, and stay until `end`.
 
-    def give(self, work: Callable[[Any], Any], task: Any) -> None:
-        with suppress(OSError):  # If it is dead, `take` finds that out.
-            self.pipe.send((work, task))
-
-    def take(self) -> tuple[Any, Exception | None] | None:
-        """Return the task's result and its failure, or None if the worker died."""
-        try:
-            answer = self.pipe.recv_bytes()
-        except (EOFError, OSError):
-            return None
-        result, failure = pickle.loads(answer)
-        return result, failure
-
-    def kill(self) -> None:
-        self._process.kill()
-
-    def bury(self) -> str:
-        """Wait for its end, and say what caused it."""
-        self._process.join()
-        self.pipe.close()
-        code = self._process.exitcode or 0
-        return f"signal {-code}" if code < 0 else f"exit code {code}"
-
-
-class Workers:
-    """They start when first needed, and stay until `end`."""
+    Each is a loky executor of its own with one task at a time, since a death breaks an executor and all its tasks.
+    """
 
     def __init__(self, count: int) -> None:
         self._count = count
-        self._alive: list[_Worker] = []
+        self._all: list[Any] = []
+        self._lifeline, self._held_end = multiprocessing.Pipe(duplex=False)
 
     def run(self, work: Callable[[Any], Any], tasks: Sequence[Any], finish: Callable[[Any, Any], None]) -> None:
-        waiting, deaths = deque(range(len(tasks))), Counter[int]()
-        busy: dict[_Worker, int] = {}
+        from loky.process_executor import TerminatedWorkerError
+
+        waiting, idle, deaths = deque(range(len(tasks))), list(self._all), Counter[int]()
+        busy: dict[Future[Any], tuple[Any, int]] = {}
 
         def hand_out() -> None:
-            while len(self._alive) < min(self._count, len(busy) + len(waiting)):
-                self._alive.append(_Worker())
-            for worker in self._alive:
-                if waiting and worker not in busy:
-                    busy[worker] = waiting.popleft()
-                    worker.give(work, tasks[busy[worker]])
+            while waiting and len(busy) < self._count:
+                worker, index = idle.pop() if idle else self._hire(), waiting.popleft()
+                try:
+                    with _interrupts_blocked():
+                        busy[worker.submit(work, tasks[index])] = worker, index
+                except TerminatedWorkerError as death:  # It died while idle.
+                    dismiss(worker, index, death)
+
+        def dismiss(worker: Any, index: int, death: BaseException) -> None:
+            self._all.remove(worker)
+            worker.shutdown()
+            waiting.appendleft(index)
+            deaths[index] += 1
+            if deaths[index] >= ATTEMPTS:
+                raise RunFailed(
+                    f"{ATTEMPTS} worker processes died on the same part, the last with {_cause(death)}. The finished "
+                    "games are stored, and the same command carries on from them. If memory ran out, fewer --workers "
+                    "need less."
+                )
 
         hand_out()
         while busy:
-            ready = wait([worker.pipe for worker in busy])
-            worker = next(worker for worker in busy if worker.pipe in ready)
-            index, answer = busy.pop(worker), worker.take()
-            if answer is None:
-                deaths[index] += 1
-                self._dismiss(worker, deaths[index])
-                waiting.appendleft(index)
-            elif answer[1]:
-                raise answer[1]
+            future = wait(busy, return_when=FIRST_COMPLETED).done.pop()
+            worker, index = busy.pop(future)
+            if isinstance(death := future.exception(), TerminatedWorkerError):
+                dismiss(worker, index, death)
+                hand_out()
+                continue
+            result = future.result()
+            idle.append(worker)
             hand_out()  # First, so that the worker plays while its last result is stored.
-            if answer:
-                finish(tasks[index], answer[0])
+            finish(tasks[index], result)
 
     def end(self) -> None:
         """Workers write nothing that matters, so they can be killed in the middle of a task."""
-        for worker in self._alive:
-            worker.kill()
-        while self._alive:
-            self._alive.pop().bury()
+        while self._all:
+            self._all.pop().shutdown(kill_workers=True)
 
-    def _dismiss(self, worker: _Worker, deaths: int) -> None:
-        worker.kill()
-        cause = worker.bury()
-        self._alive.remove(worker)
-        if deaths >= ATTEMPTS:
-            raise RunFailed(
-                f"{deaths} worker processes died on the same task, the last with {cause}. The finished games are "
-                "stored, and the same command carries on from them. If memory ran out, fewer --workers need less."
-            )
+    def _hire(self) -> Any:
+        """loky starts a fresh Python, which neither inherits polars' threads nor runs the user's script again."""
+        from loky import ProcessPoolExecutor
+
+        self._all.append(ProcessPoolExecutor(1, initializer=_begin, initargs=(self._lifeline,), env=_ONE_THREAD))
+        return self._all[-1]
+
+
+def _cause(death: BaseException) -> str:
+    code = re.search(r"\((-?)(\d+)\)}", str(death))
+    return f"{'signal' if code[1] else 'exit code'} {code[2]}" if code else "no exit code"
 
 
 @contextmanager
@@ -163,49 +146,18 @@ def _interrupts_blocked() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-@contextmanager
-def _script_hidden() -> Iterator[None]:
-    """A spawned worker would import the user's script, and so run it again. It needs only kotsim."""
-    script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
-    try:
-        yield
-    finally:
-        sys.modules["__main__"] = script
-
-
-def _serve(pipe: Connection) -> None:
+def _begin(lifeline: Connection) -> None:
     # Ctrl-C reaches the whole process group, and it is the parent that answers it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # There is a process for each core already.
-    os.environ.update(POLARS_MAX_THREADS="1", OPENBLAS_NUM_THREADS="1")
     collect_seldom()
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    threading.Thread(target=_exit_with_parent, args=(lifeline,), daemon=True).start()
+
+
+def _exit_with_parent(lifeline: Connection) -> None:
+    """The pipe closes when the parent ends, even if it is killed."""
     with suppress(EOFError, OSError):
-        while True:
-            pipe.send_bytes(_answer(pipe.recv_bytes()))
-
-
-def _answer(request: bytes) -> bytes:
-    try:
-        work, task = pickle.loads(request)
-        return pickle.dumps((work(task), None))
-    except Exception as error:
-        return pickle.dumps((None, _sendable(error, f"In a worker process:\n{traceback.format_exc()}")))
-
-
-def _sendable(error: Exception, trace: str) -> Exception:
-    try:
-        copy: Exception = pickle.loads(pickle.dumps(error))
-    except Exception:
-        copy = RuntimeError(f"{type(error).__name__}: {error}")
-    copy.add_note(trace)
-    return copy
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+        lifeline.recv()
+    os._exit(1)
 
 
 def collect_seldom() -> None:

@@ -1,17 +1,15 @@
 """Finds the files that users name, shipped or their own, and reads them."""
 
-import codecs
 import re
 import unicodedata
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from kotsim.study.messages import Where, did_you_mean, shown
 from kotsim.study.names import resolve_name
-from kotsim.study.syntax import likely_cause, parse_toml
+from kotsim.study.syntax import parse_toml
 
 MAX_FILE_BYTES = 4_000_000
 """Any one study, deck, strategy, plug-in or scenario."""
@@ -21,14 +19,12 @@ Kind = Literal["study", "deck", "strategy"]
 _FOLDERS: dict[Kind, str] = {"study": "configs/studies", "deck": "configs/decks", "strategy": "strategies"}
 _PATTERNS: dict[Kind, list[str]] = {"study": ["*.toml"], "deck": ["*.csv", "*.toml"], "strategy": ["*.py", "*.toml"]}
 _FORMATS: dict[Kind, str] = {"study": "TOML", "deck": "TOML or CSV", "strategy": "TOML or Python"}
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "cp932", "gbk", "cp949", "cp950", "mac_roman", "cp850"]
+"""In which spreadsheets save CSV."""
+_ASCII_CELLS = re.compile(rb'(?<=[,;"\t\r\n])(?:[ !#-+\--:<-~]*+[,;"\t\r\n])++')
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PACKAGE = Path(__file__).resolve().parent.parent
-
-_OTHERS = ["cp1250", "cp1251", "cp1253", "cp932", "gbk", "cp949", "cp950", "mac_roman", "cp850"]
-# What other encodings look like when they are read as Western: a run of accents, or a sign inside a word.
-_GARBLED = re.compile(
-    r"[^\x00-\x7f]{4}|[A-Za-z][\u0192\u2020\u2021\u02c6\xa2-\xa8\xaf\xb3\xb9\xbc-\xbf][a-z]|[a-z][\u017d\u0160\u0178]"
-)
 
 
 @dataclass(frozen=True)
@@ -87,6 +83,8 @@ def _spellings(path: str) -> list[str]:
 
 def read_text(path: Path, legacy: bool = False) -> str:
     """The text of a Unicode file, without a byte-order mark and with plain line ends. `legacy` allows code pages."""
+    import chardet  # A worker reads no file, and need not wait for it.
+
     where = Where(str(path))
     try:
         with path.open("rb") as file:
@@ -97,13 +95,14 @@ def read_text(path: Path, legacy: bool = False) -> str:
         raise where.refuse("this is a workbook or a document, not plain text. Save a deck's sheet as CSV.")
     if len(content) > MAX_FILE_BYTES:
         raise where.refuse(f"a file can have at most {MAX_FILE_BYTES:,} bytes, and this one has more.")
+    # Most of a deck is English keywords, which would drown the few words that tell its encoding.
+    encodings = _UNICODE + _CODE_PAGES * legacy
+    found = chardet.detect(_ASCII_CELLS.sub(b"", content), include_encodings=encodings, no_match_encoding="utf-8")
     try:
-        text = content.decode(_encoding(content))
+        text = content.decode(found["encoding"] or "utf-8")
     except UnicodeDecodeError as error:
-        if not legacy or error.encoding != "utf-8":
-            line = error.object.count(b"\n", 0, error.start) + 1
-            raise where.refuse(f"line {line} is not UTF-8 or UTF-16 text. Save the file as UTF-8.") from None
-        text = decode_legacy(content.removeprefix(codecs.BOM_UTF8))
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise where.refuse(f"line {line} is not UTF-8 or UTF-16 text. Save the file as UTF-8.") from None
     text = text.lstrip("\ufeff").replace("\r\r\n", "\n")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
@@ -116,33 +115,4 @@ def parse_document(text: str, where: Where) -> Document:
     try:
         return Document(text, parse_toml(text), where)
     except ValueError as error:
-        last_line = text.rstrip().count("\n") + 1
-        problem = str(error).replace("at end of document", f"at line {last_line}, where the file ends")
-        place = re.search(r"at line (\d+)[^(]*\)$", problem)
-        cause = likely_cause(text.split("\n")[int(place[1]) - 1]) if place else ""
-        raise where.refuse(f"not valid TOML: {problem}.{cause}") from None
-
-
-def _encoding(content: bytes) -> str:
-    if content.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    # TOML begins with an ASCII character, so without a mark its zero byte gives UTF-16 away.
-    if content[1:2] == b"\0":
-        return "utf-16-le"
-    if content[:1] == b"\0":
-        return "utf-16-be"
-    return "utf-8-sig"
-
-
-def decode_legacy(content: bytes) -> str:
-    with suppress(UnicodeDecodeError):
-        if not _GARBLED.search(text := content.decode("cp1252")):
-            return text
-    from charset_normalizer import from_bytes
-
-    # Most of a deck is English keywords, which would drown the few words that tell.
-    telling = b" ".join(cell for cell in re.split(rb'[,;"\t\r\n]', content) if not cell.isascii())
-    best = from_bytes(telling, cp_isolation=_OTHERS).best()
-    return content.decode(best.encoding if best else "cp1252", errors="replace")
+        raise where.refuse(f"not valid TOML: {error}.") from None

@@ -12,7 +12,7 @@ from kotsim.limits import MAX_SOLVED_DICE, MAX_SOLVED_MOVES, MAX_SOLVED_POSITION
 from kotsim.study.messages import Where, listed, shown
 from kotsim.study.model import Rules, Strategy, Study
 from kotsim.study.tables import Table, read_table
-from kotsim.study.values import FACE, OneOf, Several, Switch, Value, Whole, word
+from kotsim.study.values import FACE, OneOf, Several, Value, Whole, word
 from kotsim.study.vocabulary import TRIPLE, Face
 
 _MOST_WORK = 30
@@ -62,15 +62,15 @@ class RulesTable(Table):
     start_points: Annotated[tuple[int, ...], BySeat(Whole(0, limits.MAX_POINTS - 1))] = _rule("Points at the start.")
     enter_points: Annotated[int, _AMOUNT] = _rule("Points for entering Tokyo.")
     hold_points: Annotated[int, _AMOUNT] = _rule("Points for starting a turn in Tokyo.")
-    enter_needs_smash: Annotated[bool, Switch()] = _rule("Entering Tokyo takes a smash, as in the 1st edition.")
-    bay: Annotated[bool, Switch()] = _rule("Tokyo Bay is open while five or more monsters live.")
+    enter_needs_smash: bool = _rule("Entering Tokyo takes a smash, as in the 1st edition.")
+    bay: bool = _rule("Tokyo Bay is open while five or more monsters live.")
     bay_closing: Annotated[str, OneOf.words("outside", "promote")] = _rule(
         "When the Bay closes, its monster goes outside, or is promoted to an empty City."
     )
     win_check: Annotated[str, OneOf.words("turn_end", "own_turn_end")] = _rule(
         "Points win at the end of any turn, or only of the monster's own."
     )
-    two_player_variant: Annotated[bool, Switch()] = _rule("With two players, Tokyo gives 1 energy in place of points.")
+    two_player_variant: bool = _rule("With two players, Tokyo gives 1 energy in place of points.")
     market_size: Annotated[int, Whole(0, limits.MAX_MARKET)] = _rule("Cards face up for sale.")
     sweep_cost: Annotated[int, _AMOUNT] = _rule("Energy to replace the whole market.")
     turn_limit: Annotated[int, Whole(1, limits.MAX_TURNS)] = _rule("Turns after which a game ends with no winner.")
@@ -99,7 +99,7 @@ def rules_table(rules: Rules) -> dict[str, Any]:
 def explain_rule(key: str) -> tuple[str, str]:
     """What a rule means, and the values that it allows."""
     field = RulesTable.model_fields[key]
-    return field.description or "", field.metadata[0].allowed
+    return field.description or "", field.metadata[0].allowed if field.metadata else "true or false"
 
 
 def positions(rules: Rules) -> int:

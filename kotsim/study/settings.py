@@ -5,9 +5,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from kotsim.study.messages import Where, shown
-from kotsim.study.syntax import CURLY_QUOTES, MAX_NESTING, STRAIGHTEN, TOO_DEEP, parse_toml, trimmed
+from kotsim.study.syntax import MAX_NESTING, TOO_DEEP, parse_toml, trimmed
 
 SET = Where("--set", form="{origin} {keys}")
+_OPENERS = "[{\"'\u201c\u201d\u201e\u2018\u2019\u201a\xab\xbb"
+"""Brackets and quotes, curly ones too. No bare word begins with one."""
+_LONGEST_QUOTED = 200
 _KEY_PART = re.compile(r"""\s*(?:"([^"]+)"\s*|'([^']+)'\s*|([^.]*))\.""")
 
 
@@ -42,19 +45,16 @@ def split_key(key: str, where: Where) -> list[str]:
 
 
 def parse_value(text: str, where: Where) -> Any:
+    """Read a TOML value, or else a bare word."""
     try:
         return parse_toml(f"value = {text}")["value"]
     except ValueError as error:
-        if str(error) == TOO_DEEP and text[0] in "[{":
-            raise where.refuse(f"{shown(text)} is not a TOML value: {error}.") from None
-        if text[0] in CURLY_QUOTES or (text[0] in "[{" and set(text) & set(CURLY_QUOTES)):
-            raise where.refuse(f"{text} is not a TOML value. {STRAIGHTEN}") from None
-        if text[0] in "[{\"'":
-            raise where.refuse(
-                f"{text} is not a TOML value. Text inside brackets needs quotes, which the shell may have removed:"
-                " put the whole KEY=VALUE in single quotes."
-            ) from None
-        return text
+        if text[0] not in _OPENERS:
+            return text
+        raise where.refuse(
+            f"{text[:_LONGEST_QUOTED]} is not a TOML value: {str(error).partition(' (at ')[0]}. Text inside "
+            "brackets needs straight quotes, which the shell may have removed: put the whole KEY=VALUE in single quotes."
+        ) from None
 
 
 def _merged(old: Any, new: Any) -> Any:

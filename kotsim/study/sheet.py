@@ -15,7 +15,7 @@ from kotsim.study.effects import effect_table
 from kotsim.study.messages import Where, listed, shown
 from kotsim.study.model import Card
 from kotsim.study.names import folded, tidy
-from kotsim.study.syntax import likely_cause, parse_toml, written
+from kotsim.study.syntax import parse_toml, written
 
 COLUMNS = ("id", "name", "cost", "copies", "kind", "effects", "text", "aliases")
 
@@ -102,7 +102,7 @@ def _read_list(cell: str, where: Where) -> Any:
     except ValueError:
         raise where.refuse(
             f'{shown(cell)} is not a list as a deck file writes it, such as [{{ do = "heal", amount = 2 }}].'
-            + likely_cause(cell)
+            " Its quotes must be straight ones, not curly quotes."
         ) from None
 
 

@@ -10,7 +10,7 @@ from kotsim.bots import BOTS
 from kotsim.limits import MAX_CARDS
 from kotsim.study.files import Document, locate, read_document, read_text, shipped
 from kotsim.study.messages import Where, shown, unknown
-from kotsim.study.syntax import CURLY_QUOTES, STRAIGHTEN, plain_python
+from kotsim.study.syntax import plain_python
 from kotsim.study.tables import Table, read_table, read_value
 from kotsim.study.values import NAME, PATH, Number, OneOf, Several, Value
 from kotsim.study.weights import WEIGHT_KEYS
@@ -155,8 +155,7 @@ def _parse(source: str, path: Path) -> ast.Module:
             compile(module, str(path), "exec", dont_inherit=True)  # finds what parsing lets by, such as a stray return
     except SyntaxError as error:
         place = f"{path}, line {error.lineno}" if error.lineno else str(path)
-        cause = f" {STRAIGHTEN}" if set(error.msg) & set(CURLY_QUOTES) else ""
-        raise Where(place).refuse(f"not valid Python: {error.msg}.{cause}") from None
+        raise Where(place).refuse(f"not valid Python: {error.msg}.") from None
     except ValueError as error:
         raise Where(str(path)).refuse(f"not valid Python: {error}.") from None
     except (RecursionError, MemoryError):

@@ -1,4 +1,4 @@
-"""TOML as people type it: what is forgiven, how the rest is explained, and how a value is written back."""
+"""TOML and Python as people paste them, and how a value is written back. tomllib words what it cannot read."""
 
 import json
 import re
@@ -11,8 +11,6 @@ from kotsim.study.values import read_float
 MAX_NESTING = 32
 """Tables and lists inside one another, or parts of a dotted key."""
 TOO_DEEP = f"it is nested too deeply: at most {MAX_NESTING} tables and lists can be inside one another"
-CURLY_QUOTES = "\u201c\u201d\u201e\u2018\u2019\u201a\u00ab\u00bb"
-STRAIGHTEN = 'It has curly quotes, as word processors type them. Use straight ones: ".'
 
 # Comments and strings. One that is never closed matches too, so that no text is scanned twice.
 _TOML_TEXT = re.compile(
@@ -26,20 +24,6 @@ _PLAIN_SPACES = {
     **dict.fromkeys([0x1A, 0x200B, 0x2060, 0xFEFF], ""),
 }
 _LONG_KEY = re.compile(rf"(?:\.[^.=,\n]*+){{{MAX_NESTING}}}")
-_LONGEST_SEARCHED = 2000
-"""Some of the patterns below would take too long on a line of megabytes."""
-_CAUSES = {
-    f"[{CURLY_QUOTES}]": STRAIGHTEN,
-    r"=\s*\d{1,3}(?:[,. ]\d{3}){2,}|=\s*[\d.]+\s?[kKmMbB]\b": 'Write a count as 2_000_000, or in quotes: "2M".',
-    r"=\s*[-+]?\d+,\d": "A comma in a number could be a decimal comma, or part thousands or a list."
-    " Write 1.5, 1_500 or [1, 5].",
-    r"=\s*[-+]?[\d.]+\s?%": 'A percentage goes in quotes: "5%".',
-    r"[\u2212\u2013\u2014]\d": "It has a dash in place of a minus sign. Use -.",
-    r"^\s*\[+[\w. -]*(?:\w +\w|[^\x00-\x7f])": 'A name with spaces or accents goes in quotes: [cards."Extra Head"].',
-    r"^\s*\w+(?: +\w+)+\s*=": 'A name with spaces goes in quotes: "Extra Head" = 2.',
-    r"=\s*(?:True|False|TRUE|FALSE)\b": "Write true and false in small letters.",
-    r"=\s*(?:\[\s*)?(?!true|false)[^\W\d]": "Text goes in quotes.",
-}
 
 
 def plain_python(source: str) -> str:
@@ -78,18 +62,6 @@ def trimmed(value: Any, depth: int = 0) -> Any:
             raise ValueError(f"the key {shown(key.strip())} is there twice, with different spaces around it")
         table[key.strip()] = trimmed(item, depth + 1)
     return table
-
-
-def likely_cause(line: str) -> str:
-    """A sentence to append that says what is probably wrong with a line that is not TOML, or nothing."""
-    line = line[:_LONGEST_SEARCHED]
-    bare = _TOML_TEXT.sub('""', line)
-    cause = next((cause for pattern, cause in _CAUSES.items() if re.search(pattern, bare)), "")
-    if not cause and re.search(f'"[^"]*[{CURLY_QUOTES}][^"]*$', line) and line.count('"') % 2:
-        cause = STRAIGHTEN
-    if not cause and "\\" in line:
-        cause = "A backslash in double quotes begins an escape. Write a path with /."
-    return f" {cause}" if cause else ""
 
 
 def written(value: object, space: str = "") -> str:

@@ -1,7 +1,6 @@
 """The kinds of value that a key can take. Each can annotate a pydantic field, and says what it allows."""
 
 import re
-import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from contextlib import suppress
@@ -11,7 +10,7 @@ from enum import IntEnum
 from typing import Any
 
 from pydantic import GetCoreSchemaHandler
-from pydantic_core import CoreSchema, core_schema
+from pydantic_core import CoreSchema, SchemaValidator, ValidationError, core_schema
 
 from kotsim import limits
 from kotsim.study.messages import listed, shown, unknown
@@ -35,6 +34,10 @@ def word(member: IntEnum) -> str:
     return member.name.lower()
 
 
+def _between(low: float, high: float) -> CoreSchema:
+    return core_schema.float_schema(ge=low, le=high, allow_inf_nan=False)
+
+
 class Value(ABC):
     @property
     @abstractmethod
@@ -44,6 +47,14 @@ class Value(ABC):
     @abstractmethod
     def read(self, value: object) -> Any:
         """The value as the program uses it. Raises ValueError with a message for the user."""
+
+    def checked(self, value: object, schema: CoreSchema, written: object = None) -> Any:
+        """Have pydantic check a value's type and range. `written` is what a refusal shows in its place."""
+        try:
+            return SchemaValidator(schema).validate_python(value, strict=True)
+        except ValidationError:
+            shown_as = value if written is None else written
+            raise self.wrong(shown_as, comma_hint(shown_as)) from None
 
     def wrong(self, value: object, hint: str = "") -> ValueError:
         return ValueError(f"must be {self.allowed}, not {shown(value)}.{hint}")
@@ -70,9 +81,7 @@ class Whole(Value):
             )
         if isinstance(number, float) and number.is_integer() and abs(number) <= _LARGEST_EXACT_FLOAT:
             number = int(number)
-        if isinstance(number, bool) or not isinstance(number, int) or not self.low <= number <= self.high:
-            raise self.wrong(value if number is None else number, comma_hint(value))
-        return number
+        return int(self.checked(value if number is None else number, core_schema.int_schema(ge=self.low, le=self.high)))
 
 
 @dataclass(frozen=True)
@@ -91,9 +100,7 @@ class Number(Value):
 
     def read(self, value: object) -> float:
         number = number_in(value) if isinstance(value, str) else value
-        if isinstance(number, bool) or not isinstance(number, int | float) or not self.low <= number <= self.high:
-            raise self.wrong(value, comma_hint(value))
-        return float(number)
+        return float(self.checked(number, _between(self.low, self.high), value))
 
 
 @dataclass(frozen=True)
@@ -110,23 +117,9 @@ class Share(Value):
     def read(self, value: object) -> float:
         is_percentage = isinstance(value, str) and value.strip().endswith("%")
         number = number_in(value.strip().removesuffix("%")) if isinstance(value, str) else value
-        if isinstance(number, bool) or not isinstance(number, int | float):
-            raise self.wrong(value, comma_hint(value))
-        share = round(number / 100, 12) if is_percentage else float(number)  # 0.7% is then exactly 0.007
-        if not self.low <= share <= self.high:
-            raise self.wrong(value)
-        return share
-
-
-class Switch(Value):
-    @property
-    def allowed(self) -> str:
-        return "true or false"
-
-    def read(self, value: object) -> bool:
-        if not isinstance(value, bool):
-            raise self.wrong(value)
-        return value
+        if is_percentage and isinstance(number, int | float):
+            number = round(number / 100, 12)  # 0.7% is then exactly 0.007
+        return float(self.checked(number, _between(self.low, self.high), value))
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,10 +158,8 @@ class Line(Value):
         return f"one line of text, of 1 to {self.longest:,} characters"
 
     def read(self, value: object) -> str:
-        text = value.strip() if isinstance(value, str) else ""
-        if not 1 <= len(text) <= self.longest or any(unicodedata.category(letter) == "Cc" for letter in text):
-            raise self.wrong(value)
-        return text
+        line = core_schema.str_schema(strip_whitespace=True, max_length=self.longest, pattern=r"^\P{Cc}+$")
+        return str(self.checked(value, line))
 
 
 class Name(Line):
@@ -189,8 +180,8 @@ class Several(Value):
 
     def read(self, value: object) -> tuple[Any, ...]:
         items = value.split(",") if isinstance(value, str) else value
-        if not isinstance(items, list | tuple) or not 1 <= len(items) <= self.most:
-            raise self.wrong(value)
+        listing = core_schema.list_schema(min_length=1, max_length=self.most)
+        items = self.checked(list(items) if isinstance(items, tuple) else items, listing, value)
         try:
             return tuple(self.item.read(item) for item in items)
         except ValueError as error:

@@ -2,9 +2,11 @@
 
 import ast
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -135,3 +137,38 @@ def test_an_entrys_digest_covers_exactly_what_it_imports():
         module = ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts)
         assert PACKAGE / "native/jit.py" in reached
         assert set(reached) == set(sources_of(module)), module
+
+
+def test_numba_is_pinned_to_one_minor_version():
+    project = tomllib.loads((PACKAGE.parent / "pyproject.toml").read_text("utf-8"))["project"]
+    (pin,) = (each for each in project["dependencies"] if each.startswith("numba"))
+    least, below = map(int, re.fullmatch(r"numba>=0\.(\d+),<0\.(\d+)", pin).groups())
+    assert below == least + 1
+
+
+WATCHED_LATER = """
+import numba
+numba.version_info = numba.version_info._replace(minor=69, short=(0, 69))
+from kotsim.native.jit import entry, kernel
+from kotsim.native.machine import may_be_watched, never_watched
+
+@kernel
+def is_watched() -> int:
+    return may_be_watched()
+
+@entry
+def quick() -> int:
+    never_watched()
+    return is_watched()
+
+@entry
+def told() -> int:
+    return is_watched()
+
+print(quick(), told())
+"""
+
+
+def test_an_unwatched_entry_leaves_later_ones_their_observer_whatever_numba_calls_itself(copy):
+    (copy / "players/tiny.py").write_text(WATCHED_LATER)
+    assert run(copy) == "0 1"

@@ -71,7 +71,7 @@ def test_a_dead_workers_shard_is_played_again(tmp_path):
 
 
 def test_a_shard_that_kills_every_worker_ends_the_run(tmp_path):
-    with pytest.raises(RunFailed, match=r"3 worker processes died on the same task.*exit code 7"):
+    with pytest.raises(RunFailed, match=r"3 worker processes died on the same part.*exit code 7"):
         made_up.run(made_up.study(), tmp_path, mishaps.die_at_twenty, workers=2)
 
 

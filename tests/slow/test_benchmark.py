@@ -11,28 +11,6 @@ import pytest
 pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[2]
-# Each row that has a target, and its target.
-TARGETS = {
-    "in baseline turns": "at most 4.00",
-    "at two players, in two-player baseline turns": "at most 5.00",
-    "at six players, in four-player baseline turns": "at most 5.00",
-    "A turn of careful without cards, in baseline turns": "at most 2.00",
-    "A turn of expert, in baseline turns": "at most 400",
-    "A plug-in's turn, in built-in turns": "at most 1.15",
-    "The three fixed tables, in bytes a game": "at most 50.00",
-    "20,000 games against 2,000 games, time": "at most 10.50",
-    "a worker's memory": "at most 1.10",
-    "Two workers against one, 20,000 games": "at least 1.80",
-    "A worker's peak memory": "at most 400 MB",
-    "Reporting on 20,000 games, over playing them": "at most 0.25",
-    "its peak memory": "at most 2,048 MB",
-    "All cards to 10 points, in plain games": "at most 15,000,000",
-    "Of numba, polars and matplotlib, imported by --help": "at most 0",
-    "by refusing a bad study": "at most 0",
-    "A warm run of 1,000 games, in imports of numba and polars": "at most 3.00",
-    "The first run, in imports of numba and polars": "at most 100.0",
-    "entries of expert and the solver that it compiles": "at most 0",
-}
 
 
 def python(folder, *arguments):
@@ -49,15 +27,37 @@ def python(folder, *arguments):
     return result.stdout
 
 
-def test_every_target_is_printed_and_nothing_is_left_behind(tmp_path):
+def test_its_figures_agree_with_a_separate_run_and_nothing_is_left_behind(tmp_path):
     output = python(tmp_path, ROOT / "benchmarks/bench.py", "--games=2000", "--long-games=20000", "--repeats=1")
-    lines = [re.split(r"\s{2,}", line.strip()) for line in output.splitlines()[3:]]
-    rows = {cells[0]: cells[1:] for cells in lines if len(cells) == 5}
-    assert {name: target for name, (_, _, target, _) in rows.items()} == TARGETS
-    for measured, extremes, target, verdict in rows.values():
-        assert extremes == f"{measured} to {measured}"
-        assert verdict in (("met",) if target == "at most 0" else ("met", "missed", "run too short"))
     assert not list(tmp_path.iterdir())
+    lines = [re.split(r"\s{2,}", line.strip()) for line in output.splitlines()[3:]]
+    figures = {cells[0]: float(cells[1].split()[0].replace(",", "")) for cells in lines if len(cells) > 2}
+
+    python(tmp_path, "-m", "kotsim", "run", "--games=2000", "--no-report", "--out=run")
+    size = sum(file.stat().st_size for table in ("games", "seats", "cards") for file in tmp_path.glob(f"run/{table}/*"))
+    assert figures["The three fixed tables, in bytes a game"] == pytest.approx(size / 2000, abs=0.01)
+    turn, baseline = figures["A turn of base, Parquet included"], figures["A baseline turn, four players"]
+    assert figures["in baseline turns"] == pytest.approx(turn / baseline, rel=0.01)
+    none = ("Of numba, polars and matplotlib, imported by --help", "by refusing a bad study")
+    assert [figures[name] for name in (*none, "entries of expert and the solver that it compiles")] == [0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("limit", "cells"),
+    [("at_most=4", "at most 4.00|missed"), ("at_most=5", "at most 5.00|met"), ("at_least=6", "at least 6.00|missed")],
+)
+def test_the_median_is_held_to_the_target(tmp_path, limit, cells):
+    script = f"from targets import Row; print(*Row('turn', None, {limit}).cells([9, 1, 5]), sep='|')"
+    assert python(tmp_path, "-c", script) == f"turn|5.00|1.00 to 9.00|{cells}\n"
+
+
+def test_the_bots_numbers_are_measured(tmp_path):
+    """The printed battery gives back 6 energy over three turns, so it is worth somewhat less than 6."""
+    output = python(tmp_path, ROOT / "benchmarks/bot_numbers.py", "mechanics", "--branchings=1500")
+    rows = [re.split(r"\s{2,}", line.strip()) for line in output.splitlines() if line.startswith("battery")]
+    assert len(rows) == 2 and all(3 < float(row[-2]) < 6.5 for row in rows)
+    output = python(tmp_path, ROOT / "benchmarks/bot_numbers.py", "weights", "--games=40", "--generations=1")
+    assert re.findall(r"(\d) players: .* in 40 fresh games", output) == ["2", "4"]
 
 
 def test_heavy_imports_and_compiled_code_are_seen_where_there_are_some(tmp_path):

@@ -37,21 +37,11 @@ def test_every_kind_of_file_survives_being_saved(write, saved):
 
 
 @pytest.mark.parametrize(
-    ("line", "cause"),
-    [
-        ("deck = \u201cbase\u201d", "curly quotes"),
-        ('deck = "base\u201d', "curly quotes"),
-        ("margin = 0,05", "decimal comma"),
-        ("games = 1,000,000", "in quotes"),
-        ("games = 2M", "in quotes"),
-        ("[cards.Extra Head]", "goes in quotes"),
-        ('deck = "C:\\decks\\a.csv"', "backslash"),
-    ],
+    ("line", "column"),
+    [("deck = \u201cbase\u201d", 8), ("margin = 0,05", 11), ("games = 2M", 10), ("[cards.Extra Head]", 14)],
 )
-def test_a_slip_gets_its_line_and_cause(write, refusal, line, cause):
-    message = refusal(load_study, str(write(f"seed = 1\n{line}\n")))
-    assert "line 2" in message
-    assert cause in message
+def test_a_slip_gets_its_line_and_column(write, refusal, line, column):
+    assert f"(at line 2, column {column})" in refusal(load_study, str(write(f"seed = 1\n{line}\n")))
 
 
 @pytest.mark.parametrize("text", ["2e6", "2_000_000", "2,000,000", "2M", "2 m", "2000k", "0.002B", "2\xa0000\xa0000"])

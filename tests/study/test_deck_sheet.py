@@ -90,3 +90,23 @@ def test_a_fault_names_its_cell(study_of, refusal, rows, message):
 )
 def test_a_fault_of_the_whole_sheet(study_of, refusal, content, message):
     assert message in refusal(study_of, content)
+
+
+NAMES = {
+    "cp1252": ["Señor Año", "Café", "It\u2019s big", "Coração", "Blåbär", "Crème", "Über Øl", "Più città", "5 €"],
+    "cp1251": ["Танк"],
+    "cp1250": ["Další hlava", "Erős fej"],
+    "cp1253": ["Επιπλέον κεφάλι"],
+    "cp932": ["戦車"],
+    "cp949": ["여분의 머리"],
+    "gbk": ["额外的头"],
+    "utf-8": ["é", "戦車", "Танк", "🐉"],
+    "utf-16-le": ["é"],
+    "utf-32": ["é"],
+}
+
+
+@pytest.mark.parametrize(("encoding", "name"), [(encoding, name) for encoding in NAMES for name in NAMES[encoding]])
+def test_one_name_is_enough_to_tell_the_encoding(study_of, encoding, name):
+    rows = "".join(f"card_{number},Card {number},2,keep,[]\r\n" for number in range(60))
+    assert study_of(f"id,name,cost,kind,effects\r\n{rows}own,{name},4,keep,[]".encode(encoding)).cards[-1].name == name

@@ -136,7 +136,7 @@ def test_files_as_windows_saves_them(write, mark, encoding):
         ("rules.start_energy = [0, 0, 0, 0, 0, 0, 0]", ["rules.start_energy", "up to 6"]),
         ("rules.start_points = 20", ["rules.start_points", "below points_to_win"]),
         ("games = 3\nseed = = 4", ["line 2"]),
-        ("games = 3\nplayers = [2,", ["line 2"]),
+        ("games = 3\nplayers = [2,", ["at end of document"]),
         ("games = " + "[" * 5000, ["not valid TOML"]),
         (b'games = 3\ndescription = "caf\xe9"', ["line 2", "UTF-8"]),
     ],

@@ -1,0 +1,93 @@
+"""Measure afresh the numbers by which `balanced` plays, and say how close the shipped ones come.
+
+`mechanics` fits each `MechanicValue` in study/vocabulary.py to the fair price of the card that has it.
+`weights` searches for better weights than those in study/weights.py, against `balanced` itself.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import kotsim
+from kotsim.cli.output import print_line, print_table
+from kotsim.players.heuristic.setup import new_bot_state
+from kotsim.players.heuristic.valuation import LONG_GAME
+from kotsim.study.load import load_study
+from kotsim.study.model import every_copy
+from kotsim.study.values import word
+from kotsim.study.vocabulary import MECHANICS
+from kotsim.study.weights import WEIGHT_KEYS
+
+SIZES = {2: "duel", 4: "crowd"}
+"""By table size, the field of a `MechanicValue`."""
+
+
+def fit_mechanics(folder: Path, branchings: int) -> None:
+    """The bot's price for a card is its income over some turns. Those are unknown, so one scale is fitted per size."""
+    study = load_study(None)
+    cards = {card.id: card for card in study.cards if len(card.effects) == 1 and card.effects[0].do in MECHANICS}
+    run = kotsim.measure_cards(cards=list(cards), branchings=branchings, players=list(SIZES), out=folder, progress=True)
+    crowd: Any = new_bot_state(study.strategies[0], study.rules, study.cards)
+    places = {card.id: index for index, card in enumerate(every_copy(study.cards))}
+    for players, field in SIZES.items():
+        bot = crowd.base[int(players == 2)]
+        measured = run["cards"].filter(players=players).drop_nulls(["fair_price", "fair_price_low", "fair_price_high"])
+        appraisals = [bot.cards[places[card]] for card in measured["card"]]
+        incomes = np.array([each.income[players] * min(each.turns, LONG_GAME) / bot.thrift for each in appraisals])
+        fair = measured["fair_price"].to_numpy()
+        prices = incomes * (incomes @ fair) / (incomes @ incomes)
+        rows = []
+        for row, price in zip(measured.to_dicts(), prices, strict=True):
+            action = cards[row["card"]].effects[0].do
+            shipped = getattr(MECHANICS[action].value, field)
+            fits = [row[f"fair_price{end}"] * shipped / price if price else np.nan for end in ("", "_low", "_high")]
+            figures = f"{shipped:.2f}", "{:.2f} ({:.2f} to {:.2f})".format(*fits), f"{price:.1f}"
+            rows.append([word(action), row["name"], *figures, f"{row['fair_price']:.1f}", f"{row['games']:,}"])
+        columns = ["Mechanic", "Card", "Shipped", "Fitted (95% interval)", "Bot's price", "Fair price", "Branchings"]
+        print_table(f"{players} players", columns, rows)
+        miss, noise = (np.sqrt(np.mean(np.square(each))) for each in (prices - fair, _errors(measured)))
+        print_line(
+            f"Over {len(rows)} cards, the bot's prices miss the fair ones by {miss:.2f} energy (root mean square), "
+            f"of which the measurement's own noise is about {noise:.2f}. The fair prices spread by {fair.std():.2f}.\n"
+        )
+
+
+def _errors(measured: Any) -> Any:
+    return (measured["fair_price_high"] - measured["fair_price_low"]).to_numpy() / (2 * 1.96)
+
+
+def search_weights(folder: Path, games: int, generations: int) -> None:
+    for players in SIZES:
+        sizes = {"games": games, "generations": generations, "confirm": games * generations}
+        tuned = kotsim.tune_strategy(
+            "balanced", players=players, out=folder / f"{players}.toml", progress=True, **sizes
+        )
+        gain = tuned.gains.row(0, named=True)
+        print_line(
+            f"{players} players: the best weights found gain {gain['gain'] * 100:+.2f} points "
+            f"({gain['low'] * 100:+.2f} to {gain['high'] * 100:+.2f}) in {gain['games']:,} fresh games."
+        )
+        if tuned.improved:
+            rows = [[key, f"{each.default:g}", f"{tuned.weights[key]:g}"] for key, each in WEIGHT_KEYS.items()]
+            print_table("", ["Weight", "Shipped", "Found"], rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    parser.add_argument("what", choices=["mechanics", "weights"])
+    parser.add_argument("--branchings", type=int, default=20_000, help="for each card and table size")
+    parser.add_argument("--games", type=int, default=6_000, help="for each candidate")
+    parser.add_argument("--generations", type=int, default=40, help="of candidates")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="kotsim-numbers-") as folder:
+        if options.what == "mechanics":
+            fit_mechanics(Path(folder), options.branchings)
+        else:
+            search_weights(Path(folder), options.games, options.generations)
+
+
+if __name__ == "__main__":
+    main()
