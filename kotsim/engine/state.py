@@ -173,7 +173,7 @@ class Table(Record):
     option_count: Int32
     sweep_option: Int32  # its index, or NONE
     options: Annotated[list[Option], MAX_OPTIONS + 1]  # the last is scratch space for those unlisted
-    # The position. `branch.py` copies from here on.
+    # The position. `copy_position` copies from here on.
     players: Int32
     living: Int32
     most_points: Int32  # that a living monster has

@@ -1,4 +1,4 @@
-"""Sweeps over the lattice of hands (see `kotsim/lattice.py`), with which `expert` and the solver find the best keep.
+"""Sweeps over the lattice of hands (see `lattice.py`), with which `expert` and the solver find the best keep.
 
 A sweep works on `width` positions side by side: a hand's worth in position p is item `hand * width + p`. LLVM turns
 the loops over positions into vector instructions, and drops them where the width is a constant 1.

@@ -20,9 +20,10 @@ QUICK = "--players 2 --workers 1 --games 200 --generations 2 --confirm 2000"
 
 
 def test_a_spoiled_strategy_recovers(tmp_path):
+    """The search's path depends on the seed and on the processor's rounding. Any of them gets this far."""
     (tmp_path / "spoiled.toml").write_text("yield_health = -8\nhearts = 15\nthrift = 12\n")
     tuned = json.loads(
-        kotsim("tune spoiled.toml --players 2 --workers 1 --games 600 --generations 20 --confirm 8000 --json").stdout
+        kotsim("tune spoiled.toml --players 2 --workers 1 --games 600 --generations 40 --confirm 8000 --json").stdout
     )
     (duel,) = tuned["tables"]
     assert tuned["improved"] and duel["before_high"] < 0.3 and duel["after_low"] > 0.42

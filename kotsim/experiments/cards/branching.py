@@ -1,7 +1,4 @@
-"""The compiled loop of a card study: play a trunk game, and branch it at the focus seat's offers.
-
-docs/methods.md explains the design.
-"""
+"""The compiled loop of a card study: play a trunk game, and branch it at the focus seat's offers."""
 
 from enum import IntEnum
 from typing import Annotated
@@ -49,7 +46,7 @@ class Trial(Record):
 
 
 class Branch(Record):
-    """Both arms of one branching at one price."""
+    """Both branches of one branching at one price."""
 
     index: Int64
     subject: Int16
@@ -65,7 +62,7 @@ class Branch(Record):
 
 
 class BranchState(Record):
-    twin: Int64  # the address of the Game that plays the arms
+    twin: Int64  # the address of the Game that plays the branches
     twin_lineup: Int64  # and of its own Lineup, since a strategy's memory serves one record
     index: Int64  # of the trunk game at hand
     focus: Int32
@@ -141,7 +138,7 @@ def _add_branch(trunk: Game, state: BranchState, subject: int, price: int, win_w
 
 @kernel
 def _try_prices(trunk: Game, state: BranchState, slot: int, design: int) -> None:
-    """Past the seat's energy both arms are topped up, so the buyer always ends at 0. Each price then costs one game."""
+    """Past the seat's energy both branches are topped up, so the buyer ends at 0. Each price then costs one game."""
     me, trial = trunk.table.monsters[state.focus], state.trials[design]
     counts = _game_at(state.twin).counts[design]
     passed, spent_all = _pass(trunk, state, slot, 0), NONE

@@ -76,7 +76,7 @@ class BranchSums:
 def half_width(sums: Sums, comparisons: int = 1) -> float:
     """Return half the width of the mean gain's interval, at 95% for so many comparisons together.
 
-    Most pairs end alike, so a few of them may show no spread at all. Two made-up pairs, one for each arm, prevent that.
+    Most pairs end alike, so a few may show no spread at all. Two made-up pairs, one for each branch, prevent that.
     """
     spread = (sums.gain_squares - sums.gains**2 / sums.branchings) / WHOLE_WIN**2
     return z_score(comparisons) * sqrt(spread + 2) / sums.branchings
@@ -165,10 +165,10 @@ def branchings_to_settle(sums: Sums | None, margin: float, comparisons: int) -> 
     return int(float(f"{max(1, ceil(needed) - sums.branchings):.2g}"))  # Two digits, since it is a guess.
 
 
-def variance_saved(arms: Sequence[Sums]) -> float | None:
-    """Return the share of a difference's variance that pairing removes, against two arms with luck of their own."""
+def variance_saved(curves: Sequence[Sums]) -> float | None:
+    """Return the share of a difference's variance that pairing removes, against two branches with luck of their own."""
     paired = apart = 0.0
-    for sums in arms:
+    for sums in curves:
         gains = sums.gain_squares - sums.gains**2 / sums.branchings
         wins = sums.win_squares - sums.wins**2 / sums.branchings
         together = sums.products - sums.gains * sums.wins / sums.branchings

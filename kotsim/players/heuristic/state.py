@@ -30,7 +30,7 @@ DEEPEST = 4
 MIXED = len(Face)
 """In place of a face: dice that all differ."""
 DIE_PRICE_STEPS, MOST_DIE_PRICE = 10, 19
-"""*Greed* is what a free die is worth, in tenths of a point. More than the most counts as the most."""
+"""A *die price* is what a free die is worth, in tenths of a point. More than the most counts as the most."""
 SCORE_SHIFT = NUMBER_BITS
 _COUNTS = MAX_DICE + 1
 
