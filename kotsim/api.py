@@ -18,10 +18,10 @@ from kotsim.experiments.run.plan import RUN
 from kotsim.experiments.tournament.plan import TOURNAMENT
 from kotsim.runner.progress import Progress, visible_progress
 from kotsim.store.parts import StoredRun, open_run
+from kotsim.study.load import table_of
 from kotsim.study.messages import unknown
 from kotsim.study.model import DEFAULT_MARGIN
 from kotsim.study.request import Request
-from kotsim.study.settings import table_of
 from kotsim.study.syntax import written
 from kotsim.tools import catalogue
 from kotsim.tools.advise.request import AdviceRequest, advise

@@ -6,7 +6,7 @@ from kotsim.runner.match import compile_engine, compile_entries
 from kotsim.runner.plan import run_arms
 from kotsim.study.load import load_study
 from kotsim.tools.advise.playouts import PLAYOUT_ENTRIES
-from kotsim.tools.scenario.placing import ENTRIES
+from kotsim.tools.scenario.player import ENTRIES
 
 if __name__ == "__main__":
     study = load_study(None, strategies="balanced,random,berserker,careful")

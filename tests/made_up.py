@@ -12,8 +12,8 @@ from kotsim.experiments.compare.variants import Variation
 from kotsim.experiments.run.plan import RUN
 from kotsim.runner.plan import Job
 from kotsim.store.layout import game_number
+from kotsim.study.load import table_of_sets
 from kotsim.study.model import Card, Rules, Strategy, Study
-from kotsim.study.settings import table_of_sets
 
 ENDINGS = ["points", "knockout", "nobody", "turn_limit"]
 

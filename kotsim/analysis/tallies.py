@@ -1,10 +1,24 @@
-"""A run's `tallies` table, added up over parts. docs/formats.md lists the measures."""
+"""A run's `tallies` table, added up over parts, and the habits that it shows. docs/formats.md lists the measures.
+
+A habit is a ratio of two sums, such as smashes over turns.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from math import inf
 
+from kotsim.analysis.frames import Columns, Row, estimate_columns
+from kotsim.analysis.intervals import ratio
+from kotsim.store.manifest import Manifest
 from kotsim.store.parts import Part, StoredRun
+
+HABITS = (
+    *("dice_points", "smashes", "hearts", "energy"),
+    *("in_tokyo", "yield_rate", "purchases", "sweeps", "knockout_wins"),
+)
+SHARES = ("in_tokyo", "yield_rate", "knockout_wins")
+HABIT_COLUMNS: Columns = {"strategy": str, "habit": str, **estimate_columns("value")}
 
 
 @dataclass
@@ -38,3 +52,13 @@ def add_up_tallies(run: StoredRun, parts: Iterable[Part]) -> Tallies:
             elif name == "loops_cut":
                 tallies.loops_cut += value
     return tallies
+
+
+def habit_rows(manifest: Manifest, players: int, tallies: Tallies) -> Iterator[Row]:
+    series = {each.arm: each for each in manifest.series if each.players == players}
+    deals = min(each.games // each.games_per_deal for each in series.values())
+    for strategy in dict.fromkeys(each.name for each in manifest.study.strategies):
+        for habit in HABITS:
+            arms = tallies.habits[habit, strategy]
+            games = sum(series[arm].games for arm in arms)
+            yield strategy, habit, *ratio(arms.values(), deals, games, 1.0 if habit in SHARES else inf)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from kotsim.cli import check, exact, positions, runs, shipped, strategies
+from kotsim.cli import runs, shipped, tools
 from kotsim.cli.failures import ending_on_signals, with_plain_failures
 from kotsim.cli.options import Command
 from kotsim.experiments.registry import EXPERIMENTS
@@ -15,16 +15,16 @@ from kotsim.versions import __version__
 
 _COMMANDS: dict[str, Command] = {
     **{name: runs.experiment_command(each, each.request) for name, each in EXPERIMENTS.items() if each.request},
-    "tune": strategies.tune_command,
-    "train": strategies.train_command,
-    "solve": exact.solve_command,
-    "odds": exact.odds_command,
+    "tune": tools.tune_command,
+    "train": tools.train_command,
+    "solve": tools.solve_command,
+    "odds": tools.odds_command,
     "merge": runs.merge_command,
     "report": runs.report_command,
-    "check": check.check_command,
+    "check": tools.check_command,
     "replay": runs.replay_command,
-    "scenario": positions.scenario_command,
-    "advise": positions.advise_command,
+    "scenario": tools.scenario_command,
+    "advise": tools.advise_command,
     "list": shipped.list_command,
     "init": shipped.init_command,
 }

@@ -19,7 +19,7 @@ from kotsim.runner.plan import Arm, run_arms
 from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions, store_arms
 from kotsim.store.folder import locked
-from kotsim.store.identity import default_folder, run_identity
+from kotsim.store.layout import default_folder, run_identity
 from kotsim.store.manifest import Manifest, Shard
 from kotsim.study.bounds import Key
 from kotsim.study.layers import GAMES, Layer

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from kotsim.analysis.habits import SHARES
+from kotsim.analysis.tallies import SHARES
 from kotsim.report.page import Table, Topic
 from kotsim.wording import number, percent
 

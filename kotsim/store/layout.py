@@ -1,6 +1,14 @@
-"""The names in a run's folder, and how games are numbered. docs/formats.md has the tables' columns."""
+"""Where a run goes, the names in its folder, and how its games are numbered. None of this may change."""
 
+import hashlib
+import json
 import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from kotsim.study.model import STRATEGY_PROSE, Study
+from kotsim.versions import RULES_VERSION
 
 TABLES = ("games", "seats", "cards", "tallies")
 BRANCHES = "branches"
@@ -26,6 +34,31 @@ PART_NAME = re.compile(r"a\d{4,}-p\d-\d{10}\.parquet")
 INNER_RUN_NAME = re.compile(r"(values-[A-Za-z0-9_-]*|ladder)-[0-9a-f]{8}")
 UNFINISHED_NAME = re.compile(r"\..+\.\d+\.kotsim-tmp")
 
+# Sizes and prose cannot change a game, so mending a comment or a card's name keeps what is stored.
+_NO_PART_OF_IDENTITY: dict[str, Any] = {
+    "games": True,
+    "branchings": True,
+    "trunk_games": True,
+    "margin": True,
+    "precision": True,
+    "measure": True,
+    "card_values": True,
+    "ladder": True,
+    "ladder_games": True,
+    "expect": True,
+    "name": True,
+    "description": True,
+    "deck_text": True,
+    "strategies": {"__all__": STRATEGY_PROSE},
+    "cards": {"__all__": {"name", "aliases", "text"}},
+}
+_NO_PART_OF_IDENTITY["variants"] = {"__all__": _NO_PART_OF_IDENTITY | {"changes": True}}
+
+_REPORTS = Path("reports")
+_STUDY_LETTERS = 80
+"""A name is cut to these, since file systems limit the length of a path."""
+_SUFFIX_DIGITS = 6
+
 
 def game_number(players: int, arm: int, index: int) -> int:
     """Return a game's `game` column, which reads in decimal as arm, table size and index: 40000000017."""
@@ -39,3 +72,37 @@ def part_name(arm: int, players: int, first: int) -> str:
     and no reader ever sees a game twice.
     """
     return f"a{arm:04d}-p{players}-{first:010d}.parquet"
+
+
+def run_identity(study: Study, command: str = "run", own_keys: Collection[str] = ()) -> str:
+    """Return a hash of everything that decides the rows of game *g*. `own_keys` do so for this command alone."""
+    versions = {"rules_version": RULES_VERSION, "bots_version": study.bots_version}
+    return _hashed({"command": command, **versions, "study": _settings(study, own_keys)})
+
+
+def settings_digest(study: Study, own_keys: Collection[str] = ()) -> str:
+    """Return a hash of the study's share of the identity, which is the same in every release."""
+    return _hashed(_settings(study, own_keys))
+
+
+def _settings(study: Study, own_keys: Collection[str]) -> dict[str, Any]:
+    left_out = {key: part for key, part in _NO_PART_OF_IDENTITY.items() if key not in own_keys}
+    # Without defaults, so that a release can add a key and still extend the runs of earlier ones.
+    return study.model_dump(mode="json", exclude=left_out, exclude_defaults=True)
+
+
+def _hashed(inputs: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(inputs, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+
+
+def default_folder(
+    study: Study, as_written: Study | None, command: str = "run", own_keys: Collection[str] = ()
+) -> Path:
+    """Return where a run goes without --out. `as_written` is the study before options, if it is valid so."""
+    words = [re.sub(r"[^\w.-]+", "-", study.name).strip(".-")[:_STUDY_LETTERS] or "study"]
+    if command != "run":
+        words.append(command)
+    identity = run_identity(study, command, own_keys)
+    if as_written is None or run_identity(as_written, command, own_keys) != identity:
+        words.append(identity[:_SUFFIX_DIGITS])
+    return _REPORTS / "-".join(words)

@@ -8,11 +8,9 @@ from kotsim import limits
 from kotsim.study.deck import Deck
 from kotsim.study.files import shipped
 from kotsim.study.layers import Layer
-from kotsim.study.messages import Where, listed, shown, unknown
+from kotsim.study.messages import Where, listed, resolve_name, shown, unknown
 from kotsim.study.model import Bound, Study
-from kotsim.study.names import resolve_name
-from kotsim.study.tables import Table, read_table, read_value
-from kotsim.study.values import NAME, Number, Share, Value, Whole
+from kotsim.study.values import NAME, Number, Share, Table, Value, Whole, read_table, read_value
 
 SEAT_WIN_RATE = "seat_win_rate"
 """Compared between runs, but bounded only through `seat_advantage`."""

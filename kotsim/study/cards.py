@@ -5,13 +5,10 @@ from collections.abc import Mapping
 from typing import Annotated, Any
 
 from kotsim import limits
-from kotsim.study.describe import describe_effects
-from kotsim.study.effects import effect_table, read_effect, takes
-from kotsim.study.messages import Where, did_you_mean, listed, shown
+from kotsim.study.effects import describe_effects, effect_table, read_effect, takes
+from kotsim.study.messages import Where, as_id, did_you_mean, folded, listed, shown, tidy
 from kotsim.study.model import Card, Effect
-from kotsim.study.names import as_id, folded, tidy
-from kotsim.study.tables import Table, read_table
-from kotsim.study.values import NAME, OneOf, Whole, word
+from kotsim.study.values import NAME, OneOf, Table, Whole, read_table, word
 from kotsim.study.vocabulary import DICE_MECHANICS, Action, Trigger
 
 # Ids are written between spaces in a scenario's choices, and between dots after --set.

@@ -9,11 +9,10 @@ from typing import Any
 from kotsim.limits import MAX_CARDS
 from kotsim.study.cards import find_card, read_card, suggest_card
 from kotsim.study.files import locate, parse_document, read_text
-from kotsim.study.messages import Where, listed, shown
+from kotsim.study.messages import Where, as_id, folded, listed, shown
 from kotsim.study.model import Card
-from kotsim.study.names import as_id, folded
 from kotsim.study.sheet import deck_toml, read_deck_sheet
-from kotsim.study.tables import Table, read_table
+from kotsim.study.values import Table, read_table
 
 BASE_DECK = "base"
 NO_DECK = "none"

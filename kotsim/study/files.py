@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from kotsim.study.messages import Where, did_you_mean, shown
-from kotsim.study.names import resolve_name
+from kotsim.study.messages import Where, did_you_mean, resolve_name, shown
 from kotsim.study.syntax import parse_toml
 
 MAX_FILE_BYTES = 4_000_000

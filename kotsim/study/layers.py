@@ -21,8 +21,7 @@ from kotsim.study.model import (
 )
 from kotsim.study.rules import check_perfect_seats, edit_rules
 from kotsim.study.strategy import load_strategies
-from kotsim.study.tables import Table, read_table
-from kotsim.study.values import NAME, PATH, OneOf, Several, Share, TableSizes, Whole
+from kotsim.study.values import NAME, PATH, OneOf, Several, Share, Table, TableSizes, Whole, read_table
 
 MAX_STRATEGIES = 100
 """More than a table seats, since a tournament draws its tables from the list."""

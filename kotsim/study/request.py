@@ -12,11 +12,9 @@ from pydantic import AfterValidator, ValidationError
 
 from kotsim.limits import MAX_WORKERS
 from kotsim.study.layers import SEED, STRATEGIES
-from kotsim.study.load import Override
+from kotsim.study.load import Override, table_of_sets
 from kotsim.study.messages import Where
-from kotsim.study.settings import table_of_sets
-from kotsim.study.tables import Table, first_fault
-from kotsim.study.values import TableSizes
+from kotsim.study.values import Table, TableSizes, first_fault
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,7 @@ from kotsim.errors import BadInput
 from kotsim.limits import MAX_SOLVED_DICE, MAX_SOLVED_MOVES, MAX_SOLVED_POSITIONS
 from kotsim.study.messages import Where, listed, shown
 from kotsim.study.model import Rules, Strategy, Study
-from kotsim.study.tables import Table, read_table
-from kotsim.study.values import FACE, OneOf, Several, Value, Whole, word
+from kotsim.study.values import FACE, OneOf, Several, Table, Value, Whole, read_table, word
 from kotsim.study.vocabulary import TRIPLE, Face
 
 _MOST_WORK = 30

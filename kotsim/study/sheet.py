@@ -12,9 +12,8 @@ from typing import Any
 from kotsim.limits import MAX_CARDS
 from kotsim.study.cards import NEEDED_BY_A_NEW_CARD, read_card
 from kotsim.study.effects import effect_table
-from kotsim.study.messages import Where, listed, shown
+from kotsim.study.messages import Where, folded, listed, shown, tidy
 from kotsim.study.model import Card
-from kotsim.study.names import folded, tidy
 from kotsim.study.syntax import parse_toml, written
 
 COLUMNS = ("id", "name", "cost", "copies", "kind", "effects", "text", "aliases")

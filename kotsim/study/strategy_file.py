@@ -11,8 +11,7 @@ from kotsim.limits import MAX_CARDS
 from kotsim.study.files import Document, locate, read_document, read_text, shipped
 from kotsim.study.messages import Where, shown, unknown
 from kotsim.study.syntax import plain_python
-from kotsim.study.tables import Table, read_table, read_value
-from kotsim.study.values import NAME, PATH, Number, OneOf, Several, Value
+from kotsim.study.values import NAME, PATH, Number, OneOf, Several, Table, Value, read_table, read_value
 from kotsim.study.weights import WEIGHT_KEYS
 
 ALL_CARDS = "all"

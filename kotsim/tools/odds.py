@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from kotsim.limits import MAX_ROLLS, MAX_SOLVED_DICE
 from kotsim.study.dice import read_faces
+from kotsim.study.load import SET
 from kotsim.study.messages import Where
 from kotsim.study.model import Rules
 from kotsim.study.request import (
@@ -12,9 +13,7 @@ from kotsim.study.request import (
     settings_option,
 )
 from kotsim.study.rules import edit_rules
-from kotsim.study.settings import SET
-from kotsim.study.tables import read_value
-from kotsim.study.values import Whole, word
+from kotsim.study.values import Whole, read_value, word
 from kotsim.study.vocabulary import Face
 
 if TYPE_CHECKING:

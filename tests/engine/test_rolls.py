@@ -12,7 +12,7 @@ from kotsim.engine.turn import play
 from kotsim.study.values import word
 from kotsim.tools.replay.callbacks import callback, observing
 from kotsim.tools.scenario.file import load_scenario
-from kotsim.tools.scenario.placing import load_position
+from kotsim.tools.scenario.player import load_position
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from command_line import kotsim, refusal
 
 from kotsim import bots
 from kotsim.bots import BOTS
-from kotsim.store.identity import run_identity
+from kotsim.store.layout import run_identity
 from kotsim.study.load import load_study
 
 STRATEGIES = ("balanced", "king", "expert", "perfect", "careful", "berserker", "random")

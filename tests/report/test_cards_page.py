@@ -6,7 +6,7 @@ import pytest
 
 from kotsim.experiments.cards import report
 from kotsim.experiments.cards.analysis import COLUMNS, CardValues
-from kotsim.experiments.cards.text import fair_price
+from kotsim.experiments.cards.topics import fair_price
 from kotsim.report.render import to_html
 from kotsim.store.manifest import Manifest
 from kotsim.study.load import load_study

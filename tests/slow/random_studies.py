@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from kotsim import limits
 from kotsim.errors import BadInput
-from kotsim.study.cards import read_card
+from kotsim.study.deck import read_card
 from kotsim.study.load import load_study
 from kotsim.study.messages import Where
 from kotsim.study.values import word

@@ -5,8 +5,8 @@ import made_up
 import pytest
 
 from kotsim.errors import BadInput
-from kotsim.store import identity
-from kotsim.store.identity import default_folder, run_identity
+from kotsim.store import layout
+from kotsim.store.layout import default_folder, run_identity
 from kotsim.store.manifest import read_manifest
 from kotsim.study.load import load_study
 from kotsim.study.model import Condition, Effect, Rules, Strategy
@@ -89,7 +89,7 @@ def test_whatever_changes_a_row_changes_the_identity(change):
 
 def test_the_identity_covers_the_rules(monkeypatch):
     before = run_identity(ONE_CARD)
-    monkeypatch.setattr(identity, "RULES_VERSION", 1000)
+    monkeypatch.setattr(layout, "RULES_VERSION", 1000)
     assert run_identity(ONE_CARD) != before
 
 

@@ -11,8 +11,7 @@ import pytest
 
 from kotsim.engine.terms import Event
 from kotsim.players.heuristic.appraisal import Rates, income
-from kotsim.study.describe import describe_effects
-from kotsim.study.effects import read_effect
+from kotsim.study.effects import describe_effects, read_effect
 from kotsim.study.messages import Where
 from kotsim.study.model import Card, Rules
 from kotsim.study.values import word

@@ -5,10 +5,10 @@ from typing import Any
 
 import polars as pl
 
-from kotsim.experiments.cards import text, topics
+from kotsim.experiments.cards import topics
 from kotsim.experiments.cards.analysis import PRICE_KEYS, CardValues
 from kotsim.experiments.cards.plan import CARDS
-from kotsim.experiments.cards.text import exchange_table, flags, rarity, settling, tally, values_table
+from kotsim.experiments.cards.topics import exchange_table, flags, rarity, settling, tally, values_table
 from kotsim.experiments.compare.plan import COMPARE
 from kotsim.limits import MAX_AMOUNT
 from kotsim.report.commands import study_command
@@ -99,7 +99,7 @@ def card_findings(manifest: Manifest, results: CardValues) -> list[Finding]:
 def _measured(row: Mapping[str, Any]) -> str:
     return (
         f"Buying it for {row['cost']} changes the chance to win by {points(row, 'effect')}, in "
-        f"{counted(row['games'], 'branching')}. Its fair price is {text.fair_price(row)}."
+        f"{counted(row['games'], 'branching')}. Its fair price is {topics.fair_price(row)}."
     )
 
 

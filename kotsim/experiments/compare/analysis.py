@@ -13,7 +13,7 @@ from kotsim.analysis.paired import Integers, Paired, holm_verdicts
 from kotsim.analysis.played import Played
 from kotsim.analysis.tallies import add_up_tallies
 from kotsim.limits import WHOLE_WIN
-from kotsim.store.identity import run_identity
+from kotsim.store.layout import run_identity
 from kotsim.store.parts import Part, StoredRun
 from kotsim.study.model import Strategy, Study, Variant
 from kotsim.study.values import word

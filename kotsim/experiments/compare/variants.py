@@ -13,14 +13,12 @@ from kotsim.study.deck import Deck
 from kotsim.study.effects import takes
 from kotsim.study.files import shipped
 from kotsim.study.layers import Layer, read_layer, resolve
-from kotsim.study.messages import Where, listed, shown, unknown
+from kotsim.study.load import parse_value, split_key, table_of
+from kotsim.study.messages import Where, listed, resolve_name, shown, unknown
 from kotsim.study.model import VARIED_FIELDS, Card, Rules, Study, Variant
-from kotsim.study.names import resolve_name
 from kotsim.study.rules import rules_table
-from kotsim.study.settings import parse_value, split_key, table_of
 from kotsim.study.syntax import written
-from kotsim.study.tables import read_value
-from kotsim.study.values import NAME
+from kotsim.study.values import NAME, read_value
 
 VARY = Where("--vary", form="{origin} {keys}")
 

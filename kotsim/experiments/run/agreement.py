@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from kotsim.experiments.cards import text
+from kotsim.experiments.cards import topics
 from kotsim.experiments.run.analysis import FullResults
 from kotsim.report.page import Finding, Table
 from kotsim.study.messages import listed
@@ -57,7 +57,7 @@ def agreement_sentences(results: FullResults) -> list[str]:
 def agreement_table(results: FullResults) -> Table:
     rows = [
         [
-            *(name, row["played_by"], text.fair_price(row), percent(row, "effect"), text.verdict(row)),
+            *(name, row["played_by"], topics.fair_price(row), percent(row, "effect"), topics.verdict(row)),
             *(f"{row['games']:,}", words),
         ]
         for verdict, words in _SHARED.items()

@@ -8,10 +8,9 @@ import polars as pl
 
 from kotsim.analysis.counts import Counts, count_games, game_estimates, strategy_rate
 from kotsim.analysis.frames import Columns, Frames, Row, bounded_columns, estimate_columns
-from kotsim.analysis.habits import HABIT_COLUMNS, habit_rows
 from kotsim.analysis.intervals import Estimate, mean, proportion, win_rate
 from kotsim.analysis.metrics import METRIC_COLUMNS, metric_estimate
-from kotsim.analysis.tallies import Tallies, add_up_tallies
+from kotsim.analysis.tallies import HABIT_COLUMNS, Tallies, add_up_tallies, habit_rows
 from kotsim.errors import BadInput
 from kotsim.experiments.cards import analysis as cards_analysis
 from kotsim.experiments.cards.analysis import CardValues, is_counted

@@ -14,7 +14,7 @@ from kotsim.experiments.ladder.plan import LADDER
 from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions
 from kotsim.store.folder import claim_folder, locked, remove_report
-from kotsim.store.identity import settings_digest
+from kotsim.store.layout import settings_digest
 from kotsim.store.manifest import Manifest, Shard
 from kotsim.study.bounds import Key, game_keys
 from kotsim.study.model import Study

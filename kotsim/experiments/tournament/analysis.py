@@ -9,11 +9,10 @@ import numpy as np
 import polars as pl
 
 from kotsim.analysis.frames import Columns, Frames, Row, bounded_columns, estimate_columns
-from kotsim.analysis.habits import HABIT_COLUMNS, habit_rows
 from kotsim.analysis.intervals import Estimate
 from kotsim.analysis.paired import Integers, Moments, holm_verdicts
 from kotsim.analysis.played import Played
-from kotsim.analysis.tallies import add_up_tallies
+from kotsim.analysis.tallies import HABIT_COLUMNS, add_up_tallies, habit_rows
 from kotsim.experiments.tournament.plan import entrants, pairings
 from kotsim.limits import WHOLE_WIN
 from kotsim.store.parts import StoredRun

@@ -29,7 +29,7 @@ from kotsim.tools.advise.playouts import (
     play_out,
 )
 from kotsim.tools.advise.position import Choice, Situation, keeps, purchases
-from kotsim.tools.scenario.placing import ENTRIES, load_position
+from kotsim.tools.scenario.player import ENTRIES, load_position
 from kotsim.wording import counted
 
 _MOVES = {"": OWN_CHOICE, "pass": NONE, "buy": Move.BUY, "sweep": Move.SWEEP}

@@ -9,8 +9,7 @@ from kotsim import limits
 from kotsim.study.dice import letter
 from kotsim.study.files import read_document
 from kotsim.study.model import Frozen
-from kotsim.study.tables import read_table
-from kotsim.study.values import Whole
+from kotsim.study.values import Whole, read_table
 from kotsim.study.vocabulary import Face
 from kotsim.tools.scenario.file import Scenario, ScenarioFile, read_hand, scenario_of
 

@@ -6,9 +6,8 @@ from typing import Any, Literal
 
 from kotsim.study.deck import Deck
 from kotsim.study.dice import read_faces
-from kotsim.study.messages import Where, listed, shown, unknown
+from kotsim.study.messages import Where, listed, resolve_name, shown, tidy, unknown
 from kotsim.study.model import Card, Frozen
-from kotsim.study.names import resolve_name, tidy
 from kotsim.study.values import NAME, word
 from kotsim.study.vocabulary import MECHANICS, USES, Action, Face
 

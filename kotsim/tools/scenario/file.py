@@ -12,8 +12,7 @@ from kotsim.study.files import read_document
 from kotsim.study.messages import Where, shown
 from kotsim.study.model import Card, Frozen, Rules
 from kotsim.study.rules import edit_rules
-from kotsim.study.tables import Table, read_table
-from kotsim.study.values import NAME, PATH, OneOf, count_in, word
+from kotsim.study.values import NAME, PATH, OneOf, Table, count_in, read_table, word
 from kotsim.study.vocabulary import Face, Place
 from kotsim.tools.scenario.choices import Cast, Choice, read_choice
 from kotsim.tools.scenario.position import (

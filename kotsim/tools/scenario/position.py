@@ -9,8 +9,7 @@ from pydantic import Field
 from kotsim import limits
 from kotsim.study.messages import Where, listed, shown
 from kotsim.study.model import Card, Frozen, Rules
-from kotsim.study.tables import Table, read_value
-from kotsim.study.values import NAME, OneOf, Whole, word
+from kotsim.study.values import NAME, OneOf, Table, Whole, read_value, word
 from kotsim.study.vocabulary import BAY_OPEN_FROM, Action, Place
 from kotsim.tools.scenario.choices import Cast, is_copier
 

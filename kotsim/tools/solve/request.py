@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from kotsim.errors import BadInput
 from kotsim.runner.progress import Progress
 from kotsim.store.folder import refuse_file_in_the_way
-from kotsim.store.identity import default_folder
-from kotsim.store.layout import CHARTS, MANIFEST, REPORT_FILES, SUMMARY
+from kotsim.store.layout import CHARTS, MANIFEST, REPORT_FILES, SUMMARY, default_folder
 from kotsim.study.layers import STRATEGIES
-from kotsim.study.load import read_layers, study_of
+from kotsim.study.load import SET, read_layers, study_of
 from kotsim.study.model import Study
 from kotsim.study.request import (
     HOME,
@@ -20,7 +19,6 @@ from kotsim.study.request import (
     settings_option,
 )
 from kotsim.study.rules import check_duel, inexact
-from kotsim.study.settings import SET
 
 if TYPE_CHECKING:
     from kotsim.tools.solve.answer import Answer

@@ -7,7 +7,7 @@ import pytest
 
 from kotsim.errors import BadInput
 from kotsim.experiments.compare.plan import COMPARE
-from kotsim.store.identity import run_identity
+from kotsim.store.layout import run_identity
 from kotsim.study.load import load_study
 from kotsim.study.model import Study
 

@@ -12,7 +12,7 @@ from kotsim.errors import BadInput
 from kotsim.experiments.run.analysis import agreement
 from kotsim.experiments.run.plan import RUN
 from kotsim.report.commands import reproduce_command
-from kotsim.store.identity import run_identity
+from kotsim.store.layout import run_identity
 from kotsim.store.parts import open_run
 from kotsim.study.load import load_study
 

@@ -10,8 +10,7 @@ from kotsim.players.seating import seat_together
 from kotsim.study.vocabulary import Face
 from kotsim.tools.replay.callbacks import callback
 from kotsim.tools.scenario.file import load_scenario
-from kotsim.tools.scenario.placing import load_position
-from kotsim.tools.scenario.player import ScenarioPlayer
+from kotsim.tools.scenario.player import ScenarioPlayer, load_position
 
 FACES = dict(zip("123", Face, strict=False)) | {"S": Face.SMASH, "H": Face.HEART, "E": Face.ENERGY}
 DULL = ["mimic", "nova_breath", "extra_head"]

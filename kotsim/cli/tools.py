@@ -1,0 +1,294 @@
+"""The commands that store no games: `check`, `scenario`, `advise`, `solve`, `odds`, `tune` and `train`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from kotsim.cli import options
+from kotsim.cli.options import taking
+from kotsim.cli.output import print_item, print_json, print_line, print_note, print_table
+from kotsim.errors import BadInput
+from kotsim.files import write_atomically
+from kotsim.runner.progress import visible_progress
+from kotsim.study.messages import listed
+from kotsim.study.values import word
+from kotsim.tools.advise.request import AdviceRequest, advise
+from kotsim.tools.gate import verdicts
+from kotsim.tools.gate.check import CheckRequest, check
+from kotsim.tools.gate.verdicts import Check, Judgement, junit
+from kotsim.tools.odds import OddsRequest, work_out
+from kotsim.tools.replay.story import laid_out
+from kotsim.tools.scenario.verdict import Status, judge
+from kotsim.tools.solve.request import SolveRequest, solve_request
+from kotsim.tools.train.request import TrainRequest, train_into_files
+from kotsim.tools.tune.files import tune_into_file
+from kotsim.tools.tune.outcome import Outcome, gain_row, in_points, verdict
+from kotsim.tools.tune.request import TuneRequest
+from kotsim.wording import counted, percent
+
+if TYPE_CHECKING:
+    from kotsim.solver.odds import Goal
+
+_WORST_FIRST = ("fail", "undecided", "pass")
+
+_COLUMNS = ["health", "points", "energy", "place", "poison", "shrink"]
+
+_CHANCE = "Chance to win (95% interval)"
+
+
+@taking(CheckRequest)
+def check_command(
+    request: CheckRequest,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on an undecided check too.")] = False,
+    junit_file: Annotated[
+        Path | None, typer.Option("--junit", metavar="FILE", help="Also write the checks as JUnit XML.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    if junit_file:
+        junit_file = junit_file.expanduser()
+        _refuse_unfit(junit_file, [request.folder, *([request.against] if request.against else [])])
+    judgement = check(request)
+    if junit_file:
+        write_atomically(junit_file, junit(judgement, strict=strict))
+    if as_json:
+        rows = [each.row() for each in judgement.checks]
+        print_json({"verdict": judgement.verdict, "checks": rows, "notes": judgement.notes})
+    else:
+        _print(judgement, strict=strict)
+    if judgement.stops(strict=strict):
+        raise typer.Exit(1)
+
+
+def _refuse_unfit(path: Path, runs: list[Path]) -> None:
+    if path.is_dir():
+        raise BadInput(f"--junit: {path} is a folder. Name a file, such as balance.xml.")
+    for run in runs:
+        if path.resolve().is_relative_to(run.resolve()):
+            if path.suffix != ".xml":  # so that none of the run's own files is replaced
+                raise BadInput(f"--junit: {path} is in a run's folder. Name a file outside it, such as balance.xml.")
+            print_note(f"Warning: the run in {run} cannot be reused or extended while {path.name} is in its folder.")
+
+
+def _print(judgement: Judgement, *, strict: bool) -> None:
+    checks = sorted(judgement.checks, key=lambda check: _WORST_FIRST.index(check.verdict))
+    figures = (
+        ["Before", "After", "Change (interval)", "Margin"] if checks[0].compared else ["Measured (interval)", "Bound"]
+    )
+    print_table("", ["Verdict", "Figure", "Players", *figures, "Games"], [_cells(check) for check in checks])
+    print_line()
+    for note in judgement.notes:
+        print_line(note)
+    if judgement.count("undecided"):
+        outcome = "which --strict counts as a failure" if strict else "which fails only with --strict"
+        print_line(f"Undecided means that the interval crosses a limit, {outcome}. More games or branchings narrow it.")
+    print_line(f"{verdicts.tally(judgement)}.")
+
+
+def _cells(check: Check) -> list[str]:
+    levels = [verdicts.amount(check, each.value) for each in check.compared or ()]
+    games = " and ".join(f"{each.games:,}" for each in check.compared or [check.estimate])
+    what = [verdicts.verdict_word(check), verdicts.name(check), str(check.key.players)]
+    return [*what, *levels, verdicts.measured(check), verdicts.allowed(check), games]
+
+
+def scenario_command(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Scenario files.", show_default=False)],
+    as_json: options.Json = False,
+) -> None:
+    """Play scripted turns from a position, to see what a rule or a card does.
+
+    A file's [expect] table is checked against the result. Several files get a line each. The exit code is the
+    highest of theirs: 0 passed, 1 failed, 2 refused. docs/scenarios.md describes the file.
+
+    \b
+    Examples:
+      kotsim scenario thorns.toml            the turns in plain words, and the result
+      kotsim scenario thorns.toml --json     the result as one JSON object
+      kotsim scenario mine/*.toml            a line for each file
+    """
+    raise typer.Exit(int(_play_one(files[0], as_json) if len(files) == 1 else _play_several(files, as_json)))
+
+
+def _play_one(file: str, as_json: bool) -> Status:
+    verdict = judge(Path(file), visible_progress().compiling, narrate=not as_json)
+    if verdict.story:
+        print_line("\n".join(laid_out(verdict.story)) + "\n")
+    if verdict.status == Status.REFUSED:
+        sys.stdout.flush()  # in a shared log, the story then comes before its fault
+        raise BadInput(verdict.message)
+    if as_json:
+        print_json(verdict.result)
+    else:
+        _print_result(verdict.result)
+    if verdict.status == Status.FAILED:
+        (print_note if as_json else print_line)(f"Failed: {verdict.message}")
+    elif not as_json:
+        print_line("Passed: everything in [expect] holds." if verdict.checked else "There is no [expect] to check.")
+    return verdict.status
+
+
+def _play_several(files: list[str], as_json: bool) -> Status:
+    rows, statuses = [], []
+    for file in files:
+        verdict = judge(Path(file), visible_progress().compiling)
+        status, message = word(verdict.status), verdict.message.removeprefix(f"{Path(file)}: ")
+        rows.append({"file": file, "status": status, "message": message})
+        statuses.append(verdict.status)
+        if not as_json:
+            print_line(f"{status:<7} {file}: {message}" if message else f"{status:<7} {file}")
+    if as_json:
+        print_json({"scenarios": rows})
+    else:
+        print_note(", ".join(f"{statuses.count(status):,} {word(status)}" for status in Status) + ".")
+    return max(statuses)
+
+
+def _print_result(result: dict[str, Any]) -> None:
+    rows = [
+        [name, *(str(monster[column]) for column in _COLUMNS), _cards(monster)]
+        for name, monster in result["monsters"].items()
+    ]
+    print_table("Result", ["monster", *_COLUMNS, "cards"], rows)
+    print_line()
+    print_line(f"Market: {', '.join(result['market']) or 'empty'}.")
+    print_line(f"Draw pile: {result['draw_pile_size']}. Discard pile: {result['discard_pile_size']}.")
+    if result["over"]:
+        print_line(f"The game is over, won by {listed(result['winners'] or ['nobody'], 'and')}.")
+    else:
+        print_line(f"{result['next']} plays next.")
+
+
+def _cards(monster: dict[str, Any]) -> str:
+    return ", ".join(monster["cards"]) + (f" (copying {monster['mimic']})" if monster["mimic"] else "")
+
+
+@taking(AdviceRequest)
+def advise_command(request: AdviceRequest, as_json: options.Json = False) -> None:
+    advice = advise(request, visible_progress())
+    if as_json:
+        print_json(advice)
+        return
+    print_item("", f"{_moment(advice)} From there, {advice['strategy']} plays every seat.")
+    print_line()
+    if advice["options"]:
+        _print_options(advice)
+    title = f"Chances after {advice['options'][0]['option']}" if advice["options"] else "Chances"
+    rows = [[row["name"], percent(row, "chance"), f"{row['games']:,}"] for row in advice["monsters"]]
+    print_table(title, ["Monster", _CHANCE, "Games"], rows)
+
+
+def _moment(advice: dict[str, Any]) -> str:
+    if not advice["dice"]:
+        return f"{advice['active']} is about to play."
+    return f"{advice['active']} has rolled {advice['dice']}, with {counted(advice['rolls_left'], 'roll')} left."
+
+
+def _print_options(advice: dict[str, Any]) -> None:
+    first, *others = advice["options"]
+    rows = [
+        [row["option"], percent(row, "chance"), percent(row, "difference").replace("%", ""), f"{row['games']:,}"]
+        for row in advice["options"]
+    ]
+    title = f"The best of {advice['active']}'s {advice['options_tried']} options"
+    print_table(title, ["Option", _CHANCE, "Against the first, in points", "Games"], rows)
+    print_line()
+    if close := [row["option"] for row in others if row["verdict"] == "undecided"]:
+        pair = f"{first['option']} from {listed(close, 'or')}"
+        print_item("", f"Allowing for the number of comparisons, these games cannot tell {pair}.")
+    else:
+        print_item("", f"The first, {first['option']}, is shown to be better than the others here.")
+    if advice["own_choice"]:
+        print_item("", f"Left to itself, {advice['strategy']} would {advice['own_choice']}.")
+    print_line()
+
+
+@taking(SolveRequest)
+def solve_command(
+    request: SolveRequest,
+    no_report: Annotated[bool, typer.Option("--no-report", help="Only print the result.")] = False,
+    as_json: options.Json = False,
+) -> None:
+    answer, path = solve_request(request, visible_progress(), with_report=not no_report)
+
+    from kotsim.tools.solve.text import headline, loss_topics
+
+    if as_json:
+        print_json(answer.summary() | {"out": path and str(path.parent)})
+        return
+    print_line(" ".join([headline(answer), *answer.notes]))
+    for topic in loss_topics(answer):
+        if topic.table:
+            print_line()
+            print_table(topic.title, topic.table.columns, topic.table.rows)
+        for paragraph in topic.paragraphs:
+            print_line(paragraph)
+    if path:
+        print_line(f"\nReport: {path}")
+
+
+@taking(OddsRequest)
+def odds_command(request: OddsRequest, as_json: options.Json = False) -> None:
+    goal, result = work_out(request)
+    if as_json:
+        print_json(result)
+    else:
+        _print_odds(goal, result)
+
+
+def _chance(chance: float) -> str:
+    return f"{chance:.4%}" if chance >= 1e-6 or not chance else "below 0.0001%"
+
+
+def _print_odds(goal: "Goal", result: dict[str, Any]) -> None:
+    figure = _chance if goal.is_pattern else "{:.6f}".format
+    heading = "Chance" if goal.is_pattern else "Expected"
+    if result["hand"]:
+        start = f"From {' '.join(result['hand'])}, with {counted(result['rolls'] - 1, 'roll')} to come"
+    else:
+        start = f"With {counted(result['dice'], 'die', 'dice')} and {counted(result['rolls'], 'roll')}"
+    measure = "chance of" if goal.is_pattern else "average of"
+    print_line(f"{start}, the best {measure} {goal.meaning} is {figure(result['expected'])}.")
+    if len(result["keeps"]) > 1:
+        print_line()
+        rows = [[row["keep"] or "nothing", figure(row["expected"])] for row in result["keeps"]]
+        print_table("The best keeps", ["Keep", heading], rows)
+    if not goal.is_pattern and len(result["at_least"]) > 1:
+        rows = [[str(number), _chance(chance)] for number, chance in enumerate(result["at_least"])]
+        for row, kept, chance in zip(rows, result["keep_for_at_least"] or (), result["at_least"], strict=False):
+            row.append((" ".join(kept) or "nothing") if chance else "")
+        print_line()
+        print_table("If you play for one number", ["At least", "Chance", "Keep"][: len(rows[0])], rows[1:])
+
+
+@taking(TuneRequest)
+def tune_command(request: TuneRequest, as_json: options.Json = False) -> None:
+    strategy, file, weights, outcome = tune_into_file(request, visible_progress())
+    if as_json:
+        rows = [each.row() for each in outcome.confirmations]
+        heading = {"strategy": strategy, "out": str(file), "improved": outcome.improved}
+        print_json(heading | gain_row(outcome.gain) | {"tables": rows, "weights": weights})
+    else:
+        _print_outcome(outcome, file)
+
+
+def _print_outcome(outcome: Outcome, file: Path) -> None:
+    rows = [
+        [str(row["players"]), percent(row, "before"), percent(row, "after"), in_points(row), f"{row['games']:,}"]
+        for row in (each.row() for each in outcome.confirmations)
+    ]
+    print_table("Win rates on fresh deals", ["Players", "Before", "After", "Gain, points", "Games"], rows)
+    print_line()
+    print_line(verdict(outcome))
+    print_line(f"Strategy: {file}")
+
+
+@taking(TrainRequest)
+def train_command(request: TrainRequest, as_json: options.Json = False) -> None:
+    train_into_files(request, visible_progress())
+    if as_json:
+        print_json({"out": str(request.out), "network": str(request.network_file)})
+    else:
+        print_line(f"Strategy: {request.out}")
