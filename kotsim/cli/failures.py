@@ -57,6 +57,8 @@ def tell_of_interruption(notes: Sequence[str] = ()) -> None:
 
 @contextmanager
 def ending_on_signals() -> Iterator[None]:
+    # After a prompt end, the pool's tracker removes its semaphores. It takes its options from here, and would say so.
+    sys.warnoptions.append("ignore:resource_tracker")
     # A signal that the caller set to be ignored stays so.
     watched = [each for each in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(each) != signal.SIG_IGN]
     # Python's C handler writes a signal's number here at once, even while the main thread is in compiled code.

@@ -57,7 +57,7 @@ def test_a_second_run_is_refused_and_a_killed_one_leaves_no_lock_or_worker(tmp_p
             code, errors = finished(command(tmp_path) + more, made_up_games("made_up.play"))
             assert (code, "another kotsim is at work" in errors) == (2, True)
         process.kill()
-        process.communicate(timeout=PATIENCE)
+        assert "Warning" not in process.communicate(timeout=PATIENCE)[1]
     code, errors = finished(command(tmp_path), made_up_games("made_up.play"))
     assert (code, "Reusing 20 stored games" in errors) == (0, True)
     assert made_up.snapshot(tmp_path) == unbroken
