@@ -14,7 +14,7 @@ from distributed import Client
 from folders import assert_same_rows
 from mishaps import PATIENCE, wait_for
 
-from kotsim import RunFailed
+from kotsim import RunFailed, run_study
 from kotsim.experiments.run.plan import RUN
 from kotsim.runner import cluster as cluster_option
 from kotsim.runner import dask_pool
@@ -166,9 +166,9 @@ def test_plugins_and_decks_travel_without_their_files(cluster):
 def test_a_strategys_fault_has_its_usual_message(cluster):
     Path("faulty.py").write_text(FAULTY)
     with pytest.raises(RunFailed, match="The strategy faulty failed in game") as near:
-        RUN.store(games=50, strategies=["faulty.py"], workers=1)
+        run_study(games=50, strategies=["faulty.py"], workers=1)
     with pytest.raises(RunFailed) as far:
-        RUN.store(games=50, strategies=["faulty.py"], cluster=cluster.address)
+        run_study(games=50, strategies=["faulty.py"], cluster=cluster.address)
     assert str(far.value) == str(near.value)
 
 
