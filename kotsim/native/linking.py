@@ -10,10 +10,12 @@ from typing import Any
 
 import llvmlite.binding as llvm
 from llvmlite import ir
-from numba.core import codegen, compiler
+from numba.core import codegen, compiler, typed_passes, untyped_passes
 
 WATCH_FLAG = "kotsim_watched"
 """A constant that kernels define weakly, and that an entry may overrule."""
+_IDLE_PASSES = untyped_passes.InlineClosureLikes, typed_passes.NopythonRewrites
+"""They look for closures, comprehensions and whole-array arithmetic. A kernel has none, and compiles sooner without."""
 
 
 class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -71,6 +73,12 @@ def _reachable(start: Any) -> list[Any]:
 
 class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
     library = _KernelLibrary
+
+    def define_pipelines(self) -> list[Any]:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [(step, label) for step, label in pipeline.passes if step not in _IDLE_PASSES]
+        pipeline.finalize()
+        return [pipeline]
 
     def compile_extra(self, function: Callable[..., Any]) -> Any:
         self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)

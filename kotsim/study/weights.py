@@ -1,4 +1,7 @@
-"""The numbers that steer the heuristic bot: the keys of a strategy file. Their defaults are `balanced`."""
+"""The numbers that steer the heuristic bot: the keys of a strategy file. Their defaults are `balanced`.
+
+benchmarks/bot_numbers.py searches for better ones, and docs/figures.md says how little it gains.
+"""
 
 from dataclasses import dataclass
 from typing import Any
