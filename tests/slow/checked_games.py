@@ -15,7 +15,7 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from kotsim import limits
 from kotsim.engine.terms import Source
 from kotsim.experiments.cards.branches import play_branches
-from kotsim.experiments.cards.scope import Trial
+from kotsim.experiments.cards.scope import CardTask, Trial
 from kotsim.runner.games import play_task
 from kotsim.runner.match import Match
 from kotsim.runner.plan import Task, run_arms
@@ -36,9 +36,9 @@ def within(column, low, high):
     assert column.drop_nulls().is_between(low, high).all(), (column.name, column.min(), column.max())
 
 
-def check(frames, shard):
-    rules, seats = shard.arm.rules, frames["seats"]
-    assert (frames["games"].height, seats.height) == (shard.games, shard.games * shard.arm.players)
+def check(frames, task):
+    rules, seats = task.arm.rules, frames["seats"]
+    assert (frames["games"].height, seats.height) == (task.games, task.games * task.arm.players)
     within(frames["games"]["turns"], 1, rules.turn_limit)
     within(seats["health"], 0, rules.health + limits.MAX_AMOUNT)
     within(seats["points"], 0, rules.points_to_win)
@@ -50,7 +50,7 @@ def check(frames, shard):
     within(frames["cards"]["price"], 0, limits.MAX_AMOUNT)
     within(frames["cards"]["turn"], 1, rules.turn_limit)
     assert frames["tallies"]["value"].min() >= 0
-    if shard.trials:
+    if isinstance(task, CardTask):
         within(frames["branches"]["energy"], 0, limits.MAX_STOCK)
         within(frames["branches"]["win_with"], 0, 1)
         within(frames["branches"]["win_without"], 0, 1)
@@ -62,10 +62,10 @@ def play(study, first=0):
     [arm] = run_arms(study)
     prices = (0, 3, -limits.MAX_AMOUNT, limits.MAX_AMOUNT)
     trials = [Trial(1, card=card.id, prices=prices) for card in study.cards if card.copies][:4]
-    trunks = Task(arm, first, 2, (*trials, *(Trial(1, gift=gift) for gift in GIFTS)))
+    trunks = CardTask(arm, first, 2, (*trials, *(Trial(1, gift=gift) for gift in GIFTS)))
     check(play_branches(trunks), trunks)
-    shard = Task(arm, first, min(max(TURNS // study.rules.turn_limit, 2), 40))
-    return check(play_task(shard), shard)
+    task = Task(arm, first, min(max(TURNS // study.rules.turn_limit, 2), 40))
+    return check(play_task(task), task)
 
 
 def random(folder):
@@ -95,8 +95,8 @@ def random(folder):
 def printed(_folder):
     for strategies in ("balanced", "random,balanced", "berserker,careful"):
         for arm in run_arms(load_study(None, players="2-6", strategies=strategies, sets=["rules.start_energy=12"])):
-            shard = Task(arm, 0, 2000)
-            check(play_task(shard), shard)
+            task = Task(arm, 0, 2000)
+            check(play_task(task), task)
 
 
 def full_purchase_log(folder):
@@ -107,8 +107,8 @@ def full_purchase_log(folder):
     study = {"players": 2, "strategies": ["keen.toml"], "rules": rules, "cards": cards}
     keen = {"likes": {"free": 100}}
     [arm] = run_arms(random_studies.load({"study": study, "keen": keen}, folder))
-    shard = Task(arm, 0, 2, (Trial(2, card="dear", prices=(100,)),))
-    frames = check(play_branches(shard), shard)
+    task = CardTask(arm, 0, 2, (Trial(2, card="dear", prices=(100,)),))
+    frames = check(play_branches(task), task)
     assert frames["cards"].height == 2 * limits.MAX_PURCHASES
     assert frames["branches"].is_empty()
 

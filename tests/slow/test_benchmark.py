@@ -31,7 +31,7 @@ def test_its_figures_agree_with_a_separate_run_and_nothing_is_left_behind(tmp_pa
     output = python(tmp_path, ROOT / "benchmarks/bench.py", "--games=2000", "--long-games=20000", "--repeats=1")
     assert not list(tmp_path.iterdir())
     lines = [re.split(r"\s{2,}", line.strip()) for line in output.splitlines()[3:]]
-    figures = {cells[0]: float(cells[1].split()[0].replace(",", "")) for cells in lines if len(cells) > 2}
+    figures = {cells[0]: float(re.sub("[,%]", "", cells[1].split()[0])) for cells in lines if len(cells) > 2}
 
     python(tmp_path, "-m", "kotsim", "run", "--games=2000", "--no-report", "--out=run")
     size = sum(file.stat().st_size for table in ("games", "seats", "cards") for file in tmp_path.glob(f"run/{table}/*"))
