@@ -9,8 +9,11 @@ from pathlib import Path
 
 from kotsim.experiments.cards.branches import play_branches
 from kotsim.experiments.cards.scope import CardTask, Trial
+from kotsim.players.heuristic.setup import new_bot_state
 from kotsim.runner.games import play_task
 from kotsim.runner.plan import Task, run_arms
+from kotsim.solver.lattice import keep_values, lattice
+from kotsim.solver.solution import by_position, solved_duel
 from kotsim.study.load import load_study
 from kotsim.versions import BOTS_VERSION, RULES_VERSION
 
@@ -42,6 +45,7 @@ SERIES = {
     "expert": (1_000, 3, "expert,balanced", []),
     "plug-ins": (5_000, 3, f"king,{RECORD.with_name('gambler.py')},balanced", []),
     "perfect": (5_000, 2, "perfect,balanced", ['deck="none"']),
+    "perfect alone": (20_000, 2, "perfect", ['deck="none"']),
     "card study": (5_000, 4, "balanced", []),
 }
 _TRIALS = (
@@ -61,6 +65,28 @@ def signature_of(name):
     return hashlib.sha256("".join(tables[table].write_csv() for table in sorted(tables)).encode()).hexdigest()[:16]
 
 
+def numbers():
+    """Digest the floats that decide moves. A change in their last bit would show in only a few games of millions."""
+    digest = hashlib.sha256()
+    for name in ("balanced at 4", "house rules", "odd dice"):
+        study = study_of(name)
+        state = new_bot_state(study.strategies[0], study.rules, study.cards).base.copy()
+        state["duel"] = 0  # an address
+        digest.update(repr([_plain(record) for record in state]).encode())
+    rules = study_of("perfect").rules
+    duel = solved_duel(rules)
+    for table in (duel.first_roll[: duel.hand_count], by_position(rules, duel.values)):
+        digest.update(table.tobytes())
+    digest.update(keep_values(lattice(6).counts, 6, 3, rules.faces).tobytes())
+    return digest.hexdigest()[:16]
+
+
+def _plain(value):
+    """Give Python's own numbers, without the padding between fields."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return [_plain(each) for each in value] if isinstance(value, list | tuple) else value
+
+
 if __name__ == "__main__":
     signatures = {name: signature_of(name) for name in SERIES}
     if RECORD.exists() and (old := json.loads(RECORD.read_text()))["versions"]["rules"] == RULES_VERSION:
@@ -70,4 +96,4 @@ if __name__ == "__main__":
                 f"The games of {unexplained} have changed. If that is meant, raise RULES_VERSION in versions.py, "
                 f"or give the player that changed a version above {old['versions']['bots']} in bots.py."
             )
-    RECORD.write_text(json.dumps({"versions": VERSIONS, "games": signatures}, indent=2) + "\n")
+    RECORD.write_text(json.dumps({"versions": VERSIONS, "games": signatures, "numbers": numbers()}, indent=2) + "\n")

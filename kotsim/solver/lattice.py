@@ -12,6 +12,7 @@ from math import comb, factorial
 import numpy as np
 from numpy.typing import NDArray
 
+from kotsim.solver.rounding import power, weighted_sum
 from kotsim.study.vocabulary import Face
 
 _FACES = len(Face)
@@ -67,7 +68,9 @@ def roll_chances(counts: Integers, faces: Sequence[Face]) -> Reals:
     """Return the chance of each hand, in one throw of as many dice as it has."""
     dice = counts.sum(axis=1)
     factorials = np.array([factorial(number) for number in range(dice.max() + 1)])
-    chances: Reals = factorials[dice] * (face_chances(faces) ** counts / factorials[counts]).prod(axis=1)
+    powers = np.array([[power(chance, number) for number in range(len(factorials))] for chance in face_chances(faces)])
+    terms = powers[np.arange(_FACES), counts] / factorials[counts]
+    chances: Reals = factorials[dice] * terms.cumprod(axis=1)[:, -1]
     return chances
 
 
@@ -84,5 +87,5 @@ def keep_values(values: Reals, dice: int, rolls: int, faces: Sequence[Face]) -> 
             for size in sizes[1:]:
                 values[size] = np.maximum(values[size], values[hands.fewer[size]].max(axis=1))
         for size in reversed(sizes[:-1]):
-            values[size] = chances @ values[hands.more[size]]
+            values[size] = weighted_sum(chances, values[hands.more[size].T])
     return values

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from signature import RECORD, SERIES, VERSIONS, signature_of
+from signature import RECORD, SERIES, VERSIONS, numbers, signature_of
 
 RECORDED = json.loads(RECORD.read_text())
 
@@ -15,3 +15,7 @@ def test_the_record_is_of_these_versions():
 @pytest.mark.parametrize("name", SERIES)
 def test_seeded_games_are_unchanged(name):
     assert signature_of(name) == RECORDED["games"][name]
+
+
+def test_the_floats_that_decide_moves_are_unchanged():
+    assert numbers() == RECORDED["numbers"]

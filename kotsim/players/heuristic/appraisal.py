@@ -10,6 +10,7 @@ from math import comb, inf, prod
 
 from kotsim.players.heuristic.card_worth import TOKEN_HEALTH
 from kotsim.players.heuristic.state import TINY_WORTH
+from kotsim.solver.rounding import power, sum_in_order
 from kotsim.study.model import Card, Condition, Effect, Rules
 from kotsim.study.vocabulary import (
     COUNTS,
@@ -76,7 +77,7 @@ _FOUR_PLAYER_CROWDING = 1.5
 
 def income(card: Card, rules: Rules, rates: Rates, living: int) -> float:
     """Return the worth of a card's lasting effects for each own turn."""
-    return sum(_income(effect, rules, rates, living) for effect in card.effects if effect.on != Trigger.BUY)
+    return sum_in_order(_income(effect, rules, rates, living) for effect in card.effects if effect.on != Trigger.BUY)
 
 
 def lifetime(card: Card) -> float:
@@ -100,7 +101,7 @@ def _income(effect: Effect, rules: Rules, rates: Rates, living: int) -> float:
         times = 1.0 if effect.per is None else mean_of(effect.per, effect.every, rules, living)
         worth = times * effect.amount * _action_worth(effect, rates, living)
         chance *= trigger_rate(effect.on, living)
-    chance *= _CROWDING ** max(0, sum(each.quantity in FACES_COUNTED for each in effect.when) - 1)
+    chance *= power(_CROWDING, max(0, sum(each.quantity in FACES_COUNTED for each in effect.when) - 1))
     idle = sum(each.low for each in effect.when if each.quantity in (*_NUMBERS, Quantity.FACES))
     return chance * max(worth - idle * _IDLE_DIE * rates.mixed, _BY_LUCK * worth) if worth > 0 else chance * worth
 
@@ -168,11 +169,11 @@ def trigger_rate(trigger: Trigger, living: int) -> float:
 
 def chance_of(condition: Condition, rules: Rules, living: int) -> float:
     spread = _spread(condition.quantity, rules, living)
-    return sum(chance for value, chance in spread.items() if condition.low <= value <= condition.high)
+    return sum_in_order(chance for value, chance in spread.items() if condition.low <= value <= condition.high)
 
 
 def mean_of(quantity: Quantity, every: int, rules: Rules, living: int) -> float:
-    return sum(value // every * chance for value, chance in _spread(quantity, rules, living).items())
+    return sum_in_order(value // every * chance for value, chance in _spread(quantity, rules, living).items())
 
 
 @exhaustive(COUNTS, rest=[*FACES_COUNTED, Quantity.CARDS, Quantity.LOSS])
@@ -185,7 +186,7 @@ def _spread(quantity: Quantity, rules: Rules, living: int) -> Mapping[int, float
     if quantity in FACES_COUNTED or quantity == Quantity.SMASHES:
         each_roll = rules.faces.count(FACES_COUNTED.get(quantity, Face.SMASH)) / len(rules.faces)
         throws = 1 + _CHASING * (chasing if quantity in _NUMBERS else 1) * (rules.rolls - 1)
-        return _binomial(rules.dice, 1 - (1 - each_roll) ** throws)
+        return _binomial(rules.dice, 1 - power(1 - each_roll, throws))
     if quantity == Quantity.FACES:
         most = min(rules.dice, len(set(rules.faces)))
         faces = {most - missing: chance for missing, chance in _MISSING_FACES.items()}
@@ -196,7 +197,7 @@ def _spread(quantity: Quantity, rules: Rules, living: int) -> Mapping[int, float
     if quantity == Quantity.POINTS:
         return _weighted(dict.fromkeys(range(rules.points_to_win), 1))
     if quantity == Quantity.ENERGY:
-        return _weighted({energy: _ENERGY_FALL**energy for energy in range(_MOST_ENERGY)})
+        return _weighted({energy: power(_ENERGY_FALL, energy) for energy in range(_MOST_ENERGY)})
     if quantity == Quantity.MONSTERS:
         return {living: 1.0}
     return _SMALL_NUMBER
@@ -215,9 +216,9 @@ def _chance_of_yes(quantity: Quantity, living: int) -> float:
 
 
 def _binomial(dice: int, chance: float) -> dict[int, float]:
-    return {hits: comb(dice, hits) * chance**hits * (1 - chance) ** (dice - hits) for hits in range(dice + 1)}
+    return {hits: comb(dice, hits) * power(chance, hits) * power(1 - chance, dice - hits) for hits in range(dice + 1)}
 
 
 def _weighted(weights: Mapping[int, float]) -> dict[int, float]:
-    total = sum(weights.values())
+    total = sum_in_order(weights.values())
     return {value: weight / total for value, weight in weights.items()}

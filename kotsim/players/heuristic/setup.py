@@ -31,6 +31,7 @@ from kotsim.players.heuristic.state import (
 )
 from kotsim.players.heuristic.valuation import LONG_GAME
 from kotsim.solver.lattice import face_chances
+from kotsim.solver.rounding import sum_in_order, weighted_sum
 from kotsim.study.dice import number_score
 from kotsim.study.model import Card, Rules, Strategy, every_copy
 from kotsim.study.vocabulary import (
@@ -207,7 +208,7 @@ def _points(chances: list[float], rolls: int, flat_triples: bool) -> Any:
     passing = [expected(face, _IN_PASSING)[0] for face in range(NUMBERS)]
     points = np.array([expected(face, _CHASED) - passing[face] for face in range(NUMBERS)])
     points[:, 0] = 0
-    return points + sum(passing)
+    return points + sum_in_order(passing)
 
 
 def _number_scores(points: Any) -> Any:
@@ -234,5 +235,7 @@ def _all_different(chance: float, rolls: int) -> Any:
             for dice in range(1, MAX_DICE + 1):
                 found = left * finds
                 left = left - found + np.append(found[1:], 0)
-                done[lacking, dice] = sum(left[n] * before[n, max(0, dice - lacking + n)] for n in range(lacking + 1))
+                done[lacking, dice] = weighted_sum(
+                    left, [before[n, max(0, dice - lacking + n)] for n in range(lacking + 1)]
+                )
     return done
