@@ -1,18 +1,22 @@
 """Running tasks on a Dask cluster, whose workers may come and go."""
 
+import inspect
 import logging
 import pickle
 import time
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import islice
+from threading import Event
 from typing import Any
+from uuid import uuid4
 
-from distributed import Client, KilledWorker
+from distributed import Client, Future, KilledWorker
 
 from kotsim.errors import BadInput, KotsimError, RunFailed
-from kotsim.runner.dask_task import dask_task
+from kotsim.runner import dask_task
 from kotsim.runner.pool import Pool, Result, Task
 from kotsim.runner.progress import Progress
 from kotsim.wording import counted
@@ -23,6 +27,8 @@ _EMPTY_SECONDS = 600
 """How long a run outlasts the loss of its last worker, since a batch queue may send more."""
 _LOOK_SECONDS = 1
 """Between two looks at the cluster's workers."""
+_FETCH_SECONDS = 60
+"""Ample for a part to arrive."""
 _TASKS_PER_THREAD = 3
 """One being played, one waiting, and one whose result is on its way back."""
 _GO_ON = "The finished games are stored, and the same command carries on from them."
@@ -52,15 +58,13 @@ def dask_pool(address: str, progress: Progress) -> Iterator[Pool]:
 class DaskPool(Pool):
     def __init__(self, client: Client, address: str, progress: Progress) -> None:
         self._client, self._address, self._progress = client, address, progress
-        self._dask = client.get_executor(pure=False)
-        self._task = dask_task()
-        self._release, _ = self._task("", b"")
+        self._release, _ = dask_task.play_if_same_release("", b"")
         self._threads: dict[str, int] = {}
         """By worker."""
         self._looked = self._last_manned = time.monotonic()
 
     def check_workers(self) -> None:
-        """Refuse a cluster that has no workers, or any of another release."""
+        """Refuse a cluster that has no workers, or any of another release or Python."""
         while not (threads := self._ask(self._client.nthreads)):
             if time.monotonic() - self._last_manned > _FIRST_WORKER_SECONDS:
                 raise RunFailed(
@@ -69,7 +73,7 @@ class DaskPool(Pool):
                 )
             time.sleep(_LOOK_SECONDS / 4)
         self._threads = threads
-        answers = self._ask(self._client.run, self._task, "", b"", on_error="ignore")
+        answers = self._ask(self._client.run, _remotely("", b""), on_error="ignore")
         for worker, (release, _) in sorted(answers.items()):
             self._check_release(f"the worker at {worker}", release)
         self._progress.note(
@@ -77,25 +81,36 @@ class DaskPool(Pool):
         )
 
     def run(
-        self, work: Callable[[Task], Result], tasks: Sequence[Task], finish: Callable[[Task, Result], None]
+        self, work: Callable[[Task], Result], tasks: Iterable[Task], finish: Callable[[Task, Result], None]
     ) -> None:
-        waiting = deque(tasks)
-        running: dict[Future[tuple[str, bytes]], Task] = {}
-        while waiting or running:
+        waiting, one_is_done = iter(tasks), Event()
+        running: dict[Future, Task] = {}
+        while True:
             self._look_at_workers()
-            while waiting and len(running) < _TASKS_PER_THREAD * max(sum(self._threads.values()), 1):
-                task = waiting.popleft()
-                running[self._ask(self._dask.submit, self._task, self._release, pickle.dumps((work, task)))] = task
-            for future in wait(running, _LOOK_SECONDS, FIRST_COMPLETED).done:
-                finish(running.pop(future), self._result(future))
+            room = _TASKS_PER_THREAD * max(sum(self._threads.values()), 1) - len(running)
+            for task in islice(waiting, max(room, 0)):
+                call = _remotely(self._release, pickle.dumps((work, task)))
+                future = self._ask(self._client.submit, call, key=f"kotsim-{uuid4()}")
+                future.add_done_callback(lambda _future: one_is_done.set())
+                running[future] = task
+            if not running:
+                return
+            one_is_done.wait(_LOOK_SECONDS)
+            one_is_done.clear()
+            for future in list(running):
+                if answer := self._answer(future):
+                    finish(running.pop(future), self._result(*answer))
 
-    def _result(self, future: Future[tuple[str, bytes]]) -> Any:
+    def _answer(self, future: Future) -> Any:
+        """A result lies on its worker until it is fetched. If that leaves first, Dask plays the task again."""
         try:
-            release, answer = self._ask(future.result)
+            return self._ask(_fetched, future)
         except KilledWorker as error:
             raise RunFailed(
                 f"Several of the cluster's workers died on the same games, perhaps for lack of memory. {_GO_ON}"
             ) from error
+
+    def _result(self, release: str, answer: bytes) -> Any:
         self._check_release("a worker that joined late", release)
         result = pickle.loads(answer)
         if isinstance(result, KotsimError):
@@ -106,7 +121,7 @@ class DaskPool(Pool):
         if release != self._release:
             raise RunFailed(
                 f"--cluster: {worker} has {release}, and this machine has {self._release}. "
-                "Install the same release on every worker, and start them again."
+                "Install the same kotsim and Python on every worker, and start them again."
             )
 
     def _look_at_workers(self) -> None:
@@ -131,6 +146,20 @@ class DaskPool(Pool):
             if self._client.status == "running" and not isinstance(error, OSError | CancelledError):
                 raise
             raise RunFailed(f"The connection to the scheduler at {self._address} was lost. {_GO_ON}") from error
+
+
+def _remotely(release: str, request: bytes) -> Callable[[], Any]:
+    """Return a call that any Python can unpickle, since it is made of a built-in function and text."""
+    names = {"source": inspect.getsource(dask_task), "release": release, "request": request, "names": {}}
+    return partial(eval, "exec(source, names) or names['play_if_same_release'](release, request)", names)
+
+
+def _fetched(future: Future) -> Any:
+    """Return None if the result is not there yet, or is lost for now, so that the workers are looked at meanwhile."""
+    while future.done():
+        with suppress(TimeoutError):
+            return future.result(_FETCH_SECONDS)
+    return None
 
 
 @contextmanager

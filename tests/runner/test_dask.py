@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from command_line import kotsim
-from distributed import Client
+from distributed import Client, Future
 from folders import assert_same_rows
 from mishaps import PATIENCE, wait_for
 
@@ -49,23 +49,23 @@ class Cluster:
         self.scheduler = self.start("scheduler", "--port", str(port))
         self.client = stack.enter_context(Client(self.address, timeout=PATIENCE, set_as_default=False))
 
-    def start(self, *words, imports=ROOT):
+    def start(self, *words, imports=ROOT, python=sys.executable):
         home = self.folder / f"{words[0]}-{len(self.workers)}"
         home.mkdir()
         private = ["--host", LOOPBACK, "--no-dashboard", "--dashboard-address", f"{LOOPBACK}:0"]
         environment = os.environ | {"PYTHONPATH": str(imports), "DASK_TEMPORARY_DIRECTORY": str(home)}
         log = self.stack.enter_context((home / "log").open("w"))
-        command = [sys.executable, "-m", "dask", *words, *private]
+        command = [python, "-m", "dask", *words, *private]
         process = subprocess.Popen(command, cwd=home, env=environment, stdout=log, stderr=log)
         self.stack.callback(process.wait)
         self.stack.callback(process.kill)
         return process
 
-    def add_workers(self, *threads, imports=ROOT):
+    def add_workers(self, *threads, **machine):
         before = len(self.client.nthreads())
         for count in threads:
             options = "--no-nanny", "--nthreads", str(count), "--memory-limit", "0"
-            self.workers.append(self.start("worker", self.address, *options, imports=imports))
+            self.workers.append(self.start("worker", self.address, *options, **machine))
         self.client.wait_for_workers(before + len(threads), timeout=PATIENCE)
 
     def lose_a_worker(self):
@@ -205,3 +205,35 @@ def test_a_worker_of_another_release_is_refused_whenever_it_joins(empty, tmp_pat
             play("far", pool=pool)
     assert "has kotsim 0.0.1" in failure(3, "--cluster", empty.address)
     assert not Path("out").exists()
+
+
+@pytest.mark.slow
+def test_a_worker_on_another_python_is_refused_whenever_it_joins(empty, newest_python):
+    theirs = subprocess.check_output([newest_python, "-c", "import sys; print(*sys.version_info[:2], sep='.', end='')"])
+    empty.add_workers(1)
+    with cluster_pool(empty.address, Progress()) as pool:
+        empty.add_workers(1, python=newest_python)
+        empty.workers[0].kill()
+        with pytest.raises(RunFailed, match=f"joined late has .* on Python {theirs.decode()}, and this machine"):
+            play("far", pool=pool)
+    assert f"on Python {theirs.decode()}," in failure(3, "--cluster", empty.address)
+    assert empty.workers[1].poll() is None and not Path("out").exists()
+
+
+@pytest.mark.slow
+def test_a_result_that_is_lost_on_its_way_is_played_again(empty, monkeypatch):
+    empty.add_workers(1)
+    fetch, losses = Future.result, []
+
+    def lose_first(future, *timeout):
+        if not losses:
+            losses.append(empty.workers[0].kill())
+            empty.workers[0].wait()
+            empty.start("worker", empty.address, "--no-nanny", "--nthreads", "1")
+        return fetch(future, *timeout)
+
+    monkeypatch.setattr(Future, "result", lose_first)
+    with cluster_pool(empty.address, Progress()) as pool:
+        play("far", pool=pool)
+    assert losses
+    assert_same_rows(Path("far"), play("near").folder)
