@@ -27,8 +27,8 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
 
@@ -44,7 +44,7 @@ jobs:
 
       - name: Restore the compiled engine
         id: cache
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v6
         with:
           path: ${{ env.KOTSIM_CACHE_DIR }}
           key: kotsim-${{ steps.engine.outputs.key }}-${{ hashFiles(env.STUDY) }}
@@ -57,7 +57,7 @@ jobs:
       # Before the gate, so that a failing deck does not compile at every push.
       - name: Save the compiled engine
         if: steps.cache.outputs.cache-hit != 'true'
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v6
         with:
           path: ${{ env.KOTSIM_CACHE_DIR }}
           key: ${{ steps.cache.outputs.cache-primary-key }}
@@ -82,7 +82,7 @@ jobs:
       - name: Upload the report
         id: upload
         if: ${{ !cancelled() && steps.play.outcome == 'success' }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: balance-report
           path: |
