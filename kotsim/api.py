@@ -34,6 +34,7 @@ from kotsim.tools.solve.request import SolveRequest, solve_request
 from kotsim.tools.train.request import ROUNDS, TrainRequest, train_into_files
 from kotsim.tools.tune.files import tune_into_file
 from kotsim.tools.tune.request import CONFIRM_GAMES, GENERATIONS, TuneRequest
+from kotsim.wording import storable
 
 R = TypeVar("R", bound=Request)
 File = str | PathLike[str]
@@ -78,6 +79,8 @@ class Run:
         """Return one of the Parquet tables, such as "games"."""
         if table not in self._stored.manifest.tables:
             raise KeyError(unknown("table", table, self._stored.manifest.tables))
+        if storable(folder := str(self.folder.absolute())) != folder:
+            raise BadInput(f"polars cannot scan {storable(folder)}, since the path is not UTF-8. Rename the folder.")
         return pl.scan_parquet([part.path(self.folder, table).absolute() for part in self._stored.parts], glob=False)
 
     def write_report(self) -> Path:

@@ -48,3 +48,5 @@ MAX_REPEATS = 200
 """Times that one repeatable decision, such as buying, is put to a monster in a row."""
 MAX_PURCHASES = 20_000
 """Purchases in one game."""
+MAX_PART_PURCHASES = 4_000_000
+"""Purchases in one part of a run, which a worker holds in memory. A run that passes it stops."""

@@ -1,17 +1,34 @@
 """Figures and terms as every format writes them."""
 
 import re
+import shlex
+import subprocess
+import sys
 from collections.abc import Mapping
 from typing import Any
 
 NOTHING = "\N{EN DASH}"
 ENDINGS = {"points": "On points", "knockout": "By knockout", "nobody": "Nobody left", "turn_limit": "Turn limit"}
+_SPECIAL_IN_QUOTES = re.compile(r"""["$`\\!]""")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_SURROGATES = re.compile(r"[\ud800-\udfff]")
 
 
 def harmless(text: str) -> str:
     """Replace control characters, which in a user's text could steer the terminal."""
-    return _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text)
+    return _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", storable(text))
+
+
+def storable(text: str) -> str:
+    """Replace what stands for a byte that was not UTF-8, in a file's name or an option."""
+    return text if text.isascii() else _SURROGATES.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def shell_word(word: str) -> str:
+    """Quote a word as sh, PowerShell and cmd.exe all read it. Where no quotes would do that, suit this machine."""
+    if not _SPECIAL_IN_QUOTES.search(word):
+        return word if shlex.quote(word) == word else f'"{word}"'
+    return subprocess.list2cmdline([word]) if sys.platform == "win32" else shlex.quote(word)
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

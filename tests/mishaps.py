@@ -4,6 +4,7 @@ import atexit
 import hashlib
 import itertools
 import os
+import re
 import subprocess
 import sys
 import time
@@ -11,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import made_up
+import pytest
 
 TESTS = Path(__file__).parent
 PATIENCE = 120
@@ -111,3 +113,27 @@ def stick_in_compiler(number):
 
     _CFunction._compile_uncached = compile_and_stick
     atexit.register(print, "Python took its own slow way out.")
+
+
+@contextmanager
+def read_only(folder):
+    """Take away the right to write, and yield the words that make a command heed that even under root."""
+    if os.name != "posix":
+        pytest.skip("Windows has no read-only folders of this kind")
+    modes = {path: path.stat().st_mode for path in (folder, *folder.rglob("*"))}
+    for path, mode in modes.items():
+        path.chmod(mode & ~0o222)
+    try:
+        yield [] if os.geteuid() else ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
+    finally:
+        for path, mode in modes.items():
+            path.chmod(mode)
+
+
+def peak_megabytes(*arguments):
+    """Return a command's exit code, its standard error, and the most memory that it held."""
+    if sys.platform != "linux":
+        pytest.skip("It reads Linux's account of a process")
+    setup = "import atexit, sys; atexit.register(lambda: print(open('/proc/self/status').read(), file=sys.stderr))"
+    code, errors = finished(arguments, setup)
+    return code, errors, int(re.search(r"VmHWM:\s+(\d+)", errors)[1]) // 1000

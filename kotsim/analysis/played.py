@@ -61,8 +61,11 @@ class Played:
         return np.ascontiguousarray(self._in_rows(self._strategies == strategy))
 
     def purchases(self, cards: Sequence[str]) -> Iterator[tuple[str, Purchases]]:
-        """Yield the purchases of each of these cards."""
-        rows = self._run.read(self._part, "cards", ["card", *Purchases._fields])
+        """Yield the purchases of each of these cards. If they are very many, each card comes again for more games."""
+        for rows in self._run.read_games(self._part, "cards"):
+            yield from self._by_card(rows, cards)
+
+    def _by_card(self, rows: pl.DataFrame, cards: Sequence[str]) -> Iterator[tuple[str, Purchases]]:
         # As bytes, cards take one pass to sort. Those that are not asked for come last.
         codes = rows["card"].cast(pl.Enum(cards), strict=False).to_physical().fill_null(len(cards)).to_numpy()
         order = np.argsort(codes, kind="stable")

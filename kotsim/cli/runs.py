@@ -12,9 +12,11 @@ from kotsim.cli.output import print_item, print_json, print_line, print_note, pr
 from kotsim.experiments.experiment import Experiment, RunRequest
 from kotsim.experiments.registry import experiment_of
 from kotsim.experiments.run.plan import inner_runs
+from kotsim.files import check_writable
 from kotsim.report.commands import located
 from kotsim.report.page import Page
 from kotsim.runner.progress import visible_progress
+from kotsim.store.layout import REPORT_HTML
 from kotsim.store.manifest import read_manifest
 from kotsim.study.messages import listed
 from kotsim.tools.merge import MergeRequest, merge
@@ -54,6 +56,7 @@ def report_command(folder: options.RunFolder, as_json: options.Json = False) -> 
       kotsim report reports/base --json
     """
     experiment_of(folder, read_manifest(folder))  # A refusal comes before polars is loaded.
+    check_writable(folder / REPORT_HTML, "DIR")
     from kotsim.store.parts import open_run
 
     _print_results(open_run(folder), write=True, as_json=as_json)
@@ -143,7 +146,7 @@ def _print_shard(run: "StoredRun", as_json: bool) -> None:
     extras = [f"card values for {' and '.join(card_values)}"] if card_values else []
     extras += ["the skill ladder"] if len(inner) > len(card_values) else []
     if not games and not extras:
-        parts = sum(len(series.planned()) for series in manifest.series)
+        parts = sum(series.part_count for series in manifest.series)
         print_note(f"This shard has nothing to play, since the run has only {counted(parts, 'part')}.")
     if as_json:
         print_json({"games": games, "out": str(run.folder), "shard": str(shard), "card_values": card_values})

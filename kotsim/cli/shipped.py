@@ -1,7 +1,6 @@
 """`list` and `init`: what comes with kotsim, and files to start from."""
 
 import os
-import shlex
 import sys
 from enum import StrEnum
 from importlib.resources import files
@@ -13,9 +12,11 @@ import typer
 from kotsim.cli import options
 from kotsim.cli.output import print_json, print_line, print_table
 from kotsim.errors import BadInput
+from kotsim.files import check_writable
 from kotsim.study.load import load_study
 from kotsim.study.sheet import deck_csv
 from kotsim.tools import catalogue
+from kotsim.wording import shell_word
 
 _TEMPLATES = {
     "study.toml": "what to play",
@@ -106,6 +107,7 @@ def init_command(
       kotsim run mine/study.toml
     """
     paths = [folder / name for name in _TEMPLATES]
+    check_writable(paths[0], "DIR")
     # All or none, since the files refer to each other.
     if taken := [path.name for path in paths if os.path.lexists(path)]:
         raise BadInput(
@@ -118,15 +120,12 @@ def init_command(
         return
     for path in paths:
         print_line(f"Wrote {path}: {_TEMPLATES[path.name]}.")
-    print_line(f"\nEdit them as you like, then run:\n  kotsim run {shlex.quote(str(paths[0]))}")
+    print_line(f"\nEdit them as you like, then run:\n  kotsim run {shell_word(paths[0].as_posix())}")
 
 
 def _write(folder: Path, paths: list[Path]) -> None:
     contents = {path: (files("kotsim") / "templates" / path.name).read_bytes() for path in paths}
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise BadInput(f"cannot make the folder {folder}: {error.strerror}.") from None
+    folder.mkdir(parents=True, exist_ok=True)
     for path, content in contents.items():
         with path.open("xb") as file:
             file.write(content)

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from kotsim.cli import options
+from kotsim.cli.failures import advising
 from kotsim.cli.options import taking
 from kotsim.cli.output import print_item, print_json, print_line, print_note, print_table
 from kotsim.errors import BadInput
-from kotsim.files import write_atomically
+from kotsim.files import check_writable, write_atomically
 from kotsim.runner.progress import visible_progress
 from kotsim.study.messages import listed
 from kotsim.study.values import word
@@ -63,6 +64,7 @@ def check_command(
 
 
 def _refuse_unfit(path: Path, runs: list[Path]) -> None:
+    check_writable(path, "--junit")
     if path.is_dir():
         raise BadInput(f"--junit: {path} is a folder. Name a file, such as balance.xml.")
     for run in runs:
@@ -287,7 +289,8 @@ def _print_outcome(outcome: Outcome, file: Path) -> None:
 
 @taking(TrainRequest)
 def train_command(request: TrainRequest, as_json: options.Json = False) -> None:
-    train_into_files(request, visible_progress())
+    with advising(f"Finished rounds stay in {request.checkpoint_file}, and the same command carries on from them."):
+        train_into_files(request, visible_progress())
     if as_json:
         print_json({"out": str(request.out), "network": str(request.network_file)})
     else:

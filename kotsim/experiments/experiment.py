@@ -19,7 +19,7 @@ from kotsim.runner.plan import Arm, run_arms
 from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions, store_arms
 from kotsim.store.folder import locked
-from kotsim.store.layout import default_folder, run_identity
+from kotsim.store.layout import MANIFEST, default_folder, run_identity
 from kotsim.store.manifest import Manifest, Shard
 from kotsim.study.bounds import Key
 from kotsim.study.layers import GAMES, Layer
@@ -127,6 +127,17 @@ class Experiment:
 
     def identity(self, study: Study) -> str:
         return run_identity(study, self.name, self.identity_keys)
+
+    def verify(self, folder: Path, manifest: Manifest) -> None:
+        """Refuse a manifest whose study is not the one that was played. Every part is stamped with the identity."""
+        tried = None, (manifest.versions.rules, manifest.versions.bots)
+        if all(
+            manifest.identity != run_identity(manifest.study, self.name, self.identity_keys, each) for each in tried
+        ):
+            raise BadInput(
+                f"{folder / MANIFEST} does not match its identity: it was edited after the games were played, and no "
+                "longer describes them. Undo the edit, or give the run's command again to restore it."
+            )
 
     def plan(self, request: RunRequest) -> "Plan":
         """Accept a request, or raise BadInput. Nothing is written."""

@@ -20,4 +20,6 @@ def experiment_of(folder: Path, manifest: Manifest) -> Experiment:
         raise BadInput(
             f"{folder} was written by `kotsim {manifest.command}`, which this release lacks. Upgrade kotsim."
         )
-    return EXPERIMENTS[manifest.command]
+    experiment = EXPERIMENTS[manifest.command]
+    experiment.verify(folder, manifest)
+    return experiment

@@ -1,8 +1,8 @@
 """Where compiled code is kept between runs.
 
 numba notices an edit only in a cached function's own file, so after an edit to a callee or a constant it would
-run old code. Here the folder's name is a digest of every source that the code's module imports, and of the compiler's
-settings: any change leads to another folder.
+run old code. Here the folder's name is a digest of every source that the code's module imports, of the compiler's
+settings and of the processor: any change leads to another folder.
 
 Damaged machine code would crash the process that loads it, so a folder is used only if it matches its seal.
 """
@@ -12,26 +12,26 @@ import os
 import re
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
 import numba
-import platformdirs
 from filelock import FileLock
 from llvmlite import binding
+from numba.core import caching, codegen
+
+from kotsim.files import cache_root, is_writable
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 _SEAL = "seal"
 _IMPORT = re.compile(rb"^from (kotsim[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 """Parsing every source in full would slow each start. A test holds this pattern to the real imports."""
-_SETTINGS = ("NUMBA_BOUNDSCHECK", "NUMBA_OPT", "NUMBA_LOOP_VECTORIZE", "NUMBA_SLP_VECTORIZE", "NUMBA_DEBUGINFO")
-
-
-def cache_root() -> Path:
-    return Path(os.environ.get("KOTSIM_CACHE_DIR") or platformdirs.user_cache_dir("kotsim", appauthor=False))
+_SETTINGS = (
+    *("NUMBA_BOUNDSCHECK", "NUMBA_OPT", "NUMBA_LOOP_VECTORIZE", "NUMBA_SLP_VECTORIZE", "NUMBA_DEBUGINFO"),
+    *("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX"),
+)
 
 
 def sources_of(module: str) -> list[Path]:
@@ -62,30 +62,41 @@ def digest_of(module: str) -> str:
 
 
 def cache_key() -> str:
-    """Return a digest of all that decides a hit in any folder, with the processor, which CI services vary."""
-    return _digest(
-        sorted(_PACKAGE.rglob("*.py")), binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
-    )
+    """Return a digest of all that decides a hit in any folder."""
+    return _digest(sorted(_PACKAGE.rglob("*.py")))
 
 
-def _digest(files: list[Path], *more: str) -> str:
-    # numba keeps apart what other installs and versions compiled, so a folder that they filled is no use.
+def _digest(files: list[Path]) -> str:
+    # numba keeps apart what other installs, versions and processors compiled, so a folder that they filled is no use.
     install = str(_PACKAGE), sys.version, numba.__version__
-    digest = hashlib.sha256(repr([*install, *map(os.environ.get, _SETTINGS), *more]).encode())
+    processor = binding.get_process_triple(), binding.get_host_cpu_name(), codegen.get_host_cpu_features()
+    digest = hashlib.sha256(repr([*install, *processor, *map(os.environ.get, _SETTINGS)]).encode())
     for file in files:
         digest.update(file.relative_to(_PACKAGE).as_posix().encode() + b"\0" + file.read_bytes())
     return digest.hexdigest()[:20]
 
 
-def writable_folder(name: str) -> Path | None:
-    """Return the cache's folder of this name, or None where nothing can be written."""
+def usable_folder(name: str) -> Path | None:
+    """Return the cache's folder of this name, unless it neither holds the code nor can take it."""
     folder = cache_root() / name
+    return folder if is_writable(folder) or is_sealed(folder) else None
+
+
+class Locator(caching.UserProvidedCacheLocator):  # type: ignore[misc]
+    def ensure_cache_path(self) -> None:
+        """numba's own passes over a folder that it can only read."""
+        Path(self.get_cache_path()).mkdir(parents=True, exist_ok=True)
+
+
+@contextmanager
+def caching_in(folder: Path) -> Iterator[None]:
+    config = numba.config
+    before = config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES
+    config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = str(folder), f"{__name__}.{Locator.__name__}"
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        return None
-    return folder
+        yield
+    finally:
+        config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = before
 
 
 def is_sealed(folder: Path) -> bool:

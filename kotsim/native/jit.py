@@ -5,8 +5,7 @@ to other compiled code. An entry is compiled with all its kernels when first nee
 """
 
 import ctypes
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
@@ -14,7 +13,7 @@ from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 import numba
 from numba.core import ccallback, registry
 
-from kotsim.native.cache import digest_of, empty, is_sealed, locked_cache, writable_folder
+from kotsim.native.cache import caching_in, digest_of, empty, is_sealed, locked_cache, usable_folder
 from kotsim.native.linking import EntryCompiler, KernelCompiler, RareCompiler
 from kotsim.native.pointers import RecordPointer
 from kotsim.native.records import Record, address
@@ -78,15 +77,6 @@ def rare_kernel(function: F) -> F:
     return _kernel(function, rare=True)
 
 
-@contextmanager
-def _caching_in(folder: Path) -> Iterator[None]:
-    before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        yield
-    finally:
-        numba.config.CACHE_DIR = before
-
-
 class _CFunction(_NumbaCFunction):  # type: ignore[misc]
     prepare: Callable[[], None]
 
@@ -104,7 +94,7 @@ class Entry:
 
     @cached_property
     def _folder(self) -> Path | None:
-        return writable_folder(f"{self.function.__name__}-{digest_of(self.function.__module__)}")
+        return usable_folder(f"{self.function.__name__}-{digest_of(self.function.__module__)}")
 
     def _prepare(self) -> None:
         """Called only if the code is not in the cache, just before it is compiled."""
@@ -114,7 +104,7 @@ class Entry:
         compiled = _CFunction(self.function, (signature.args, numba.int64), {}, _OPTIONS, EntryCompiler)
         compiled.prepare = self._prepare
         if self._folder:
-            with _caching_in(self._folder):
+            with caching_in(self._folder):
                 compiled.enable_caching()
         compiled.compile()
         return compiled

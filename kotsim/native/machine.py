@@ -11,7 +11,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model
 
 from kotsim.native.jit import F, numba_type
 from kotsim.native.linking import WATCH_FLAG
-from kotsim.native.records import Int8, R, Record
+from kotsim.native.records import Int8, Int64, R, Record
 
 BYTE_LANES = 16
 _RING = 8
@@ -233,4 +233,24 @@ def _copy_bytes(_context: Any, target: Any, source: Any, _start: Any, _end: Any)
 @operation(_copy_bytes)
 def copy_bytes(target: R, source: R, start: int, end: int) -> None:
     """Copy the part of a record between two offsets."""
+    raise NotImplementedError
+
+
+class Counter(Record):
+    """One thread counts, and another may look."""
+
+    count: Int64
+
+
+def _tick(_context: Any, counter: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        count = builder.bitcast(values[0], _WORD.as_pointer())
+        builder.store_atomic(builder.add(builder.load(count), _WORD(1)), count, "monotonic", 8)
+
+    return types.void(counter), emit
+
+
+@operation(_tick)
+def tick(counter: Counter) -> None:
+    """Add 1. LLVM would merge or put off a plain store."""
     raise NotImplementedError

@@ -10,6 +10,7 @@ from kotsim.native.records import address, new_record
 from kotsim.players import yardsticks
 from kotsim.players.bot import Bot
 from kotsim.players.heuristic.state import BotState
+from kotsim.players.plugins.watchdog import call_watched
 from kotsim.solver.duel import Duel
 from kotsim.solver.policy_evaluation import Evaluation, reply_at_score, start
 from kotsim.solver.solution import by_position, load, new_duel, save, solved_duel
@@ -62,7 +63,7 @@ def _reply(rules: Rules, seat: int, rival: Bot) -> Duel | None:
     game, evaluation = table_for(rules, [asked, _STAND_IN] if seat else [_STAND_IN, asked]), new_record(Evaluation)
     for points in reversed(range(rules.points_to_win)):
         for rival_points in reversed(range(rules.points_to_win)):
-            settled = reply_at_score(game, duel, evaluation, seat, points, rival_points)
+            settled = call_watched([rival], reply_at_score, game, duel, evaluation, seat, points, rival_points)
             if not settled or game.fault.happened or evaluation.swayed_by[1 - seat]:
                 return None
     duel.planned = 0

@@ -1,7 +1,6 @@
 """Shell commands that a report suggests. They depend on the manifest alone, and so not on where the run is kept."""
 
 import json
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Protocol
@@ -16,6 +15,7 @@ from kotsim.study.model import Card, CardStudy, Strategy, Study, Variant
 from kotsim.study.rules import rules_table
 from kotsim.study.strategy import load_strategy
 from kotsim.study.syntax import written
+from kotsim.wording import shell_word
 
 HERE = "."
 """How a report names its own folder, in commands and in `out`."""
@@ -42,15 +42,21 @@ def study_command(manifest: Manifest, command: Command, *extra: str) -> str:
     options = [(name, value) for name, value in _options(study, start, keys) if name not in extra]
     settings = _settings(study, start, keys)
     overridden = ("branchings", "precision") if "--branchings" in extra else ()
-    options += [("--set", f"{key}={written(value)}") for key, value in settings if key not in overridden]
-    return shlex.join(["kotsim", command.name, source, *(word for option in options for word in option), *extra])
+    options += [("--set", _setting(key, value)) for key, value in settings if key not in overridden]
+    words = "kotsim", command.name, source, *(word for option in options for word in option), *extra
+    return " ".join(map(shell_word, words))
+
+
+def _setting(key: str, value: object) -> str:
+    """Text has single quotes, since the whole word may need double ones."""
+    return f"{key}=" + written(value, quote="'")
 
 
 def reproduce_command(manifest: Manifest, command: Command, *more: str) -> str:
     """Return the command that plays the same games again."""
     variants = manifest.study.variants
     named = {variant.name: _variant_table(variant) for variant in variants if not variant.key}
-    extra = ["--set", f"variants={written(named)}"] if named and not _study_file(manifest.study) else []
+    extra = ["--set", _setting("variants", named)] if named and not _study_file(manifest.study) else []
     extra += [word for variant in variants if variant.key for word in ("--vary", variant.name)]
     return study_command(manifest, command, *extra, *more)
 
@@ -68,8 +74,8 @@ def located(command: str, folder: Path) -> str:
     """Return a report's command as it is given from outside the run's folder."""
     if not needs_folder(command):
         return command
-    path = f"./{folder}" if str(folder).startswith("-") else str(folder)
-    return command.replace(f" {HERE} ", f" {shlex.quote(path)} ", 1)
+    path = f"./{folder.as_posix()}" if str(folder).startswith("-") else folder.as_posix()
+    return command.replace(f" {HERE} ", f" {shell_word(path)} ", 1)
 
 
 def own_files(study: Study) -> list[str]:

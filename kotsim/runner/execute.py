@@ -2,7 +2,7 @@
 
 import pickle
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +13,7 @@ from kotsim.runner.pool import Pool, local_pool
 from kotsim.runner.progress import Progress
 from kotsim.store.folder import remove_leftovers, remove_report, remove_run
 from kotsim.store.manifest import Manifest, write_manifest
-from kotsim.store.parts import Part, StoredRun, encode_part, expected_parts, missing_parts, write_part
+from kotsim.store.parts import Part, StoredRun, begun_parts, encode_part, expected_parts, stored_parts, write_part
 from kotsim.wording import counted
 
 _compiling = threading.Lock()
@@ -32,8 +32,8 @@ def fill_folder(
     pool: Pool | None = None,
 ) -> StoredRun:
     """Make the folder hold the manifest's run. If `fresh`, a run that is there now is removed."""
-    parts = expected_parts(manifest)
-    missing = parts if fresh else missing_parts(folder, manifest)
+    stored = set() if fresh else stored_parts(folder, manifest)
+    missing = manifest.part_count - len(stored)
     if missing:
         # This comes first, so that a stored run is still there if the new one cannot start.
         job.prepare(arms, progress.compiling)
@@ -41,27 +41,27 @@ def fill_folder(
         remove_run(folder)
     elif missing:
         remove_report(folder)  # From here on it would tell of other games than the manifest does.
-    remove_leftovers(folder, {part.name for part in parts})
+    remove_leftovers(folder, {part.name for part in begun_parts(folder, manifest)})
     write_manifest(folder, manifest)
-    done = manifest.games - sum(part.games for part in missing)
+    done = sum(part.games for part in stored)
     if done:
         progress.note(f"Reusing {counted(done, 'stored game')}.")
     if missing:
-        hired = nullcontext(pool) if pool else local_pool(min(workers, len(missing)))
+        hired = nullcontext(pool) if pool else local_pool(min(workers, missing))
         with progress.counting(done, manifest.games) as advance, hired as pool:
-            play_parts(folder, _tasks(missing, arms), job, pool, advance)
-    return StoredRun(folder, manifest, tuple(parts))
+            play_parts(folder, _tasks(manifest, stored, arms), job, pool, advance)
+    return StoredRun(folder, manifest)
 
 
-def _tasks(parts: list[Part], arms: Sequence[Arm]) -> list[tuple[Part, Task]]:
+def _tasks(manifest: Manifest, stored: set[Part], arms: Sequence[Arm]) -> Iterator[tuple[Part, Task]]:
     arm_of = {(arm.number, arm.players): arm for arm in arms}
-    # The arms advance together, so that an interrupted run is close to a complete shorter one.
-    in_order = sorted(parts, key=lambda part: part.first)
-    return [(part, Task(arm_of[part.arm, part.players], part.first, part.games)) for part in in_order]
+    for part in expected_parts(manifest):
+        if part not in stored:
+            yield part, Task(arm_of[part.arm, part.players], part.first, part.games)
 
 
 def play_parts(
-    folder: Path, tasks: Sequence[tuple[Part, Task]], job: Job, pool: Pool, advance: Callable[[int], object]
+    folder: Path, tasks: Iterable[tuple[Part, Task]], job: Job, pool: Pool, advance: Callable[[int], object]
 ) -> None:
     def store(planned: tuple[Part, Task], contents: dict[str, bytes]) -> None:
         part, _ = planned

@@ -1,23 +1,29 @@
 """Playing a task into a frame for each table. docs/formats.md gives the meaning of each column."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from kotsim import limits
+from kotsim.errors import RunFailed
 from kotsim.native.records import field_hints
 from kotsim.runner.batch import Habits
 from kotsim.runner.match import Match
-from kotsim.runner.plan import Task
+from kotsim.runner.plan import Arm, Task, fitting
 from kotsim.runner.tallies import Health, Ratio
 from kotsim.store.layout import game_number
+from kotsim.study.messages import listed
 from kotsim.study.values import word
 from kotsim.study.vocabulary import Ending
+from kotsim.wording import counted
 
 Columns = dict[str, Any]
 _Tally = tuple[str, str | None, str | None, int | None, int]
 
+_TRIAL_GAMES = 64
+_MOST_BLAMED = 3
 _OF_GAMES = ("turns", "ending", "winners", "bought")
 _OF_SEATS = ("points", "health", "eliminated_on")
 _OF_PURCHASES = ("seat", "card", "turn", "price")
@@ -47,21 +53,47 @@ def play_frames(match: Match, task: Task) -> dict[str, pl.DataFrame]:
     }
 
 
-def play_columns(match: Match, first: int, end: int) -> Columns:
+def play_columns(match: Match, first: int, end: int, *, with_purchases: bool = True) -> Columns:
     """Play some games, and return the arrays of `Rows` joined over their batches."""
     rows: Any = match.rows
     batch = {name: rows[name] for name in (*_OF_GAMES, *_OF_SEATS, *_OF_PURCHASES)}
     pieces: dict[str, list[Any]] = {name: [] for name in batch}
-    loops_cut = []
-    while first < end:
-        games = match.play(first, end)
-        first += games
+    loops_cut, played, held = [], 0, 0
+    while first + played < end:
+        games = match.play(first + played, end)
+        purchases = int(rows["purchases"]) * with_purchases
+        played, held = played + games, held + purchases
         loops_cut.append(rows["loops_cut"])
-        lengths = {_OF_GAMES: games, _OF_SEATS: games * match.arm.players, _OF_PURCHASES: rows["purchases"]}
-        for names, length in lengths.items():
+        for names, length in {_OF_GAMES: games, _OF_SEATS: games * match.arm.players, _OF_PURCHASES: purchases}.items():
             for name in names:
                 pieces[name].append(batch[name][:length].copy())
+        if held > limits.MAX_PART_PURCHASES:
+            raise _too_many_purchases(match, np.concatenate(pieces["card"]), played, any(loops_cut))
     return {name: np.concatenate(arrays) for name, arrays in pieces.items()} | {"loops_cut": np.array(loops_cut)}
+
+
+def _too_many_purchases(match: Match, cards: Any, games: int, loops: bool) -> RunFailed:
+    times = np.bincount(cards)
+    most = [index for index in np.argsort(-times, kind="stable")[:_MOST_BLAMED] if 2 * times[index] > times.max()]
+    names = listed([f"{match.cards[index].name} (cards.{match.cards[index].id})" for index in most], "and")
+    cause = f"{names} can be bought in an endless loop" if loops else f"Monsters buy {names} again and again"
+    return RunFailed(
+        f"{cause}: {counted(games, 'game')} of {match.arm.players} players had {len(cards):,} purchases, and one part "
+        f"of a run holds at most {limits.MAX_PART_PURCHASES:,}. A card that pays back its price needs a higher one. "
+        "To see what happens, run 10 games and give `kotsim replay`."
+    )
+
+
+def fitting_games(arms: Sequence[Arm], part_games: int) -> int:
+    """Return how many games fit a part, going by each arm's first few games.
+
+    A deck that loops is left to pass the limit, since its user is better served by hearing of that at once.
+    """
+    for arm in arms:
+        if arm.cards:
+            trial = play_columns(Match(arm), 0, _TRIAL_GAMES)
+            part_games = fitting(part_games, 0 if trial["loops_cut"].any() else trial["bought"].mean())
+    return part_games
 
 
 def win_shares(winners: Any, players: int) -> Any:

@@ -7,6 +7,7 @@ from kotsim.engine.turn import play, play_unwatched
 from kotsim.errors import RunFailed
 from kotsim.native.jit import Entry
 from kotsim.native.records import new_record
+from kotsim.players.plugins.watchdog import call_watched
 from kotsim.players.seating import checked_entries, describe_fault, seat_together
 from kotsim.runner.batch import Lineup, Rows, play_batch
 from kotsim.runner.plan import Arm
@@ -34,7 +35,7 @@ class Match:
     def play(self, first: int, end: int) -> int:
         """Play the first of these games, and as many more as `rows` can hold. Return how many were played."""
         self.lineup.play = (play if self.game.observer or self.game.dice_script else play_unwatched).address
-        played = play_batch(self.game, self.lineup, self.rows, first, end)
+        played = call_watched(self.bots, play_batch, self.game, self.lineup, self.rows, first, end)
         self.check(first + played)
         return played
 

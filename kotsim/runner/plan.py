@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import cycle, islice, permutations
 from typing import TYPE_CHECKING, Any
 
+from kotsim import limits
 from kotsim.errors import BadInput
 from kotsim.study.model import Card, Rules, Strategy, Study
 
@@ -48,6 +49,13 @@ class Task:
     arm: Arm
     first: int
     games: int
+
+
+def fitting(part_games: int, purchases: float) -> int:
+    """Halve a part's games until, at so many purchases in each, it stays well within what a worker can hold."""
+    while purchases * part_games > limits.MAX_PART_PURCHASES / 2:
+        part_games //= 2
+    return part_games
 
 
 def run_arms(study: Study) -> list[Arm]:
@@ -103,3 +111,5 @@ class Job:
     """Called once before any worker starts, with a function to call if it has to compile."""
     play: Callable[[Any], "dict[str, pl.DataFrame]"]
     """Returns a task's frame for each table."""
+    fit: Callable[[Sequence[Arm], int], int] | None = None
+    """After `prepare`, cuts a part's number of games down to what a worker can hold."""

@@ -7,13 +7,13 @@ import os
 import re
 import signal
 import threading
-from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager, suppress
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from kotsim.errors import RunFailed
 
@@ -38,14 +38,14 @@ class Pool(Protocol):
     """Workers that stay for many rounds of tasks."""
 
     def run(
-        self, work: Callable[[Task], Result], tasks: Sequence[Task], finish: Callable[[Task, Result], None]
+        self, work: Callable[[Task], Result], tasks: Iterable[Task], finish: Callable[[Task, Result], None]
     ) -> None:
         """Call `work` on every task, and `finish` in this process with each result, in any order."""
 
 
 class _ThisProcess:
     def run(
-        self, work: Callable[[Task], Result], tasks: Sequence[Task], finish: Callable[[Task, Result], None]
+        self, work: Callable[[Task], Result], tasks: Iterable[Task], finish: Callable[[Task, Result], None]
     ) -> None:
         for task in tasks:
             finish(task, work(task))
@@ -63,10 +63,16 @@ def local_pool(count: int) -> Iterator[Pool]:
         workers.end()
 
 
+class _Attempt(NamedTuple):
+    task: Any
+    number: int
+
+
 class _Workers:
     """They start when first needed, and stay until `end`.
 
     Each is a loky executor of its own with one task at a time, since a death breaks an executor and all its tasks.
+    That also keeps clear of Windows, which lets one thread wait for at most 63 processes.
     """
 
     def __init__(self, count: int) -> None:
@@ -74,27 +80,26 @@ class _Workers:
         self._all: list[Any] = []
         self._lifeline, self._held_end = multiprocessing.Pipe(duplex=False)
 
-    def run(self, work: Callable[[Any], Any], tasks: Sequence[Any], finish: Callable[[Any, Any], None]) -> None:
+    def run(self, work: Callable[[Any], Any], tasks: Iterable[Any], finish: Callable[[Any, Any], None]) -> None:
         from loky.process_executor import TerminatedWorkerError
 
-        waiting, idle, deaths = deque(range(len(tasks))), list(self._all), Counter[int]()
-        busy: dict[Future[Any], tuple[Any, int]] = {}
+        untried, again, idle = (_Attempt(task, 1) for task in tasks), deque[_Attempt](), list(self._all)
+        busy: dict[Future[Any], tuple[Any, _Attempt]] = {}
 
         def hand_out() -> None:
-            while waiting and len(busy) < self._count:
-                worker, index = idle.pop() if idle else self._hire(), waiting.popleft()
+            while len(busy) < self._count and (attempt := again.popleft() if again else next(untried, None)):
+                worker = idle.pop() if idle else self._hire()
                 try:
                     with _interrupts_blocked():
-                        busy[worker.submit(work, tasks[index])] = worker, index
+                        busy[worker.submit(work, attempt.task)] = worker, attempt
                 except TerminatedWorkerError as death:  # It died while idle.
-                    dismiss(worker, index, death)
+                    dismiss(worker, attempt, death)
 
-        def dismiss(worker: Any, index: int, death: BaseException) -> None:
+        def dismiss(worker: Any, attempt: _Attempt, death: BaseException) -> None:
             self._all.remove(worker)
             worker.shutdown()
-            waiting.appendleft(index)
-            deaths[index] += 1
-            if deaths[index] >= ATTEMPTS:
+            again.append(_Attempt(attempt.task, attempt.number + 1))
+            if attempt.number >= ATTEMPTS:
                 raise RunFailed(
                     f"{ATTEMPTS} worker processes died on the same part, the last with {_cause(death)}. The finished "
                     "games are stored, and the same command carries on from them. If memory ran out, fewer --workers "
@@ -104,15 +109,15 @@ class _Workers:
         hand_out()
         while busy:
             future = wait(busy, return_when=FIRST_COMPLETED).done.pop()
-            worker, index = busy.pop(future)
+            worker, attempt = busy.pop(future)
             if isinstance(death := future.exception(), TerminatedWorkerError):
-                dismiss(worker, index, death)
+                dismiss(worker, attempt, death)
                 hand_out()
                 continue
             result = future.result()
             idle.append(worker)
             hand_out()  # First, so that the worker plays while its last result is stored.
-            finish(tasks[index], result)
+            finish(attempt.task, result)
 
     def end(self) -> None:
         """Workers write nothing that matters, so they can be killed in the middle of a task."""

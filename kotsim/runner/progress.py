@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
+from kotsim.files import cache_root, is_writable
 from kotsim.wording import harmless
 
 _PLAIN_LINES = 5
@@ -20,7 +21,14 @@ class Progress:
         pass
 
     def compiling(self) -> None:
-        self.note("Compiling what this needs for the first time. It takes a while, and is kept for later runs.")
+        self.first_time("Compiling what this needs for the first time. It takes a while")
+
+    def first_time(self, work: str) -> None:
+        """Announce some work whose result goes to the cache."""
+        if is_writable(cache_root()):
+            self.note(f"{work}, and is kept for later runs.")
+        else:
+            self.note(f"{work}, and cannot be kept in {cache_root()}. Set KOTSIM_CACHE_DIR to a writable folder.")
 
     def warn(self, text: str) -> None:
         warnings.warn(text, stacklevel=2)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
 from kotsim.errors import BadInput
+from kotsim.limits import MAX_PART_PURCHASES, MAX_PURCHASES
 from kotsim.runner.plan import PART_GAMES, Arm, Job, Task
 from kotsim.runner.pool import Pool, available_cores
 from kotsim.runner.progress import Progress
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
     import polars as pl
 
     from kotsim.store.parts import StoredRun
+
+_SURE_TO_FIT = MAX_PART_PURCHASES // MAX_PURCHASES
+"""So many games fit one part, whatever is bought in them."""
 
 
 def _compile(arms: Sequence[Arm], announce: Callable[[], None]) -> None:
@@ -31,7 +35,13 @@ def _play(task: Task) -> "dict[str, pl.DataFrame]":
     return play_task(task)
 
 
-PLAYING = Job(_compile, _play)
+def _fit(arms: Sequence[Arm], part_games: int) -> int:
+    from kotsim.runner.games import fitting_games
+
+    return fitting_games(arms, part_games)
+
+
+PLAYING = Job(_compile, _play, _fit)
 
 
 class StoreOptions(TypedDict, total=False):
@@ -76,22 +86,25 @@ def store_arms(
     from kotsim.runner.execute import fill_folder
     from kotsim.store.parts import stored_lengths
 
-    progress = progress or Progress()
-    series = [_series(arm, study.games, part_games) for arm in arms]
+    progress, job = progress or Progress(), job or PLAYING
+    sizes = [each.part_games for each in stored.series] if stored else [part_games] * len(arms)
+    if job.fit and study.games > max(_SURE_TO_FIT, stored.study.games if stored else 0):
+        job.prepare(arms, progress.compiling)
+        if (most := job.fit(arms, min(sizes))) < min(sizes):
+            sizes = [most] * len(arms)
     if stored:
         lengths = stored_lengths(out, stored)
-        if any(lengths.get((each.arm, each.players), 0) > each.games for each in series):
+        if any(lengths.get((arm.number, arm.players), 0) > arm.in_whole_deals(study.games) for arm in arms):
             length = min(max(lengths.values()), stored.study.games)
             progress.note(
                 f"The stored run has {length:,} games in each series, more than the {study.games:,} asked for. "
                 "All are kept and reported."
             )
             study = study.model_copy(update={"games": length})
-        series = [_series(arm, study.games, old.part_games) for arm, old in zip(arms, stored.series, strict=True)]
+    series = [_series(arm, study.games, size) for arm, size in zip(arms, sizes, strict=True)]
     manifest = Manifest.of_today(
         command=command, identity=identity, tables=TABLES, series=tuple(series), shard=shard, study=study
     )
-    job = job or PLAYING
     return fill_folder(
         out, manifest, arms, job, fresh=not stored, workers=workers or available_cores(), progress=progress, pool=pool
     )

@@ -13,8 +13,8 @@ import numpy as np
 
 from kotsim.engine.setup import new_game
 from kotsim.errors import BadInput, RunFailed
-from kotsim.files import write_atomically
-from kotsim.native.cache import digest_of, writable_folder
+from kotsim.files import cache_root, write_atomically
+from kotsim.native.cache import digest_of
 from kotsim.native.records import new_record
 from kotsim.solver import value_iteration
 from kotsim.solver.duel import ENDS, HOLDERS, NOBODY, WON, Duel
@@ -65,25 +65,22 @@ def new_duel(rules: Rules) -> Duel:
     return duel
 
 
-def _file_of(rules: Rules, subject: str) -> Path | None:
+def _file_of(rules: Rules, subject: str) -> Path:
     """The name covers the rules, their version and the solver's own code."""
     key = f"{RULES_VERSION} {digest_of(__name__)} {rules.model_dump_json(exclude=_NO_PART_OF_VALUES)} {subject}"
-    folder = writable_folder("solved")
-    return folder and folder / hashlib.sha256(key.encode()).hexdigest()[:20]
+    return cache_root() / "solved" / hashlib.sha256(key.encode()).hexdigest()[:20]
 
 
 def save(rules: Rules, subject: str, tables: Sequence[Reals]) -> None:
-    if file := _file_of(rules, subject):
-        content = np.array(tables, float).tobytes()
-        with suppress(RunFailed):
-            write_atomically(file, hashlib.sha256(content).digest() + content)
+    content = np.array(tables, float).tobytes()
+    with suppress(RunFailed):
+        write_atomically(_file_of(rules, subject), hashlib.sha256(content).digest() + content)
 
 
 def load(rules: Rules, subject: str, tables: Sequence[Reals]) -> bool:
     """Fill the tables, and return whether they were saved."""
-    file = _file_of(rules, subject)
     try:
-        sealed = file.read_bytes() if file else b""
+        sealed = _file_of(rules, subject).read_bytes()
     except OSError:
         return False
     seal, content = sealed[:_SEAL_SIZE], sealed[_SEAL_SIZE:]

@@ -1,12 +1,11 @@
 """A run's folder: locking it, and telling kotsim's files from anybody else's, so as to claim it or clear it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from itertools import takewhile
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from kotsim.errors import BadInput
-from kotsim.files import explaining_failure, file_in_the_way
+from kotsim.files import explaining_failure, folder_for_now
 from kotsim.store.layout import (
     ALL_TABLES,
     CHART_MARK,
@@ -35,7 +34,6 @@ def claim_folder(folder: Path, identity: str, *, overwrite: bool = False) -> Man
     Returns the manifest of the stored run to carry on from, or None for a fresh start.
     """
     if not folder.is_dir():
-        refuse_file_in_the_way(folder)
         return None
     foreign = _foreign_entries(folder)
     if overwrite:
@@ -153,11 +151,6 @@ def _refuse_foreign(folder: Path, foreign: list[Path]) -> None:
         )
 
 
-def refuse_file_in_the_way(folder: Path) -> None:
-    if nearest := file_in_the_way(folder):
-        raise BadInput(f"--out: {nearest} is a file, and a run needs a folder.")
-
-
 def _describe_other(stored: Manifest) -> str:
     if (stored.versions.rules, stored.versions.bots) != (RULES_VERSION, stored.study.bots_version):
         return f"a run of kotsim {stored.versions.kotsim}, whose rules or bots play differently"
@@ -171,26 +164,21 @@ def locked(folder: Path) -> Iterator[None]:
     """Hold a folder, or refuse at once. The holder may ask again. A folder made only for the lock is removed."""
     from filelock import FileLock, Timeout
 
-    with explaining_failure(folder):
-        refuse_file_in_the_way(folder)
-        made = list(takewhile(lambda path: not path.exists(), (folder, *folder.parents)))
-        folder.mkdir(parents=True, exist_ok=True)
-        path = folder.resolve() / LOCK
-        lock = FileLock(path, timeout=0, is_singleton=True)
+    with ExitStack() as held:
+        with explaining_failure(folder):
+            held.enter_context(folder_for_now(folder))
+            path = folder.resolve() / LOCK
+            try:
+                lock = FileLock(path, timeout=0, is_singleton=True)
+                held.enter_context(lock)
+            except Timeout:
+                raise BadInput(
+                    f"--out: another kotsim is at work in {folder}. Wait for it to end, or choose another --out."
+                ) from None
         try:
-            lock.acquire()
-        except Timeout:
-            raise BadInput(
-                f"--out: another kotsim is at work in {folder}. Wait for it to end, or choose another --out."
-            ) from None
-    try:
-        yield
-    finally:
-        if lock.lock_counter == 1:
-            # Before the release, or it might be the next run's lock. Windows refuses, and filelock tidies up there.
-            with suppress(OSError):
-                path.unlink()
-        lock.release()
-        with suppress(OSError):
-            for each in made:
-                each.rmdir()
+            yield
+        finally:
+            if lock.lock_counter == 1:
+                # Before the release, or it might be the next run's lock. Windows refuses, and filelock tidies up there.
+                with suppress(OSError):
+                    path.unlink()

@@ -30,7 +30,7 @@ CHARTS = "charts"
 CHART_MARK = "kotsim chart"
 """In the metadata of every chart, which tells it from a user's picture in the same folder."""
 
-PART_NAME = re.compile(r"a\d{4,}-p\d-\d{10}\.parquet")
+PART_NAME = re.compile(r"a(\d{4,})-p(\d)-(\d{10})\.parquet")
 INNER_RUN_NAME = re.compile(r"(values-[A-Za-z0-9_-]*|ladder)-[0-9a-f]{8}")
 UNFINISHED_NAME = re.compile(r"\..+\.\d+\.kotsim-tmp")
 
@@ -74,10 +74,17 @@ def part_name(arm: int, players: int, first: int) -> str:
     return f"a{arm:04d}-p{players}-{first:010d}.parquet"
 
 
-def run_identity(study: Study, command: str = "run", own_keys: Collection[str] = ()) -> str:
-    """Return a hash of everything that decides the rows of game *g*. `own_keys` do so for this command alone."""
-    versions = {"rules_version": RULES_VERSION, "bots_version": study.bots_version}
-    return _hashed({"command": command, **versions, "study": _settings(study, own_keys)})
+def run_identity(
+    study: Study, command: str = "run", own_keys: Collection[str] = (), versions: tuple[int, int] | None = None
+) -> str:
+    """Return a hash of everything that decides the rows of game *g*.
+
+    `own_keys` do so for this command alone. `versions` are those of the rules and the bots, if not today's.
+    """
+    rules, bots = versions or (RULES_VERSION, study.bots_version)
+    return _hashed(
+        {"command": command, "rules_version": rules, "bots_version": bots, "study": _settings(study, own_keys)}
+    )
 
 
 def settings_digest(study: Study, own_keys: Collection[str] = ()) -> str:

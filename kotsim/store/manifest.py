@@ -2,6 +2,9 @@
 
 import json
 import re
+from bisect import bisect
+from collections.abc import Iterator
+from math import gcd
 from pathlib import Path
 from typing import Any, Self
 
@@ -45,6 +48,12 @@ class Shard(Frozen):
         """Work is dealt out like cards, from place 0. So a longer run leaves every shard what it had."""
         return place % self.of == self.number - 1
 
+    def takes_of(self, rows: range, column: int, columns: int) -> range:
+        """Return the rows that it takes in one column of a grid whose places are dealt out row by row."""
+        common = gcd(columns, self.of)
+        step, (lead, rest) = self.of // common, divmod(self.number - 1 - column, common)
+        return range(0) if rest else rows[lead * pow(columns // common, -1, step) % step :: step]
+
     def takes_inner_run(self, place: int) -> bool:
         """Card studies and then the ladder are dealt from the last shard, which has the fewest games, backwards."""
         return self.takes(-1 - place)
@@ -81,10 +90,21 @@ class Series(Frozen):
     parts: tuple[PlannedPart, ...] = _stored_as("shards", default=())
     """Listed where they are not all alike, as in a card study."""
 
-    def planned(self) -> list[PlannedPart]:
-        firsts = range(0, self.games, self.part_games)
-        alike = (PlannedPart(first=first, games=min(self.part_games, self.games - first)) for first in firsts)
-        return list(self.parts or alike)
+    @property
+    def part_count(self) -> int:
+        return len(self.parts) or -(-self.games // self.part_games)
+
+    def part(self, row: int) -> PlannedPart:
+        first = row * self.part_games
+        return (
+            self.parts[row] if self.parts else PlannedPart(first=first, games=min(self.part_games, self.games - first))
+        )
+
+    def row_of(self, index: int) -> int:
+        """Return the number of the part in which a game's index would fall."""
+        if self.parts:
+            return bisect(self.parts, index, key=lambda part: part.first) - 1
+        return index // self.part_games
 
 
 class Manifest(Frozen):
@@ -105,20 +125,22 @@ class Manifest(Frozen):
         """Return the manifest of a run that this release plays."""
         return cls(versions=Versions(bots=study.bots_version), study=study, **fields)
 
-    def planned(self) -> list[tuple[Series, PlannedPart]]:
-        """Return what the folder holds when it is complete."""
-        return [
-            (series, part)
-            for column, series in enumerate(self.series)
-            for row, part in enumerate(series.planned())
-            if not self.shard or self.shard.takes(row * len(self.series) + column)
-        ]
+    def planned(self) -> Iterator[tuple[Series, range]]:
+        """Yield the numbers of each series' parts that the complete folder holds. They may be too many to list."""
+        for column, series in enumerate(self.series):
+            rows = range(series.part_count)
+            yield series, self.shard.takes_of(rows, column, len(self.series)) if self.shard else rows
+
+    @property
+    def part_count(self) -> int:
+        return sum(len(rows) for _, rows in self.planned())
 
     @property
     def games(self) -> int:
         """Games in all, over every arm and table size."""
-        if self.shard:
-            return sum(part.games for _, part in self.planned())
+        if self.shard:  # Only a series' last part can be short.
+            planned = ((series, rows) for series, rows in self.planned() if rows)
+            return sum((len(rows) - 1) * series.part_games + series.part(rows[-1]).games for series, rows in planned)
         return sum(series.games for series in self.series)
 
 

@@ -1,23 +1,27 @@
 """The Parquet parts of a run: one for each task in each table, stamped with the games that it holds and a checksum."""
 
+import heapq
 import io
 import json
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import polars as pl
 
 from kotsim.errors import BadInput
 from kotsim.files import write_together
 from kotsim.store.layout import PART_NAME, part_name
-from kotsim.store.manifest import Manifest, read_manifest
+from kotsim.store.manifest import Manifest, Series, read_manifest
 
 _STAMP_KEY = "kotsim"
 _ROW_GROUP = 1_000_000
-"""A part is read whole, so smaller groups of rows would gain nothing."""
+"""So many rows are read at once, which is far more than any game has."""
 _ZSTD: dict[str, Any] = {"compression": "zstd", "compression_level": 1}
 _SNAPPY: dict[str, Any] = {"compression": "snappy"}
 _COMPRESSION = {"games": _SNAPPY, "seats": _SNAPPY}
@@ -57,17 +61,43 @@ class StoredRun:
 
     folder: Path
     manifest: Manifest
-    parts: tuple[Part, ...]
+
+    @cached_property
+    def parts(self) -> tuple[Part, ...]:
+        return tuple(chain.from_iterable(_parts_by_series(self.manifest)))
 
     def parts_at(self, players: int) -> list[Part]:
         """Return the parts of one table size, with those that hold the same deals together, by arm."""
         return sorted((part for part in self.parts if part.players == players), key=lambda part: (part.first, part.arm))
 
     def read(self, part: Part, table: str, columns: list[str] | None = None) -> pl.DataFrame:
+        with self._opened(part, table) as file:
+            return pl.read_parquet(file, columns=columns)
+
+    def count_rows(self, part: Part, table: str) -> int:
+        with self._opened(part, table) as file:
+            return int(pl.scan_parquet(file).select(pl.len()).collect().item())
+
+    def read_games(self, part: Part, table: str) -> Iterator[pl.DataFrame]:
+        """Yield a table's rows in pieces of whole games. Those of `cards` may be too many to hold at once."""
+        start = 0
+        while True:
+            with self._opened(part, table) as file:
+                rows = pl.scan_parquet(file).slice(start, _ROW_GROUP).collect()
+            if len(rows) < _ROW_GROUP:
+                yield rows
+                return
+            whole = rows["game"].search_sorted(rows["game"][-1], "left")
+            yield rows.head(whole)
+            start += whole
+
+    @contextmanager
+    def _opened(self, part: Part, table: str) -> Iterator[BinaryIO]:
+        """Given a path, polars would take * or [ for a pattern, and refuse a name that is not UTF-8."""
         path = part.path(self.folder, table)
         try:
-            # A folder's name may hold * or [, which must not be read as a pattern.
-            return pl.read_parquet(path.absolute(), columns=columns, glob=False)
+            with path.open("rb") as file:
+                yield file
         except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             raise BadInput(f"{path} is damaged. Give the run's command again to mend it.") from error
 
@@ -79,22 +109,19 @@ def open_run(folder: Path, *, checksums: bool = True) -> StoredRun:
         raise BadInput(f"{folder} holds only shard {manifest.shard} of a run. Join the shards with `kotsim merge`.")
     if not manifest.finished:
         raise BadInput(f"The run in {folder} is not complete. Give the run's command again to finish it.")
-    parts = expected_parts(manifest)
-    bad = [
-        part.path(folder, table)
-        for part in parts
-        for table in manifest.tables
-        if not _holds(folder, table, part, checksum=checksums)
-    ]
-    if bad:
-        others = f", like {len(bad) - 1:,} more of its parts" if len(bad) > 1 else ""
+    begun = begun_parts(folder, manifest)
+    whole = {(part, table) for part in begun for table in manifest.tables if _holds(folder, table, part, checksums)}
+    if lacking := manifest.part_count * len(manifest.tables) - len(whole):
+        planned = ((part, table) for part in expected_parts(manifest) for table in manifest.tables)
+        bad = next(part.path(folder, table) for part, table in planned if (part, table) not in whole)
+        others = f", like {lacking - 1:,} more of its parts" if lacking > 1 else ""
         raise BadInput(
-            f"The run in {folder} is not complete: {bad[0].relative_to(folder).as_posix()} is "
-            f"{'damaged or out of date' if bad[0].exists() else 'missing'}{others}. "
+            f"The run in {folder} is not complete: {bad.relative_to(folder).as_posix()} is "
+            f"{'damaged or out of date' if bad.exists() else 'missing'}{others}. "
             "Give the run's command again to finish it."
         )
-    _refuse_strays(folder, manifest, {part.name for part in parts})
-    return StoredRun(folder, manifest, tuple(parts))
+    _refuse_strays(folder, manifest, {part.name for part in begun})
+    return StoredRun(folder, manifest)
 
 
 def _refuse_strays(folder: Path, manifest: Manifest, names: set[str]) -> None:
@@ -106,16 +133,36 @@ def _refuse_strays(folder: Path, manifest: Manifest, names: set[str]) -> None:
                 raise BadInput(f"{table}/{path.name} is no part of the run in {folder}. {way_on} away.")
 
 
-def expected_parts(manifest: Manifest) -> list[Part]:
-    return [
-        Part(manifest.identity, series.arm, series.players, each.first, each.games, each.plan)
-        for series, each in manifest.planned()
-    ]
+def expected_parts(manifest: Manifest) -> Iterator[Part]:
+    """The series advance together, so that an interrupted run is close to a complete shorter one."""
+    return heapq.merge(*_parts_by_series(manifest), key=lambda part: part.first)
 
 
-def missing_parts(folder: Path, manifest: Manifest) -> list[Part]:
-    """Return the parts that are not whole in every table."""
-    return [part for part in expected_parts(manifest) if not is_stored(folder, manifest, part)]
+def _parts_by_series(manifest: Manifest) -> list[Iterator[Part]]:
+    return [map(partial(_part, manifest, series), rows) for series, rows in manifest.planned()]
+
+
+def _part(manifest: Manifest, series: Series, row: int) -> Part:
+    planned = series.part(row)
+    return Part(manifest.identity, series.arm, series.players, planned.first, planned.games, planned.plan)
+
+
+def begun_parts(folder: Path, manifest: Manifest) -> list[Part]:
+    """Return the run's parts that have a file in some table. This looks at what is stored, however much is planned."""
+    planned = {(series.arm, series.players): (series, rows) for series, rows in manifest.planned()}
+    names = {path.name for table in manifest.tables for path in folder.glob(f"{table}/*")}
+    parts = []
+    for found in filter(None, map(PART_NAME.fullmatch, sorted(names))):
+        arm, players, first = map(int, found.groups())
+        series, rows = planned.get((arm, players), (None, ()))
+        if series and (row := series.row_of(first)) in rows and (part := _part(manifest, series, row)).name == found[0]:
+            parts.append(part)
+    return parts
+
+
+def stored_parts(folder: Path, manifest: Manifest) -> set[Part]:
+    """Return the parts that are whole in every table."""
+    return {part for part in begun_parts(folder, manifest) if is_stored(folder, manifest, part)}
 
 
 def is_stored(folder: Path, manifest: Manifest, part: Part) -> bool:
@@ -126,7 +173,7 @@ def stored_lengths(folder: Path, manifest: Manifest) -> dict[tuple[int, int], in
     """Return how far the stored games reach, by arm and table size. An interruption leaves less than was planned."""
     return {
         (part.arm, part.players): part.first + games
-        for part in expected_parts(manifest)
+        for part in begun_parts(folder, manifest)
         if (games := max(_games_in(folder, table, part) for table in manifest.tables))
     }
 
@@ -167,7 +214,7 @@ def _parquet(frame: pl.DataFrame, metadata: dict[str, str], **compression: Any) 
     return buffer.getvalue()
 
 
-def _holds(folder: Path, table: str, part: Part, *, checksum: bool = True) -> bool:
+def _holds(folder: Path, table: str, part: Part, checksum: bool = True) -> bool:
     try:
         if checksum and not is_intact(part.path(folder, table).read_bytes()):
             return False

@@ -14,6 +14,8 @@ from kotsim.study.values import NAME, Number, Share, Table, Value, Whole, read_t
 
 SEAT_WIN_RATE = "seat_win_rate"
 """Compared between runs, but bounded only through `seat_advantage`."""
+MAX_BOUNDS = 10_000
+"""As they are written, and also when each is spelled out by table size, card and strategy."""
 EXAMPLE = "mean_turns = { min = 20, max = 40 }"
 
 
@@ -86,6 +88,8 @@ def _overlaid(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _read_bounds(table: Mapping[str, Any], where: Where) -> Iterator[tuple[Bound, Where]]:
+    if (count := sum(len(each) if isinstance(each, list) else 1 for each in table.values())) > MAX_BOUNDS:
+        raise where.refuse(f"a study can have at most {MAX_BOUNDS:,} bounds, and this has {count:,}.")
     for figure, written in table.items():
         here = where / figure
         if figure not in FIGURES:

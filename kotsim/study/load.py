@@ -60,8 +60,8 @@ def parse_value(text: str, where: Where) -> Any:
             return text
         raise where.refuse(
             f"{text[:_LONGEST_QUOTED]} is not a TOML value: {str(error).partition(' (at ')[0]}. Text inside "
-            "brackets needs straight quotes, which the shell may have removed: put the whole KEY=VALUE in single "
-            "quotes."
+            "brackets needs straight quotes, which the shell may have removed: put the whole KEY=VALUE in double "
+            "quotes, and the text in single ones."
         ) from None
 
 

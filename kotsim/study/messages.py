@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from kotsim.errors import BadInput
+from kotsim.wording import storable
 
 _UNSPOKEN = re.compile(r"[\s_\-\u2010-\u2015\u200b\ufeff'\u2019!?.,:]")
 
@@ -65,7 +66,7 @@ def shown(value: object) -> str:
     """A value roughly as TOML writes it, cut short if it is long."""
     if isinstance(value, dict):
         return "a table"
-    text = json.dumps(value, ensure_ascii=False, default=str)
+    text = storable(json.dumps(value, ensure_ascii=False, default=str))
     return text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "..."
 
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
-from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler
+from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, field_validator
 from pydantic_core import CoreSchema, core_schema
 
 from kotsim.bots import BOTS, BotKind, version_of
 from kotsim.limits import MAX_PLAYERS
 from kotsim.study.vocabulary import Action, Face, Quantity, Target, Trigger
+from kotsim.wording import storable
 
 
 class ByName:
@@ -28,6 +29,13 @@ class ByName:
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", validate_by_name=True, serialize_by_alias=True)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _storable(cls, value: object) -> object:
+        if type(value) in (tuple, list):
+            return [*map(cls._storable, cast(Sequence[object], value))]
+        return storable(value) if type(value) is str else value
 
 
 class Condition(Frozen):

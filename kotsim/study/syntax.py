@@ -64,14 +64,17 @@ def trimmed(value: Any, depth: int = 0) -> Any:
     return table
 
 
-def written(value: object, space: str = "") -> str:
-    """Write a value on one line. TOML's strings, numbers and switches are JSON's."""
+def written(value: object, space: str = "", quote: str = '"') -> str:
+    """Write a value on one line. TOML's strings, numbers and switches are JSON's, and plain text may have `quote`."""
+    if isinstance(value, str) and value.isprintable() and not set(value) & {quote, "\\"}:
+        return f"{quote}{value}{quote}"
     if isinstance(value, dict):
         pairs = (
-            f"{key if key.isascii() and key.isidentifier() else written(key)}{space}={space}{written(item, space)}"
+            f"{key if key.isascii() and key.isidentifier() else written(key, space, quote)}{space}={space}"
+            + written(item, space, quote)
             for key, item in value.items()
         )
         return "{" + space + f",{space}".join(pairs) + space + "}"
     if isinstance(value, list | tuple):
-        return "[" + f",{space}".join(written(item, space) for item in value) + "]"
+        return "[" + f",{space}".join(written(item, space, quote) for item in value) + "]"
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

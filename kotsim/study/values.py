@@ -16,6 +16,7 @@ from pydantic_core import CoreSchema, ErrorDetails, SchemaValidator, core_schema
 from kotsim import limits
 from kotsim.study.messages import Where, listed, resolve_name, shown, tidy, unknown
 from kotsim.study.vocabulary import Face
+from kotsim.wording import storable
 
 _DIGITS = {Face.ONE: "1", Face.TWO: "2", Face.THREE: "3"}
 _LARGEST_EXACT_FLOAT = 2**53
@@ -171,7 +172,8 @@ class Line(Value):
 
     def read(self, value: object) -> str:
         line = core_schema.str_schema(strip_whitespace=True, max_length=self.longest, pattern=r"^\P{Cc}+$")
-        return str(self.checked(value, line))
+        self.checked(storable(value) if isinstance(value, str) else value, line)  # A path need not be UTF-8.
+        return str(value).strip()
 
 
 class Name(Line):

@@ -1,7 +1,7 @@
 """`kotsim merge`: joining shards. It is a run whose parts are copied in place of being played."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,10 +10,12 @@ from kotsim.errors import BadInput
 from kotsim.experiments.cards.plan import CARDS
 from kotsim.experiments.experiment import Experiment
 from kotsim.experiments.ladder.plan import LADDER
+from kotsim.experiments.registry import experiment_of
 from kotsim.experiments.run.plan import RUN, inner_runs
 from kotsim.runner.plan import Job
 from kotsim.runner.pool import Pool
 from kotsim.runner.progress import Progress
+from kotsim.store.folder import locked
 from kotsim.store.manifest import Manifest, Shard, read_manifest
 from kotsim.study.request import (
     HOME,
@@ -55,6 +57,11 @@ def merge(request: MergeRequest, progress: Progress) -> "StoredRun":
     """Make `out` hold the whole run. Every fault of the shards is named at once, before anything is written."""
     folders, out = [each for folder in request.folders for each in _matches(folder.expanduser())], request.out
     _refuse_overlap(folders, out)
+    with locked(out):
+        return _merge(folders, out, request.overwrite, progress)
+
+
+def _merge(folders: Sequence[Path], out: Path, overwrite: bool, progress: Progress) -> "StoredRun":
     shards, problems = _shards_of_one_run(folders)
     if not shards:
         raise _refusal(problems)
@@ -70,16 +77,14 @@ def merge(request: MergeRequest, progress: Progress) -> "StoredRun":
     # A copier ignores the work that it is given, so this job is never called on to play.
     nothing_to_play = Job(lambda arms, announce: None, lambda manifest: {})
     size = model.series[0].part_games
-    return RUN.store(
-        model.study, out, overwrite=request.overwrite, pool=_Copier(sources), job=nothing_to_play, part_games=size
-    )
+    return RUN.store(model.study, out, overwrite=overwrite, pool=_Copier(sources), job=nothing_to_play, part_games=size)
 
 
 class _Copier(Pool):
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
 
-    def run(self, work: Callable[..., Any], tasks: Sequence[Any], finish: Callable[[Any, Any], None]) -> None:
+    def run(self, work: Callable[..., Any], tasks: Iterable[Any], finish: Callable[[Any, Any], None]) -> None:
         for task in tasks:
             part, _ = task
             if part not in self._sources:
@@ -122,6 +127,7 @@ def _shards_of_one_run(folders: Sequence[Path]) -> tuple[Shards, list[str]]:
 
 def _read_shard(folder: Path) -> Manifest:
     manifest = read_manifest(folder)
+    experiment_of(folder, manifest)
     if not manifest.shard:
         raise BadInput(f"{folder} does not belong: it holds a `{manifest.command}` that was played without --shard.")
     if manifest.identity != RUN.identity(manifest.study):
@@ -158,7 +164,7 @@ def _inner_sizes(manifest: Manifest, experiment: Experiment, *keys: str) -> list
 def _absent(model: Manifest, given: set[Shard | None]) -> list[str]:
     """A shard that had nothing to play is not missed."""
     assert model.shard
-    of, parts = model.shard.of, sum(len(series.planned()) for series in model.series)
+    of, parts = model.shard.of, sum(series.part_count for series in model.series)
     inner = len(inner_runs(model.study))
     with_work = {*range(1, min(parts, of) + 1), *range(of, max(of - inner, 0), -1)}
     numbers = sorted(with_work - {shard.number for shard in given if shard})
@@ -191,14 +197,16 @@ def _find_parts(shards: Shards) -> tuple[Sources, list[str]]:
 
 
 def _parts_in(folder: Path, manifest: Manifest) -> Sources:
-    from kotsim.store.parts import expected_parts, missing_parts
+    from kotsim.store.parts import expected_parts, stored_parts
 
     if not manifest.finished:
         raise BadInput(f"the card values in {folder} are unfinished.")
-    if bad := missing_parts(folder, manifest):
-        others = f", like {len(bad) - 1:,} more" if len(bad) > 1 else ""
-        raise BadInput(f"in {folder}, the part {bad[0].name} is missing or damaged{others}.")
-    return {part: {table: part.path(folder, table) for table in manifest.tables} for part in expected_parts(manifest)}
+    stored = stored_parts(folder, manifest)
+    if missing := manifest.part_count - len(stored):
+        bad = next(part for part in expected_parts(manifest) if part not in stored)
+        others = f", like {missing - 1:,} more" if missing > 1 else ""
+        raise BadInput(f"in {folder}, the part {bad.name} is missing or damaged{others}.")
+    return {part: {table: part.path(folder, table) for table in manifest.tables} for part in stored}
 
 
 def _refusal(problems: list[str]) -> BadInput:

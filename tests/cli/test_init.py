@@ -44,5 +44,5 @@ def test_the_commands_and_keys_in_the_comments_work():
 def test_it_writes_nothing_if_a_file_is_in_the_way():
     Path("deck.toml").write_text("mine")
     assert "already has deck.toml" in kotsim("init", code=2)
-    assert "cannot make the folder" in kotsim("init deck.toml", code=2)
+    assert "deck.toml is a file" in kotsim("init deck.toml", code=2)
     assert {path.name: path.read_text() for path in Path().iterdir()} == {"deck.toml": "mine"}

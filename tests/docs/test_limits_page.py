@@ -9,6 +9,7 @@ from kotsim.engine.terms import Source
 from kotsim.experiments.compare.variants import MAX_VARIANTS
 from kotsim.runner.plan import PART_GAMES
 from kotsim.store.manifest import MAX_SHARDS
+from kotsim.study.bounds import MAX_BOUNDS
 from kotsim.study.files import MAX_FILE_BYTES
 from kotsim.study.layers import MAX_STRATEGIES
 from kotsim.study.sheet import MAX_TITLE_ROWS
@@ -28,6 +29,8 @@ STATED = {
     "Players": limits.MAX_PLAYERS,
     "Strategies": MAX_STRATEGIES,
     "Variants": MAX_VARIANTS,
+    "Bounds": MAX_BOUNDS,
+    "Rows of": limits.MAX_PART_PURCHASES,
     "Workers": limits.MAX_WORKERS,
     "Shards": MAX_SHARDS,
     "Cards in a deck": limits.MAX_CARDS,

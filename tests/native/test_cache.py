@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from mishaps import read_only
 
 import kotsim
 from kotsim.native.cache import sources_of
@@ -46,10 +47,10 @@ def copy(tmp_path):
     return package
 
 
-def run(copy):
+def run(copy, *before, **settings):
     environment = os.environ | {"KOTSIM_CACHE_DIR": str(copy.parent / "cache"), "PYTHONPATH": str(copy.parent)}
-    command = [sys.executable, "-B", "-c", "import kotsim.players.tiny"]
-    result = subprocess.run(command, cwd=copy.parent, env=environment, capture_output=True, text=True)
+    command = [*before, sys.executable, "-B", "-c", "import kotsim.players.tiny"]
+    result = subprocess.run(command, cwd=copy.parent, env=environment | settings, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     return result.stdout.strip()
 
@@ -98,6 +99,28 @@ def test_nothing_is_written_to_the_install_even_without_a_cache(copy):
     assert run(copy) == "compiled 106"
     (copy.parent / "cache").unlink()
     assert [run(copy), run(copy)] == ["compiled 106", "cached 106"]
+    assert sorted(copy.rglob("*")) == before
+
+
+def test_two_kinds_of_processor_share_a_cache_and_each_keeps_its_code(copy):
+    other = "import llvmlite.binding as llvm; llvm.get_host_cpu_name = lambda: 'generic'\n"
+    answers = []
+    for machine in ("", other, "", other):
+        (copy / "players/tiny.py").write_text(f"import os; exec(os.environ['MACHINE'])\n{ENTRY}")
+        answers.append(run(copy, MACHINE=machine))
+    assert answers == ["compiled 106", "compiled 106", "cached 106", "cached 106"]
+    assert run(copy, MACHINE="", NUMBA_CPU_NAME="generic") == "compiled 106"
+
+
+def test_a_read_only_cache_is_used_and_what_it_lacks_is_not_said_to_be_kept(copy):
+    heard = "print(answer.compiled.cache_hits); Told().compiling()"
+    told = "from kotsim.runner.progress import Progress\nclass Told(Progress): note = print\n"
+    (copy / "players/tiny.py").write_text(f"{ENTRY}\n{told}\n{heard}")
+    assert run(copy).splitlines()[:2] == ["compiled 106", "0"]
+    before = sorted(copy.rglob("*"))
+    with read_only(copy.parent / "cache") as as_user:
+        answer, hits, note = run(copy, *as_user).splitlines()
+    assert (answer, hits) == ("cached 106", "1") and "cannot be kept" in note
     assert sorted(copy.rglob("*")) == before
 
 

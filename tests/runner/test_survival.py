@@ -10,9 +10,11 @@ from pathlib import Path
 import made_up
 import mishaps
 import pytest
+from loky import process_executor
 from mishaps import PATIENCE, finished, made_up_games, started, wait_for
 
 from kotsim.errors import BadInput, RunFailed
+from kotsim.runner.pool import local_pool
 from kotsim.store.parts import open_run
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals or limits")
@@ -203,3 +205,12 @@ def test_ctrl_c_ends_the_compiler(tmp_path, entries):
         output, errors = process.communicate(timeout=PATIENCE)
     assert "slow way out" not in output
     assert (process.returncode, "carries on" in errors, "Traceback" in errors) == (130, True, False)
+
+
+def test_no_thread_waits_for_more_processes_as_there_are_more_workers(monkeypatch):
+    """Windows lets a thread wait for 63 things at most."""
+    sizes, wait = [], process_executor.wait
+    monkeypatch.setattr(process_executor, "wait", lambda things: sizes.append(len(things)) or wait(things))
+    with local_pool(6) as pool:
+        pool.run(abs, range(6), lambda task, result: None)
+    assert 0 < max(sizes) < 6

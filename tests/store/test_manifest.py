@@ -3,6 +3,7 @@ from pathlib import Path
 
 import made_up
 import pytest
+from command_line import kotsim, refusal
 
 from kotsim.errors import BadInput
 from kotsim.store import layout
@@ -106,3 +107,25 @@ def test_the_default_folder_has_a_suffix_only_when_options_change_the_identity()
 def test_the_default_folder_is_always_inside_reports(name, folder):
     study = made_up.study(name=name)
     assert default_folder(study, study) == Path("reports") / folder
+
+
+@pytest.mark.usefixtures("in_empty_folder")
+@pytest.mark.parametrize(
+    ("manifest", "commands"),
+    [
+        ("manifest.json", ["report run", "replay run 0", "check run --against run"]),
+        ("values-*/manifest.json", ["report run"]),
+        ("ladder-*/manifest.json", ["report run"]),
+    ],
+)
+def test_an_edited_rule_is_refused_until_the_command_restores_it(manifest, commands):
+    inner = "--set card_values=true --set branchings=5 --set measure=tank --set ladder=careful,balanced"
+    play = f"run --games 20 {inner} --set ladder_games=20 --workers 1 --no-report --out run"
+    kotsim(play)
+    (file,) = Path("run").glob(manifest)
+    true = file.read_text(encoding="utf-8")
+    file.write_text(true.replace('"rolls": 3', '"rolls": 4'), encoding="utf-8")
+    for command in commands:
+        assert f"{file} does not match its identity" in refusal(*command.split())
+    kotsim(play)
+    assert file.read_text(encoding="utf-8") == true

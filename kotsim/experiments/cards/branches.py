@@ -10,6 +10,7 @@ from kotsim.experiments.cards.branching import BranchState, Subject, branch_batc
 from kotsim.experiments.cards.scope import CardTask
 from kotsim.limits import WHOLE_WIN
 from kotsim.native.records import address, new_record
+from kotsim.players.plugins.watchdog import call_watched
 from kotsim.runner.games import named, play_frames
 from kotsim.runner.match import Match
 from kotsim.store.layout import BRANCHES, GIFTS, game_number
@@ -31,7 +32,8 @@ class _BranchingMatch(Match):
         self.batches: list[Any] = []
 
     def play(self, first: int, end: int) -> int:
-        played = branch_batch(self.game, self.lineup, self.rows, self.state, first, end)
+        bots = *self.bots, *self.twin.bots
+        played = call_watched(bots, branch_batch, self.game, self.lineup, self.rows, self.state, first, end)
         self.check(first + played)
         self.twin.check(first + played)
         self.batches.append(self.state.branches[: self.state.branch_count].copy())

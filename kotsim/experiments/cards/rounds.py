@@ -13,7 +13,7 @@ from kotsim.experiments.cards.curves import BranchSums, Sums, fair_price, half_w
 from kotsim.experiments.cards.scope import CardTask, Trial, measured_cards, quota, trunk_limit
 from kotsim.limits import MAX_GAMES
 from kotsim.runner.execute import play_parts
-from kotsim.runner.plan import PART_GAMES, Arm, Job, Task
+from kotsim.runner.plan import PART_GAMES, Arm, Job, Task, fitting
 from kotsim.runner.pool import Pool, local_pool
 from kotsim.runner.progress import Progress
 from kotsim.store.folder import remove_leftovers, remove_report, remove_run
@@ -56,6 +56,11 @@ def _parts(limit: int) -> Iterator[Bounds]:
         games = min(max(first // _PART_GROWTH, _SMALLEST_PART), PART_GAMES, limit - first)
         yield first, games
         first += games
+
+
+def _cut(bounds: list[Bounds], most: int) -> Iterator[Bounds]:
+    for first, games in bounds:
+        yield from ((first + done, min(most, games - done)) for done in range(0, games, most))
 
 
 def next_trials(study: Study, sums: BranchSums) -> list[Trial]:
@@ -101,10 +106,9 @@ class CardRounds:
         with nullcontext(pool) if pool else local_pool(workers) as pool, self._progress.measuring(total) as advance:
             series = tuple(self._play_arm(arm, pool, advance) for arm in self._arms)
         manifest = self._unfinished.model_copy(update={"series": series, "finished": True})
-        parts = expected_parts(manifest)
-        remove_leftovers(self._folder, {part.name for part in parts})
+        remove_leftovers(self._folder, {part.name for part in expected_parts(manifest)})
         write_manifest(self._folder, manifest)
-        return StoredRun(self._folder, manifest, tuple(parts))
+        return StoredRun(self._folder, manifest)
 
     def _begin(self) -> None:
         """Compiling comes first, so that a stored run is still there if the new one cannot start."""
@@ -114,19 +118,21 @@ class CardRounds:
         self._has_begun = True
 
     def _play_arm(self, arm: Arm, pool: Pool, advance: Callable[[int], object]) -> Series:
-        study, reader = self._study, StoredRun(self._folder, self._unfinished, ())
-        sums, played, shown = BranchSums(quota(study)), [], 0
+        study, reader = self._study, StoredRun(self._folder, self._unfinished)
+        sums, played, shown, purchases = BranchSums(quota(study)), [], 0, 0
         for bounds in rounds(study):
             trials = next_trials(study, sums)
             if not trials:
                 break
-            tasks = [self._task(arm, first, games, trials) for first, games in bounds]
+            most = fitting(PART_GAMES, purchases / max(bounds[0][0], 1))
+            tasks = [self._task(arm, first, games, trials) for first, games in _cut(bounds, most)]
             missing = [task for task in tasks if not is_stored(self._folder, self._unfinished, task[0])]
             if missing and not self._has_begun:
                 self._begin()
             play_parts(self._folder, missing, self._job, pool, lambda games: None)
             for part, _ in tasks:
                 sums.add(reader.read(part, BRANCHES))
+                purchases += reader.count_rows(part, "cards")
                 played.append(PlannedPart(first=part.first, games=part.games, plan=part.plan))
             done = max(shown, self._share_done(sums))
             advance(done - shown)

@@ -31,7 +31,7 @@ class CompareRequest(RunRequest):
     Examples:
       kotsim compare --vary rules.rolls=2,4
       kotsim compare --vary cards.extra_head.cost=5,6,7,8
-      kotsim compare duel --vary 'rules.start_energy=[0,1],[0,2]' --vary deck=none
+      kotsim compare duel --vary "rules.start_energy=[0,1],[0,2]" --vary deck=none
       kotsim compare house-rules.toml
     """
 

@@ -103,7 +103,7 @@ def _value_of(key: str, text: str) -> Any:
         raise (VARY / key).refuse("commas part the variants, so write a number without them, as in 1000.")
     if key == "rules.faces" and text[0] not in "[\"'":
         raise (VARY / key).refuse(
-            "commas part the variants, so a die goes in brackets: 'rules.faces=[1,2,3,heart,smash]'."
+            'commas part the variants, so a die goes in brackets: "rules.faces=[1,2,3,heart,smash]".'
         )
     if _BARE_LIST.fullmatch(text):
         return [item.strip() for item in text[1:-1].split(",")]
@@ -152,6 +152,10 @@ def read_variants(study: Study, layers: Sequence[Layer], vary: Sequence[Variatio
     edits = [
         (edit, layer.folder) for layer in layers for edit in named_edits(layer.table.variants, layer.where / "variants")
     ]
+    if len(edits) > MAX_VARIANTS:
+        raise _too_many(
+            next(layer for layer in reversed(layers) if layer.table.variants).where / "variants", len(edits)
+        )
     edits += [(edit, Path()) for edit in varied_edits(vary, Deck.of(study.cards))]
     if not edits:
         raise VARY.refuse(
@@ -159,13 +163,17 @@ def read_variants(study: Study, layers: Sequence[Layer], vary: Sequence[Variatio
             " or add a [variants.NAME] table to the study."
         )
     if len(edits) > MAX_VARIANTS:
-        raise VARY.refuse(f"a comparison can have at most {MAX_VARIANTS} variants, and this has {len(edits):,}.")
+        raise _too_many(VARY, len(edits))
     variants: dict[str, Variant] = {}
     for edit, folder in edits:
         if edit.name in variants:
             raise edit.where.refuse(f"there is already a variant called {shown(edit.name)}. Give this another name.")
         variants[edit.name] = _variant(study, layers, edit, folder)
     return tuple(variants.values())
+
+
+def _too_many(where: Where, count: int) -> BadInput:
+    return where.refuse(f"a comparison can have at most {MAX_VARIANTS} variants, and this has {count:,}.")
 
 
 def _variant(study: Study, layers: Sequence[Layer], edit: Edit, folder: Path) -> Variant:

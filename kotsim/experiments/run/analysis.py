@@ -205,6 +205,7 @@ def _opened(run: StoredRun, inner: InnerRun) -> StoredRun:
     folder, study = inner.folder(run.folder), inner.study
     if has_manifest(folder):
         stored = open_run(folder)
+        inner.experiment.verify(folder, stored.manifest)
         size = "branchings" if inner.played_by else "games"
         if (inner.played_by and study.precision) or getattr(stored.manifest.study, size) >= getattr(study, size):
             return stored

@@ -16,9 +16,9 @@ from numba.extending import intrinsic
 
 from kotsim.engine import state
 from kotsim.engine.terms import Decision
-from kotsim.native.cache import digest_of, writable_folder
+from kotsim.native.cache import digest_of, usable_folder
 from kotsim.native.jit import Entry
-from kotsim.native.machine import record_at
+from kotsim.native.machine import record_at, tick
 from kotsim.native.records import Record, address, new_record, offset_of
 from kotsim.players.heuristic.state import BotState
 from kotsim.players.plugins import views
@@ -49,7 +49,9 @@ def _decide(table: state.Table, me: state.Monster, bot_state: int) -> int:
     memory = _memory_at(bot_state - MEMORY_SIZE)
     memory.decision, memory.seat, memory.draws = _DECISION, me.seat, 0  # noqa: F821
     game, monster = views.new_game(table, memory, bot_state), views.new_monster(table, memory, me.seat)
+    tick(memory.clock)
     answer, failure, exception = _attempt(game, monster)  # noqa: F821
+    tick(memory.clock)
     if failure == 0:
         return answer
     if memory.failure == 0:
@@ -97,7 +99,7 @@ class _PluginEntry(Entry):
 
     @cached_property
     def _folder(self) -> Path | None:
-        return writable_folder(self.function.__name__)
+        return usable_folder(self.function.__name__)
 
     def _prepare(self) -> None:
         try:
@@ -169,6 +171,7 @@ class SeatedPlugin:
     def __init__(self, plugin: Plugin, inherited: Sequence[Entry], bot_state: Any, cards: Sequence[Card]) -> None:
         self.code = plugin
         self._joined = joined = new_record(_Joined)
+        self.memory = joined.memory
         joined.bot_state = bot_state
         self.state_address = address(joined) + offset_of(_Joined, "bot_state")
         joined.memory.inherited[:] = [entry.address for entry in inherited]
@@ -177,6 +180,6 @@ class SeatedPlugin:
 
     def blame(self, decision: Decision) -> tuple[str, int]:
         """Return how a refused decision failed, which is empty if it gave an answer, and the line to show."""
-        memory, line = self._joined.memory, self.code.line_of(word(decision))
+        memory, line = self.memory, self.code.line_of(word(decision))
         failed = memory.failure and memory.failed_decision == decision
         return describe_failure(memory, line) if failed else ("", line)

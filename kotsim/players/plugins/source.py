@@ -5,6 +5,7 @@ import inspect
 import sys
 import traceback
 from collections.abc import Iterable, Iterator
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from itertools import takewhile
 from types import ModuleType
@@ -21,11 +22,12 @@ FILE = "<plug-in>"
 """Compiled code is shared by all files of the same source, so it knows none of their names."""
 
 MOST_LAPS = 10_000_000
+"""Of all the loops in one call of a function. `watchdog.py` ends what runs away by other means."""
 
 _LAP = """
 _laps += 1
 if _laps > {most}:
-    raise RuntimeError("a loop went round {most:,} times in one decision, and may never end")
+    raise RuntimeError("a loop went round {most:,} times, and may never end")
 """
 
 
@@ -60,7 +62,8 @@ def run_top_level(source: Source) -> dict[str, Any]:
         _check_node(source, node)
     names = vars(ModuleType(__name__)).copy()
     try:
-        exec(compile(guarded(tree), FILE, "exec", dont_inherit=True), names)
+        with redirect_stdout(sys.stderr):
+            exec(compile(guarded(tree), FILE, "exec", dont_inherit=True), names)
     except (Exception, SystemExit) as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == FILE]
         problem = f"loading the plug-in raised {type(error).__name__}: {error}"
@@ -150,10 +153,15 @@ def guarded(tree: ast.Module) -> ast.Module:
     for function in tree.body:
         if isinstance(function, ast.FunctionDef):
             guard = _Guard(_doubtful(function))
-            start = ["_laps = 0", *(f"_has_{name} = False" for name in sorted(guard.doubtful))]
+            start = [f"_has_{name} = False" for name in sorted(guard.doubtful)]
             function.body = _code("\n".join(start), function) + guard.visit(ast.Module(function.body, [])).body
+    for node in list(ast.walk(tree)):
+        if isinstance(node, ast.FunctionDef):
+            node.body[:0] = _code("_laps = 0", node)
+        elif isinstance(node, ast.For | ast.While):
+            node.body[:0] = _code(_LAP.format(most=MOST_LAPS), node)
     preamble = len(list(takewhile(_is_preamble, tree.body)))
-    tree.body[preamble:preamble] = _code(f"from {__name__} import assigned as _assigned", None)
+    tree.body[preamble:preamble] = _code(f"from {__name__} import assigned as _assigned; _laps = 0", None)
     return ast.fix_missing_locations(tree)
 
 
@@ -215,11 +223,6 @@ class _Guard(ast.NodeTransformer):
     def visit_For(self, node: ast.For) -> ast.AST:
         self.generic_visit(node)
         node.body[:0] = self._marks(node.target)
-        return node
-
-    def visit_While(self, node: ast.While) -> ast.AST:
-        self.generic_visit(node)
-        node.body[:0] = _code(_LAP.format(most=MOST_LAPS), node)
         return node
 
     def visit_GeneratorExp(self, node: ast.GeneratorExp) -> ast.AST:

@@ -29,6 +29,7 @@ from kotsim.engine.state import Table
 from kotsim.engine.terms import Decision
 from kotsim.limits import MAX_CARDS
 from kotsim.native.jit import F
+from kotsim.native.machine import Counter
 from kotsim.native.pointers import RecordPointer
 from kotsim.native.records import Int64, Record, layout_of
 
@@ -56,6 +57,7 @@ class Memory(Record):
     decision: Int64
     seat: Int64
     draws: Int64
+    clock: Counter  # rises when a decision begins and when it ends, so it is odd during one
     # Fixed for a series of games.
     inherited: Annotated[list[Int64], len(Decision)]  # the addresses of the bot's decisions
     ids: Annotated[list[Text], MAX_CARDS + 1]  # by the engine's index plus 1, so that NONE has the empty id

@@ -14,6 +14,7 @@ from kotsim.engine.terms import NONE, Move
 from kotsim.engine.turn import play_unwatched
 from kotsim.limits import WHOLE_WIN
 from kotsim.native.records import address, new_record
+from kotsim.players.plugins.watchdog import call_watched
 from kotsim.runner.match import Match, compile_engine
 from kotsim.runner.plan import Arm
 from kotsim.study.messages import Where
@@ -90,7 +91,8 @@ class Board:
     def _play_batch(self, first: int, count: int) -> Integers:
         """Return each playout's winners, as a set of seats."""
         match = self._match
-        match.check(first + play_out(match.game, self._start, match.lineup, self._playouts, first, count))
+        records = match.game, self._start, match.lineup, self._playouts
+        match.check(first + call_watched(match.bots, play_out, *records, first, count))
         self.played += count
         return np.array(self._playouts.winners[:count], np.int64)
 

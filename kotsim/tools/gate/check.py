@@ -1,6 +1,7 @@
 """The two kinds of check. Each refuses what it can from the manifests, before polars is loaded."""
 
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,7 @@ from kotsim.errors import BadInput
 from kotsim.experiments.registry import EXPERIMENTS, experiment_of
 from kotsim.experiments.run.plan import RUN
 from kotsim.store.manifest import Manifest, read_manifest
-from kotsim.study.bounds import EXAMPLE, FIGURES, SEAT_WIN_RATE, Fraction, Key
+from kotsim.study.bounds import EXAMPLE, FIGURES, MAX_BOUNDS, SEAT_WIN_RATE, Fraction, Key
 from kotsim.study.load import load_bounds
 from kotsim.study.messages import Where, did_you_mean, listed, shown
 from kotsim.study.model import DEFAULT_MARGIN, MAX_MARGIN, Bound
@@ -90,7 +91,13 @@ def _check_bounds(run: _Checked, study_file: str | None) -> Judgement:
             f"{origin} has no bounds, so there is nothing to check. Add an [expect] table to the study, "
             f"with a line such as {EXAMPLE}, and give that file with --study."
         )
-    asked = [(key, bound) for bound in bounds for key in _asked_by(bound, run, Where(origin) / "expect" / bound.figure)]
+    where = Where(origin) / "expect"
+    spelled_out = ((key, bound) for bound in bounds for key in _asked_by(bound, run, where / bound.figure))
+    if len(asked := list(islice(spelled_out, MAX_BOUNDS + 1))) > MAX_BOUNDS:
+        raise where.refuse(
+            f"at most {MAX_BOUNDS:,} bounds can be checked, counting each once for every table size, card and strategy "
+            "that it covers. Give a file with fewer to --study."
+        )
     figures = run.estimates(list(dict.fromkeys(key for key, _ in asked)))
     notes = [_level(len(figures))]
     if study_file:

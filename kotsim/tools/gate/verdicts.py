@@ -120,19 +120,21 @@ def tally(judgement: Judgement) -> str:
 
 
 def junit(judgement: Judgement, *, strict: bool) -> bytes:
-    """An undecided check is skipped, or a failure if `strict`."""
+    """An undecided check is skipped, or a failure if `strict`. No check plays a game, so none takes time."""
     tags = {"fail": "failure", "undecided": "failure" if strict else "skipped"}
     root = Element("testsuites")
-    suite = SubElement(root, "testsuite", name="kotsim check")
+    suite = SubElement(root, "testsuite", name="kotsim check", time="0")
     for check in judgement.checks:
         # The name holds no measurement, so that a service can follow a check from one build to the next.
         title = name(check) + ("" if check.compared else f": {allowed(check)}")
-        case = SubElement(suite, "testcase", classname=f"{check.key.players} players", name=title)
+        case = SubElement(suite, "testcase", classname=f"{check.key.players} players", name=title, time="0")
         message = (
             f"{verdict_word(check)}: {measured(check)} in {check.estimate.games:,} games, against {allowed(check)}"
         )
         if check.verdict in tags:
-            SubElement(case, tags[check.verdict], message=message)
+            SubElement(
+                case, tags[check.verdict], message=message
+            ).text = f"{name(check)}, {message}"  # GitLab shows this.
         SubElement(case, "system-out").text = message
     counts = {"tests": "testcase", "failures": "*/failure", "errors": "*/error", "skipped": "*/skipped"}
     suite.attrib |= {key: str(len(suite.findall(path))) for key, path in counts.items()}

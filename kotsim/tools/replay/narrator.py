@@ -9,7 +9,7 @@ from kotsim.study.messages import listed
 from kotsim.study.model import Card
 from kotsim.study.values import word
 from kotsim.study.vocabulary import USES, Action, Ending, Face, Place
-from kotsim.tools.replay.story import Kind, Line
+from kotsim.tools.replay.story import Kind, Line, Story
 from kotsim.wording import counted
 
 PLACES: dict[int, str] = {Place.CITY: "Tokyo City", Place.BAY: "Tokyo Bay"}
@@ -139,7 +139,8 @@ class Narrator:
     """Tells one game, from the first turn that begins while it listens. `cards` are by the engine's index."""
 
     def __init__(self, game: Game, cards: Sequence[Card], names: Sequence[str]) -> None:
-        self.story: list[Line] = []
+        self._story = Story()
+        self._lines: list[Line] = []  # of the turn at hand
         self._game, self._table, self._names = game, game.table, names
         self._words = Wording(game.table, cards, names)
         self._last_event = Event.SETTLED
@@ -148,10 +149,16 @@ class Narrator:
         self._outcomes_due = 0
         self._last_list: tuple[Line, str, str, list[str]] | None = None
 
+    def finish(self) -> list[Line]:
+        """Return the story, which may break off in the middle of a turn."""
+        self._story.add_turn(self._lines)
+        self._lines = []
+        return self._story.lines
+
     def hear(self, event: int, seat: int, a: int, b: int) -> None:
         """The engine's observer. Each event has a method below, of its name."""
         event = Event(event)
-        if not self.story and event != Event.TURN:
+        if not self._lines and event != Event.TURN:
             return  # The set-up is told as it stands when the first turn begins.
         tell: Callable[[int, int, int], None] = getattr(self, f"_{event.name.lower()}")
         tell(seat, a, b)
@@ -161,7 +168,7 @@ class Narrator:
         self._last_event = event
 
     def _add(self, text: str, kind: Kind = "event") -> None:
-        self.story.append(Line(int(self._table.turn), kind, text.replace("!.", "!")))  # A name may end in "!".
+        self._lines.append(Line(int(self._table.turn), kind, text.replace("!.", "!")))  # A name may end in "!".
 
     def _say(self, seat: int, deed: str) -> None:
         self._add(f"{self._names[seat]} {deed}")
@@ -169,24 +176,26 @@ class Narrator:
     def _add_to_list(self, before: str, item: str, after: str) -> None:
         """Add a sentence, or add its item to the last one if they are otherwise alike."""
         items = [item]
-        if self._last_list and self._last_list[0] is self.story[-1] and self._last_list[1:3] == (before, after):
+        if self._last_list and self._last_list[0] is self._lines[-1] and self._last_list[1:3] == (before, after):
             items = [*self._last_list[3], item]
-            self.story.pop()
+            self._lines.pop()
         self._add(f"{before} {listed(items, 'and')}{after}")
-        self._last_list = self.story[-1], before, after, items
+        self._last_list = self._lines[-1], before, after, items
 
     def _credit(self, preposition: str = "from") -> str:
         return f" {preposition} {self._cause}" if self._cause else ""
 
     def _set_up(self) -> None:
-        self.story.append(Line(0, "heading", "Set-up"))
+        self._lines.append(Line(0, "heading", "Set-up"))
         if self._table.card_count:
-            self.story.append(Line(0, "event", self._words.market()))
-        self.story += [Line(0, "standing", text) for text in self._words.standing()]
+            self._lines.append(Line(0, "event", self._words.market()))
+        self._lines += [Line(0, "standing", text) for text in self._words.standing()]
 
     def _turn(self, seat: int, _a: int, _b: int) -> None:
-        if not self.story:
+        if not self._lines:
             self._set_up()
+        self._story.add_turn(self._lines)
+        self._lines = []
         table = self._table
         place = table.monsters[seat].place
         where = f", in {PLACES[place]}" if place in PLACES else ""

@@ -40,7 +40,7 @@ def play_again(stored: StoredGame, announce_compiling: Callable[[], None] = lamb
     rows = _rows_played(match, index)
     _refuse_difference(run, stored, rows)
     winners = [row["seat"] for row in rows["seats"] if row["win"]]
-    return Replay(stored.number, **rows["games"][0], winners=winners, seats=rows["seats"], story=narrator.story)
+    return Replay(stored.number, **rows["games"][0], winners=winners, seats=rows["seats"], story=narrator.finish())
 
 
 def _rows_played(match: Match, index: int) -> Rows:
@@ -72,7 +72,8 @@ def _refuse_difference(run: StoredRun, stored: StoredGame, played: Rows) -> None
         if (part.arm, part.players) == (arm.number, arm.players) and 0 <= index - part.first < part.games
     )
     for table, rows in played.items():
-        if difference := _difference(run.read(part, table).filter(game=stored.number).to_dicts(), rows):
+        kept = [row for piece in run.read_games(part, table) for row in piece.filter(game=stored.number).to_dicts()]
+        if difference := _difference(kept, rows):
             raise BadInput(
                 f"Game {stored.number} does not come out as it is stored in {stored.folder}: in `{table}`, "
                 f"{difference}. The folder or kotsim has changed since the run. Run the study again with --overwrite."

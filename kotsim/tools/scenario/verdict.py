@@ -33,7 +33,7 @@ class Verdict:
 
 
 def judge(path: Path, announce_compiling: Callable[[], None] = lambda: None, narrate: bool = False) -> Verdict:
-    story: list[Line] = []
+    story: Callable[[], list[Line]] = list
     try:
         scenario = load_scenario(path)
         from kotsim.tools.replay.narrator import Narrator
@@ -42,12 +42,12 @@ def judge(path: Path, announce_compiling: Callable[[], None] = lambda: None, nar
         compile_player(announce_compiling)
         player = ScenarioPlayer(scenario, Where(str(path)))
         narrator = Narrator(player.game, player.cards, player.names)
-        story = narrator.story
+        story = narrator.finish
         result = player.play(narrator.hear if narrate else None)
     except BadInput as refusal:
-        return Verdict(Status.REFUSED, str(refusal), story)
+        return Verdict(Status.REFUSED, str(refusal), story())
     wrong = mismatches(scenario.expect, result)
-    return Verdict(Status.FAILED if wrong else Status.PASSED, " ".join(wrong), story, result, bool(scenario.expect))
+    return Verdict(Status.FAILED if wrong else Status.PASSED, " ".join(wrong), story(), result, bool(scenario.expect))
 
 
 def mismatches(expect: Mapping[str, Any], result: Mapping[str, Any], prefix: str = "") -> list[str]:

@@ -13,6 +13,7 @@ from kotsim.engine.terms import Decision
 from kotsim.errors import BadInput, RunFailed
 from kotsim.native.records import new_record
 from kotsim.players.perfect import PerfectBot, table_for
+from kotsim.players.plugins.watchdog import call_watched
 from kotsim.players.seating import describe_fault, seat_together
 from kotsim.solver.duel import LOST, MOVER, NOBODY, RIVAL, WON, Duel
 from kotsim.solver.lattice import Reals
@@ -86,7 +87,7 @@ def follow(rules: Rules, duel: Duel, strategies: Sequence[Strategy]) -> Pairing:
     game, evaluation = table_for(rules, [(bot.decisions, bot.state_address) for bot in bots]), new_record(Evaluation)
     by_position(rules, evaluation.seats[0].waiting)[opening(rules)] = 1
     for first, second in np.ndindex(rules.points_to_win, rules.points_to_win):
-        ended = follow_score(game, duel, evaluation, first, second)
+        ended = call_watched(bots, follow_score, game, duel, evaluation, first, second)
         if game.fault.happened:
             seat = game.fault.seat
             raise RunFailed(describe_fault(game.fault, strategies[seat].name, None, bots[seat].plugin))

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from kotsim.errors import BadInput
+from kotsim.files import check_writable
 from kotsim.runner.progress import Progress
-from kotsim.store.folder import refuse_file_in_the_way
 from kotsim.store.layout import CHARTS, MANIFEST, REPORT_FILES, SUMMARY, default_folder
 from kotsim.study.layers import STRATEGIES
 from kotsim.study.load import SET, read_layers, study_of
@@ -52,7 +52,7 @@ def solve_request(request: SolveRequest, progress: Progress, *, with_report: boo
     folder = request.out or default_folder(study, _load_duel(SolveRequest()), "solve")
     if with_report:
         _claim_report_folder(folder, request.overwrite)
-    progress.note("Solving. The first time takes longer, since compiled code and solved rules are then kept.")
+    progress.first_time("Solving. A new solution takes a while")
 
     from kotsim.tools.solve.answer import perfect_yields, solve
 
@@ -84,7 +84,7 @@ def _load_duel(request: SolveRequest) -> Study:
 
 def _claim_report_folder(folder: Path, overwrite: bool) -> None:
     """Refuse a folder in which the report would replace anything but an earlier one of `solve`."""
-    refuse_file_in_the_way(folder)
+    check_writable(folder / SUMMARY)
     if (folder / MANIFEST).exists():
         raise BadInput(f"--out: {folder} holds a stored run. Choose another --out.")
     with suppress(OSError, ValueError, AttributeError):

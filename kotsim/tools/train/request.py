@@ -5,6 +5,7 @@ from typing import Annotated
 
 import tomlkit
 
+from kotsim.errors import BadInput
 from kotsim.files import claim_file, write_together
 from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import Progress
@@ -19,6 +20,8 @@ from kotsim.study.request import (
     Workers,
 )
 from kotsim.study.values import Whole
+from kotsim.tools.train.checkpoint import Checkpoint
+from kotsim.wording import storable
 
 ROUNDS = 80
 _ROUNDS = Whole(2, 100_000)
@@ -28,6 +31,7 @@ class TrainRequest(Request):
     """Train expert for a study's rules and deck, at every table size.
 
     It writes a strategy file, and beside it the network, as JSON. The same seed gives the same network.
+    If it is interrupted, the same command carries on from its last round.
 
     \b
     Examples:
@@ -49,15 +53,23 @@ class TrainRequest(Request):
     def network_file(self) -> Path:
         return self.out.with_suffix(".json")
 
+    @property
+    def checkpoint_file(self) -> Path:
+        return self.out.parent / f"{self.out.stem}.checkpoint"
+
 
 def train_into_files(request: TrainRequest, progress: Progress) -> None:
     study, rounds = study_of(read_layers(request.study, request.settings, request.overrides())), request.rounds
+    if storable(request.out.name) != request.out.name:
+        raise BadInput(f"--out: the name {request.out.name} is not UTF-8, so the file could not name its network.")
     claim_file(request.out, ".toml", overwrite=request.overwrite)
     claim_file(request.network_file, ".json", overwrite=request.overwrite)
+    checkpoint = Checkpoint(request.checkpoint_file, study, rounds, overwrite=request.overwrite)
 
     from kotsim.tools.train.rounds import train
 
-    network = train(study, rounds, request.workers or available_cores(), progress).model_dump_json() + "\n"
+    network = train(study, rounds, request.workers or available_cores(), progress, checkpoint).model_dump_json() + "\n"
     description = f"Looks ahead with a network trained on the study {study.name}: seed {study.seed}, {rounds} rounds."
     strategy = tomlkit.dumps({"description": description, "bot": "expert", "network": request.network_file.name})
-    write_together({request.network_file: network.encode(), request.out: strategy.encode()})
+    write_together({request.network_file: network.encode(), request.out: strategy.encode()}, durable=True)
+    checkpoint.file.unlink(missing_ok=True)

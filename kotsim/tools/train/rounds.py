@@ -18,7 +18,9 @@ from kotsim.runner.pool import local_pool
 from kotsim.runner.progress import Progress
 from kotsim.study.model import Network, Strategy, Study
 from kotsim.study.network import BLOCKS, DISTANCES, HEALTHS, INPUTS, WIDTH
+from kotsim.tools.train.checkpoint import Checkpoint
 from kotsim.tools.train.learning import TrainingBuffer, learn
+from kotsim.wording import counted
 
 _LEARNERS = 2
 """Each round, so many copies learn apart and are then averaged. It is fixed, so that workers change nothing."""
@@ -51,11 +53,14 @@ class _Task:
             yield Arm(0, players, study.seed, study.rules, cards, (player,), ((0,) * players,)), games
 
 
-def train(study: Study, rounds: int, workers: int, progress: Progress) -> Network:
+def train(study: Study, rounds: int, workers: int, progress: Progress, checkpoint: Checkpoint) -> Network:
     """Half the rounds are of `balanced`. The learning rate falls steadily within each half."""
     taught = rounds // 2
     rates = [*np.linspace(*_TAUGHT_RATES, taught), *np.linspace(*_SELF_PLAY_RATES, rounds - taught)]
-    weights = _first_weights(study.seed)
+    weights, done = _first_weights(study.seed), checkpoint.done
+    if done:
+        weights = np.frombuffer(base64.b64decode(checkpoint.weights), "<f4").reshape(weights.shape)
+        progress.note(f"Carrying on from {counted(done, 'round')} of {rounds:,}, in {checkpoint.file}.")
 
     def tasks(index: int) -> list[_Task]:
         numbers = range(index * _LEARNERS, (index + 1) * _LEARNERS)
@@ -64,15 +69,18 @@ def train(study: Study, rounds: int, workers: int, progress: Progress) -> Networ
     arms = [arm for index in (0, rounds - 1) for arm, _ in tasks(index)[0].arms()]
     compile_engine(arms, progress.compiling, also=[learn])
     games = [_LEARNERS * sum(games for _, games in tasks(index)[0].arms()) for index in range(rounds)]
-    with local_pool(min(workers, _LEARNERS)) as pool, progress.counting(0, sum(games)) as advance:
-        for index in range(rounds):
+    with local_pool(min(workers, _LEARNERS)) as pool, progress.counting(sum(games[:done]), sum(games)) as advance:
+        for index in range(done, rounds):
             learnt: list[Any] = []
             pool.run(_learn, tasks(index), lambda _task, result: learnt.append(result))  # noqa: B023
             weights = sum(learnt) / np.float32(_LEARNERS)  # of two, so their order is no matter
+            checkpoint.save(index + 1, _as_text(weights, "<f4"))
             advance(games[index])
-    return Network(
-        rules=study.rules, inputs=INPUTS, weights=base64.b64encode(weights.astype(STORED_AS).tobytes()).decode()
-    )
+    return Network(rules=study.rules, inputs=INPUTS, weights=_as_text(weights, STORED_AS))
+
+
+def _as_text(weights: Any, kind: Any) -> str:
+    return base64.b64encode(weights.astype(kind).tobytes()).decode()
 
 
 def _first_weights(seed: int) -> Any:

@@ -20,7 +20,7 @@ from kotsim.study.strategy_file import ALL_CARDS
 from kotsim.study.weights import Weights
 from kotsim.tools.tune.outcome import Outcome, verdict
 from kotsim.tools.tune.request import TuneRequest, Tuning
-from kotsim.wording import counted
+from kotsim.wording import counted, storable
 
 
 class Result(NamedTuple):
@@ -34,10 +34,18 @@ class Result(NamedTuple):
 def _tuned_file(out: Path | None, original: Path, overwrite: bool) -> Path:
     """Return the file to write, or refuse it."""
     file = out or Path(f"{original.stem}-tuned.toml")
-    if file.exists() and file.samefile(original):
+    if os.path.exists(file) and file.samefile(original):  # noqa: PTH110 (Path's can raise)
         raise BadInput(f"--out: {file} is the strategy to tune, and a search may find nothing better. Name a new file.")
     claim_file(file, ".toml", overwrite=overwrite)
     return file
+
+
+def _refuse_unnameable(strategy: Strategy, file: Path) -> None:
+    """The new file names the plug-in, and TOML holds only UTF-8."""
+    if strategy.plugin:
+        plugin = Path(strategy.plugin_file).resolve()
+        if not plugin.exists() or any(storable(path) != path for path in _plugin_key(plugin, file.parent).values()):
+            raise BadInput(f"The path {plugin} is not UTF-8, so the tuned file could not name it. Rename it.")
 
 
 def tune_into_file(request: TuneRequest, progress: Progress) -> Result:
@@ -47,6 +55,7 @@ def tune_into_file(request: TuneRequest, progress: Progress) -> Result:
     strategy = load_strategy(path, Deck.of(study.cards))
     tuning = Tuning(strategy, study, request.games, request.generations, request.confirm, held)
     file, saved = _tuned_file(request.out, path, request.overwrite), []
+    _refuse_unnameable(strategy, file)
 
     from kotsim.tools.tune.search import tune
 
@@ -77,7 +86,7 @@ def strategy_text(original: Strategy, weights: dict[str, float], remarks: list[s
         document.add(tomlkit.comment(remark))
     document["description"] = f"{original.name}, tuned."
     if original.plugin:
-        document.update(_plugin_key(Path(original.plugin_file).resolve(), folder.resolve()))
+        document.update(_plugin_key(Path(original.plugin_file).resolve(), folder))
     if not original.buys or original.never_buy:
         document["never_buy"] = list(original.never_buy) if original.buys else ALL_CARDS
     if original.save_for:
@@ -97,6 +106,6 @@ def _plugin_key(plugin: Path, folder: Path) -> dict[str, str]:
     if shipped("strategy").get(plugin.stem) == plugin:
         return {"extends": plugin.stem}
     try:
-        return {"plugin": Path(os.path.relpath(plugin, folder)).as_posix()}
+        return {"plugin": Path(os.path.relpath(plugin, folder.resolve())).as_posix()}
     except ValueError:  # on another drive
         return {"plugin": plugin.as_posix()}

@@ -60,3 +60,10 @@ def test_variants_count_in_a_comparisons_identity_only_and_their_prose_never(tmp
 def test_a_bad_variant_is_refused(vary, message):
     with pytest.raises(BadInput, match=re.escape(message)):
         COMPARE.arms(made_up.comparison(None, sets=["cards.tank.cost=3"], vary=vary))
+
+
+@pytest.mark.parametrize(("in_file", "blamed"), [(101, "many.toml: variants"), (100, "--vary")])
+def test_too_many_variants_are_blamed_on_what_passed_the_limit(tmp_path, in_file, blamed):
+    (tmp_path / "many.toml").write_text("".join(f"variants.v{n}.cards.tank.cost = {n}\n" for n in range(in_file)))
+    with pytest.raises(BadInput, match=f"{blamed}: a comparison can have at most 100 variants, and this has 101"):
+        made_up.comparison(str(tmp_path / "many.toml"), vary=["rules.rolls=4"])

@@ -56,6 +56,12 @@ def test_a_faulty_plugin_is_refused_briefly_and_nothing_is_written(study_with, t
         (yields("if me.health > 99:", "    return True"), 1, "without returning an answer"),
         (yields("if me.health > 99:", "    foe = game.active", "return foe.in_tokyo"), 4, "UnboundLocalError"),
         (yields("while me.health:", "    pass", "return True"), 2, "may never end"),
+        (yields("seen = [0]", "for each in seen:", "    seen.append(each)", "return True"), 3, "may never end"),
+        (
+            yields("def spin(n):", "    while n:", "        pass", "    return n", "return spin(me.health)"),
+            3,
+            "never end",
+        ),
         (yields("return game.inherited_keep().size > 1"), 2, "another decision"),
         (yields("return 2"), 1, "`yields` returned 2"),
         ("from kotsim.plugin import Dice\ndef keep(game, me):\n    return Dice(ones=9)", 2, "not among those showing"),

@@ -106,7 +106,7 @@ def test_what_a_plugin_sees_is_the_position(match_with, capsys):
     with deciding(match, Decision.SHOP, shop):
         play(match, 5)
     assert len(expected) > 100
-    assert capsys.readouterr().out.splitlines() == expected
+    assert capsys.readouterr().err.splitlines() == expected
 
 
 def test_cards_are_known_by_id(match_with):

@@ -131,6 +131,16 @@ def test_junit(option, failures, skipped):
     assert [int(suite.get(key)) for key in ("tests", "failures", "skipped")] == [3, failures, skipped]
     assert suite.find(f"testcase[@name='win_rate of {name}: at most 50%']/failure") is not None
     assert name in printed.stdout
+    assert [float(each.get("time")) for each in (suite, *suite.findall("testcase"))] == [0] * 4
+    assert f"win_rate of {name}, fail: 70.00%" in "".join(each.text for each in suite.findall("*/failure"))
+
+
+@pytest.mark.parametrize(
+    ("figure", "count", "said"),
+    [("mean_turns", 10_001, "at most 10,000 bounds, and this has 10,001"), ("win_rate", 5_001, "10,000 bounds can be")],
+)
+def test_too_many_bounds_are_refused(figure, count, said):
+    assert said in check(f"{figure} = [{'{max=1},' * count}]", 2).stderr
 
 
 def test_a_move_must_pass_both_noise_and_the_margin():

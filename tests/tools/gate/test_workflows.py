@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from kotsim.native.cache import cache_root
+from kotsim.files import cache_root
 
 ROOT = Path(__file__).parents[3]
 WORKFLOWS = ROOT / ".github" / "workflows"

@@ -62,7 +62,7 @@ def test_a_scripted_game_is_told_word_for_word():
         deciding(match, Decision.SHOP, lambda *_: 0),
     ):
         watch(match, 1, narrator.hear)
-    assert "\n".join(laid_out(narrator.story)) == TWO_TURNS
+    assert "\n".join(laid_out(narrator.finish())) == TWO_TURNS
 
 
 def test_every_event_has_words():
@@ -81,7 +81,7 @@ def test_the_story_leaves_out_no_roll_choice_or_point(players):
 
         with observing(match.game, hear):
             match.play(index, index + 1)
-        text = "\n".join(line.text for line in narrator.story if line.kind == "event")
+        text = "\n".join(line.text for line in narrator.finish() if line.kind == "event")
         for event, verbs in (
             (Event.ROLL, "rolls"),
             (Event.KEEP, "keeps"),

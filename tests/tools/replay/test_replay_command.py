@@ -92,9 +92,9 @@ def test_a_kind_of_run_that_cannot_be_rebuilt_is_refused(duel):
     assert "`kotsim juggle`" in refusal(duel, 0)
 
 
-def test_a_game_that_comes_out_differently_is_refused(duel):
+def test_a_game_of_an_edited_seed_is_refused(duel):
     edit_manifest(duel, lambda manifest: manifest["study"].update(seed=99))
-    assert "does not come out as it is stored" in refusal(duel, 0)
+    assert "does not match its identity" in refusal(duel, 0)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,46 @@
+"""The file in which a training keeps its weights after each round, so that the same command carries on."""
+
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from kotsim.bots import version_of
+from kotsim.errors import BadInput
+from kotsim.files import check_writable, write_atomically
+from kotsim.study.model import Frozen, Study
+from kotsim.versions import RULES_VERSION, __version__
+
+
+class _Saved(Frozen):
+    done: int
+    weights: str
+    seal: str
+
+
+class Checkpoint:
+    """`done` is the number of finished rounds, and `weights` the network after them, in base64."""
+
+    def __init__(self, file: Path, study: Study, rounds: int, *, overwrite: bool) -> None:
+        self.file, self.done, self.weights = file, 0, ""
+        versions = __version__, RULES_VERSION, version_of(["expert"], with_plugin=False)
+        self._training = f"{versions} {rounds} {study.model_dump_json(include={'seed', 'rules', 'cards'})}"
+        check_writable(file)
+        with suppress(OSError, ValidationError):
+            saved = _Saved.model_validate_json(file.read_bytes())
+            if saved.seal == self._seal(saved.done, saved.weights):
+                self.done, self.weights = saved.done, saved.weights
+        if file.exists() and not self.done and not overwrite:
+            raise BadInput(
+                f"--out: {file} is left from an unfinished training with other settings, or is damaged. "
+                "Give that training's command again, name a new file, or pass --overwrite."
+            )
+
+    def save(self, done: int, weights: str) -> None:
+        saved = _Saved(done=done, weights=weights, seal=self._seal(done, weights))
+        write_atomically(self.file, saved.model_dump_json().encode(), durable=True)
+        self.done, self.weights = done, weights
+
+    def _seal(self, done: int, weights: str) -> str:
+        return hashlib.sha256(f"{self._training} {done} {weights}".encode()).hexdigest()
