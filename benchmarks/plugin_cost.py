@@ -15,9 +15,9 @@ from kotsim.study.load import load_study
 
 
 def cpu_seconds(match: Match, first: int) -> float:
-    start = time.thread_time()
+    start = time.process_time()
     match.play(first, first + BATCH_GAMES)
-    return time.thread_time() - start
+    return time.process_time() - start
 
 
 def main(games: int) -> None:
