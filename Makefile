@@ -12,7 +12,7 @@ test: lint  ## set up, then run ruff, mypy and the tests
 	$(BIN)/pytest -q -n auto
 
 test-slow: $(VENV)/.installed-dev  ## the heavy checks
-	$(BIN)/pytest -q -m slow
+	$(BIN)/pytest -q -m slow -n 2 --dist loadfile
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
