@@ -27,6 +27,18 @@ from kotsim.study.load import load_study
 _SECONDS = 30
 """About how long it samples for."""
 _LEAST_SHARE, _NAME_WIDTH = 0.01, 40
+_NO_HELPERS = [
+    f"-Wl,--defsym={name}=0"
+    for name in (
+        "numba_runtime_build_excinfo_struct",
+        "numba_gil_ensure",
+        "numba_gil_release",
+        "numba_do_raise",
+        "numba_unpickle",
+        "NRT_Free",
+    )
+]
+"""numba's wrapper would call these to report an exception, and no kernel raises one."""
 
 
 def play_from_libraries(folder: Path) -> None:
@@ -40,7 +52,7 @@ def play_from_libraries(folder: Path) -> None:
         module = entry.function.__module__.removeprefix("kotsim.")
         name = folder / f"{module}.{entry.function.__name__}"
         Path(f"{name}.o").write_bytes(machine.emit_object(entry.compiled._library._final_module))
-        run(os.environ.get("CC", "cc"), "-shared", "-o", f"{name}.so", f"{name}.o")
+        run(os.environ.get("CC", "cc"), "-shared", *_NO_HELPERS, "-o", f"{name}.so", f"{name}.o")
         return ctypes.cast(ctypes.CDLL(f"{name}.so")[entry.compiled.native_name], ctypes.c_void_p).value or 0
 
     Entry._folder = None  # Cached code keeps no module to link.

@@ -18,7 +18,7 @@ class BotKind:
     has_weights: bool = False
     """And card preferences."""
     has_network: bool = False
-    takes_plugin: bool = True
+    """It also measures the luck of its turns."""
     is_predictable: bool = False
     """Its choices follow from the position alone, so the solver can work out the best reply."""
     uses_luck: bool = False
@@ -32,10 +32,12 @@ BOTS = {
     "berserker": BotKind(1, "yardsticks:BerserkerBot", is_predictable=True),
     "careful": BotKind(1, "yardsticks:CarefulBot", is_predictable=True),
     "perfect": BotKind(1, "perfect:PerfectBot", needs_solver=True),
-    "expert": BotKind(1, "expert.setup:ExpertBot", leans_on=("heuristic",), has_network=True, takes_plugin=False),
+    "expert": BotKind(2, "expert.setup:ExpertBot", leans_on=("heuristic",), has_network=True),
 }
 PLUGIN_VERSION = 1
 """Of what a plug-in sees, and of its random numbers."""
+WARY_VERSION = 2
+"""Of the heuristic bot with a deck whose dice can kill their roller. With any other it plays as its kind's version."""
 
 
 def version_of(bots: Iterable[str], *, with_plugin: bool) -> int:

@@ -28,6 +28,8 @@ MAX_TURNS = 10_000
 MAX_GAMES = 5_000_000_000
 MAX_TRIAL_PRICES = 16
 """Prices at which a card study tries a card in one branching."""
+LANES = 8
+"""Games for which `expert` plans a turn at once, each in one lane of a vector."""
 MAX_SEED = 2**63 - 1
 MAX_WORKERS = 1024
 MAX_SOLVED_DICE = 9

@@ -9,6 +9,6 @@ from kotsim.tools.advise.playouts import PLAYOUT_ENTRIES
 from kotsim.tools.scenario.player import ENTRIES
 
 if __name__ == "__main__":
-    study = load_study(None, strategies="balanced,random,berserker,careful")
+    study = load_study(None, strategies="balanced,random,berserker,careful,expert", players="5")
     compile_engine(run_arms(study), lambda: print("Compiling the engine."))
     compile_entries([play, branch_batch, *ENTRIES, *PLAYOUT_ENTRIES], lambda: None)

@@ -77,3 +77,11 @@ def _estimate(row: Mapping[str, Any], key: str, scale: int, unit: str, places: i
     # An interval as narrow as a million games give needs another decimal.
     places += (high - low) * scale < 10 ** (1 - places)
     return f"{value:.{places}f}{unit} ({low * scale:.{places}f} to {high * scale:.{places}f})"
+
+
+def rough_time(seconds: float) -> str:
+    """Word a guess at how long something takes."""
+    for unit, length in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
+        if seconds >= 1.5 * length:
+            return f"about {counted(round(seconds / length), unit)}"
+    return "about a minute" if seconds >= 30 else "less than half a minute"

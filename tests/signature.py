@@ -7,7 +7,7 @@ import hashlib
 import json
 from pathlib import Path
 
-from kotsim.experiments.cards.branches import play_branches
+from kotsim.experiments.cards.plan import BRANCHING
 from kotsim.experiments.cards.scope import CardTask, Trial
 from kotsim.players.heuristic.setup import new_bot_state
 from kotsim.runner.games import play_task
@@ -47,6 +47,7 @@ SERIES = {
     "perfect": (5_000, 2, "perfect,balanced", ['deck="none"']),
     "perfect alone": (20_000, 2, "perfect", ['deck="none"']),
     "card study": (5_000, 4, "balanced", []),
+    "card study with expert": (500, 4, "expert", []),
 }
 _TRIALS = (
     *(Trial(2_000, card=card, prices=(5, 0, 9)) for card in ("mimic", "extra_head", "jets", "energize")),
@@ -61,7 +62,11 @@ def study_of(name):
 
 def signature_of(name):
     games, (arm,) = SERIES[name][0], run_arms(study_of(name))
-    tables = play_branches(CardTask(arm, 0, games, _TRIALS)) if name == "card study" else play_task(Task(arm, 0, games))
+    if name.startswith("card study"):
+        task = CardTask(arm, 0, games, _TRIALS)
+        tables = BRANCHING.join(task, [BRANCHING.play(task)])
+    else:
+        tables = play_task(Task(arm, 0, games))
     return hashlib.sha256("".join(tables[table].write_csv() for table in sorted(tables)).encode()).hexdigest()[:16]
 
 

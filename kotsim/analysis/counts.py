@@ -70,12 +70,12 @@ def _add_endings(counts: Counts, played: Played) -> None:
 
 
 def _add_wins(counts: Counts, played: Played, strategies: set[str]) -> None:
-    for seat, won in enumerate(played.won):
+    for seat, won in enumerate(played.scores):
         counts.seats[seat].update(_outcomes(1, won))
-        counts.win_products.update({(seat, other): int(won @ theirs) for other, theirs in enumerate(played.won)})
+        counts.win_products.update({(seat, other): int(won @ theirs) for other, theirs in enumerate(played.scores)})
     for strategy in strategies:
         held = played.held_by(strategy)
-        counts.strategies[strategy].update(_outcomes(held.sum(axis=0), (played.won * held).sum(axis=0)))
+        counts.strategies[strategy].update(_outcomes(held.sum(axis=0), (played.scores * held).sum(axis=0)))
 
 
 def _add_knockouts(counts: Counts, played: Played) -> None:
@@ -108,8 +108,10 @@ def _add_purchases(counts: Counts, played: Played, cards: list[str]) -> None:
 
 
 def _outcomes(seats: Integers | int, won: Integers) -> dict[Outcome, int]:
-    cells = _frequencies(seats * (WHOLE_WIN + 1) + won)
-    return {Outcome(*divmod(cell, WHOLE_WIN + 1)): games for cell, games in cells.items()}
+    least = int(won.min())
+    span = int(won.max()) - least + 1
+    cells = _frequencies(seats * span + won - least)
+    return {Outcome(cell // span, cell % span + least): games for cell, games in cells.items()}
 
 
 def _frequencies(values: Integers) -> dict[int, int]:
@@ -141,7 +143,7 @@ def seat_advantage(counts: Counts, players: int, comparisons: int = 1) -> tuple[
         margin = z * sqrt(((squares + 2) / (games + 2) - centre**2) / (games + 2))
         lows.append(centre - margin)
         highs.append(centre + margin)
-    gap = (max(won) - min(won)) / (WHOLE_WIN * games)
+    gap = min((max(won) - min(won)) / (WHOLE_WIN * games), 1.0)
     low, high = min(gap, max(0.0, *lows)), max(gap, min(1.0, max(highs)))
     return won.index(max(won)), won.index(min(won)), Estimate(gap, low, high, games)
 

@@ -130,7 +130,7 @@ def wilson(rate: float, spread: float, games: int, ceiling: float = 1.0, compari
     Where games vary less than a won-or-lost one does, that pulls one bound in too far. The interval therefore also
     spans Wilson's for the number of won-or-lost games that would be as precise.
     """
-    z = z_score(comparisons)
+    z, rate = z_score(comparisons), max(0.0, min(rate, ceiling))  # With luck subtracted, a few games may stray.
     low, high = _bounds(rate, spread, games, z)
     if spread and 0 < rate < 1:
         as_precise = rate * (1 - rate) * games**2 / spread

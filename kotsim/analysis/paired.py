@@ -51,7 +51,7 @@ class Moments:
         spread = (self.deals * self.squares - self.total**2) / (self.deals * span**2)
         _, *bounds, _ = wilson((self.total / self.deals - least) / span, spread, self.deals, comparisons=comparisons)
         low, high = ((least + span * bound) / whole for bound in bounds if bound is not None)
-        value = self.total / (self.deals * whole)
+        value = max(least / whole, min(self.total / (self.deals * whole), (least + span) / whole))
         return Estimate(value, min(value, low), max(value, high), games)
 
     def p_value(self) -> float:
@@ -61,12 +61,17 @@ class Moments:
 
 def holm_verdicts(differences: Sequence[Moments]) -> list[int]:
     """Return 1 or -1 for each mean that is shown to be above or below zero, by Holm's method, and else 0."""
-    result = [0] * len(differences)
-    by_evidence = sorted((each.p_value(), index) for index, each in enumerate(differences))
-    for done, (p_value, index) in enumerate(by_evidence):
-        if p_value > FALSE_ALARMS / (len(differences) - done):
+    shown = holm([each.p_value() for each in differences])
+    return [is_shown * (1 if each.total > 0 else -1) for each, is_shown in zip(differences, shown, strict=True)]
+
+
+def holm(p_values: Sequence[float]) -> list[bool]:
+    """Say which of a family of tests show something, with at most a 5% chance that any does so wrongly."""
+    result = [False] * len(p_values)
+    for done, (p_value, index) in enumerate(sorted((each, index) for index, each in enumerate(p_values))):
+        if p_value > FALSE_ALARMS / (len(p_values) - done):
             break
-        result[index] = 1 if differences[index].total > 0 else -1
+        result[index] = True
     return result
 
 
@@ -112,7 +117,7 @@ class Paired:
     def _mean(self, sums: Moments, unseen: float, least: float, most: float) -> Estimate:
         if not sums.deals:
             return NO_ESTIMATE
-        value = sums.total / (sums.deals * self.whole)
+        value = max(least, min(sums.total / (sums.deals * self.whole), most))
         if sums.deals == 1:
             return Estimate(value, None, None, 1)
         error = sqrt((sums.spread + unseen) / (sums.deals * (sums.deals - 1))) / self.whole

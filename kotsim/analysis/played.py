@@ -47,7 +47,16 @@ class Played:
     @cached_property
     def won(self) -> Integers:
         """By seat: the win, in sixtieths."""
-        return np.asarray(np.rint(self._in_rows(self._seats("win")) * WHOLE_WIN), np.int64, order="C")
+        return self._in_sixtieths("win")
+
+    @cached_property
+    def scores(self) -> Integers:
+        """The same less the luck, where that was measured. It has the same mean, and may lie below 0 or above 60."""
+        has_luck = self._run.manifest.study.has_expert and self._run.has_column(self._part, "seats", "luck")
+        return self.won - self._in_sixtieths("luck") if has_luck else self.won
+
+    def _in_sixtieths(self, column: str) -> Integers:
+        return np.asarray(np.rint(self._in_rows(self._seats(column)) * WHOLE_WIN), np.int64, order="C")
 
     def by_seat(self, column: str) -> Integers:
         """Return a column of whole numbers from the table `seats`, with 0 for null."""

@@ -3,7 +3,7 @@
 from kotsim.engine.events import cut_loop, emit_event, note_use
 from kotsim.engine.hands import contains
 from kotsim.engine.state import MAX_OPTIONS, Game, Monster, Option, Table
-from kotsim.engine.terms import NONE, Decision, Event, Moment, Move
+from kotsim.engine.terms import ABORTED, NONE, Decision, Event, Moment, Move
 from kotsim.limits import MAX_REPEATS
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import call
@@ -25,7 +25,7 @@ def refuse(game: Game, monster: Monster, decision: int, answer: int) -> None:
         fault.happened = True
         fault.seat, fault.decision, fault.answer = monster.seat, decision, answer
         fault.turn, fault.dice, fault.option_count = table.turn, table.dice, table.option_count
-        game.pauses = -1
+        game.pauses = ABORTED
 
 
 @kernel

@@ -15,6 +15,12 @@ def emit_event(game: Game, event: int, seat: int, a: int, b: int) -> None:
         call(game.observer, event, seat, a, b)
 
 
+@kernel
+def note_gamble(game: Game, gamble: int, a: int, b: int) -> None:
+    if game.luck_meter:
+        call(game.luck_meter, game, gamble, a, b)
+
+
 @rare_kernel
 def cut_loop(game: Game) -> None:
     """Note that one of the limits on endless combinations of cards was reached."""

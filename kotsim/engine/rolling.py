@@ -1,14 +1,14 @@
 """T2: rolling the dice, and keeping some between rolls."""
 
 from kotsim.engine.decisions import ask_keep
-from kotsim.engine.events import emit_event
+from kotsim.engine.events import emit_event, note_gamble
 from kotsim.engine.hands import size
 from kotsim.engine.hooks import any_of
 from kotsim.engine.luck import Stream, roll_dice, turn_key
 from kotsim.engine.mechanics.dice import ROLL_ABILITIES, use_roll_abilities
 from kotsim.engine.mechanics.modifiers import dice_for, rolls_for
 from kotsim.engine.state import Game, Monster
-from kotsim.engine.terms import Event
+from kotsim.engine.terms import Event, Gamble
 from kotsim.native.jit import inline_kernel
 
 
@@ -29,6 +29,7 @@ def roll_on(game: Game, me: Monster, kept: int, rolls: int) -> None:
         table.rolls_left -= 1
         rolls += 1
         emit_event(game, Event.ROLL, me.seat, thrown, 0)
+        note_gamble(game, Gamble.ROLL, kept, thrown)
         if any_of(me.hooks, ROLL_ABILITIES):
             use_roll_abilities(game, me, rolls)
         if table.rolls_left == 0:

@@ -40,13 +40,17 @@ def next_after(seats: int, seat: int) -> int:
 
 
 @kernel
-def neighbours(table: Table, monster: Monster) -> int:
-    """R24: the nearest living monsters to the left and right."""
-    rivals = others(table, monster)
+def neighbours_among(rivals: int, seat: int) -> int:
+    """R24: the nearest of some other seats to the left and right."""
     if not rivals:
         return 0
-    earlier = rivals & (1 << monster.seat) - 1
-    return 1 << first_from(rivals, monster.seat) | 1 << highest_member(earlier if earlier else rivals)
+    earlier = rivals & (1 << seat) - 1
+    return 1 << first_from(rivals, seat) | 1 << highest_member(earlier if earlier else rivals)
+
+
+@kernel
+def neighbours(table: Table, monster: Monster) -> int:
+    return neighbours_among(others(table, monster), monster.seat)
 
 
 @kernel

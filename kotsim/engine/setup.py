@@ -35,7 +35,7 @@ def new_game(rules: Rules, cards: Sequence[Card], players: int) -> state.Game:
 @lru_cache(maxsize=SETUPS_REMEMBERED)
 def _blank_game(rules: Rules, cards: tuple[Card, ...], players: int) -> state.Game:
     game = new_record(state.Game)
-    game.table.players = players
+    game.table.players, game.focus = players, NONE
     _write_rules(game.table.rules, rules, players)
     _write_hand_table(game, rules.faces)
     _write_deck(game, cards)

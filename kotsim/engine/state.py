@@ -19,8 +19,8 @@ from kotsim.limits import (
     MAX_SIDES,
     MAX_TURNS,
 )
-from kotsim.native.machine import Bytes
-from kotsim.native.records import Flag, Int8, Int16, Int32, Int64, Record
+from kotsim.native.machine import Bytes, record_at
+from kotsim.native.records import Flag, Int8, Int16, Int32, Int64, Real, Record
 from kotsim.study.vocabulary import Action, Face
 
 MAX_DECK_EFFECTS = MAX_CARDS * MAX_EFFECTS
@@ -165,6 +165,7 @@ class Table(Record):
     effects: Annotated[list[Effect], MAX_DECK_EFFECTS]
     # The decision at hand.
     serial: Int64  # differs for every turn that this record plays, across games
+    lane: Int64  # that it had when it last waited with others for a plan of its turn
     luck: Int64  # the seed of `random_bits`
     moment: Int32
     top_card: Int32  # of the deck, while its buyer may see it (R43); else NONE
@@ -225,6 +226,7 @@ class Player(Record):
 
     decisions: Annotated[list[Int64], len(Decision)]
     bot_state: Int64
+    planner: Int64  # the address of the memory with which it plans a turn before its roll, or 0
 
 
 class Pending(Record):
@@ -279,6 +281,9 @@ class Game(Record):
     players: Annotated[list[Player], MAX_PLAYERS]
     observer: Int64  # the address of a function (event, seat, a, b), or 0
     dice_script: Int64  # the address of a function (event, dice) that stands in for luck, or 0
+    luck_meter: Int64  # the address of a function (game, gamble, a, b) that adds to `luck`, or 0
+    focus: Int64  # the seat whose luck is measured most closely, or NONE
+    luck: Annotated[list[Real], MAX_PLAYERS]  # by how much chance has raised each seat's prospects. No rule reads it.
     dealt: Int64  # games so far
     pauses: Int64  # a bit for each step and active seat at which `turn.play` returns
     fault: Fault
@@ -290,3 +295,6 @@ class Game(Record):
     counts: Annotated[list[CardCounts], MAX_CARDS]
     purchases: Annotated[list[Purchase], MAX_PURCHASES]
     standings: Annotated[list[Standings], MAX_TURNS]  # by the number of turns played
+
+
+table_at, game_at = record_at(Table), record_at(Game)

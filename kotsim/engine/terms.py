@@ -18,8 +18,10 @@ class Step(IntEnum):
 
 
 EVERY_SEAT = (1 << MAX_PLAYERS) - 1
-PAUSE_AT_START, PAUSE_AT_BUY = (1 << step * MAX_PLAYERS for step in (Step.START, Step.BUY))
+PAUSE_AT_START, PAUSE_AT_ROLL, PAUSE_AT_BUY = (1 << step * MAX_PLAYERS for step in (Step.START, Step.ROLL, Step.BUY))
 """For `Game.pauses`. Multiply one by the set of seats in whose turns play is to pause there."""
+ABORTED = -1
+"""In `Game.pauses`: play stops at the next step, for good."""
 
 
 class Decision(IntEnum):
@@ -94,6 +96,14 @@ class Event(IntEnum):
     SHUFFLE = 21
     LOOP_CUT = 22
     SETTLED = 23  # a step is complete, and nothing is half resolved
+
+
+class Gamble(IntEnum):
+    """What the meter of luck is told as soon as chance has spoken, with two numbers."""
+
+    ROLL = 0  # the active monster's dice that were kept, and those thrown
+    RETHROW = 1  # likewise, where a card had one of them thrown again
+    CAMOUFLAGE = 2  # the seat that was hit, and the dice that it threw
 
 
 class Source(IntEnum):

@@ -4,10 +4,11 @@ An experiment's folder has three modules. `plan.py` holds its `Experiment`, and 
 refusal is quick. `analysis.py` and `report.py`, described below, are loaded only when there is a run to read.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import import_module  # noqa: TID251 (the contracts cover these modules by their names)
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Protocol, Unpack
 
@@ -86,6 +87,8 @@ class Experiment:
     """Where no study is named."""
     identity_keys: tuple[str, ...] = ()
     """Study keys that decide its rows, though no other experiment's."""
+    has_own_defaults = False
+    """For its strategies and its size, so that a command that repeats a run must give both."""
     checked_as = ""
     """If `check` can judge its runs: the experiment whose figures mean the same."""
     lacks = ""
@@ -115,6 +118,10 @@ class Experiment:
         """Return the study keys that a command must repeat, beyond the table sizes, strategies, seed and game."""
         return "games", "seating"
 
+    def own_keys(self, study: Study) -> tuple[str, ...]:
+        """Return those of `identity_keys` that count for a study today."""
+        return self.identity_keys
+
     def figures(self, manifest: Manifest) -> list[Key]:
         """Return what `check` can judge in a run."""
         return []
@@ -126,14 +133,13 @@ class Experiment:
         return read_layers(request.study, usual | request.settings, request.overrides())
 
     def identity(self, study: Study) -> str:
-        return run_identity(study, self.name, self.identity_keys)
+        return run_identity(study, self.name, self.own_keys(study))
 
     def verify(self, folder: Path, manifest: Manifest) -> None:
         """Refuse a manifest whose study is not the one that was played. Every part is stamped with the identity."""
         tried = None, (manifest.versions.rules, manifest.versions.bots)
-        if all(
-            manifest.identity != run_identity(manifest.study, self.name, self.identity_keys, each) for each in tried
-        ):
+        keys = self.own_keys(manifest.study), self.identity_keys
+        if all(manifest.identity != run_identity(manifest.study, self.name, *each) for each in product(keys, tried)):
             raise BadInput(
                 f"{folder / MANIFEST} does not match its identity: it was edited after the games were played, and no "
                 "longer describes them. Undo the edit, or give the run's command again to restore it."
@@ -142,13 +148,16 @@ class Experiment:
     def plan(self, request: RunRequest) -> "Plan":
         """Accept a request, or raise BadInput. Nothing is written."""
         study = self.study(request)
-        return Plan(self, request, study, request.out or self._default_folder(request, study))
+        return Plan(self, request, study, self.folder_for(request, study, self.study))
 
-    def _default_folder(self, request: RunRequest, study: Study) -> Path:
+    def folder_for(self, request: RunRequest, study: Study, read: Callable[[Any], Study]) -> Path:
+        """`read` makes a study of a request."""
+        if request.out:
+            return request.out
         as_written = None
         with suppress(BadInput):  # It may be valid only with the options.
-            as_written = self.study(type(request)(study=request.study))
-        folder, shard = default_folder(study, as_written, self.name, self.identity_keys), request.own_shard()
+            as_written = self.identity(read(type(request)(study=request.study)))
+        folder, shard = default_folder(study, self.name, self.identity(study), as_written), request.own_shard()
         return shard.beside(folder) if shard else folder
 
     @property
@@ -174,11 +183,15 @@ class Plan:
     request: RunRequest
     study: Study
     folder: Path
+    note: str = ""
+    """Says how what is stored there changes the study."""
 
     @contextmanager
     def stored(self, progress: Progress) -> Iterator["StoredRun"]:
         """Play what the folder lacks, and hold it while the caller reads the run."""
         request = self.request
+        if self.note:
+            progress.note(self.note)
         for warning in training_warnings(self.study):
             progress.warn(warning)
         options = StoreOptions(workers=request.workers, overwrite=request.overwrite, shard=request.own_shard())

@@ -5,6 +5,7 @@
     jit       the decorators `kernel` and `entry`
     linking   compiling an entry and all its kernels as one program
     machine   operations that numba lacks, such as counting bits and calling an address
+    vectors   arithmetic on many numbers at once
     cache     where compiled code is kept, under a digest of its sources
 
 docs/architecture.md says how to move to a new numba.

@@ -31,6 +31,8 @@ def numba_type(hint: Any) -> Any:
         return numba.void
     if get_origin(hint) is tuple:
         return numba.types.Tuple([numba_type(item) for item in get_args(hint)])
+    if vector := get_origin(hint):
+        return vector.numba_type(*get_args(hint))
     if issubclass(hint, Record):
         return RecordPointer(hint)
     return {bool: numba.boolean, float: numba.float64}.get(hint, numba.int64)

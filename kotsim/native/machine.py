@@ -58,6 +58,15 @@ def record_at(record: type[R]) -> Callable[[int], R]:
     return cast(Callable[[int], R], intrinsic(typer))
 
 
+def _address_of(_context: Any, record: Any) -> Any:
+    return types.int64(record), lambda _context, builder, _signature, values: builder.ptrtoint(values[0], _WORD)
+
+
+@operation(_address_of)
+def address_of(record: Record) -> int:
+    raise NotImplementedError
+
+
 def _bit_count(_context: Any, _bits: Any) -> Any:
     return types.int64(types.int64), lambda _context, builder, _signature, values: builder.ctpop(values[0])
 

@@ -30,6 +30,11 @@ class Pointer(types.Type):  # type: ignore[misc]
         super().__init__(f"{'read-only ' * guarded}{name}")
 
     @property
+    def key(self) -> tuple[str, Any]:
+        """Records in two modules may have one name."""
+        return self.name, self.hint
+
+    @property
     def mangling_args(self) -> tuple[str, tuple[()]]:
         return f"T{self._code}", ()
 
@@ -97,7 +102,7 @@ class _SetItemTyping(AbstractTemplate):  # type: ignore[misc]
         return None
 
 
-def _tagged(builder: Any, access: Any, path: str) -> Any:
+def tagged(builder: Any, access: Any, path: str) -> Any:
     """Tag a load or store with its field, for LLVM's type-based alias analysis."""
     node, zero = builder.module.add_metadata, cgutils.intp_t(0)
     field = node([path, node(["kotsim"]), zero])
@@ -111,14 +116,14 @@ def _read(context: Any, builder: Any, holder: Pointer, address: Any, hint: Any, 
         return address
     stored = from_dtype(layout_of(hint))
     model = context.data_model_manager[stored]
-    data = _tagged(builder, builder.load(builder.bitcast(address, model.get_data_type().as_pointer())), path)
+    data = tagged(builder, builder.load(builder.bitcast(address, model.get_data_type().as_pointer())), path)
     return context.cast(builder, model.from_data(builder, data), stored, read)
 
 
 def _write(context: Any, builder: Any, address: Any, value: Any, given: Any, hint: Any, path: str) -> None:
     stored = from_dtype(layout_of(hint))
     data = context.data_model_manager[stored].as_data(builder, context.cast(builder, value, given, stored))
-    _tagged(builder, builder.store(data, builder.bitcast(address, data.type.as_pointer())), path)
+    tagged(builder, builder.store(data, builder.bitcast(address, data.type.as_pointer())), path)
 
 
 def _field_address(builder: Any, record: RecordPointer, base: Any, name: str) -> Any:

@@ -12,6 +12,8 @@ import numpy as np
 SETUPS_REMEMBERED = 8
 """Filling an arm's records costs as much as 2,000 games, so a process keeps so many of each kind to copy."""
 
+_CACHE_LINE = 64
+
 Flag = Annotated[bool, np.bool_]
 Int8 = Annotated[int, np.int8]
 Int16 = Annotated[int, np.int16]
@@ -69,8 +71,10 @@ def _with_attributes(layout: Any) -> Any:
 
 
 def new_records(record: Any, count: int) -> Any:
-    """Return an array of zeroed records."""
-    return np.zeros(count, _with_attributes(layout_of(record)))
+    """Return an array of zeroed records. It starts on a line of the cache, so that no vector straddles two."""
+    layout = _with_attributes(layout_of(record))
+    room = np.zeros(count * layout.itemsize + _CACHE_LINE, np.uint8)
+    return np.ndarray(count, layout, room, -room.ctypes.data % _CACHE_LINE)
 
 
 def new_record(record: type[R]) -> R:

@@ -1,10 +1,11 @@
 """What every kind of player gives the engine: four entries, and the memory that they share."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
+from kotsim.limits import LANES
 from kotsim.native.jit import Entry
-from kotsim.native.records import Record, address, new_record
+from kotsim.native.records import Int64, Record, address, new_record
 from kotsim.players.heuristic.state import BotState
 from kotsim.study.model import Card, Rules, Strategy
 
@@ -12,18 +13,32 @@ if TYPE_CHECKING:
     from kotsim.players.plugins.entries import SeatedPlugin
 
 
+class Waiting(Record):
+    """Games whose active monsters are about to roll."""
+
+    count: Int64
+    tables: Annotated[list[Int64], LANES]  # addresses
+    planners: Annotated[list[Int64], LANES]
+    watchers: Annotated[list[Int64], LANES]  # the seat, or NONE, whose luck is to be measured besides the roller's
+
+
 class Bot:
     """A strategy at a table. It keeps alive whatever its state points to."""
 
     decisions: tuple[Entry, ...]
     """In the order of `Decision`."""
-    helpers: tuple[Entry, ...] = ()
-    """Further entries that the decisions call."""
+    planning: tuple[Entry, Entry] | None = None
+    """If it plans a turn before its roll: the entry that does so for `Waiting` games, and its meter of luck."""
     plugin: "SeatedPlugin | None" = None
 
     def __init__(self, strategy: Strategy, rules: Rules, cards: tuple[Card, ...]) -> None:
         self.strategy, self.rules = strategy, rules
         self.state = self.new_state(cards)
+
+    @classmethod
+    def entries(cls, cards: tuple[Card, ...]) -> tuple[Entry, ...]:
+        """Return all that it needs compiled to play with a deck."""
+        return cls.decisions
 
     def new_state(self, cards: tuple[Card, ...]) -> Record:
         return new_record(BotState)

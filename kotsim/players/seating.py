@@ -28,8 +28,7 @@ def checked_entries(strategy: Strategy, cards: tuple[Card, ...]) -> tuple[list[E
     plugin = _plugin_of(strategy)
     if plugin and cards:
         check_card_ids(plugin.source, plugin.names, [card.id for card in cards])
-    bot = _class_of(strategy)
-    return list(plugin.entries.values()) if plugin else [], bot.decisions + bot.helpers
+    return list(plugin.decisions) if plugin else [], _class_of(strategy).entries(cards)
 
 
 def seat_together(strategies: Sequence[Strategy], rules: Rules, cards: tuple[Card, ...]) -> list[Bot]:
@@ -38,7 +37,7 @@ def seat_together(strategies: Sequence[Strategy], rules: Rules, cards: tuple[Car
     for bot in bots:
         if plugin := _plugin_of(bot.strategy):
             bot.plugin = SeatedPlugin(plugin, bot.decisions, bot.state, cards)
-            bot.decisions = tuple(plugin.entries.get(decision, bot.decisions[decision]) for decision in Decision)
+            bot.decisions = plugin.decisions
     for bot in bots:
         bot.meet(bots)
     return bots

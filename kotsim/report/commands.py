@@ -28,6 +28,7 @@ class Command(Protocol):
     """What this needs of an experiment."""
 
     name: str
+    has_own_defaults: bool
 
     def keys_read(self, study: Study) -> tuple[str, ...]: ...
 
@@ -38,6 +39,9 @@ def study_command(manifest: Manifest, command: Command, *extra: str) -> str:
     file = _study_file(study)
     source = file or (study.name if study.name in shipped("study") else DEFAULT_STUDY)
     start = _as_far_as_known(study) if file else load_study(source)
+    if command.has_own_defaults:
+        named = start.strategies if file else ()
+        start = start.model_copy(update={"strategies": named, "branchings": 0})
     keys = command.keys_read(study)
     options = [(name, value) for name, value in _options(study, start, keys) if name not in extra]
     settings = _settings(study, start, keys)
@@ -156,7 +160,7 @@ def _card_values(study: Study) -> object:
     if not study.card_values or study.card_values == (CardStudy(strategies=study.strategies),):
         return bool(study.card_values)
     return [
-        {"strategy": _strategy_source(each.strategies[0])}
+        ({"strategy": _strategy_source(each.strategies[0])} if len(each.strategies) == 1 else {})
         | each.model_dump(mode="json", exclude={"strategies"}, exclude_none=True)
         for each in study.card_values
     ]

@@ -1,35 +1,31 @@
 """The compiled loop over games: seat the strategies, deal, play, and write a game's rows and habits."""
 
-from math import factorial
 from typing import Annotated
 
-from kotsim.engine.deal import deal
-from kotsim.engine.luck import game_key
-from kotsim.engine.state import Game, Player, Table
-from kotsim.engine.terms import Decision, Source
+from kotsim.engine.state import Game, Table
+from kotsim.engine.terms import Source
 from kotsim.limits import MAX_PLAYERS, MAX_PURCHASES
 from kotsim.native.jit import entry, kernel
-from kotsim.native.machine import call
 from kotsim.native.records import Int8, Int16, Int32, Int64, Record
-from kotsim.runner.tallies import Bands, Health, Ratio, note_health, observe, win_of
+from kotsim.runner.queue import (
+    RING,
+    Lineup,
+    Queue,
+    admit_and_deal,
+    game_in,
+    has_room,
+    is_empty,
+    launch,
+    next_stop,
+    retire,
+)
+from kotsim.runner.tallies import Bands, Health, Ratio, luck_of, note_health, observe, win_of
 from kotsim.study.vocabulary import Ending
 
 BATCH_GAMES = 1024
 """Compiled code cannot be interrupted, so it returns to Python after this many games."""
-_BATCH_PURCHASES = 2 * MAX_PURCHASES
-"""A batch ends early should the next game's purchases not be sure to fit."""
-_DECISIONS = len(Decision)
-
-
-class Lineup(Record):
-    """An arm, as compiled code needs it."""
-
-    play: Int64  # the address of `turn.play`, which is compiled apart so that every kind of run can share it
-    seed: Int64
-    games_per_deal: Int64
-    seating_count: Int64
-    strategies: Annotated[list[Player], MAX_PLAYERS]
-    seatings: Annotated[list[list[Int8]], factorial(MAX_PLAYERS), MAX_PLAYERS]
+_BATCH_PURCHASES = (RING + 1) * MAX_PURCHASES
+"""A batch ends early should the purchases of one more game, and of those under way, not be sure to fit."""
 
 
 class DealTotals(Record):
@@ -74,6 +70,7 @@ class Rows(Record):
     points: Annotated[list[Int16], BATCH_GAMES * MAX_PLAYERS]
     health: Annotated[list[Int16], BATCH_GAMES * MAX_PLAYERS]
     eliminated_on: Annotated[list[Int16], BATCH_GAMES * MAX_PLAYERS]  # the turn, or 0
+    luck: Annotated[list[Int16], BATCH_GAMES * MAX_PLAYERS]  # in sixtieths
     bought: Annotated[list[Int32], BATCH_GAMES]  # the game's number of purchases
     seat: Annotated[list[Int8], _BATCH_PURCHASES]
     card: Annotated[list[Int16], _BATCH_PURCHASES]
@@ -86,27 +83,6 @@ class Rows(Record):
 
 
 @kernel
-def copy_player(target: Player, source: Player) -> None:
-    target.bot_state = source.bot_state
-    for decision in range(_DECISIONS):
-        target.decisions[decision] = source.decisions[decision]
-
-
-@kernel
-def seat_strategies(game: Game, lineup: Lineup, index: int) -> None:
-    seating = lineup.seatings[index % lineup.seating_count]
-    for seat in range(game.table.players):
-        copy_player(game.players[seat], lineup.strategies[seating[seat]])
-
-
-@kernel
-def begin(game: Game, lineup: Lineup, index: int) -> None:
-    """Seat the strategies for an arm's game of this index, and deal it."""
-    seat_strategies(game, lineup, index)
-    deal(game, game_key(lineup.seed, game.table.players, index // lineup.games_per_deal))
-
-
-@kernel
 def _write_rows(game: Game, rows: Rows) -> None:
     table, row = game.table, rows.games
     rows.turns[row], rows.ending[row], rows.winners[row] = table.turn, table.ending, table.winners
@@ -114,6 +90,8 @@ def _write_rows(game: Game, rows: Rows) -> None:
         rows.points[row * table.players + seat] = table.monsters[seat].points
         rows.health[row * table.players + seat] = table.monsters[seat].health
         rows.eliminated_on[row * table.players + seat] = table.monsters[seat].stats.eliminated_on
+    for seat in range(table.players if game.luck_meter else 0):
+        rows.luck[row * table.players + seat] = luck_of(game, seat)
     rows.bought[row] = game.hidden.purchase_count
     for index in range(game.hidden.purchase_count):
         purchase, at = game.purchases[index], rows.purchases + index
@@ -170,21 +148,29 @@ def _close_deal(habits: Habits, done: DealTotals) -> None:
 
 
 @kernel
-def record_game(game: Game, lineup: Lineup, rows: Rows, index: int) -> bool:
-    """Add a finished game to the rows, and say whether they have room for another's purchases."""
+def record_game(game: Game, lineup: Lineup, rows: Rows, index: int) -> None:
     _write_rows(game, rows)
     _note_habits(game.table, lineup, rows, index)
     note_health(rows.game_health, rows.bands, game)
-    return rows.purchases <= _BATCH_PURCHASES - MAX_PURCHASES
+
+
+@kernel
+def takes_another(queue: Queue, rows: Rows) -> bool:
+    return has_room(queue) and rows.purchases <= MAX_PURCHASES
 
 
 @entry
-def play_batch(game: Game, lineup: Lineup, rows: Rows, first: int, end: int) -> int:
+def play_batch(queue: Queue, lineup: Lineup, rows: Rows, first: int, end: int) -> int:
     """Play games from index `first` until `end`, the rows are full, or a strategy is at fault. Return how many."""
     rows.games = rows.purchases = rows.loops_cut = 0
-    for index in range(first, min(end, first + BATCH_GAMES)):
-        begin(game, lineup, index)
-        call(lineup.play, game)
-        if game.fault.happened or not record_game(game, lineup, rows, index):
-            break
-    return rows.games
+    index, end = first, min(end, first + BATCH_GAMES)
+    while True:
+        while index < end and takes_another(queue, rows):
+            launch(queue, lineup, admit_and_deal(queue, lineup, index), 0)
+            index += 1
+        if is_empty(queue):
+            return rows.games
+        game = game_in(queue, next_stop(queue, lineup))
+        if not retire(queue):
+            return rows.games
+        record_game(game, lineup, rows, first + rows.games)

@@ -63,6 +63,10 @@ class DaskPool(Pool):
         """By worker."""
         self._looked = self._last_manned = time.monotonic()
 
+    @property
+    def size(self) -> int:
+        return max(sum(self._threads.values()), 1)
+
     def check_workers(self) -> None:
         """Refuse a cluster that has no workers, or any of another release or Python."""
         while not (threads := self._ask(self._client.nthreads)):
@@ -87,7 +91,7 @@ class DaskPool(Pool):
         running: dict[Future, Task] = {}
         while True:
             self._look_at_workers()
-            room = _TASKS_PER_THREAD * max(sum(self._threads.values()), 1) - len(running)
+            room = _TASKS_PER_THREAD * self.size - len(running)
             for task in islice(waiting, max(room, 0)):
                 call = _remotely(self._release, pickle.dumps((work, task)))
                 future = self._ask(self._client.submit, call, key=f"kotsim-{uuid4()}")

@@ -2,10 +2,14 @@
 
 import pickle
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
+
+import polars as pl
 
 from kotsim.errors import KotsimError
 from kotsim.runner.plan import Arm, Job, Task
@@ -15,6 +19,12 @@ from kotsim.store.folder import remove_leftovers, remove_report, remove_run
 from kotsim.store.manifest import Manifest, write_manifest
 from kotsim.store.parts import Part, StoredRun, begun_parts, encode_part, expected_parts, stored_parts, write_part
 from kotsim.wording import counted
+
+Frames = dict[str, pl.DataFrame]
+_PIECES_PER_WORKER = 3
+"""So that few workers wait long for the slowest piece."""
+_SMALLEST_PIECE = 8
+"""Games."""
 
 _compiling = threading.Lock()
 """A cluster worker's threads can play at once, each on records of its own, but must load code one at a time."""
@@ -57,7 +67,10 @@ def _tasks(manifest: Manifest, stored: set[Part], arms: Sequence[Arm]) -> Iterat
     arm_of = {(arm.number, arm.players): arm for arm in arms}
     for part in expected_parts(manifest):
         if part not in stored:
-            yield part, Task(arm_of[part.arm, part.players], part.first, part.games)
+            yield (
+                part,
+                Task(arm_of[part.arm, part.players], part.first, part.games, with_luck=manifest.study.has_expert),
+            )
 
 
 def play_parts(
@@ -71,6 +84,43 @@ def play_parts(
     pool.run(_Encoder(job), tasks, store)
 
 
+def pieces_of(task: Task, parts: int, workers: int) -> list[Task]:
+    """Cut one of so many tasks, which can be played at once, into enough pieces to keep some workers busy."""
+    count = min(-(-_PIECES_PER_WORKER * workers // parts) if workers > parts else 1, -(-task.games // _SMALLEST_PIECE))
+    edges = [task.first + task.games * piece // count for piece in range(count + 1)]
+    return [replace(task, first=first, games=end - first) for first, end in pairwise(edges)]
+
+
+def play_in_pieces(folder: Path, tasks: Sequence[tuple[Part, Task]], job: Job, pool: Pool) -> None:
+    """As `play_parts`, for tasks that may be fewer than the workers."""
+    pieces = {part: pieces_of(task, len(tasks), pool.size) for part, task in tasks}
+    if not (join := job.join) or all(len(each) == 1 for each in pieces.values()):
+        play_parts(folder, tasks, job, pool, lambda games: None)
+        return
+    wholes, played = dict(tasks), defaultdict[Part, dict[int, Frames]](dict)
+
+    def store(planned: tuple[Part, Task], frames: Frames) -> None:
+        part, piece = planned
+        played[part][piece.first] = frames
+        if len(played[part]) == len(pieces[part]):
+            in_order = [frames for _, frames in sorted(played.pop(part).items())]
+            write_part(folder, part, _encoded(part, join(wholes[part], in_order)))
+
+    pool.run(_Player(job), [(part, piece) for part, each in pieces.items() for piece in each], store)
+
+
+def _encoded(part: Part, frames: Frames) -> dict[str, bytes]:
+    return {table: encode_part(part, table, frame) for table, frame in frames.items()}
+
+
+@dataclass(frozen=True)
+class _Player:
+    job: Job
+
+    def __call__(self, planned: tuple[Part, Task]) -> Frames:
+        return self.job.play(planned[1])
+
+
 @dataclass(frozen=True)
 class _Encoder:
     """Plays a task into bytes. Only the parent writes, so a worker needs no access to the folder."""
@@ -79,7 +129,8 @@ class _Encoder:
 
     def __call__(self, planned: tuple[Part, Task]) -> dict[str, bytes]:
         part, task = planned
-        return {table: encode_part(part, table, frame) for table, frame in self.job.play(task).items()}
+        frames = self.job.play(task)
+        return _encoded(part, self.job.join(task, [frames]) if self.job.join else frames)
 
 
 def answer_remotely(request: bytes) -> bytes:

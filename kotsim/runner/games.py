@@ -1,5 +1,6 @@
 """Playing a task into a frame for each table. docs/formats.md gives the meaning of each column."""
 
+import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -22,10 +23,10 @@ from kotsim.wording import counted
 Columns = dict[str, Any]
 _Tally = tuple[str, str | None, str | None, int | None, int]
 
-_TRIAL_GAMES = 64
+_TRIAL_GAMES, _PACED_GAMES = 64, 512
 _MOST_BLAMED = 3
 _OF_GAMES = ("turns", "ending", "winners", "bought")
-_OF_SEATS = ("points", "health", "eliminated_on")
+_OF_SEATS = ("points", "health", "eliminated_on", "luck")
 _OF_PURCHASES = ("seat", "card", "turn", "price")
 _TALLIES = {
     "measure": pl.String,
@@ -40,16 +41,17 @@ def play_task(task: Task) -> dict[str, pl.DataFrame]:
     return play_frames(Match(task.arm), task)
 
 
-def play_frames(match: Match, task: Task) -> dict[str, pl.DataFrame]:
+def play_frames(match: Match, task: Task, *, with_zeros: bool = False) -> dict[str, pl.DataFrame]:
+    """`with_zeros` lists every step of the tallies' series."""
     arm = task.arm
     columns = play_columns(match, task.first, task.first + task.games)
     indices = np.arange(task.first, task.first + task.games)
     numbers = game_number(arm.players, arm.number, 0) + indices
     return {
         "games": _games(match, numbers, indices, columns),
-        "seats": _seats(match, numbers, indices, columns),
+        "seats": _seats(match, numbers, indices, columns, with_luck=task.with_luck or match.measures_luck),
         "cards": _purchases(match, numbers, columns),
-        "tallies": _tallies(match, int(columns["loops_cut"].sum())),
+        "tallies": _tallies(match, int(columns["loops_cut"].sum()), with_zeros),
     }
 
 
@@ -96,6 +98,15 @@ def fitting_games(arms: Sequence[Arm], part_games: int) -> int:
     return part_games
 
 
+def pace_of(arm: Arm) -> float:
+    """Return the seconds that one of an arm's games takes, going by its first few."""
+    match = Match(arm)
+    play_columns(match, 0, _TRIAL_GAMES, with_purchases=False)  # to warm the caches
+    start = time.process_time()
+    play_columns(match, 0, _PACED_GAMES, with_purchases=False)
+    return (time.process_time() - start) / _PACED_GAMES
+
+
 def win_shares(winners: Any, players: int) -> Any:
     """Return each seat's win, a row for each game, given each game's set of winners."""
     won = np.arange(1 << players)[:, None] >> np.arange(players) & 1
@@ -120,7 +131,7 @@ def _games(match: Match, numbers: Any, indices: Any, columns: Columns) -> pl.Dat
     )
 
 
-def _seats(match: Match, numbers: Any, indices: Any, columns: Columns) -> pl.DataFrame:
+def _seats(match: Match, numbers: Any, indices: Any, columns: Columns, *, with_luck: bool) -> pl.DataFrame:
     arm = match.arm
     strategies = np.array(arm.seatings, np.uint32).take(indices % len(arm.seatings), axis=0)
     eliminated_on = pl.Series(columns["eliminated_on"])
@@ -134,6 +145,7 @@ def _seats(match: Match, numbers: Any, indices: Any, columns: Columns) -> pl.Dat
             "health": columns["health"],
             "eliminated_on": eliminated_on.set(eliminated_on == 0, None),
         }
+        | ({"luck": columns["luck"] / limits.WHOLE_WIN} if with_luck else {})
     )
 
 
@@ -149,9 +161,9 @@ def _purchases(match: Match, numbers: Any, columns: Columns) -> pl.DataFrame:
     )
 
 
-def _tallies(match: Match, loops_cut: int) -> pl.DataFrame:
+def _tallies(match: Match, loops_cut: int, with_zeros: bool) -> pl.DataFrame:
     arm = match.arm
-    rows = [*_card_tallies(match), *_habit_tallies(match), *_health_tallies(match)]
+    rows = [*_card_tallies(match), *_habit_tallies(match), *_health_tallies(match, with_zeros)]
     rows.append(("loops_cut", None, None, None, loops_cut))
     labels = {"players": np.full(len(rows), arm.players, np.int8), "arm": np.full(len(rows), arm.number, np.int32)}
     columns = zip(_TALLIES.items(), zip(*rows, strict=True), strict=True)
@@ -159,10 +171,9 @@ def _tallies(match: Match, loops_cut: int) -> pl.DataFrame:
 
 
 def _card_tallies(match: Match) -> Iterator[_Tally]:
-    counts: Any = match.game.counts
     designs = sorted({card.id: index for index, card in reversed(list(enumerate(match.cards)))}.items())
     for measure in ("seen", "affordable", "used"):
-        values = counts[measure].tolist()
+        values = match.card_counts(measure)
         yield from ((measure, None, card, None, values[design]) for card, design in designs)
 
 
@@ -174,9 +185,9 @@ def _habit_tallies(match: Match) -> Iterator[_Tally]:
                 yield f"{habit}.{kind}", strategy.name, None, None, value
 
 
-def _health_tallies(match: Match) -> Iterator[_Tally]:
+def _health_tallies(match: Match, with_zeros: bool) -> Iterator[_Tally]:
     for measure in field_hints(Health):
         series = getattr(match.rows.game_health, measure)
         for kind in series.dtype.names:
             name, sums = f"{measure}.{kind}", enumerate(series[kind].tolist())
-            yield from ((name, None, None, step, value) for step, value in sums if value)
+            yield from ((name, None, None, step, value) for step, value in sums if value or with_zeros)

@@ -1,18 +1,26 @@
 """An arm made ready to play: its compiled code, the records that this works on, and the memory that they point to."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any, cast
+
+import numpy as np
 
 from kotsim.engine.setup import new_game
+from kotsim.engine.state import Fault, Game
 from kotsim.engine.turn import play, play_unwatched
 from kotsim.errors import RunFailed
 from kotsim.native.jit import Entry
-from kotsim.native.records import new_record
+from kotsim.native.records import address, new_record
 from kotsim.players.plugins.watchdog import call_watched
 from kotsim.players.seating import checked_entries, describe_fault, seat_together
-from kotsim.runner.batch import Lineup, Rows, play_batch
+from kotsim.runner.batch import Rows, play_batch
 from kotsim.runner.plan import Arm
+from kotsim.runner.queue import RING, Lineup, Queue
 from kotsim.store.layout import game_number
 from kotsim.study.model import every_copy
+
+_SERIALS = 1 << 48
+"""Each record numbers its turns in a range of its own, since the bots' memories serve them all."""
 
 
 class Match:
@@ -20,7 +28,6 @@ class Match:
         self.arm = arm
         self.cards = every_copy(arm.cards)
         """By the engine's index."""
-        self.game = new_game(arm.rules, arm.cards, arm.players)
         self.bots = seat_together(arm.strategies, arm.rules, arm.cards)
         self.rows = new_record(Rows)
         self.lineup = lineup = new_record(Lineup)
@@ -28,16 +35,50 @@ class Match:
         lineup.seating_count = len(arm.seatings)
         for row, seating in zip(lineup.seatings, arm.seatings, strict=False):
             row[: arm.players] = seating
+        self._luck_meter = 0
         for player, bot in zip(lineup.strategies, self.bots, strict=False):
             player.decisions[:] = [decision.address for decision in bot.decisions]
             player.bot_state = bot.state_address
+            if bot.planning:
+                player.planner = address(bot.state)
+                lineup.plan, self._luck_meter = (entry.address for entry in bot.planning)
+        self._queues: list[tuple[Queue, list[Game]]] = []
+        self.queue, self.games = self.new_queue()
+        self.game = self.games[0]
+        """If it is watched, it plays every game."""
+
+    @property
+    def measures_luck(self) -> bool:
+        return bool(self._luck_meter)
+
+    def new_queue(self) -> tuple[Queue, list[Game]]:
+        arm, queue = self.arm, new_record(Queue)
+        games = [new_game(arm.rules, arm.cards, arm.players) for _ in range(RING if self.measures_luck else 1)]
+        for number, game in enumerate(games, len(self._queues) * RING):
+            game.luck_meter, game.table.serial = self._luck_meter, number * _SERIALS
+        queue.length, queue.games[: len(games)] = len(games), [*map(address, games)]
+        self._queues.append((queue, games))
+        return queue, games
+
+    def call(self, entry: Entry, *arguments: Any) -> int:
+        """Call an entry with the queue, the line-up and more. Raise RunFailed if a strategy is at fault."""
+        is_watched = self.game.observer or self.game.dice_script
+        self.lineup.play = (play if is_watched else play_unwatched).address
+        self.queue.length = 1 if is_watched else len(self.games)
+        answer = call_watched(self.bots, entry, self.queue, self.lineup, *arguments)
+        for queue, games in self._queues:
+            if queue.has_failed:
+                raise self._failure(games[queue.failed_place].fault, int(queue.failed_index))
+        return answer
 
     def play(self, first: int, end: int) -> int:
         """Play the first of these games, and as many more as `rows` can hold. Return how many were played."""
-        self.lineup.play = (play if self.game.observer or self.game.dice_script else play_unwatched).address
-        played = call_watched(self.bots, play_batch, self.game, self.lineup, self.rows, first, end)
-        self.check(first + played)
-        return played
+        return self.call(play_batch, self.rows, first, end)
+
+    def card_counts(self, measure: str) -> list[int]:
+        """Return one of `CardCounts` for each design, over all the games of the queue."""
+        counts: list[int] = np.sum([cast(Any, game.counts)[measure] for game in self.games], axis=0).tolist()
+        return counts
 
     def _seated_at(self, index: int, seat: int) -> int:
         return self.arm.seatings[index % len(self.arm.seatings)][seat]
@@ -45,13 +86,10 @@ class Match:
     def strategy_name(self, index: int, seat: int) -> str:
         return self.arm.strategies[self._seated_at(index, seat)].name
 
-    def check(self, index: int) -> None:
-        """Raise RunFailed if a strategy failed or chose illegally, which was then in the game of this index."""
-        fault = self.game.fault
-        if fault.happened:
-            game = game_number(self.arm.players, self.arm.number, index)
-            seated = self.bots[self._seated_at(index, fault.seat)].plugin
-            raise RunFailed(describe_fault(fault, self.strategy_name(index, fault.seat), game, seated))
+    def _failure(self, fault: Fault, index: int) -> RunFailed:
+        game = game_number(self.arm.players, self.arm.number, index)
+        seated = self.bots[self._seated_at(index, fault.seat)].plugin
+        return RunFailed(describe_fault(fault, self.strategy_name(index, fault.seat), game, seated))
 
 
 def compile_entries(entries: Iterable[Entry], announce: Callable[[], None]) -> None:

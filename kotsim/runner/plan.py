@@ -4,7 +4,7 @@ A task's rows depend on nothing but its values. They are stored as one *part* of
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import cycle, islice, permutations
 from typing import TYPE_CHECKING, Any
 
@@ -49,6 +49,8 @@ class Task:
     arm: Arm
     first: int
     games: int
+    with_luck: bool = field(default=False, kw_only=True)
+    """Its seats have the column `luck` even if nobody here measures it, since another arm's do."""
 
 
 def fitting(part_games: int, purchases: float) -> int:
@@ -113,3 +115,7 @@ class Job:
     """Returns a task's frame for each table."""
     fit: Callable[[Sequence[Arm], int], int] | None = None
     """After `prepare`, cuts a part's number of games down to what a worker can hold."""
+    join: Callable[[Any, "list[dict[str, pl.DataFrame]]"], "dict[str, pl.DataFrame]"] | None = None
+    """If a task can be played in pieces: makes its frames of theirs, or of its own, alike however it was cut."""
+    pace: Callable[[Arm], float] | None = None
+    """After `prepare`, gives the seconds that one of an arm's games takes."""

@@ -37,13 +37,18 @@ def available_cores() -> int:
 class Pool(Protocol):
     """Workers that stay for many rounds of tasks."""
 
+    @property
+    def size(self) -> int:
+        """How many tasks it plays at once."""
+        return 1
+
     def run(
         self, work: Callable[[Task], Result], tasks: Iterable[Task], finish: Callable[[Task, Result], None]
     ) -> None:
         """Call `work` on every task, and `finish` in this process with each result, in any order."""
 
 
-class _ThisProcess:
+class _ThisProcess(Pool):
     def run(
         self, work: Callable[[Task], Result], tasks: Iterable[Task], finish: Callable[[Task, Result], None]
     ) -> None:
@@ -68,7 +73,7 @@ class _Attempt(NamedTuple):
     number: int
 
 
-class _Workers:
+class _Workers(Pool):
     """They start when first needed, and stay until `end`.
 
     Each is a loky executor of its own with one task at a time, since a death breaks an executor and all its tasks.
@@ -79,6 +84,10 @@ class _Workers:
         self._count = count
         self._all: list[Any] = []
         self._lifeline, self._held_end = multiprocessing.Pipe(duplex=False)
+
+    @property
+    def size(self) -> int:
+        return self._count
 
     def run(self, work: Callable[[Any], Any], tasks: Iterable[Any], finish: Callable[[Any, Any], None]) -> None:
         from loky.process_executor import TerminatedWorkerError

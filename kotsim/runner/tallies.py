@@ -3,8 +3,10 @@
 They cover the course of a game: the points race, the lead at half time, Tokyo, and winners' points.
 """
 
+from math import floor
 from typing import Annotated
 
+from kotsim.engine.luck import Stream, below, stream_bits
 from kotsim.engine.state import Game, Standings, Table
 from kotsim.engine.terms import NONE, Source
 from kotsim.limits import MAX_PLAYERS, MAX_POINTS_TALLIED, RACE_TURNS, TOKYO_BANDS, WHOLE_WIN
@@ -13,6 +15,7 @@ from kotsim.native.machine import bit_count, members
 from kotsim.native.records import Int64, Record
 
 _SOURCES = len(Source)
+_DITHER = 1 << 20
 
 
 class Ratio(Record):
@@ -53,6 +56,15 @@ def include(mean: Mean, value: int) -> None:
 def win_of(winners: int, seat: int) -> int:
     """Return a seat's share of the win, in sixtieths."""
     return WHOLE_WIN // bit_count(winners) if winners >> seat & 1 else 0
+
+
+@kernel
+def luck_of(game: Game, seat: int) -> int:
+    """Return a seat's luck in sixtieths. Rounding up or down at random keeps its mean, and the seats' sum."""
+    before = (below(stream_bits(game, Stream.EXPERIMENT, 1), _DITHER) + 0.5) / _DITHER
+    for earlier in range(seat):
+        before += game.luck[earlier] * WHOLE_WIN
+    return floor(before + game.luck[seat] * WHOLE_WIN) - floor(before)
 
 
 class Health(Record):

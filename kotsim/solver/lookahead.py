@@ -1,4 +1,4 @@
-"""Sweeps over the lattice of hands (see `lattice.py`), with which `expert` and the solver find the best keep.
+"""Sweeps over the lattice of hands (see `lattice.py`), with which the solver and a wary bot find the best keep.
 
 A sweep works on `width` positions side by side: a hand's worth in position p is item `hand * width + p`. LLVM turns
 the loops over positions into vector instructions, and drops them where the width is a constant 1.
@@ -15,8 +15,9 @@ from kotsim.limits import MAX_DICE, MAX_SOLVED_HANDS
 from kotsim.native.jit import inline_kernel
 from kotsim.native.machine import larger
 from kotsim.native.records import Int32, Real, Record
-from kotsim.solver.lattice import face_chances, lattice
-from kotsim.study.vocabulary import Face
+from kotsim.solver.lattice import face_chances, hands_up_to, lattice
+from kotsim.study.model import Card, Rules
+from kotsim.study.vocabulary import Action, Face
 
 MAX_HANDS = comb(MAX_DICE + FACES, FACES)
 MAX_WIDTH = 32
@@ -26,6 +27,7 @@ MAX_WIDTH = 32
 class Lattice(Record):
     face_chance: Annotated[list[Real], FACES]
     row: Annotated[list[Real], MAX_WIDTH]  # one hand's new values, apart so that LLVM knows they overlap no others
+    first_of_size: Annotated[list[Int32], MAX_DICE + 2]
     hands: Annotated[list[Int32], MAX_HANDS]
     more: Annotated[list[list[Int32]], MAX_HANDS, FACES]
     fewer: Annotated[list[list[Int32]], MAX_HANDS, FACES]
@@ -72,10 +74,18 @@ def copy_values(target: HandValues, source: HandValues, first: int, end: int, wi
         target.of[index] = source.of[index]
 
 
-def write_lattice(record: Lattice, most_dice: int, faces: Sequence[Face]) -> None:
+def most_dice(rules: Rules, cards: Sequence[Card]) -> int:
+    def total(action: Action) -> int:
+        return sum(effect.amount * card.copies for card in cards for effect in card.effects if effect.do == action)
+
+    return min(rules.dice + total(Action.EXTRA_DICE) * (1 + total(Action.COPY_CARD)), MAX_DICE)
+
+
+def write_lattice(record: Lattice, dice: int, faces: Sequence[Face]) -> None:
     """Number the hands of up to so many dice, for a strategy that looks ahead."""
-    hands, fields = lattice(most_dice), cast(Any, record)
+    hands, fields = lattice(dice), cast(Any, record)
     size = len(hands.counts)
     fields.hands[:size] = hands.counts @ (1 << FACE_BITS * np.arange(len(Face)))
     fields.more[:size], fields.fewer[:size] = hands.more, hands.fewer
+    fields.first_of_size[:] = [hands_up_to(each - 1) for each in range(MAX_DICE + 2)]
     fields.face_chance[:] = face_chances(faces)

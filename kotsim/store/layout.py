@@ -102,14 +102,11 @@ def _hashed(inputs: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(inputs, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
-def default_folder(
-    study: Study, as_written: Study | None, command: str = "run", own_keys: Collection[str] = ()
-) -> Path:
-    """Return where a run goes without --out. `as_written` is the study before options, if it is valid so."""
+def default_folder(study: Study, command: str, identity: str, as_written: str | None) -> Path:
+    """Return where a run goes without --out. `as_written` is the identity before options, if the study is valid so."""
     words = [re.sub(r"[^\w.-]+", "-", study.name).strip(".-")[:_STUDY_LETTERS] or "study"]
     if command != "run":
         words.append(command)
-    identity = run_identity(study, command, own_keys)
-    if as_written is None or run_identity(as_written, command, own_keys) != identity:
+    if as_written != identity:
         words.append(identity[:_SUFFIX_DIGITS])
     return _REPORTS / "-".join(words)

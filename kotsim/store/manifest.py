@@ -178,6 +178,14 @@ def has_manifest(folder: Path) -> bool:
     return _is_signed(_load(folder / MANIFEST))
 
 
+def stored_manifest(folder: Path) -> Manifest | None:
+    """Return the manifest in a folder, if it has one that can be read."""
+    try:
+        return read_manifest(folder)
+    except BadInput:
+        return None
+
+
 def _load(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())

@@ -74,6 +74,10 @@ class StoredRun:
         with self._opened(part, table) as file:
             return pl.read_parquet(file, columns=columns)
 
+    def has_column(self, part: Part, table: str, column: str) -> bool:
+        with self._opened(part, table) as file:
+            return column in pl.read_parquet_schema(file)
+
     def count_rows(self, part: Part, table: str) -> int:
         with self._opened(part, table) as file:
             return int(pl.scan_parquet(file).select(pl.len()).collect().item())

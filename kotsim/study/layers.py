@@ -18,6 +18,7 @@ from kotsim.study.model import (
     Rules,
     Strategy,
     Study,
+    played_by,
 )
 from kotsim.study.rules import check_perfect_seats, edit_rules
 from kotsim.study.strategy import load_strategies
@@ -26,6 +27,8 @@ from kotsim.study.values import NAME, PATH, OneOf, Several, Share, Table, TableS
 MAX_STRATEGIES = 100
 """More than a table seats, since a tournament draws its tables from the list."""
 MAX_RUNGS = 12
+MEASURER = "expert"
+"""It plays a card study for which no strategies are named."""
 _PLAIN_KEYS = (
     "description",
     "games",
@@ -99,6 +102,16 @@ def _last_to_give(key: str, layers: Sequence[Layer]) -> Layer:
     return next((layer for layer in reversed(layers) if key in layer.table.model_fields_set), layers[0])
 
 
+def is_given(key: str, layers: Sequence[Layer]) -> bool:
+    return any(key in layer.table.model_fields_set for layer in layers)
+
+
+def with_default(layers: Sequence[Layer], **keys: Any) -> list[Layer]:
+    """Return the layers with other values for some keys, which count only where none of them gives the key."""
+    lacking = {key: value for key, value in keys.items() if not is_given(key, layers)}
+    return [*layers, read_layer(lacking, layers[0].where, Path())]
+
+
 def _is_given_later(key: str, other: str, layers: Sequence[Layer]) -> bool:
     return layers.index(_last_to_give(key, layers)) > layers.index(_last_to_give(other, layers))
 
@@ -129,7 +142,8 @@ def resolve(layers: Sequence[Layer]) -> Study:
         plain["precision"] = None
     layer = _last_to_give("card_values", layers)
     where = layer.where / "card_values"
-    plain["card_values"] = load_card_studies(layer.table.card_values, strategies, deck, layer.folder, where)
+    named = strategies if is_given("strategies", layers) else None
+    plain["card_values"] = load_card_studies(layer.table.card_values, strategies, named, deck, layer.folder, where)
     # An option may still take away the table size that an entry names.
     if not _is_given_later("players", "card_values", layers):
         check_table_sizes(plain["card_values"], plain["players"], where)
@@ -144,16 +158,16 @@ def resolve(layers: Sequence[Layer]) -> Study:
 
 
 class _Entry(Table):
-    strategy: Annotated[str, PATH]
+    strategy: Annotated[str | None, PATH] = None
     branchings: Annotated[int | None, GAMES] = None
     precision: Annotated[float | None, PRECISION] = None
     players: Annotated[tuple[int, ...] | None, TableSizes()] = None
 
 
 def load_card_studies(
-    value: object, own: tuple[Strategy, ...], deck: Deck, folder: Path, where: Where
+    value: object, own: tuple[Strategy, ...], named: tuple[Strategy, ...] | None, deck: Deck, folder: Path, where: Where
 ) -> tuple[CardStudy, ...]:
-    """`own` are the study's strategies, for which `true` stands."""
+    """`true` stands for the study's `own` strategies. An entry without one takes those that are `named`, or expert."""
     if isinstance(value, bool):
         return (CardStudy(strategies=own),) if value else ()
     items = value.split(",") if isinstance(value, str) else value
@@ -166,16 +180,20 @@ def load_card_studies(
         read_table(_Entry, {"strategy": item} if isinstance(item, str) else item, where / index)
         for index, item in enumerate(items)
     ]
-    strategies = load_strategies([entry.strategy for entry in entries], folder, where, deck)
+    strategies = load_strategies([entry.strategy or MEASURER for entry in entries], folder, where, deck)
     studies: dict[str, CardStudy] = {}
+    listed_names = set()
     for index, (entry, strategy) in enumerate(zip(entries, strategies, strict=True)):
         if entry.branchings and entry.precision:
             raise (where / index).refuse("branchings and precision both size the card study. Give one of them.")
-        if strategy.name in studies:
+        if (entry.strategy and strategy.name) in listed_names:
             raise where.refuse(f"{shown(strategy.name)} is listed twice.")
-        studies[strategy.name] = CardStudy(
-            strategies=(strategy,), branchings=entry.branchings, precision=entry.precision, players=entry.players
+        listed_names.add(entry.strategy and strategy.name)
+        seated = named if named and not entry.strategy else (strategy,)
+        study = CardStudy(
+            strategies=seated, branchings=entry.branchings, precision=entry.precision, players=entry.players
         )
+        studies.setdefault(played_by(seated), study)
     return tuple(studies.values())
 
 
@@ -185,3 +203,10 @@ def check_table_sizes(studies: tuple[CardStudy, ...], players: tuple[int, ...], 
             raise (where / index / "players").refuse(
                 f"the study has no table of {listed(lacking)}, only {listed(players, 'and')}."
             )
+
+
+def leads_by_default(layers: Sequence[Layer]) -> bool:
+    """Say whether the first card study is played by MEASURER only because no strategy is named."""
+    entries = _last_to_give("card_values", layers).table.card_values
+    first = entries[0] if isinstance(entries, list) and entries else None
+    return isinstance(first, dict) and "strategy" not in first and not is_given("strategies", layers)

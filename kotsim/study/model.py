@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, cast
 from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, field_validator
 from pydantic_core import CoreSchema, core_schema
 
-from kotsim.bots import BOTS, BotKind, version_of
+from kotsim.bots import BOTS, WARY_VERSION, BotKind, version_of
 from kotsim.limits import MAX_PLAYERS
 from kotsim.study.vocabulary import Action, Face, Quantity, Target, Trigger
 from kotsim.wording import storable
@@ -164,8 +164,25 @@ class Strategy(Frozen):
         return self.likes.get(card.id, 0.0)
 
 
-def bots_version(strategies: Sequence[Strategy]) -> int:
-    return version_of((each.bot for each in strategies), with_plugin=any(each.plugin for each in strategies))
+def played_by(strategies: Sequence[Strategy]) -> str:
+    return " + ".join(dict.fromkeys(strategy.name for strategy in strategies))
+
+
+def has_deadly_dice(cards: Sequence[Card]) -> bool:
+    """Say whether some card can hit a monster for what it rolled. No printed card can."""
+    own_turn = Trigger.DICE, Trigger.ATTACK, Trigger.WOUND, Trigger.TURN_END
+    return any(
+        effect.target in (Target.SELF, Target.ALL) if effect.on in own_turn else effect.target != Target.SELF
+        for card in cards
+        for effect in card.effects
+        if card.copies and effect.do == Action.HIT and effect.on in (*own_turn, Trigger.WOUNDED)
+    )
+
+
+def bots_version(strategies: Sequence[Strategy], cards: Sequence[Card]) -> int:
+    kinds = [each.bot for each in strategies]
+    is_wary = "heuristic" in kinds and has_deadly_dice(cards)
+    return max(version_of(kinds, with_plugin=any(each.plugin for each in strategies)), WARY_VERSION * is_wary)
 
 
 class Variant(Frozen):
@@ -255,9 +272,13 @@ class Study(Frozen):
     @property
     def bots_version(self) -> int:
         """Of those who play its own games. A run inside its run has a version of its own."""
-        return bots_version(
-            [*self.strategies, *(each for variant in self.variants for each in variant.strategies or ())]
-        )
+        return max(bots_version(each.strategies, each.cards) for each in (self, *map(self.varied, self.variants)))
+
+    @property
+    def has_expert(self) -> bool:
+        """Whether luck is measured in some of its own games."""
+        varied = (each for variant in self.variants for each in variant.strategies or ())
+        return any(strategy.kind.has_network for strategy in (*self.strategies, *varied))
 
     def card_studies(self) -> dict[str, "Study"]:
         """Return the studies that `card_values` asks for, by who plays them."""
@@ -269,8 +290,7 @@ class Study(Frozen):
             changes: dict[str, Any] = _NO_EXTRAS | {"strategies": each.strategies, "players": players}
             if each.branchings or each.precision:
                 changes |= {"branchings": each.branchings or self.branchings, "precision": each.precision}
-            name = " + ".join(dict.fromkeys(strategy.name for strategy in each.strategies))
-            studies[name] = self.model_copy(update=changes)
+            studies[played_by(each.strategies)] = self.model_copy(update=changes)
         return studies
 
     def ladder_study(self) -> "Study | None":

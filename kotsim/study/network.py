@@ -13,13 +13,24 @@ from kotsim.study.files import read_text
 from kotsim.study.messages import Where, listed, shown
 from kotsim.study.model import Network, Study
 from kotsim.study.values import word
-from kotsim.study.vocabulary import MECHANICS
+from kotsim.study.vocabulary import DEEDS, MECHANICS, Quantity, Trigger
 
 HEALTHS, DISTANCES, ENERGIES = 16, 25, 13
-INPUTS = {
+POSITION_INPUTS = {
     **{"health": 2 * HEALTHS, "points": 2 * DISTANCES, "energy": ENERGIES},  # The first two: outside Tokyo, then in it.
-    **dict.fromkeys(("no_market", "poison", "shrink", "bargain", "income", *map(word, MECHANICS), "output"), 1),
+    **dict.fromkeys(("no_market", "hoard", "poison", "shrink", "fewer_dice"), 1),
+    **dict.fromkeys(("worth_for_sale", "points_for_sale", "hits_for_sale"), 1),
+    **dict.fromkeys(("bargain", "unseen_worth", "unseen_points", "unseen_cards", "output"), 1),
 }
+CARD_INPUTS = (
+    "income",
+    *(f"{prefix}{word(action)}" for action in MECHANICS for prefix in ("", "more_")),
+    *(f"{word(action)}_{whom}" for action in DEEDS for whom in ("self", "others")),
+    *(f"on_{word(trigger)}" for trigger in Trigger),
+    *(f"{side}_{word(quantity)}" for quantity in Quantity for side in ("high", "low")),
+)
+"""What an owned card counts by. `players/expert/cards.py` works them out."""
+INPUTS = POSITION_INPUTS | dict.fromkeys(CARD_INPUTS, 1)
 """The rows of a block today. To a stored network that lacks an input, it is worth nothing."""
 BLOCKS = sum(range(MIN_PLAYERS, MAX_PLAYERS + 1))
 """One for each number of living monsters and each place in their order of play."""

@@ -24,8 +24,6 @@ def load_strategy(path: Path, deck: Deck | None = None) -> Strategy:
     bot = _first_to_give("bot", chain).keys.bot
     if not BOTS[bot].has_weights:
         _refuse_steering(chain, bot)
-    if not BOTS[bot].takes_plugin and any(is_plugin(each.path) for each in chain):
-        raise own.where.refuse(f"a plug-in cannot extend the {bot} bot. Extend balanced or a style instead.")
     return Strategy(
         name=own.keys.name or tidy(path.stem),
         description=described.keys.description,

@@ -41,7 +41,8 @@ def frames(cards, sizes=(4,)):
 
 def page_of(results):
     return report.page(
-        Manifest.of_today(command="cards", identity="x", tables=(), series=(), study=load_study(None)), results
+        Manifest.of_today(command="cards", identity="x", tables=(), series=(), study=load_study(None, players="2,4")),
+        results,
     )
 
 

@@ -94,11 +94,15 @@ def test_the_identity_covers_the_rules(monkeypatch):
     assert run_identity(ONE_CARD) != before
 
 
+def folder_of(study, as_written, command="run"):
+    return default_folder(study, command, run_identity(study, command), run_identity(as_written, command))
+
+
 def test_the_default_folder_has_a_suffix_only_when_options_change_the_identity():
     written = made_up.study()
-    assert default_folder(made_up.study(games=9), written) == Path("reports/trial")
-    assert default_folder(written, written, "cards") == Path("reports/trial-cards")
-    names = {default_folder(made_up.study(seed=seed), written).name for seed in (2, 3)}
+    assert folder_of(made_up.study(games=9), written) == Path("reports/trial")
+    assert folder_of(written, written, "cards") == Path("reports/trial-cards")
+    names = {folder_of(made_up.study(seed=seed), written).name for seed in (2, 3)}
     assert len(names) == 2
     assert all(name.startswith("trial-") for name in names)
 
@@ -106,7 +110,7 @@ def test_the_default_folder_has_a_suffix_only_when_options_change_the_identity()
 @pytest.mark.parametrize(("name", "folder"), [("..", "study"), ("a/b [c]", "a-b-c"), ("怪獣", "怪獣")])
 def test_the_default_folder_is_always_inside_reports(name, folder):
     study = made_up.study(name=name)
-    assert default_folder(study, study) == Path("reports") / folder
+    assert folder_of(study, study) == Path("reports") / folder
 
 
 @pytest.mark.usefixtures("in_empty_folder")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from command_line import kotsim
+from command_line import kotsim, refusal
 from polars.testing import assert_frame_equal
 
 from kotsim import load_run
@@ -15,6 +15,9 @@ from kotsim import load_run
 RELEASE = Path(__file__).parents[1] / "fixtures/release-0.1.0"
 RUNS = tomllib.loads((RELEASE / "commands.toml").read_text(encoding="utf-8"))
 WHOLE_RUNS = [name for name in RUNS if name != "shard"]
+OLD_EXPERT = "network"
+"""Its search has been replaced, so its games cannot be played again."""
+PLAYABLE = [name for name in RUNS if name != OLD_EXPERT]
 PROSE = {"findings"}
 """A later release may word and rank these otherwise."""
 
@@ -60,14 +63,14 @@ def test_its_report_has_every_figure_that_the_release_gave(name):
             assert today[key] == released[key]
 
 
-@pytest.mark.parametrize("name", WHOLE_RUNS)
+@pytest.mark.parametrize("name", [name for name in WHOLE_RUNS if name in PLAYABLE])
 def test_its_last_game_replays(name):
     stored = tables(name)[Path("games")].row(-1, named=True)
     told = json.loads(kotsim(f"replay {name} {stored['game']} --json").stdout)
     assert (told["turns"], told["ending"]) == (stored["turns"], stored["ending"])
 
 
-@pytest.mark.parametrize("name", RUNS)
+@pytest.mark.parametrize("name", PLAYABLE)
 def test_its_command_reuses_it_and_would_play_the_same_games_afresh(name):
     errors = store(name, "size", name).stderr
     assert "Played" not in errors
@@ -76,7 +79,7 @@ def test_its_command_reuses_it_and_would_play_the_same_games_afresh(name):
     assert_same_tables("afresh", RELEASE / name)
 
 
-@pytest.mark.parametrize("name", RUNS)
+@pytest.mark.parametrize("name", PLAYABLE)
 def test_it_extends_to_what_a_longer_run_stores(name):
     store(name, "longer", name)
     store(name, "longer", "afresh")
@@ -91,3 +94,17 @@ def test_its_shard_merges_with_one_of_today():
     kotsim("merge shard other --out merged --no-report")
     assert_same_tables("merged", "unsharded")
     assert kotsim("replay merged 20000000029").stdout.startswith("Game 20000000029")
+
+
+def test_a_run_of_the_old_expert_names_the_release_that_replays_it_and_its_network_still_plays():
+    assert "Replay it with kotsim 0.1.0" in refusal("replay", OLD_EXPERT, "20000000003")
+    kotsim("run --players 2 --strategies trained.toml,careful --games 300 --workers 1 --no-report --out today")
+    seats = load_run("today").scan("seats").collect()
+    assert seats.filter(strategy="trained")["win"].mean() > 0.6
+
+
+def test_a_card_study_of_the_old_default_goes_on_with_its_strategy():
+    command = RUNS["cards"]["command"].replace("--strategies balanced ", "")
+    assert "at tables of balanced, and it goes on with them" in store("cards", "longer", "cards", command).stderr
+    store("cards", "longer", "afresh")
+    assert_same_tables("cards", "afresh")

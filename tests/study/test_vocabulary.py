@@ -57,7 +57,7 @@ def test_a_mechanics_descriptor_is_complete(action):
     text = describe_effects([effect])
     assert [key for key, value in numbers.items() if str(value) not in text] == [], "its words leave these keys out"
     card = Card(id="new", name="New", cost=1, kind="keep", effects=(effect,))
-    assert income(card, Rules(), Rates(point=1, smash=1, heart=1, energy=1), living=4) > 0, "give it a value"
+    assert income(card.effects, Rules(), Rates(point=1, smash=1, heart=1, energy=1), living=4) > 0, "give it a value"
     assert not mechanic.use or mechanic.optional or mechanic.counted, "one that is used is optional"
 
 

@@ -1,6 +1,7 @@
 """Abilities on dice: free rethrows (R17), extra rolls (R16), probes (T3, R18) and setting a die (T4, R19)."""
 
 from kotsim.engine.decisions import add_ability, add_paid_abilities, choose, open_options
+from kotsim.engine.events import note_gamble
 from kotsim.engine.hands import FACES, count, die, faces_showing
 from kotsim.engine.hooks import hook_set, is_among
 from kotsim.engine.luck import throw_dice
@@ -9,7 +10,7 @@ from kotsim.engine.ownership import card_to_spend, discard_card, is_copier
 from kotsim.engine.powers import effect_with, has
 from kotsim.engine.seats import others
 from kotsim.engine.state import Game, Monster, Table
-from kotsim.engine.terms import NONE, Moment
+from kotsim.engine.terms import NONE, Gamble, Moment
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import clockwise, members
 from kotsim.study.vocabulary import Action, Face, exhaustive
@@ -17,9 +18,9 @@ from kotsim.study.vocabulary import Action, Face, exhaustive
 _ROLLERS = (Action.RETHROW_FACE, Action.PAID_ROLL, Action.CHARGED_ROLL)
 ROLL_ABILITIES = hook_set(*_ROLLERS)
 
-_SETTERS = (Action.SET_DIE_EACH_TURN, Action.SET_DIE_ONCE, Action.PAID_SET_DIE)
-_DIE_SETTERS = hook_set(*_SETTERS)
-DICE_CHANGERS = hook_set(*_SETTERS, Action.RETHROW_FACE)
+SETTERS = (Action.SET_DIE_EACH_TURN, Action.SET_DIE_ONCE, Action.PAID_SET_DIE)
+DIE_SETTERS = hook_set(*SETTERS)
+DICE_CHANGERS = hook_set(*SETTERS, Action.RETHROW_FACE)
 
 
 @kernel
@@ -32,9 +33,11 @@ def add_rethrows(table: Table, monster: Monster, hand: int) -> None:
 
 
 @kernel
-def rethrow(game: Game, monster: Monster, hand: int, face: int) -> int:
-    """Return a hand after one of its dice is thrown again."""
-    return hand - die(face) + throw_dice(game, monster, 1)
+def _rethrow(game: Game, me: Monster, face: int) -> None:
+    table = game.table
+    kept, thrown = table.dice - die(face), throw_dice(game, me, 1)
+    table.dice = kept + thrown
+    note_gamble(game, Gamble.RETHROW, kept, thrown)
 
 
 @kernel
@@ -49,7 +52,7 @@ def after_rethrows(game: Game, monster: Monster, thrown: int, moment: int) -> in
         choice = choose(game, monster, taken)
         if choice == NONE:
             break
-        thrown = rethrow(game, monster, thrown, table.options[choice].die)
+        thrown += throw_dice(game, monster, 1) - die(table.options[choice].die)
         taken += 1
     return thrown
 
@@ -72,7 +75,7 @@ def use_roll_abilities(game: Game, me: Monster, rolls: int) -> None:
         option = table.options[choice]
         taken += 1
         if option.action == Action.RETHROW_FACE:
-            table.dice = rethrow(game, me, table.dice, option.die)
+            _rethrow(game, me, option.die)
         else:
             table.rolls_left += 1
             if option.action == Action.CHARGED_ROLL:
@@ -115,6 +118,7 @@ def _probe(game: Game, prober: Monster) -> None:
         return
     table.dice -= die(table.options[choice].die)
     thrown = throw_dice(game, prober, 1)
+    note_gamble(game, Gamble.RETHROW, table.dice, thrown)
     if thrown == die(Face.HEART):
         _discard_probes(game, prober, effect)
     table.dice += after_rethrows(game, prober, thrown, Moment.AFTER_PROBE)
@@ -133,7 +137,7 @@ def _discard_probes(game: Game, prober: Monster, effect: int) -> None:
 
 
 @rare_kernel
-@exhaustive(_SETTERS, rest=[Action.PAID_SET_DIE])
+@exhaustive(SETTERS, rest=[Action.PAID_SET_DIE])
 def change_dice(game: Game, me: Monster) -> None:
     table = game.table
     taken = 0
@@ -141,7 +145,7 @@ def change_dice(game: Game, me: Monster) -> None:
         open_options(table, Moment.CHANGING)
         add_rethrows(table, me, table.dice)
         for index in range(me.power_count):
-            if is_among(me.powers[index].hook, _DIE_SETTERS):
+            if is_among(me.powers[index].hook, DIE_SETTERS):
                 _add_settings(table, me, me.powers[index].effect)
         choice = choose(game, me, taken)
         if choice == NONE:
@@ -149,7 +153,7 @@ def change_dice(game: Game, me: Monster) -> None:
         option = table.options[choice]
         taken += 1
         if option.action == Action.RETHROW_FACE:
-            table.dice = rethrow(game, me, table.dice, option.die)
+            _rethrow(game, me, option.die)
             continue
         table.dice += die(option.face) - die(option.die)
         if option.action == Action.SET_DIE_EACH_TURN:

@@ -1,7 +1,7 @@
 """The mechanics within a batch of hits: defences (D1 to D5), tokens for the wounded (D7, R25) and revival (D8, R34)."""
 
 from kotsim.engine.decisions import add_paid_abilities, choose, open_options
-from kotsim.engine.events import emit_event, note_use
+from kotsim.engine.events import emit_event, note_gamble, note_use
 from kotsim.engine.gains import give_tokens, heal
 from kotsim.engine.hands import count
 from kotsim.engine.hooks import hook_set
@@ -11,7 +11,7 @@ from kotsim.engine.ownership import discard_all
 from kotsim.engine.powers import effect_with, has
 from kotsim.engine.seats import includes
 from kotsim.engine.state import Game, Monster, Table
-from kotsim.engine.terms import NONE, Event, Moment
+from kotsim.engine.terms import NONE, Event, Gamble, Moment
 from kotsim.engine.tokyo import set_place
 from kotsim.limits import MAX_DICE
 from kotsim.native.jit import kernel, rare_kernel
@@ -63,6 +63,7 @@ def _throw_camouflage(game: Game, victim: Monster) -> None:
     hearts, unthrown = 0, int(victim.hit)
     while unthrown > 0:
         thrown = throw_dice(game, victim, min(unthrown, MAX_DICE))
+        note_gamble(game, Gamble.CAMOUFLAGE, victim.seat, thrown)
         hearts += count(after_rethrows(game, victim, thrown, Moment.AFTER_CAMOUFLAGE), Face.HEART)
         unthrown -= MAX_DICE
     note_use(game, effect_with(game.table, victim, Action.CAMOUFLAGE))

@@ -1,7 +1,7 @@
 """The estimates of a card study. docs/formats.md gives the meaning of each column."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -17,9 +17,12 @@ from kotsim.experiments.cards.curves import (
     fair_price,
     gain,
     half_width,
+    luck_saved,
+    standard_error,
     variance_saved,
     verdict,
 )
+from kotsim.experiments.cards.differences import DIFFERENCES, depends, differences
 from kotsim.experiments.cards.scope import FEWEST_FOR_PRECISION, measured_cards, quota, trunk_limit
 from kotsim.store.layout import BRANCHES, GIFTS
 from kotsim.store.parts import StoredRun
@@ -38,21 +41,23 @@ class CardValues(Frames):
     splits: pl.DataFrame
     curves: pl.DataFrame
     exchange: pl.DataFrame
+    differences: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=DIFFERENCES))
 
 
 _VALUE = {**estimate_columns("effect"), **bounded_columns("fair_price"), "beyond": str, "verdict": str}
+_ERROR = {"error": float}
 
 COLUMNS: dict[str, Columns] = {
     "tables": {
         **{"games": int, "loops_cut": int, "trunk_limit": int},
-        **{"margin": float, "comparisons": int, "variance_saved": float},
+        **{"margin": float, "comparisons": int, "variance_saved": float, "luck_saved": float},
     },
     "cards": {
         **{"card": str, "name": str, "cost": int, **_VALUE, "more_branchings": int},
         **{"too_rare": bool, "depends_on_strategy": bool, "seldom_used": bool},
-        **{**bounded_columns("take_rate"), **bounded_columns("use_rate"), "variance_saved": float},
+        **{**bounded_columns("take_rate"), **bounded_columns("use_rate"), "variance_saved": float, **_ERROR},
     },
-    "splits": {"card": str, "split": str, "group": str, **_VALUE},
+    "splits": {"card": str, "split": str, "group": str, **_VALUE, **_ERROR},
     "curves": {"card": str, "price": int, **estimate_columns("gain")},
     "exchange": {"resource": str, **estimate_columns("gain")},
 }
@@ -70,7 +75,9 @@ def analyse(run: StoredRun) -> CardValues:
     for series in run.manifest.series:
         loops_cut = add_up_tallies(run, run.parts_at(series.players)).loops_cut
         sizes[series.players] = _rows(run.manifest.study, _sums(run, series.players), series.games, loops_cut)
-    return CardValues.of(COLUMNS, sizes)
+    values = CardValues.of(COLUMNS, sizes)
+    found = differences(values.splits.filter(split="strategy"), "group")
+    return replace(values, cards=values.cards.with_columns(depends_on_strategy=depends(found)), differences=found)
 
 
 def estimates(run: StoredRun, keys: Sequence[Key], comparisons: int) -> dict[Key, Estimate]:
@@ -96,12 +103,12 @@ def _sums(run: StoredRun, players: int) -> BranchSums:
 def _rows(study: Study, sums: BranchSums, games: int, loops_cut: int) -> dict[str, list[Row]]:
     cards = measured_cards(study)
     curves = {card.id: sums.by_price((card.id, None)) for card in cards}
-    splits = {card.id: list(_splits(study, sums, card, len(cards))) for card in cards}
-    saved = variance_saved([curves[card.id][card.cost] for card in cards if curves[card.id]])
+    printed = [curves[card.id][card.cost] for card in cards if curves[card.id]]
+    saved = variance_saved(printed), luck_saved(printed)
     return {
-        "tables": [(games, loops_cut, trunk_limit(study), study.margin, len(cards), saved)],
-        "cards": [_card(study, card, curves[card.id], splits[card.id], len(cards)) for card in cards],
-        "splits": [row for rows in splits.values() for row in rows],
+        "tables": [(games, loops_cut, trunk_limit(study), study.margin, len(cards), *saved)],
+        "cards": [_card(study, card, curves[card.id], len(cards)) for card in cards],
+        "splits": [row for card in cards for row in _splits(study, sums, card, len(cards))],
         "curves": [(card, price, *gain(each)) for card, curve in curves.items() for price, each in curve.items()],
         "exchange": [(gift, *gain(sums.by_price((None, gift)).get(0))) for gift in GIFTS],
     }
@@ -112,9 +119,14 @@ def _value(study: Study, card: Card, curve: Mapping[int, Sums], comparisons: int
     return *gain(printed), *fair_price(curve), verdict(printed, study.margin, comparisons)
 
 
+def _error(card: Card, curve: Mapping[int, Sums]) -> float | None:
+    return standard_error(curve[card.cost]) if curve else None
+
+
 def _splits(study: Study, sums: BranchSums, card: Card, cards: int) -> Iterator[Row]:
     def row(split: str, group: str, groups: int, within: Callable[[Cell], bool]) -> Row:
-        return card.id, split, group, *_value(study, card, sums.by_price((card.id, None), within), cards * groups)
+        curve = sums.by_price((card.id, None), within)
+        return card.id, split, group, *_value(study, card, curve, cards * groups), _error(card, curve)
 
     yield row("offer", "early", 2, lambda cell: not cell.late)
     yield row("offer", "late", 2, lambda cell: cell.late)
@@ -127,16 +139,15 @@ def _held_by(strategy: str) -> Callable[[Cell], bool]:
     return lambda cell: cell.strategy == strategy
 
 
-def _card(study: Study, card: Card, curve: Mapping[int, Sums], splits: list[Row], comparisons: int) -> Row:
+def _card(study: Study, card: Card, curve: Mapping[int, Sums], comparisons: int) -> Row:
     printed = curve.get(card.cost, Sums())
     value = _value(study, card, curve, comparisons)
     more = branchings_to_settle(printed, study.margin, comparisons) if value[-1] == "undecided" else None
-    verdicts = {row[-1] for row in splits if row[1] == "strategy"} - {"undecided"}
     taken = proportion(printed.taken, printed.branchings)
     used = proportion(printed.used, printed.branchings) if _has_counted_ability(card) else NO_ESTIMATE
-    flags = not is_finished(study, printed), len(verdicts) > 1, used.high is not None and used.high < _SELDOM
+    flags = not is_finished(study, printed), None, used.high is not None and used.high < _SELDOM
     saved = variance_saved([printed]) if curve else None
-    return card.id, card.name, card.cost, *value, more, *flags, *taken[:3], *used[:3], saved
+    return card.id, card.name, card.cost, *value, more, *flags, *taken[:3], *used[:3], saved, _error(card, curve)
 
 
 def _has_counted_ability(card: Card) -> bool:

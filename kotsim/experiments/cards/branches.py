@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from kotsim.engine.turn import play_unwatched
 from kotsim.experiments.cards.branching import BranchState, Subject, branch_batch
 from kotsim.experiments.cards.scope import CardTask
 from kotsim.limits import WHOLE_WIN
 from kotsim.native.records import address, new_record
-from kotsim.players.plugins.watchdog import call_watched
+from kotsim.runner.execute import Frames
 from kotsim.runner.games import named, play_frames
 from kotsim.runner.match import Match
 from kotsim.store.layout import BRANCHES, GIFTS, game_number
@@ -19,9 +18,8 @@ from kotsim.store.layout import BRANCHES, GIFTS, game_number
 class _BranchingMatch(Match):
     def __init__(self, task: CardTask) -> None:
         super().__init__(task.arm)
-        self.twin, self.state = Match(task.arm), new_record(BranchState)
-        self.lineup.play = self.twin.lineup.play = play_unwatched.address
-        self.state.twin, self.state.twin_lineup = address(self.twin.game), address(self.twin.lineup)
+        (twins, _), self.state = self.new_queue(), new_record(BranchState)
+        twins.ends_with_focus, self.state.twins = True, address(twins)
         ids = [card.id for card in self.cards]
         for trial in task.trials:
             record = self.state.trials[
@@ -29,24 +27,30 @@ class _BranchingMatch(Match):
             ]
             record.wanted, record.price_count = trial.wanted, len(trial.prices)
             record.prices[: len(trial.prices)] = trial.prices
-        self.batches: list[Any] = []
+        self.batches: list[tuple[Any, ...]] = []
+        """Each one's branches, and their playouts with the purchase and without."""
 
     def play(self, first: int, end: int) -> int:
-        bots = *self.bots, *self.twin.bots
-        played = call_watched(bots, branch_batch, self.game, self.lineup, self.rows, self.state, first, end)
-        self.check(first + played)
-        self.twin.check(first + played)
-        self.batches.append(self.state.branches[: self.state.branch_count].copy())
+        played = self.call(branch_batch, self.rows, self.state, first, end)
+        rows: Any = self.state.branches[: self.state.branch_count]
+        rows = rows[np.argsort(rows["index"], kind="stable")]
+        self.batches.append((rows, self.state.playouts[rows["bought"]], self.state.playouts[rows["passed"]]))
         return played
 
 
-def play_branches(task: CardTask) -> dict[str, pl.DataFrame]:
+def play_branches(task: CardTask) -> Frames:
+    """Return frames for `pieces.joined`."""
     match = _BranchingMatch(task)
-    return play_frames(match, task) | {BRANCHES: _branches(match)}
+    return play_frames(match, task, with_zeros=True) | {BRANCHES: _branches(match)}
 
 
 def _branches(match: _BranchingMatch) -> pl.DataFrame:
-    arm, rows = match.arm, np.concatenate(match.batches)
+    arm, (rows, bought, passed) = match.arm, map(np.concatenate, zip(*match.batches, strict=True))
+    shares = {
+        f"{figure}_{branch}": (playouts[figure] / WHOLE_WIN).astype(np.float32)
+        for figure in (("win", "luck") if match.measures_luck else ("win",))
+        for branch, playouts in (("with", bought), ("without", passed))
+    }
     subjects = rows["subject"].astype(np.uint32)
     ids = [card.id for card in match.cards]
     cards = pl.Series(ids + [None] * (Subject.HEALTH + 1 - len(ids)), dtype=pl.Enum(list(dict.fromkeys(ids))))
@@ -59,7 +63,9 @@ def _branches(match: _BranchingMatch) -> pl.DataFrame:
             "strategy": named(seated, [strategy.name for strategy in arm.strategies]),
             "card": cards.gather(subjects),
             "gift": gifts.gather(subjects),
-            **{name: np.ascontiguousarray(rows[name]) for name in ("turn", "late", "energy", "price", "taken", "used")},
-            **{name: (rows[name] / WHOLE_WIN).astype(np.float32) for name in ("win_with", "win_without")},
+            **{name: np.ascontiguousarray(rows[name]) for name in ("turn", "late", "energy", "price", "taken")},
+            "used": rows["is_own"] & (bought["uses"] > 0),
+            **shares,
+            "loops_cut": bought["loops_cut"] + passed["loops_cut"],
         }
     )

@@ -15,7 +15,10 @@ Subject = tuple[str | None, str | None]
 
 
 class Sums(NamedTuple):
-    """Over the branchings at one price. Wins are in sixtieths, and a gain is the win with less the win without."""
+    """Over the branchings at one price. Wins are in sixtieths, less any luck that was measured.
+
+    A gain is the win with less the win without.
+    """
 
     branchings: int = 0
     gains: int = 0
@@ -25,6 +28,8 @@ class Sums(NamedTuple):
     products: int = 0  # of the gain and the win without
     taken: int = 0
     used: int = 0
+    plain_gains: int = 0  # with their luck
+    plain_squares: int = 0
 
     def plus(self, other: "Sums") -> "Sums":
         return Sums(*map(int.__add__, self, other))
@@ -56,9 +61,16 @@ class BranchSums:
             rows = rows.filter(pl.col("nth") + pl.col("earlier").fill_null(0) <= self.quota)
         for card, gift, count in rows.group_by("card", "gift").agg(pl.col("nth").max()).iter_rows():
             self.counts[card, gift] += count
-        with_, win = ((pl.col(name) * WHOLE_WIN).round().cast(pl.Int64) for name in ("win_with", "win_without"))
-        gain = with_ - win
-        terms = [gain, gain * gain, win, win * win, gain * win, pl.col("taken"), pl.col("used")]
+
+        def sixtieths(name: str) -> pl.Expr:
+            return (pl.col(name) * WHOLE_WIN).round().cast(pl.Int64) if name in rows else pl.lit(0, pl.Int64)
+
+        plain = sixtieths("win_with") - sixtieths("win_without")
+        gain, win = (
+            plain - sixtieths("luck_with") + sixtieths("luck_without"),
+            sixtieths("win_without") - sixtieths("luck_without"),
+        )
+        terms = [gain, gain * gain, win, win * win, gain * win, pl.col("taken"), pl.col("used"), plain, plain * plain]
         sums = [term.cast(pl.Int64).sum().alias(name) for name, term in zip(Sums._fields[1:], terms, strict=True)]
         for card, gift, *row in rows.group_by("card", "gift", *Cell._fields).agg(pl.len(), *sums).iter_rows():
             cells, cell = self._cells[card, gift], Cell(*row[: len(Cell._fields)])
@@ -73,19 +85,21 @@ class BranchSums:
         return prices
 
 
-def half_width(sums: Sums, comparisons: int = 1) -> float:
-    """Return half the width of the mean gain's interval, at 95% for so many comparisons together.
-
-    Most pairs end alike, so a few may show no spread at all. Two made-up pairs, one for each branch, prevent that.
-    """
+def standard_error(sums: Sums) -> float:
+    """Most pairs end alike, so a few may show no spread. Two made-up pairs, one for each branch, prevent that."""
     spread = (sums.gain_squares - sums.gains**2 / sums.branchings) / WHOLE_WIN**2
-    return z_score(comparisons) * sqrt(spread + 2) / sums.branchings
+    return sqrt(spread + 2) / sums.branchings
+
+
+def half_width(sums: Sums, comparisons: int = 1) -> float:
+    """Return half the width of the mean gain's interval, at 95% for so many comparisons together."""
+    return z_score(comparisons) * standard_error(sums)
 
 
 def gain(sums: Sums | None, comparisons: int = 1) -> Estimate:
     if not sums or not sums.branchings:
         return NO_ESTIMATE
-    value, margin = sums.gains / (WHOLE_WIN * sums.branchings), half_width(sums, comparisons)
+    value, margin = max(-1.0, min(sums.gains / (WHOLE_WIN * sums.branchings), 1.0)), half_width(sums, comparisons)
     return Estimate(value, max(-1.0, value - margin), min(1.0, value + margin), sums.branchings)
 
 
@@ -174,3 +188,10 @@ def variance_saved(curves: Sequence[Sums]) -> float | None:
         together = sums.products - sums.gains * sums.wins / sums.branchings
         paired, apart = paired + gains, apart + gains + 2 * wins + 2 * together
     return 1 - paired / apart if apart > 0 else None
+
+
+def luck_saved(curves: Sequence[Sums]) -> float | None:
+    """Return the share of a difference's variance that subtracting luck removes, if any was subtracted."""
+    plain = sum(sums.plain_squares - sums.plain_gains**2 / sums.branchings for sums in curves)
+    left = sum(sums.gain_squares - sums.gains**2 / sums.branchings for sums in curves)
+    return 1 - left / plain if left != plain and plain > 0 else None

@@ -6,19 +6,27 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
 from kotsim.errors import BadInput
-from kotsim.experiments.cards.scope import CARD_STUDY_KEYS, CardTask, card_keys, check_card_study, trunk_limit
-from kotsim.experiments.experiment import GAMES_OPTION, Experiment, RunRequest
+from kotsim.experiments.cards.scope import (
+    CARD_STUDY_KEYS,
+    USUAL_PRECISION,
+    CardTask,
+    card_keys,
+    check_card_study,
+    trunk_limit,
+    usual_branchings,
+)
+from kotsim.experiments.experiment import GAMES_OPTION, Experiment, Plan, RunRequest
 from kotsim.runner.plan import Arm, Job
 from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions
 from kotsim.store.folder import claim_folder, locked
 from kotsim.store.layout import BRANCHES, TABLES
-from kotsim.store.manifest import Manifest
+from kotsim.store.manifest import Manifest, stored_manifest
 from kotsim.study.bounds import Key, game_keys
-from kotsim.study.layers import CARD_NAMES, GAMES, MARGIN, PRECISION
-from kotsim.study.load import Override
-from kotsim.study.model import Study
+from kotsim.study.layers import CARD_NAMES, GAMES, MARGIN, MEASURER, PRECISION, is_given, with_default
+from kotsim.study.load import Override, study_of
+from kotsim.study.model import Study, played_by
 from kotsim.study.request import Option
 
 if TYPE_CHECKING:
@@ -28,10 +36,11 @@ if TYPE_CHECKING:
 
 
 class CardsRequest(RunRequest):
-    """Measure what each card causes: branch games at an offer, buy in one arm and pass in the other.
+    """Measure what each card causes: branch games at an offer, buy in one branch and pass in the other.
 
-    Each card gets its effect on the buyer's chance to win, its fair price and a verdict. Here --games is the most
-    trunk games to play, past which a card is too rarely affordable.
+    Each card gets its effect on the buyer's chance to win, its fair price and a verdict. The players are expert,
+    unless --strategies or the study names others. Here --games is the most trunk games to play, past which a card is
+    too rarely affordable.
 
     \b
     Examples:
@@ -47,12 +56,19 @@ class CardsRequest(RunRequest):
         Option("--card", "ID", "Measure only this card. Repeatable.", "measure", join=",".join),
     ] = None
     branchings: Annotated[
-        int | None, GAMES, Option("--branchings", "N", "For each card and table size. Default: 40,000.", "branchings")
+        int | None,
+        GAMES,
+        Option("--branchings", "N", "For each card and table size. Default without expert: 40,000.", "branchings"),
     ] = None
     precision: Annotated[
         float | None,
         PRECISION,
-        Option("--precision", "P", "Instead, go on until each effect is known to 0.5%, say.", "precision"),
+        Option(
+            "--precision",
+            "P",
+            f"Instead, how well to know each effect. Default with expert: {USUAL_PRECISION:.0%}.",
+            "precision",
+        ),
     ] = None
     margin: Annotated[
         float | None, MARGIN, Option("--margin", "M", "The effect within which a card is fair. Default: 2%.", "margin")
@@ -68,10 +84,34 @@ class Cards(Experiment):
     name = "cards"
     request = CardsRequest
     identity_keys = ("precision", "measure")
+    has_own_defaults = True
     checked_as = "run"  # Its trunk games are ordinary ones.
 
     def study(self, request: CardsRequest) -> Study:
-        return check_card_study(super().study(request))
+        layers = with_default(self.layers(request), strategies=[MEASURER])
+        study = study_of(layers)
+        if study.has_expert and not is_given("branchings", layers):
+            study = study.model_copy(update={"precision": study.precision or USUAL_PRECISION})
+        return check_card_study(study)
+
+    def plan(self, request: RunRequest) -> Plan:
+        """A folder that holds the study as `run` would seat it goes on so. That was the default of release 0.1.0."""
+        plan, as_run = super().plan(request), super().study(request)
+        folder = self.folder_for(request, as_run, super().study)
+        stored = stored_manifest(folder)
+        if not stored or stored.identity != self.identity(as_run) or as_run.has_expert:
+            return plan
+        if as_run.strategies == plan.study.strategies:
+            return replace(plan, folder=folder)
+        note = (
+            f"{folder} holds this study at tables of {played_by(as_run.strategies)}, and it goes on with them. "
+            f"To measure with {MEASURER}, choose another --out, or pass --overwrite."
+        )
+        return plan if request.overwrite else Plan(self, request, as_run, folder, note)
+
+    def own_keys(self, study: Study) -> tuple[str, ...]:
+        """With `expert`, a finer precision extends a study, as more branchings do."""
+        return ("measure",) if study.has_expert else self.identity_keys
 
     def store(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
         """A finished study never shrinks."""
@@ -99,7 +139,11 @@ class Cards(Experiment):
 
 
 def _no_smaller(study: Study, stored: Study, progress: Progress) -> Study:
-    if stored.branchings > study.branchings and not study.precision:
+    players = study.players[0]
+    if (stored.precision or study.precision) and usual_branchings(stored, players) > usual_branchings(study, players):
+        progress.note("The stored study is larger than the one asked for. All of it is kept and reported.")
+        study = study.model_copy(update={"branchings": stored.branchings, "precision": stored.precision})
+    elif stored.branchings > study.branchings and not study.precision:
         progress.note(
             f"The stored study has {stored.branchings:,} branchings for each card, more than the "
             f"{study.branchings:,} asked for. All are kept and reported."
@@ -123,5 +167,17 @@ def _play(task: CardTask) -> "dict[str, pl.DataFrame]":
     return play_branches(task)
 
 
-BRANCHING = Job(_compile, _play)
+def _join(task: CardTask, pieces: "list[dict[str, pl.DataFrame]]") -> "dict[str, pl.DataFrame]":
+    from kotsim.experiments.cards.pieces import joined
+
+    return joined(task, pieces)
+
+
+def _pace(arm: Arm) -> float:
+    from kotsim.runner.games import pace_of
+
+    return pace_of(arm)
+
+
+BRANCHING = Job(_compile, _play, join=_join, pace=_pace)
 CARDS = Cards()

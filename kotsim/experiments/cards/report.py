@@ -17,6 +17,7 @@ from kotsim.report.page import Finding, Page, Section, Table, Topic, ranked
 from kotsim.report.provenance import how_it_was_made
 from kotsim.store.manifest import Manifest
 from kotsim.study.messages import listed
+from kotsim.study.model import Study, played_by
 from kotsim.wording import counted, points
 
 _TOPICS = (
@@ -33,11 +34,14 @@ _TOPICS = (
 _SEATING = "Each trunk game has one seat in focus, drawn from its seed."
 METHOD = [
     "A trunk game is an ordinary game. The first time that the seat in focus can afford a card in its own buying "
-    "step, the game branches. In one arm the seat buys the card at a trial price, and in the other it passes. The "
+    "step, the game branches. In one branch the seat buys the card at a trial price, and in the other it passes. The "
     "card leaves the market in both, and both play on with the same luck. If the trial price is more than the seat "
-    "has, both arms get the same extra energy.",
-    "The arms differ in nothing but the purchase, so the gap in win share is what the purchase causes. It is the "
+    "has, both branches get the same extra energy.",
+    "The branches differ in nothing but the purchase, so the gap in win share is what the purchase causes. It is the "
     "card's worth at the first chance to buy it, which may be less than its worth at a well-chosen moment.",
+    "Where expert plays, the luck of each throw in its turns is subtracted from the result: the chance to win after "
+    "the throw, less the exact mean of that chance over all that might have been thrown. This narrows the intervals, "
+    "and adds no bias.",
     "Intervals stand one at a time. Verdicts allow for their number, by Bonferroni's method.",
 ]
 
@@ -81,12 +85,14 @@ def page(manifest: Manifest, results: CardValues) -> Page:
         f"Card values: {manifest.study.name}",
         [text for text in (manifest.study.description, size) if text],
         sections,
-        card_findings(manifest, results),
+        card_findings(manifest, results, dict.fromkeys(manifest.study.players, manifest.study)),
     )
 
 
-def card_findings(manifest: Manifest, results: CardValues) -> list[Finding]:
-    cards = results.cards
+def card_findings(manifest: Manifest, results: CardValues, studies: Mapping[int, Study]) -> list[Finding]:
+    """`studies` are those that the results come from, by table size."""
+    names = {size: played_by(study.strategies) for size, study in studies.items()}
+    cards = results.cards.with_columns(played_by=pl.col("players").replace_strict(names, return_dtype=pl.String))
     bargains = cards.filter(verdict="underpriced").sort("effect", "card", descending=[True, False])
     worst = bargains.unique("card", keep="first", maintain_order=True).head(_MOST_BARGAINS)
     findings = [_bargain(manifest, row, bargains) for row in worst.to_dicts()]
@@ -98,8 +104,8 @@ def card_findings(manifest: Manifest, results: CardValues) -> list[Finding]:
 
 def _measured(row: Mapping[str, Any]) -> str:
     return (
-        f"Buying it for {row['cost']} changes the chance to win by {points(row, 'effect')}, in "
-        f"{counted(row['games'], 'branching')}. Its fair price is {topics.fair_price(row)}."
+        f"At tables of {row['played_by']}, buying it for {row['cost']} changes the chance to win by "
+        f"{points(row, 'effect')}, in {counted(row['games'], 'branching')}. Its fair price is {topics.fair_price(row)}."
     )
 
 

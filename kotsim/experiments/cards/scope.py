@@ -12,8 +12,12 @@ from kotsim.study.model import Card, Study
 CARD_STUDY_KEYS = ("branchings", "precision", "trunk_games", "margin", "measure")
 _TRUNK_GAMES_PER_BRANCHING = 100
 """A card that is affordable in fewer games than one in this many is given up on."""
+USUAL_PRECISION = 0.01
+"""Of a study with `expert` that gives no size."""
 FEWEST_FOR_PRECISION = 1_000
 """Branchings, before an interval's width is trusted."""
+_VARIANCE_SHARES, _Z = {False: 0.7, True: 0.27}, 1.96
+"""What is usually left of the variance of two unrelated wins' difference, by whether luck is subtracted."""
 
 
 def measured_cards(study: Study) -> list[Card]:
@@ -33,6 +37,14 @@ def check_card_study(study: Study) -> Study:
 def quota(study: Study) -> int | None:
     """Return the branchings that each card keeps, or None if the precision decides."""
     return None if study.precision else study.branchings
+
+
+def usual_branchings(study: Study, players: int) -> int:
+    """Return about how many branchings each card gets."""
+    if not study.precision:
+        return study.branchings
+    variance = _VARIANCE_SHARES[study.has_expert] * 2 * (players - 1) / players**2
+    return max(FEWEST_FOR_PRECISION, ceil(variance * (_Z / study.precision) ** 2))
 
 
 def trunk_limit(study: Study) -> int:

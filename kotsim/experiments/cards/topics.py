@@ -92,7 +92,7 @@ def roughly(count: int) -> str:
 
 def flags(cards: pl.DataFrame) -> list[str]:
     kinds = {
-        "depends_on_strategy": "The verdict changes with the strategy that holds the card",
+        "depends_on_strategy": "The effect depends on the strategy that holds the card",
         "seldom_used": "The ability is seldom used, so a player who finds more use for it may get more",
     }
     flagged = {text: cards.filter(key)["name"].to_list() for key, text in kinds.items()}
@@ -218,10 +218,13 @@ def pairing_topic(results: CardValues) -> Topic | None:
     saved = results.tables["variance_saved"][0]
     if saved is None:
         return None
-    finding = f"Both arms of a branching play on with the same luck. That saved {saved:.0%} of the variance"
+    finding = f"Both branches play on with the same luck. That saved {saved:.0%} of the variance"
     if 0 < saved < 1:
         finding += f": with separate luck, these intervals would take {1 / (1 - saved):.1f} times the branchings"
-    return Topic("What the pairing saved", [f"{finding}."])
+    findings = [f"{finding}."]
+    if (luck := results.tables["luck_saved"][0]) is not None:
+        findings.append(f"Subtracting the luck of the dice from each result saved {luck:.0%} of what was left.")
+    return Topic("What the pairing saved", findings)
 
 
 def _by_effect(cards: pl.DataFrame) -> pl.DataFrame:

@@ -126,11 +126,11 @@ def by_deal(played: Played, strategies: Sequence[Strategy], cards: Sequence[str]
     numbers = {
         **{name: metric.by_game(played) for name, metric in METRICS.items()},
         **{f"ending.{word(ending)}": played.ended(word(ending)) for ending in Ending},
-        **{f"seat.{seat}": won for seat, won in enumerate(played.won)},
+        **{f"seat.{seat}": won for seat, won in enumerate(played.scores)},
     }
     for name in {strategy.name for strategy in strategies}:
         held = played.held_by(name)
-        numbers[f"strategy.{name}"] = (played.won * held).sum(axis=0) * _SEAT_SHARES // held.sum(axis=0)
+        numbers[f"strategy.{name}"] = (played.scores * held).sum(axis=0) * _SEAT_SHARES // held.sum(axis=0)
     if cards:
         for card, purchases in played.purchases(cards):
             numbers[f"bought.{card}"] = np.bincount(purchases.game, minlength=played.games) > 0

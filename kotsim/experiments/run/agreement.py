@@ -1,8 +1,12 @@
 """Which verdicts hold for every strategy that has a card study, and which depend on who plays."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from kotsim.experiments.cards import topics
+from kotsim.experiments.cards.analysis import CardValues
+from kotsim.experiments.cards.differences import depends
 from kotsim.experiments.run.analysis import FullResults
 from kotsim.report.page import Finding, Table
 from kotsim.study.messages import listed
@@ -13,36 +17,53 @@ _SHARED = {
     "underpriced": "underpriced for all",
     "overpriced": "overpriced for all",
     "fair": "fair for all",
-    "undecided": "undecided for some",
+    "undecided": "not shown to agree or to differ",
 }
 _DEPENDENCE = 0.5
 """A gap between two strategies' effects ranks as this much of a bargain with as large an effect."""
 
 
+def uncontradicted(results: FullResults) -> CardValues:
+    """Return the first card study's frames, less each verdict that `expert` shows not to hold for strong play."""
+    values, card = results.values(), ["players", "card"]
+    strong = results.card_values.join(results.strong_play, on=["players", "played_by"], how="semi")
+    differing = strong.filter(depends(results.card_differences) | (pl.col("verdict") != "undecided"))
+    others = differing.join(values.cards, on=[*card, "verdict"], how="anti").select(card)
+    is_contradicted = pl.struct(card).is_in(others.select(pl.struct(card)).to_series().implode())
+    verdict = pl.when(is_contradicted).then(pl.lit("undecided")).otherwise("verdict")
+    return replace(values, cards=values.cards.with_columns(verdict=verdict))
+
+
 def agreement_findings(results: FullResults) -> list[Finding]:
     """Of the cards whose verdict depends on who plays, name the one whose effect differs most."""
-    card = ["players", "card"]
-    depending = results.card_agreement.filter(verdict="depends")
-    rows = results.card_values.join(depending, on=card, how="semi").filter(pl.col("verdict") != "undecided")
+    depending = results.card_agreement.filter(verdict="depends").drop("verdict")
+    rows = results.card_differences.filter(pl.col("verdict") != "undecided").join(depending, on=["players", "card"])
     if rows.is_empty():
         return []
-    gap = (pl.col("effect").max() - pl.col("effect").min()).over(card)
-    rows = rows.with_columns(gap=gap).sort(-pl.col("gap"), *card, "effect", "played_by")
-    widest = rows.row(0, named=True)
+    widest = rows.sort(-pl.col("difference").abs(), "players", "card", "strategy", "other").row(0, named=True)
     players, here = widest["players"], results.at(widest["players"])
     sides = [
-        f"{row['verdict']} at tables of {row['played_by']}, where buying it changes the chance to win by "
-        f"{points(row, 'effect')} in {counted(row['games'], 'branching')}"
-        for row in rows.filter(players=players, card=widest["card"]).to_dicts()
+        f"by {points(row, 'effect')} at tables of {row['played_by']}, in {counted(row['games'], 'branching')}"
+        for row in here.card_values.filter(card=widest["card"]).to_dicts()
+        if row["played_by"] in (widest["strategy"], widest["other"])
     ]
-    tally = here.card_agreement["verdict"].to_list()
-    shared = len(tally) - tally.count("depends") - tally.count("undecided")
+    differing = here.card_differences.filter(pl.col("verdict") != "undecided")["card"].n_unique()
     sentence = (
-        f"With {players} players, the verdict on {counted(tally.count('depends'), 'card')} depends on who plays, and "
-        f"that on {shared} holds for all of {listed(here.played_by, 'and')}. "
-        f"{widest['name']} is {'; and '.join(sides)}."
+        f"With {players} players, the effect of {counted(differing, 'card')} of {here.card_agreement.height} depends "
+        f"on who plays. Buying {widest['name']} changes the chance to win {', and '.join(sides)}."
     )
-    return [Finding(sentence, widest["gap"] * _DEPENDENCE, f"prices-{players}p")]
+    return [Finding(sentence, abs(widest["difference"]) * _DEPENDENCE, f"prices-{players}p")]
+
+
+def differences_table(results: FullResults) -> Table | None:
+    """List the differences that are shown, the widest first."""
+    shown = results.card_differences.filter(pl.col("verdict") != "undecided")
+    named = shown.join(results.card_agreement.drop("verdict"), on=["players", "card"])
+    rows = [
+        [row["name"], f"{row['strategy']} less {row['other']}", percent(row, "difference"), f"{row['games']:,}"]
+        for row in named.sort(-pl.col("difference").abs(), "card", "strategy", "other").to_dicts()
+    ]
+    return Table(["Card", "Effects compared", "Gap", "Branchings"], rows) if rows else None
 
 
 def agreement_sentences(results: FullResults) -> list[str]:

@@ -14,6 +14,7 @@ from kotsim.analysis.tallies import HABIT_COLUMNS, Tallies, add_up_tallies, habi
 from kotsim.errors import BadInput
 from kotsim.experiments.cards import analysis as cards_analysis
 from kotsim.experiments.cards.analysis import CardValues, is_counted
+from kotsim.experiments.cards.differences import depends, differences
 from kotsim.experiments.ladder import analysis as ladder_analysis
 from kotsim.experiments.run.health import HEALTH_COLUMNS, health_rows
 from kotsim.experiments.run.plan import InnerRun, inner_runs
@@ -40,6 +41,7 @@ _BESIDE_CARDS = {
     **{key: key for key in ("fair_price", "fair_price_low", "fair_price_high", "verdict")},
 }
 """The columns that `cards` gains from the first card study, and their names there."""
+_STRONG_COLUMNS = {"players": int, "played_by": str, "measure": str, **estimate_columns("value")}
 
 
 @dataclass(frozen=True)
@@ -159,6 +161,8 @@ class FullResults(Results):
     card_curves: pl.DataFrame
     card_exchange: pl.DataFrame
     card_agreement: pl.DataFrame
+    card_differences: pl.DataFrame
+    strong_play: pl.DataFrame
 
     @property
     def played_by(self) -> list[str]:
@@ -168,7 +172,8 @@ class FullResults(Results):
     def values(self, played_by: str | None = None) -> CardValues:
         """Return one card study's frames, by default those of the first at each table size."""
         studies = self.card_studies.filter(played_by=played_by) if played_by else self.card_studies
-        return CardValues(**{own: _of_first(getattr(self, key), studies) for own, key in _KEYS.items()})
+        frames = {own: _of_first(getattr(self, key), studies) for own, key in _KEYS.items()}
+        return CardValues(**frames, differences=self.card_differences)
 
     def plain(self) -> Results:
         """Return what the plain games alone give."""
@@ -186,7 +191,7 @@ def _of_first(frame: pl.DataFrame, studies: pl.DataFrame) -> pl.DataFrame:
 def analyse(run: StoredRun) -> Results:
     inner = {each.played_by: _opened(run, each) for each in inner_runs(run.manifest.study)}
     ladder = inner.pop("", None)
-    results = _combined(analyse_run(run), _card_frames(inner)) if inner else analyse_run(run)
+    results = _combined(analyse_run(run), inner) if inner else analyse_run(run)
     return replace(results, ladder=ladder_analysis.analyse(ladder).ladder) if ladder else results
 
 
@@ -228,16 +233,40 @@ def _card_frames(runs: Mapping[str, StoredRun]) -> dict[str, pl.DataFrame]:
     return {key: stacked(own) for own, key in _KEYS.items()}
 
 
-def _combined(results: Results, frames: dict[str, pl.DataFrame]) -> FullResults:
+def _combined(results: Results, runs: Mapping[str, StoredRun]) -> FullResults:
+    frames = _card_frames(runs)
     measured = _of_first(frames["card_values"], frames["card_studies"]).select("players", "card", **_BESIDE_CARDS)
     cards = results.cards.join(measured, on=["players", "card"], how="left", maintain_order="left")
-    return FullResults(**results.frames() | frames | {"cards": cards}, card_agreement=agreement(frames["card_values"]))
+    found = differences(frames["card_values"], "played_by")
+    strong = [row for name, run in runs.items() if run.manifest.study.has_expert for row in _main_figures(name, run)]
+    return FullResults(
+        **results.frames() | frames | {"cards": cards},
+        card_agreement=agreement(frames["card_values"], found),
+        card_differences=found,
+        strong_play=pl.DataFrame(strong, _STRONG_COLUMNS, orient="row"),
+    )
 
 
-def agreement(card_values: pl.DataFrame) -> pl.DataFrame:
-    """Tell for each card whether its verdict holds for all who play. An undecided one neither agrees nor differs."""
+def _main_figures(played_by: str, run: StoredRun) -> Iterator[Row]:
+    """Yield what a card study's trunk games say of the figures that findings rest on."""
+    results = analyse_run(run)
+    for measure, frame, key in (
+        (pl.lit("seat_advantage"), results.seat_advantage, "seat_advantage"),
+        (pl.format("seat.{}", "seat"), results.seats, "win_rate"),
+        (pl.format("ending.{}", "ending"), results.endings, "share"),
+        (pl.col("measure"), results.knockouts.filter(measure="long_wait"), "value"),
+        (pl.lit("half_time"), results.half_time, "win_rate"),
+    ):
+        yield from frame.select(
+            "players", pl.lit(played_by), measure.alias("measure"), key, "low", "high", "games"
+        ).rows()
+
+
+def agreement(card_values: pl.DataFrame, found: pl.DataFrame) -> pl.DataFrame:
+    """Tell for each card whether one verdict holds for all who play, or else whether their effects differ."""
     verdict = pl.col("verdict").fill_null("undecided")
-    differs = verdict.filter(verdict != "undecided").n_unique() > 1
-    shared = pl.when(differs).then(pl.lit("depends")).when(verdict.n_unique() == 1).then(verdict.first())
-    cards = card_values.group_by("players", "card", "name", maintain_order=True)
+    is_shared = (verdict.n_unique() == 1) & (verdict.first() != "undecided")
+    differs = pl.col("depends").first() | (verdict.filter(verdict != "undecided").n_unique() > 1)
+    shared = pl.when(is_shared).then(verdict.first()).when(differs).then(pl.lit("depends"))
+    cards = card_values.with_columns(depends=depends(found)).group_by("players", "card", "name", maintain_order=True)
     return cards.agg(verdict=shared.otherwise(pl.lit("undecided")))

@@ -1,6 +1,6 @@
 """What a plain run shows to be out of balance. Each concern has a stated limit, which a whole interval must pass."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,6 +13,7 @@ from kotsim.report.commands import MORE_GAMES, replay_command, study_command
 from kotsim.report.page import Finding
 from kotsim.store.manifest import Manifest
 from kotsim.study.messages import listed
+from kotsim.study.model import played_by
 from kotsim.wording import counted, percent
 
 # `LIMITS` says what each of these means.
@@ -27,6 +28,8 @@ _SPOILT_GAME = 0.2
 """A dull game ranks as this much of a win that goes to the wrong player."""
 _LOST_WAY = 0.5
 """A game that a rare way of winning falls short by ranks as this much of one."""
+_ONLY_SOME = 0.1
+"""What does not hold for stronger players ranks as this much of what does."""
 _ENERGY_TRIALS = (1, 2)
 _HEALTH_TRIALS = (2, 4)
 """By how much a suggested fix changes the starting energy, or health."""
@@ -48,6 +51,8 @@ class _Concern:
     limit: float
     finding: Finding
     """What to say if it is shown."""
+    measure: str = ""
+    """Its name in `strong_play`."""
     below: bool = False
     """It is the values below the limit that are wrong."""
 
@@ -63,17 +68,35 @@ class _Concern:
         return self.estimate["games"] < FEWEST_GAMES or self.passes("low") or self.passes("high")
 
 
-def run_findings(manifest: Manifest, results: Results) -> list[Finding]:
+def run_findings(manifest: Manifest, results: Results, strong_play: Sequence[Mapping[str, Any]] = ()) -> list[Finding]:
+    """A concern that the games of `strong_play` rule out is told as one that depends on who plays."""
     sizes = results.by_table_size()
     concerns = [each for here in sizes for look in _CONCERNS for each in look(manifest, here) if each.estimate["games"]]
     shown = sorted((each for each in concerns if each.is_shown), key=lambda each: -each.finding.importance)
     findings = []
     for subject in dict.fromkeys(each.subject for each in shown):
-        worst, *others = (each for each in shown if each.subject == subject)
+        told = [_beside_strong_play(each, manifest, strong_play) for each in shown if each.subject == subject]
+        worst, *others = [each for each, holds in told if holds] or [told[0][0]]
         also = sorted({str(each.estimate["players"]) for each in others} - {str(worst.estimate["players"])})
         text = worst.finding.text + (f" This also shows with {listed(also, 'and')} players." if also else "")
         findings.append(replace(worst.finding, text=text))
     return findings or [_nothing_shown(manifest, results, concerns)]
+
+
+def _beside_strong_play(
+    concern: _Concern, manifest: Manifest, strong_play: Sequence[Mapping[str, Any]]
+) -> tuple[_Concern, bool]:
+    """Return a concern with what stronger players make of it, and whether it may hold for them too."""
+    key, finding = (concern.estimate["players"], concern.measure), concern.finding
+    row = next((row for row in strong_play if (row["players"], row["measure"]) == key and row["games"]), None)
+    if row is None or manifest.study.has_expert:
+        return concern, True
+    theirs = f"At tables of {row['played_by']} it is {percent(row, 'value')}, from {counted(row['games'], 'game')}."
+    if replace(concern, estimate=row).is_possible:
+        return replace(concern, finding=replace(finding, text=f"{finding.text} {theirs}")), True
+    who = played_by(manifest.study.strategies)
+    text = f"This holds at tables of {who}, but not for stronger players. {finding.text} {theirs}"
+    return replace(concern, finding=Finding(text, finding.importance * _ONLY_SOME, finding.chart)), False
 
 
 def _nothing_shown(manifest: Manifest, results: Results, concerns: list[_Concern]) -> Finding:
@@ -118,7 +141,8 @@ def _seats(manifest: Manifest, here: Results) -> Iterator[_Concern]:
     energy = list(zip(manifest.study.rules.start_energy, behind, strict=False))
     trials = (",".join(str(min(start + gift * lags, MAX_AMOUNT)) for start, lags in energy) for gift in _ENERGY_TRIALS)
     fix = _fix(manifest, players, "rules.start_energy=" + ",".join(f"[{each}]" for each in dict.fromkeys(trials)))
-    yield _Concern("a seat advantage", row, SEAT_GAP, Finding(text, row["seat_advantage"], f"seats-{players}p", **fix))
+    finding = Finding(text, row["seat_advantage"], f"seats-{players}p", **fix)
+    yield _Concern("a seat advantage", row, SEAT_GAP, finding, "seat_advantage")
 
 
 def _strategies(manifest: Manifest, here: Results) -> Iterator[_Concern]:
@@ -145,14 +169,14 @@ def _endings(manifest: Manifest, here: Results) -> Iterator[_Concern]:
         row = endings[ending]
         text = f"Games go without a winner with {players} players: {_figure(row, 'share')} {what}."
         finding = Finding(text, row["share"], chart, **_example(manifest, here, ending))
-        yield _Concern(f"games that {what}", row, NO_WINNER, finding)
+        yield _Concern(f"games that {what}", row, NO_WINNER, finding, f"ending.{ending}")
     for ending, way, step in (("points", "on points", 1), ("knockout", "by knockout", -1)):
         row = endings[ending]
         text = f"Winning {way} is rare with {players} players: it decides {_figure(row, 'share')}."
         trials = sorted({min(max(health + step * change, 1), MAX_HEALTH) for change in _HEALTH_TRIALS})
         fix = _fix(manifest, players, "rules.health=" + ",".join(map(str, trials)))
         finding = Finding(text, (RARE_WIN - row["share"]) * _LOST_WAY, chart, **fix)
-        yield _Concern(f"too few wins {way}", row, RARE_WIN, finding, below=True)
+        yield _Concern(f"too few wins {way}", row, RARE_WIN, finding, f"ending.{ending}", below=True)
 
 
 def _waiting(manifest: Manifest, here: Results) -> Iterator[_Concern]:
@@ -164,7 +188,7 @@ def _waiting(manifest: Manifest, here: Results) -> Iterator[_Concern]:
     )
     example = _example(manifest, here, "long_wait")
     finding = Finding(text, (row["value"] - LONG_WAIT) * _SPOILT_GAME, f"knockouts-{players}p", **example)
-    yield _Concern("long waits after a knockout", row, LONG_WAIT, finding)
+    yield _Concern("long waits after a knockout", row, LONG_WAIT, finding, "long_wait")
 
 
 def _runaway(manifest: Manifest, here: Results) -> Iterator[_Concern]:
@@ -174,7 +198,7 @@ def _runaway(manifest: Manifest, here: Results) -> Iterator[_Concern]:
         health = manifest.study.rules.health
         fix = _fix(manifest, players, f"rules.health={max(health - _HEALTH_TRIALS[0], 1)}")
         finding = Finding(text, (row["win_rate"] - RUNAWAY) * _SPOILT_GAME, f"half-time-{players}p", **fix)
-        yield _Concern("a runaway leader", row, RUNAWAY, finding)
+        yield _Concern("a runaway leader", row, RUNAWAY, finding, "half_time")
 
 
 _CONCERNS: tuple[Callable[[Manifest, Results], Iterator[_Concern]], ...] = (

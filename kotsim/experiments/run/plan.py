@@ -1,6 +1,7 @@
 """A study's plain games, and then the card studies and the ladder that it asks for, each in a subfolder."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple, Unpack
 
@@ -9,15 +10,16 @@ from pydantic import BeforeValidator
 from kotsim.errors import BadInput
 from kotsim.experiments.cards.plan import CARDS
 from kotsim.experiments.cards.scope import CARD_STUDY_KEYS, card_keys, check_card_study
-from kotsim.experiments.experiment import Experiment, RunRequest
+from kotsim.experiments.experiment import Experiment, Plan, RunRequest
 from kotsim.experiments.ladder.plan import LADDER
 from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions
 from kotsim.store.folder import claim_folder, locked, remove_report
 from kotsim.store.layout import settings_digest
-from kotsim.store.manifest import Manifest, Shard
+from kotsim.store.manifest import Manifest, Shard, stored_manifest
 from kotsim.study.bounds import Key, game_keys
-from kotsim.study.model import Study
+from kotsim.study.layers import MEASURER, leads_by_default
+from kotsim.study.model import Study, played_by
 from kotsim.study.request import Option
 
 if TYPE_CHECKING:
@@ -80,6 +82,23 @@ class Run(Experiment):
     name = checked_as = "run"
     request = PlainRequest
     lacks = "has no card values. Set card_values = true in the study and run it again, or use `kotsim cards`."
+
+    def plan(self, request: RunRequest) -> Plan:
+        """Where `expert` measures cards by default, a folder whose findings rest on another strategy keeps to it."""
+        plan, layers = super().plan(request), self.layers(request)
+        stored, studies = stored_manifest(plan.folder), plan.study.card_values
+        if request.overwrite or not (stored and stored.study.card_values and leads_by_default(layers)):
+            return plan
+        first = stored.study.card_values[0].strategies
+        kept = [each for each in studies[1:] if played_by(each.strategies) == played_by(first)]
+        if not kept:
+            return plan
+        study = plan.study.model_copy(update={"card_values": (*kept, *(each for each in studies if each not in kept))})
+        note = (
+            f"The card values in {plan.folder} lead with {played_by(first)}, and go on so. "
+            f"To lead with {MEASURER}, choose another --out, or pass --overwrite."
+        )
+        return replace(plan, study=study, note=note)
 
     def store(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
         _check_card_values(study)

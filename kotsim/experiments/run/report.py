@@ -8,14 +8,20 @@ from kotsim.experiments.cards.analysis import CardValues
 from kotsim.experiments.cards.report import METHOD, card_findings
 from kotsim.experiments.ladder import report as ladder_report
 from kotsim.experiments.ladder.report import ladder_finding, ladder_section
-from kotsim.experiments.run.agreement import agreement_findings, agreement_sentences, agreement_table
+from kotsim.experiments.run.agreement import (
+    agreement_findings,
+    agreement_sentences,
+    agreement_table,
+    differences_table,
+    uncontradicted,
+)
 from kotsim.experiments.run.analysis import FullResults, Results
 from kotsim.experiments.run.findings import LIMITS, run_findings
 from kotsim.experiments.run.plan import RUN
 from kotsim.experiments.run.topics import _cards, _endings, _length, _seats, _strategies, health_topics
 from kotsim.report.habits import habit_topics
 from kotsim.report.layout import opening, table_size
-from kotsim.report.page import Page, Section, Table, Topic, ranked
+from kotsim.report.page import Finding, Page, Section, Table, Topic, ranked
 from kotsim.report.provenance import how_it_was_made
 from kotsim.store.manifest import Manifest
 from kotsim.study.model import Study
@@ -31,6 +37,8 @@ MEANINGS = (
         "Buyers' win rate": "How often the card's buyers won. It describes them, and is not what the card causes.",
         "Cost": "The card's price in this study, in energy.",
         "Each other monster": "The mean points, by then, of a monster that does not win.",
+        "Effects compared": "Whose effect is taken from whose.",
+        "Gap": "The one effect less the other, in percentage points.",
         "Ending": "How the game ended.",
         "Estimate": "The row's figure, with its interval.",
         "Eventual winner": "The mean points, by then, of the monster that goes on to win.",
@@ -50,6 +58,10 @@ MEANINGS = (
         "Turns played": "Turns since the game began, counting every monster's.",
     }
 )
+_DIFFERENCES = (
+    "Each gap between two strategies' effects is tested directly. These are shown to be real by Holm's method, which "
+    "allows for all that were tested."
+)
 
 
 def page(manifest: Manifest, results: Results) -> Page:
@@ -63,6 +75,7 @@ def page(manifest: Manifest, results: Results) -> Page:
 
 def _with_values(manifest: Manifest, results: FullResults) -> Page:
     plain = run_page(manifest, results.plain(), results.values())
+    plain = replace(plain, findings=run_findings(manifest, results.plain(), results.strong_play.to_dicts()))
     *sections, made = plain.sections
     for players in results.values().tables["players"]:
         anchors = [section.anchor for section in sections]
@@ -71,8 +84,18 @@ def _with_values(manifest: Manifest, results: FullResults) -> Page:
     if across := card_topics.table_sizes_topic(results.values()):
         sections.append(Section("card-values", "Card values across table sizes", [across]))
     sections.append(replace(made, topics=[*made.topics, Topic("How cards are measured", METHOD)]))
-    findings = [*plain.findings, *card_findings(manifest, results.values()), *agreement_findings(results)]
+    findings = [*plain.findings, *_card_findings(manifest, results), *agreement_findings(results)]
     return replace(plain, sections=sections, findings=ranked(findings))
+
+
+def _card_findings(manifest: Manifest, results: FullResults) -> list[Finding]:
+    first = results.card_studies.unique("players", keep="first", maintain_order=True)
+    studies = manifest.study.card_studies()
+    return card_findings(
+        manifest,
+        uncontradicted(results),
+        {players: studies[name] for players, name in first["players", "played_by"].rows()},
+    )
 
 
 def _values(results: FullResults) -> Section:
@@ -80,6 +103,8 @@ def _values(results: FullResults) -> Section:
     topics = [_prices(results, index) for index in range(len(results.played_by))]
     if len(results.played_by) > 1:
         topics.append(Topic("Who plays", agreement_sentences(results), table=agreement_table(results)))
+    if table := differences_table(results):
+        topics.append(Topic("Effects that depend on who plays", [_DIFFERENCES], table=table))
     makers = card_topics.strategies_topic, card_topics.curves_topic, card_topics.exchange_topic
     topics += [_played_by(topic, results, 0) for make in makers if (topic := make(first))]
     caution = loops_caution(int(results.card_studies["loops_cut"].sum()))

@@ -119,8 +119,8 @@ def wins_by_deal(played: Played, lone: str) -> tuple[Integers, Integers]:
     def by_deal(won: Integers) -> Integers:
         return np.asarray(won.sum(axis=0).reshape(-1, played.players).sum(axis=1))
 
-    its_wins = by_deal(played.won * played.held_by(lone))
-    return its_wins, by_deal(played.won) - its_wins
+    its_wins = by_deal(played.scores * played.held_by(lone))
+    return its_wins, by_deal(played.scores) - its_wins
 
 
 def ranking(scores: Scores) -> dict[str, list[Row]]:

@@ -1,73 +1,185 @@
-"""The decisions of `expert`. Abilities, sweeps and sure things are left to the heuristic bot."""
+"""The entries of `expert`, and its choices about Tokyo, hearts, hits and extra turns."""
 
-from kotsim.engine.powers import carries
-from kotsim.engine.state import Monster, Table
-from kotsim.engine.terms import NONE, Move
+from kotsim.engine.hands import count
+from kotsim.engine.mechanics.modifiers import attack_targets, dice_for, with_energy_bonus
+from kotsim.engine.seats import includes, is_alive
+from kotsim.engine.state import Monster, Option, Table, table_at
+from kotsim.engine.terms import HEART_MOVES, NONE, Moment, Move
 from kotsim.native.jit import entry, kernel
-from kotsim.native.machine import call
-from kotsim.players.expert.network import chance, heuristic_for
-from kotsim.players.expert.prediction import copy_table, predict_purchase, prefers_to_yield
-from kotsim.players.expert.rolling import best_keep
-from kotsim.players.expert.state import Expert
-from kotsim.players.heuristic.card_worth import card_worth
-from kotsim.players.heuristic.shopping import first_of_winning_set
-from kotsim.players.heuristic.valuation import turns_left
-from kotsim.study.vocabulary import Action
+from kotsim.players.bot import Waiting
+from kotsim.players.expert import prediction, rolling, shopping
+from kotsim.players.expert.network import log_odds
+from kotsim.players.expert.prediction import at_turn_end, change_energy, copy, see_table, weigh_yielding
+from kotsim.players.expert.state import Expert, Position, desk_at, expert_at, knowledge_at
+from kotsim.players.expert.sweeps import sweep
+from kotsim.study.vocabulary import Action, Face, exhaustive, used_at
 
-_DOUBT = 0.004
-"""The network's errors are about this large, so it departs from the heuristic's purchase only for more."""
+_MOST_HEALINGS = 12
+"""That it foresees paying for against one hit."""
+
+
+@entry
+def plan_together(waiting: Waiting) -> int:
+    """Plan the turns of several games, each of which waits before its roll."""
+    first = expert_at(waiting.planners[0])
+    desk, lanes, depth, is_watched = desk_at(first.desk), 0, 0, False
+    for lane in range(waiting.count):
+        table, plan = table_at(waiting.tables[lane]), desk.plans[lane]
+        me, table.lane = table.monsters[table.active], lane
+        if is_alive(me) and dice_for(table, me, table.dice_penalty):
+            expert = expert_at(waiting.planners[lane])
+            rolling.begin_plan(table, expert, plan, desk.together, lane, waiting.watchers[lane])
+            lanes, depth, is_watched = lanes | 1 << lane, max(depth, plan.depth), is_watched or plan.watcher != NONE
+    if lanes:
+        sweep(knowledge_at(first.knowledge), desk.together, lanes, depth, is_watched)
+    return 0
+
+
+@entry
+def plan_alone(table: Table, expert: Expert) -> int:
+    rolling.plan_alone(table, expert)
+    return 0
+
+
+@entry
+def appraise(table: Table, expert: Expert) -> int:
+    shopping.find_worths(table, expert)
+    return 0
 
 
 @entry
 def keep(table: Table, me: Monster, expert: Expert) -> int:
-    return best_keep(table, me, expert)
+    return rolling.best_keep(table, expert) if table.dice else 0
 
 
 @entry
 def yields(table: Table, me: Monster, expert: Expert) -> int:
-    copy_table(table, expert.position)
-    return prefers_to_yield(table, expert, expert.position, me.seat, me.held_hit)
-
-
-@kernel
-def _is_predictable(table: Table, me: Monster, expert: Expert, choice: int) -> bool:
-    option = table.options[choice]
-    if option.move != Move.BUY and option.move != Move.BUY_FROM_DECK:
-        return False
-    pays = heuristic_for(expert, table.living).cards[option.card].only_energy > option.price
-    return not (pays or carries(table.cards[option.card], Action.COPY_CARD))
-
-
-@kernel
-def _only_harms(table: Table, me: Monster, expert: Expert, card: int) -> bool:
-    """The network's errors can make a small loss look like a gain, so it is not asked about such a card."""
-    bot = heuristic_for(expert, table.living)
-    if bot.cards[card].points > 0 or bot.cards[card].others_hit > 0:
-        return False
-    return card_worth(table, me, bot, card, turns_left(table, me, bot)) < 0
+    staying, leaving = weigh_yielding(table, expert, see_table(table, expert), me.seat, me.held_hit)
+    return leaving > staying
 
 
 @entry
 def shop(table: Table, me: Monster, expert: Expert) -> int:
-    usual = call(expert.shop, table, me, expert.bot_state)
-    if me.poison >= me.health or (usual != NONE and not _is_predictable(table, me, expert, usual)):
-        return usual
-    if usual != NONE and first_of_winning_set(table, me, heuristic_for(expert, table.living)) != NONE:
-        return usual
-    position = expert.position
-    copy_table(table, position)
-    best, most = NONE, chance(table, expert, position, me.seat) + _DOUBT * (usual == NONE)
-    for index in range(table.option_count):
-        option = table.options[index]
-        if _is_predictable(table, me, expert, index) and not _only_harms(table, me, expert, option.card):
-            predict_purchase(table, position, me, option.card, option.price)
-            survives = position.health[me.seat] > me.poison
-            value = survives * (chance(table, expert, position, me.seat) + _DOUBT * (usual == index))
-            if value > most:
-                best, most = index, value
-    return best
+    return shopping.best_purchase(table, me, expert)
 
 
 @entry
+@exhaustive({*Moment} - {Moment.BUYING, Moment.OPPORTUNITY}, rest=[Moment.REPEATING])
 def use(table: Table, me: Monster, expert: Expert) -> int:
-    return call(expert.use, table, me, expert.bot_state)
+    moment = table.moment
+    if moment == Moment.ROLLING or moment == Moment.CHANGING:
+        return rolling.best_dice_ability(table, expert)
+    if moment == Moment.PROBING or moment == Moment.AFTER_PROBE:
+        return rolling.best_probe(table, me, expert)
+    if moment == Moment.AFTER_CAMOUFLAGE:
+        return _rethrow_for_a_heart(table)
+    if moment == Moment.AIMING:
+        return shopping.best_target(table, me, expert)
+    if moment == Moment.HEARTS:
+        return _best_use_of_heart(table, me, expert)
+    if moment == Moment.IMMUNITY or moment == Moment.HEALING:
+        return _best_defence(table, me, expert)
+    if moment == Moment.SELLING:
+        return shopping.best_sale(table, me, expert)
+    return _takes_extra_turn(table, me, expert)
+
+
+@kernel
+def _rethrow_for_a_heart(table: Table) -> int:
+    """It is free, and only hearts count."""
+    for index in range(table.option_count * (table.rules.face_sides[Face.HEART] > 0)):
+        if table.options[index].die != Face.HEART:
+            return index
+    return NONE
+
+
+@kernel
+def _give_hearts(table: Table, position: Position, me: Monster, receiver: Monster, hearts: int, fee: int) -> None:
+    """R37."""
+    prediction.heal(table, position, receiver.seat, hearts)
+    payment = min(position.energy[receiver.seat], fee)
+    change_energy(position, receiver.seat, -payment)
+    change_energy(position, me.seat, with_energy_bonus(me, payment))
+
+
+@kernel
+def _rest_of_turn(table: Table, me: Monster, expert: Expert, position: Position, hearts: int) -> int:
+    prediction.heal(table, position, me.seat, hearts * (not includes(position.tokyo, me.seat)))
+    change_energy(position, me.seat, with_energy_bonus(me, count(table.dice, Face.ENERGY)))
+    prediction.attack_and_enter(table, expert, position, me)
+    return at_turn_end(table, expert, position, me.seat)
+
+
+@kernel
+@exhaustive([*HEART_MOVES, *used_at("hearts")], rest=[Move.USE, Action.HEAL_OTHERS])
+def _best_use_of_heart(table: Table, me: Monster, expert: Expert) -> int:
+    """T6. Each use is tried with every number of hearts, and the rest heal their roller."""
+    start = see_table(table, expert)
+    for seat in range(table.players):
+        _give_hearts(table, start, me, table.monsters[seat], table.monsters[seat].gift, table.monsters[seat].gift_fee)
+    best, most = NONE, _rest_of_turn(table, me, expert, copy(expert.steps[0], start), table.hearts_left)
+    for index in range(table.option_count):
+        option = table.options[index]
+        for hearts in range(1, table.hearts_left + 1):
+            position = copy(expert.steps[0], start)
+            if option.move == Move.CURE_POISON:
+                prediction.change_tokens(position, me.seat, -min(hearts, me.poison), 0)
+            elif option.move == Move.CURE_SHRINK:
+                prediction.change_tokens(position, me.seat, 0, -min(hearts, me.shrink))
+            elif position.health[option.seat] + hearts <= position.max_health[option.seat]:
+                fee = hearts * table.effects[option.effect].fee
+                _give_hearts(table, position, me, table.monsters[option.seat], hearts, fee)
+            odds = _rest_of_turn(table, me, expert, position, table.hearts_left - hearts)
+            if odds > most:
+                best, most = index, odds
+    return best
+
+
+@kernel
+def _after_hit(table: Table, me: Monster, expert: Expert, position: Position, hit: int) -> int:
+    """A wound from an attack also gives the choice of yielding."""
+    attacker = table.monsters[table.active]
+    is_attack = table.smashes > 0 and not table.shop_moves and includes(attack_targets(table, attacker), me.seat)
+    is_wounded = prediction.lose_health(table, expert, position, me.seat, hit, table.active)
+    prediction.resolve(table, expert, position)
+    if is_attack and is_wounded and includes(position.tokyo, me.seat):
+        staying, leaving = weigh_yielding(table, expert, position, me.seat, 0)
+        return max(staying, leaving)
+    return log_odds(table, expert, position, me.seat)
+
+
+@kernel
+@exhaustive([*used_at("immunity"), *used_at("healing")], rest=[Action.PAID_HEALING])
+def _weigh_defence(table: Table, me: Monster, expert: Expert, option: Option, times: int) -> int:
+    position = copy(expert.steps[0], expert.start)
+    change_energy(position, me.seat, -times * option.price)
+    if option.action == Action.PAID_IMMUNITY:
+        return _after_hit(table, me, expert, position, 0)
+    for _ in range(times):
+        prediction.heal(table, position, me.seat, table.effects[option.effect].amount)
+    return _after_hit(table, me, expert, position, me.hit)
+
+
+@kernel
+def _best_defence(table: Table, me: Monster, expert: Expert) -> int:
+    """D4 and D5."""
+    best, most = NONE, _after_hit(table, me, expert, copy(expert.steps[0], see_table(table, expert)), me.hit)
+    for index in range(table.option_count):
+        option = table.options[index]
+        for times in range(1, 2 if table.moment == Moment.IMMUNITY else _MOST_HEALINGS + 1):
+            if times * option.price > me.energy:
+                break
+            odds = _weigh_defence(table, me, expert, option, times)
+            if odds > most:
+                best, most = index, odds
+    return best
+
+
+@kernel
+@exhaustive(used_at("turn_end"), rest=[Action.REPEAT_TURN])
+def _takes_extra_turn(table: Table, me: Monster, expert: Expert) -> int:
+    """R51. `see_table` counts on it."""
+    position = see_table(table, expert)
+    taking = log_odds(table, expert, position, me.seat)
+    prediction.play_next(position, prediction.next_in_order(table), 0)
+    return 0 if taking >= log_odds(table, expert, position, me.seat) else NONE

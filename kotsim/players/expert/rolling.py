@@ -1,191 +1,296 @@
-"""Keeping dice: judge the position after every final hand, then find the keep with the best chance, exactly."""
+"""A turn's plan, which holds the chance of every keep, and the choices about dice that follow from it."""
 
-from kotsim.engine.conditions import dice_quantity, is_of_dice, monster_quantity
-from kotsim.engine.hands import FACE_BITS, FACES, count, die, number_points, only, size
-from kotsim.engine.hooks import (
-    TRIGGER_HOOKS,
-    any_of,
-    hook_set,
-    is_among,
+from kotsim.engine.hands import FACES, count, die, size
+from kotsim.engine.hooks import any_of, hook_set, is_among
+from kotsim.engine.mechanics.dice import DICE_CHANGERS, DIE_SETTERS, ROLL_ABILITIES
+from kotsim.engine.mechanics.modifiers import dice_for, rolls_for
+from kotsim.engine.ownership import card_to_spend
+from kotsim.engine.powers import anyone_has, has
+from kotsim.engine.seats import others
+from kotsim.engine.state import Monster, Table
+from kotsim.engine.terms import NONE, Moment
+from kotsim.limits import LANES, MAX_PLAYERS
+from kotsim.native.jit import kernel, rare_kernel
+from kotsim.native.machine import address_of, call, larger, members
+from kotsim.players.expert.hands import judge_hands, see_turn
+from kotsim.players.expert.network import chance_of, find_chances, log_odds
+from kotsim.players.expert.prediction import change_energy, use_up
+from kotsim.players.expert.state import DEEPEST, Expert, Knowledge, Plan, Sheet, desk_at, knowledge_at, sheet_at
+from kotsim.players.expert.sweeps import (
+    all_but,
+    allow_rethrows,
+    best_table,
+    mean_of_one_die,
+    mean_table,
+    number_of,
+    sweep,
 )
-from kotsim.engine.mechanics.modifiers import attack_targets, smash_total, with_energy_bonus, with_healing_bonus
-from kotsim.engine.seats import in_tokyo, includes
-from kotsim.engine.state import Effect, Monster, Table
-from kotsim.engine.terms import NONE
-from kotsim.native.jit import inline_kernel, kernel, rare_kernel
-from kotsim.players.expert import state
-from kotsim.players.expert.network import (
-    add_row,
-    add_up,
-    best_bargain,
-    energy_row,
-    health_row,
-    list_features,
-    look_at_market,
-    output,
-    point_row,
-)
-from kotsim.players.expert.prediction import predict_attack
-from kotsim.players.expert.state import AfterAttack, Expert
-from kotsim.solver.lookahead import average_throws, copy_values, take_best_parts
-from kotsim.study.vocabulary import (
-    DEEDS,
-    Action,
-    Face,
-    Quantity,
-    Target,
-    Trigger,
-    exhaustive,
-)
+from kotsim.study.vocabulary import Action, Face, exhaustive, used_at
 
-_SCORING = hook_set(Action.REPEAT_TURN, Trigger.DICE, Trigger.ATTACK, Trigger.TURN_END)
-_HARMS = (Action.LOSE_POINTS, Action.LOSE_ENERGY, Action.HIT, Action.GIVE_POISON, Action.GIVE_SHRINK, Action.TAKE_TOKYO)
-"""The actions that it hopes for only where they strike others."""
-_TURN_POINTS = 2
-"""An extra turn is counted as so many points, short of a win."""
-_ENERGY_AND_SMASHES = -1 << FACE_BITS * Face.ENERGY
-"""The part of a hand that counts them."""
-_TIE = 1e-9
-"""Of two keeps as good as this, it takes the larger, so that it never gambles with a sure win."""
+ALL_FACES = (1 << FACES) - 1
+_EXTRA_ROLLS = hook_set(Action.PAID_ROLL, Action.CHARGED_ROLL)
+_CLEARLY = 1 + 1e-5
+"""A chance must be so many times another to count as higher, so that rounding never gambles with a sure win."""
+_MOST_SETTINGS = 3
+"""Dice that it foresees paying to set."""
+_WORTH_PROBING = 0.01
+"""It expects a rival's probe wherever that takes this much from its chance."""
+_PLAIN, _PAID, _PAID_AGAIN = range(3)
+"""Lanes of the spare sheet."""
 
 
 @kernel
-def _holds(table: Table, me: Monster, effect: Effect, hand: int, smashes: int) -> bool:
-    for index in range(effect.condition_count):
-        condition = effect.conditions[index]
-        if is_of_dice(condition.quantity):
-            value = dice_quantity(condition.quantity, hand, smashes)
-        elif condition.quantity == Quantity.CAUSED_LOSS:
-            value = int(smashes > 0 and attack_targets(table, me) != 0)
-        else:
-            value = monster_quantity(table, me, condition.quantity)
-        if not condition.low <= value <= condition.high:
-            return False
-    return smashes > 0 or effect.hook != TRIGGER_HOOKS + Trigger.ATTACK
-
-
-@rare_kernel
-@exhaustive(DEEDS, rest=_HARMS)
-def _with_card_points(table: Table, me: Monster, hand: int, smashes: int, points: int) -> int:
-    """Add what a monster's cards give it for a hand. A gain of another kind counts as half as many points."""
-    hopes = 0
-    for index in range(me.power_count):
-        power = me.powers[index]
-        effect = table.effects[power.effect]
-        if (
-            is_among(power.hook, _SCORING)
-            and (effect.per == NONE or is_of_dice(effect.per))
-            and _holds(table, me, effect, hand, smashes)
-        ):
-            times = 1 if effect.per == NONE else dice_quantity(effect.per, hand, smashes) // effect.every
-            amount, is_own = effect.amount * power.copies * times, effect.target == Target.SELF
-            if effect.action == Action.GAIN_POINTS:
-                points += is_own * amount
-            elif effect.action == Action.REPEAT_TURN or effect.action == Action.EXTRA_TURN:
-                hopes += _TURN_POINTS
-            elif is_own == (effect.action == Action.GAIN_ENERGY or effect.action == Action.HEAL):
-                hopes += amount // 2
-    return max(points, min(points + hopes, table.rules.points_to_win - 1 - table.rules.enter_points - me.points))
-
-
-@rare_kernel
-def _judge_attack(table: Table, me: Monster, expert: Expert, smashes: int) -> None:
-    position, after = expert.position, expert.after_attacks[smashes]
-    predict_attack(table, expert, me, smashes)
-    after.points, after.in_tokyo = position.points[me.seat], includes(position.tokyo, me.seat)
-    after.is_decided = position.living == 1 << me.seat
-    if not after.is_decided:
-        list_features(table, expert, position, expert.features, me.seat)
-        add_up(expert, expert.features, after.sums)
-        after.block = expert.features.outputs[me.seat] - state.OUTPUT_ROW
-
-
-@inline_kernel
-def _judge_symbols(table: Table, me: Monster, expert: Expert, after: AfterAttack, hand: int) -> bool:
-    """Add the roller's health and energy to an aftermath, in `own_sums`. Return whether it outlives its poison."""
-    hearts, energy = count(hand, Face.HEART) * (not in_tokyo(me)), count(hand, Face.ENERGY)
-    poison = max(0, me.poison - hearts)
-    hearts -= me.poison - poison
-    health = min(me.health + with_healing_bonus(me, hearts), me.max_health)
-    shrink = max(0, me.shrink - max(0, hearts - (me.max_health - me.health)))
-    energy = me.energy + with_energy_bonus(me, energy)
-    if not after.is_decided:
-        sums, block = expert.own_sums, after.block
-        add_row(expert, sums, after.sums, block + health_row(expert, after.in_tokyo, health), 1)
-        add_row(expert, sums, sums, block + energy_row(table, energy), 1)
-        add_row(expert, sums, sums, block + state.BARGAIN_ROW, expert.bargain_with[count(hand, Face.ENERGY)])
-        if poison | shrink:
-            add_row(expert, sums, sums, block + state.POISON_ROW, min(poison, state.MOST_TOKENS))
-            add_row(expert, sums, sums, block + state.SHRINK_ROW, min(shrink, state.MOST_TOKENS))
-    return health > poison or poison <= me.amounts[Action.ARMOR]
+def _can_use(table: Table, me: Monster, effect: int) -> bool:
+    return table.effects[effect].fee <= me.energy and card_to_spend(table, me, effect) != NONE
 
 
 @kernel
-def _judge_hands(table: Table, me: Monster, expert: Expert, first: int, end: int) -> None:
-    """Hands that differ only in numbers and useless hearts follow one another, and share all but the row for points."""
-    useful_hearts = (me.poison + me.shrink + me.max_health - me.health) * (not in_tokyo(me))
-    judged_attacks = judged_points = 0
-    last, lives = NONE, True
-    for index in range(first, end):
-        hand = expert.lattice.hands[index]
-        smashes, points = min(smash_total(table, me, hand), state.MOST_SMASHES), number_points(table.rules, hand)
-        if any_of(me.hooks, _SCORING):
-            points = _with_card_points(table, me, hand, smashes, points)
-        after, slot = expert.after_attacks[smashes], min(points, state.REMEMBERED_POINTS - 1)
-        symbols = hand & _ENERGY_AND_SMASHES | min(only(hand, Face.HEART), useful_hearts * die(Face.HEART))
-        if symbols | smashes != last:
-            if not judged_attacks >> smashes & 1:
-                _judge_attack(table, me, expert, smashes)
-                judged_attacks |= 1 << smashes
-            last, judged_points = symbols | smashes, 0
-            lives = _judge_symbols(table, me, expert, after, hand)
-        if not judged_points >> slot & 1:
-            judged_points |= 1 << slot
-            if after.is_decided or after.points + points >= table.rules.points_to_win or not lives:
-                expert.by_points[slot] = lives
-            else:
-                row = after.block + point_row(table, expert, after.in_tokyo, after.points + points)
-                add_row(expert, expert.sums, expert.own_sums, row, 1)
-                expert.by_points[slot] = output(expert, expert.sums, after.block + state.OUTPUT_ROW)
-        expert.expected[0].of[index] = expert.by_points[slot]
+def _judge_after_paying(
+    table: Table, expert: Expert, effect: int, uses: int, dice: int, watcher: int, lane: int
+) -> None:
+    me, position, action = table.monsters[table.active], see_turn(table, expert), table.effects[effect].action
+    change_energy(position, me.seat, -uses * table.effects[effect].fee)
+    if action == Action.CHARGED_ROLL or action == Action.SET_DIE_ONCE:
+        use_up(position, card_to_spend(table, me, effect))
+    judge_hands(table, expert, dice, watcher, sheet_at(expert.spare), lane)
 
 
 @kernel
-def _plan(table: Table, me: Monster, expert: Expert, rolls: int) -> None:
-    """Fill `expected` for each number of rolls left. Its full hands hold their chance before they are rolled."""
-    first, end = expert.first_of_size[size(table.dice)], expert.first_of_size[size(table.dice) + 1]
-    look_at_market(table, me, expert)
-    for dice in range(size(table.dice) + 1):
-        expert.bargain_with[dice] = best_bargain(table, expert, me.energy + with_energy_bonus(me, dice))
-    _judge_hands(table, me, expert, first, end)
-    final, best = expert.expected[0], expert.best
-    for left in range(1, rolls + 1):
-        copy_values(expert.expected[left], final if left == 1 else best, first, end, 1)
-        average_throws(expert.lattice, expert.expected[left], first, 1)
-        if left < rolls:
-            copy_values(best, expert.expected[left], 0, first, 1)
-            copy_values(best, final, first, end, 1)
-            take_best_parts(expert.lattice, best, end, 1)
-    expert.planned_turn, expert.planned_rolls = table.serial, rolls
+def _raise_to(sheet: Sheet, lane: int, hand: int, source: Sheet, source_lane: int, other: int) -> None:
+    chance = source.mine.of[other].lanes[source_lane]
+    if chance > sheet.mine.of[hand].lanes[lane]:
+        sheet.mine.of[hand].lanes[lane] = chance
+        sheet.watched.of[hand].lanes[lane] = source.watched.of[other].lanes[source_lane]
 
 
 @kernel
-def best_keep(table: Table, me: Monster, expert: Expert) -> int:
-    rolls = min(table.rolls_left, state.DEEPEST)
-    if expert.planned_turn != table.serial or expert.planned_rolls < rolls:
-        _plan(table, me, expert, rolls)
-    # List the hand's parts, by adding each of its dice to all the parts so far that end in that face.
-    parts, found = expert.parts, 1
-    parts[0] = 0
+def _allow_setting(table: Table, expert: Expert, effect: int, dice: int, sheet: Sheet, lane: int, paid: int) -> None:
+    """Raise each hand to the best that setting one die makes of it, going by a lane of the spare sheet."""
+    known, spare, faces = knowledge_at(expert.knowledge), sheet_at(expert.spare), 0
     for face in range(FACES):
-        stride = found
-        for index in range(stride * count(table.dice, face)):
-            parts[found] = expert.lattice.more[parts[index]][face]
-            found += 1
-    best = parts[found - 1]
-    most = expert.expected[0].of[best]
-    for index in range(found - 2, -1, -1):
-        if expert.expected[rolls].of[parts[index]] > most + _TIE:
-            best = parts[index]
-            most = expert.expected[rolls].of[best]
-    return expert.lattice.hands[best]
+        is_allowed = table.effects[effect].face == NONE or table.effects[effect].face == face
+        faces |= (is_allowed and table.rules.face_sides[face] > 0) << face
+    for rest in range(known.lattice.first_of_size[dice - 1], known.lattice.first_of_size[dice] * (faces != 0)):
+        more, best, most = known.lattice.more[rest], 0, -1.0
+        for face in members(faces):
+            chance = spare.mine.of[more[face]].lanes[paid]
+            best, most = more[face] if chance > most else best, larger(chance, most)
+        for face in range(FACES):
+            _raise_to(sheet, lane, more[face], spare, paid, best)
+
+
+@kernel
+def _judge_after_setting(table: Table, expert: Expert, effect: int, dice: int, watcher: int) -> None:
+    """Fill the lane `_PAID` with the hands' chances once a die has been set, and paid for."""
+    uses = 1
+    if table.effects[effect].action == Action.PAID_SET_DIE:
+        energy, fee = table.monsters[table.active].energy, table.effects[effect].fee
+        uses = min(energy // fee, _MOST_SETTINGS) if fee else _MOST_SETTINGS
+    for use in range(uses, 0, -1):
+        lane, later = (_PAID, _PAID_AGAIN) if use % 2 else (_PAID_AGAIN, _PAID)
+        _judge_after_paying(table, expert, effect, use, dice, watcher, lane)
+        if use < uses:
+            _allow_setting(table, expert, effect, dice, sheet_at(expert.spare), lane, later)
+
+
+@kernel
+def _judge_extra_roll(table: Table, expert: Expert, effect: int, dice: int, watcher: int) -> int:
+    """Return the spare sheet's table whose lane `_PAID` has the hands' chances with one more roll, once paid for."""
+    spare = sheet_at(expert.spare)
+    _judge_after_paying(table, expert, effect, 1, dice, watcher, _PAID)
+    spare.dice.lanes[_PAID] = dice
+    sweep(knowledge_at(expert.knowledge), spare, 1 << _PAID, 1, watcher != NONE)
+    return best_table(spare, 1)
+
+
+@kernel
+def _expect_probe(known: Knowledge, sheet: Sheet, lane: int, dice: int) -> None:
+    """R18. The prober is taken to throw whichever die costs the roller most. The smaller hands are room to work in."""
+    mine, watched, rests = (
+        sheet.mine.of,
+        sheet.watched.of,
+        range(known.lattice.first_of_size[dice - 1], known.lattice.first_of_size[dice]),
+    )
+    for rest in rests:
+        mine[rest].lanes[lane] = mean_of_one_die(known, sheet.mine, 0, lane, rest, ALL_FACES)
+        watched[rest].lanes[lane] = mean_of_one_die(known, sheet.watched, 0, lane, rest, ALL_FACES)
+    for rest in rests:
+        for face in range(FACES):
+            hand = known.lattice.more[rest][face]
+            if mine[rest].lanes[lane] + _WORTH_PROBING < mine[hand].lanes[lane]:
+                mine[hand].lanes[lane], watched[hand].lanes[lane] = mine[rest].lanes[lane], watched[rest].lanes[lane]
+
+
+@rare_kernel
+def _allow_abilities(
+    table: Table, me: Monster, expert: Expert, dice: int, watcher: int, sheet: Sheet, lane: int
+) -> None:
+    """Work back from the final hands through T4, T3 and the rolls that can be paid for."""
+    known = knowledge_at(expert.knowledge)
+    for index in range(me.power_count):
+        effect = me.powers[index].effect
+        if me.powers[index].hook == Action.RETHROW_FACE:
+            sheet.rethrown[lane] |= 1 << table.effects[effect].face
+        elif is_among(me.powers[index].hook, DIE_SETTERS) and _can_use(table, me, effect):
+            _judge_after_setting(table, expert, effect, dice, watcher)
+            _allow_setting(table, expert, effect, dice, sheet, lane, _PAID)
+    allow_rethrows(known, sheet, 0, lane, dice, sheet.rethrown[lane])
+    for seat in members(others(table, me)):
+        if has(table.monsters[seat], Action.PROBE):
+            _expect_probe(known, sheet, lane, dice)
+    for index in range(me.power_count):
+        effect = me.powers[index].effect
+        if is_among(me.powers[index].hook, _EXTRA_ROLLS) and _can_use(table, me, effect):
+            rolled = _judge_extra_roll(table, expert, effect, dice, watcher)
+            for hand in range(known.lattice.first_of_size[dice], known.lattice.first_of_size[dice + 1]):
+                _raise_to(sheet, lane, hand, sheet_at(expert.spare), _PAID, rolled + hand)
+
+
+@kernel
+def begin_plan(table: Table, expert: Expert, plan: Plan, sheet: Sheet, lane: int, watcher: int) -> None:
+    """Judge the final hands of the active monster, which must have a die. The plan is complete after a `sweep`."""
+    me = table.monsters[table.active]
+    dice = dice_for(table, me, table.dice_penalty)
+    plan.serial, plan.is_stale, plan.sheet, plan.lane = table.serial, False, address_of(sheet), lane
+    plan.depth, plan.watcher = max(0, min(rolls_for(table, me) - 2, DEEPEST)), watcher
+    find_chances(table, expert, see_turn(table, expert))
+    for seat in range(MAX_PLAYERS):
+        plan.chances[seat] = expert.chances[seat]
+    sheet.dice.lanes[lane], sheet.rethrown[lane] = dice, 0
+    judge_hands(table, expert, dice, watcher, sheet, lane)
+    if any_of(me.hooks, DICE_CHANGERS) | any_of(me.hooks, ROLL_ABILITIES) | anyone_has(table, Action.PROBE):
+        _allow_abilities(table, me, expert, dice, watcher, sheet, lane)
+
+
+@kernel
+def _latest_plan(table: Table, expert: Expert) -> Plan:
+    plans = desk_at(expert.desk).plans
+    return plans[table.lane if plans[LANES].serial != table.serial else LANES]
+
+
+@kernel
+def has_plan(table: Table, expert: Expert) -> bool:
+    plan = _latest_plan(table, expert)
+    return plan.serial == table.serial and not plan.is_stale
+
+
+@kernel
+def plan_alone(table: Table, expert: Expert) -> None:
+    before, plan, sheet = _latest_plan(table, expert), desk_at(expert.desk).plans[LANES], sheet_at(expert.alone)
+    begin_plan(table, expert, plan, sheet, 0, before.watcher if before.serial == table.serial else NONE)
+    sweep(knowledge_at(expert.knowledge), sheet, 1, plan.depth, plan.watcher != NONE)
+
+
+@kernel
+def plan_of(table: Table, expert: Expert) -> Plan:
+    """Return the plan of the turn at hand. Most are made beforehand, together with those of other games."""
+    if not has_plan(table, expert):
+        call(expert.plan_alone, table, expert)
+    return _latest_plan(table, expert)
+
+
+@kernel
+def _best_part(known: Knowledge, expert: Expert, plan: Plan, rolls_left: int, hand: int) -> tuple[int, float]:
+    """Return the number of the best keep from a hand, which may be all of it, and its chance."""
+    sheet, parts, found = sheet_at(plan.sheet), expert.parts, 1
+    parts[0], means = number_of(known, hand), mean_table(sheet, min(rolls_left - 1, plan.depth))
+    best, most = parts[0], sheet.mine.of[parts[0]].lanes[plan.lane] * _CLEARLY
+    for face in range(FACES):
+        before = found
+        for index in range(before * count(hand, face)):  # Each part so far, less one die of this face, then two...
+            parts[found] = part = known.lattice.fewer[parts[index]][face]
+            chance = sheet.mine.of[means + part].lanes[plan.lane]
+            best, most, found = part if chance > most else best, larger(chance, most), found + 1
+    return best, most
+
+
+@kernel
+def best_keep(table: Table, expert: Expert) -> int:
+    known = knowledge_at(expert.knowledge)
+    return known.lattice.hands[_best_part(known, expert, plan_of(table, expert), table.rolls_left, table.dice)[0]]
+
+
+@kernel
+def _best_early_rethrow(table: Table, expert: Expert) -> int:
+    """R17, with rolls left."""
+    known, plan = knowledge_at(expert.knowledge), plan_of(table, expert)
+    best, most = NONE, _best_part(known, expert, plan, table.rolls_left, table.dice)[1]
+    for index in range(table.option_count):
+        face, chance, total = table.options[index].die, 0.0, 0.0
+        for other in members(all_but(face)):
+            hand, weight = table.dice - die(face) + die(other), known.lattice.face_chance[other]
+            chance += weight * _best_part(known, expert, plan, table.rolls_left, hand)[1]
+            total += weight
+        chance = chance / total if total else 0.0
+        if chance > most * _CLEARLY:
+            best, most = index, chance
+    return best
+
+
+@kernel
+def judge_as_they_stand(table: Table, expert: Expert, dice: int, watcher: int) -> Sheet:
+    """Return a sheet whose lane 0 has the final hands' chances, with no ability used."""
+    see_turn(table, expert)
+    judge_hands(table, expert, dice, watcher, sheet_at(expert.spare), _PLAIN)
+    return sheet_at(expert.spare)
+
+
+@kernel
+@exhaustive(used_at("dice"), rest=[Action.SET_DIE_EACH_TURN, Action.SET_DIE_ONCE, Action.PAID_SET_DIE])
+def best_dice_ability(table: Table, expert: Expert) -> int:
+    """T2 and T4. After the last roll, rethrows wait for T4."""
+    if table.rolls_left:
+        return _best_early_rethrow(table, expert)
+    known, dice = knowledge_at(expert.knowledge), size(table.dice)
+    if not dice:
+        return NONE
+    spare, hand = judge_as_they_stand(table, expert, dice, NONE), number_of(known, table.dice)
+    best, most, judged = NONE, spare.mine.of[hand].lanes[_PLAIN], NONE
+    for index in range(table.option_count):
+        option, chance = table.options[index], 0.0
+        if option.action == Action.PAID_ROLL or option.action == Action.CHARGED_ROLL:
+            chance = spare.mine.of[_judge_extra_roll(table, expert, option.effect, dice, NONE) + hand].lanes[_PAID]
+            chance *= chance > spare.mine.of[hand].lanes[_PAID] * _CLEARLY  # or it would pay, and keep all
+        elif option.action == Action.RETHROW_FACE:
+            if table.moment == Moment.CHANGING:
+                allow_rethrows(known, spare, 0, _PLAIN, dice, 1 << option.die)
+                chance = spare.mine.of[hand].lanes[_PLAIN]
+        elif option.die != option.face:
+            if option.effect != judged:
+                judged = option.effect
+                _judge_after_setting(table, expert, judged, dice, NONE)
+            chance = spare.mine.of[number_of(known, table.dice - die(option.die) + die(option.face))].lanes[_PAID]
+        if chance > most * _CLEARLY:
+            best, most = index, chance
+    if best != NONE:
+        _latest_plan(table, expert).is_stale |= _latest_plan(table, expert).serial == table.serial
+    return best
+
+
+@kernel
+def _worth_of_keeping(table: Table, me: Monster, expert: Expert, effect: int) -> float:
+    """Return the share of its chance that a monster would lose with a card."""
+    position = see_turn(table, expert)
+    with_card = chance_of(log_odds(table, expert, position, me.seat))
+    use_up(position, card_to_spend(table, me, effect))
+    return larger(1 - chance_of(log_odds(table, expert, position, me.seat)) / with_card, 0) if with_card else 0.0
+
+
+@kernel
+@exhaustive(used_at("probing"), rest=[Action.PROBE])
+def best_probe(table: Table, me: Monster, expert: Expert) -> int:
+    """T3, and rethrowing the die that a probe threw. A heart costs it the card."""
+    known, is_first = knowledge_at(expert.knowledge), table.moment == Moment.PROBING
+    hand = table.dice if is_first else table.dice + table.thrown
+    risk = (
+        known.lattice.face_chance[Face.HEART] * is_first * _worth_of_keeping(table, me, expert, table.options[0].effect)
+    )
+    watched = judge_as_they_stand(table, expert, size(hand), me.seat).watched
+    now = watched.of[number_of(known, hand)].lanes[_PLAIN]
+    best, most = NONE, now * _CLEARLY
+    for index in range(table.option_count):
+        rest = number_of(known, hand - die(table.options[index].die))
+        chance = mean_of_one_die(known, watched, 0, _PLAIN, rest, ALL_FACES) * (1 - risk)
+        if chance > most:
+            best, most = index, chance
+    return best

@@ -1,80 +1,168 @@
-"""Plain Python that fills an `Expert`."""
+"""Plain Python that fits a network to some rules and a deck, and seats `expert`. Its sums are of whole numbers."""
 
 import base64
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from kotsim.limits import MAX_DICE
-from kotsim.native.records import address, new_record
+from kotsim.engine.setup import new_game
+from kotsim.engine.terms import NONE
+from kotsim.limits import LANES, MAX_DICE, MAX_PLAYERS, MIN_PLAYERS
+from kotsim.native.jit import Entry
+from kotsim.native.records import SETUPS_REMEMBERED, address, layout_of, new_record
+from kotsim.native.vectors import PRODUCT_SHIFT
 from kotsim.players.bot import Bot
 from kotsim.players.expert import state
-from kotsim.players.expert.decisions import keep, shop, use, yields
-from kotsim.players.heuristic import decisions as heuristic
-from kotsim.players.heuristic.setup import new_bot_state
-from kotsim.solver.lattice import hands_up_to
-from kotsim.solver.lookahead import write_lattice
-from kotsim.study.model import Card, Network, Rules, Strategy
-from kotsim.study.network import BLOCKS, DISTANCES, HEALTHS, WIDTH
-from kotsim.study.values import word
-from kotsim.study.vocabulary import (
-    MECHANICS,
-    Action,
-)
+from kotsim.players.expert.cards import card_inputs, most_amount, reads_dice, splits_of, sure_amount
+from kotsim.players.expert.decisions import appraise, keep, plan_alone, plan_together, shop, use, yields
+from kotsim.players.expert.luck import measure_luck
+from kotsim.players.expert.state import ONE, STORED_ROWS, Desk, Expert, Knowledge, Sheet
+from kotsim.players.heuristic.setup import needless_with
+from kotsim.solver.lattice import hands_up_to, rank_terms
+from kotsim.solver.lookahead import most_dice, write_lattice
+from kotsim.study.model import Card, Rules, every_copy
+from kotsim.study.network import BLOCKS, INPUTS, WIDTH
+from kotsim.study.vocabulary import Action, Target, Trigger
 
 STORED_AS = "<f2"
 """Half precision, little-endian."""
-_CACHE_LINE = 64
+MOST_WEIGHT = 4 - 1 / state.ROW_SCALE
+_MULTIPLIED = (1 << PRODUCT_SHIFT) // ONE
+"""A row that is multiplied by its input's value is stored so many times larger, which the product undoes."""
 _USUAL_EXTRA_HEALTH = 2
 """What a card may add to the most health, and so must still have rows of its own."""
+_REACH = np.array([20, 15, 10, 6, 3, 1, 0])
+"""What a card in the market counts for, in twentieths, by the energy that a monster lacks for it."""
+_WORTH_UNITS, _POINT_UNITS, _HIT_UNITS, _UNSEEN_UNITS = 2 * ONE, ONE // 4, ONE // 3, 2
+_MOST_OFFERED = 3 * ONE
 
 
-def decoded(network: Network) -> Any:
-    """Return the weights by block, row and lane, with the rows where today's inputs have them."""
-    return _decoded(network.weights, tuple(network.inputs.items()))
+def living_of(block: int) -> int:
+    return next(living for living in range(MIN_PLAYERS, MAX_PLAYERS + 1) if block < living * (living + 1) // 2 - 1)
 
 
-@lru_cache(maxsize=4)
-def _decoded(weights: str, inputs: tuple[tuple[str, int], ...]) -> Any:
-    """The weights start on a line of the cache, so that no load of a vector straddles two."""
-    size = BLOCKS * state.BLOCK_ROWS * WIDTH
-    room = np.zeros(size + _CACHE_LINE, np.float32)
-    aligned = room[-room.ctypes.data % _CACHE_LINE // room.itemsize :][:size].reshape(BLOCKS, -1, WIDTH)
-    rows = [state.FIRST_ROWS[name] + row for name, count in inputs for row in range(count)]
-    aligned[:, rows] = np.frombuffer(base64.b64decode(weights), STORED_AS).reshape(BLOCKS, -1, WIDTH)
-    return aligned
+def decoded(weights: str, inputs: dict[str, int]) -> Any:
+    """Return a file's weights by block, row and unit, with the rows where today's inputs have them."""
+    rows = [state.FIRST_ROWS[name] + row for name, count in inputs.items() for row in range(count)]
+    numbers = np.zeros((BLOCKS, STORED_ROWS, WIDTH), np.float32)
+    numbers[:, rows] = np.frombuffer(base64.b64decode(weights), STORED_AS).reshape(BLOCKS, -1, WIDTH)
+    return numbers
 
 
 class ExpertBot(Bot):
     decisions = keep, yields, shop, use
-    helpers = heuristic.shop, heuristic.use
+    planning = plan_together, measure_luck
 
-    def new_state(self, cards: tuple[Card, ...]) -> state.Expert:
-        network = self.strategy.network
-        self._appraiser = new_bot_state(Strategy(name=self.strategy.name), self.rules, cards)
-        self._weights = decoded(network) if network else np.zeros(0)
-        expert = _new_expert(self.rules, cards)
-        expert.bot_state, expert.network = address(self._appraiser), self._weights.ctypes.data
-        expert.shop, expert.use = (entry.address for entry in self.helpers)
+    @classmethod
+    def entries(cls, cards: tuple[Card, ...]) -> tuple[Entry, ...]:
+        return *cls.decisions, plan_together, plan_alone, measure_luck, appraise
+
+    def new_state(self, cards: tuple[Card, ...]) -> Expert:
+        self.expert = expert = new_record(Expert)
+        self._desk, self._sheets = new_record(Desk), (new_record(Sheet), new_record(Sheet))
+        expert.desk, expert.plan_alone = address(self._desk), plan_alone.address
+        expert.alone, expert.spare = map(address, self._sheets)
+        if network := self.strategy.network:
+            self.learn(_knowledge(network.weights, tuple(network.inputs.items()), self.rules, cards))
         return expert
 
+    def learn(self, knowledge: Knowledge) -> None:
+        self.knowledge, self.expert.knowledge = knowledge, address(knowledge)
 
-def _new_expert(rules: Rules, cards: tuple[Card, ...]) -> state.Expert:
-    expert = new_record(state.Expert)
-    expert.mechanic_rows[:] = [state.FIRST_ROWS[word(action)] if action in MECHANICS else 0 for action in Action]
-    expert.health_rows[:] = _rows(len(expert.health_rows), rules.health + _USUAL_EXTRA_HEALTH, HEALTHS)
-    expert.distance_rows[:] = _rows(len(expert.distance_rows), rules.points_to_win, DISTANCES)
-
-    def total(action: Action) -> int:
-        return sum(effect.amount * card.copies for card in cards for effect in card.effects if effect.do == action)
-
-    most_dice = min(rules.dice + total(Action.EXTRA_DICE) * (1 + total(Action.COPY_CARD)), MAX_DICE)
-    write_lattice(expert.lattice, most_dice, rules.faces)
-    expert.first_of_size[:] = [hands_up_to(dice - 1) for dice in range(MAX_DICE + 2)]
-    return expert
+    def meet(self, table: Sequence[Bot]) -> None:
+        self._desk = next(bot._desk for bot in table if isinstance(bot, ExpertBot))
+        self.expert.desk = address(self._desk)
 
 
-def _rows(values: int, most: int, rows: int) -> Any:
-    """Spread the values up to `most` over the rows."""
-    return np.minimum(-(-np.arange(values) // -(-most // (rows - 1))), rows - 1)
+@lru_cache(maxsize=SETUPS_REMEMBERED)
+def _knowledge(weights: str, inputs: tuple[tuple[str, int], ...], rules: Rules, cards: tuple[Card, ...]) -> Knowledge:
+    return new_knowledge(decoded(weights, dict(inputs)), rules, cards)
+
+
+def new_knowledge(weights: Any, rules: Rules, cards: tuple[Card, ...]) -> Knowledge:
+    known, copies = new_record(Knowledge), every_copy(cards)
+    _write_rows(known, weights, rules, copies)
+    _write_dice(known, rules, most_dice(rules, cards))
+    known.health_rows[:] = _rows("health", len(known.health_rows[0]), rules.health + _USUAL_EXTRA_HEALTH)
+    known.point_rows[:] = _rows("points", len(known.point_rows[0]), rules.points_to_win)
+    known.lane_numbers.lanes[:] = list(range(LANES))
+    for hooks, card in zip(known.needless_with, copies, strict=False):
+        hooks.words[:] = needless_with(card)
+    known.most_points[: len(copies)] = [most_amount(card, Action.GAIN_POINTS) for card in copies]
+    known.most_hits[: len(copies)] = [most_amount(card, Action.HIT, Target.SELF) for card in copies]
+    effects = [effect for card in cards if card.copies for effect in card.effects]
+    known.splits[: len(effects)] = [*map(splits_of, effects)]
+    known.reads_dice[: len(effects)] = [*map(reads_dice, effects)]
+    answers = [each for each in effects if each.on in (Trigger.WOUNDED, Trigger.YIELD) and each.do == Action.HIT]
+    known.worst_retaliation = sum(each.amount * (1 if each.per is None else MAX_DICE) for each in answers)
+    if copies:
+        _appraise(known, rules, cards)
+        _write_offers(known, copies)
+    return known
+
+
+def _write_rows(known: Any, weights: Any, rules: Rules, copies: list[Card]) -> None:
+    whole = np.rint(weights.astype(float) * state.ROW_SCALE)
+    output, most = state.FIRST_ROWS["output"], MOST_WEIGHT * state.ROW_SCALE
+    rows = known.rows["lanes"].reshape(BLOCKS, state.BLOCK_ROWS, WIDTH)
+    rows[:, : state.CARD_ROWS] = whole[:, : state.CARD_ROWS].clip(-np.iinfo(np.int16).max, np.iinfo(np.int16).max)
+    multiplied = slice(state.FIRST_ROWS["hoard"], output)
+    rows[:, multiplied] = whole[:, multiplied].clip(-most, most) * _MULTIPLIED
+    rows[:, output] = np.rint(weights[:, output].astype(float) * state.OUTPUT_SCALE).clip(-4 * most, 4 * most)
+    inputs = np.zeros((MAX_PLAYERS + 1, len(copies), STORED_ROWS))
+    for living in range(MIN_PLAYERS, MAX_PLAYERS + 1):
+        for index, card in enumerate(copies):
+            values = card_inputs(card.effects, rules, living)
+            inputs[living, index, list(values)] = list(values.values())
+    for block in range(BLOCKS):
+        summed = np.rint(inputs[living_of(block)] @ whole[block] / ONE)
+        rows[block, state.CARD_ROWS : state.CARD_ROWS + len(copies)] = summed.clip(-most, most) * _MULTIPLIED
+
+
+def _write_dice(known: Any, rules: Rules, dice: int) -> None:
+    write_lattice(known.lattice, dice, rules.faces)
+    fewer = known.lattice.fewer[: hands_up_to(dice)]
+    fewer[fewer == np.arange(len(fewer))[:, None]] = 0  # No dice are a part of every hand.
+    sizes, step = known.lattice.first_of_size[: dice + 2], layout_of(state.Lanes).itemsize
+    known.throws["hand"][: len(fewer)] = np.arange(len(fewer)) * step
+    known.throws["others"][: len(fewer)] = known.lattice.more[: len(fewer)] * step
+    has_many = np.count_nonzero(fewer, axis=1) > state.FEW_FACES
+    order = np.argsort(2 * np.repeat(np.arange(dice + 1), np.diff(sizes)) + has_many, kind="stable")
+    known.parts["hand"][: len(fewer)] = order * step
+    known.parts["others"][: len(fewer)] = np.sort(fewer[order])[:, ::-1] * step
+    known.first_of_many_faces[: dice + 1] = sizes[1:] - np.add.reduceat(has_many.astype(int), sizes[:-1])
+    known.rank_terms[:] = rank_terms(MAX_DICE)
+
+
+def _rows(name: str, values: int, most: int) -> Any:
+    """Spread an input's values up to `most` over its rows, outside Tokyo and in it."""
+    rows = INPUTS[name] // 2
+    spread = np.minimum(-(-np.arange(values) // -(-most // (rows - 1))), rows - 1)
+    return state.FIRST_ROWS[name] + np.array([spread, rows + spread])
+
+
+def _appraise(known: Knowledge, rules: Rules, cards: tuple[Card, ...]) -> None:
+    game, expert = new_game(rules, cards, MAX_PLAYERS), new_record(Expert)
+    game.table.market[:] = [NONE] * len(game.table.market)
+    game.table.repeat_effect = game.table.bay = NONE
+    for seat, monster in enumerate(game.table.monsters):
+        monster.seat, monster.max_health = seat, rules.health
+    expert.knowledge = address(known)
+    appraise(game, expert)  # A game begins with its table.
+
+
+def _write_offers(known: Any, copies: list[Card]) -> None:
+    lacking = (np.array([card.cost for card in copies])[:, None] - np.arange(state.PURSES)).clip(0, len(_REACH) - 1)
+    points = np.array([sure_amount(card, Action.GAIN_POINTS, Target.SELF) for card in copies]) * _POINT_UNITS
+    hits = np.array([sure_amount(card, Action.HIT, Target.OTHERS, Target.ALL) for card in copies]) * _HIT_UNITS
+    is_lasting = np.array([all(effect.on != Trigger.BUY for effect in card.effects) for card in copies])
+    for living in range(MIN_PLAYERS, MAX_PLAYERS + 1):
+        worths = np.rint(known.worths[living, : len(copies)] * _WORTH_UNITS).astype(np.int64)
+        amounts = np.minimum([worths, points, hits], _MOST_OFFERED)[:, :, None]
+        offered, affordable = amounts * _REACH[lacking] // _REACH[0], amounts * (lacking == 0)
+        offers, unseen, means = known.offers["lanes"][living], known.unseen["lanes"][living], slice(state.BARGAIN)
+        offers[: len(copies)] = np.hstack([*offered, affordable[0] * is_lasting[:, None]])
+        offers[state.UNSEEN, means] = offered.sum(axis=1).ravel() // len(copies)
+        unseen[means] = np.minimum(_UNSEEN_UNITS * affordable.sum(axis=1).ravel() // len(copies), _MOST_OFFERED)

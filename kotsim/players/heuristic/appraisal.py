@@ -4,14 +4,16 @@ The odds here are estimates for the printed rules, and no rule depends on them. 
 bot buys, which raises its version.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import comb, inf, prod
 
+from kotsim.limits import MAX_CARDS, MAX_PLAYERS
 from kotsim.players.heuristic.card_worth import TOKEN_HEALTH
 from kotsim.players.heuristic.state import TINY_WORTH
 from kotsim.solver.rounding import power, sum_in_order
-from kotsim.study.model import Card, Condition, Effect, Rules
+from kotsim.study.model import Condition, Effect, Rules
 from kotsim.study.vocabulary import (
     COUNTS,
     DEEDS,
@@ -75,14 +77,15 @@ _FOUR_PLAYER_CROWDING = 1.5
 """Scales (living - 2) / (living - 1), which is 0 in a duel and levels off, to be 1 with four monsters."""
 
 
-def income(card: Card, rules: Rules, rates: Rates, living: int) -> float:
+@lru_cache(maxsize=4 * MAX_CARDS * MAX_PLAYERS)
+def income(effects: tuple[Effect, ...], rules: Rules, rates: Rates, living: int) -> float:
     """Return the worth of a card's lasting effects for each own turn."""
-    return sum_in_order(_income(effect, rules, rates, living) for effect in card.effects if effect.on != Trigger.BUY)
+    return sum_in_order(effect_income(effect, rules, rates, living) for effect in effects if effect.on != Trigger.BUY)
 
 
-def lifetime(card: Card) -> float:
+def lifetime(effects: Sequence[Effect]) -> float:
     """Return the own turns for which a card lasts."""
-    return min((_lifetime(effect) for effect in card.effects), default=inf)
+    return min((_lifetime(effect) for effect in effects), default=inf)
 
 
 def _lifetime(effect: Effect) -> float:
@@ -91,7 +94,7 @@ def _lifetime(effect: Effect) -> float:
     return MECHANICS[effect.do].value.lasts * max(1, effect.charges) if effect.do in MECHANICS else inf
 
 
-def _income(effect: Effect, rules: Rules, rates: Rates, living: int) -> float:
+def effect_income(effect: Effect, rules: Rules, rates: Rates, living: int) -> float:
     if effect.do == Action.BATTERY:
         return min(effect.amount, effect.charges) * rates.energy
     chance = prod(chance_of(condition, rules, living) for condition in effect.when)
@@ -118,7 +121,7 @@ def _mechanic_worth(effect: Effect, rates: Rates, living: int) -> float:
     return max(0.0, each.duel + crowded * (each.crowd - each.duel)) * units * worth
 
 
-@exhaustive([*DEEDS, *Target])
+@exhaustive(DEEDS)
 def _action_worth(effect: Effect, rates: Rates, living: int) -> float:
     """Return the worth to a card's owner of one unit of a triggered action."""
     own = {
@@ -136,7 +139,13 @@ def _action_worth(effect: Effect, rates: Rates, living: int) -> float:
     rivals = living - 1
     hurts = effect.do in (Action.HIT, Action.HEAL, Action.GIVE_POISON, Action.GIVE_SHRINK)
     on_rival = -own * (rates.smash / max(rates.heart, TINY_WORTH) if hurts else 1 / rivals)
-    reached = {
+    return own * (effect.target in (Target.SELF, Target.ALL)) + on_rival * rivals_reached(effect.target, living)
+
+
+@exhaustive(Target)
+def rivals_reached(target: Target, living: int) -> float:
+    rivals = living - 1
+    return {
         Target.SELF: 0,
         Target.OTHERS: rivals,
         Target.ALL: rivals,
@@ -146,8 +155,7 @@ def _action_worth(effect: Effect, rates: Rates, living: int) -> float:
         Target.ATTACKER: 1,
         Target.VICTIM: 1,
         Target.LEADERS: 1,
-    }[effect.target]
-    return own * (effect.target in (Target.SELF, Target.ALL)) + on_rival * reached
+    }[target]
 
 
 @exhaustive(Trigger)

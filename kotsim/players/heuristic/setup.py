@@ -9,11 +9,22 @@ import numpy as np
 
 from kotsim.engine.hands import FACE_BITS
 from kotsim.engine.hooks import (
+    HookSet,
     hook_set,
 )
 from kotsim.limits import MAX_DICE, MAX_PLAYERS, MIN_PLAYERS
-from kotsim.native.records import SETUPS_REMEMBERED, address, copy_record, field_hints, layout_of, new_records
+from kotsim.native.jit import Entry
+from kotsim.native.records import (
+    SETUPS_REMEMBERED,
+    address,
+    copy_record,
+    field_hints,
+    layout_of,
+    new_record,
+    new_records,
+)
 from kotsim.players.bot import Bot
+from kotsim.players.heuristic import caution
 from kotsim.players.heuristic.appraisal import Rates, income, lifetime
 from kotsim.players.heuristic.decisions import keep, shop, use, yields
 from kotsim.players.heuristic.shopping import NEVER_SWEEPS
@@ -31,9 +42,10 @@ from kotsim.players.heuristic.state import (
 )
 from kotsim.players.heuristic.valuation import LONG_GAME
 from kotsim.solver.lattice import face_chances
+from kotsim.solver.lookahead import most_dice, write_lattice
 from kotsim.solver.rounding import sum_in_order, weighted_sum
 from kotsim.study.dice import number_score
-from kotsim.study.model import Card, Rules, Strategy, every_copy
+from kotsim.study.model import Card, Rules, Strategy, every_copy, has_deadly_dice
 from kotsim.study.vocabulary import (
     DEEDS,
     MECHANICS,
@@ -76,8 +88,18 @@ _CHASED, _IN_PASSING = 0.7, 0.3
 class HeuristicBot(Bot):
     decisions = keep, yields, shop, use
 
+    @classmethod
+    def entries(cls, cards: tuple[Card, ...]) -> tuple[Entry, ...]:
+        return (*cls.decisions, caution.keep, caution.use) if has_deadly_dice(cards) else cls.decisions
+
     def new_state(self, cards: tuple[Card, ...]) -> BotState:
-        return new_bot_state(self.strategy, self.rules, cards)
+        state = new_bot_state(self.strategy, self.rules, cards)
+        if has_deadly_dice(cards):
+            self._caution = record = new_record(caution.Caution)
+            record.keep, record.use, state.caution = keep.address, use.address, address(record)
+            write_lattice(record.lattice, most_dice(self.rules, cards), self.rules.faces)
+            self.decisions = caution.keep, yields, shop, caution.use
+        return state
 
 
 def new_bot_state(strategy: Strategy, rules: Rules, cards: tuple[Card, ...]) -> BotState:
@@ -116,8 +138,8 @@ def _fill(
     bot.turn_worth = rates[sizes[0]].turn
     for appraisal, card in zip(bot.cards, every_copy(cards), strict=False):
         for living in rates:
-            appraisal.income[living] = weights.keep_cards * income(card, rules, rates[living], living)
-        appraisal.turns = min(lifetime(card), 2 * LONG_GAME)
+            appraisal.income[living] = weights.keep_cards * income(card.effects, rules, rates[living], living)
+        appraisal.turns = min(lifetime(card.effects), 2 * LONG_GAME)
         appraisal.saves_for = strategy.saves_for(card)
         liking = strategy.liking(card) + _SAVED_FOR * strategy.saves_for(card)
         appraisal.liking = liking if strategy.may_buy(card) else _NEVER
@@ -143,6 +165,16 @@ def _draw_curves(bot: Any, weights: Weights, rules: Rules) -> None:
     bot.tokyo_cost[2:] = weights.tokyo_risk * np.arange(MAX_PLAYERS - 1)
     bot.rivalry[:_CROWD] = 1
     bot.rivalry[_CROWD:] = weights.crowd / np.arange(2, MAX_PLAYERS)
+
+
+@lru_cache(maxsize=SETUPS_REMEMBERED * MAX_PLAYERS)
+def usual_rates(rules: Rules, living: int) -> Rates:
+    """Return those of `balanced`."""
+    bot = new_record(BotState)
+    weights = Weights().in_duel() if living < _CROWD else Weights()
+    _draw_curves(bot, weights, rules)
+    bot.thrift = weights.thrift
+    return _rates(bot, rules, living)
 
 
 def _rates(bot: BotState, rules: Rules, living: int) -> Rates:
@@ -173,8 +205,14 @@ def _note_sure_effects(appraisal: Appraisal, card: Card) -> None:
     appraisal.only_energy = total(Action.GAIN_ENERGY, Target.SELF) * (actions == [Action.GAIN_ENERGY])
     hurts = Action.HIT in plain and (Action.HEAL in plain or plain.count(Action.HIT) > 1)
     appraisal.is_intricate = len(plain) < len(bought) or hurts or Action.COPY_CARD in actions
+    appraisal.needless_with.words[:] = needless_with(card)
+
+
+def needless_with(card: Card) -> HookSet:
+    """Return the hooks with all of which a monster has no use for a card. None has Trigger.BUY."""
+    actions = [effect.do for effect in card.effects]
     is_single = bool(actions) and all(action in MECHANICS and not MECHANICS[action].stacks for action in actions)
-    appraisal.needless_with.words[:] = hook_set(*(actions if is_single else [Trigger.BUY]))
+    return hook_set(*(actions if is_single else [Trigger.BUY]))
 
 
 @lru_cache(maxsize=8)

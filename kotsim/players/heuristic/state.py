@@ -112,6 +112,7 @@ class Appraisal(Record):
 
 class BotState(Record):
     duel: Int64  # the address of the state that takes over when two monsters are left
+    caution: Int64  # and that of a `Caution`, if the deck calls for one
     valued_turn: Int64  # the `Table.serial` that `values` are for
     dice_values: DiceValues
     rival_dice_values: DiceValues

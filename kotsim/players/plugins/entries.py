@@ -17,14 +17,13 @@ from numba.extending import intrinsic
 from kotsim.engine import state
 from kotsim.engine.terms import Decision
 from kotsim.native.cache import digest_of, usable_folder
-from kotsim.native.jit import Entry
-from kotsim.native.machine import record_at, tick
-from kotsim.native.records import Record, address, new_record, offset_of
-from kotsim.players.heuristic.state import BotState
+from kotsim.native.jit import Entry, entry, kernel
+from kotsim.native.machine import call, tick
+from kotsim.native.records import address, new_record
 from kotsim.players.plugins import views
 from kotsim.players.plugins.compiler import describe_failure, jitted, refuse_compiling
 from kotsim.players.plugins.source import DECISIONS, Source, assigned, is_own_function, run_top_level
-from kotsim.players.plugins.view_types import MEMORY_SIZE, NO_ANSWER, Memory, Text, ViewType, type_of
+from kotsim.players.plugins.view_types import NO_ANSWER, Memory, Text, ViewType, type_of
 from kotsim.players.plugins.views import Dice
 from kotsim.study.model import Card, every_copy
 from kotsim.study.values import word
@@ -38,17 +37,15 @@ _ANSWERS = {
     Decision.SHOP: _AN_OPTION,
     Decision.USE: _AN_OPTION,
 }
-_memory_at = record_at(Memory)
 
 # Each entry has its own values for these two.
 _DECISION: int
 _attempt: Callable[[views.Game, views.Monster], tuple[int, int, int]]
 
 
-def _decide(table: state.Table, me: state.Monster, bot_state: int) -> int:
-    memory = _memory_at(bot_state - MEMORY_SIZE)
+def _decide(table: state.Table, me: state.Monster, memory: Memory) -> int:
     memory.decision, memory.seat, memory.draws = _DECISION, me.seat, 0  # noqa: F821
-    game, monster = views.new_game(table, memory, bot_state), views.new_monster(table, memory, me.seat)
+    game, monster = views.new_game(table, memory, memory.bot_state), views.new_monster(table, memory, me.seat)
     tick(memory.clock)
     answer, failure, exception = _attempt(game, monster)  # noqa: F821
     tick(memory.clock)
@@ -57,6 +54,34 @@ def _decide(table: state.Table, me: state.Monster, bot_state: int) -> int:
     if memory.failure == 0:
         memory.failure, memory.exception, memory.failed_decision = failure, exception, _DECISION  # noqa: F821
     return _ILLEGAL
+
+
+@kernel
+def _inherited(table: state.Table, me: state.Monster, memory: Memory, decision: int) -> int:
+    return call(memory.inherited[decision], table, me, memory.bot_state)
+
+
+@entry
+def _inherited_keep(table: state.Table, me: state.Monster, memory: Memory) -> int:
+    return _inherited(table, me, memory, Decision.KEEP)
+
+
+@entry
+def _inherited_yields(table: state.Table, me: state.Monster, memory: Memory) -> int:
+    return _inherited(table, me, memory, Decision.YIELDS)
+
+
+@entry
+def _inherited_shop(table: state.Table, me: state.Monster, memory: Memory) -> int:
+    return _inherited(table, me, memory, Decision.SHOP)
+
+
+@entry
+def _inherited_use(table: state.Table, me: state.Monster, memory: Memory) -> int:
+    return _inherited(table, me, memory, Decision.USE)
+
+
+_INHERITED = _inherited_keep, _inherited_yields, _inherited_shop, _inherited_use
 
 
 def _attempting(function: Any, decision: Decision) -> Any:
@@ -128,6 +153,8 @@ class Plugin:
         self.entries: dict[Decision, Entry] = {
             decision: _PluginEntry(self, name) for name, decision in DECISIONS.items() if name in names
         }
+        self.decisions = tuple(self.entries.get(decision, _INHERITED[decision]) for decision in Decision)
+        """Those that it lacks go to the strategy that it extends."""
 
     def line_of(self, function: str) -> int:
         return int(self.names[function].py_func.__code__.co_firstlineno)
@@ -153,11 +180,6 @@ def load_plugin(text: str, file: str) -> Plugin:
     return Plugin(Source(text, file))
 
 
-class _Joined(Record):
-    memory: Memory
-    bot_state: BotState
-
-
 def _write_text(text: Text, value: str) -> Any:
     """Return the characters that `text` now points to, which the caller keeps alive."""
     codes = [*map(ord, value), 0]
@@ -170,13 +192,11 @@ def _write_text(text: Text, value: str) -> Any:
 class SeatedPlugin:
     def __init__(self, plugin: Plugin, inherited: Sequence[Entry], bot_state: Any, cards: Sequence[Card]) -> None:
         self.code = plugin
-        self._joined = joined = new_record(_Joined)
-        self.memory = joined.memory
-        joined.bot_state = bot_state
-        self.state_address = address(joined) + offset_of(_Joined, "bot_state")
-        joined.memory.inherited[:] = [entry.address for entry in inherited]
+        self.memory = memory = new_record(Memory)
+        self.state_address, memory.bot_state = address(memory), address(bot_state)
+        memory.inherited[:] = [entry.address for entry in inherited]
         ids = ["", *(card.id for card in every_copy(cards))]
-        self._characters = [_write_text(text, card_id) for text, card_id in zip(joined.memory.ids, ids, strict=False)]
+        self._characters = [_write_text(text, card_id) for text, card_id in zip(memory.ids, ids, strict=False)]
 
     def blame(self, decision: Decision) -> tuple[str, int]:
         """Return how a refused decision failed, which is empty if it gave an answer, and the line to show."""

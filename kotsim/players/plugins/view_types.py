@@ -31,7 +31,7 @@ from kotsim.limits import MAX_CARDS
 from kotsim.native.jit import F
 from kotsim.native.machine import Counter
 from kotsim.native.pointers import RecordPointer
-from kotsim.native.records import Int64, Record, layout_of
+from kotsim.native.records import Int64, Record
 
 NO_ANSWER = -1
 
@@ -60,14 +60,12 @@ class Memory(Record):
     clock: Counter  # rises when a decision begins and when it ends, so it is odd during one
     # Fixed for a series of games.
     inherited: Annotated[list[Int64], len(Decision)]  # the addresses of the bot's decisions
+    bot_state: Int64  # and of its memory
     ids: Annotated[list[Text], MAX_CARDS + 1]  # by the engine's index plus 1, so that NONE has the empty id
     # The first failure.
     failure: Int64  # 0, NO_ANSWER, or numba's status with the line added (see `compiler.py`)
     exception: Int64  # the address of numba's description of it
     failed_decision: Int64
-
-
-MEMORY_SIZE: int = layout_of(Memory).itemsize
 
 
 _WORDS = {"table": RecordPointer(Table, guarded=True), "memory": RecordPointer(Memory), "item": types.int64}

@@ -1,8 +1,9 @@
 """Playing a position out, to find the best options. docs/advise.md explains the method."""
 
+from collections import Counter
 from collections.abc import Callable
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,10 +12,8 @@ from kotsim.analysis.paired import Integers, Moments, Paired, holm_verdicts
 from kotsim.engine.hands import faces_in, hand_of
 from kotsim.engine.setup import new_game
 from kotsim.engine.terms import NONE, Move
-from kotsim.engine.turn import play_unwatched
 from kotsim.limits import WHOLE_WIN
 from kotsim.native.records import address, new_record
-from kotsim.players.plugins.watchdog import call_watched
 from kotsim.runner.match import Match, compile_engine
 from kotsim.runner.plan import Arm
 from kotsim.study.messages import Where
@@ -44,6 +43,20 @@ _FEWEST_SCREENED = 16
 """Playouts of an option in one round, however few were asked for."""
 
 
+class Played(NamedTuple):
+    scores: Integers
+    """By seat and playout: the win less any luck that was measured, in sixtieths."""
+    moves_made: int
+    """The playouts in which the shop allowed the option."""
+    survivals: int
+    """And those in which the active monster outlived its turn."""
+
+
+def _standing(option: Choice, score: int, survivals: int) -> tuple[int, ...]:
+    """The best is least. Sure death comes last, however small the other chances. A tie goes to the larger keep."""
+    return not survivals, -score, -survivals, -len(option.kept)
+
+
 class Board:
     def __init__(self, situation: Situation, strategy: Strategy, seed: int, announce: Callable[[], None]) -> None:
         self.situation, scenario = situation, situation.scenario
@@ -51,7 +64,6 @@ class Board:
         arm = Arm(0, players, seed, scenario.rules, scenario.cards, (strategy,), ((0,) * players,))
         compile_engine([arm], announce, also=[*ENTRIES, *PLAYOUT_ENTRIES])
         self._match, self._start = Match(arm), new_game(scenario.rules, scenario.cards, players)
-        self._match.lineup.play = play_unwatched.address
         load_position(self._start, scenario)
         self._playouts = playouts = new_record(Playouts)
         playouts.stand_in.decisions[:] = [decision.address for decision in STAND_INS]
@@ -78,23 +90,18 @@ class Board:
         self._play_batch(0, 1)
         return tuple(faces_in(self._playouts.kept))
 
-    def play(self, option: Choice, first: int, count: int) -> tuple[Integers, int]:
-        """Return the wins, in sixtieths by seat and playout, and in how many playouts the shop allowed the option."""
-        match, playouts = self._match, self._playouts
+    def play(self, option: Choice, first: int, count: int) -> Played:
+        playouts = self._playouts
         playouts.kept, playouts.move = hand_of(option.kept), _MOVES[option.shopping]
-        playouts.slot, playouts.moves_made = NONE if option.slot is None else option.slot, 0
+        playouts.slot, playouts.moves_made, playouts.survivals = NONE if option.slot is None else option.slot, 0, 0
         starts = range(0, count, BATCH_PLAYOUTS)
         batches = [self._play_batch(first + done, min(BATCH_PLAYOUTS, count - done)) for done in starts]
-        won = np.concatenate(batches) >> np.arange(match.arm.players)[:, None] & 1
-        return won * WHOLE_WIN // np.maximum(won.sum(axis=0), 1), int(playouts.moves_made)
+        return Played(np.concatenate(batches).T, int(playouts.moves_made), int(playouts.survivals))
 
     def _play_batch(self, first: int, count: int) -> Integers:
-        """Return each playout's winners, as a set of seats."""
-        match = self._match
-        records = match.game, self._start, match.lineup, self._playouts
-        match.check(first + call_watched(match.bots, play_out, *records, first, count))
+        self._match.call(play_out, self._start, self._playouts, first, count)
         self.played += count
-        return np.array(self._playouts.winners[:count], np.int64)
+        return np.array(self._playouts.scores[:count], np.int64)[:, : self._match.arm.players]
 
 
 def weigh(board: Board, playouts: int) -> dict[str, Any]:
@@ -104,8 +111,9 @@ def weigh(board: Board, playouts: int) -> dict[str, Any]:
     kept = board.own_keep() if board.situation.rolls_left else None
     own = next((option for option in options if option.kept == kept), None)
     finalists = _screened(board, options, own, playouts) or [Choice("", board.situation.dice)]
-    wins = [(option, board.play(option, 0, playouts)[0]) for option in finalists]
-    wins.sort(key=lambda pair: (-pair[1][scenario.active].sum(), -len(pair[0].kept)))
+    played = {option: board.play(option, 0, playouts) for option in finalists}
+    finalists.sort(key=lambda each: _standing(each, played[each].scores[scenario.active].sum(), played[each].survivals))
+    wins = [(option, played[option].scores) for option in finalists]
     best = wins[0][1]
     return {
         "own_choice": own.text if own else None,
@@ -120,20 +128,24 @@ def _options(board: Board, playouts: int) -> list[Choice]:
     if not situation.dice or situation.rolls_left:
         return keeps(situation.dice) if situation.dice else []
     trials = max(playouts // FINALISTS, _FEWEST_SCREENED)
-    allowed = [option for option in purchases(situation) if board.play(option, playouts, trials)[1]]
+    allowed = [option for option in purchases(situation) if board.play(option, playouts, trials).moves_made]
     return allowed if len(allowed) > 1 else []
 
 
 def _screened(board: Board, options: list[Choice], own: Choice | None, playouts: int) -> list[Choice]:
-    """Drop the worse half, round by round, but never the strategy's own choice. A tie goes to the larger keep."""
+    """Drop the worse half, round by round, but never the strategy's own choice."""
     active, first = board.situation.scenario.active, playouts
-    totals = dict.fromkeys(options, 0)
+    totals, survivals = Counter[Choice](), Counter[Choice]()
     while len(options) > FINALISTS:
         count = max(_ROUND_BUDGET * playouts // len(options), _FEWEST_SCREENED)
         for option in options:
-            totals[option] += int(board.play(option, first, count)[0][active].sum())
+            played = board.play(option, first, count)
+            totals[option] += int(played.scores[active].sum())
+            survivals[option] += played.survivals
         first += count
-        ranked = sorted(options, key=lambda option: (option != own, -totals[option], -len(option.kept)))
+        ranked = sorted(
+            options, key=lambda option: (option != own, _standing(option, totals[option], survivals[option]))
+        )
         options = ranked[: max(len(options) // 2, FINALISTS)]
     return options
 

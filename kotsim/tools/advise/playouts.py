@@ -11,12 +11,15 @@ from kotsim.engine.luck import game_key, set_luck
 from kotsim.engine.mechanics.modifiers import dice_for
 from kotsim.engine.piles import NOT_IN_PILE, shuffle_deck, turn_up
 from kotsim.engine.rolling import roll_on
+from kotsim.engine.seats import is_alive
 from kotsim.engine.state import Game, Monster, Player, Table
 from kotsim.engine.terms import NONE, Decision, Moment, Step
+from kotsim.limits import MAX_PLAYERS
 from kotsim.native.jit import entry, kernel
 from kotsim.native.machine import call
-from kotsim.native.records import Flag, Int8, Int32, Int64, Record
-from kotsim.runner.batch import Lineup, copy_player, seat_strategies
+from kotsim.native.records import Flag, Int16, Int32, Int64, Record
+from kotsim.runner.queue import Lineup, Queue, admit, copy_player, game_in, has_room, launch, next_stop, retire
+from kotsim.runner.tallies import luck_of, win_of
 
 BATCH_PLAYOUTS = 512
 """Compiled code cannot be interrupted, so it returns to Python after this many."""
@@ -41,7 +44,8 @@ class Playouts(Record):
     has_shopped: Flag
     # The batch's results.
     moves_made: Int64  # playouts in which the shop allowed the move
-    winners: Annotated[list[Int8], BATCH_PLAYOUTS]
+    scores: Annotated[list[list[Int16]], BATCH_PLAYOUTS, MAX_PLAYERS]  # the win less the luck, in sixtieths
+    survivals: Int64  # playouts in which the active monster outlived its turn
 
 
 @kernel
@@ -115,26 +119,41 @@ def _finish_rolling(game: Game, playouts: Playouts) -> None:
     game.hidden.step = Step.ROLLED
 
 
-@entry
-def play_out(game: Game, start: Game, lineup: Lineup, playouts: Playouts, first: int, count: int) -> int:
-    """Play from `start` in `game`, and return how many playouts ended without a fault. An index fixes the luck."""
-    seat_strategies(game, lineup, 0)
+@kernel
+def _begin_playout(queue: Queue, lineup: Lineup, start: Game, playouts: Playouts, index: int) -> None:
+    """The turn of the position is over by the time that the game first waits, so one stand-in serves all games."""
+    place, seat = admit(queue, lineup, index), start.table.active
+    game = game_in(queue, place)
     if playouts.has_dice:
-        copy_player(playouts.own, game.players[start.table.active])
-        copy_player(game.players[start.table.active], playouts.stand_in)
-    playouts.turn = start.table.turn
-    for index in range(count):
-        copy_position(game, start)
-        set_luck(game, game_key(lineup.seed, game.table.players, first + index))
-        _deal_unseen(game, start, playouts.market_size)
-        playouts.has_kept = playouts.has_shopped = False
-        if playouts.has_dice:
-            _finish_rolling(game, playouts)
-        call(lineup.play, game)
-        if game.fault.happened:
-            return index
-        playouts.winners[index] = game.table.winners
-    return count
+        copy_player(playouts.own, game.players[seat])
+        playouts.stand_in.planner = playouts.own.planner
+        copy_player(game.players[seat], playouts.stand_in)
+    copy_position(game, start)
+    set_luck(game, game_key(lineup.seed, game.table.players, index))
+    _deal_unseen(game, start, playouts.market_size)
+    game.focus, playouts.turn = seat, start.table.turn
+    playouts.has_kept = playouts.has_shopped = False
+    if playouts.has_dice:
+        _finish_rolling(game, playouts)
+    launch(queue, lineup, place, 0)
+
+
+@entry
+def play_out(queue: Queue, lineup: Lineup, start: Game, playouts: Playouts, first: int, count: int) -> int:
+    """Play from `start`, unless a strategy is at fault. An index fixes the luck."""
+    begun = 0
+    for done in range(count):
+        while begun < count and has_room(queue):
+            _begin_playout(queue, lineup, start, playouts, first + begun)
+            begun += 1
+        game = game_in(queue, next_stop(queue, lineup))
+        if not retire(queue):
+            break
+        for seat in range(game.table.players):
+            playouts.scores[done][seat] = win_of(game.table.winners, seat) - luck_of(game, seat)
+        me = game.table.monsters[start.table.active]
+        playouts.survivals += is_alive(me) or me.stats.eliminated_on > start.table.turn
+    return 0
 
 
 @entry

@@ -7,9 +7,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from kotsim.engine.state import Game
+from kotsim.engine.terms import ABORTED
 from kotsim.native.jit import c_function
-
-_EVERY_STEP = -1
 
 
 @contextmanager
@@ -23,7 +22,7 @@ def callback(game: Game, function: Callable[..., int | None], arguments: int) ->
 
     def fail(error: BaseException) -> None:
         failures.append(error)
-        game.pauses = _EVERY_STEP
+        game.pauses = ABORTED
 
     def guarded(*values: int) -> int:
         try:

@@ -40,7 +40,7 @@ def find_game(folder: Path, game: int) -> StoredGame:
 def _refuse_other_versions(folder: Path, manifest: Manifest, arm: Arm) -> None:
     """Only those who play this arm count, unless the run is of a later release, in which any may have changed."""
     stored = manifest.versions
-    is_same = bots_version(arm.strategies) <= stored.bots <= manifest.study.bots_version
+    is_same = bots_version(arm.strategies, arm.cards) <= stored.bots <= manifest.study.bots_version
     bots = stored.bots if is_same else manifest.study.bots_version
     for what, then, now in (("rules", stored.rules, RULES_VERSION), ("bots", stored.bots, bots)):
         if then != now:

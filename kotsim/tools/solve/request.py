@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from kotsim.errors import BadInput
 from kotsim.files import check_writable
 from kotsim.runner.progress import Progress
-from kotsim.store.layout import CHARTS, MANIFEST, REPORT_FILES, SUMMARY, default_folder
+from kotsim.store.layout import CHARTS, MANIFEST, REPORT_FILES, SUMMARY, default_folder, run_identity
 from kotsim.study.layers import STRATEGIES
 from kotsim.study.load import SET, read_layers, study_of
 from kotsim.study.model import Study
@@ -49,7 +49,8 @@ class SolveRequest(Request):
 def solve_request(request: SolveRequest, progress: Progress, *, with_report: bool) -> tuple["Answer", Path | None]:
     """Return the answer, and the path of its page if one is written."""
     study = _load_duel(request)
-    folder = request.out or default_folder(study, _load_duel(SolveRequest()), "solve")
+    identities = (run_identity(each, "solve") for each in (study, _load_duel(SolveRequest())))
+    folder = request.out or default_folder(study, "solve", *identities)
     if with_report:
         _claim_report_folder(folder, request.overwrite)
     progress.first_time("Solving. A new solution takes a while")

@@ -1,100 +1,92 @@
-"""Temporal-difference learning: play a game, then move each position's chances towards those that followed it."""
+"""Fitting the weights to a lesson, by Adam on the cross-entropy, in an order that every processor keeps."""
 
+from math import sqrt
 from typing import Annotated
 
-from kotsim.engine.seats import includes, is_alive
-from kotsim.engine.state import Game
-from kotsim.engine.terms import EVERY_SEAT, NONE, PAUSE_AT_BUY, PAUSE_AT_START, Step
-from kotsim.limits import MAX_PLAYERS
+from kotsim.engine.luck import below, mix
+from kotsim.engine.terms import NONE
+from kotsim.limits import MAX_PLAYERS, MIN_PLAYERS
 from kotsim.native.jit import entry, kernel
-from kotsim.native.machine import bit_count, call
-from kotsim.native.records import Int64, Real, Record
-from kotsim.players.expert.network import (
-    add_up,
-    best_bargain,
-    list_features,
-    look_at_market,
-    network_at,
-    output,
-    winners_of,
-)
-from kotsim.players.expert.prediction import copy_table
-from kotsim.players.expert.state import Expert, Features
-from kotsim.players.expert.vectors import Vector, add_gated, add_ungated
-from kotsim.runner.batch import Lineup, begin
-from kotsim.study.network import WIDTH
+from kotsim.native.records import Int32, Real, Record, Single
+from kotsim.native.vectors import dot, load, square_root, store, where_above, zeros_like
+from kotsim.players.expert.network import logistic
+from kotsim.players.expert.state import ONE, STORED_ROWS
+from kotsim.study.network import BLOCKS, WIDTH
+from kotsim.tools.train.lessons import MOST_EXAMPLES, Example, Lesson
 
-_MOST_STEPS = 1024
-"""A longer game teaches nothing, since its end is not recorded."""
-_TRACE = 0.7
-"""TD's lambda: how much of a position's target is the next one's target, and not its estimate."""
-_OUTPUT_DAMPING = 4
-"""Every position moves an output's weights, so each moves them less."""
+_BATCH = 512
+_MOMENTUM, _MEMORY = 0.9, 0.995
+"""Of the gradient's mean, and of its square's."""
+_DAMPING = 0.05
+"""Beside a batch's summed gradient, so that one rare example moves a weight little."""
+_FLOOR = 1e-12
+"""Added to every gradient, since arithmetic on numbers that fade to almost nothing is slow."""
 
 
-class TrainingBuffer(Record):
+class Row(Record):
+    lanes: Annotated[list[Single], WIDTH]
+
+
+Rows = Annotated[list[Row], BLOCKS * STORED_ROWS]
+
+
+class Learner(Record):
+    weights: Rows
+    gradient: Rows
+    means: Rows
+    squares: Rows
     rate: Real
-    steps: Int64
-    targets: Annotated[list[Real], MAX_PLAYERS]
-    change: Vector
-    positions: Annotated[list[Features], _MOST_STEPS]
+    filled: Annotated[list[Real], MAX_PLAYERS + 1]  # by living monsters: the share of `squares` that is filled
+    order: Annotated[list[Int32], MOST_EXAMPLES]
 
 
 @kernel
-def _note_position(game: Game, expert: Expert, buffer: TrainingBuffer) -> None:
-    """The positions that it judges in play are those before buying, and those between turns."""
-    table, position = game.table, expert.position
-    me = table.monsters[table.active]
-    copy_table(table, position)
-    if game.hidden.step == Step.START:
-        position.next = table.active
-    elif table.shop_moves or not is_alive(me):
-        return
-    else:
-        look_at_market(table, me, expert)
-        position.bargain = best_bargain(table, expert, me.energy)
-    if buffer.steps < _MOST_STEPS and winners_of(table, position) == NONE:
-        list_features(table, expert, position, buffer.positions[buffer.steps], NONE)
-        buffer.steps += 1
-
-
-@kernel
-def _learn_position(expert: Expert, buffer: TrainingBuffer, features: Features) -> None:
-    rows, sums, change = network_at(expert.network).rows, expert.sums, buffer.change
-    add_up(expert, features, sums)
-    for lane in range(WIDTH):
-        change.lanes[lane] = 0
+def _add_gradient(learner: Learner, lesson: Lesson, example: Example) -> None:
+    sums = change = zeros_like(learner.weights[0])
+    for index in range(example.first, example.end):
+        sums += load(learner.weights[lesson.inputs[index].row]) * (lesson.inputs[index].value / ONE)
+    units = where_above(sums, 0, sums, 0)
     for seat in range(MAX_PLAYERS):
-        row = features.outputs[seat]
+        row = example.outputs[seat]
         if row != NONE:
-            estimate = output(expert, sums, row)
-            step = buffer.rate * (buffer.targets[seat] - estimate)
-            add_gated(change, change, sums, rows[row], step)
-            add_gated(rows[row], rows[row], sums, sums, step / _OUTPUT_DAMPING)
-            buffer.targets[seat] = _TRACE * buffer.targets[seat] + (1 - _TRACE) * estimate
-    for index in range(features.count):
-        weights = rows[features.rows[index]]
-        add_ungated(weights, weights, weights, change, features.values[index])
+            error = example.chances[seat] - logistic(dot(units, load(learner.weights[row])))
+            change += load(learner.weights[row]) * error
+            store(learner.gradient[row], load(learner.gradient[row]) + units * error)
+    change = where_above(sums, 0, change, 0)
+    for index in range(example.first, example.end):
+        gradient = learner.gradient[lesson.inputs[index].row]
+        store(gradient, load(gradient) + change * (lesson.inputs[index].value / ONE))
+
+
+@kernel
+def _take_step(learner: Learner, living: int) -> None:
+    """The blocks for one number of monsters are a network by themselves."""
+    first = living * (living - 1) // 2 - 1
+    learner.filled[living] = learner.filled[living] * _MEMORY + 1 - _MEMORY
+    root = sqrt(learner.filled[living])
+    for row in range(first * STORED_ROWS, (first + living) * STORED_ROWS):
+        gradient = load(learner.gradient[row]) + _FLOOR
+        mean = load(learner.means[row]) * _MOMENTUM + gradient * (1 - _MOMENTUM)
+        square = load(learner.squares[row]) * _MEMORY + gradient * gradient * (1 - _MEMORY)
+        step = mean * (learner.rate * root) / (square_root(square) + _DAMPING * root)
+        store(learner.weights[row], load(learner.weights[row]) + step)
+        store(learner.gradient[row], zeros_like(learner.gradient[row]))
+        store(learner.means[row], mean)
+        store(learner.squares[row], square)
 
 
 @entry
-def learn(game: Game, lineup: Lineup, expert: Expert, buffer: TrainingBuffer, first: int, end: int) -> int:
-    """Play and learn from some games, and return how many were played before any fault."""
-    table = game.table
-    game.pauses = EVERY_SEAT * PAUSE_AT_START
-    if table.card_count:
-        game.pauses |= EVERY_SEAT * PAUSE_AT_BUY
-    for index in range(first, end):
-        begin(game, lineup, index)
-        buffer.steps = 0
-        call(lineup.play, game)
-        while not (table.over or game.fault.happened):
-            _note_position(game, expert, buffer)
-            call(lineup.play, game)
-        if game.fault.happened:
-            return index - first
-        for seat in range(MAX_PLAYERS):
-            buffer.targets[seat] = 1 / bit_count(table.winners) if includes(table.winners, seat) else 0.0
-        for step in range(buffer.steps - 1 if buffer.steps < _MOST_STEPS else -1, -1, -1):
-            _learn_position(expert, buffer, buffer.positions[step])
-    return end - first
+def learn(learner: Learner, lesson: Lesson, key: int) -> int:
+    """Go through the examples once, in an order that `key` shuffles."""
+    for living in range(MIN_PLAYERS, MAX_PLAYERS + 1):
+        count = 0
+        for index in range(lesson.count):
+            if lesson.examples[index].living == living and lesson.examples[index].is_learnt:
+                place = below(mix(key, index), count + 1)
+                learner.order[count] = learner.order[place]
+                learner.order[place], count = index, count + 1
+        for done in range(count):
+            _add_gradient(learner, lesson, lesson.examples[learner.order[done]])
+            if (count - done) % _BATCH == 1:
+                _take_step(learner, living)
+    return 0

@@ -23,7 +23,7 @@ from kotsim.study.values import Whole
 from kotsim.tools.train.checkpoint import Checkpoint
 from kotsim.wording import storable
 
-ROUNDS = 80
+ROUNDS = 50
 _ROUNDS = Whole(2, 100_000)
 
 

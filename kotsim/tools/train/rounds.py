@@ -1,40 +1,45 @@
-"""Training a network: first on games of `balanced`, which are quick, and then on its own."""
+"""Training a network from nothing, on its own games."""
 
 import base64
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from kotsim.engine.turn import play_unwatched
-from kotsim.limits import MAX_GAMES
-from kotsim.native.records import new_record
+from kotsim.engine.terms import Decision
+from kotsim.limits import MAX_GAMES, MIN_PLAYERS
+from kotsim.native.records import address, new_record
 from kotsim.players.expert import state
-from kotsim.players.expert.setup import STORED_AS, ExpertBot
+from kotsim.players.expert.cards import card_inputs
+from kotsim.players.expert.setup import MOST_WEIGHT, STORED_AS, ExpertBot, new_knowledge
 from kotsim.runner.match import Match, compile_engine
-from kotsim.runner.plan import Arm
+from kotsim.runner.plan import Arm, distinct_seatings
 from kotsim.runner.pool import local_pool
 from kotsim.runner.progress import Progress
-from kotsim.study.model import Network, Strategy, Study
+from kotsim.study.model import Card, Network, Strategy, Study
 from kotsim.study.network import BLOCKS, DISTANCES, HEALTHS, INPUTS, WIDTH
 from kotsim.tools.train.checkpoint import Checkpoint
-from kotsim.tools.train.learning import TrainingBuffer, learn
+from kotsim.tools.train.decks import training_deck
+from kotsim.tools.train.learning import Learner, learn
+from kotsim.tools.train.lessons import Lesson, Teacher, shop, teach
 from kotsim.wording import counted
 
 _LEARNERS = 2
 """Each round, so many copies learn apart and are then averaged. It is fixed, so that workers change nothing."""
-_GAMES = {2: 9_000, 3: 2_500, 4: 6_000, 5: 1_500, 6: 1_500}
-"""For each learner in a round of `balanced`. A duel is played as often again without cards."""
-_SELF_PLAY_SHARE = 0.2
-"""Its own games take much longer, so its rounds have fewer."""
-_BATCH = 250
-"""The most games at one table before the next has its turn."""
-_TAUGHT_RATES, _SELF_PLAY_RATES = (0.03, 0.003), (0.012, 0.001)
-"""The learning rate in the first round and the last of each half."""
+_LESSONS = 4
+"""That each learner has in a round. All the games of one are played with the same weights."""
+_TABLES = ((2, 0, 900), (3, 0, 300), (4, 0, 700), (4, 2, 600), (5, 2, 400), (6, 0, 250), (6, 4, 1500))
+"""Of a lesson: the players, how many of them are `balanced`, and the games. Each has a deck of its own.
+
+In a crowd, what pays depends on the others' habits. Among only itself, it would learn to lean on its own.
+"""
+_CARDLESS_DUELS = 400
+_PASSES = 2
+_RATES = 2e-3, 2e-5
+"""The learning rate in the first round and the last."""
 _SLOPE_ENDS, _SLOPE_SPREAD, _OFFSET_SPREAD, _OUTPUT_SPREAD = (-0.8, 1.2), 0.8, 0.15, 0.2
 """Of the first weights. Each spread is the most by which a uniform draw differs from 0."""
-_TEACHER, _PUPIL = Strategy(name="balanced"), Strategy(name="expert", bot="expert")
+_PUPIL, _SPARRING_PARTNER = Strategy(name="expert", bot="expert"), Strategy(name="balanced")
 
 
 @dataclass(frozen=True)
@@ -42,40 +47,31 @@ class _Task:
     study: Study
     number: int
     rate: float
-    self_play: bool
     weights: Any
 
-    def arms(self) -> Iterator[tuple[Arm, int]]:
-        """Yield each table to learn from, with its number of games."""
-        study, player = self.study, _PUPIL if self.self_play else _TEACHER
-        for players, cards in [*((size, study.cards) for size in _GAMES), *([(2, ())] if study.cards else [])]:
-            games = round(_GAMES[players] * (_SELF_PLAY_SHARE if self.self_play else 1))
-            yield Arm(0, players, study.seed, study.rules, cards, (player,), ((0,) * players,)), games
+
+def _arm(study: Study, players: int, partners: int, cards: tuple[Card, ...]) -> Arm:
+    strategies = (_PUPIL, _SPARRING_PARTNER) if partners else (_PUPIL,)
+    seatings = distinct_seatings((0,) * (players - partners) + (1,) * partners)
+    return Arm(0, players, study.seed, study.rules, cards, strategies, seatings)
 
 
 def train(study: Study, rounds: int, workers: int, progress: Progress, checkpoint: Checkpoint) -> Network:
-    """Half the rounds are of `balanced`. The learning rate falls steadily within each half."""
-    taught = rounds // 2
-    rates = [*np.linspace(*_TAUGHT_RATES, taught), *np.linspace(*_SELF_PLAY_RATES, rounds - taught)]
-    weights, done = _first_weights(study.seed), checkpoint.done
+    """The learning rate falls steadily."""
+    rates, weights, done = np.linspace(*_RATES, rounds), _first_weights(study.seed), checkpoint.done
     if done:
         weights = np.frombuffer(base64.b64decode(checkpoint.weights), "<f4").reshape(weights.shape)
         progress.note(f"Carrying on from {counted(done, 'round')} of {rounds:,}, in {checkpoint.file}.")
-
-    def tasks(index: int) -> list[_Task]:
-        numbers = range(index * _LEARNERS, (index + 1) * _LEARNERS)
-        return [_Task(study, number, float(rates[index]), index >= taught, weights) for number in numbers]
-
-    arms = [arm for index in (0, rounds - 1) for arm, _ in tasks(index)[0].arms()]
-    compile_engine(arms, progress.compiling, also=[learn])
-    games = [_LEARNERS * sum(games for _, games in tasks(index)[0].arms()) for index in range(rounds)]
-    with local_pool(min(workers, _LEARNERS)) as pool, progress.counting(sum(games[:done]), sum(games)) as advance:
+    compile_engine([_arm(study, MIN_PLAYERS, 1, study.cards)], progress.compiling, also=[shop, teach, learn])
+    games = _LEARNERS * _LESSONS * (sum(games for *_, games in _TABLES) + _CARDLESS_DUELS)
+    with local_pool(min(workers, _LEARNERS)) as pool, progress.counting(done * games, rounds * games) as advance:
         for index in range(done, rounds):
             learnt: list[Any] = []
-            pool.run(_learn, tasks(index), lambda _task, result: learnt.append(result))  # noqa: B023
+            tasks = [_Task(study, index * _LEARNERS + each, float(rates[index]), weights) for each in range(_LEARNERS)]
+            pool.run(_learn, tasks, lambda _task, result: learnt.append(result))  # noqa: B023
             weights = sum(learnt) / np.float32(_LEARNERS)  # of two, so their order is no matter
             checkpoint.save(index + 1, _as_text(weights, "<f4"))
-            advance(games[index])
+            advance(games)
     return Network(rules=study.rules, inputs=INPUTS, weights=_as_text(weights, STORED_AS))
 
 
@@ -90,30 +86,45 @@ def _first_weights(seed: int) -> Any:
     def drawn(spread: float) -> Any:
         return luck.uniform(-spread, spread, (BLOCKS, 1, WIDTH))
 
-    weights = np.zeros((BLOCKS, state.BLOCK_ROWS, WIDTH), np.float32)
-    for first, rows in ((state.HEALTH_ROWS, HEALTHS), (state.POINT_ROWS, DISTANCES)):
+    weights = np.zeros((BLOCKS, state.STORED_ROWS, WIDTH), np.float32)
+    for first, rows in ((state.FIRST_ROWS["health"], HEALTHS), (state.FIRST_ROWS["points"], DISTANCES)):
         slopes = np.linspace(*_SLOPE_ENDS, rows)[:, None] * drawn(_SLOPE_SPREAD)
         for run in (first, first + rows):
             weights[:, run : run + rows] = slopes + drawn(_OFFSET_SPREAD)
-    weights[:, state.OUTPUT_ROW] = drawn(_OUTPUT_SPREAD)[:, 0]
+    weights[:, state.FIRST_ROWS["output"]] = drawn(_OUTPUT_SPREAD)[:, 0]
     return weights
 
 
 def _learn(task: _Task) -> Any:
-    weights, buffer = task.weights.copy(), new_record(TrainingBuffer)
-    buffer.rate = task.rate
-    tables = []
-    for arm, games in task.arms():
-        match = Match(arm)
-        match.lineup.play = play_unwatched.address
-        pupil: Any = match.bots[0] if task.self_play else ExpertBot(_PUPIL, arm.rules, arm.cards)
-        pupil.state.network = weights.ctypes.data
-        tables.append((match, pupil, games))
-    # The tables take turns, since they all end in duels and would undo each other's work there.
-    turns = max(games for _, _, games in tables) // _BATCH + 1
-    for turn in range(turns):
-        for match, pupil, games in tables:
-            start = MAX_GAMES + task.number * max(_GAMES.values())  # past the games of any run
-            first, end = (start + games * each // turns for each in (turn, turn + 1))
-            match.check(first + learn(match.game, match.lineup, pupil.state, buffer, first, end))
+    study, learner, lesson = task.study, new_record(Learner), new_record(Lesson)
+    weights = cast(Any, learner.weights)["lanes"].reshape(task.weights.shape)
+    weights[:], learner.rate = task.weights, task.rate
+    luck = np.random.default_rng([study.seed, task.number])
+    for _ in range(_LESSONS):
+        lesson.count = lesson.input_count = 0
+        tables = [
+            (_arm(study, players, partners, training_deck(study.cards, luck)), games)
+            for players, partners, games in _TABLES
+        ]
+        for arm, games in [*tables, (_arm(study, MIN_PLAYERS, 0, ()), _CARDLESS_DUELS)]:
+            first = MAX_GAMES + int(luck.random() * MAX_GAMES)  # past the games of any run
+            _teach(arm, weights, lesson, first, first + games)
+        for _ in range(_PASSES):
+            learn(learner, lesson, int(luck.random() * MAX_GAMES))
+        weights.clip(-MOST_WEIGHT, MOST_WEIGHT, out=weights)
     return weights
+
+
+def _teach(arm: Arm, weights: Any, lesson: Lesson, first: int, end: int) -> None:
+    match, teacher = Match(arm), new_record(Teacher)
+    pupil = cast(ExpertBot, match.bots[0])
+    pupil.learn(new_knowledge(weights, arm.rules, arm.cards))
+    teacher.lesson, teacher.expert, teacher.queue = address(lesson), address(pupil.expert), address(match.queue)
+    pupil.expert.teacher, match.lineup.strategies[0].decisions[Decision.SHOP] = address(teacher), shop.address
+    cards: Any = teacher.cards
+    counts, inputs = cards["count"], cards["inputs"]
+    for living in range(MIN_PLAYERS, arm.players + 1):
+        for index, card in enumerate(match.cards):
+            values = list(card_inputs(card.effects, arm.rules, living).items())
+            counts[living, index], inputs[living, index, : len(values)] = len(values), values
+    match.call(teach, teacher, first, end)

@@ -24,6 +24,7 @@ def points(amount):
 
 
 def study(*sets):
+    """By `balanced`, unless they say otherwise."""
     return load_study(None, sets=sets)
 
 

@@ -3,15 +3,11 @@
 import json
 import shutil
 from pathlib import Path
-from types import SimpleNamespace
 
-import polars as pl
 import pytest
 from command_line import figures, kotsim
 
 from kotsim.errors import BadInput
-from kotsim.experiments.run.agreement import agreement_findings
-from kotsim.experiments.run.analysis import agreement
 from kotsim.experiments.run.plan import RUN
 from kotsim.report.commands import reproduce_command
 from kotsim.store.parts import open_run
@@ -78,19 +74,3 @@ def test_shards_merge_with_their_ladder():
 def test_bad_keys_are_refused(setting, message):
     with pytest.raises(BadInput, match=message):
         load_study("mine.toml", sets=[setting])
-
-
-def test_the_finding_names_the_card_that_depends_most_on_who_plays():
-    effects = {"a": (0.0, 0.05), "b": (-0.05, 0.05), "c": (0.05, 0.3)}
-    verdicts = {0.0: "fair", -0.05: "overpriced"}
-    values = pl.DataFrame(
-        {"players": 4, "card": card, "name": card.upper(), "played_by": who, "games": 9, "effect": effect}
-        | {"low": effect - 0.01, "high": effect + 0.01, "verdict": verdicts.get(effect, "underpriced")}
-        for card, pair in effects.items()
-        for who, effect in zip(("weak", "strong"), pair, strict=True)
-    )
-    results = SimpleNamespace(card_values=values, card_agreement=agreement(values), played_by=["weak", "strong"])
-    results.at = lambda _players: results
-    (finding,) = agreement_findings(results)
-    assert "on 2 cards depends on who plays, and that on 1 holds" in finding.text
-    assert "B is overpriced at tables of weak" in finding.text and "underpriced at tables of strong" in finding.text

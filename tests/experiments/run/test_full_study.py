@@ -3,12 +3,16 @@
 import json
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import polars as pl
 import pytest
 from command_line import figures, kotsim
 
 from kotsim.errors import BadInput
+from kotsim.experiments.cards.analysis import CardValues
+from kotsim.experiments.cards.differences import differences
+from kotsim.experiments.run.agreement import agreement_findings, uncontradicted
 from kotsim.experiments.run.analysis import agreement
 from kotsim.experiments.run.plan import RUN
 from kotsim.report.commands import reproduce_command
@@ -36,7 +40,7 @@ def test_one_command_measures_the_cards_as_a_card_study_does():
     assert "Card values, 2 players" in kotsim(COMMAND).stdout
     written = Path("out/summary.json").read_bytes()
     full = json.loads(written)
-    alone = figures("cards planted.toml --out alone")["cards"]
+    alone = figures("cards planted.toml --strategies balanced --out alone")["cards"]
     beside = {row["card"]: row for row in full["cards"]}
     assert [beside[row["card"]]["effect_low"] for row in alone] == [row["low"] for row in alone]
     assert beside["heal"]["effect"] is None
@@ -85,14 +89,58 @@ def test_bad_card_values_are_refused_before_any_game(setting, message):
     assert not Path("out").exists()
 
 
-@pytest.mark.parametrize(
-    ("verdicts", "shared"),
-    [
-        (["fair", "fair"], "fair"),
-        (["underpriced", "undecided"], "undecided"),
-        (["underpriced", "undecided", "fair"], "depends"),
-    ],
+def made_up_values(**cards):
+    """Each card has an effect and a verdict for a weak player and a strong one, with a standard error of 0.005."""
+    return pl.DataFrame(
+        {"players": 4, "card": card, "name": card.upper(), "played_by": who, "games": 9, "verdict": verdict}
+        | {"effect": effect, "low": effect - 0.01, "high": effect + 0.01, "error": 0.005}
+        for card, pair in cards.items()
+        for who, (effect, verdict) in zip(("weak", "strong"), pair, strict=True)
+    )
+
+
+def results_of(values):
+    found = differences(values, "played_by")
+    results = SimpleNamespace(card_values=values, card_differences=found, card_agreement=agreement(values, found))
+    results.at = lambda _players: results
+    results.values = lambda: CardValues(*[values.filter(played_by="weak")] * 5)
+    results.strong_play = pl.DataFrame({"players": [4], "played_by": ["strong"]})
+    return results
+
+
+MADE_UP = made_up_values(
+    same=[(0.0, "fair"), (0.005, "fair")],
+    near=[(0.04, "underpriced"), (0.03, "undecided")],
+    turned=[(0.054, "underpriced"), (-0.03, "undecided")],
+    larger=[(0.05, "underpriced"), (0.3, "underpriced")],
 )
-def test_a_verdict_is_shared_only_if_all_reach_it(verdicts, shared):
-    rows = pl.DataFrame({"players": 2, "card": "a", "name": "A", "verdict": verdicts})
-    assert agreement(rows)["verdict"].to_list() == [shared]
+
+
+def test_a_gap_between_two_effects_is_tested_directly():
+    results = results_of(MADE_UP)
+    assert results.card_agreement["verdict"].to_list() == ["fair", "undecided", "depends", "underpriced"]
+    assert results.card_differences["verdict"].to_list() == ["undecided", "undecided", "higher", "lower"]
+    turned = results.card_differences.row(2, named=True)
+    assert (turned["low"], turned["high"]) == pytest.approx((0.084 - 0.01386, 0.084 + 0.01386), abs=1e-5)
+    (finding,) = agreement_findings(results)
+    assert "2 cards of 4 depends on who plays. Buying TURNED" in finding.text
+
+
+def test_no_verdict_reaches_the_findings_that_the_stronger_player_contradicts():
+    verdicts = uncontradicted(results_of(MADE_UP)).cards["verdict"].to_list()
+    assert verdicts == ["fair", "underpriced", "undecided", "underpriced"]
+
+
+@pytest.mark.parametrize(
+    ("options", "players"), [({}, ["expert", "balanced"]), ({"strategies": ["racer"]}, ["racer", "balanced"])]
+)
+def test_full_measures_with_expert_unless_others_are_named(options, players):
+    request = RUN.request(study="full", **options)
+    assert list(RUN.study(request).card_studies()) == players
+
+
+def test_a_folder_that_led_with_balanced_goes_on_so():
+    command = "run full --players 2 --games 20 --set trunk_games=20 --set measure=heal --set ladder=[] --workers 1"
+    kotsim(f"{command} --set card_values=balanced --no-report --out out")
+    assert "lead with balanced, and go on so" in kotsim(f"{command} --no-report --out out").stderr
+    assert list(open_run(Path("out")).manifest.study.card_studies()) == ["balanced", "expert"]

@@ -67,8 +67,8 @@ def test_the_guards_leave_a_plugins_opening_lines_first():
 def test_the_cache_follows_the_source_and_its_constants(study_with, monkeypatch):
     source = "import os\nLOW = int(os.environ['LOW'])\ndef yields(game, me): return me.health < LOW\n"
     monkeypatch.setenv("LOW", "4")
-    (entry,), _ = checked_entries(study_with(source).strategies[0], ())
-    entry.compile()
+    entries, _ = checked_entries(study_with(source).strategies[0], ())
+    entries[Decision.YIELDS].compile()
     assert Plugin(Source(source, "moved.py")).entries[Decision.YIELDS].is_cached
     assert not Plugin(Source(source.replace("<", ">"), "")).entries[Decision.YIELDS].is_cached
     monkeypatch.setenv("LOW", "5")

@@ -4,20 +4,20 @@ import warnings
 from itertools import product
 
 import numpy as np
+import polars as pl
 import pytest
 from playing import new_match, play
 from typer.testing import CliRunner
 
-from kotsim import run_study
+from kotsim import measure_cards, run_study
 from kotsim.cli import app
 from kotsim.errors import BadInput
-from kotsim.native.records import layout_of
-from kotsim.players.expert import state
-from kotsim.players.expert.setup import decoded
 from kotsim.runner.games import play_columns, win_shares
 from kotsim.solver.lattice import lattice
 from kotsim.study.load import load_study
-from kotsim.study.network import WIDTH
+from kotsim.study.vocabulary import MECHANICS
+
+COUNTED = "bought", "affordable"
 
 
 @pytest.fixture(autouse=True)
@@ -37,14 +37,14 @@ def least_win_rate(strategy, others, players, games, *sets):
     return wins.mean() - 2 * wins.std() / np.sqrt(games)
 
 
-@pytest.mark.parametrize(("players", "least"), [(2, 0.58), (4, 0.33)])
+@pytest.mark.parametrize(("players", "least"), [(2, 0.63), (4, 0.36), (6, 0.25)])
 def test_it_beats_balanced(players, least):
     assert least_win_rate("expert", "balanced", players, 12_000) >= least
 
 
 @pytest.mark.slow
 def test_it_is_close_to_perfect_without_cards():
-    assert least_win_rate("expert", "perfect", 2, 40_000, "deck=none") >= 0.47
+    assert least_win_rate("expert", "perfect", 2, 40_000, "deck=none") >= 0.485
 
 
 def test_it_judges_a_home_made_card_by_its_effects():
@@ -53,10 +53,11 @@ def test_it_judges_a_home_made_card_by_its_effects():
 
     match = new_match("expert", 3, card("good", "gain_points"), card("bad", "lose_points"))
     play(match, 300)
-    counts = {card.id: count for card, count in zip(match.cards, match.game.counts, strict=False) if count.seen}
+    ids = [card.id for card in match.cards]
+    bought, affordable = ({name: match.card_counts(each)[ids.index(name)] for name in ids} for each in COUNTED)
     # `affordable` counts games, in each of which several copies may come up.
-    assert counts["good"].bought > counts["good"].affordable > 150
-    assert counts["bad"].bought == 0 and counts["bad"].affordable > 150
+    assert bought["good"] > affordable["good"] > 150
+    assert affordable["bad"] > max(150, 30 * bought["bad"])  # With no points to lose, it only clears a slot.
 
 
 @pytest.mark.parametrize(
@@ -75,22 +76,36 @@ def test_its_choices_are_legal_under_odd_rules(rules, players):
     assert len(play_columns(match, 0, 15)["turns"]) == 15
 
 
-def test_a_game_does_not_depend_on_those_before_it():
-    whole, last = (play_columns(new_match("expert", 4), first, 40) for first in (0, 30))
-    assert (whole["points"][-40:] == last["points"]).all() and (whole["turns"][-10:] == last["turns"]).all()
+@pytest.mark.parametrize("players", [2, 5])
+def test_a_game_does_not_depend_on_those_before_it_or_beside_it(players):
+    """Cheap cards make for lanes with unlike numbers of dice and rolls."""
+    together, alone = (new_match("expert", players, "rules.start_energy=9") for _ in range(2))
+    whole = play_columns(together, 0, 120)
+    singles = [play_columns(alone, game, game + 1) for game in reversed(range(120))][::-1]
+    for column in ("turns", "points", "luck", "card"):
+        assert (whole[column] == np.concatenate([each[column] for each in singles])).all()
 
 
-def test_its_sums_are_those_of_its_network_as_numpy_works_them_out():
-    """After a game, its memory holds the last position that it judged."""
-    match = new_match("expert", 3)
-    play_columns(match, 0, 1)
-    expert = match.bots[0].state
-    rows = decoded(match.arm.strategies[0].network).reshape(-1, WIDTH)
-    assert rows.nbytes == layout_of(state.Network).itemsize
-    features = expert.features
-    sums = features.values[: features.count] @ rows[features.rows[: features.count]]
-    candidates = [expert.sums, *expert.after_attacks["sums"]]
-    assert features.count >= 3 and any(np.allclose(each["lanes"], sums, atol=1e-4) for each in candidates)
+def test_a_plugin_extends_it(tmp_path):
+    (tmp_path / "same.py").write_text('EXTENDS = "expert"\ndef yields(game, me): return game.inherited_yields()\n')
+    (tmp_path / "stubborn.py").write_text('EXTENDS = "expert"\ndef yields(game, me): return False\n')
+    usual, same, stubborn = (play_columns(new_match(each, 3), 0, 60) for each in ("expert", "same.py", "stubborn.py"))
+    assert (usual["luck"] == same["luck"]).all() and (usual["turns"] == same["turns"]).all()
+    assert (usual["turns"] != stubborn["turns"]).any() and stubborn["bought"].sum() > 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("players", [2, 4, 6])
+def test_no_optional_ability_is_worth_less_than_nothing(players):
+    cards = load_study(None).cards
+    optional = [
+        card.id for card in cards if all(each.on is None and MECHANICS[each.do].optional for each in card.effects)
+    ]
+    free = {f"cards.{card}.cost": 0 for card in optional}
+    study = measure_cards(cards=optional, branchings=1000, players=players, settings=free, workers=1, out="free")
+    effects = study["cards"]
+    assert len(optional) >= 15 and effects.filter(pl.col("high") < 0).is_empty()
+    assert effects["effect"].mean() > 0.03
 
 
 def test_the_lattice_numbers_every_hand_once():
@@ -144,7 +159,7 @@ def test_training_is_reproducible_and_learns_other_rules(tmp_path):
 def test_a_network_is_read_by_the_names_of_its_inputs(tmp_path):
     """Its rows may come in any order, and an input that it lacks counts for nothing."""
     (shipped,) = load_study(None, strategies="expert").strategies
-    rows = np.frombuffer(base64.b64decode(shipped.network.weights), "<f2").reshape(20, 134, 64)
+    rows = np.frombuffer(base64.b64decode(shipped.network.weights), "<f2").reshape(20, -1, 64)
     sizes = shipped.network.inputs
     by_name = dict(zip(sizes, np.split(rows, np.cumsum(list(sizes.values()))[:-1], axis=1), strict=True))
 

@@ -1,0 +1,96 @@
+"""From a card's effects to what the network and the look-ahead need of it, in plain Python. Its id plays no part."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from math import copysign, prod
+
+from kotsim.limits import MAX_CARDS, MAX_PLAYERS, MAX_STOCK
+from kotsim.players.expert.state import FIRST_ROWS, ONE, Split
+from kotsim.players.heuristic.appraisal import chance_of, effect_income, lifetime, mean_of, rivals_reached, trigger_rate
+from kotsim.players.heuristic.setup import usual_rates
+from kotsim.study.model import Card, Effect, Rules
+from kotsim.study.values import word
+from kotsim.study.vocabulary import COUNTS, DICE_QUANTITIES, MECHANICS, Action, Quantity, Target, Trigger
+
+_USUAL_TURNS, _WORTH_PER_UNIT = 4.0, 10.0
+"""Income is counted over so many own turns, and divided by this, to be about 1."""
+_MOST = 3.0
+"""Larger inputs are cut to this, since training has seen none."""
+_USUAL_FEE, _USUAL_CHARGES = 2, 3
+_PRESENT = 0.5
+"""What a trigger or condition counts for, however little its effect seems to be worth."""
+_OWNER_TOO = (Target.SELF, Target.ALL)
+_READ = {
+    Split.HEARTS: ([Quantity.HEALTH], [Action.HIT, Action.GIVE_POISON, Action.GIVE_SHRINK]),
+    Split.ENERGY: ([Quantity.ENERGY], [Action.LOSE_ENERGY]),
+    Split.POINTS: ([Quantity.POINTS, Quantity.LAST, Quantity.LEADING], [Action.LOSE_POINTS]),
+}
+"""The quantities that read each, and the actions on the roller whose result depends on it."""
+_OUTSIDE_THE_ROLL = (None, Trigger.BUY, Trigger.TURN_START, Trigger.WOUNDED, Trigger.YIELD, Trigger.SWEEP)
+
+
+@lru_cache(maxsize=4 * MAX_CARDS * MAX_PLAYERS)
+def card_inputs(effects: tuple[Effect, ...], rules: Rules, living: int) -> dict[int, int]:
+    """Return an owned card's inputs, as fractions of ONE, by their row in a block of the file."""
+    inputs: defaultdict[str, float] = defaultdict(float)
+    for effect in effects:
+        if effect.on != Trigger.BUY:
+            for name, value in _inputs(effect, min(lifetime(effects), _USUAL_TURNS), rules, living):
+                inputs[name] += value
+    return {FIRST_ROWS[name]: round(ONE * max(-_MOST, min(value, _MOST))) for name, value in inputs.items() if value}
+
+
+def _inputs(effect: Effect, turns: float, rules: Rules, living: int) -> Iterator[tuple[str, float]]:
+    income = effect_income(effect, rules, usual_rates(rules, living), living) * turns / _WORTH_PER_UNIT
+    size, chance = copysign(_PRESENT, income) + income, prod(chance_of(each, rules, living) for each in effect.when)
+    yield "income", income
+    for condition in effect.when:
+        least = COUNTS[condition.quantity].possible[0] if condition.quantity in COUNTS else 0
+        yield f"{'high' if condition.low > least else 'low'}_{word(condition.quantity)}", size
+    if effect.on is None:
+        units = 1.0 if MECHANICS[effect.do].value.scale == "none" else effect.amount
+        units *= (1 + _USUAL_FEE) / (1 + effect.fee) if "fee" in MECHANICS[effect.do].keys else 1
+        units *= effect.charges / (_USUAL_CHARGES * effect.amount) if effect.charges else 1
+        yield word(effect.do), 1.0
+        yield f"more_{word(effect.do)}", chance * units - 1
+        return
+    amount = chance * trigger_rate(effect.on, living) * effect.amount
+    if effect.per is not None:
+        amount *= mean_of(effect.per, effect.every, rules, living)
+        yield f"high_{word(effect.per)}", size
+    yield f"on_{word(effect.on)}", size
+    yield f"{word(effect.do)}_self", amount * (effect.target in _OWNER_TOO)
+    yield f"{word(effect.do)}_others", amount * rivals_reached(effect.target, living) / (living - 1)
+
+
+def _quantities(effect: Effect) -> set[Quantity]:
+    return {condition.quantity for condition in effect.when} | ({effect.per} if effect.per is not None else set())
+
+
+def reads_dice(effect: Effect) -> bool:
+    return bool(_quantities(effect) & DICE_QUANTITIES)
+
+
+def splits_of(effect: Effect) -> int:
+    """Return the `Split`s that must be added before an effect of the roller's is worked out."""
+    if effect.on in _OUTSIDE_THE_ROLL:
+        return 0
+    return sum(
+        split
+        for split, (quantities, actions) in _READ.items()
+        if _quantities(effect).intersection(quantities) or (effect.target in _OWNER_TOO and effect.do in actions)
+    )
+
+
+def sure_amount(card: Card, action: Action, *targets: Target) -> int:
+    """Return how much of an action buying a card is sure to bring."""
+    sure = [effect for effect in card.effects if effect.on == Trigger.BUY and not effect.when and effect.per is None]
+    return sum(effect.amount for effect in sure if effect.do == action and effect.target in targets)
+
+
+def most_amount(card: Card, action: Action, *but: Target) -> int:
+    """Return how much of an action buying a card may bring, to any targets but some."""
+    bought = [effect for effect in card.effects if effect.on == Trigger.BUY and effect.do == action]
+    amounts = [effect.amount if effect.per is None else MAX_STOCK for effect in bought if effect.target not in but]
+    return min(sum(amounts), MAX_STOCK)

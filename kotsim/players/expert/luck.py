@@ -1,0 +1,89 @@
+"""Measuring luck: by how much each throw in a turn of `expert` raised each monster's chance.
+
+A throw's luck is the chance after it, less the exact mean of that over all that it might have been. So its own mean is
+zero, however wrong the network is. A win less all its luck has the same mean as the win, and far less spread.
+"""
+
+from kotsim.engine.hands import count, size
+from kotsim.engine.state import Game
+from kotsim.engine.terms import NONE, Gamble
+from kotsim.limits import MAX_PLAYERS
+from kotsim.native.jit import entry, kernel, rare_kernel
+from kotsim.native.machine import members
+from kotsim.players.expert import prediction
+from kotsim.players.expert.hands import MOST_BLOCKED, chance_to_block
+from kotsim.players.expert.network import find_chances
+from kotsim.players.expert.rolling import ALL_FACES, judge_as_they_stand, plan_of
+from kotsim.players.expert.state import Expert, Plan, expert_at, knowledge_at, sheet_at
+from kotsim.players.expert.sweeps import best_table, mean_of_one_die, mean_table, number_of
+from kotsim.study.vocabulary import Action, Face, exhaustive
+
+_EARLY_THROW = 0.75
+"""The first throw is judged by the tables of the second, and counts for this share, since more can be put right."""
+
+
+@kernel
+def _share_out(game: Game, plan: Plan, mine: float, watched: float) -> None:
+    """What the roller and the watcher gain, the others lose, in proportion to their chances."""
+    table = game.table
+    rest, gained = table.living & ~(1 << table.active), mine
+    game.luck[table.active] += mine
+    if plan.watcher != NONE:
+        rest, gained = rest & ~(1 << plan.watcher), mine + watched
+        game.luck[plan.watcher] += watched
+    total = 0.0
+    for seat in members(rest):
+        total += plan.chances[seat]
+    for seat in members(rest * (total > 0)):
+        game.luck[seat] -= gained / total * plan.chances[seat]
+
+
+@kernel
+def _note_roll(game: Game, expert: Expert, kept: int, thrown: int) -> None:
+    known, plan = knowledge_at(expert.knowledge), plan_of(game.table, expert)
+    sheet, lane, rolls_left = sheet_at(plan.sheet), plan.lane, min(game.table.rolls_left, plan.depth)
+    after = best_table(sheet, rolls_left) + number_of(known, kept + thrown)
+    before = mean_table(sheet, rolls_left) + number_of(known, kept)
+    weight = _EARLY_THROW if game.table.rolls_left > plan.depth else 1.0
+    mine = sheet.mine.of[after].lanes[lane] - sheet.mine.of[before].lanes[lane]
+    watched = sheet.watched.of[after].lanes[lane] - sheet.watched.of[before].lanes[lane]
+    _share_out(game, plan, weight * mine, weight * watched)
+
+
+@rare_kernel
+def _note_last_throw(game: Game, expert: Expert, kept: int, thrown: int) -> None:
+    """The plan's final hands still reckon with this throw, so they are judged afresh."""
+    known, plan = knowledge_at(expert.knowledge), plan_of(game.table, expert)
+    sheet = judge_as_they_stand(game.table, expert, size(kept + thrown), plan.watcher)
+    rest, hand = number_of(known, kept), number_of(known, kept + thrown)
+    mine = sheet.mine.of[hand].lanes[0] - mean_of_one_die(known, sheet.mine, 0, 0, rest, ALL_FACES)
+    watched = sheet.watched.of[hand].lanes[0] - mean_of_one_die(known, sheet.watched, 0, 0, rest, ALL_FACES)
+    _share_out(game, plan, mine, watched)
+
+
+@rare_kernel
+def _note_camouflage(game: Game, expert: Expert, seat: int, thrown: int) -> None:
+    table, victim = game.table, game.table.monsters[seat]
+    for blocked in range(min(MOST_BLOCKED, size(thrown)) + 1):
+        position, hit = prediction.see_table(table, expert), victim.hit - blocked
+        prediction.lose_health(table, expert, position, seat, hit * (hit > victim.amounts[Action.ARMOR]), table.active)
+        prediction.resolve(table, expert, position)
+        find_chances(table, expert, position)
+        happened = blocked == min(count(thrown, Face.HEART), MOST_BLOCKED)
+        for each in range(MAX_PLAYERS):
+            game.luck[each] += expert.chances[each] * (happened - chance_to_block(table, size(thrown), blocked))
+
+
+@entry
+@exhaustive(Gamble, rest=[Gamble.ROLL])
+def measure_luck(game: Game, gamble: int, a: int, thrown: int) -> int:
+    planner = game.players[game.table.active].planner
+    if not planner or not thrown:
+        return 0
+    if gamble == Gamble.CAMOUFLAGE:
+        _note_camouflage(game, expert_at(planner), a, thrown)
+    elif gamble == Gamble.RETHROW and not game.table.rolls_left:
+        _note_last_throw(game, expert_at(planner), a, thrown)
+    else:
+        _note_roll(game, expert_at(planner), a, thrown)
+    return 0

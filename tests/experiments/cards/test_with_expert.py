@@ -1,0 +1,74 @@
+"""Card studies by `expert`: the default, and sharing the work among many workers."""
+
+from pathlib import Path
+
+import made_up
+import pytest
+from command_line import figures, kotsim
+
+from kotsim.experiments.cards.plan import CARDS
+from kotsim.experiments.cards.rounds import rounds
+from kotsim.runner.execute import pieces_of
+from kotsim.runner.plan import Task
+from kotsim.study.load import load_study
+
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
+
+
+class Crowd:
+    """Plays in this process, last task first, as if it were many workers."""
+
+    size = 64
+
+    def __init__(self):
+        self.rounds = []
+
+    def run(self, work, tasks, done):
+        self.rounds.append(tasks := list(tasks))
+        for task in reversed(tasks):
+            done(task, work(task))
+
+
+@pytest.mark.parametrize(
+    ("study", "options", "strategy", "precision"),
+    [
+        ("", {}, "expert", 0.01),
+        ("", {"branchings": 50}, "expert", None),
+        ("branchings = 50", {}, "expert", None),
+        ("", {"strategies": ["balanced"]}, "balanced", None),
+        ('strategies = ["racer"]', {}, "racer", None),
+    ],
+)
+def test_expert_measures_unless_others_are_named(study, options, strategy, precision):
+    Path("mine.toml").write_text(study)
+    planned = CARDS.study(CARDS.request(study="mine.toml", **options))
+    assert ([each.name for each in planned.strategies], planned.precision) == ([strategy], precision)
+
+
+def test_it_says_at_the_start_how_long_it_should_take():
+    errors = kotsim("cards duel --card heal --branchings 5 --games 40 --workers 1 --no-report").stderr
+    assert "Measuring 1 card at tables of expert. The whole study should take less than half a minute" in errors
+
+
+def test_a_finer_precision_extends_a_study_and_stops_close_to_it():
+    command = "cards duel --card heal --set cards.heal.copies=30 --workers 1 --out out --precision"
+    coarse, fine = (figures(f"{command} {precision}")["cards"][0] for precision in ("3%", "1%"))
+    assert 1000 <= coarse["games"] < fine["games"] and 0.0094 < fine["high"] - fine["effect"] <= 0.01
+
+
+@pytest.mark.parametrize("strategies", ["expert", "balanced"])
+def test_pieces_make_the_same_parts_as_wholes(strategies):
+    sets = ["measure=heal,jets", "branchings=6", "trunk_games=100", "players=3"]
+    study, crowd = load_study(None, strategies=strategies, sets=sets), Crowd()
+    CARDS.store(study, Path("whole"), workers=1)
+    CARDS.store(study, Path("pieces"), pool=crowd)
+    assert len(crowd.rounds[0]) > 10 and made_up.snapshot(Path("pieces")) == made_up.snapshot(Path("whole"))
+
+
+@pytest.mark.parametrize("strategies", ["expert", "balanced"])
+def test_every_round_of_the_plan_has_like_pieces_for_64_workers_twice_over(strategies):
+    study = load_study(None, strategies=strategies, sets=["precision=0.005"])
+    *whole_rounds, _last = rounds(study)
+    for parts in whole_rounds[:25]:
+        games = [piece.games for part in parts for piece in pieces_of(Task(None, *part), len(parts), 64)]
+        assert sum(games) == sum(size for _, size in parts) and sum(games) >= 2 * 64 * max(games)
