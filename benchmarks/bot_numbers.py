@@ -29,7 +29,8 @@ def fit_mechanics(folder: Path, branchings: int) -> None:
     """The bot's price for a card is its income over some turns. Those are unknown, so one scale is fitted per size."""
     study = load_study(None)
     cards = {card.id: card for card in study.cards if len(card.effects) == 1 and card.effects[0].do in MECHANICS}
-    run = kotsim.measure_cards(cards=list(cards), branchings=branchings, players=list(SIZES), out=folder, progress=True)
+    options: Any = {"strategies": ["balanced"], "players": list(SIZES), "out": folder, "progress": True}
+    run = kotsim.measure_cards(cards=list(cards), branchings=branchings, **options)
     crowd: Any = new_bot_state(study.strategies[0], study.rules, study.cards)
     places = {card.id: index for index, card in enumerate(every_copy(study.cards))}
     for players, field in SIZES.items():

@@ -19,7 +19,7 @@ HERE = Path(__file__).resolve().parent
 FULL_LENGTH = 10_000_000
 _FULL_PRECISION = 0.005
 _COARSEST_PRECISION = 0.1
-_EXPERT_SLOWDOWN = 30
+_EXPERT_SLOWDOWN = 12
 _START_PAIRS = 3
 _KOTSIM = (sys.executable, "-m", "kotsim")
 _SMALL_RUN = ("run", "base", "--games", 1_000)
@@ -40,6 +40,10 @@ class Sizes:
     def precision(self) -> float:
         """Of the card study, whose cost thus shrinks with the long runs'."""
         return min(_FULL_PRECISION * math.sqrt(max(FULL_LENGTH / self.long_games, 1)), _COARSEST_PRECISION)
+
+    @property
+    def expert_precision(self) -> float:
+        return min(2 * self.precision, _COARSEST_PRECISION)
 
 
 @cache
@@ -148,10 +152,17 @@ class Repeat:
         _ = self.long_alone
         return run(*_KOTSIM, "report", self.folder / "long")
 
+    def _cards(self, strategy: str, precision: float) -> Finished:
+        _warm_up("cards", "--strategies", strategy, "--branchings", 1, "--games", 10, "--no-report")
+        return self._store("cards", "--strategies", strategy, "--precision", precision, "--workers", 2, "--json")
+
     @cached_property
     def card_study(self) -> Finished:
-        _warm_up("cards", "base", "--set", "branchings=1", "--no-report")
-        return self._store("cards", "base", "--set", f"precision={self.sizes.precision}", "--workers", 2, "--json")
+        return self._cards("balanced", self.sizes.precision)
+
+    @cached_property
+    def expert_study(self) -> Finished:
+        return self._cards("expert", self.sizes.expert_precision)
 
     def warm_start(self) -> float:
         """Return a small run's time, in imports."""

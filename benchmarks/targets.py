@@ -47,7 +47,7 @@ def _turns(_: Sizes) -> list[Row]:
         Row("  at two players, in four-player baseline turns", lambda r: _in_baseline_turns(r.two_players)),
         Row("  at six players, in four-player baseline turns", lambda r: _in_baseline_turns(r.six_players), 5),
         Row("A turn of careful without cards, in baseline turns", lambda r: _in_baseline_turns(r.careful), 2),
-        Row("A turn of expert, in baseline turns", lambda r: _in_baseline_turns(r.expert), 400, style=_WHOLE),
+        Row("A turn of expert, in baseline turns", lambda r: _in_baseline_turns(r.expert), 150, style=_WHOLE),
         Row("A plug-in's turn, in built-in turns", Repeat.plugin_cost, at_most=1.15),
         Row("The three fixed tables, in bytes a game", lambda r: r.four_players["bytes_per_game"], at_most=50),
     ]
@@ -75,8 +75,18 @@ def _cards(sizes: Sizes) -> list[Row]:
     def plain_games(r: Repeat) -> float:
         return r.card_study.cpu_seconds / r.long_paired.cpu_seconds * sizes.long_games
 
+    def baseline_turns(r: Repeat) -> float:
+        return r.expert_study.cpu_seconds / r.expert["baseline_4"]
+
     rows = [
-        Row(f"All cards to {sizes.precision * 100:.2g} points, in plain games", plain_games, 15e6, style=_WHOLE),
+        Row(f"With expert to {sizes.expert_precision * 100:.2g} points, in 10^9 baseline turns", baseline_turns, 6),
+        Row("  variance saved by luck", lambda r: r.expert_study.figures["tables"][0]["luck_saved"], style="{:.0%}"),
+        Row(
+            f"All cards to {sizes.precision * 100:.2g} points with balanced, in plain games",
+            plain_games,
+            15e6,
+            style=_WHOLE,
+        ),
         Row(
             "  variance saved by pairing", lambda r: r.card_study.figures["tables"][0]["variance_saved"], style="{:.0%}"
         ),

@@ -23,8 +23,8 @@ from kotsim.wording import counted
 Frames = dict[str, pl.DataFrame]
 _PIECES_PER_WORKER = 3
 """So that few workers wait long for the slowest piece."""
-_SMALLEST_PIECE = 8
-"""Games."""
+_SMALLEST_PIECE = 32
+"""Games. Setting a table for fewer would take longer than playing them."""
 
 _compiling = threading.Lock()
 """A cluster worker's threads can play at once, each on records of its own, but must load code one at a time."""

@@ -10,7 +10,7 @@ from kotsim.engine.state import Fault, Game
 from kotsim.engine.turn import play, play_unwatched
 from kotsim.errors import RunFailed
 from kotsim.native.jit import Entry
-from kotsim.native.records import address, new_record
+from kotsim.native.records import address, copy_record, new_record
 from kotsim.players.plugins.watchdog import call_watched
 from kotsim.players.seating import checked_entries, describe_fault, seat_together
 from kotsim.runner.batch import Rows, play_batch
@@ -53,7 +53,8 @@ class Match:
 
     def new_queue(self) -> tuple[Queue, list[Game]]:
         arm, queue = self.arm, new_record(Queue)
-        games = [new_game(arm.rules, arm.cards, arm.players) for _ in range(RING if self.measures_luck else 1)]
+        games = [new_game(arm.rules, arm.cards, arm.players)]
+        games += [copy_record(games[0]) for _ in range((RING - 1) * self.measures_luck)]
         for number, game in enumerate(games, len(self._queues) * RING):
             game.luck_meter, game.table.serial = self._luck_meter, number * _SERIALS
         queue.length, queue.games[: len(games)] = len(games), [*map(address, games)]

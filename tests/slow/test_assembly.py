@@ -35,7 +35,7 @@ def wide_instructions(entry):
     ("entry", "instructions"),
     [
         pytest.param(value_iteration.solve_score, {"vmulpd", "vaddpd", "vmaxpd"}, id="the solver's sweeps"),
-        pytest.param(expert.keep, {"vmulps", "vaddps"}, id="the expert's network"),
+        pytest.param(expert.plan_together, {"vpaddsw", "vpmaddwd", "vmulps"}, id="the expert's network and sweeps"),
         pytest.param(batch.play_batch, {"vpmulld", "vpminsd"}, id="shuffling and drawing"),
     ],
 )
