@@ -13,6 +13,7 @@ from kotsim.experiments.cards.plan import CARDS
 from kotsim.experiments.compare.plan import COMPARE
 from kotsim.experiments.compare.variants import Variation
 from kotsim.experiments.experiment import Experiment
+from kotsim.experiments.rebalance.plan import REBALANCE
 from kotsim.experiments.registry import experiment_of
 from kotsim.experiments.run.plan import RUN
 from kotsim.experiments.tournament.plan import TOURNAMENT
@@ -131,12 +132,31 @@ def measure_cards(
     return _store(CARDS, options, study=study, cards=_listed(cards) or None, **sizes)
 
 
+def rebalance_deck(
+    study: File | None = None,
+    *,
+    cards: Sequence[str] = (),
+    hold: Sequence[str] = (),
+    max_changes: int | None = None,
+    branchings: int | None = None,
+    precision: float | None = None,
+    **options: Unpack[Options],
+) -> Run:
+    """`kotsim rebalance`. The run's folder has the new edition's study.toml and deck.csv."""
+    limits = {"cards": _listed(cards) or None, "hold": _listed(hold) or None, "max_changes": max_changes}
+    return _store(REBALANCE, options, study=study, branchings=branchings, precision=precision, **limits)
+
+
 def compare_variants(
-    study: File | None = None, *, vary: Mapping[str, Sequence[Any]] | None = None, **options: Unpack[Options]
+    study: File | None = None,
+    *,
+    vary: Mapping[str, Sequence[Any]] | None = None,
+    by_cards: bool | None = None,
+    **options: Unpack[Options],
 ) -> Run:
     """`kotsim compare`. `vary` gives each dotted key's values."""
     variations = [Variation(key, tuple(_plain(_listed(values)))) for key, values in (vary or {}).items()]
-    return _store(COMPARE, options, study=study, vary=variations)
+    return _store(COMPARE, options, study=study, vary=variations, by_cards=by_cards)
 
 
 def run_tournament(study: File | None = None, **options: Unpack[Options]) -> Run:

@@ -1,7 +1,7 @@
 """Reducing a run to counts of games, one part at a time, so that memory does not grow with the run."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
 from math import comb, sqrt
@@ -52,7 +52,7 @@ def count_games(run: StoredRun, players: int) -> Counts:
     counts, study = Counts(), run.manifest.study
     for played in (Played(run, part) for part in run.parts_at(players)):
         _add_endings(counts, played)
-        _add_wins(counts, played, {strategy.name for strategy in study.strategies})
+        add_wins(counts, played, {strategy.name for strategy in study.strategies})
         _add_knockouts(counts, played)
         _add_purchases(counts, played, [card.id for card in study.cards])
         for name, moments in run_metrics(played).items():
@@ -61,7 +61,6 @@ def count_games(run: StoredRun, players: int) -> Counts:
 
 
 def _add_endings(counts: Counts, played: Played) -> None:
-    counts.games += played.games
     counts.turns.update(_frequencies(played.turns))
     for ending in map(word, Ending):
         ended = played.ended(ending)
@@ -69,7 +68,8 @@ def _add_endings(counts: Counts, played: Played) -> None:
         _note_example(counts, played, ending, ended)
 
 
-def _add_wins(counts: Counts, played: Played, strategies: set[str]) -> None:
+def add_wins(counts: Counts, played: Played, strategies: Collection[str] = ()) -> None:
+    counts.games += played.games
     for seat, won in enumerate(played.scores):
         counts.seats[seat].update(_outcomes(1, won))
         counts.win_products.update({(seat, other): int(won @ theirs) for other, theirs in enumerate(played.scores)})

@@ -4,9 +4,9 @@ With `comparisons`, an interval is wide enough that so many hold together at 95%
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from math import inf, sqrt
+from math import hypot, inf, sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ from kotsim.limits import WHOLE_WIN
 
 FALSE_ALARMS = 0.05
 """The most that the chance can be that an interval misses, or of any wrong verdict in a family of comparisons."""
+
+_WIDEST_SPREAD = 1e4
 
 RatioSums = Counter[str]
 """Over the deals of one arm: `top`, `bottom`, `top_squared`, `bottom_squared` and `product`."""
@@ -144,3 +146,34 @@ def _bounds(rate: float, spread: float, games: float, z: float) -> tuple[float, 
     centre = (games * rate + z**2 / 2) / (games + z**2)
     margin = z * sqrt(spread + z**2 / 4) / (games + z**2)
     return centre - margin, centre + margin
+
+
+def difference_of(one: Estimate, other: Estimate, widened: float = 1.0) -> Estimate:
+    """Return the one less the other, for two unrelated estimates, from the reach of their intervals on each side."""
+    if one.value is None or other.value is None:
+        return NO_ESTIMATE
+    value, games = one.value - other.value, min(one.games, other.games)
+    if one.low is None or one.high is None or other.low is None or other.high is None:
+        return Estimate(value, None, None, games)
+    below, above = (
+        hypot(one.value - one.low, other.high - other.value),
+        hypot(one.high - one.value, other.value - other.low),
+    )
+    return Estimate(value, value - widened * below, value + widened * above, games)
+
+
+def true_spread(gaps: Sequence[float], errors: Sequence[float], freedom: int, games: int) -> Estimate:
+    """Return the root mean square of some measured gaps, less that of their noise, by Paule and Mandel's method."""
+    from scipy.optimize import brentq
+    from scipy.special import chdtri
+
+    def spread_at(quantile: float) -> float:
+        def excess(spread: float) -> float:
+            total = sum(gap**2 / (error**2 + spread**2) for gap, error in zip(gaps, errors, strict=True))
+            return total - (float(chdtri(freedom, quantile)) if quantile else freedom)
+
+        return float(brentq(excess, 0, _WIDEST_SPREAD)) if excess(0) > 0 else 0.0
+
+    if freedom < 1:
+        return NO_ESTIMATE
+    return Estimate(spread_at(0), spread_at(FALSE_ALARMS / 2), spread_at(1 - FALSE_ALARMS / 2), games)

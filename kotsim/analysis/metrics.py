@@ -46,9 +46,19 @@ METRICS = {
 }
 
 
+SEAT_GAP = "seat_advantage"
+OVERALL = {
+    SEAT_GAP: ("Best seat less worst", ""),
+    "dead": ("Dead cards", "cards"),
+    "dominant": ("Dominant cards", "cards"),
+    "gain_spread": ("Spread of the cards' gains", ""),
+}
+"""The title and the unit of what a comparison measures of all its games together, and so cannot pair by deal."""
+
+
 def unit_of(metric: str) -> str:
     """Return nothing for a share, as all of a comparison's other metrics are."""
-    return METRICS[metric].unit if metric in METRICS else ""
+    return METRICS[metric].unit if metric in METRICS else OVERALL.get(metric, ("", ""))[1]
 
 
 def run_metrics(played: Played) -> dict[str, Moments]:

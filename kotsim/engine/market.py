@@ -15,15 +15,20 @@ _ALL_SLOTS = -1
 
 
 @inline_kernel
-def shop_once(game: Game, me: Monster) -> bool:
-    """Put one decision of T11 to the active monster. Return whether it did anything."""
-    table = game.table
-    open_options(table, Moment.BUYING)
+def ask_in_shop(game: Game, me: Monster) -> int:
+    """Put one decision of T11 to the active monster, and return the option that it takes, or NONE."""
+    open_options(game.table, Moment.BUYING)
     add_market_cards(game, me, _ALL_SLOTS, NONE)
-    add_sweep(table, me)
+    add_sweep(game.table, me)
     if any_of(me.hooks, SHOP_ABILITIES):
         add_shop_abilities(game, me)
-    choice = choose_in_shop(game, me)
+    return choose_in_shop(game, me)
+
+
+@inline_kernel
+def shop_once(game: Game, me: Monster) -> bool:
+    """Return whether it did anything."""
+    choice = ask_in_shop(game, me)
     if choice == NONE:
         return False
     carry_out(game, me, choice)

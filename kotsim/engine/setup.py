@@ -13,7 +13,7 @@ from kotsim.engine.hooks import hook_of, hook_set
 from kotsim.engine.terms import NONE
 from kotsim.native.records import SETUPS_REMEMBERED, copy_record, new_record
 from kotsim.study.dice import number_score
-from kotsim.study.model import Card, Effect, Rules
+from kotsim.study.model import Card, Effect, Rules, starts_at
 from kotsim.study.vocabulary import NUMBERS, Action, Face, Trigger
 
 _KEY_BYTES = 7
@@ -47,7 +47,8 @@ def _write_rules(record: state.Rules, rules: Rules, players: int) -> None:
     record.face_sides[:] = [rules.faces.count(face) for face in Face]
     record.number_points[:] = _number_points(rules.triple_score == "flat")
     record.health, record.points_to_win = rules.health, rules.points_to_win
-    record.start_energy[:], record.start_points[:] = rules.start_energy, rules.start_points
+    record.start_energy[:] = starts_at(rules.start_energy, players)
+    record.start_points[:] = starts_at(rules.start_points, players)
     if rules.two_player_variant and players == 2:  # R9
         record.tokyo_energy = 1
     else:

@@ -7,11 +7,13 @@ from kotsim.experiments.cards.plan import CARDS
 from kotsim.experiments.compare.plan import COMPARE
 from kotsim.experiments.experiment import Experiment
 from kotsim.experiments.ladder.plan import LADDER
+from kotsim.experiments.rebalance.plan import REBALANCE
 from kotsim.experiments.run.plan import RUN
+from kotsim.experiments.survey.plan import SURVEY
 from kotsim.experiments.tournament.plan import TOURNAMENT
 from kotsim.store.manifest import Manifest
 
-EXPERIMENTS = {each.name: each for each in (RUN, CARDS, COMPARE, TOURNAMENT, LADDER)}
+EXPERIMENTS = {each.name: each for each in (RUN, CARDS, COMPARE, TOURNAMENT, REBALANCE, LADDER, SURVEY)}
 
 
 def experiment_of(folder: Path, manifest: Manifest) -> Experiment:

@@ -1,7 +1,7 @@
 """Shell commands that a report suggests. They depend on the manifest alone, and so not on where the run is kept."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -33,8 +33,11 @@ class Command(Protocol):
     def keys_read(self, study: Study) -> tuple[str, ...]: ...
 
 
-def study_command(manifest: Manifest, command: Command, *extra: str) -> str:
-    """Return a command that simulates the run's study. `extra` are further words, whose options override its own."""
+def study_command(manifest: Manifest, command: Command, *extra: str, but: Collection[str] = ()) -> str:
+    """Return a command that simulates the run's study. `extra` are further words, whose options override its own.
+
+    `but` are keys and options that are left to the command's defaults.
+    """
     study = manifest.study
     file = _study_file(study)
     source = file or (study.name if study.name in shipped("study") else DEFAULT_STUDY)
@@ -42,8 +45,8 @@ def study_command(manifest: Manifest, command: Command, *extra: str) -> str:
     if command.has_own_defaults:
         named = start.strategies if file else ()
         start = start.model_copy(update={"strategies": named, "branchings": 0})
-    keys = command.keys_read(study)
-    options = [(name, value) for name, value in _options(study, start, keys) if name not in extra]
+    keys = tuple(key for key in command.keys_read(study) if key not in but)
+    options = [(name, value) for name, value in _options(study, start, keys) if name not in (*extra, *but)]
     settings = _settings(study, start, keys)
     overridden = ("branchings", "precision") if "--branchings" in extra else ()
     options += [("--set", _setting(key, value)) for key, value in settings if key not in overridden]
@@ -58,7 +61,7 @@ def _setting(key: str, value: object) -> str:
 
 def reproduce_command(manifest: Manifest, command: Command, *more: str) -> str:
     """Return the command that plays the same games again."""
-    variants = manifest.study.variants
+    variants = () if manifest.study.proposals else manifest.study.variants
     named = {variant.name: _variant_table(variant) for variant in variants if not variant.key}
     extra = ["--set", _setting("variants", named)] if named and not _study_file(manifest.study) else []
     extra += [word for variant in variants if variant.key for word in ("--vary", variant.name)]

@@ -1,6 +1,7 @@
 """An arm made ready to play: its compiled code, the records that this works on, and the memory that they point to."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import count
 from typing import Any, cast
 
 import numpy as np
@@ -42,6 +43,7 @@ class Match:
             if bot.planning:
                 player.planner = address(bot.state)
                 lineup.plan, self._luck_meter = (entry.address for entry in bot.planning)
+        self._blank, self._serials = new_game(arm.rules, arm.cards, arm.players), count(0, _SERIALS)
         self._queues: list[tuple[Queue, list[Game]]] = []
         self.queue, self.games = self.new_queue()
         self.game = self.games[0]
@@ -51,12 +53,13 @@ class Match:
     def measures_luck(self) -> bool:
         return bool(self._luck_meter)
 
+    def new_game(self) -> Game:
+        game = copy_record(self._blank)
+        game.luck_meter, game.table.serial = self._luck_meter, next(self._serials)
+        return game
+
     def new_queue(self) -> tuple[Queue, list[Game]]:
-        arm, queue = self.arm, new_record(Queue)
-        games = [new_game(arm.rules, arm.cards, arm.players)]
-        games += [copy_record(games[0]) for _ in range((RING - 1) * self.measures_luck)]
-        for number, game in enumerate(games, len(self._queues) * RING):
-            game.luck_meter, game.table.serial = self._luck_meter, number * _SERIALS
+        queue, games = new_record(Queue), [self.new_game() for _ in range(RING if self.measures_luck else 1)]
         queue.length, queue.games[: len(games)] = len(games), [*map(address, games)]
         self._queues.append((queue, games))
         return queue, games

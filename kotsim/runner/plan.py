@@ -3,6 +3,7 @@
 A task's rows depend on nothing but its values. They are stored as one *part* of each table.
 """
 
+import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import cycle, islice, permutations
@@ -51,6 +52,11 @@ class Task:
     games: int
     with_luck: bool = field(default=False, kw_only=True)
     """Its seats have the column `luck` even if nobody here measures it, since another arm's do."""
+
+
+def seed_for(seed: int, *purpose: object) -> int:
+    """Return a seed whose games have nothing to do with those of another seed, or another purpose."""
+    return int.from_bytes(hashlib.sha256(repr((seed, *purpose)).encode()).digest()) % limits.MAX_SEED
 
 
 def fitting(part_games: int, purchases: float) -> int:

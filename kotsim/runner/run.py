@@ -72,6 +72,7 @@ def store_arms(
     job: Job | None = None,
     pool: Pool | None = None,
     shard: Shard | None = None,
+    tables: tuple[str, ...] = TABLES,
 ) -> "StoredRun":
     """Play those of the arms' games that `out` does not hold yet, and return the complete run. The caller locks it.
 
@@ -87,7 +88,7 @@ def store_arms(
     from kotsim.store.parts import stored_lengths
 
     progress, job = progress or Progress(), job or PLAYING
-    sizes = [each.part_games for each in stored.series] if stored else [part_games] * len(arms)
+    sizes = [each.part_games for each in (stored.series if stored else ())] or [part_games] * len(arms)
     if job.fit and study.games > max(_SURE_TO_FIT, stored.study.games if stored else 0):
         job.prepare(arms, progress.compiling)
         if (most := job.fit(arms, min(sizes))) < min(sizes):
@@ -103,7 +104,7 @@ def store_arms(
             study = study.model_copy(update={"games": length})
     series = [_series(arm, study.games, size) for arm, size in zip(arms, sizes, strict=True)]
     manifest = Manifest.of_today(
-        command=command, identity=identity, tables=TABLES, series=tuple(series), shard=shard, study=study
+        command=command, identity=identity, tables=tables, series=tuple(series), shard=shard, study=study
     )
     return fill_folder(
         out, manifest, arms, job, fresh=not stored, workers=workers or available_cores(), progress=progress, pool=pool

@@ -20,7 +20,7 @@ from kotsim.solver import value_iteration
 from kotsim.solver.duel import ENDS, HOLDERS, NOBODY, WON, Duel
 from kotsim.solver.lattice import Reals, hands_up_to, lattice, roll_chances
 from kotsim.solver.lookahead import write_lattice
-from kotsim.study.model import Rules
+from kotsim.study.model import Rules, starts_at
 from kotsim.study.rules import positions
 from kotsim.versions import RULES_VERSION
 
@@ -36,7 +36,7 @@ def by_position(rules: Rules, numbers: Any) -> Reals:
 
 def opening(rules: Rules) -> tuple[int, ...]:
     """Return where `by_position` has the first seat's first turn."""
-    return *rules.start_points[:2], NOBODY, rules.health - 1, rules.health - 1
+    return *starts_at(rules.start_points, 2)[:2], NOBODY, rules.health - 1, rules.health - 1
 
 
 def solved_duel(rules: Rules) -> Duel:

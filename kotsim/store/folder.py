@@ -10,6 +10,7 @@ from kotsim.store.layout import (
     ALL_TABLES,
     CHART_MARK,
     CHARTS,
+    EDITION_FILES,
     INNER_RUN_NAME,
     LOCK,
     MANIFEST,
@@ -123,7 +124,7 @@ def _is_own(folder: Path, path: Path) -> bool:
 
 def _foreign_entries(folder: Path) -> list[Path]:
     inner = _inner_runs(folder)
-    own = {*_own_files(folder), *inner}
+    own = {*_own_files(folder), *inner, *(folder / name for name in EDITION_FILES if _holds_run(folder))}
     foreign = [path for path in _entries(folder) if path not in own and not _is_litter(path)]
     return foreign + [path for each in inner for path in _foreign_entries(each)]
 

@@ -11,9 +11,11 @@ from kotsim.study.model import STRATEGY_PROSE, Study
 from kotsim.versions import RULES_VERSION
 
 TABLES = ("games", "seats", "cards", "tallies")
-BRANCHES = "branches"
-"""The further table of a card study."""
-ALL_TABLES = (*TABLES, BRANCHES)
+BRANCHES, OFFERS = "branches", "offers"
+"""The further tables of a card study."""
+ALL_TABLES = (*TABLES, BRANCHES, OFFERS)
+FACTS = ("points", "health", "energy", "in_tokyo", "rival_points", "rival_health", "monsters")
+"""The columns of `offers` that say how the game stood."""
 GIFTS = ("energy", "point", "health")
 """What a card study also gives for free, as yardsticks for the cards."""
 
@@ -26,12 +28,14 @@ REPORT_HTML = "report.html"
 REPORT_MARKDOWN = "report.md"
 SUMMARY = "summary.json"
 REPORT_FILES = (REPORT_HTML, REPORT_MARKDOWN, SUMMARY)
+EDITION_STUDY, EDITION_DECK = EDITION_FILES = "study.toml", "deck.csv"
+"""What `rebalance` writes for its user to play or edit. No clearing of the folder removes them."""
 CHARTS = "charts"
 CHART_MARK = "kotsim chart"
 """In the metadata of every chart, which tells it from a user's picture in the same folder."""
 
 PART_NAME = re.compile(r"a(\d{4,})-p(\d)-(\d{10})\.parquet")
-INNER_RUN_NAME = re.compile(r"(values-[A-Za-z0-9_-]*|ladder)-[0-9a-f]{8}")
+INNER_RUN_NAME = re.compile(r"(values-[A-Za-z0-9_-]*|ladder|survey|run)-[0-9a-f]{8}")
 UNFINISHED_NAME = re.compile(r"\..+\.\d+\.kotsim-tmp")
 
 # Sizes and prose cannot change a game, so mending a comment or a card's name keeps what is stored.
@@ -42,6 +46,12 @@ _NO_PART_OF_IDENTITY: dict[str, Any] = {
     "margin": True,
     "precision": True,
     "measure": True,
+    "dead_below": True,
+    "dominant_above": True,
+    "hold": True,
+    "max_changes": True,
+    "proposals": True,
+    "by_cards": True,
     "card_values": True,
     "ladder": True,
     "ladder_games": True,

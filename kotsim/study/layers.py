@@ -11,7 +11,9 @@ from kotsim import limits
 from kotsim.study.deck import BASE_DECK, Deck, load_deck
 from kotsim.study.messages import Where, listed, shown
 from kotsim.study.model import (
+    DEAD_BELOW,
     DEFAULT_MARGIN,
+    DOMINANT_ABOVE,
     LADDER_GAMES,
     MAX_MARGIN,
     CardStudy,
@@ -37,6 +39,10 @@ _PLAIN_KEYS = (
     "precision",
     "trunk_games",
     "margin",
+    "dead_below",
+    "dominant_above",
+    "max_changes",
+    "by_cards",
     "players",
     "seating",
     "seed",
@@ -49,6 +55,8 @@ MARGIN = Share(0, MAX_MARGIN)
 STRATEGIES = Several(PATH, MAX_STRATEGIES)
 CARD_NAMES = Several(NAME, limits.MAX_CARDS)
 PRECISION = Share(0.0002, 0.1)
+CHANGES = Whole(0, limits.MAX_CARDS)
+_PART_OF_SHARE = Share(0, 1, "a part of a fair share from {low} to {high}, such as 0.12 or 12%")
 
 
 class Rungs(Several):
@@ -65,7 +73,12 @@ class StudyTable(Table):
     precision: Annotated[float | None, PRECISION] = None
     trunk_games: Annotated[int | None, GAMES] = None
     margin: Annotated[float, MARGIN] = DEFAULT_MARGIN
+    dead_below: Annotated[float, _PART_OF_SHARE] = DEAD_BELOW
+    dominant_above: Annotated[float, _PART_OF_SHARE] = DOMINANT_ABOVE
     measure: Annotated[tuple[str, ...], CARD_NAMES] = ()
+    hold: Annotated[tuple[str, ...], CARD_NAMES] = ()
+    max_changes: Annotated[int | None, CHANGES] = None
+    by_cards: bool = False
     card_values: Any = False
     ladder: Annotated[tuple[str, ...], Rungs(PATH, MAX_RUNGS)] = ()
     ladder_games: Annotated[int, GAMES] = LADDER_GAMES
@@ -148,8 +161,14 @@ def resolve(layers: Sequence[Layer]) -> Study:
     if not _is_given_later("players", "card_values", layers):
         check_table_sizes(plain["card_values"], plain["players"], where)
     plain["ladder"] = _ladder(_last_to_give("ladder", layers), deck)
-    layer = _last_to_give("measure", layers)
-    plain["measure"] = tuple(sorted({deck.card(card, layer.where / "measure").id for card in layer.table.measure}))
+    for key in ("measure", "hold"):
+        layer = _last_to_give(key, layers)
+        plain[key] = tuple(sorted({deck.card(card, layer.where / key).id for card in getattr(layer.table, key)}))
+    if plain["dead_below"] >= plain["dominant_above"]:
+        key = "dead_below" if _is_given_later("dead_below", "dominant_above", layers) else "dominant_above"
+        raise (_last_to_give(key, layers).where / key).refuse(
+            f"dead_below ({plain['dead_below']:g}) must be less than dominant_above ({plain['dominant_above']:g})."
+        )
     study = Study(
         name=layers[0].name, strategies=strategies, rules=rules, cards=deck.cards, deck_text=deck.text, **plain
     )

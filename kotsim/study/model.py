@@ -1,6 +1,6 @@
 """A resolved study: frozen values that need no file, and that survive a round trip through JSON."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from typing import Annotated, Any, Literal, cast
 
@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, field_validato
 from pydantic_core import CoreSchema, core_schema
 
 from kotsim.bots import BOTS, WARY_VERSION, BotKind, version_of
-from kotsim.limits import MAX_PLAYERS
+from kotsim.limits import MAX_PLAYERS, MIN_PLAYERS
 from kotsim.study.vocabulary import Action, Face, Quantity, Target, Trigger
 from kotsim.wording import storable
 
@@ -76,6 +76,22 @@ def every_copy(cards: Sequence[Card]) -> list[Card]:
     return [card for card in cards for _ in range(card.copies)]
 
 
+Starts = tuple[int, ...] | tuple[tuple[int, ...], ...]
+"""An amount for each seat, however many are taken. Or such a row for each table size, from the smallest."""
+
+
+def starts_at(starts: Starts, players: int) -> tuple[int, ...]:
+    row = starts[players - MIN_PLAYERS]
+    return row if isinstance(row, tuple) else cast(tuple[int, ...], starts)
+
+
+def starts_of(rows: Mapping[int, Sequence[int]]) -> Starts:
+    """Missing table sizes and seats get 0."""
+    sizes = range(MIN_PLAYERS, MAX_PLAYERS + 1)
+    full = tuple((*rows.get(size, ())[:size], *[0] * MAX_PLAYERS)[:MAX_PLAYERS] for size in sizes)
+    return full if any(map(any, full)) else full[0]
+
+
 class Rules(Frozen):
     rolls: int = 3
     dice: int = 6
@@ -83,9 +99,8 @@ class Rules(Frozen):
     triple_score: Literal["face", "flat"] = "face"
     health: int = 10
     points_to_win: int = 20
-    start_energy: tuple[int, ...] = (0,) * MAX_PLAYERS
-    """By seat, however many are taken."""
-    start_points: tuple[int, ...] = (0,) * MAX_PLAYERS
+    start_energy: Starts = (0,) * MAX_PLAYERS
+    start_points: Starts = (0,) * MAX_PLAYERS
     enter_points: int = 1
     hold_points: int = 2
     enter_needs_smash: bool = False
@@ -208,6 +223,15 @@ class Variant(Frozen):
 VARIED_FIELDS = ("strategies", "seating", "rules", "cards", "deck_text")
 
 
+class Proposal(Frozen):
+    """What `rebalance` found of one card."""
+
+    card: str
+    sound_from: int | None = None
+    sound_to: int | None = None
+    note: str
+
+
 class Bound(Frozen):
     """What `[expect]` asks of one figure."""
 
@@ -232,9 +256,11 @@ class CardStudy(Frozen):
 
 DEFAULT_MARGIN, MAX_MARGIN = 0.02, 0.2
 """The difference in win share that is too small to matter, to a card study and to `check --against`."""
+DEAD_BELOW, DOMINANT_ABOVE = 0.01, 0.12
+"""The gains, as parts of a fair share of wins, between which a card is sound."""
 LADDER_GAMES = 6_000
 """For each pairing of a skill ladder: whole deals at every table size, and rates to about ±1 point."""
-_NO_EXTRAS: dict[str, Any] = {"card_values": (), "ladder": (), "ladder_games": LADDER_GAMES}
+_NO_EXTRAS: dict[str, Any] = {"card_values": (), "ladder": (), "ladder_games": LADDER_GAMES, "by_cards": False}
 
 
 class Study(Frozen):
@@ -248,8 +274,22 @@ class Study(Frozen):
     """The most that a card study plays at a table size, if not the usual number."""
     margin: float = DEFAULT_MARGIN
     """The effect, as a win share, within which a card is fair."""
+    dead_below: float = DEAD_BELOW
+    dominant_above: float = DOMINANT_ABOVE
     measure: tuple[str, ...] = ()
-    """The cards that a card study measures, if not all."""
+    """The cards that a card study measures, or `rebalance` prices, if not all."""
+    hold: tuple[str, ...] = ()
+    """The cards that `rebalance` leaves as they are."""
+    max_changes: int | None = None
+    """The most cards that it may change."""
+    proposals: tuple[Proposal, ...] = ()
+    """What it found. The new edition is its one variant."""
+    candidates: tuple[Card, ...] = ()
+    """The versions of cards that a survey lists in turn. One that is here twice is listed twice as often."""
+    listings: int = 0
+    """The decks that a survey makes of them."""
+    by_cards: bool = False
+    """Whether a comparison has a card study of the study itself, and of each variant."""
     card_values: tuple[CardStudy, ...] = ()
     """Only `run` plays them."""
     ladder: tuple[Strategy, ...] = ()

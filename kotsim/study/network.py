@@ -11,7 +11,8 @@ from pydantic import ValidationError
 from kotsim.limits import MAX_PLAYERS, MIN_PLAYERS
 from kotsim.study.files import read_text
 from kotsim.study.messages import Where, listed, shown
-from kotsim.study.model import Network, Study
+from kotsim.study.model import Network, Rules, Study
+from kotsim.study.rules import START_KEYS
 from kotsim.study.values import word
 from kotsim.study.vocabulary import DEEDS, MECHANICS, Quantity, Trigger
 
@@ -66,6 +67,11 @@ def training_warnings(study: Study) -> list[str]:
         f"{strategy.name} was trained with other values of {listed(keys, 'and')}, and may play these rules less "
         "well. `kotsim train` retrains it."
         for strategy, rules in tables
-        if strategy.network and (keys := [key for key, value in rules if value != getattr(strategy.network.rules, key)])
+        if strategy.network and (keys := _unlike(rules, strategy.network.rules))
     ]
     return list(dict.fromkeys(warnings))
+
+
+def _unlike(rules: Rules, other: Rules) -> list[str]:
+    """What monsters start with is only another position to the network."""
+    return [key for key, value in rules if value != getattr(other, key) and key not in START_KEYS]

@@ -10,29 +10,48 @@ from kotsim import limits
 from kotsim.errors import BadInput
 from kotsim.limits import MAX_SOLVED_DICE, MAX_SOLVED_MOVES, MAX_SOLVED_POSITIONS
 from kotsim.study.messages import Where, listed, shown
-from kotsim.study.model import Rules, Strategy, Study
+from kotsim.study.model import Rules, Starts, Strategy, Study, starts_at, starts_of
 from kotsim.study.values import FACE, OneOf, Several, Table, Value, Whole, read_table, word
 from kotsim.study.vocabulary import TRIPLE, Face
 
+START_KEYS = ("start_energy", "start_points")
+"""The rules by which seats can be compensated."""
+TABLE_SIZES = range(limits.MIN_PLAYERS, limits.MAX_PLAYERS + 1)
 _MOST_WORK = 30
 """As a multiple of the work for the printed rules."""
 
 
 @dataclass(frozen=True)
 class BySeat(Value):
-    """One number for every seat, or a list in which missing seats get 0."""
+    """One number for every seat, a list in which missing seats get 0, or a table of those by table size."""
 
     number: Whole
 
     @property
     def allowed(self) -> str:
-        return f"{self.number.allowed}, or a list of up to {limits.MAX_PLAYERS} of them by seat"
+        return (
+            f"{self.number.allowed}, or a list of up to {limits.MAX_PLAYERS} of them by seat, or such lists by table "
+            "size, as in { 2 = [0, 1], 4 = [0, 1, 2, 3] }"
+        )
 
-    def read(self, value: object) -> tuple[int, ...]:
+    def read(self, value: object) -> Starts:
+        if not isinstance(value, dict):
+            return self._row(value, limits.MAX_PLAYERS)
+        sizes = {str(size): size for size in TABLE_SIZES}
+        for size, row in value.items():
+            if str(size) not in sizes:
+                raise ValueError(
+                    f"{shown(size)} is no table size. They run from {TABLE_SIZES[0]} to {TABLE_SIZES[-1]}."
+                )
+            if isinstance(row, list) and len(row) > int(size):
+                raise ValueError(f"a table of {size} has {size} seats, and its list has {len(row)} numbers.")
+        return starts_of({int(size): self._row(row, int(size)) for size, row in value.items()})
+
+    def _row(self, value: object, most: int) -> tuple[int, ...]:
         seats = value.split(",") if isinstance(value, str) and "," in value else value
         if not isinstance(seats, list):
-            seats = [seats] * limits.MAX_PLAYERS
-        if len(seats) > limits.MAX_PLAYERS:
+            seats = [seats] * most
+        if len(seats) > most:
             raise self.wrong(value)
         try:
             return tuple(map(self.number.read, seats)) + (0,) * (limits.MAX_PLAYERS - len(seats))
@@ -57,8 +76,8 @@ class RulesTable(Table):
     )
     health: Annotated[int, Whole(1, limits.MAX_HEALTH)] = _rule("Health at the start, and its cap.")
     points_to_win: Annotated[int, Whole(1, limits.MAX_POINTS)] = _rule("Points that win the game.")
-    start_energy: Annotated[tuple[int, ...], BySeat(_AMOUNT)] = _rule("Energy at the start.")
-    start_points: Annotated[tuple[int, ...], BySeat(Whole(0, limits.MAX_POINTS - 1))] = _rule("Points at the start.")
+    start_energy: Annotated[Starts, BySeat(_AMOUNT)] = _rule("Energy at the start.")
+    start_points: Annotated[Starts, BySeat(Whole(0, limits.MAX_POINTS - 1))] = _rule("Points at the start.")
     enter_points: Annotated[int, _AMOUNT] = _rule("Points for entering Tokyo.")
     hold_points: Annotated[int, _AMOUNT] = _rule("Points for starting a turn in Tokyo.")
     enter_needs_smash: bool = _rule("Entering Tokyo takes a smash, as in the 1st edition.")
@@ -78,11 +97,10 @@ class RulesTable(Table):
 def edit_rules(rules: Rules, table: dict[str, Any], where: Where) -> Rules:
     changes = read_table(RulesTable, table, where).given()
     rules = rules.model_copy(update=changes)
-    if max(rules.start_points) >= rules.points_to_win:
+    most = max(max(starts_at(rules.start_points, size)) for size in TABLE_SIZES)
+    if most >= rules.points_to_win:
         key = "start_points" if "start_points" in changes else "points_to_win"
-        raise (where / key).refuse(
-            f"start_points ({max(rules.start_points)}) must be below points_to_win ({rules.points_to_win})."
-        )
+        raise (where / key).refuse(f"start_points ({most}) must be below points_to_win ({rules.points_to_win}).")
     return rules
 
 
@@ -90,9 +108,13 @@ def rules_table(rules: Rules) -> dict[str, Any]:
     """Every rule as a file would write it."""
     table = rules.model_dump()
     table["faces"] = [word(face) for face in rules.faces]
-    for key in ("start_energy", "start_points"):
-        table[key] = table[key][0] if len(set(table[key])) == 1 else list(table[key])
-    return table
+    return table | {key: _written_starts(table[key]) for key in START_KEYS}
+
+
+def _written_starts(starts: Starts) -> object:
+    if isinstance(starts[0], int):
+        return starts[0] if len(set(starts)) == 1 else list(starts)
+    return {str(size): list(row) for size in TABLE_SIZES if any(row := starts_at(starts, size)[:size])}
 
 
 def explain_rule(key: str) -> tuple[str, str]:

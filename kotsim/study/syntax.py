@@ -23,6 +23,7 @@ _PLAIN_SPACES = {
     **dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F, 0x205F, 0x3000], " "),
     **dict.fromkeys([0x1A, 0x200B, 0x2060, 0xFEFF], ""),
 }
+_BARE_KEY = re.compile(r"\w+", re.ASCII)
 _LONG_KEY = re.compile(rf"(?:\.[^.=,\n]*+){{{MAX_NESTING}}}")
 
 
@@ -70,7 +71,7 @@ def written(value: object, space: str = "", quote: str = '"') -> str:
         return f"{quote}{value}{quote}"
     if isinstance(value, dict):
         pairs = (
-            f"{key if key.isascii() and key.isidentifier() else written(key, space, quote)}{space}={space}"
+            f"{key if _BARE_KEY.fullmatch(key) else written(key, space, quote)}{space}={space}"
             + written(item, space, quote)
             for key, item in value.items()
         )

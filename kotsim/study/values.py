@@ -122,10 +122,11 @@ class Share(Value):
 
     low: float
     high: float
+    words: str = "a win share from {low} to {high}, such as 0.005 or 0.5% for half a point"
 
     @property
     def allowed(self) -> str:
-        return f"a win share from {self.low:g} to {self.high:g}, such as 0.005 or 0.5% for half a point"
+        return self.words.format(low=f"{self.low:g}", high=f"{self.high:g}")
 
     def read(self, value: object) -> float:
         is_percentage = isinstance(value, str) and value.strip().endswith("%")

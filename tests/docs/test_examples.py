@@ -23,6 +23,7 @@ FENCE = re.compile(r'^```(?P<kind>\w*)(?: title="(?P<title>[^"]+)")?\n(?P<text>.
 SMALLER = {
     "run": "--games 120 --set branchings=10 --workers 1",
     "cards": "--games 300 --workers 1",
+    "rebalance": "--games 60 --set branchings=4 --workers 1",
     "compare": "--games 60 --workers 1",
     "tournament": "--games 24 --workers 1",
     "train": "--rounds 2 --workers 1",

@@ -12,7 +12,7 @@ from kotsim.store.manifest import Manifest
 from kotsim.study.load import load_study
 
 PLAIN = {"cost": 4, "effect": 0.05, "low": 0.04, "high": 0.06, "games": 900, "verdict": "underpriced"}
-PLAIN |= {"too_rare": False, "depends_on_strategy": False, "seldom_used": False}
+PLAIN |= {"too_rare": False, "depends_on_strategy": False, "seldom_used": False, "role": "undecided"}
 PRICED = {"fair_price": 6.0, "fair_price_low": 5.5, "fair_price_high": 6.5}
 UNSEEN = {"effect": None, "low": None, "high": None, "games": 0, "verdict": "undecided", "too_rare": True}
 CARDS = [
@@ -29,7 +29,7 @@ def frames(cards, sizes=(4,)):
     gain = {"gain": 0.02, "low": 0.01, "high": 0.03, "games": 50}
     size = {"games": 5000, "loops_cut": 0, "trunk_limit": 5000, "margin": 0.02, "comparisons": len(cards)}
     tables = {
-        "tables": [size | {"variance_saved": 0.75}],
+        "tables": [size | {"variance_saved": 0.75, "dead_line": 0.0025, "dominant_line": 0.03}],
         "cards": cards,
         "splits": [card | {"split": split, "group": group} for card in seen for split, group in groups],
         "curves": [gain | {"card": card["card"], "price": price} for card in seen for price in range(-4, 16)],
@@ -94,10 +94,19 @@ def test_a_card_that_was_never_affordable_still_has_a_page():
     assert "Too rarely affordable to get all their branchings in 5,000 trunk games: Unseen." in to_html(page)
 
 
-@pytest.mark.parametrize(("cost", "purpose"), [(2, "Try it at 0"), (0, "")])
-def test_a_harmful_card_is_tried_for_nothing_unless_it_is_free_already(cost, purpose):
-    harmful = {"effect": -0.05, "low": -0.06, "high": -0.04, "verdict": "overpriced", "take_rate_high": 0.01}
-    card = PLAIN | harmful | {"card": "tank", "name": "Tank", "cost": cost, "fair_price": -3.0}
-    card |= {"take_rate": 0.0, "take_rate_low": 0.0}
-    [finding] = page_of(frames([card])).findings
-    assert (finding.purpose, bool(finding.command)) == (purpose, bool(purpose))
+def with_gain(card, gain, role):
+    bounded = {"gain": gain, "worth_buying": 0.5, "affordable": 0.9}
+    ends = {
+        f"{key}_{end}": value + step
+        for key, value in bounded.items()
+        for end, step in (("low", -0.001), ("high", 0.001))
+    }
+    return card | bounded | ends | {"gain_games": 70, "affordable_games": 90, "role": role, "when": "in Tokyo"}
+
+
+def test_findings_lead_with_roles_and_suggest_pricing_the_card():
+    cards = [with_gain(CARDS[1], 0.05, "dominant"), with_gain(CARDS[2], 0.02, "sound"), with_gain(CARDS[3], 0, "dead")]
+    page = page_of(frames(cards))
+    assert [each.text.split(" with ")[0] for each in page.findings] == ["<b>$x^$</b> is dominant", "Near is dead"]
+    assert [each.command.split()[-2:] for each in page.findings] == [["--card", "good"], ["--card", "near"]]
+    assert {"<b>$x^$</b>", "Dominant", "Dead"} <= set(chart_texts(page)["gains-4p"])

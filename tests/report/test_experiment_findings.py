@@ -26,13 +26,13 @@ def kotsim(command):
 def test_a_full_study_tells_a_bargain_and_dead_weight_and_its_fix_runs(tmp_path):
     values = "--set card_values=balanced,racer --set measure=gift,dud --set branchings=700"
     summary = kotsim(f"run --games 50 {BARGAIN} {DUD} {values} --out out")
-    bargain, dud = (each for each in summary["findings"] if "priced" in each["text"])
-    assert bargain["text"].startswith("Gift is underpriced") and dud["text"].startswith("Dud is overpriced")
+    bargain, dud = (each for each in summary["findings"] if "rebalance" in each["command"])
+    assert bargain["text"].startswith("Gift is dominant") and dud["text"].startswith("Dud is dead")
     gift = next(row for row in summary["cards"] if row["card"] == "gift")
     assert gift["effect_low"] > 0.02 and gift["verdict"] == "underpriced" and gift["bought"] > 0
     assert {row["card"]: row["verdict"] for row in summary["card_agreement"]}["gift"] == "underpriced"
-    fix = kotsim(shlex.join(shlex.split(bargain["command"])[1:]) + " --games 20")
-    assert int(fix["variants"][0]["variant"].removeprefix("cards.gift.cost=")) > 1
+    fix = kotsim(shlex.join(shlex.split(bargain["command"])[1:]) + " --branchings 150")
+    assert fix["prices"][0]["new_cost"] > 4
 
     assert CliRunner().invoke(app, "report out").exit_code == 0
     page = (tmp_path / "out/report.html").read_text()

@@ -141,6 +141,7 @@ def test_an_unreachable_scheduler_is_named():
     [
         "run --games 300 --players 2,4",
         "cards --branchings 20 --card frenzy",
+        "rebalance duel --branchings 20 --games 200 --card frenzy",
         "compare --games 200 --vary rules.rolls=2,4",
         "tournament --games 60 --players 3 --strategies balanced,racer,king",
     ],

@@ -18,6 +18,7 @@ WHOLE_RUNS = [name for name in RUNS if name != "shard"]
 OLD_EXPERT = "network"
 """Its search has been replaced, so its games cannot be played again."""
 PLAYABLE = [name for name in RUNS if name != OLD_EXPERT]
+NEW_METRICS = {"seat_advantage"}
 PROSE = {"findings"}
 """A later release may word and rank these otherwise."""
 
@@ -39,9 +40,10 @@ def tables(folder):
 
 def assert_same_tables(folder, other):
     ours, theirs = tables(folder), tables(other)
-    assert ours.keys() == theirs.keys() >= {Path("games"), Path("seats"), Path("cards")}
-    for name, rows in ours.items():
-        assert_frame_equal(rows, theirs[name])
+    assert {name for name in ours if name not in theirs} <= {name for name in ours if name.name == "offers"}
+    assert theirs.keys() >= {Path("games"), Path("seats"), Path("cards")}
+    for name, rows in theirs.items():
+        assert_frame_equal(ours[name], rows)
 
 
 @pytest.mark.parametrize("name", WHOLE_RUNS)
@@ -57,7 +59,8 @@ def test_its_report_has_every_figure_that_the_release_gave(name):
     assert Path(name, "report.html").exists()
     for key in released.keys() - PROSE:
         if isinstance(released[key], list):
-            for then, now in zip(released[key], today[key], strict=True):
+            rows = [row for row in today[key] if row.get("metric") not in NEW_METRICS]
+            for then, now in zip(released[key], rows, strict=True):
                 assert {column: now[column] for column in then} == pytest.approx(then), key
         else:
             assert today[key] == released[key]

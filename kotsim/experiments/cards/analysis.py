@@ -23,6 +23,7 @@ from kotsim.experiments.cards.curves import (
     verdict,
 )
 from kotsim.experiments.cards.differences import DIFFERENCES, depends, differences
+from kotsim.experiments.cards.gains import Gain, card_gains, lines, role
 from kotsim.experiments.cards.scope import FEWEST_FOR_PRECISION, measured_cards, quota, trunk_limit
 from kotsim.store.layout import BRANCHES, GIFTS
 from kotsim.store.parts import StoredRun
@@ -51,11 +52,14 @@ COLUMNS: dict[str, Columns] = {
     "tables": {
         **{"games": int, "loops_cut": int, "trunk_limit": int},
         **{"margin": float, "comparisons": int, "variance_saved": float, "luck_saved": float},
+        **{"dead_line": float, "dominant_line": float},
     },
     "cards": {
         **{"card": str, "name": str, "cost": int, **_VALUE, "more_branchings": int},
         **{"too_rare": bool, "depends_on_strategy": bool, "seldom_used": bool},
         **{**bounded_columns("take_rate"), **bounded_columns("use_rate"), "variance_saved": float, **_ERROR},
+        **{**bounded_columns("gain"), "gain_games": int, **bounded_columns("worth_buying")},
+        **{**bounded_columns("affordable"), "affordable_games": int, "when": str, "role": str},
     },
     "splits": {"card": str, "split": str, "group": str, **_VALUE, **_ERROR},
     "curves": {"card": str, "price": int, **estimate_columns("gain")},
@@ -73,8 +77,7 @@ def is_finished(study: Study, printed: Sums) -> bool:
 def analyse(run: StoredRun) -> CardValues:
     sizes = {}
     for series in run.manifest.series:
-        loops_cut = add_up_tallies(run, run.parts_at(series.players)).loops_cut
-        sizes[series.players] = _rows(run.manifest.study, _sums(run, series.players), series.games, loops_cut)
+        sizes[series.players] = _rows(run, series.players, series.games)
     values = CardValues.of(COLUMNS, sizes)
     found = differences(values.splits.filter(split="strategy"), "group")
     return replace(values, cards=values.cards.with_columns(depends_on_strategy=depends(found)), differences=found)
@@ -100,18 +103,26 @@ def _sums(run: StoredRun, players: int) -> BranchSums:
     return sums
 
 
-def _rows(study: Study, sums: BranchSums, games: int, loops_cut: int) -> dict[str, list[Row]]:
-    cards = measured_cards(study)
+def _rows(run: StoredRun, players: int, games: int) -> dict[str, list[Row]]:
+    study, sums, tallies = run.manifest.study, _sums(run, players), add_up_tallies(run, run.parts_at(players))
+    cards, gains = measured_cards(study), card_gains(run, players, tallies)
     curves = {card.id: sums.by_price((card.id, None)) for card in cards}
     printed = [curves[card.id][card.cost] for card in cards if curves[card.id]]
-    saved = variance_saved(printed), luck_saved(printed)
+    size = games, tallies.loops_cut, trunk_limit(study), study.margin, len(cards)
     return {
-        "tables": [(games, loops_cut, trunk_limit(study), study.margin, len(cards), *saved)],
-        "cards": [_card(study, card, curves[card.id], len(cards)) for card in cards],
+        "tables": [(*size, variance_saved(printed), luck_saved(printed), *lines(study, players))],
+        "cards": [
+            (*_card(study, card, curves[card.id], len(cards)), *_gained(gains[card.id], study, players))
+            for card in cards
+        ],
         "splits": [row for card in cards for row in _splits(study, sums, card, len(cards))],
         "curves": [(card, price, *gain(each)) for card, curve in curves.items() for price, each in curve.items()],
         "exchange": [(gift, *gain(sums.by_price((None, gift)).get(0))) for gift in GIFTS],
     }
+
+
+def _gained(gain: Gain, study: Study, players: int) -> Row:
+    return *gain.estimate(), *gain.worth_buying()[:3], *gain.affordability(), gain.when, role(gain, study, players)
 
 
 def _value(study: Study, card: Card, curve: Mapping[int, Sums], comparisons: int) -> Row:

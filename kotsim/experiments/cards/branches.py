@@ -1,18 +1,20 @@
-"""Playing a card study's task: the usual tables for its trunk games, and `branches`."""
+"""Playing a card study's task: the usual tables for its trunk games, `branches` and `offers`."""
 
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from kotsim.experiments.cards.branching import BranchState, Subject, branch_batch
+from kotsim.engine.terms import NONE
+from kotsim.experiments.cards.branching import branch_batch
+from kotsim.experiments.cards.playouts import BranchState, Subject
 from kotsim.experiments.cards.scope import CardTask
 from kotsim.limits import WHOLE_WIN
 from kotsim.native.records import address, new_record
 from kotsim.runner.execute import Frames
 from kotsim.runner.games import named, play_frames
 from kotsim.runner.match import Match
-from kotsim.store.layout import BRANCHES, GIFTS, game_number
+from kotsim.store.layout import BRANCHES, FACTS, GIFTS, OFFERS, game_number
 
 
 class _BranchingMatch(Match):
@@ -20,32 +22,62 @@ class _BranchingMatch(Match):
         super().__init__(task.arm)
         (twins, _), self.state = self.new_queue(), new_record(BranchState)
         twins.ends_with_focus, self.state.twins = True, address(twins)
-        ids = [card.id for card in self.cards]
+        self._spare = self.new_game()
+        self.state.spare, ids = address(self._spare), [card.id for card in self.cards]
         for trial in task.trials:
             record = self.state.trials[
                 ids.index(trial.card) if trial.card else Subject.ENERGY + GIFTS.index(trial.gift)
             ]
             record.wanted, record.price_count = trial.wanted, len(trial.prices)
             record.prices[: len(trial.prices)] = trial.prices
-        self.batches: list[tuple[Any, ...]] = []
-        """Each one's branches, and their playouts with the purchase and without."""
+        self.batches: dict[str, list[tuple[Any, ...]]] = {BRANCHES: [], OFFERS: []}
+        """Each one's rows, and their playouts with the purchase and without."""
 
     def play(self, first: int, end: int) -> int:
         played = self.call(branch_batch, self.rows, self.state, first, end)
-        rows: Any = self.state.branches[: self.state.branch_count]
-        rows = rows[np.argsort(rows["index"], kind="stable")]
-        self.batches.append((rows, self.state.playouts[rows["bought"]], self.state.playouts[rows["passed"]]))
+        state: Any = self.state
+        for table, rows in (
+            (BRANCHES, state.branches[: state.branch_count]),
+            (OFFERS, state.offers[: state.offer_count]),
+        ):
+            in_order = rows[np.argsort(rows["index"], kind="stable")]
+            self.batches[table].append(
+                (in_order, state.playouts[in_order["bought"]], state.playouts[in_order["passed"]])
+            )
         return played
+
+    def joined(self, table: str) -> list[Any]:
+        return [*map(np.concatenate, zip(*self.batches[table], strict=True))]
 
 
 def play_branches(task: CardTask) -> Frames:
     """Return frames for `pieces.joined`."""
     match = _BranchingMatch(task)
-    return play_frames(match, task, with_zeros=True) | {BRANCHES: _branches(match)}
+    return play_frames(match, task, with_zeros=True) | {BRANCHES: _branches(match), OFFERS: _offers(match)}
+
+
+def play_offers(task: CardTask) -> Frames:
+    """Return the frames of a task whose trials have no prices."""
+    match = _BranchingMatch(task)
+    return play_frames(match, task) | {OFFERS: _offers(match)}
+
+
+def _offers(match: _BranchingMatch) -> pl.DataFrame:
+    arm, (rows, bought, passed) = match.arm, match.joined(OFFERS)
+    with_it, without = (playouts["win"].astype(int) - playouts["luck"] for playouts in (bought, passed))
+    effect = np.where(rows["bought"] == NONE, np.nan, (with_it - without) / WHOLE_WIN)
+    return pl.DataFrame(
+        {
+            "game": game_number(arm.players, arm.number, 0) + rows["index"],
+            "card": named(rows["card"], [card.id for card in match.cards]),
+            **{name: np.ascontiguousarray(rows[name]) for name in ("turn", *FACTS, "chosen", "weight")},
+            "effect": pl.Series(effect, dtype=pl.Float32, nan_to_null=True),
+        }
+    )
 
 
 def _branches(match: _BranchingMatch) -> pl.DataFrame:
-    arm, (rows, bought, passed) = match.arm, map(np.concatenate, zip(*match.batches, strict=True))
+    arm, (rows, bought, passed) = match.arm, match.joined(BRANCHES)
     shares = {
         f"{figure}_{branch}": (playouts[figure] / WHOLE_WIN).astype(np.float32)
         for figure in (("win", "luck") if match.measures_luck else ("win",))

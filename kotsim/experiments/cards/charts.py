@@ -35,6 +35,10 @@ _VERDICT_LOOKS: dict[str, dict[str, Any]] = {
     "fair": {"color": "#009e73", "marker": "D"},
     "undecided": {"color": MUTED, "marker": "o", "markerfacecolor": "white"},
 }
+_SOUND, _BAND = _VERDICT_LOOKS["fair"]["color"], "Where a card is sound"
+_ROLE_LOOKS = dict(zip(("dominant", "dead", "sound", "undecided"), _VERDICT_LOOKS.values(), strict=True))
+_EARLIER = {"color": "#a7b0ba", "marker": "x"}
+_GAIN_KEYS = ("gain", "gain_low", "gain_high")
 _GROUP_LOOKS = [
     {"color": colour, "marker": marker}
     for colour, marker in zip((INK, BELOW, "#56b4e9", "#cc79a7", "#009e73", "#d55e00"), "os^Dvo", strict=True)
@@ -92,6 +96,31 @@ def price_chart(title: str, cards: pl.DataFrame) -> bytes:
         axes.plot(cards["cost"], cards["place"], "|", color=INK, markersize=10, mew=1.8, label="Printed price")
         axes.xaxis.set_major_locator(round_ticks(14, integer=True))
         _legend(axes, axes.get_legend_handles_labels()[0], cards.height)
+        return to_svg(figure)
+
+
+def gains_chart(title: str, cards: pl.DataFrame, tables: pl.DataFrame, groups: Mapping[str, pl.DataFrame]) -> bytes:
+    """Draw each card's gain, with a panel for each of `tables`. The last group is marked by role, others faintly."""
+    places, is_compared = cards.select("card").with_row_index("place"), len(groups) > 1
+    with styled_figure(title, 2.2 + cards.height * TIGHT_ROW * (1.3 if is_compared else 1)) as figure:
+        panels, marks = figure.subplots(1, tables.height, squeeze=False)[0], dict[str, Artist]()
+        for axes, size in zip(panels, tables.to_dicts(), strict=True):
+            names = cards["name"].to_list() if axes is panels[0] else [""] * cards.height
+            _label_rows(axes, names, f"Gain with {size['players']} players")
+            axes.axvspan(size["dead_line"], size["dominant_line"], color=_SOUND, alpha=0.1, linewidth=0, label=_BAND)
+            for index, (name, rows) in enumerate(groups.items(), 1):
+                placed = places.join(rows.filter(players=size["players"]), "card", maintain_order="left")
+                placed = placed.with_columns(pl.col("place") + is_compared * (0.4 * index - 0.6))
+                if index < len(groups):
+                    _estimates(axes, placed, _GAIN_KEYS, _EARLIER, name)
+                    continue
+                for role, look in _ROLE_LOOKS.items():
+                    label = f"{name}: {role}" if is_compared else role.capitalize()
+                    _estimates(axes, placed.filter(role=role), _GAIN_KEYS, look, label)
+            axes.xaxis.set_major_locator(round_ticks(10 // tables.height + 1))
+            axes.xaxis.set_major_formatter(lambda share, _: f"{share * 100:zg}%")
+            marks |= {label: mark for mark, label in zip(*axes.get_legend_handles_labels(), strict=True)}
+        figure.legend(handles=[marks[label] for label in sorted(marks)], loc="outside lower right", ncols=3)
         return to_svg(figure)
 
 

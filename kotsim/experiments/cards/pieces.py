@@ -4,7 +4,7 @@ import polars as pl
 
 from kotsim.experiments.cards.scope import CardTask
 from kotsim.runner.execute import Frames
-from kotsim.store.layout import BRANCHES
+from kotsim.store.layout import BRANCHES, OFFERS
 
 
 def joined(task: CardTask, pieces: list[Frames]) -> Frames:
@@ -19,7 +19,9 @@ def joined(task: CardTask, pieces: list[Frames]) -> Frames:
     branches = branches.filter(pl.col("game").rank("dense").over("card", "gift") <= wanted)
     loops = (pl.col("measure") == "loops_cut").cast(pl.Int64) * int(branches["loops_cut"].sum())
     tallies = pieces[0]["tallies"].with_columns(value=loops + sum(piece["tallies"]["value"] for piece in pieces))
+    kept = branches.select("game", pl.col("card").cast(frames[OFFERS]["card"].dtype))
     return frames | {
+        OFFERS: frames[OFFERS].join(kept, on=["game", "card"], how="semi", maintain_order="left").rechunk(),
         BRANCHES: branches.drop("loops_cut"),
         "tallies": tallies.filter(pl.col("step").is_null() | (pl.col("value") != 0)),
     }

@@ -21,10 +21,10 @@ from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions
 from kotsim.store.folder import claim_folder, locked
-from kotsim.store.layout import BRANCHES, TABLES
+from kotsim.store.layout import BRANCHES, OFFERS, TABLES
 from kotsim.store.manifest import Manifest, stored_manifest
 from kotsim.study.bounds import Key, game_keys
-from kotsim.study.layers import CARD_NAMES, GAMES, MARGIN, MEASURER, PRECISION, is_given, with_default
+from kotsim.study.layers import CARD_NAMES, GAMES, MARGIN, MEASURER, PRECISION, Layer, is_given, with_default
 from kotsim.study.load import Override, study_of
 from kotsim.study.model import Study, played_by
 from kotsim.study.request import Option
@@ -35,26 +35,10 @@ if TYPE_CHECKING:
     from kotsim.store.parts import StoredRun
 
 
-class CardsRequest(RunRequest):
-    """Measure what each card causes: branch games at an offer, buy in one branch and pass in the other.
-
-    Each card gets its effect on the buyer's chance to win, its fair price and a verdict. The players are expert,
-    unless --strategies or the study names others. Here --games is the most trunk games to play, past which a card is
-    too rarely affordable.
-
-    \b
-    Examples:
-      kotsim cards --branchings 5000
-      kotsim cards duel --precision 0.5%
-      kotsim cards my-study.toml --card my_card --strategies balanced,racer
-    """
+class SizedRequest(RunRequest):
+    """The options that size a card study."""
 
     games: Annotated[int | None, GAMES, replace(GAMES_OPTION, key="trunk_games")] = None
-    cards: Annotated[
-        tuple[str, ...] | None,
-        CARD_NAMES,
-        Option("--card", "ID", "Measure only this card. Repeatable.", "measure", join=",".join),
-    ] = None
     branchings: Annotated[
         int | None,
         GAMES,
@@ -70,14 +54,35 @@ class CardsRequest(RunRequest):
             "precision",
         ),
     ] = None
-    margin: Annotated[
-        float | None, MARGIN, Option("--margin", "M", "The effect within which a card is fair. Default: 2%.", "margin")
-    ] = None
 
     def overrides(self) -> list[Override]:
         if self.branchings and self.precision and self._by_flags:  # In Python, the precision counts.
             raise BadInput("--branchings and --precision both size the study. Give one of them.")
         return super().overrides()
+
+
+class CardsRequest(SizedRequest):
+    """Measure what each card causes: branch games at an offer, buy in one branch and pass in the other.
+
+    Each card gets its gain for a buyer who picks the moment, and so a role: dead, sound or dominant. It also gets the
+    effect of buying it at the first chance, a fair price and a verdict. The players are expert, unless --strategies or
+    the study names others. Here --games is the most trunk games to play, past which a card is too rarely affordable.
+
+    \b
+    Examples:
+      kotsim cards --branchings 5000
+      kotsim cards duel --precision 0.5%
+      kotsim cards my-study.toml --card my_card --strategies balanced,racer
+    """
+
+    cards: Annotated[
+        tuple[str, ...] | None,
+        CARD_NAMES,
+        Option("--card", "ID", "Measure only this card. Repeatable.", "measure", join=",".join),
+    ] = None
+    margin: Annotated[
+        float | None, MARGIN, Option("--margin", "M", "The effect within which a card is fair. Default: 2%.", "margin")
+    ] = None
 
 
 class Cards(Experiment):
@@ -88,11 +93,7 @@ class Cards(Experiment):
     checked_as = "run"  # Its trunk games are ordinary ones.
 
     def study(self, request: CardsRequest) -> Study:
-        layers = with_default(self.layers(request), strategies=[MEASURER])
-        study = study_of(layers)
-        if study.has_expert and not is_given("branchings", layers):
-            study = study.model_copy(update={"precision": study.precision or USUAL_PRECISION})
-        return check_card_study(study)
+        return check_card_study(as_card_study(self.layers(request)))
 
     def plan(self, request: RunRequest) -> Plan:
         """A folder that holds the study as `run` would seat it goes on so. That was the default of release 0.1.0."""
@@ -124,7 +125,9 @@ class Cards(Experiment):
             progress = options.get("progress") or Progress()
             if stored and stored.finished:
                 study = _no_smaller(study, stored.study, progress)
-            tables, identity = (*TABLES, BRANCHES), self.identity(study)
+            if stored and OFFERS not in stored.tables:
+                progress.note("The stored study has no gains. Its games are played again, to measure those too.")
+            tables, identity = (*TABLES, BRANCHES, OFFERS), self.identity(study)
             begun = Manifest.of_today(
                 command=self.name, identity=identity, tables=tables, series=(), study=study, finished=False
             )
@@ -136,6 +139,14 @@ class Cards(Experiment):
 
     def figures(self, manifest: Manifest) -> list[Key]:
         return game_keys(manifest.study) + card_keys(manifest.study)
+
+
+def as_card_study(layers: Sequence[Layer]) -> Study:
+    """Return a study with a card study's defaults for its strategies and its size."""
+    study = study_of(with_default(layers, strategies=[MEASURER]))
+    if study.has_expert and not is_given("branchings", layers):
+        return study.model_copy(update={"precision": study.precision or USUAL_PRECISION})
+    return study
 
 
 def _no_smaller(study: Study, stored: Study, progress: Progress) -> Study:

@@ -5,22 +5,24 @@ from typing import Any
 
 import polars as pl
 
-from kotsim.experiments.cards import topics
-from kotsim.experiments.cards.analysis import PRICE_KEYS, CardValues
+from kotsim.experiments.cards import roles, topics
+from kotsim.experiments.cards.analysis import CardValues
 from kotsim.experiments.cards.plan import CARDS
+from kotsim.experiments.cards.roles import gain_sentence
 from kotsim.experiments.cards.topics import exchange_table, flags, rarity, settling, tally, values_table
-from kotsim.experiments.compare.plan import COMPARE
-from kotsim.limits import MAX_AMOUNT
+from kotsim.experiments.rebalance.plan import REBALANCE
 from kotsim.report.commands import study_command
 from kotsim.report.layout import table_size
 from kotsim.report.page import Finding, Page, Section, Table, Topic, ranked
 from kotsim.report.provenance import how_it_was_made
 from kotsim.store.manifest import Manifest
+from kotsim.study.layers import MEASURER
 from kotsim.study.messages import listed
 from kotsim.study.model import Study, played_by
 from kotsim.wording import counted, points
 
 _TOPICS = (
+    roles.roles_topic,
     topics.prices_topic,
     topics.effects_topic,
     topics.curves_topic,
@@ -39,22 +41,20 @@ METHOD = [
     "has, both branches get the same extra energy.",
     "The branches differ in nothing but the purchase, so the gap in win share is what the purchase causes. It is the "
     "card's worth at the first chance to buy it, which may be less than its worth at a well-chosen moment.",
+    roles.METHOD,
     "Where expert plays, the luck of each throw in its turns is subtracted from the result: the chance to win after "
     "the throw, less the exact mean of that chance over all that might have been thrown. This narrows the intervals, "
     "and adds no bias.",
     "Intervals stand one at a time. Verdicts allow for their number, by Bonferroni's method.",
 ]
 
-_MOST_BARGAINS = 3
-_SHUNNED = 0.05
-"""An overpriced card is dead weight if it is bought at fewer than this share of first chances."""
-_DEAD_WEIGHT = 0.25
-"""A card that nobody wants ranks as this much of a bargain with as large an effect."""
-_TRIAL_GAMES = 200_000
-"""For trying a new price."""
+_MOST_NAMED = 3
+_DEAD_WEIGHT, _MOST_DEAD_WEIGHT = 0.01, 0.11
+"""As parts of a fair share: what a dead card ranks as, and all of them together, which is below a dominant one."""
 _MORE_BRANCHINGS = 10_000
 """The fewest that are suggested when no card has a verdict. They give an effect to about a point."""
 MEANINGS = {
+    **roles.MEANINGS,
     "Branchings": "The offers from which a game was played on both ways. The row's figures rest on them.",
     "Effect": "The win share gained by buying the card at its price, against passing it up in the same game.",
     "Fair price": "The price, in energy, at which buying the card wins as often as passing it up.",
@@ -93,61 +93,67 @@ def card_findings(manifest: Manifest, results: CardValues, studies: Mapping[int,
     """`studies` are those that the results come from, by table size."""
     names = {size: played_by(study.strategies) for size, study in studies.items()}
     cards = results.cards.with_columns(played_by=pl.col("players").replace_strict(names, return_dtype=pl.String))
-    bargains = cards.filter(verdict="underpriced").sort("effect", "card", descending=[True, False])
-    worst = bargains.unique("card", keep="first", maintain_order=True).head(_MOST_BARGAINS)
-    findings = [_bargain(manifest, row, bargains) for row in worst.to_dicts()]
-    dead = cards.filter(pl.col("take_rate_high") < _SHUNNED, verdict="overpriced")
-    if not dead.is_empty():
-        findings.append(_dead_weight(manifest, dead))
+    dominant, dead = cards.filter(role="dominant"), cards.filter(role="dead")
+    bargains = cards.filter(pl.col("role") != "sound", verdict="underpriced").join(dominant, on="card", how="anti")
+    findings = [_dominant(manifest, row, dominant) for row in _largest(dominant, "gain")]
+    findings += [] if dead.is_empty() else [_dead(manifest, dead)]
+    findings += [_bargain(manifest, row, bargains) for row in _largest(bargains, "effect")]
     return ranked(findings) or [_nothing_shown(manifest, results)]
 
 
-def _measured(row: Mapping[str, Any]) -> str:
-    return (
-        f"At tables of {row['played_by']}, buying it for {row['cost']} changes the chance to win by "
-        f"{points(row, 'effect')}, in {counted(row['games'], 'branching')}. Its fair price is {topics.fair_price(row)}."
-    )
+def _largest(cards: pl.DataFrame, key: str) -> list[dict[str, Any]]:
+    in_order = cards.sort(key, "card", descending=[True, False])
+    return in_order.unique("card", keep="first", maintain_order=True).head(_MOST_NAMED).to_dicts()
 
 
-def _repriced(manifest: Manifest, row: Mapping[str, Any], sentence: str, importance: float) -> Finding:
-    """Suggest the whole price nearest the fair one, and one step from the printed price at least."""
-    fair = next((row[key] for key in PRICE_KEYS if row[key] is not None), row["cost"])
-    step = 1 if row["effect"] > 0 else -1
-    price = max(0, min(row["cost"] + step * max(1, step * (round(fair) - row["cost"])), MAX_AMOUNT))
-    chart = f"prices-{row['players']}p"
-    if price == row["cost"]:  # It is free already, or as dear as a card can be.
-        return Finding(sentence, importance, chart)
-    options = "--players", str(row["players"]), "--games", str(_TRIAL_GAMES)
-    command = study_command(manifest, COMPARE, *options, "--vary", f"cards.{row['card']}.cost={price}")
-    return Finding(sentence, importance, chart, command, f"Try it at {price}")
+def _also(word: str, row: Mapping[str, Any], alike: pl.DataFrame) -> str:
+    sizes = sorted(set(alike.filter(card=row["card"])["players"]) - {row["players"]})
+    return f" It is also {word} with {listed(sizes, 'and')} players." if sizes else ""
+
+
+def _repriced(manifest: Manifest, sentence: str, importance: float, chart: str, *cards: str) -> Finding:
+    """The suggestion has its own size, and is played by `expert` unless the study has a network of its own."""
+    is_trained = manifest.study.has_expert and played_by(manifest.study.strategies) != MEASURER
+    usual = "branchings", "precision", "trunk_games", "measure", *(() if is_trained else ["--strategies"])
+    command = study_command(manifest, REBALANCE, *(word for card in cards for word in ("--card", card)), but=usual)
+    return Finding(sentence, importance, chart, command, "Find a sound price" if cards else "Reprice the deck")
+
+
+def _dominant(manifest: Manifest, row: Mapping[str, Any], dominant: pl.DataFrame) -> Finding:
+    sentence = f"{row['name']} is dominant with {row['players']} players. {gain_sentence(row)}"
+    chart = f"gains-{row['players']}p"
+    return _repriced(manifest, sentence + _also("dominant", row, dominant), row["gain"], chart, row["card"])
+
+
+def _dead(manifest: Manifest, dead: pl.DataFrame) -> Finding:
+    """Name the card with the least gain, of those that are dead at the most table sizes."""
+    row = dead.sort(-pl.len().over("card").cast(int), "worth_buying", "card").row(0, named=True)
+    players, cards = row["players"], dead["card"].unique(maintain_order=True).to_list()
+    others = dead.filter(players=players).height - 1
+    also = f" The same goes for {counted(others, 'other card')}." if others else ""
+    sentence = f"{row['name']} is dead with {players} players. {gain_sentence(row)}{also}"
+    importance = min(_DEAD_WEIGHT * (1 + others), _MOST_DEAD_WEIGHT) / players
+    return _repriced(manifest, sentence, importance, f"gains-{players}p", *(cards if len(cards) <= _MOST_NAMED else ()))
 
 
 def _bargain(manifest: Manifest, row: Mapping[str, Any], bargains: pl.DataFrame) -> Finding:
-    sizes = sorted(set(bargains.filter(card=row["card"])["players"]) - {row["players"]})
-    also = f" It is also underpriced with {listed(sizes, 'and')} players." if sizes else ""
-    sentence = f"{row['name']} is underpriced with {row['players']} players. {_measured(row)}{also}"
-    return _repriced(manifest, row, sentence, row["effect"])
-
-
-def _dead_weight(manifest: Manifest, dead: pl.DataFrame) -> Finding:
-    """Name a card that is shunned at the most table sizes, and that is still worth having for nothing."""
-    marked = dead.with_columns(sizes=pl.len().over("card"), harmful=pl.col("fair_price").fill_null(-1) < 0)
-    row = marked.sort("harmful", -pl.col("sizes").cast(int), "effect", "card").row(0, named=True)
-    others = dead.filter(players=row["players"]).height - 1
-    also = f" The same goes for {counted(others, 'other card')}." if others else ""
     sentence = (
-        f"{row['name']} is overpriced with {row['players']} players, and hardly ever bought at the first chance. "
-        f"{_measured(row)}{also}"
+        f"{row['name']} is underpriced with {row['players']} players. At tables of {row['played_by']}, buying it for "
+        f"{row['cost']} changes the chance to win by {points(row, 'effect')}, in {counted(row['games'], 'branching')}. "
+        f"Its fair price is {topics.fair_price(row)}.{_also('underpriced', row, bargains)}"
     )
-    return _repriced(manifest, row, sentence, -row["effect"] * _DEAD_WEIGHT)
+    importance = min(row["effect"], _DEAD_WEIGHT / row["players"]) if row["gain"] is not None else row["effect"]
+    return _repriced(manifest, sentence, importance, f"prices-{row['players']}p", row["card"])
 
 
 def _nothing_shown(manifest: Manifest, results: CardValues) -> Finding:
     undecided = results.cards.filter(verdict="undecided")
-    if undecided.height < results.cards.height:
-        counts = results.cards["verdict"].value_counts().sort("verdict").rows()
-        tally = listed([f"{count} {verdict}" for verdict, count in counts], "and")
-        return Finding(f"No card is shown to be a bargain, or dead weight. The verdicts are {tally}.", 0.0)
+    for key in ("role", "verdict"):
+        if (results.cards[key] != "undecided").any():
+            tally = listed(
+                [f"{count} {word}" for word, count in results.cards[key].value_counts().sort(key).rows()], "and"
+            )
+            return Finding(f"No card is shown to be dominant, or dead. The {key}s are {tally}.", 0.0)
     most = max(undecided["games"].to_list())
     command = study_command(manifest, CARDS, "--branchings", str(max(10 * most, _MORE_BRANCHINGS)))
     sentence = f"Nothing can be told yet about card prices: no card has a verdict after {counted(most, 'branching')}."
@@ -163,6 +169,9 @@ def headlines(results: CardValues) -> list[Topic]:
         title += f", {counted(results.cards['games'][0], 'branching')} a card"
         table = Table(table.columns[:-1], [row[:-1] for row in table.rows])
     topics = [Topic(title, notes, table=table)]
+    if roles.has_gains(results.cards):
+        heading = f"Gains and roles, {size['players']} players"
+        topics.insert(0, Topic(heading, [roles.roles_tally(results)], table=roles.roles_table(results.cards)))
     if not results.exchange.is_empty():
         topics.append(Topic("Exchange rates", [], table=exchange_table(results.exchange)))
     return topics

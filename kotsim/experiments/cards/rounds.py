@@ -41,7 +41,7 @@ _WITH_LUCK_SUBTRACTED = 4
 """The pilot and the smallest part are then so many times smaller, since each branching tells as much more."""
 _PRICED_PARTS = 3
 """`expert` tries the other prices in one part of so many. They cost most, and need least precision."""
-_PLAYOUTS, _TRUNKS, _BRANCH_LENGTH = {False: 6.5, True: 3.5}, 20, 0.5
+_PLAYOUTS, _TRUNKS, _BRANCH_LENGTH = {False: 7.5, True: 4.5}, 20, 0.5
 """As a rule, a branching plays so many branches, each for this share of a game. So many trunks give each card one."""
 _TO_SPARE = 1.02
 """`expert` is asked for only so many times the branchings that a card seems to need."""
@@ -123,6 +123,13 @@ def _for_part(study: Study, trials: list[Trial], number: int) -> list[Trial]:
     return trials if is_priced else [replace(trial, prices=trial.prices[:1]) for trial in trials]
 
 
+def usual_games(study: Study, players: int) -> float:
+    """Return the work at a table size, in whole games."""
+    branchings, subjects = usual_branchings(study, players), len(measured_cards(study)) + 1
+    trunks = min(max(_TRUNKS * branchings, _ROUND_PARTS * _SMALLEST_PART // _scale(study)), trunk_limit(study))
+    return trunks * (1 + subjects * _PLAYOUTS[study.has_expert] * _BRANCH_LENGTH / _TRUNKS)
+
+
 class CardRounds:
     def __init__(
         self, unfinished: Manifest, arms: Sequence[Arm], folder: Path, job: Job, progress: Progress, *, fresh: bool
@@ -150,23 +157,18 @@ class CardRounds:
         write_manifest(self._folder, self._unfinished)
         self._has_begun = True
         if self._job.pace:
-            seconds = sum(self._job.pace(arm) * self._usual_games(arm) for arm in self._arms) / self._workers
+            seconds = (
+                sum(self._job.pace(arm) * usual_games(self._study, arm.players) for arm in self._arms) / self._workers
+            )
             who = played_by(self._study.strategies)
             self._progress.note(
                 f"Measuring {counted(len(measured_cards(self._study)), 'card')} at tables of {who}. The whole study "
                 f"should take {rough_time(seconds)} with {counted(self._workers, 'worker')}."
             )
 
-    def _usual_games(self, arm: Arm) -> float:
-        """Return the work at a table size, in whole games."""
-        study = self._study
-        branchings, subjects = usual_branchings(study, arm.players), len(measured_cards(study)) + 1
-        trunks = min(max(_TRUNKS * branchings, _ROUND_PARTS * _SMALLEST_PART // _scale(study)), trunk_limit(study))
-        return trunks * (1 + subjects * _PLAYOUTS[study.has_expert] * _BRANCH_LENGTH / _TRUNKS)
-
     def _play_arm(self, arm: Arm, pool: Pool, advance: Callable[[int], object]) -> Series:
         study, reader = self._study, StoredRun(self._folder, self._unfinished)
-        sums, played, shown, purchases = BranchSums(quota(study)), [], 0, 0
+        sums, played, shown, purchases = BranchSums(quota(study)), list[PlannedPart](), 0, 0
         for bounds in rounds(study):
             trials = next_trials(study, sums, len(bounds))
             if not trials:

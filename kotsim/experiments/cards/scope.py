@@ -9,7 +9,7 @@ from kotsim.runner.plan import Task
 from kotsim.study.bounds import FIGURES, Key
 from kotsim.study.model import Card, Study
 
-CARD_STUDY_KEYS = ("branchings", "precision", "trunk_games", "margin", "measure")
+CARD_STUDY_KEYS = ("branchings", "precision", "trunk_games", "margin", "dead_below", "dominant_above", "measure")
 _TRUNK_GAMES_PER_BRANCHING = 100
 """A card that is affordable in fewer games than one in this many is given up on."""
 USUAL_PRECISION = 0.01

@@ -1,17 +1,23 @@
-"""The estimates of a comparison: `METRICS`, and one for each ending, seat, strategy and edited card."""
+"""The estimates of a comparison: `METRICS`, `OVERALL`, and one for each ending, seat, strategy and edited card."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
 import polars as pl
 
+from kotsim.analysis.counts import Counts, add_wins, seat_advantage
 from kotsim.analysis.frames import Columns, Frames, Row, bounded_columns, estimate_columns
-from kotsim.analysis.metrics import METRICS, unit_of
+from kotsim.analysis.intervals import Estimate, difference_of, z_score
+from kotsim.analysis.metrics import METRICS, SEAT_GAP, unit_of
 from kotsim.analysis.paired import Integers, Paired, holm_verdicts
 from kotsim.analysis.played import Played
 from kotsim.analysis.tallies import add_up_tallies
+from kotsim.experiments.cards import analysis as cards_analysis
+from kotsim.experiments.cards.analysis import CardValues
+from kotsim.experiments.cards.editions import deck_figures
+from kotsim.experiments.compare.plan import card_studies
 from kotsim.limits import WHOLE_WIN
 from kotsim.store.layout import run_identity
 from kotsim.store.parts import Part, StoredRun
@@ -36,7 +42,7 @@ _COLUMNS: dict[str, Columns] = {
     "tables": {"games": int, "deals": int, "comparisons": int, "loops_cut": int},
     "variants": {
         **{"variant": str, "arm": int, "description": str, "changes": str},
-        **{"key": str, "setting": int, "same_as_study": bool},
+        **{"key": str, "setting": int, "same_as_study": bool, "seat_rank": int},
     },
     "differences": {
         **{"variant": str, "metric": str},
@@ -47,21 +53,53 @@ _COLUMNS: dict[str, Columns] = {
 
 
 def analyse(run: StoredRun) -> Comparison:
+    return compared(run, card_values(run))
+
+
+def card_values(run: StoredRun) -> dict[str, CardValues]:
+    """Return the card studies that a comparison has, by variant. The study's own has no name."""
+    inner = card_studies(run.manifest.study)
+    return {name: cards_analysis.analyse(each.opened(run.folder)) for name, each in inner.items()}
+
+
+def compared(run: StoredRun, values: Mapping[str, CardValues]) -> Comparison:
     study = run.manifest.study
     same = {variant.name for variant in study.variants if _plays_alike(study, variant)}
-    variants: list[Row] = [
-        (each.name, arm, each.description, "; ".join(each.changes), each.key or None, each.setting, each.name in same)
-        for arm, each in enumerate(study.variants, 1)
-    ]
     sizes: dict[int, dict[str, list[Row]]] = {}
     for players in study.players:
         parts = run.parts_at(players)
-        metrics = _add_up(run, parts, players)
+        metrics, wins = _add_up(run, parts, players)
+        overall = {name: {SEAT_GAP: seat_advantage(counts, players)[2]} for name, counts in wins.items()}
+        for name, each in values.items():
+            overall[name] |= deck_figures(each.at(players))
         games = sum(part.games for part in parts)
         loops_cut = add_up_tallies(run, parts).loops_cut
-        size = games, games // (len(variants) + 1), len(_family(metrics, same)), loops_cut
-        sizes[players] = {"tables": [size], "variants": variants, "differences": list(differences(metrics, same))}
+        size = games, games // len(wins), len(_family(metrics, same)), loops_cut
+        rows = sorted(
+            [*differences(metrics, same), *_overall(overall, same)], key=lambda row: [*wins].index(str(row[0]))
+        )
+        sizes[players] = {"tables": [size], "variants": [*_variants(study, same, overall)], "differences": rows}
     return Comparison.of(_COLUMNS, sizes)
+
+
+def _variants(study: Study, same: set[str], overall: Mapping[str, Mapping[str, Estimate]]) -> Iterator[Row]:
+    by_gap = sorted(study.variants, key=lambda each: overall[each.name][SEAT_GAP].value or 0)
+    for arm, each in enumerate(study.variants, 1):
+        written = each.description, "; ".join(each.changes), each.key or None, each.setting
+        yield each.name, arm, *written, each.name in same, 1 + by_gap.index(each)
+
+
+def _overall(figures: Mapping[str, Mapping[str, Estimate]], same: set[str]) -> Iterator[Row]:
+    """Yield the rows of `differences` that have no pairs. Their verdicts allow for the variants, as Bonferroni does."""
+    (_, baseline), *variants = figures.items()
+    for variant, own in variants:
+        for metric, value in own.items():
+            difference = difference_of(value, baseline[metric])
+            _, low, high, _ = difference_of(value, baseline[metric], z_score(len(variants)) / z_score())
+            verdict = None if low is None or high is None else _VERDICTS[(low > 0) - (high < 0)]
+            if variant in same:
+                difference, verdict = difference._replace(low=difference.value, high=difference.value), "same"
+            yield variant, metric, *baseline[metric][:3], *value[:3], *difference, verdict, None
 
 
 def differences(metrics: dict[str, Metrics], same: set[str]) -> Iterator[Row]:
@@ -95,18 +133,21 @@ def _plays_alike(study: Study, variant: Variant) -> bool:
     return run_identity(study.varied(variant)) == run_identity(study.model_copy(update={"variants": ()}))
 
 
-def _add_up(run: StoredRun, parts: list[Part], players: int) -> dict[str, Metrics]:
-    """Hold only the study's part and one variant's at a time, so that memory does not grow with the run."""
+def _add_up(run: StoredRun, parts: list[Part], players: int) -> tuple[dict[str, Metrics], dict[str, Counts]]:
+    """Return each variant's metrics, and each side's wins. Only two parts are held at a time."""
     study = run.manifest.study
+    wins = {name: Counts() for name in ("", *(variant.name for variant in study.variants))}
     metrics = {variant.name: metrics_of(study, variant, players) for variant in study.variants}
     edited = sorted({card for variant in study.variants for card in variant.edited})
     for _, (baseline, *others) in groupby(parts, lambda part: part.first):
-        before = by_deal(Played(run, baseline), study.strategies, edited)
+        add_wins(wins[""], played := Played(run, baseline))
+        before = by_deal(played, study.strategies, edited)
         for variant, part in zip(study.variants, others, strict=True):
-            after = by_deal(Played(run, part), variant.strategies or study.strategies, variant.edited)
+            add_wins(wins[variant.name], played := Played(run, part))
+            after = by_deal(played, variant.strategies or study.strategies, variant.edited)
             for metric, paired in metrics[variant.name].items():
                 paired.add(before.get(metric), after.get(metric))
-    return metrics
+    return metrics, wins
 
 
 def metrics_of(study: Study, variant: Variant, players: int) -> Metrics:

@@ -2,17 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 from kotsim.errors import BadInput
+from kotsim.experiments.cards.plan import CARDS, as_card_study
+from kotsim.experiments.cards.scope import CARD_STUDY_KEYS, check_card_study
 from kotsim.experiments.compare.variants import Variation, read_variants
 from kotsim.experiments.experiment import Experiment, RunRequest
+from kotsim.experiments.inner import InnerRun
 from kotsim.runner.plan import Arm, run_arms
+from kotsim.runner.progress import Progress
+from kotsim.runner.run import StoreOptions
+from kotsim.store.folder import locked
 from kotsim.study.load import study_of
 from kotsim.study.messages import shown
-from kotsim.study.model import Study
+from kotsim.study.model import CardStudy, Study
 from kotsim.study.request import Option
 from kotsim.wording import counted
+
+if TYPE_CHECKING:
+    from kotsim.store.parts import StoredRun
 
 _VARY_HELP = (
     "A variant for each value of a rule, a card's key, deck, strategies or seating. "
@@ -33,20 +43,38 @@ class CompareRequest(RunRequest):
       kotsim compare --vary cards.extra_head.cost=5,6,7,8
       kotsim compare duel --vary "rules.start_energy=[0,1],[0,2]" --vary deck=none
       kotsim compare house-rules.toml
+      kotsim compare --vary deck=mine.csv --by-cards
     """
 
     vary: Annotated[tuple[Variation, ...], Option("--vary", "KEY=V1,V2", _VARY_HELP, join=Variation.parse)] = ()
+    by_cards: Annotated[
+        bool | None,
+        Option("--by-cards", None, "Also count each side's dead and dominant cards, by a card study.", "by_cards"),
+    ] = None
 
 
 class Compare(Experiment):
     name = "compare"
     request = CompareRequest
+    own_side = "in the study itself"
     default_games = 200_000  # For each variant: differences in win rate to about ±0.25 points.
 
     def study(self, request: CompareRequest) -> Study:
         layers = self.layers(request)
         study = study_of(layers)
-        return study.model_copy(update={"variants": read_variants(study, layers, request.vary)})
+        study = study.model_copy(update={"variants": read_variants(study, layers, request.vary)})
+        return with_card_studies(study, as_card_study(layers)) if study.by_cards else study
+
+    def store(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
+        with locked(out):
+            run = super().store(study, out, **options)
+            for name, inner in card_studies(study).items():
+                (options.get("progress") or Progress()).note(f"Card values, {name or self.own_side}:")
+                inner.store(out, options)
+            return run
+
+    def keys_read(self, study: Study) -> tuple[str, ...]:
+        return "games", "seating", *(("by_cards", *CARD_STUDY_KEYS) if study.by_cards else ())
 
     def arms(self, study: Study) -> list[Arm]:
         arms = run_arms(study)
@@ -62,6 +90,25 @@ class Compare(Experiment):
             f"The study and {counted(len(study.variants), 'variant')} play the same {counted(study.games, 'deal')} "
             f"at each table size: {len(arms) * study.games:,} games in all."
         )
+
+
+def with_card_studies(study: Study, measured: Study) -> Study:
+    """Return a comparison that also has card studies, with the strategies and the size of `measured`."""
+    entry = CardStudy(strategies=measured.strategies, precision=measured.precision)
+    study = study.model_copy(update={"by_cards": True, "card_values": (entry,)})
+    for name, inner in card_studies(study).items():
+        try:
+            check_card_study(inner.study)
+        except BadInput as error:
+            raise BadInput(f"by_cards, with the variant {shown(name)}: {error}" if name else str(error)) from None
+    return study
+
+
+def card_studies(study: Study) -> dict[str, InnerRun]:
+    """Return them by variant. The study's own has no name."""
+    sides = {"": study.model_copy(update={"variants": ()})} | {each.name: study.varied(each) for each in study.variants}
+    found = ((name, *each) for name, side in sides.items() if study.by_cards for each in side.card_studies().items())
+    return {name: InnerRun(CARDS, inner, who) for name, who, inner in found}
 
 
 COMPARE = Compare()

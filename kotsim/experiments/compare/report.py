@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import polars as pl
 
-from kotsim.analysis.metrics import METRICS, unit_of
+from kotsim.analysis.metrics import SEAT_GAP, unit_of
 from kotsim.experiments.compare import text
 from kotsim.experiments.compare.analysis import Comparison
 from kotsim.experiments.compare.charts import sweep_chart, variants_chart
@@ -29,12 +29,17 @@ _METHOD = [
     "Intervals stand one at a time. Whether a difference stands out allows for their number, by Holm's method: at "
     "one table size, the chance that any stands out by luck is at most 5%. One that stands out may still be too "
     "small to matter.",
+    "The gap between seats and the figures of cards belong to all the games together. Their differences take the two "
+    "sides as unrelated, which errs on the wide side.",
     "The bots are not tuned again for a variant, and people might find better ways to play it.",
 ]
+_A_CARD = 0.005
+"""A dead or dominant card ranks as this much win share, and turns as their share of a game's length."""
 MEANINGS = {
-    "Difference": "The variant less the study, in turns or percentage points.",
+    "Best seat less worst": "The gap between the highest and the lowest of the seats' win rates.",
+    "Difference": "The variant less the study, in its own unit or in percentage points.",
     "Stands out": "The direction of a difference that luck is unlikely to explain.",
-    "Variant": "The figure with the variant's changes.",
+    "Variant": "The variant, or the figure with its changes.",
 }
 
 
@@ -45,7 +50,7 @@ def page(manifest: Manifest, results: Comparison) -> Page:
         charted = list(_charts(manifest.study, here))
         charts |= {(here.players, variant): chart.name for _, chart, variants in charted for variant in variants}
         topics = [Topic(heading, [text.how_to_read(here)], chart) for heading, chart, _ in charted]
-        sections.append(table_size(here, [*topics, *_variants(here)]))
+        sections.append(table_size(here, [*filter(None, [text.seats_ranking(here)]), *topics, *_variants(here)]))
     sections.append(how_it_was_made(manifest, COMPARE, _SEATING[manifest.study.seating], _METHOD))
     return Page(
         f"Comparison: {manifest.study.name}",
@@ -87,26 +92,32 @@ def _variants(results: Comparison) -> Iterator[Topic]:
 def comparison_findings(
     manifest: Manifest, results: Comparison, charts: Mapping[tuple[int, str], str]
 ) -> list[Finding]:
-    """Tell each variant's largest difference. One that is no share ranks as a share of a game's length.
+    """Tell each variant's largest difference, or for one about seats, how much more level it leaves them.
 
     `charts` names the chart that shows each variant at each table size.
     """
     if (results.differences["verdict"].drop_nulls() == "same").all():
         return [Finding(f"Every one of these {counted(manifest.games, 'game')} came out as in the study itself.", 0.0)]
     length = pl.col("baseline").filter(pl.col("metric") == "turns").first().over("players", "variant")
-    is_count = pl.col("metric").is_in(list(filter(unit_of, METRICS)))
-    size = pl.col("difference").abs() / pl.when(is_count).then(length).otherwise(1)
-    rows = text.worth_showing(results.differences.with_columns(size=size))
-    rows = rows.filter(pl.col("verdict").is_in(text.STANDING_OUT))
+    units = {metric: unit_of(metric) for metric in results.differences["metric"]}
+    unit, change = pl.col("metric").replace_strict(units), pl.col("difference").abs()
+    scale = pl.when(unit == "cards").then(_A_CARD).when(unit != "").then(1 / length).otherwise(1)
+    size = pl.when(text.ABOUT_SEATS).then(-pl.col("difference")).otherwise(change * scale)
+    rows = results.differences.join(results.variants, on=["players", "variant"], maintain_order="left")
+    is_told = pl.col("verdict").is_in(text.STANDING_OUT)
+    seats_moved = (is_told & pl.col("metric").str.starts_with("seat")).any().over("players", "variant")
+    rows = text.worth_showing(rows.with_columns(size=size, about_seats=text.ABOUT_SEATS))
+    rows = rows.filter(pl.when("about_seats").then((pl.col("metric") == SEAT_GAP) & seats_moved).otherwise(is_told))
     rows = rows.sort("size", descending=True, maintain_order=True).unique("variant", keep="first", maintain_order=True)
     findings = []
-    for row in rows.join(results.variants, on=["players", "variant"], maintain_order="left").to_dicts():
+    for row in rows.to_dicts():
         before, after = (text.level(row, key, with_bounds=False) for key in ("baseline", "value"))
-        change = number(row, "difference") if unit_of(row["metric"]) else points(row, "difference")
-        metric = text.metric_name(row["metric"])
+        amount = number(row, "difference") if unit_of(row["metric"]) else points(row, "difference")
+        does = "takes" if row["about_seats"] else "does most to"
         sentence = (
-            f'With {row["players"]} players, {row["variant"]} does most to "{metric}'
-            f'": from {before} to {after}, a change of {change}, in {counted(row["games"], "game")}.'
+            f'With {row["players"]} players, {row["variant"]} {does} "{text.metric_name(row["metric"])}"'
+            f"{'' if row['about_seats'] else ':'} from {before} to {after}, a change of {amount}, "
+            f"in {counted(row['games'], 'game')}."
         )
         command = replay_command(manifest, game_number(row["players"], row["arm"], 0))
         chart = charts[row["players"], row["variant"]]
@@ -122,4 +133,4 @@ def headlines(results: Comparison) -> list[Topic]:
         table = differences_table(results, variant["variant"], with_bounds=False)
         topics.append(Topic(title, variant_verdicts(results, variant), table=table))
     topics[-1].paragraphs.extend(["", how_to_read(results)])
-    return topics
+    return [*topics, *filter(None, [text.seats_ranking(results)])]

@@ -4,12 +4,14 @@ from typing import Any
 
 import polars as pl
 
-from kotsim.analysis.metrics import METRICS, unit_of
+from kotsim.analysis.metrics import METRICS, OVERALL, SEAT_GAP, unit_of
 from kotsim.experiments.compare.analysis import Comparison
-from kotsim.report.page import Table
+from kotsim.report.page import Table, Topic
 from kotsim.wording import ENDINGS, NOTHING, counted, number, percent, seat_name
 
 STANDING_OUT = ("higher", "lower")
+ABOUT_SEATS = pl.col("changes").str.split("; ").list.eval(pl.element().str.starts_with("rules.start_")).list.all()
+"""Of a variant that only changes what seats start with."""
 _NOTABLE = 0.005
 """The least rate of an unusual ending that earns it a row."""
 _NARROW = 0.04
@@ -26,7 +28,7 @@ def metric_name(metric: str) -> str:
             return f"{strategy} wins"
         case ["bought", card]:
             return f"{card} is bought"
-    return METRICS[metric].title
+    return METRICS[metric].title if metric in METRICS else OVERALL[metric][0]
 
 
 def worth_showing(differences: pl.DataFrame) -> pl.DataFrame:
@@ -43,7 +45,7 @@ def worth_showing(differences: pl.DataFrame) -> pl.DataFrame:
 
 def how_to_read(results: Comparison) -> str:
     return (
-        "A difference is the variant less the study, in turns or percentage points. It stands out if luck is "
+        "A difference is the variant less the study, in its own unit or in percentage points. It stands out if luck is "
         f"unlikely to explain it, allowing for {counted(results.tables['comparisons'].item(), 'comparison')}."
     )
 
@@ -54,8 +56,19 @@ def differences_table(results: Comparison, variant: str, *, with_bounds: bool) -
     for row in worth_showing(results.differences).filter(variant=variant).to_dicts():
         levels = [level(row, key, with_bounds=with_bounds) for key in ("baseline", "value")]
         verdict = row["verdict"] if row["verdict"] in STANDING_OUT else ""
-        rows.append([metric_name(row["metric"]), *levels, _difference(row), verdict])
+        rows.append([metric_name(row["metric"]), *levels, difference(row), verdict])
     return Table(["Measure", "Study", "Variant", "Difference (95% interval)", "Stands out"], rows)
+
+
+def seats_ranking(results: Comparison) -> Topic | None:
+    """Rank the variants by how level they leave the seats, if there are several and one of them moves the gap."""
+    gaps = results.differences.filter(metric=SEAT_GAP).join(results.variants, on="variant").sort("seat_rank")
+    if gaps.height < 2 or not gaps.select(pl.col("verdict").is_in(STANDING_OUT) | ABOUT_SEATS).to_series().any():
+        return None
+    rows = [[row["variant"], percent(row, "value"), difference(row), f"{row['games']:,}"] for row in gaps.to_dicts()]
+    note = f"The most level comes first. In the study itself the gap is {percent(gaps.row(0, named=True), 'baseline')}."
+    table = Table(["Variant", "Best seat less worst", "Difference (95% interval)", "Games"], rows)
+    return Topic(f"How level the seats are, {results.players} players", [note], table=table)
 
 
 def level(row: dict[str, Any], key: str, *, with_bounds: bool) -> str:
@@ -87,7 +100,7 @@ def _saving(share: float) -> str:
     return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
-def _difference(row: dict[str, Any]) -> str:
+def difference(row: dict[str, Any]) -> str:
     if row["difference"] is None:
         return NOTHING
     if row["verdict"] == "same":

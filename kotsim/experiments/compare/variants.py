@@ -16,7 +16,7 @@ from kotsim.study.layers import Layer, read_layer, resolve
 from kotsim.study.load import parse_value, split_key, table_of
 from kotsim.study.messages import Where, listed, resolve_name, shown, unknown
 from kotsim.study.model import VARIED_FIELDS, Card, Rules, Study, Variant
-from kotsim.study.rules import rules_table
+from kotsim.study.rules import START_KEYS, rules_table
 from kotsim.study.syntax import written
 from kotsim.study.values import NAME, read_value
 
@@ -142,7 +142,7 @@ def _as_text(value: object) -> str:
 
 def _leaves(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, object]]:
     for key, value in table.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and key not in START_KEYS:
             yield from _leaves(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value

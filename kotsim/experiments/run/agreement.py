@@ -24,14 +24,16 @@ _DEPENDENCE = 0.5
 
 
 def uncontradicted(results: FullResults) -> CardValues:
-    """Return the first card study's frames, less each verdict that `expert` shows not to hold for strong play."""
+    """Return the first card study's frames, less each verdict and role that `expert` shows not to hold."""
     values, card = results.values(), ["players", "card"]
     strong = results.card_values.join(results.strong_play, on=["players", "played_by"], how="semi")
-    differing = strong.filter(depends(results.card_differences) | (pl.col("verdict") != "undecided"))
-    others = differing.join(values.cards, on=[*card, "verdict"], how="anti").select(card)
-    is_contradicted = pl.struct(card).is_in(others.select(pl.struct(card)).to_series().implode())
-    verdict = pl.when(is_contradicted).then(pl.lit("undecided")).otherwise("verdict")
-    return replace(values, cards=values.cards.with_columns(verdict=verdict))
+
+    def unless_contradicted(key: str) -> pl.Expr:
+        differing = strong.filter(depends(results.card_differences) | (pl.col(key) != "undecided"))
+        others = differing.join(values.cards, on=[*card, key], how="anti").select(pl.struct(card)).to_series()
+        return pl.when(pl.struct(card).is_in(others.implode())).then(pl.lit("undecided")).otherwise(key).alias(key)
+
+    return replace(values, cards=values.cards.with_columns(map(unless_contradicted, ("verdict", "role"))))
 
 
 def agreement_findings(results: FullResults) -> list[Finding]:

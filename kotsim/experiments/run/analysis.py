@@ -11,15 +11,13 @@ from kotsim.analysis.frames import Columns, Frames, Row, bounded_columns, estima
 from kotsim.analysis.intervals import Estimate, mean, proportion, win_rate
 from kotsim.analysis.metrics import METRIC_COLUMNS, metric_estimate
 from kotsim.analysis.tallies import HABIT_COLUMNS, Tallies, add_up_tallies, habit_rows
-from kotsim.errors import BadInput
 from kotsim.experiments.cards import analysis as cards_analysis
 from kotsim.experiments.cards.analysis import CardValues, is_counted
 from kotsim.experiments.cards.differences import depends, differences
 from kotsim.experiments.ladder import analysis as ladder_analysis
 from kotsim.experiments.run.health import HEALTH_COLUMNS, health_rows
-from kotsim.experiments.run.plan import InnerRun, inner_runs
-from kotsim.store.manifest import has_manifest
-from kotsim.store.parts import StoredRun, open_run
+from kotsim.experiments.run.plan import inner_runs
+from kotsim.store.parts import StoredRun
 from kotsim.study.bounds import Key
 from kotsim.study.model import Card, Study
 
@@ -39,6 +37,7 @@ _KEYS = {
 _BESIDE_CARDS = {
     **{"effect": "effect", "effect_low": "low", "effect_high": "high", "effect_games": "games"},
     **{key: key for key in ("fair_price", "fair_price_low", "fair_price_high", "verdict")},
+    **{key: key for key in ("gain", "gain_low", "gain_high", "gain_games", "when", "role")},
 }
 """The columns that `cards` gains from the first card study, and their names there."""
 _STRONG_COLUMNS = {"players": int, "played_by": str, "measure": str, **estimate_columns("value")}
@@ -189,7 +188,7 @@ def _of_first(frame: pl.DataFrame, studies: pl.DataFrame) -> pl.DataFrame:
 
 
 def analyse(run: StoredRun) -> Results:
-    inner = {each.played_by: _opened(run, each) for each in inner_runs(run.manifest.study)}
+    inner = {each.played_by: each.opened(run.folder) for each in inner_runs(run.manifest.study)}
     ladder = inner.pop("", None)
     results = _combined(analyse_run(run), inner) if inner else analyse_run(run)
     return replace(results, ladder=ladder_analysis.analyse(ladder).ladder) if ladder else results
@@ -201,23 +200,8 @@ def estimates(run: StoredRun, keys: Sequence[Key], comparisons: int) -> dict[Key
     for inner in inner_runs(run.manifest.study):
         own = [key for key in keys if key not in found and key.players in inner.study.players]
         if own and inner.played_by:
-            found |= cards_analysis.estimates(_opened(run, inner), own, comparisons)
+            found |= cards_analysis.estimates(inner.opened(run.folder), own, comparisons)
     return found
-
-
-def _opened(run: StoredRun, inner: InnerRun) -> StoredRun:
-    """Return an inner run, or raise BadInput unless it is complete."""
-    folder, study = inner.folder(run.folder), inner.study
-    if has_manifest(folder):
-        stored = open_run(folder)
-        inner.experiment.verify(folder, stored.manifest)
-        size = "branchings" if inner.played_by else "games"
-        if (inner.played_by and study.precision) or getattr(stored.manifest.study, size) >= getattr(study, size):
-            return stored
-    what = f"card values for {inner.played_by}" if inner.played_by else "its skill ladder"
-    raise BadInput(
-        f"The run in {run.folder} is not complete: it lacks {what}. Give the run's command again to finish it."
-    )
 
 
 def _card_frames(runs: Mapping[str, StoredRun]) -> dict[str, pl.DataFrame]:

@@ -13,7 +13,7 @@ from kotsim.report.commands import MORE_GAMES, replay_command, study_command
 from kotsim.report.page import Finding
 from kotsim.store.manifest import Manifest
 from kotsim.study.messages import listed
-from kotsim.study.model import played_by
+from kotsim.study.model import played_by, starts_at
 from kotsim.wording import counted, percent
 
 # `LIMITS` says what each of these means.
@@ -138,7 +138,7 @@ def _seats(manifest: Manifest, here: Results) -> Iterator[_Concern]:
         f"from {counted(row['games'], 'game')}."
     )
     behind = [rate < (rates[best] + rates[worst]) / 2 for rate in rates]
-    energy = list(zip(manifest.study.rules.start_energy, behind, strict=False))
+    energy = list(zip(starts_at(manifest.study.rules.start_energy, players), behind, strict=False))
     trials = (",".join(str(min(start + gift * lags, MAX_AMOUNT)) for start, lags in energy) for gift in _ENERGY_TRIALS)
     fix = _fix(manifest, players, "rules.start_energy=" + ",".join(f"[{each}]" for each in dict.fromkeys(trials)))
     finding = Finding(text, row["seat_advantage"], f"seats-{players}p", **fix)

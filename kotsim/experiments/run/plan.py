@@ -1,9 +1,8 @@
 """A study's plain games, and then the card studies and the ladder that it asks for, each in a subfolder."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NamedTuple, Unpack
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 from pydantic import BeforeValidator
 
@@ -11,11 +10,11 @@ from kotsim.errors import BadInput
 from kotsim.experiments.cards.plan import CARDS
 from kotsim.experiments.cards.scope import CARD_STUDY_KEYS, card_keys, check_card_study
 from kotsim.experiments.experiment import Experiment, Plan, RunRequest
+from kotsim.experiments.inner import InnerRun
 from kotsim.experiments.ladder.plan import LADDER
 from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions
 from kotsim.store.folder import claim_folder, locked, remove_report
-from kotsim.store.layout import settings_digest
 from kotsim.store.manifest import Manifest, Shard, stored_manifest
 from kotsim.study.bounds import Key, game_keys
 from kotsim.study.layers import MEASURER, leads_by_default
@@ -24,9 +23,6 @@ from kotsim.study.request import Option
 
 if TYPE_CHECKING:
     from kotsim.store.parts import StoredRun
-
-_STRATEGY_LETTERS, _DIGITS = 40, 8
-"""Of an inner run's folder. A stored one is found again by its name, so these must not change."""
 
 
 class PlainRequest(RunRequest):
@@ -54,21 +50,6 @@ class PlainRequest(RunRequest):
 
     def own_shard(self) -> Shard | None:
         return self.shard
-
-
-class InnerRun(NamedTuple):
-    """A run in a subfolder of another."""
-
-    experiment: Experiment
-    study: Study
-    played_by: str = ""
-    """The name of a card study. The ladder has none."""
-
-    def folder(self, outer: Path) -> Path:
-        """Other settings get another subfolder, so none replaces another."""
-        words = re.sub(r"[^A-Za-z0-9_]+", "-", self.study.strategies[0].name).strip("-")[:_STRATEGY_LETTERS]
-        digest = settings_digest(self.study, self.experiment.identity_keys)[:_DIGITS]
-        return outer / (f"values-{words}-{digest}" if self.played_by else f"ladder-{digest}")
 
 
 def inner_runs(study: Study, shard: Shard | None = None) -> list[InnerRun]:
@@ -108,12 +89,11 @@ class Run(Experiment):
             if stored and inner_runs(stored.study) != inner_runs(study):
                 remove_report(out)
             progress = options.get("progress") or Progress()
-            shared = StoreOptions(workers=options.get("workers"), pool=options.get("pool"), job=options.get("job"))
             for inner in inner_runs(run.manifest.study, run.manifest.shard):
                 progress.note(
                     f"Card values, at tables of {inner.played_by}:" if inner.played_by else "The skill ladder:"
                 )
-                inner.experiment.store(inner.study, inner.folder(out), **shared | {"progress": progress})
+                inner.store(out, options)
             return run
 
     def keys_read(self, study: Study) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from kotsim.experiments.cards import report as cards_report
 from kotsim.experiments.cards import topics as card_topics
 from kotsim.experiments.cards.analysis import CardValues
 from kotsim.experiments.cards.report import METHOD, card_findings
+from kotsim.experiments.cards.roles import roles_topic
 from kotsim.experiments.ladder import report as ladder_report
 from kotsim.experiments.ladder.report import ladder_finding, ladder_section
 from kotsim.experiments.run.agreement import (
@@ -100,7 +101,9 @@ def _card_findings(manifest: Manifest, results: FullResults) -> list[Finding]:
 
 def _values(results: FullResults) -> Section:
     players, first = results.players, results.values()
-    topics = [_prices(results, index) for index in range(len(results.played_by))]
+    gains = enumerate(roles_topic(results.values(name)) for name in results.played_by)
+    topics = [_played_by(topic, results, index) for index, topic in gains if topic]
+    topics += [_prices(results, index) for index in range(len(results.played_by))]
     if len(results.played_by) > 1:
         topics.append(Topic("Who plays", agreement_sentences(results), table=agreement_table(results)))
     if table := differences_table(results):
@@ -168,7 +171,7 @@ def _headlines_with_values(results: FullResults) -> list[Topic]:
     values = cards_report.headlines(results.values())
     values[0].paragraphs.insert(0, f"These are measured at tables of {results.played_by[0]}.")
     if len(results.played_by) > 1:
-        values[0].paragraphs.extend(["", f"Across {', '.join(results.played_by)}:", *agreement_sentences(results)])
+        values[-2].paragraphs.extend(["", f"Across {', '.join(results.played_by)}:", *agreement_sentences(results)])
     return [*run_headlines(results.plain()), *values]
 
 

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from kotsim import limits
 from kotsim.study.messages import Where, listed, shown
-from kotsim.study.model import Card, Frozen, Rules
+from kotsim.study.model import Card, Frozen, Rules, starts_at
 from kotsim.study.values import NAME, OneOf, Table, Whole, read_value, word
 from kotsim.study.vocabulary import BAY_OPEN_FROM, Action, Place
 from kotsim.tools.scenario.choices import Cast, is_copier
@@ -85,7 +85,7 @@ def unplaced_cards(placed: Sequence[tuple[Sequence[str], Where]], cast: Cast) ->
 
 def _read_monster(seat: int, tables: Sequence[MonsterTable], cast: Cast, rules: Rules, where: Where) -> ScenarioMonster:
     table, name = tables[seat], cast.names[seat]
-    written_points = rules.start_points[seat] if table.points is None else table.points
+    written_points = starts_at(rules.start_points, len(tables))[seat] if table.points is None else table.points
     points = read_value(Whole(0, rules.points_to_win), written_points, where / "points")
     if table.place == Place.ELIMINATED:
         _check_has_nothing(table, where)
@@ -98,7 +98,7 @@ def _read_monster(seat: int, tables: Sequence[MonsterTable], cast: Cast, rules: 
         name=name,
         health=_read_health(table.health, list(working.values()), rules, where / "health"),
         points=points,
-        energy=rules.start_energy[seat] if table.energy is None else table.energy,
+        energy=starts_at(rules.start_energy, len(tables))[seat] if table.energy is None else table.energy,
         place=table.place,
         cards=tuple(table.cards),
         mimic=mimic,

@@ -93,6 +93,7 @@ def made_up_values(**cards):
     """Each card has an effect and a verdict for a weak player and a strong one, with a standard error of 0.005."""
     return pl.DataFrame(
         {"players": 4, "card": card, "name": card.upper(), "played_by": who, "games": 9, "verdict": verdict}
+        | {"role": {"underpriced": "dominant", "fair": "sound"}.get(verdict, verdict)}
         | {"effect": effect, "low": effect - 0.01, "high": effect + 0.01, "error": 0.005}
         for card, pair in cards.items()
         for who, (effect, verdict) in zip(("weak", "strong"), pair, strict=True)
@@ -127,8 +128,9 @@ def test_a_gap_between_two_effects_is_tested_directly():
 
 
 def test_no_verdict_reaches_the_findings_that_the_stronger_player_contradicts():
-    verdicts = uncontradicted(results_of(MADE_UP)).cards["verdict"].to_list()
-    assert verdicts == ["fair", "underpriced", "undecided", "underpriced"]
+    cards = uncontradicted(results_of(MADE_UP)).cards
+    assert cards["verdict"].to_list() == ["fair", "underpriced", "undecided", "underpriced"]
+    assert cards["role"].to_list() == ["sound", "dominant", "undecided", "dominant"]
 
 
 @pytest.mark.parametrize(

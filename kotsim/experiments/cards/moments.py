@@ -1,0 +1,120 @@
+"""Picking the moment to buy a card: small rules, fitted to some of its offers, and their words.
+
+A *moment* is a pair of limits on how the game stands, such as "16 points or more, and 4 health or more". The buyer does
+as the strategy would, except in one moment among the offers that it takes, and one among those that it turns down.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from kotsim.limits import MAX_STOCK, WHOLE_WIN
+from kotsim.store.layout import FACTS
+
+FOLDS = 5
+"""Trunks fall into so many groups. Each is scored by the rule that was fitted to the others."""
+_CLEARLY = 3.5
+"""Standard errors by which the strategy must be shown to err. Thousands of moments are tried."""
+_MOST_STEPS = 20
+"""Of one fact."""
+_SELDOM, _ALWAYS, _FEWEST_BUYS = 0.005, 0.85, 10
+_WORTH_SAYING = 0.04
+"""A limit is put into words only if it adds this much to the F-score of the description."""
+_WORDS = {
+    "points": ("with {} point{s} or more", "with {} point{s} or fewer"),
+    "health": ("with {} health or more", "with {} health or less"),
+    "energy": ("with {} energy or more", "with {} energy or less"),
+    "in_tokyo": ("in Tokyo", "outside Tokyo"),
+    "rival_points": ("when a rival has {} point{s} or more", "while no rival has more than {} point{s}"),
+    "rival_health": ("while every rival has {} health or more", "when a rival has {} health or less"),
+    "monsters": ("with {} monsters or more left", "with {} monster{s} or fewer left"),
+}
+_RULE_COLUMNS = {"card": str, "fold": int, "chosen": bool} | {
+    f"{fact}_{end}": int for fact in FACTS for end in ("from", "to")
+}
+
+
+class _Limit(NamedTuple):
+    fact: str
+    low: int = 0
+    high: int = MAX_STOCK
+
+    @property
+    def words(self) -> str:
+        number = self.low or self.high
+        return _WORDS[self.fact][not self.low].format(number, s="s" * (number != 1))
+
+
+class _Moments:
+    """Every pair of limits that tells some offers apart. The first limit is none at all."""
+
+    def __init__(self, offers: pl.DataFrame) -> None:
+        self.limits = [_Limit(FACTS[0])]
+        facts = {fact: offers[fact].to_numpy() for fact in FACTS}
+        for fact, values in facts.items():
+            steps = np.unique(values)[1:].tolist()
+            for step in steps[:: -(-len(steps) // _MOST_STEPS) or 1]:
+                self.limits += [_Limit(fact, low=step), _Limit(fact, high=step - 1)]
+        self._within = np.array(
+            [(low <= facts[fact]) & (facts[fact] <= high) for fact, low, high in self.limits], float
+        )
+
+    def sums(self, values: Any, rows: Any = slice(None)) -> Any:
+        """Add whole numbers up within each moment. That is exact, so every machine picks the same rule."""
+        within = self._within[:, rows]
+        return (within * values[rows]) @ within.T
+
+    def best(self, scores: Any) -> list[_Limit]:
+        return [self.limits[index] for index in np.unravel_index(scores.argmax(), scores.shape)]
+
+
+def fit_rules(offers: pl.DataFrame) -> pl.DataFrame:
+    """Return the moments in which the strategy errs, for each card, fold and choice that has one."""
+    groups = offers.drop_nulls("effect").group_by("card", "chosen", maintain_order=True)
+    rows = [(card, fold, chosen, *bounds) for (card, chosen), each in groups for fold, bounds in _errors(each, chosen)]
+    return pl.DataFrame(rows, _RULE_COLUMNS, orient="row")
+
+
+def _errors(offers: pl.DataFrame, chosen: bool) -> Iterator[tuple[int, list[int]]]:
+    moments, folds = _Moments(offers), offers["game"].to_numpy() % FOLDS
+    weights = offers["weight"].to_numpy().astype(float)
+    regrets = np.rint(offers["effect"].to_numpy().astype(float) * WHOLE_WIN) * (-1 if chosen else 1)
+    terms = weights * regrets, weights**2
+    totals, sizes = (np.array([moments.sums(term, folds == fold) for fold in range(FOLDS)]) for term in terms)
+    for fold in np.unique(folds).tolist():
+        others = regrets[folds != fold]
+        spread = (others @ others + 2 * WHOLE_WIN**2) / max(len(others), 1)
+        scores = totals.sum(axis=0) - totals[fold] - _CLEARLY * np.sqrt(spread * (sizes.sum(axis=0) - sizes[fold]))
+        if scores.max() > 0:
+            limits = moments.best(scores)
+            by_fact = ([_Limit(fact), *(each for each in limits if each.fact == fact)] for fact in FACTS)
+            yield fold, [end for own in by_fact for end in (max(x.low for x in own), min(x.high for x in own))]
+
+
+def with_buys(offers: pl.DataFrame, rules: pl.DataFrame) -> pl.DataFrame:
+    """Add the column `buys`, for a buyer who follows these rules."""
+    errs = pl.all_horizontal(pl.col(fact).is_between(f"{fact}_from", f"{fact}_to") for fact in FACTS).fill_null(False)
+    rows = offers.with_columns(fold=pl.col("game") % FOLDS)
+    rows = rows.join(rules, on=["card", "fold", "chosen"], how="left", maintain_order="left")
+    return rows.select(*offers.columns, buys=pl.col("chosen") ^ errs)
+
+
+def when(offers: pl.DataFrame) -> str:
+    """Word the one moment that best matches the offers at which a card is bought."""
+    weights = offers["weight"].to_numpy().astype(float)
+    buys = weights * offers["buys"].to_numpy()
+    share = buys.sum() / weights.sum()
+    if share >= _ALWAYS or share < _SELDOM:
+        return "almost always" if share >= _ALWAYS else "hardly ever"
+    if np.count_nonzero(buys) < _FEWEST_BUYS:
+        return "too seldom to say"
+    moments = _Moments(offers)
+    is_limit = np.arange(len(moments.limits)) > 0
+    scores = 2 * moments.sums(buys) / (moments.sums(weights) + buys.sum())
+    limits = moments.best(scores - _WORTH_SAYING * np.add.outer(is_limit, is_limit, dtype=float))
+    words = ", and ".join(limit.words for limit in limits if limit != moments.limits[0])
+    if not words:
+        return "most of the time" if share > 1 / 2 else "at no moment in particular"
+    return words.replace(", and with ", ", and ") if words.startswith("with ") else words

@@ -1,0 +1,144 @@
+"""The options of `rebalance`, and its folder: a comparison with one variant, whose search lies in subfolders."""
+
+from collections.abc import Sequence
+from math import ceil
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
+
+from kotsim.errors import BadInput
+from kotsim.experiments.cards.plan import SizedRequest, as_card_study
+from kotsim.experiments.cards.scope import check_card_study, measured_cards, usual_branchings
+from kotsim.experiments.compare.plan import Compare, with_card_studies
+from kotsim.experiments.experiment import Plan, RunRequest
+from kotsim.experiments.rebalance.files import write_edition
+from kotsim.runner.plan import Arm, run_arms
+from kotsim.runner.run import StoreOptions
+from kotsim.store.folder import claim_folder, locked
+from kotsim.store.layout import EDITION_FILES
+from kotsim.store.manifest import Manifest, stored_manifest
+from kotsim.study.layers import CARD_NAMES, CHANGES, MEASURER, Layer, is_given, read_layer
+from kotsim.study.load import study_of
+from kotsim.study.messages import listed
+from kotsim.study.model import Card, Study, played_by
+from kotsim.study.request import Option
+
+if TYPE_CHECKING:
+    from kotsim.store.parts import StoredRun
+
+_GAMES_PER_BRANCHING = 15
+"""The two editions play so many times the branchings of a card. At the usual precision, seats are known to ±0.3."""
+_KEYS = ("branchings", "precision", "trunk_games", "dead_below", "dominant_above", "measure", "hold", "max_changes")
+
+
+class RebalanceRequest(SizedRequest):
+    """Propose a better edition: the fewest and smallest changes that leave no card dead or dominant, and seats level.
+
+    It lists many prices for everybody and measures them with expert, searches for what each seat should start with,
+    and then plays both editions on fresh seeds. The folder gets study.toml and deck.csv, to play or edit, and a
+    report. --precision and --branchings size it as they do `cards`, and --games is the most that any step plays.
+
+    \b
+    Examples:
+      kotsim rebalance --players 2,4,6 --out revised
+      kotsim rebalance ideas.toml --card thorns
+      kotsim rebalance --hold mimic --max-changes 10
+    """
+
+    cards: Annotated[
+        tuple[str, ...] | None,
+        CARD_NAMES,
+        Option("--card", "ID", "Price only this card, and leave the seats alone. Repeatable.", "measure", ",".join),
+    ] = None
+    hold: Annotated[
+        tuple[str, ...] | None,
+        CARD_NAMES,
+        Option("--hold", "ID", "Leave this card as it is. Repeatable.", "hold", ",".join),
+    ] = None
+    max_changes: Annotated[
+        int | None, CHANGES, Option("--max-changes", "N", "Change at most N cards, the worst first.", "max_changes")
+    ] = None
+
+
+def free_cards(study: Study) -> list[Card]:
+    return [card for card in measured_cards(study) if card.id not in study.hold]
+
+
+class Rebalance(Compare):
+    name = "rebalance"
+    request = RebalanceRequest  # type: ignore[assignment]
+    identity_keys = _KEYS
+    has_own_defaults = True
+    own_side = "before"
+
+    def study(self, request: Any) -> Study:
+        layers = self.layers(request)
+        if _names_weaker_players(layers):
+            layers.append(read_layer({"strategies": [MEASURER]}, layers[0].where, Path()))
+        study = as_card_study(layers)
+        if not any(card.copies for card in study.cards) or not study.rules.market_size:
+            raise BadInput(
+                "There is nothing to reprice: the study has no cards in a market. See deck and rules.market_size."
+            )
+        if held := [card for card in check_card_study(study).measure if card in study.hold]:
+            raise BadInput(f"{request.name_of('hold')}: {listed(held, 'and')} cannot be both priced and held.")
+        if not free_cards(study):
+            raise BadInput(f"{request.name_of('hold')}: every card is held, so there is nothing to reprice.")
+        run_arms(study)  # refuses a line-up that does not fit
+        games = ceil(_GAMES_PER_BRANCHING * usual_branchings(study, players=4))
+        sized = study.model_copy(update={"games": min(games, study.trunk_games or games), "ladder": (), "expect": ()})
+        return with_card_studies(sized, study)
+
+    def plan(self, request: RunRequest) -> Plan:
+        plan, layers = super().plan(request), self.layers(request)
+        if not _names_weaker_players(layers):
+            return plan
+        named = played_by(study_of(layers).strategies)
+        note = f"Prices are measured with {MEASURER}, and not with {named}. To choose others, give --strategies."
+        return Plan(self, request, plan.study, plan.folder, note)
+
+    def identity(self, study: Study) -> str:
+        """The new edition follows from the rest."""
+        return super().identity(_as_asked(study))
+
+    def verify(self, folder: Path, manifest: Manifest) -> None:
+        super().verify(folder, manifest.model_copy(update={"study": _as_asked(manifest.study)}))
+
+    def introduction(self, study: Study, arms: Sequence[Arm]) -> str:
+        return ""
+
+    def keys_read(self, study: Study) -> tuple[str, ...]:
+        return "seating", *_KEYS
+
+    def store(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
+        """A search that has ended is not made again, and its files are not written over."""
+        with locked(out):
+            _refuse_replacing(out)
+            stored = claim_folder(out, self.identity(study), overwrite=options.pop("overwrite", False))
+
+            from kotsim.experiments.rebalance.search import Search
+
+            with Search(study, out, options).begun(self, is_fresh=not stored) as search:
+                is_new = not (stored and stored.study.variants)
+                found = stored.study if stored and not is_new else search.find_edition()
+                write_edition(out, found, replacing=is_new)
+                search.announce("playing both editions on fresh seeds")
+                return super().store(found, out, **search.options | {"part_games": search.part_games})
+
+
+def _as_asked(study: Study) -> Study:
+    return study.model_copy(update={"variants": ()})
+
+
+def _names_weaker_players(layers: list[Layer]) -> bool:
+    """Say whether the study's file seats any strategy without a network, and no option overrides it."""
+    is_named = is_given("strategies", layers) and not is_given("strategies", layers[1:])
+    return is_named and not all(strategy.kind.has_network for strategy in study_of(layers).strategies)
+
+
+def _refuse_replacing(out: Path) -> None:
+    stored, there = stored_manifest(out), [name for name in EDITION_FILES if (out / name).exists()]
+    if there and not (stored and stored.command == Rebalance.name):
+        raise BadInput(f"--out: the new edition would replace {listed(there, 'and')} in {out}. Choose another --out.")
+
+
+REBALANCE = Rebalance()

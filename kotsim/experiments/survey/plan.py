@@ -1,0 +1,61 @@
+"""A survey's schedule. Each arm is one listing: a deck with one of the candidates for each card that has some."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from kotsim.experiments.cards.plan import BRANCHING
+from kotsim.experiments.cards.scope import CardTask, Trial
+from kotsim.experiments.experiment import Experiment
+from kotsim.limits import MAX_GAMES
+from kotsim.runner.plan import Arm, Job, Task, run_arms, seed_for
+from kotsim.runner.run import StoreOptions, store_arms
+from kotsim.store.folder import locked
+from kotsim.store.layout import OFFERS, TABLES
+from kotsim.study.model import Card, Study
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from kotsim.store.parts import StoredRun
+
+
+def listings(study: Study) -> list[dict[str, Card]]:
+    """Return each arm's candidates, by id. A card's are dealt out evenly, in an order of its own."""
+    by_card, dealt = defaultdict[str, list[Card]](list), [dict[str, Card]() for _ in range(study.listings)]
+    for card in study.candidates:
+        by_card[card.id].append(card)
+    for card_id, candidates in by_card.items():
+        for place, arm in enumerate(sorted(range(len(dealt)), key=partial(seed_for, study.seed, card_id))):
+            dealt[arm][card_id] = candidates[place % len(candidates)]
+    return dealt
+
+
+class Survey(Experiment):
+    name = "survey"
+
+    def arms(self, study: Study) -> list[Arm]:
+        """Listings share no deals, since nothing is paired across them."""
+        return [
+            replace(arm, number=number, seed=seed_for(study.seed, number), cards=cards)
+            for number, listing in enumerate(listings(study))
+            for cards in [tuple(listing.get(card.id, card) for card in study.cards)]
+            for arm in run_arms(study)
+        ]
+
+    def store(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
+        options["job"] = Job(BRANCHING.prepare, partial(_play, sorted({card.id for card in study.candidates})))
+        with locked(out):
+            tables = (*TABLES, OFFERS)
+            return store_arms(self.name, self.identity(study), study, self.arms(study), out, tables=tables, **options)
+
+
+def _play(cards: list[str], task: Task) -> "dict[str, pl.DataFrame]":
+    from kotsim.experiments.cards.branches import play_offers
+
+    return play_offers(CardTask(task.arm, task.first, task.games, tuple(Trial(MAX_GAMES, card) for card in cards)))
+
+
+SURVEY = Survey()

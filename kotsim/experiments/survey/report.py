@@ -1,0 +1,24 @@
+"""A survey's page: the evidence of one round of `rebalance`."""
+
+from kotsim.experiments.cards import roles
+from kotsim.experiments.survey.analysis import Surveyed
+from kotsim.report.layout import opening, table_size
+from kotsim.report.page import Page, Table, Topic
+from kotsim.store.manifest import Manifest
+from kotsim.wording import percent
+
+MEANINGS = roles.MEANINGS | {"Does": "The card's effect.", "Price": "The price at which it was listed for everybody."}
+
+
+def page(manifest: Manifest, results: Surveyed) -> Page:
+    sections = [table_size(here, headlines(here)) for here in results.by_table_size()]
+    return Page(f"Prices tried: {manifest.study.name}", opening(manifest), sections)
+
+
+def headlines(results: Surveyed) -> list[Topic]:
+    rows = [
+        [row["name"], str(row["cost"]), percent(row, "gain"), row["role"], f"{row['games']:,}", row["text"]]
+        for row in results.candidates.sort("name", "card", "text", "cost").to_dicts()
+    ]
+    table = Table(["Card", "Price", "Gain", "Role", "Games", "Does"], rows)
+    return [Topic(f"Gain at each price, {results.players} players", [], table=table)]

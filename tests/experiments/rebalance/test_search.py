@@ -1,0 +1,104 @@
+"""Choosing prices and starts, against made-up games whose answers are known."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from kotsim.analysis.intervals import Estimate
+from kotsim.experiments.cards.gains import Gain
+from kotsim.experiments.rebalance.pricing import Pricing
+from kotsim.experiments.rebalance.seats import MOST_TRIALS, Start, Trial, level_seats
+from kotsim.study.load import load_study
+
+STUDY = load_study(None, players="2,4")
+SKYSCRAPER = next(card for card in STUDY.cards if card.id == "skyscraper")
+OFFERS = 10**9
+
+
+def priced(part_of_share, cost=6, reach=100):
+    """Five rounds of exact surveys. A card is sound from 0.01 to 0.12."""
+    pricing, listed = Pricing(STUDY, SKYSCRAPER.model_copy(update={"cost": cost})), set()
+    for number in range(5):
+        for card in pricing.candidates(may_reword=number in (2, 3)):
+            for players in STUDY.players:
+                mean = 60 * part_of_share(card.cost, card.effects[0].amount, players) / players
+                sums = {"top": mean, "bottom": 1, "top_squared": mean**2, "product": mean, "bottom_squared": 1}
+                won = Counter({key: value * OFFERS for key, value in sums.items()})
+                pricing.add(
+                    card,
+                    players,
+                    Gain(won, Counter(top=OFFERS * (mean > 0)), seen=100, affordable=100 * (card.cost <= reach)),
+                    is_rough=not number,
+                )
+                listed.add(card)
+    assert pricing.choice().card in listed
+    return pricing.choice()
+
+
+@pytest.mark.parametrize(("cost", "new_cost"), [(0, 7), (6, 7), (8, 8), (11, 9), (100, 9)])
+def test_the_nearest_sound_price_is_chosen_and_the_range_is_the_same_from_any_start(cost, new_cost):
+    choice = priced(lambda price, _amount, _players: max(0, 0.38 - 0.04 * price), cost)
+    assert (choice.card.cost, choice.sound) == (new_cost, [7, 8, 9])
+
+
+def test_prices_far_above_the_first_ladder_are_reached():
+    choice = priced(lambda price, _amount, _players: max(0, 0.01 * (40.5 - price)))
+    assert 29 <= choice.card.cost <= 31
+
+
+def test_one_price_must_suit_every_table_size():
+    choice = priced(lambda price, _amount, players: max(0, {2: 0.38, 4: 0.30}[players] - 0.04 * price))
+    assert choice.sound == [7] and choice.note == "At 6 it is dominant with 2 players."
+
+
+@pytest.mark.parametrize(
+    ("gain", "reach", "cost", "why"),
+    [
+        (lambda *_: 0, 100, 6, "with 2 and 4 players it is dead even when free. Nor did 2 changes"),
+        (lambda *_: 0.5, 9, 10, "it is dominant at 9, and hardly ever affordable at 10"),
+        (
+            lambda price, _amount, players: max(0, {2: 0.38, 4: 0.14}[players] - 0.04 * price),
+            100,
+            7,
+            "with 2 players it is sound at 7",
+        ),
+    ],
+)
+def test_where_no_price_is_sound_it_says_why_and_does_least_harm(gain, reach, cost, why):
+    choice = priced(gain, reach=reach)
+    assert (choice.card.cost, list(choice.sound)) == (cost, []) and why in choice.note
+
+
+def test_the_numbers_of_the_effect_are_tried_where_no_price_is_sound():
+    choice = priced(lambda price, amount, _players: max(0, 0.04 * (amount - 4.2) - 0.04 * price))
+    assert (choice.card.effects[0].amount, choice.card.cost) == (6, 1)
+    assert "dead even when free" in choice.note and "6 points" in choice.note
+
+
+@pytest.mark.parametrize(
+    ("rates", "worth"),
+    [
+        ([0.565, 0.435], (0.05, 0.09)),
+        ([0.32, 0.27, 0.225, 0.185], (0.017, 0.045)),
+        ([0.23, 0.20, 0.17, 0.15, 0.13, 0.12], (0.0, 0.03)),
+    ],
+)
+def test_seats_are_levelled_by_whatever_pays(rates, worth):
+    tried = {}
+
+    def play(starts):
+        """Later gifts are worth less, which the search does not know."""
+        given = (np.array(starts) ** 0.9) @ worth
+        won = rates + given - given.mean()
+        tried[starts] = gap = np.ptp(won)
+        return Trial(won.tolist(), Estimate(gap, gap, gap, 1))
+
+    found = level_seats((Start(0, 0),) * len(rates), 19, play)
+    assert tried[found] < 0.025 and len(tried) <= MOST_TRIALS
+    assert worth[0] or not any(start.energy for start in found)
+
+
+def test_seats_are_left_alone_unless_a_gap_is_shown():
+    own = Start(1, 0), Start(2, 0)
+    assert level_seats(own, 19, lambda _: Trial([0.55, 0.45], Estimate(0.1, 0.0, 0.3, 20))) == own
