@@ -20,8 +20,11 @@ from kotsim.wording import counted
 _LADDER = (0, 1, 2, 3, 4, 5, 6, 8, 10, 13)
 """The first prices tried, whatever the card's own is."""
 _MOST_PRICES = 8
-_DEAD_CAUTION, _DOMINANT_CAUTION = 1.0, 1.5
-"""Standard errors by which a gain should clear each line."""
+_DEAD_CAUTION, _DOMINANT_CAUTION = 0.5, 1.5
+"""Standard errors by which a gain should clear each line. The first is shared out over the table sizes.
+
+It must be small. Every card that is made a safe bargain makes the others look dearer, and prices would fall to nothing.
+"""
 _NEARBY = 3.5
 """The weight of another price falls to nothing at this distance."""
 _PRIOR = 1**-2, 0.05**-2
@@ -90,7 +93,7 @@ class Curve:
         (dead, dominant), (gain, error) = lines(self._study, players), self._fitted[price, players]
         if gain + caution * _DOMINANT_CAUTION * error > dominant and gain > (dead + dominant) / 2:
             return "dominant"
-        return "dead" if gain - caution * _DEAD_CAUTION * error < dead else "sound"
+        return "dead" if gain - caution * _DEAD_CAUTION / len(self._study.players) * error < dead else "sound"
 
     def sizes(self, price: int, role: str, caution: float = 0) -> list[int]:
         return [players for players in self._study.players if self.role(price, players, caution) == role]

@@ -1,5 +1,6 @@
 """The steps of `rebalance`. Each is a stored run whose study follows from those before, so none is played twice."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from math import ceil
@@ -7,9 +8,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, Self
 
-from kotsim.analysis.counts import Counts, add_wins, seat_advantage
-from kotsim.analysis.intervals import win_rate
-from kotsim.analysis.played import Played
+from kotsim.analysis.counts import count_games, seat_advantage
+from kotsim.analysis.intervals import difference_of, mean, win_rate
 from kotsim.experiments.cards.plan import BRANCHING
 from kotsim.experiments.cards.rounds import usual_games
 from kotsim.experiments.cards.scope import measured_cards, usual_branchings
@@ -27,6 +27,7 @@ from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions
 from kotsim.store.folder import remove_run
 from kotsim.store.manifest import Manifest, write_manifest
+from kotsim.store.parts import StoredRun
 from kotsim.study.model import Card, Proposal, Rules, Study, Variant, starts_at, starts_of
 from kotsim.study.rules import START_KEYS, TABLE_SIZES
 from kotsim.wording import counted, rough_time
@@ -34,16 +35,19 @@ from kotsim.wording import counted, rough_time
 AFTER = "after"
 _ROUNDS = (0.4, 0.6, 0.7, 0.7, 0.9)
 """The purchases of a card that each survey branches at a table size, for each branching that a card study has."""
-_FIRST_PURCHASES, _FEWEST_PURCHASES = 4.0, 1.25
+_FIRST_PURCHASES, _FEWEST_PURCHASES = 2.5, 1.25
 """By one seat in a game, of a deck of such cards: what the first survey expects, and the least that any does."""
 _REWORDING = range(2, len(_ROUNDS) - 1)
 """The rounds that may first try other numbers: late enough to know that it is needed, and with one to follow."""
 _LISTING_GAMES, _MOST_LISTINGS = 2_000, 128
 """Setting a table with another deck costs as much as 200 games."""
-_MOST_REPEATS = 4
-"""The edition so far is listed half as often as all other candidates together, but at most so many times as one."""
+_REPEATS, _MOST_REPEATS = 1.5, 16
+"""The edition so far is listed so many times as often as all other candidates together, up to so many times as one."""
 _USUAL_PURCHASES, _SLOWER = 3.0, 2.5
 """For guessing the time. Games with cheaper cards are so many times slower."""
+_SHORTER, _LENGTH_GAMES = 0.05, 0.15
+"""Price cuts may be shown to take this share of the turns off a game. What the seats start with takes a little more."""
+_TOO_SHORT = "It is left so, since more cuts would make the game too short."
 _PARTS = 64
 
 
@@ -92,7 +96,7 @@ class Search:
         study, choices, purchases = self._study, dict[str, Choice](), _FIRST_PURCHASES
         for number, share in enumerate(_ROUNDS):
             purchases = self._survey(number, self._survey_games(share, purchases), self._deck(choices))
-            choices = self._choices()
+            choices = self._keeping_length(self._choices())
         cards, rules = self._deck(choices), study.rules
         if self._levels_seats:
             self.announce("levelling the seats", len(_ROUNDS))
@@ -118,6 +122,34 @@ class Search:
         beyond = sorted(changed, key=lambda card: -choices[card].benefit)[most:]
         return choices | {card: self._pricings[card].unchanged(reason) for card in beyond}
 
+    def _keeping_length(self, choices: dict[str, Choice]) -> dict[str, Choice]:
+        """Undo the price cuts that mend least for their size, until the game is not much shorter than it was."""
+        depths = {card: self._pricings[card].card.cost - choice.card.cost for card, choice in choices.items()}
+        cuts = sorted(
+            (card for card in depths if depths[card] > 0), key=lambda card: -choices[card].benefit / depths[card]
+        )
+
+        def keeping(count: int) -> dict[str, Choice]:
+            return choices | {card: self._pricings[card].unchanged(_TOO_SHORT) for card in cuts[count:]}
+
+        def is_too_short(count: int) -> bool:
+            return any(self._shortening(self._deck(keeping(count)), size) > _SHORTER for size in self._study.players)
+
+        if not cuts or not is_too_short(len(cuts)):
+            return choices
+        return keeping(bisect_left(range(1, len(cuts)), True, key=is_too_short))
+
+    def _shortening(self, cards: tuple[Card, ...], players: int) -> float:
+        """Return the share of a game's turns that a deck is shown to take off."""
+        games = ceil(self._study.games * _LENGTH_GAMES)
+        runs = [self._trial("length", players, games, cards=each) for each in (self._study.cards, cards)]
+        before, after = (mean(count_games(run, players).turns) for run in runs)
+        return -(difference_of(after, before).high or 0) / (before.value or 1)
+
+    def _trial(self, purpose: str, players: int, games: int, **changes: object) -> StoredRun:
+        inner = InnerRun(RUN, self._step_study(purpose, players=(players,), games=games, **changes))
+        return inner.store(self._folder, self.options | {"progress": None}, self.part_games)
+
     def _step_study(self, purpose: object, **changes: object) -> Study:
         """No step has the study's own seed, which is kept for judging the result."""
         own = {"seed": seed_for(self._study.seed, purpose), "card_values": (), "by_cards": False}
@@ -134,13 +166,17 @@ class Search:
         return min(games, study.trunk_games or games)
 
     def _survey(self, number: int, games: int, edition: tuple[Card, ...]) -> float:
-        """Return how many cards one seat would buy in a game, if all sold as these did."""
+        """Return how many cards one seat would buy in a game, if all sold as these did.
+
+        The prices next to the edition's are listed twice as often as the others, since they decide it.
+        """
         candidates, most = list[Card](), 1
         for card in (card for card in edition if card.id in self._pricings):
             others = [
                 each for each in self._pricings[card.id].candidates(may_reword=number in _REWORDING) if each != card
             ]
-            own = [card] * min(ceil((len(others) + 1) / 2), _MOST_REPEATS) + others
+            others += [each for each in others if each.effects == card.effects and abs(each.cost - card.cost) == 1]
+            own = [card] * min(ceil(_REPEATS * len(others)) or 1, _MOST_REPEATS) + others
             candidates, most = candidates + own, max(most, len(own))
         listings = max(most, min(games // _LISTING_GAMES, _MOST_LISTINGS))
         self.announce(f"trying {counted(len(set(candidates)), 'price')}", number)
@@ -176,12 +212,9 @@ class Search:
             )
 
         def play(starts: Starts) -> Trial:
-            players, counts = len(starts), Counts()
-            changes = {"players": (players,), "cards": cards, "rules": with_starts({players: starts})}
-            inner = InnerRun(RUN, self._step_study("seats", games=self._seat_games, **changes))
-            run = inner.store(self._folder, self.options | {"progress": None}, self.part_games)
-            for part in run.parts:
-                add_wins(counts, Played(run, part))
+            players = len(starts)
+            run = self._trial("seats", players, self._seat_games, cards=cards, rules=with_starts({players: starts}))
+            counts = count_games(run, players)
             rates = [win_rate(counts.seats[seat]).value or 0 for seat in range(players)]
             return Trial(rates, seat_advantage(counts, players)[2])
 

@@ -175,3 +175,13 @@ def test_the_sound_range_does_not_depend_on_the_old_price():
 
     cheap, dear = sound(2), sound(14)
     assert abs(cheap[0] - dear[0]) <= 1 and abs(cheap[1] - dear[1]) <= 1 and cheap[0] > 6
+
+
+def test_cuts_that_would_shorten_the_game_too_much_are_undone():
+    """With a deck of nothing but points, any price that gets them bought ends the game far sooner."""
+    Path("dear.toml").write_text(
+        'players = 2\ndeck = "none"\n'
+        'cards.heap = { cost = 30, kind = "discard", copies = 12, effects = [{ do = "gain_points", amount = 5 }] }'
+    )
+    (heap,) = figures("rebalance dear.toml --card heap --strategies balanced --branchings 500 --games 6000")["prices"]
+    assert heap["new_cost"] == 30 > heap["sound_to"] and "too short" in heap["note"]
