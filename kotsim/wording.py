@@ -76,7 +76,7 @@ def _estimate(row: Mapping[str, Any], key: str, scale: int, unit: str, places: i
         return f"{value:.{places}f}{unit} (no interval)"
     # An interval as narrow as a million games give needs another decimal.
     places += (high - low) * scale < 10 ** (1 - places)
-    return f"{value:.{places}f}{unit} ({low * scale:.{places}f} to {high * scale:.{places}f})"
+    return f"{value:z.{places}f}{unit} ({low * scale:z.{places}f} to {high * scale:z.{places}f})"
 
 
 def rough_time(seconds: float) -> str:

@@ -1,7 +1,8 @@
 """Picking the moment to buy a card: small rules, fitted to some of its offers, and their words.
 
 A *moment* is a pair of limits on how the game stands, such as "16 points or more, and 4 health or more". The buyer does
-as the strategy would, except in one moment among the offers that it takes, and one among those that it turns down.
+as the strategy would, except where that errs: in one moment or outside it, among the offers that it takes, and likewise
+among those that it turns down.
 """
 
 from collections.abc import Iterator
@@ -31,7 +32,7 @@ _WORDS = {
     "rival_health": ("while every rival has {} health or more", "when a rival has {} health or less"),
     "monsters": ("with {} monsters or more left", "with {} monster{s} or fewer left"),
 }
-_RULE_COLUMNS = {"card": str, "fold": int, "chosen": bool} | {
+_RULE_COLUMNS = {"card": str, "fold": int, "chosen": bool, "outside": bool} | {
     f"{fact}_{end}": int for fact in FACTS for end in ("from", "to")
 }
 
@@ -57,14 +58,15 @@ class _Moments:
             steps = np.unique(values)[1:].tolist()
             for step in steps[:: -(-len(steps) // _MOST_STEPS) or 1]:
                 self.limits += [_Limit(fact, low=step), _Limit(fact, high=step - 1)]
-        self._within = np.array(
-            [(low <= facts[fact]) & (facts[fact] <= high) for fact, low, high in self.limits], float
-        )
+        # An upper limit holds wherever the lower one before it does not, which saves three quarters of the sums.
+        self._above = np.array([facts[fact] >= low for fact, low, _ in (self.limits[0], *self.limits[1::2])], float)
+        each = np.eye(len(self._above))
+        self._signs = np.array([each[0], *(row for lower in each[1:] for row in (lower, each[0] - lower))])
 
     def sums(self, values: Any, rows: Any = slice(None)) -> Any:
         """Add whole numbers up within each moment. That is exact, so every machine picks the same rule."""
-        within = self._within[:, rows]
-        return (within * values[rows]) @ within.T
+        above = self._above[:, rows]
+        return self._signs @ ((above * values[rows]) @ above.T) @ self._signs.T
 
     def best(self, scores: Any) -> list[_Limit]:
         return [self.limits[index] for index in np.unravel_index(scores.argmax(), scores.shape)]
@@ -86,16 +88,22 @@ def _errors(offers: pl.DataFrame, chosen: bool) -> Iterator[tuple[int, list[int]
     for fold in np.unique(folds).tolist():
         others = regrets[folds != fold]
         spread = (others @ others + 2 * WHOLE_WIN**2) / max(len(others), 1)
-        scores = totals.sum(axis=0) - totals[fold] - _CLEARLY * np.sqrt(spread * (sizes.sum(axis=0) - sizes[fold]))
+        total, size = (
+            np.array([each, each[0, 0] - each]) for sums in (totals, sizes) for each in [sums.sum(0) - sums[fold]]
+        )
+        scores = total - _CLEARLY * np.sqrt(spread * size)
         if scores.max() > 0:
-            limits = moments.best(scores)
+            is_outside = bool(scores[1].max() > scores[0].max())
+            limits = moments.best(scores[int(is_outside)])
             by_fact = ([_Limit(fact), *(each for each in limits if each.fact == fact)] for fact in FACTS)
-            yield fold, [end for own in by_fact for end in (max(x.low for x in own), min(x.high for x in own))]
+            ends = [end for own in by_fact for end in (max(each.low for each in own), min(each.high for each in own))]
+            yield fold, [is_outside, *ends]
 
 
 def with_buys(offers: pl.DataFrame, rules: pl.DataFrame) -> pl.DataFrame:
     """Add the column `buys`, for a buyer who follows these rules."""
-    errs = pl.all_horizontal(pl.col(fact).is_between(f"{fact}_from", f"{fact}_to") for fact in FACTS).fill_null(False)
+    within = pl.all_horizontal(pl.col(fact).is_between(f"{fact}_from", f"{fact}_to") for fact in FACTS)
+    errs = (within ^ pl.col("outside")).fill_null(False)
     rows = offers.with_columns(fold=pl.col("game") % FOLDS)
     rows = rows.join(rules, on=["card", "fold", "chosen"], how="left", maintain_order="left")
     return rows.select(*offers.columns, buys=pl.col("chosen") ^ errs)

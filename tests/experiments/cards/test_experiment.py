@@ -152,6 +152,7 @@ def test_flags_for_a_verdict_that_depends_on_the_holder_and_an_unused_ability(tm
     assert not cards["psychic_probe"]["seldom_used"]
 
 
+@pytest.mark.slow
 def test_intervals_cover_a_long_runs_values(tmp_path):
     sets = ["deck=none", "players=2", planted("prize", 2, points(3), 20), planted("dud", 9, copies=20), "measure=prize"]
     truth = measured(tmp_path / "long", *sets, "branchings=60000", "seed=0")[0]["prize"]
