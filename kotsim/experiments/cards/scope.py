@@ -24,6 +24,11 @@ def measured_cards(study: Study) -> list[Card]:
     return [card for card in study.cards if card.copies and (card.id in study.measure or not study.measure)]
 
 
+def free_cards(study: Study) -> list[Card]:
+    """Return the cards that `rebalance` may change."""
+    return [card for card in measured_cards(study) if card.id not in study.hold]
+
+
 def check_card_study(study: Study) -> Study:
     """Return the study, or refuse one that has nothing to measure."""
     for card in study.cards:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 from kotsim.errors import BadInput
 from kotsim.experiments.cards.plan import SizedRequest, as_card_study
-from kotsim.experiments.cards.scope import check_card_study, measured_cards, usual_branchings
+from kotsim.experiments.cards.scope import check_card_study, free_cards, usual_branchings
 from kotsim.experiments.compare.plan import Compare, with_card_studies
 from kotsim.experiments.experiment import Plan, RunRequest
 from kotsim.experiments.rebalance.files import write_edition
@@ -19,7 +19,7 @@ from kotsim.store.manifest import Manifest, stored_manifest
 from kotsim.study.layers import CARD_NAMES, CHANGES, MEASURER, Layer, is_given, read_layer
 from kotsim.study.load import study_of
 from kotsim.study.messages import listed
-from kotsim.study.model import Card, Study, played_by
+from kotsim.study.model import Study, played_by
 from kotsim.study.request import Option
 
 if TYPE_CHECKING:
@@ -57,10 +57,6 @@ class RebalanceRequest(SizedRequest):
     max_changes: Annotated[
         int | None, CHANGES, Option("--max-changes", "N", "Change at most N cards, the worst first.", "max_changes")
     ] = None
-
-
-def free_cards(study: Study) -> list[Card]:
-    return [card for card in measured_cards(study) if card.id not in study.hold]
 
 
 class Rebalance(Compare):

@@ -12,10 +12,9 @@ from kotsim.analysis.counts import count_games, seat_advantage
 from kotsim.analysis.intervals import difference_of, mean, win_rate
 from kotsim.experiments.cards.plan import BRANCHING
 from kotsim.experiments.cards.rounds import usual_games
-from kotsim.experiments.cards.scope import measured_cards, usual_branchings
+from kotsim.experiments.cards.scope import free_cards, measured_cards, usual_branchings
 from kotsim.experiments.experiment import Experiment
 from kotsim.experiments.inner import InnerRun
-from kotsim.experiments.rebalance.plan import free_cards
 from kotsim.experiments.rebalance.pricing import Choice, Pricing
 from kotsim.experiments.rebalance.seats import MOST_TRIALS, Start, Starts, Trial, level_seats
 from kotsim.experiments.run.plan import RUN

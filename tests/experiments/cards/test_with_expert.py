@@ -50,6 +50,7 @@ def test_it_says_at_the_start_how_long_it_should_take():
     assert "Measuring 1 card at tables of expert. The whole study should take less than half a minute" in errors
 
 
+@pytest.mark.slow
 def test_a_finer_precision_extends_a_study_and_stops_close_to_it():
     command = "cards duel --card heal --set cards.heal.copies=30 --workers 1 --out out --precision"
     coarse, fine = (figures(f"{command} {precision}")["cards"][0] for precision in ("3%", "1%"))

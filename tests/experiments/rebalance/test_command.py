@@ -131,6 +131,7 @@ def test_workers_and_an_interruption_change_nothing(monkeypatch):
     assert "Played" not in kotsim([*words, "--no-report", "--workers", "1", "--out", "whole"]).stderr
 
 
+@pytest.mark.slow
 def test_changes_can_be_capped_and_the_worst_is_mended_first():
     summary = figures("rebalance planted.toml --strategies balanced --card crumb,heap --branchings 300 --max-changes 1")
     prices = {row["card"]: row for row in summary["prices"]}
@@ -185,6 +186,7 @@ def test_the_sound_range_does_not_depend_on_the_old_price():
     assert abs(cheap[0] - dear[0]) <= 1 and abs(cheap[1] - dear[1]) <= 1 and cheap[0] > 6
 
 
+@pytest.mark.slow
 def test_cuts_that_would_shorten_the_game_too_much_are_undone():
     """With so many copies, any price that gets them bought ends the game far sooner."""
     heaps = 'cost=40,kind="discard",copies=40,effects=[{do="gain_points",amount=5}]'
