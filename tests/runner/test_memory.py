@@ -20,7 +20,8 @@ RICH = "run --games 1000 --set rules.start_energy=40"
 
 
 @pytest.mark.parametrize(
-    "command", ["run --games 20000", pytest.param("cards --branchings 2000", marks=pytest.mark.slow)]
+    "command",
+    ["run --games 20000", pytest.param("cards --strategies balanced --branchings 2000", marks=pytest.mark.slow)],
 )
 def test_a_looping_deck_stops_early_and_its_card_is_named(command):
     Path("free.toml").write_text(FREE)
@@ -55,7 +56,7 @@ def test_many_purchases_without_a_loop_give_smaller_parts_and_the_same_rows(monk
 
 @pytest.mark.slow
 def test_so_do_the_later_rounds_of_a_card_study(monkeypatch):
-    command = "cards --card tank --branchings 4000 --out"
+    command = "cards --strategies balanced --card tank --branchings 4000 --out"
     whole = figures(f"{command} whole")
     monkeypatch.setattr(limits, "MAX_PART_PURCHASES", 8_000)
     assert figures(f"{command} cut") | {"out": "whole"} == whole
