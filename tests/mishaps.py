@@ -53,6 +53,11 @@ def finished(arguments, setup="", **environment):
     return process.returncode, errors
 
 
+def count_parts(folder):
+    """Unlike `rglob`, this passes over a subfolder that a running command removes meanwhile."""
+    return sum(name.endswith(".parquet") for _, _, names in os.walk(folder) for name in names)
+
+
 def wait_for(condition, process):
     deadline = time.monotonic() + 300
     while not condition():
@@ -92,7 +97,7 @@ def stick_before_part(folder, number):
     replace = Path.replace
 
     def replace_unless_last(path, target):
-        if Path(target).suffix == ".parquet" and len(list(Path(folder).rglob("*.parquet"))) + 1 >= number:
+        if Path(target).suffix == ".parquet" and count_parts(folder) + 1 >= number:
             stick()
         return replace(path, target)
 

@@ -6,6 +6,7 @@ from kotsim.engine.piles import shuffle_deck, turn_up
 from kotsim.engine.powers import clear_powers
 from kotsim.engine.state import Game, Hidden, Holding, Monster, Power, Table
 from kotsim.engine.terms import NONE, Source, Step
+from kotsim.engine.turn_order import clear_turn
 from kotsim.native.jit import kernel
 from kotsim.native.machine import copy_bytes, members
 from kotsim.native.records import layout_of, offset_of
@@ -45,6 +46,7 @@ def deal(game: Game, key: int) -> None:
     clear_hooks(table.hooks)
     table.turn = table.active = table.last_regular = table.dice_penalty = table.winners = 0
     table.over = False
+    clear_turn(table)
     for seat in members(table.living):
         _seat_monster(table, table.monsters[seat], seat)
     shuffle_deck(game)

@@ -49,14 +49,19 @@ def pass_the_dice(game: Game, me: Monster) -> None:
 
 
 @inline_kernel
+def clear_turn(table: Table) -> None:
+    """Clear what lasts for one turn."""
+    table.dice = table.smashes = table.shop_moves = table.immune = table.wounded_by_active = 0
+    table.repeat_effect = NONE
+
+
+@inline_kernel
 def open_turn(game: Game, me: Monster) -> None:
-    """Count a new turn, and clear what lasted for the one before."""
     table = game.table
     note_standings(game)
     table.turn += 1
     table.serial += 1
-    table.dice = table.smashes = table.shop_moves = table.immune = table.wounded_by_active = 0
-    table.repeat_effect = NONE
+    clear_turn(table)
     me.turns += 1
     me.throws, me.next_decision = 0, seat_counter(me, 0)
     me.stats.tokyo_turns += in_tokyo(me)

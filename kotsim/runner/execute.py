@@ -4,7 +4,6 @@ import pickle
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
@@ -13,7 +12,7 @@ import polars as pl
 
 from kotsim.errors import KotsimError
 from kotsim.runner.plan import Arm, Job, Task
-from kotsim.runner.pool import Pool, local_pool
+from kotsim.runner.pool import Pool, hired
 from kotsim.runner.progress import Progress
 from kotsim.store.folder import remove_leftovers, remove_report, remove_run
 from kotsim.store.manifest import Manifest, write_manifest
@@ -57,8 +56,7 @@ def fill_folder(
     if done:
         progress.note(f"Reusing {counted(done, 'stored game')}.")
     if missing:
-        hired = nullcontext(pool) if pool else local_pool(min(workers, missing))
-        with progress.counting(done, manifest.games) as advance, hired as pool:
+        with progress.counting(done, manifest.games) as advance, hired(pool, min(workers, missing)) as pool:
             play_parts(folder, _tasks(manifest, stored, arms), job, pool, advance)
     return StoredRun(folder, manifest)
 

@@ -98,6 +98,13 @@ def fitting_games(arms: Sequence[Arm], part_games: int) -> int:
     return part_games
 
 
+def refuse_endless(arm: Arm, games: int) -> None:
+    """Stop now if a loop takes so many games past the limit. Each would be branched hundreds of times before then."""
+    match = Match(arm)
+    if play_columns(match, 0, _TRIAL_GAMES)["loops_cut"].any():
+        play_columns(match, 0, games)
+
+
 def pace_of(arm: Arm) -> float:
     """Return the seconds that one of an arm's games takes, going by its first few."""
     match = Match(arm)

@@ -10,7 +10,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -54,6 +54,16 @@ class _ThisProcess(Pool):
     ) -> None:
         for task in tasks:
             finish(task, work(task))
+
+
+def hired(pool: Pool | None, workers: int) -> AbstractContextManager[Pool]:
+    """Return the pool that the caller was lent, or else one of its own."""
+    return nullcontext(pool) if pool else local_pool(workers)
+
+
+def at_once(pool: Pool | None, workers: int) -> int:
+    """Return how many of those workers truly run at the same time."""
+    return pool.size if pool else min(workers, available_cores())
 
 
 @contextmanager

@@ -19,13 +19,7 @@ FREE = '[cards.coin]\ncost = 0\nkind = "discard"\ncopies = 10\neffects = [{ do =
 RICH = "run --games 1000 --set rules.start_energy=40"
 
 
-TOO_SLOW = pytest.mark.xfail(run=False, reason="Branching at later offers makes a looping deck take minutes to stop.")
-
-
-@pytest.mark.parametrize(
-    "command",
-    ["run --games 20000", pytest.param("cards --strategies balanced --branchings 2000", marks=TOO_SLOW)],
-)
+@pytest.mark.parametrize("command", ["run --games 20000", "cards --strategies balanced --branchings 2000"])
 def test_a_looping_deck_stops_early_and_its_card_is_named(command):
     Path("free.toml").write_text(FREE)
     code, errors, peak = peak_megabytes(*command.split(), "--set", "deck=free.toml", "--workers", 1)

@@ -11,7 +11,7 @@ import made_up
 import mishaps
 import pytest
 from loky import process_executor
-from mishaps import PATIENCE, finished, made_up_games, started, wait_for
+from mishaps import PATIENCE, count_parts, finished, made_up_games, started, wait_for
 
 from kotsim.errors import BadInput, RunFailed
 from kotsim.runner.pool import local_pool
@@ -179,7 +179,7 @@ def test_real_games_killed_again_and_again_equal_an_unbroken_run(tmp_path, name)
         return [*REAL[name].split(), "--no-report", "--workers", workers, "--out", tmp_path / folder]
 
     def parts(folder):
-        return len(list((tmp_path / folder).rglob("*.parquet")))
+        return count_parts(tmp_path / folder)
 
     setup = mishaps.SMALL_PARTS.format(500)
     assert finished(arguments("whole", 1), setup)[0] == 0

@@ -65,6 +65,7 @@ def test_a_game_that_can_be_solved_by_hand():
         ("perfect,careful", []),
         ("balanced,perfect", []),
         ("careful,balanced", []),
+        ("expert,expert", []),
         ("perfect,perfect", ["rules.two_player_variant=true", "rules.points_to_win=3"]),
         ("berserker,perfect", ["rules.enter_needs_smash=true", "rules.triple_score=flat", "rules.rolls=4"]),
         ("perfect,perfect", ["rules.win_check=own_turn_end", "rules.start_points=1,3", "rules.enter_points=2"]),

@@ -184,11 +184,19 @@ def _join(task: CardTask, pieces: "list[dict[str, pl.DataFrame]]") -> "dict[str,
     return joined(task, pieces)
 
 
+def _fit(arms: Sequence[Arm], part_games: int) -> int:
+    from kotsim.runner.games import refuse_endless
+
+    for arm in arms:
+        refuse_endless(arm, part_games)
+    return part_games
+
+
 def _pace(arm: Arm) -> float:
     from kotsim.runner.games import pace_of
 
     return pace_of(arm)
 
 
-BRANCHING = Job(_compile, _play, join=_join, pace=_pace)
+BRANCHING = Job(_compile, _play, _fit, _join, _pace)
 CARDS = Cards()

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import replace
 from itertools import islice
 from math import ceil, floor
@@ -22,7 +21,7 @@ from kotsim.experiments.cards.scope import (
 from kotsim.limits import MAX_GAMES
 from kotsim.runner.execute import play_in_pieces
 from kotsim.runner.plan import PART_GAMES, Arm, Job, Task, fitting
-from kotsim.runner.pool import Pool, available_cores, local_pool
+from kotsim.runner.pool import Pool, at_once, hired
 from kotsim.runner.progress import Progress
 from kotsim.store.folder import remove_leftovers, remove_report, remove_run
 from kotsim.store.layout import BRANCHES, GIFTS
@@ -139,11 +138,11 @@ class CardRounds:
         self._fresh, self._has_begun, self._workers = fresh, False, 1
 
     def play(self, workers: int, pool: Pool | None = None) -> StoredRun:
-        self._workers = pool.size if pool else min(workers, available_cores())
+        self._workers = at_once(pool, workers)
         if self._fresh:
             self._begin()
         total = _PERCENT * len(measured_cards(self._study)) * len(self._arms)
-        with nullcontext(pool) if pool else local_pool(workers) as pool, self._progress.measuring(total) as advance:
+        with hired(pool, workers) as pool, self._progress.measuring(total) as advance:
             series = tuple(self._play_arm(arm, pool, advance) for arm in self._arms)
         manifest = self._unfinished.model_copy(update={"series": series, "finished": True})
         remove_leftovers(self._folder, {part.name for part in expected_parts(manifest)})
@@ -153,6 +152,8 @@ class CardRounds:
     def _begin(self) -> None:
         """Compiling comes first, so that a stored run is still there if the new one cannot start."""
         self._job.prepare(self._arms, self._progress.compiling)
+        if self._job.fit:
+            self._job.fit(self._arms, min(_SMALLEST_PART, trunk_limit(self._study)))
         (remove_run if self._fresh else remove_report)(self._folder)
         write_manifest(self._folder, self._unfinished)
         self._has_begun = True

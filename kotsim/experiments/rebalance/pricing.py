@@ -229,7 +229,9 @@ class Pricing:
 
     def unchanged(self, reason: str) -> Choice:
         own = self._curves()[0]
-        return Choice(self.card, own.sound, f"At {self.card.cost} it is {own.fault(self.card.cost)}. {reason}")
+        note = f"At {self.card.cost} it is {own.fault(self.card.cost)}."
+        note += "" if own.sound else f" No price is sound: {own.obstacle()}."
+        return Choice(self.card, own.sound, f"{note} {reason}")
 
 
 def _rewordings(card: Card) -> list[Card]:

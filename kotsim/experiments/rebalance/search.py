@@ -1,34 +1,33 @@
 """The steps of `rebalance`. Each is a stored run whose study follows from those before, so none is played twice."""
 
-from bisect import bisect_left
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
 from math import ceil
 from pathlib import Path
 from statistics import fmean
 from typing import Any, Self
 
 from kotsim.analysis.counts import count_games, seat_advantage
-from kotsim.analysis.intervals import difference_of, mean, win_rate
+from kotsim.analysis.intervals import Estimate, difference_of, mean, win_rate
 from kotsim.experiments.cards.plan import BRANCHING
 from kotsim.experiments.cards.rounds import usual_games
 from kotsim.experiments.cards.scope import free_cards, measured_cards, usual_branchings
 from kotsim.experiments.experiment import Experiment
 from kotsim.experiments.inner import InnerRun
 from kotsim.experiments.rebalance.pricing import Choice, Pricing
-from kotsim.experiments.rebalance.seats import MOST_TRIALS, Start, Starts, Trial, level_seats
+from kotsim.experiments.rebalance.seats import MOST_TRIALS, Starts, Trial, level_seats, starts_in, with_starts
 from kotsim.experiments.run.plan import RUN
 from kotsim.experiments.survey.analysis import gains_of
 from kotsim.experiments.survey.plan import SURVEY
 from kotsim.runner.plan import run_arms, seed_for
-from kotsim.runner.pool import available_cores, local_pool
+from kotsim.runner.pool import at_once, available_cores, hired
 from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions
 from kotsim.store.folder import remove_run
 from kotsim.store.manifest import Manifest, write_manifest
 from kotsim.store.parts import StoredRun
-from kotsim.study.model import Card, Proposal, Rules, Study, Variant, starts_at, starts_of
-from kotsim.study.rules import START_KEYS, TABLE_SIZES
+from kotsim.study.model import Card, Proposal, Rules, Study, Variant
 from kotsim.wording import counted, rough_time
 
 AFTER = "after"
@@ -42,12 +41,23 @@ _LISTING_GAMES, _MOST_LISTINGS = 2_000, 128
 """Setting a table with another deck costs as much as 200 games."""
 _REPEATS, _MOST_REPEATS = 1.5, 16
 """The edition so far is listed so many times as often as all other candidates together, up to so many times as one."""
-_USUAL_PURCHASES, _SLOWER = 3.0, 2.5
+_USUAL_PURCHASES, _USUAL_LENGTH_TRIALS, _SLOWER = 3.0, 6, 2.5
 """For guessing the time. Games with cheaper cards are so many times slower."""
-_SHORTER, _LENGTH_GAMES = 0.05, 0.15
+_SHORTER, _LENGTH_GAMES = 0.045, 0.12
 """Price cuts may be shown to take this share of the turns off a game. What the seats start with takes a little more."""
 _TOO_SHORT = "It is left so, since more cuts would make the game too short."
 _PARTS = 64
+
+
+def most_that_fit(cuts: list[str], fit: Callable[[list[str]], bool], finest: int) -> list[str]:
+    """Take the cuts in order, many at once. A group that does not fit is halved, or left out if it is small."""
+    kept, groups = list[str](), [cuts]
+    while groups:
+        if (group := groups.pop()) and fit(kept + group):
+            kept += group
+        elif len(group) > finest:
+            groups += group[len(group) // 2 :], group[: len(group) // 2]
+    return kept
 
 
 class Search:
@@ -56,6 +66,8 @@ class Search:
         self._progress = options.get("progress") or Progress()
         self._pricings = {card.id: Pricing(study, card) for card in free_cards(study)}
         self._levels_seats = not study.measure
+        self._sizes = list(study.players)
+        """The one at which cuts last made the game too short comes first."""
         self._seconds: list[float] = []
         """That each step should take."""
         self.part_games = max(ceil(study.games / _PARTS), 500)
@@ -69,8 +81,8 @@ class Search:
             remove_run(self._folder)
             fields: dict[str, Any] = {"command": experiment.name, "identity": experiment.identity(study)}
             write_manifest(self._folder, Manifest.of_today(study, tables=(), series=(), finished=False, **fields))
-        self._estimate(pool.size if pool else min(workers, available_cores()))
-        with nullcontext(pool) if pool else local_pool(workers) as self.options["pool"]:
+        self._estimate(at_once(pool, workers))
+        with hired(pool, workers) as self.options["pool"]:
             yield self
 
     def _estimate(self, workers: int) -> None:
@@ -80,7 +92,8 @@ class Search:
         part = len(self._pricings) / len(study.cards)
         pace, slower = sum(paces.values()), _SLOWER**part
         cost = (1 + _USUAL_PURCHASES * part) * slower
-        self._seconds = [self._survey_games(share, _USUAL_PURCHASES) * cost * pace for share in _ROUNDS]
+        lengths = _USUAL_LENGTH_TRIALS * _LENGTH_GAMES * study.games * part * slower
+        self._seconds = [(self._survey_games(share, _USUAL_PURCHASES) * cost + lengths) * pace for share in _ROUNDS]
         self._seconds += [(MOST_TRIALS - 1) * self._seat_games * pace * slower] * self._levels_seats
         proof = sum((study.games + usual_games(study, size)) * each for size, each in paces.items())
         self._seconds.append(proof * (1 + slower))
@@ -95,7 +108,7 @@ class Search:
         study, choices, purchases = self._study, dict[str, Choice](), _FIRST_PURCHASES
         for number, share in enumerate(_ROUNDS):
             purchases = self._survey(number, self._survey_games(share, purchases), self._deck(choices))
-            choices = self._keeping_length(self._choices())
+            choices = self._keeping_length(self._choices(), finest=len(_ROUNDS) - number)
         cards, rules = self._deck(choices), study.rules
         if self._levels_seats:
             self.announce("levelling the seats", len(_ROUNDS))
@@ -121,29 +134,33 @@ class Search:
         beyond = sorted(changed, key=lambda card: -choices[card].benefit)[most:]
         return choices | {card: self._pricings[card].unchanged(reason) for card in beyond}
 
-    def _keeping_length(self, choices: dict[str, Choice]) -> dict[str, Choice]:
-        """Undo the price cuts that mend least for their size, until the game is not much shorter than it was."""
+    def _keeping_length(self, choices: dict[str, Choice], finest: int) -> dict[str, Choice]:
+        """Keep the cuts that leave the game nearly as long as it was, from those that mend most for their size."""
         depths = {card: self._pricings[card].card.cost - choice.card.cost for card, choice in choices.items()}
         cuts = sorted(
             (card for card in depths if depths[card] > 0), key=lambda card: -choices[card].benefit / depths[card]
         )
 
-        def keeping(count: int) -> dict[str, Choice]:
-            return choices | {card: self._pricings[card].unchanged(_TOO_SHORT) for card in cuts[count:]}
+        def keeping(kept: list[str]) -> dict[str, Choice]:
+            return choices | {card: self._pricings[card].unchanged(_TOO_SHORT) for card in cuts if card not in kept}
 
-        def is_too_short(count: int) -> bool:
-            return any(self._shortening(self._deck(keeping(count)), size) > _SHORTER for size in self._study.players)
+        return keeping(most_that_fit(cuts, lambda kept: self._is_long_enough(self._deck(keeping(kept))), finest))
 
-        if not cuts or not is_too_short(len(cuts)):
-            return choices
-        return keeping(bisect_left(range(1, len(cuts)), True, key=is_too_short))
+    def _is_long_enough(self, cards: tuple[Card, ...]) -> bool:
+        for players in self._sizes:
+            before = self._old_turns[players]
+            if (difference_of(self._turns(cards, players), before).high or 0) < -_SHORTER * (before.value or 0):
+                self._sizes.sort(key=players.__ne__)
+                return False
+        return True
 
-    def _shortening(self, cards: tuple[Card, ...], players: int) -> float:
-        """Return the share of a game's turns that a deck is shown to take off."""
-        games = ceil(self._study.games * _LENGTH_GAMES)
-        runs = [self._trial("length", players, games, cards=each) for each in (self._study.cards, cards)]
-        before, after = (mean(count_games(run, players).turns) for run in runs)
-        return -(difference_of(after, before).high or 0) / (before.value or 1)
+    @cached_property
+    def _old_turns(self) -> dict[int, Estimate]:
+        return {players: self._turns(self._study.cards, players) for players in self._study.players}
+
+    def _turns(self, cards: tuple[Card, ...], players: int) -> Estimate:
+        run = self._trial("length", players, ceil(self._study.games * _LENGTH_GAMES), cards=cards)
+        return mean(count_games(run, players).turns)
 
     def _trial(self, purpose: str, players: int, games: int, **changes: object) -> StoredRun:
         inner = InnerRun(RUN, self._step_study(purpose, players=(players,), games=games, **changes))
@@ -196,27 +213,15 @@ class Search:
     def _level_rules(self, cards: tuple[Card, ...]) -> Rules:
         rules = self._study.rules
 
-        def own(players: int) -> Starts:
-            by_seat = starts_at(rules.start_energy, players), starts_at(rules.start_points, players)
-            return tuple(map(Start, *by_seat))[:players]
-
-        def with_starts(found: dict[int, Starts]) -> Rules:
-            sizes = {players: found.get(players, own(players)) for players in TABLE_SIZES}
-            rows = {
-                key: starts_of({size: [each[index] for each in starts] for size, starts in sizes.items()})
-                for index, key in enumerate(START_KEYS)
-            }
-            return (
-                rules if all(starts == own(size) for size, starts in found.items()) else rules.model_copy(update=rows)
-            )
-
         def play(starts: Starts) -> Trial:
             players = len(starts)
-            run = self._trial("seats", players, self._seat_games, cards=cards, rules=with_starts({players: starts}))
-            counts = count_games(run, players)
+            changes = {"cards": cards, "rules": with_starts(rules, {players: starts})}
+            counts = count_games(self._trial("seats", players, self._seat_games, **changes), players)
             rates = [win_rate(counts.seats[seat]).value or 0 for seat in range(players)]
-            return Trial(rates, seat_advantage(counts, players)[2])
+            length = (mean(counts.turns).value or 1) / (self._old_turns[players].value or 1)
+            return Trial(rates, seat_advantage(counts, players)[2], 1 - length)
 
+        most = rules.points_to_win - 1
         return with_starts(
-            {size: level_seats(own(size), rules.points_to_win - 1, play) for size in self._study.players}
+            rules, {size: level_seats(starts_in(rules, size), most, play) for size in self._study.players}
         )

@@ -9,6 +9,8 @@ import numpy as np
 
 from kotsim.analysis.intervals import Estimate
 from kotsim.limits import MAX_AMOUNT
+from kotsim.study.model import Rules, starts_at, starts_of
+from kotsim.study.rules import START_KEYS, TABLE_SIZES
 
 MOST_TRIALS = 7
 _LEVEL = 0.015
@@ -18,6 +20,8 @@ _MOST_GIVEN = 6, 5
 _PROBES = (2, 0), (0, 1)
 _PER_UNIT, _FOR_MIXING = 0.0005, 0.002
 """The gap that a simpler rule may cost: for each energy or point that it moves, and for moving both."""
+_MOST_SHORTENING, _PER_SHORTENING = 0.09, (0.1, 1.0)
+"""A share of the game's turns, and the gap that is as bad as taking all of them off: up to that share, and past it."""
 
 
 class Start(NamedTuple):
@@ -32,6 +36,24 @@ Starts = tuple[Start, ...]
 class Trial(NamedTuple):
     win_rates: Sequence[float]
     gap: Estimate
+    shortening: float = 0.0
+    """The share of the old edition's turns that the game has lost."""
+
+
+def starts_in(rules: Rules, players: int) -> Starts:
+    return tuple(map(Start, starts_at(rules.start_energy, players), starts_at(rules.start_points, players)))[:players]
+
+
+def with_starts(rules: Rules, found: dict[int, Starts]) -> Rules:
+    """Return the rules with other starts at some table sizes."""
+    if all(starts == starts_in(rules, players) for players, starts in found.items()):
+        return rules
+    sizes = {players: found.get(players, starts_in(rules, players)) for players in TABLE_SIZES}
+    rows = {
+        key: starts_of({size: [each[index] for each in starts] for size, starts in sizes.items()})
+        for index, key in enumerate(START_KEYS)
+    }
+    return rules.model_copy(update=rows)
 
 
 def level_seats(own: Starts, most_points: int, play: Callable[[Starts], Trial]) -> Starts:
@@ -48,26 +70,38 @@ def level_seats(own: Starts, most_points: int, play: Callable[[Starts], Trial]) 
         tried[probe] = tried.get(probe) or play(probe)
     while len(tried) < MOST_TRIALS and (proposed := _propose(own, most_points, tried)) not in tried:
         tried[proposed] = play(proposed)
-    return min(tried, key=lambda starts: _cost(own, starts, tried[starts].gap.value or 0))
+    return min(tried, key=lambda starts: _cost(own, starts, tried[starts].gap.value or 0, tried[starts].shortening))
 
 
-def _cost(own: Starts, starts: Starts, gap: float) -> float:
+def _cost(own: Starts, starts: Starts, gap: float, shortening: float) -> float:
     moved = np.abs(np.subtract(starts, own)).sum(axis=0)
-    return float(max(gap, _LEVEL / 2) + _PER_UNIT * moved.sum() + _FOR_MIXING * moved.all())
+    lost = np.dot(_PER_SHORTENING, (max(shortening, 0), max(shortening - _MOST_SHORTENING, 0)))
+    return float(max(gap, _LEVEL / 2) + _PER_UNIT * moved.sum() + _FOR_MIXING * moved.all() + lost)
 
 
 def _propose(own: Starts, most_points: int, tried: dict[Starts, Trial]) -> Starts:
-    """A seat's win rate is taken to rise evenly with what it has beyond the others, from the most level trial on."""
+    """Go on from the most level trial.
+
+    A seat's win rate is taken to rise evenly with what it has beyond the others, and the game to shorten evenly with
+    what all have.
+    """
     given, rates = np.array(list(tried), float), np.array([trial.win_rates for trial in tried.values()])
-    leads = given - given.mean(axis=1, keepdims=True)
-    worth = np.linalg.lstsq((leads - leads.mean(axis=0)).reshape(-1, 2), (rates - rates.mean(axis=0)).ravel())[0].round(
-        6
-    )
+    totals, shortenings = given.sum(axis=1), np.array([trial.shortening for trial in tried.values()])
+    worth, haste = _slopes(given - given.mean(axis=1, keepdims=True), rates), _slopes(totals, shortenings)
     nearest = int(np.ptp(rates, axis=1).argmin())
     bare = rates[nearest] - given[nearest] @ worth
-    return min(
-        _handouts(own, most_points, bare, worth), key=lambda each: _cost(own, each, np.ptp(bare + np.dot(each, worth)))
-    )
+
+    def expected_cost(starts: Starts) -> float:
+        shortening = shortenings[nearest] + (np.sum(starts, axis=0) - totals[nearest]) @ haste
+        return _cost(own, starts, np.ptp(bare + np.dot(starts, worth)), shortening)
+
+    return min(_handouts(own, most_points, bare, worth), key=expected_cost)
+
+
+def _slopes(given: Any, results: Any) -> Any:
+    """Return what an energy and a point add to a result. Both arrays are by trial."""
+    centred = (given - given.mean(axis=0)).reshape(-1, 2), (results - results.mean(axis=0)).ravel()
+    return np.linalg.lstsq(*centred)[0].round(6)
 
 
 def _handouts(own: Starts, most_points: int, bare: Any, worth: Any) -> Iterator[Starts]:

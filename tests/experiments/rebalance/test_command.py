@@ -179,7 +179,8 @@ def test_a_users_own_study_is_never_written_over():
 @pytest.mark.slow
 def test_the_sound_range_does_not_depend_on_the_old_price():
     def sound(cost):
-        options = {"settings": {"cards.gas_refinery.cost": cost}, "precision": 0.015, "workers": 1}
+        settings = {"cards.gas_refinery.cost": cost, "cards.gas_refinery.copies": 4}
+        options = {"settings": settings, "branchings": 1000, "strategies": ["balanced"], "workers": 1}
         return rebalance_deck(cards=["gas_refinery"], **options)["prices"].select("sound_from", "sound_to").row(0)
 
     cheap, dear = sound(2), sound(14)

@@ -8,6 +8,7 @@ import pytest
 from kotsim.analysis.intervals import Estimate
 from kotsim.experiments.cards.gains import Gain
 from kotsim.experiments.rebalance.pricing import Pricing
+from kotsim.experiments.rebalance.search import most_that_fit
 from kotsim.experiments.rebalance.seats import MOST_TRIALS, Start, Trial, level_seats
 from kotsim.study.load import load_study
 
@@ -102,3 +103,20 @@ def test_seats_are_levelled_by_whatever_pays(rates, worth):
 def test_seats_are_left_alone_unless_a_gap_is_shown():
     own = Start(1, 0), Start(2, 0)
     assert level_seats(own, 19, lambda _: Trial([0.55, 0.45], Estimate(0.1, 0.0, 0.3, 20))) == own
+
+
+@pytest.mark.parametrize(("hastes", "spared"), [((0.01, 0.05), "points"), ((0.05, 0.01), "energy")])
+def test_of_two_ways_to_level_the_seats_the_one_that_keeps_the_games_length_is_taken(hastes, spared):
+    def play(starts):
+        lead = 0.03 * (sum(starts[1]) - sum(starts[0]))
+        gap = abs(0.18 - 2 * lead)
+        return Trial([0.59 - lead, 0.41 + lead], Estimate(gap, gap, gap, 1), float(np.sum(np.dot(starts, hastes))))
+
+    first, second = level_seats((Start(0, 0),) * 2, 19, play)
+    assert (sum(first), sum(second), getattr(second, spared)) == (0, 3, 0)
+
+
+@pytest.mark.parametrize(("finest", "expected"), [(1, "abdefh"), (2, "abef"), (8, "")])
+def test_a_cut_that_does_not_fit_holds_up_none_after_it(finest, expected):
+    shortens = dict(zip("abcdefgh", (2, 2, 9, 1, 0, 0, 4, -1), strict=True))
+    assert most_that_fit(list(shortens), lambda cuts: sum(map(shortens.get, cuts)) <= 5, finest) == list(expected)

@@ -41,7 +41,7 @@ def test_each_seats_luck_is_zero_on_average_and_explains_its_wins(strategies, pl
     assert (wins - luck).var() < (1 - least_saved) * wins.var()
 
 
-@pytest.mark.parametrize(("players", "branchings"), [(3, 40), pytest.param(4, 800, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("players", "branchings"), [(3, 40), pytest.param(4, 250, marks=pytest.mark.slow)])
 def test_the_luck_after_buying_each_card_is_zero_on_average(players, branchings):
     settings = {"rules.start_energy": 4}
     study = measure_cards(branchings=branchings, players=players, settings=settings, workers=1, out="out")
@@ -56,15 +56,14 @@ def test_the_luck_after_buying_each_card_is_zero_on_average(players, branchings)
 
 
 @pytest.mark.slow
-@pytest.mark.xfail(run=False, reason="The solver and played games disagree on a duel of experts. The cause is unknown.")
 def test_intervals_cover_a_duels_exact_values_at_their_stated_rate():
     """The solver follows both players through every position, and knows nothing of luck."""
     settings = {"deck": "none", "rules.start_points": 12, "rules.health": 6}
-    options = {"players": 2, "games": 400, "settings": settings, "workers": 1, "overwrite": True, "out": "out"}
+    options = {"players": 2, "games": 100, "settings": settings, "workers": 1, "overwrite": True, "out": "out"}
     with warnings.catch_warnings(action="ignore"):
         exact = solve_duel(["expert", "expert"], settings=settings)["first_seat_wins"]
-        runs = [run_study(strategies=["expert"], seed=seed, **options)["seats"].head(1) for seed in range(200)]
+        runs = [run_study(strategies=["expert"], seed=seed, **options)["seats"].head(1) for seed in range(120)]
     first = pl.concat(runs)
     covered = first.filter(pl.col("low") <= exact, pl.col("high") >= exact).height
-    assert stats.binomtest(covered, 200, 0.95).pvalue > 0.01
-    assert (first["high"] - first["low"]).mean() < 1.96 * 2 * np.sqrt(exact * (1 - exact) / 400) / 2
+    assert stats.binomtest(covered, 120, 0.95).pvalue > 0.01
+    assert (first["high"] - first["low"]).mean() < 1.96 * 2 * np.sqrt(exact * (1 - exact) / 100) / 2

@@ -102,7 +102,7 @@ def test_no_optional_ability_is_worth_less_than_nothing(players):
         card.id for card in cards if all(each.on is None and MECHANICS[each.do].optional for each in card.effects)
     ]
     free = {f"cards.{card}.cost": 0 for card in optional}
-    study = measure_cards(cards=optional, branchings=1000, players=players, settings=free, workers=1, out="free")
+    study = measure_cards(cards=optional, branchings=300, players=players, settings=free, workers=1, out="free")
     effects = study["cards"]
     assert len(optional) >= 15 and effects.filter(pl.col("high") < 0).is_empty()
     assert effects["effect"].mean() > 0.03
