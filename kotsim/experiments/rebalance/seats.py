@@ -12,7 +12,7 @@ from kotsim.limits import MAX_AMOUNT
 from kotsim.study.model import Rules, starts_at, starts_of
 from kotsim.study.rules import START_KEYS, TABLE_SIZES
 
-MOST_TRIALS = 7
+MOST_TRIALS = 12
 _LEVEL = 0.015
 """A gap that is not worth narrowing. It also makes one that small as good as none."""
 _MOST_GIVEN = 6, 5
@@ -68,9 +68,17 @@ def level_seats(own: Starts, most_points: int, play: Callable[[Starts], Trial]) 
             for each, lags in zip(own, behind, strict=True)
         )
         tried[probe] = tried.get(probe) or play(probe)
-    while len(tried) < MOST_TRIALS and (proposed := _propose(own, most_points, tried)) not in tried:
-        tried[proposed] = play(proposed)
-    return min(tried, key=lambda starts: _cost(own, starts, tried[starts].gap.value or 0, tried[starts].shortening))
+
+    def cost(starts: Starts) -> float:
+        return _cost(own, starts, tried[starts].gap.value or 0, tried[starts].shortening)
+
+    while len(tried) < MOST_TRIALS:
+        ranked, is_level = _ranked(own, most_points, tried), (tried[min(tried, key=cost)].gap.value or 0) <= _LEVEL
+        untried = [starts for starts in ranked[: 1 if is_level else None] if starts not in tried]
+        if not untried:
+            break
+        tried[untried[0]] = play(untried[0])
+    return min(tried, key=cost)
 
 
 def _cost(own: Starts, starts: Starts, gap: float, shortening: float) -> float:
@@ -79,8 +87,8 @@ def _cost(own: Starts, starts: Starts, gap: float, shortening: float) -> float:
     return float(max(gap, _LEVEL / 2) + _PER_UNIT * moved.sum() + _FOR_MIXING * moved.all() + lost)
 
 
-def _propose(own: Starts, most_points: int, tried: dict[Starts, Trial]) -> Starts:
-    """Go on from the most level trial.
+def _ranked(own: Starts, most_points: int, tried: dict[Starts, Trial]) -> list[Starts]:
+    """Return the handouts that are worth trying, the most promising first, going by the most level trial.
 
     A seat's win rate is taken to rise evenly with what it has beyond the others, and the game to shorten evenly with
     what all have.
@@ -95,7 +103,7 @@ def _propose(own: Starts, most_points: int, tried: dict[Starts, Trial]) -> Start
         shortening = shortenings[nearest] + (np.sum(starts, axis=0) - totals[nearest]) @ haste
         return _cost(own, starts, np.ptp(bare + np.dot(starts, worth)), shortening)
 
-    return min(_handouts(own, most_points, bare, worth), key=expected_cost)
+    return sorted(dict.fromkeys(_handouts(own, most_points, bare, worth)), key=expected_cost)
 
 
 def _slopes(given: Any, results: Any) -> Any:
