@@ -32,7 +32,7 @@ def fit_mechanics(folder: Path, branchings: int) -> None:
     options: Any = {"strategies": ["balanced"], "players": list(SIZES), "out": folder, "progress": True}
     run = kotsim.measure_cards(cards=list(cards), branchings=branchings, **options)
     crowd: Any = new_bot_state(study.strategies[0], study.rules, study.cards)
-    places = {card.id: index for index, card in enumerate(every_copy(study.cards))}
+    places = {card.id: index for index, card in enumerate(every_copy(study.cards, study.rules))}
     for players, field in SIZES.items():
         bot = crowd.base[int(players == 2)]
         measured = run["cards"].filter(players=players).drop_nulls(["fair_price", "fair_price_low", "fair_price_high"])

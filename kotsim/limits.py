@@ -5,9 +5,15 @@ MAX_PLAYERS = 6
 WHOLE_WIN = 60
 """Wins are counted in sixtieths, which makes a win shared by up to six seats an integer."""
 MAX_CARDS = 200
-"""Cards in a deck, counting every copy."""
+"""Cards in a game, counting every copy."""
 MAX_EFFECTS = 6
 """Effects on one card."""
+MAX_RULE_EFFECTS = 12
+"""Effects that everybody has."""
+MAX_START_CARDS = 8
+"""That one monster starts with."""
+MAX_DRAFT = 32
+"""Cards in the pile from which each monster picks one at the start."""
 MAX_CONDITIONS = 4
 """Conditions on one effect."""
 MAX_AMOUNT = 100
@@ -48,6 +54,8 @@ MAX_CHAIN = 200
 """Effects resolved from one cause. The rest of the chain is dropped."""
 MAX_REPEATS = 200
 """Times that one repeatable decision, such as buying, is put to a monster in a row."""
+MAX_MARKS = 128
+"""Mechanics that last for a span, and effects that have had their one use in a span, at one time."""
 MAX_PURCHASES = 20_000
 """Purchases in one game."""
 MAX_PART_PURCHASES = 4_000_000

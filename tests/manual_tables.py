@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from kotsim.study.effects import agree
+from kotsim.study.english import agree
 from kotsim.study.load import load_study
 from kotsim.study.values import word
 from kotsim.study.vocabulary import MECHANICS

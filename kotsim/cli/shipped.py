@@ -10,9 +10,10 @@ from typing import Annotated
 import typer
 
 from kotsim.cli import options
-from kotsim.cli.output import print_json, print_line, print_table
+from kotsim.cli.output import print_json, print_line, print_note, print_table
 from kotsim.errors import BadInput
 from kotsim.files import check_writable
+from kotsim.study.cards import chain_warnings
 from kotsim.study.load import load_study
 from kotsim.study.sheet import deck_csv
 from kotsim.tools import catalogue
@@ -66,6 +67,10 @@ def list_command(
     """
     if topic != Topic.CARDS and (study is not None or sets):
         raise BadInput(f"`kotsim list {topic}` takes no study and no --set. Only `kotsim list cards` does.")
+    if topic == Topic.CARDS:
+        loaded = load_study(study, sets=sets or ())
+        for warning in chain_warnings(loaded.cards, loaded.rules):
+            print_note(f"Warning: {warning}")
     if as_csv:
         if topic != Topic.CARDS or as_json:
             raise BadInput("--csv goes with `kotsim list cards` only, and not with --json.")

@@ -115,7 +115,7 @@ def scenario_command(
 
 
 def _play_one(file: str, as_json: bool) -> Status:
-    verdict = judge(Path(file), visible_progress().compiling, narrate=not as_json)
+    verdict = judge(Path(file), visible_progress(), narrate=not as_json)
     if verdict.story:
         print_line("\n".join(laid_out(verdict.story)) + "\n")
     if verdict.status == Status.REFUSED:
@@ -135,7 +135,7 @@ def _play_one(file: str, as_json: bool) -> Status:
 def _play_several(files: list[str], as_json: bool) -> Status:
     rows, statuses = [], []
     for file in files:
-        verdict = judge(Path(file), visible_progress().compiling)
+        verdict = judge(Path(file), visible_progress())
         status, message = word(verdict.status), verdict.message.removeprefix(f"{Path(file)}: ")
         rows.append({"file": file, "status": status, "message": message})
         statuses.append(verdict.status)

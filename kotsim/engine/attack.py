@@ -1,26 +1,31 @@
 """T8 and T9: the attack, and the choice that it gives to those in Tokyo."""
 
-from kotsim.engine.damage import aim_hit, run_batch
+from kotsim.engine.damage import run_batch
 from kotsim.engine.decisions import ask_yield
-from kotsim.engine.effects import resolve, trigger
+from kotsim.engine.effects import reach, resolve, trigger
+from kotsim.engine.events import emit_event
+from kotsim.engine.gains import aim_hit
 from kotsim.engine.hooks import TRIGGER_HOOKS
 from kotsim.engine.mechanics.attacks import aim_burning_attack, hold_back_hits, settle_dodgers
 from kotsim.engine.mechanics.modifiers import attack_targets
-from kotsim.engine.powers import anyone_has
-from kotsim.engine.seats import is_alive
+from kotsim.engine.powers import anyone_has, is_banned
+from kotsim.engine.seats import includes, plays_on
 from kotsim.engine.state import Game, Monster
+from kotsim.engine.terms import Event
 from kotsim.engine.tokyo import set_place
 from kotsim.engine.triggers import fire
-from kotsim.native.jit import inline_kernel
+from kotsim.native.jit import inline_kernel, rare_kernel
 from kotsim.native.machine import clockwise, members
-from kotsim.study.vocabulary import Action, Place, Trigger
+from kotsim.study.vocabulary import Action, Ban, Place, Trigger
+
+_NO_CHOICE = 1 << Ban.YIELD | 1 << Ban.STAY
 
 
 @inline_kernel
 def attack(game: Game, me: Monster) -> None:
     table = game.table
     trigger(game, me, Trigger.ATTACK)
-    if not is_alive(me):
+    if not plays_on(table, me):
         return
     targets = attack_targets(table, me)
     victims = _aim_attack(game, me, targets)
@@ -29,10 +34,12 @@ def attack(game: Game, me: Monster) -> None:
     resolve(game)
 
     entitled = (wounded & targets | dodgers) & table.tokyo  # R5, R31
-    if entitled and is_alive(me):
+    if entitled and plays_on(table, me):
         _offer_yields(game, me, entitled, dodgers)
     for seat in members(dodgers):
         table.monsters[seat].held_hit = 0
+    if table.is_intricate and targets:
+        reach(game, me, Trigger.AFTER_ATTACK)
 
 
 @inline_kernel
@@ -50,14 +57,28 @@ def _offer_yields(game: Game, me: Monster, entitled: int, dodgers: int) -> None:
     """T9."""
     table = game.table
     city_first = max(table.city, 0)
-    yielders = 0
+    yielders = stayers = 0
     for seat in clockwise(entitled, city_first):
-        if ask_yield(game, table.monsters[seat]):
-            set_place(table, table.monsters[seat], Place.OUTSIDE)
+        holder = table.monsters[seat]
+        if _must_yield(game, holder) if holder.bans & _NO_CHOICE else ask_yield(game, holder):
+            set_place(table, holder, Place.OUTSIDE)
             yielders |= 1 << seat
+        else:
+            stayers |= (not is_banned(holder, Ban.YIELD)) << seat
     if dodgers:
         settle_dodgers(game, me, dodgers & yielders, dodgers & entitled & ~yielders)
     if anyone_has(table, TRIGGER_HOOKS + Trigger.YIELD):
         for seat in clockwise(yielders, city_first):  # R27
             fire(game, table.monsters[seat], Trigger.YIELD, me.seat, 0)
             resolve(game)
+    for seat in clockwise((yielders | stayers) * table.is_intricate, city_first):
+        fire(game, table.monsters[seat], Trigger.LEAVE if includes(yielders, seat) else Trigger.STAY, me.seat, 0)
+        resolve(game)
+
+
+@rare_kernel
+def _must_yield(game: Game, holder: Monster) -> bool:
+    """A ban on yielding outranks one on staying."""
+    ban = Ban.YIELD if is_banned(holder, Ban.YIELD) else Ban.STAY
+    emit_event(game, Event.BARRED, holder.seat, ban, 0)
+    return ban == Ban.STAY

@@ -1,17 +1,29 @@
 """Reading effects against a position. Nothing here changes the game, so bots use it to look ahead."""
 
-from kotsim.engine.hands import FACES, count
+from kotsim.engine.hands import FACES, commonest_face, count
 from kotsim.engine.seats import in_tokyo, includes, most_points, neighbours, others, with_points
 from kotsim.engine.state import Effect, Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_STOCK
-from kotsim.native.jit import kernel
+from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import bit_count
-from kotsim.study.vocabulary import DICE_QUANTITIES, FACES_COUNTED, Face, Quantity, Target, exhaustive
+from kotsim.study.vocabulary import (
+    DICE_QUANTITIES,
+    FACES_COUNTED,
+    NAMED,
+    Face,
+    Quantity,
+    Target,
+    basic,
+    exhaustive,
+    is_basic,
+)
 
 _OF_DICE = sum(2 << quantity for quantity in DICE_QUANTITIES)
 """Bit 0 is that of NONE."""
-_OF_THE_TRIGGER = (Quantity.LOSS, Quantity.ATTACKER_IN_TOKYO)
+_SIZES = (Quantity.LOSS, Quantity.HIT, Quantity.HEALED)
+_OF_THE_TRIGGER = (*_SIZES, Quantity.ATTACKER_IN_TOKYO, Quantity.BY_ATTACK)
+_LATER = [quantity for quantity in Quantity if not is_basic(quantity)]
 
 
 @kernel
@@ -30,11 +42,39 @@ def dice_quantity(quantity: int, hand: int, smashes: int) -> int:
         for face in range(FACES):
             faces += (face != Face.SMASH) & (count(hand, face) > 0)
         return faces
+    if quantity == Quantity.ALIKE:
+        return count(hand, commonest_face(hand))
     return count(hand, quantity)
 
 
+@rare_kernel
+@exhaustive({*_LATER} - {*DICE_QUANTITIES, *_OF_THE_TRIGGER}, rest=[Quantity.OWN_TURN])
+def tally(table: Table, monster: Monster, quantity: int) -> int:
+    if quantity == Quantity.POISON:
+        return monster.poison
+    if quantity == Quantity.SHRINK:
+        return monster.shrink
+    if quantity == Quantity.EXCESS:
+        return monster.excess * (monster.health == 0)
+    if quantity == Quantity.LOST:
+        return min(monster.this_turn.lost, MAX_STOCK)
+    if quantity == Quantity.DEALT:
+        return min(monster.this_turn.dealt, MAX_STOCK)
+    if quantity == Quantity.PURCHASES:
+        return monster.this_turn.purchases
+    if quantity == Quantity.SWEEPS:
+        return monster.this_turn.sweeps
+    if quantity == Quantity.ROLLS:
+        return table.rolls
+    if quantity == Quantity.TURN:
+        return table.turn
+    if quantity == Quantity.OWN_TURNS:
+        return monster.turns
+    return monster.seat == table.active
+
+
 @kernel
-@exhaustive({*Quantity} - {*DICE_QUANTITIES, *_OF_THE_TRIGGER}, rest=[Quantity.LEADING])
+@exhaustive({*basic(Quantity)} - {*DICE_QUANTITIES, *_OF_THE_TRIGGER})
 def monster_quantity(table: Table, monster: Monster, quantity: int) -> int:
     if quantity == Quantity.IN_TOKYO:
         return in_tokyo(monster)
@@ -53,19 +93,35 @@ def monster_quantity(table: Table, monster: Monster, quantity: int) -> int:
     rivals = others(table, monster)
     if quantity == Quantity.LAST:
         return rivals != 0 and with_points(table, rivals, monster.points + 1) == rivals
-    return rivals != 0 and most_points(table, rivals) < monster.points
+    if quantity == Quantity.LEADING:
+        return rivals != 0 and most_points(table, rivals) < monster.points
+    return tally(table, monster, quantity)
 
 
 @kernel
 @exhaustive(_OF_THE_TRIGGER)
 def _quantity(table: Table, monster: Monster, quantity: int, hand: int, other: int, loss: int) -> int:
     if is_of_dice(quantity):
-        return dice_quantity(quantity, hand, table.smashes)
-    if quantity == Quantity.LOSS:
+        is_early = table.is_intricate and table.smashes == 0  # before T5 there is no smash total
+        return dice_quantity(quantity, hand, count(hand, Face.SMASH) if is_early else table.smashes)
+    if quantity == Quantity.LOSS or quantity == Quantity.HIT or quantity == Quantity.HEALED:
         return loss
+    if quantity == Quantity.BY_ATTACK:
+        return not table.occasion.is_no_attack
     if quantity == Quantity.ATTACKER_IN_TOKYO:
         return other != NONE and includes(table.tokyo, other)
     return monster_quantity(table, monster, quantity)
+
+
+@kernel
+@exhaustive(NAMED, rest=[Target.ATTACKER, Target.VICTIM])
+def named_seat(table: Table, owner: int, who: int, subject: int, other: int) -> int:
+    """Return the seat that a condition is about, or NONE if there is no such monster."""
+    if who == Target.SELF:
+        return owner
+    if who == Target.THAT:
+        return owner if subject == NONE else subject
+    return table.active if who == Target.ACTIVE else other
 
 
 @kernel
@@ -73,19 +129,23 @@ def holds(table: Table, owner: Monster, effect: Effect, hand: int, other: int, l
     """Test an effect's conditions. `other` is the attacker or victim of its trigger, and `loss` the wound."""
     for index in range(effect.condition_count):
         condition = effect.conditions[index]
-        value = _quantity(table, owner, condition.quantity, hand, other, loss)
+        seat = named_seat(table, owner.seat, condition.who, table.occasion.subject, other)
+        if seat == NONE:
+            return False
+        value = _quantity(table, table.monsters[seat], condition.quantity, hand, other, loss)
         if value < condition.low or value > condition.high:
             return False
     return True
 
 
 @kernel
-@exhaustive(Target, rest=[Target.ATTACKER, Target.VICTIM])
+@exhaustive(Target, rest=NAMED)
 def targets_of(table: Table, owner: Monster, effect: Effect, other: int) -> int:
+    """Where the owner chooses, these are the candidates."""
     if effect.target == Target.SELF:
         return 1 << owner.seat
     rivals = others(table, owner)
-    if effect.target == Target.OTHERS:
+    if effect.target == Target.OTHERS or effect.target == Target.CHOSEN:
         return rivals
     if effect.target == Target.ALL:
         return table.living
@@ -97,7 +157,8 @@ def targets_of(table: Table, owner: Monster, effect: Effect, other: int) -> int:
         return rivals & ~table.tokyo
     if effect.target == Target.LEADERS:
         return with_points(table, rivals, most_points(table, rivals))
-    return 0 if other == NONE else rivals & 1 << other
+    seat = named_seat(table, owner.seat, effect.target, table.occasion.subject, other)
+    return 0 if seat == NONE else table.living & 1 << seat
 
 
 @kernel

@@ -1,9 +1,11 @@
 """The damage pipeline: all hits from one cause, run as one batch."""
 
+from kotsim.engine.deeds import interrupt
 from kotsim.engine.events import emit_event
 from kotsim.engine.hooks import any_of, hook_set
 from kotsim.engine.mechanics.hits import TOKEN_ATTACKS, claim_revivals, defend, give_attack_tokens, revive
 from kotsim.engine.ownership import discard_all
+from kotsim.engine.powers import has, is_banned, recheck_conditions
 from kotsim.engine.seats import includes, recount_lead
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Event
@@ -11,16 +13,9 @@ from kotsim.engine.tokyo import close_bay_if_due, set_place
 from kotsim.engine.triggers import fire
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import clockwise, members
-from kotsim.study.vocabulary import Place, Trigger
+from kotsim.study.vocabulary import Action, Ban, Place, Trigger
 
 _WOUND_TRIGGERS = hook_set(Trigger.WOUND, Trigger.WOUNDED)
-
-
-@kernel
-def aim_hit(game: Game, victim: Monster, size: int) -> None:
-    """Set the size of a victim's hit in the next batch."""
-    victim.hit = size
-    emit_event(game, Event.HIT, victim.seat, size, 0)
 
 
 @inline_kernel
@@ -30,41 +25,90 @@ def run_batch(game: Game, victims: int, attacked: int, cause: int) -> int:
     For the victims in `attacked` the hit is an attack (R4). `cause` is a seat, or NONE for poison.
     """
     table = game.table
+    if table.is_intricate:
+        _size_up(game, victims, attacked, cause)  # D0
     defenders = victims & (table.defended | table.immune)
     if defenders:
         defend(game, defenders)  # D1 to D5
+    return land_batch(game, victims, attacked, cause)
 
+
+@inline_kernel
+def land_batch(game: Game, victims: int, attacked: int, cause: int) -> int:
+    """The same, from where no defence is left."""
+    table = game.table
     wounded = fallen = 0
     for seat in members(victims):  # D6
         victim = table.monsters[seat]
-        victim.hit = min(victim.hit, victim.health)
+        fallen |= (victim.hit >= max(victim.health, 1)) << seat
+        victim.excess = max(victim.hit - victim.health, 0)
+        victim.hit -= victim.excess
         victim.health -= victim.hit
         wounded |= (victim.hit > 0) << seat
-        fallen |= (victim.health == 0) << seat
         emit_event(game, Event.WOUND, seat, victim.hit, 0)
     table.wounded_by_active |= wounded * (cause == table.active)
 
-    if fallen | any_of(table.hooks, _WOUND_TRIGGERS) | any_of(table.monsters[table.active].hooks, TOKEN_ATTACKS):
+    is_followed = any_of(table.hooks, _WOUND_TRIGGERS) | any_of(table.monsters[table.active].hooks, TOKEN_ATTACKS)
+    if fallen | is_followed | table.is_intricate:
         _follow_wounds(game, wounded, fallen, attacked, cause)
     return wounded
 
 
 @rare_kernel
-def _follow_wounds(game: Game, wounded: int, fallen: int, attacked: int, cause: int) -> None:
+def _size_up(game: Game, victims: int, attacked: int, cause: int) -> None:
+    """The cause's effects change a hit first, and then its victim's."""
     table = game.table
+    recheck_conditions(table)
+    game.attacked = attacked
+    for seat in clockwise(victims, table.active + 1):
+        victim, first = table.monsters[seat], game.queue_size
+        if is_banned(victim, Ban.HITS):
+            victim.hit = 0
+            emit_event(game, Event.BARRED, seat, Ban.HITS, 0)
+        elif not includes(table.immune, seat):
+            attacker = NONE if cause == seat else cause
+            if attacker != NONE:
+                fire(game, table.monsters[attacker], Trigger.STRIKE, seat, victim.hit)
+            fire(game, victim, Trigger.HIT, attacker, victim.hit)
+            interrupt(game, first)
+
+
+@rare_kernel
+def _follow_wounds(game: Game, wounded: int, fallen: int, attacked: int, cause: int) -> None:
+    table, game.attacked = game.table, attacked
     if any_of(table.monsters[table.active].hooks, TOKEN_ATTACKS):
         give_attack_tokens(game, wounded & attacked)  # D7
-    if fallen:
-        _revive_or_eliminate(game, fallen)  # D8
+    down = _tally_and_spare(game, wounded, fallen, cause) if table.is_intricate else fallen
+    if down:
+        revive_or_eliminate(game, down)  # D8
     if any_of(table.hooks, _WOUND_TRIGGERS):
         _fire_wounds(game, wounded, fallen, cause)  # D9
     if fallen:
-        _fire_falls(game, fallen)
+        _fire_falls(game, fallen & wounded, cause)
         close_bay_if_due(game)  # D10
 
 
 @rare_kernel
-def _revive_or_eliminate(game: Game, fallen: int) -> None:
+def _tally_and_spare(game: Game, wounded: int, fallen: int, cause: int) -> int:
+    """The start of D8. Return those of the fallen whom nothing has saved."""
+    table, down = game.table, 0
+    for seat in members(wounded):
+        table.monsters[seat].this_turn.lost += table.monsters[seat].hit
+        if cause != NONE and cause != seat:
+            table.monsters[cause].this_turn.dealt += table.monsters[seat].hit
+    for seat in clockwise(fallen, table.active + 1):
+        first = game.queue_size
+        fire(game, table.monsters[seat], Trigger.FALL, NONE if cause == seat else cause, table.monsters[seat].hit)
+        interrupt(game, first)
+    if fallen:
+        recheck_conditions(table)
+    for seat in members(fallen):
+        down |= (table.monsters[seat].health == 0 and not has(table.monsters[seat], Action.UNDYING)) << seat
+    return down
+
+
+@rare_kernel
+def revive_or_eliminate(game: Game, fallen: int) -> None:
     table = game.table
     revived = claim_revivals(game, fallen)
     for seat in clockwise(fallen, table.active + 1):
@@ -98,9 +142,11 @@ def _fire_wounds(game: Game, wounded: int, fallen: int, cause: int) -> None:
 
 
 @kernel
-def _fire_falls(game: Game, fallen: int) -> None:
+def _fire_falls(game: Game, fallen: int, cause: int) -> None:
     """R35."""
     table = game.table
     for seat in clockwise(table.living & ~fallen, table.active + 1):
         for _ in members(fallen):
             fire(game, table.monsters[seat], Trigger.OTHER_FALLS, NONE, 0)
+    for seat in clockwise(fallen * (cause != NONE) & ~(1 << max(cause, 0)), table.active + 1):
+        fire(game, table.monsters[cause], Trigger.KNOCKOUT, seat, table.monsters[seat].hit)

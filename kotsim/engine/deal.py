@@ -3,11 +3,12 @@
 from kotsim.engine.hooks import clear_hooks
 from kotsim.engine.luck import seat_counter, set_luck
 from kotsim.engine.piles import shuffle_deck, turn_up
-from kotsim.engine.powers import clear_powers
+from kotsim.engine.powers import clear_powers, refresh_powers
+from kotsim.engine.spans import copy_mark
 from kotsim.engine.state import Game, Hidden, Holding, Monster, Power, Table
 from kotsim.engine.terms import NONE, Source, Step
-from kotsim.engine.turn_order import clear_turn
-from kotsim.native.jit import kernel
+from kotsim.engine.turn_order import clear_tallies, clear_turn
+from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import copy_bytes, members
 from kotsim.native.records import layout_of, offset_of
 from kotsim.study.vocabulary import Place
@@ -24,7 +25,7 @@ def _seat_monster(table: Table, monster: Monster, seat: int) -> None:
     monster.health = monster.max_health = rules.health
     monster.points, monster.energy = rules.start_points[seat], rules.start_energy[seat]
     monster.poison = monster.shrink = monster.turns = monster.extra_turns = 0
-    monster.throws = monster.card_count = 0
+    monster.throws = monster.card_count = monster.skips = monster.excess = 0
     monster.next_decision = seat_counter(monster, 0)
     clear_powers(monster)
     stats = monster.stats
@@ -33,22 +34,31 @@ def _seat_monster(table: Table, monster: Monster, seat: int) -> None:
     stats.yield_chances = stats.yields = stats.sweeps = stats.purchases = stats.eliminated_on = 0
 
 
+@rare_kernel
+def _give_house_rule(table: Table) -> None:
+    clear_tallies(table)
+    for seat in members(table.living):
+        refresh_powers(table, table.monsters[seat])
+
+
 @kernel
 def deal(game: Game, key: int) -> None:
     table, hidden = game.table, game.hidden
     game.dealt += 1
     set_luck(game, key)
-    hidden.step = Step.START
+    hidden.step, hidden.is_set_up = Step.START, False
     hidden.shuffles = hidden.purchase_count = hidden.loops_cut = 0
     table.living = (1 << table.players) - 1
     table.city = table.bay = table.top_card = NONE
-    table.tokyo = table.defended = table.owed_turns = 0
+    table.tokyo = table.defended = table.owed_turns = table.mark_count = 0
     clear_hooks(table.hooks)
     table.turn = table.active = table.last_regular = table.dice_penalty = table.winners = 0
     table.over = False
     clear_turn(table)
     for seat in members(table.living):
         _seat_monster(table, table.monsters[seat], seat)
+    if table.is_intricate:
+        _give_house_rule(table)
     shuffle_deck(game)
     for slot in range(table.rules.market_size):
         turn_up(game, slot)
@@ -59,9 +69,11 @@ def deal(game: Game, key: int) -> None:
 def copy_position(target: Game, source: Game) -> None:
     """The luck is copied too. Most of a record is room for large decks, and only what is in use is copied."""
     table = source.table
-    copy_bytes(target.table, table, _POSITION, _HOLDINGS + _HOLDING_SIZE * table.card_count)
+    copy_bytes(target.table, table, _POSITION, _HOLDINGS + _HOLDING_SIZE * table.all_cards)
     copy_bytes(target.hidden, source.hidden, 0, _HIDDEN_SIZE)
     target.table.serial += 1
+    for index in range(table.mark_count):
+        copy_mark(target.table.marks[index], table.marks[index])
     for seat in range(table.players):
         copy, monster = target.table.monsters[seat], table.monsters[seat]
         copy_bytes(copy, monster, 0, _CARDS)

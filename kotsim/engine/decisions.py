@@ -2,6 +2,8 @@
 
 from kotsim.engine.events import cut_loop, emit_event, note_use
 from kotsim.engine.hands import contains
+from kotsim.engine.ownership import can_use
+from kotsim.engine.spans import note_limited_use
 from kotsim.engine.state import MAX_OPTIONS, Game, Monster, Option, Table
 from kotsim.engine.terms import ABORTED, NONE, Decision, Event, Moment, Move
 from kotsim.limits import MAX_REPEATS
@@ -68,7 +70,7 @@ def add_option_if(table: Table, is_legal: bool, move: int, card: int, price: int
     table.option_count = min(table.option_count + is_legal, MAX_OPTIONS)
     option.move, option.card, option.price, option.effect = move, card, price, effect
     option.action = NONE if effect == NONE else table.effects[effect].action
-    option.slot = option.seat = option.die = option.face = NONE
+    option.slot = option.seat = option.pick = option.die = option.face = NONE
     return option
 
 
@@ -82,7 +84,7 @@ def add_paid_abilities(table: Table, monster: Monster, action: int) -> None:
     """List each of a monster's abilities of one kind whose fee it can pay."""
     for index in range(monster.power_count):
         power = monster.powers[index]
-        if power.hook == action and table.effects[power.effect].fee <= monster.energy:
+        if power.hook == action and can_use(table, monster, power.effect):
             add_ability(table, power.effect)
 
 
@@ -110,5 +112,6 @@ def choose(game: Game, monster: Monster, already_taken: int) -> int:
     monster.energy -= option.price
     if option.effect != NONE:
         note_use(game, option.effect)
+        note_limited_use(game, monster.seat, option.effect)
     emit_event(game, Event.CHOICE, monster.seat, answer, 0)
     return answer

@@ -1,86 +1,88 @@
-"""Resolving the queue of triggered effects: what each action does."""
+"""Resolving the queue of triggered effects, and taking stock between the steps of a turn."""
 
-from kotsim.engine.damage import aim_hit, run_batch
-from kotsim.engine.events import emit_event, note_use
-from kotsim.engine.gains import change_energy, gain_energy, gain_points, give_tokens, heal, lose_points
+from kotsim.engine.damage import land_batch, revive_or_eliminate, run_batch
+from kotsim.engine.deeds import act, goes_ahead, move_on
+from kotsim.engine.events import note_use
 from kotsim.engine.hooks import TRIGGER_HOOKS
-from kotsim.engine.powers import has
-from kotsim.engine.seats import includes
+from kotsim.engine.powers import effect_with, has, recheck_conditions
 from kotsim.engine.state import Game, Monster, Pending
-from kotsim.engine.terms import NONE, Event, Source
-from kotsim.engine.tokyo import seize_city
+from kotsim.engine.terms import NONE
+from kotsim.engine.tokyo import close_bay_if_due
 from kotsim.engine.triggers import fire
-from kotsim.limits import MAX_STOCK
 from kotsim.native.jit import kernel, rare_kernel
-from kotsim.native.machine import clockwise
-from kotsim.study.vocabulary import DEEDS, Action, exhaustive
+from kotsim.native.machine import members
+from kotsim.study.vocabulary import Action
 
 
-@kernel
-@exhaustive(DEEDS)
-def _act_on(game: Game, target: Monster, action: int, amount: int) -> None:
-    if action == Action.GAIN_POINTS:
-        gain_points(game, target, amount, Source.CARDS)
-    elif action == Action.LOSE_POINTS:
-        lose_points(game, target, amount)
-    elif action == Action.GAIN_ENERGY:
-        gain_energy(game, target, amount)
-    elif action == Action.LOSE_ENERGY:
-        change_energy(game, target, -amount)
-    elif action == Action.HEAL:
-        heal(game, target, amount)
-    elif action == Action.HIT:
-        aim_hit(game, target, amount)
-    elif action == Action.GIVE_POISON:
-        give_tokens(game, target, amount, 0)
-    elif action == Action.GIVE_SHRINK:
-        give_tokens(game, target, 0, amount)
-    elif action == Action.TAKE_TOKYO:
-        seize_city(game, target)
-    elif action == Action.EXTRA_TURN:
-        target.extra_turns = min(target.extra_turns + amount, MAX_STOCK)
-        game.table.owed_turns |= 1 << target.seat
+@rare_kernel
+def _take_stock(game: Game) -> None:
+    """Test the mechanics' conditions, and see to those who may no longer live at 0 health, and to those who win."""
+    table = game.table
+    if table.winners:
+        return
+    recheck_conditions(table)
+    for seat in members(table.living):
+        if table.monsters[seat].health == 0 and not has(table.monsters[seat], Action.UNDYING):
+            revive_or_eliminate(game, 1 << seat)
+            close_bay_if_due(game)
+    for seat in members(table.living):
+        if has(table.monsters[seat], Action.WIN):
+            note_use(game, effect_with(table, table.monsters[seat], Action.WIN))
+            table.winners |= 1 << seat
 
 
 @kernel
 def _resolve_one(game: Game, pending: Pending) -> None:
     table = game.table
-    targets = pending.targets & table.living
-    if not targets or not includes(table.living, pending.owner):  # R10
-        return
-    note_use(game, pending.effect)
-    emit_event(game, Event.EFFECT, pending.owner, pending.effect, 0)
-    action = table.effects[pending.effect].action
-    for seat in clockwise(targets, table.active + 1):
-        _act_on(game, table.monsters[seat], action, pending.amounts[seat])
-    if action == Action.HIT:
-        run_batch(game, targets, 0, pending.owner)  # R47
+    while pending.effect != NONE and not table.winners:
+        has_happened = goes_ahead(game, pending)
+        if has_happened:
+            act(game, pending)
+            if table.effects[pending.effect].action == Action.HIT:
+                run_batch(game, pending.targets, 0, pending.owner)  # R47
+            elif table.effects[pending.effect].action == Action.LOSE_HEALTH:
+                land_batch(game, pending.targets, 0, pending.owner)
+            if table.is_intricate:
+                _take_stock(game)
+        move_on(table, pending, has_happened)
 
 
 @rare_kernel
 def _resolve_queue(game: Game) -> None:
-    done = 0
-    while done < game.queue_size:
-        _resolve_one(game, game.queue[done])
-        done += 1
-    game.queue_size = 0
+    if game.table.is_intricate:
+        _take_stock(game)
+    game.resolving = 0
+    while game.resolving < game.queue_size:
+        _resolve_one(game, game.queue[game.resolving])
+        game.resolving += 1
+    game.queue_size, game.resolving = 0, NONE
 
 
 @kernel
 def resolve(game: Game) -> None:
-    """Resolve all that is queued, and all that this sets off."""
-    if game.queue_size:
+    """Resolve all that is queued, and all that this sets off. At an intricate table, take stock even if nothing is."""
+    if game.queue_size | game.table.is_intricate:
         _resolve_queue(game)
 
 
 @kernel
-def trigger(game: Game, owner: Monster, when: int) -> None:
-    """Fire and resolve a trigger that involves no other monster."""
-    if has(owner, TRIGGER_HOOKS + when):
-        _fire_and_resolve(game, owner, when)
+def trigger(game: Game, subject: Monster, when: int) -> None:
+    """Fire and resolve a basic trigger that involves no other monster."""
+    if has(subject, TRIGGER_HOOKS + when) | game.table.is_intricate:
+        _fire_and_resolve(game, subject, when)
+
+
+@kernel
+def reach(game: Game, subject: Monster, when: int) -> None:
+    """Likewise for a trigger that only an intricate table has."""
+    if game.table.is_intricate:
+        _fire_and_resolve(game, subject, when)
 
 
 @rare_kernel
-def _fire_and_resolve(game: Game, owner: Monster, when: int) -> None:
-    fire(game, owner, when, NONE, 0)
-    resolve(game)
+def _fire_and_resolve(game: Game, subject: Monster, when: int) -> None:
+    if game.table.is_intricate:
+        _take_stock(game)
+    fire(game, subject, when, NONE, 0)
+    if game.queue_size:
+        _resolve_queue(game)

@@ -1,12 +1,15 @@
-"""The one place each where points, energy, healing and tokens change."""
+"""The one place each where points, energy, healing and tokens change, and where a hit is aimed."""
 
 from kotsim.engine.events import emit_event
 from kotsim.engine.mechanics.modifiers import with_energy_bonus, with_healing_bonus
+from kotsim.engine.powers import is_banned
 from kotsim.engine.seats import recount_lead
 from kotsim.engine.state import Game, Monster
-from kotsim.engine.terms import Event, Source
+from kotsim.engine.terms import NONE, Event, Source
+from kotsim.engine.triggers import fire
 from kotsim.limits import MAX_STOCK
-from kotsim.native.jit import kernel
+from kotsim.native.jit import kernel, rare_kernel
+from kotsim.study.vocabulary import Ban, Trigger
 
 
 @kernel
@@ -42,12 +45,31 @@ def gain_energy(game: Game, monster: Monster, amount: int) -> None:
     emit_event(game, Event.ENERGY, monster.seat, gained, 0)
 
 
+@rare_kernel
+def _heal_if_allowed(game: Game, monster: Monster, healed: int) -> None:
+    healed *= not is_banned(monster, Ban.HEALING)
+    monster.health += healed
+    emit_event(game, Event.HEAL, monster.seat, healed, 0)
+    if healed:
+        fire(game, monster, Trigger.HEALED, NONE, healed)
+
+
 @kernel
 def heal(game: Game, monster: Monster, amount: int) -> None:
     """One healing (R36)."""
     healed = min(with_healing_bonus(monster, amount), monster.max_health - monster.health)
-    monster.health += healed
-    emit_event(game, Event.HEAL, monster.seat, healed, 0)
+    if game.table.is_intricate:
+        _heal_if_allowed(game, monster, healed)
+    else:
+        monster.health += healed
+        emit_event(game, Event.HEAL, monster.seat, healed, 0)
+
+
+@kernel
+def aim_hit(game: Game, victim: Monster, size: int) -> None:
+    """Set the size of a victim's hit in the next batch."""
+    victim.hit = size
+    emit_event(game, Event.HIT, victim.seat, size, 0)
 
 
 @kernel

@@ -61,6 +61,15 @@ def faces_showing(hand: int) -> int:
 
 
 @kernel
+def commonest_face(hand: int) -> int:
+    """The last, of those that tie."""
+    best = 0
+    for face in range(FACES):
+        best = face if count(hand, face) >= count(hand, best) else best
+    return best
+
+
+@kernel
 def _spread(hand: int) -> int:
     """Give each count a byte of its own: the even faces in the low three, and the odd ones above."""
     return hand & _EVEN | (hand & _ODD) << _ODD_SHIFT

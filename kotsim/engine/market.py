@@ -1,6 +1,7 @@
 """T11: buying and sweeping."""
 
 from kotsim.engine.decisions import open_options
+from kotsim.engine.effects import resolve
 from kotsim.engine.hooks import any_of
 from kotsim.engine.mechanics.between_turns import note_earned_repeat
 from kotsim.engine.mechanics.shopping import SHOP_ABILITIES, add_shop_abilities, offer_fresh_cards
@@ -38,6 +39,7 @@ def shop_once(game: Game, me: Monster) -> bool:
 
 @kernel
 def finish_shop_move(game: Game, me: Monster) -> None:
+    resolve(game)
     if has(me, Action.REPEAT_TURN):
         note_earned_repeat(game.table, me)
     if anyone_has(game.table, Action.BUY_OUT_OF_TURN):

@@ -1,13 +1,17 @@
 """Keep cards changing hands, and the counters on them."""
 
 from kotsim.engine.events import emit_event
+from kotsim.engine.hooks import hook_set, is_among
 from kotsim.engine.piles import add_to_discards
 from kotsim.engine.powers import add_powers, anyone_has, carries, refresh_powers, works_as
+from kotsim.engine.spans import is_used_up
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event
 from kotsim.native.jit import kernel
 from kotsim.native.machine import members
 from kotsim.study.vocabulary import Action
+
+_NEED_A_CARD = hook_set(*(action for action in Action if action.about.needs_card))
 
 
 @kernel
@@ -47,6 +51,14 @@ def give_up_card(table: Table, monster: Monster, card: int) -> None:
         kept += monster.cards[index] != card
     monster.card_count = kept
     refresh_powers(table, monster)
+
+
+@kernel
+def hand_over(game: Game, card: int, receiver: Monster) -> None:
+    giver = game.table.monsters[game.table.holdings[card].owner]
+    give_up_card(game.table, giver, card)
+    take_card(game.table, receiver, card)
+    emit_event(game, Event.TAKE, receiver.seat, card, giver.seat)
 
 
 @kernel
@@ -91,10 +103,20 @@ def card_to_spend(table: Table, monster: Monster, effect_index: int) -> int:
         holding = table.holdings[card]
         if not works_as(table, card, effect.card):
             continue
-        if effect.action == Action.CHARGED_ROLL and holding.charges == 0:
+        if (effect.hook == Action.CHARGED_ROLL or effect.spends) and holding.charges == 0:
             continue
         if effect.action == Action.SET_DIE_EACH_TURN and holding.used_on == table.turn:
             continue
         if chosen == NONE or is_copier(table, card) == (effect.action == Action.CHARGED_ROLL):
             chosen = card
     return chosen
+
+
+@kernel
+def can_use(table: Table, monster: Monster, effect_index: int) -> bool:
+    """Say whether a monster has the fee and the card for an effect, and has not had its one use."""
+    effect = table.effects[effect_index]
+    if effect.fee > monster.energy or is_used_up(table, monster.seat, effect_index):
+        return False
+    needs_card = effect.spends or is_among(effect.action, _NEED_A_CARD)
+    return not needs_card or card_to_spend(table, monster, effect_index) != NONE

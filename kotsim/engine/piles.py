@@ -107,5 +107,26 @@ def turn_up(game: Game, slot: int) -> None:
 
 @kernel
 def add_to_discards(table: Table, card: int) -> None:
-    table.discards[table.discard_size] = card
-    table.discard_size += 1
+    """A card that is not of the deck leaves the game."""
+    if card < table.card_count:
+        table.discards[table.discard_size] = card
+        table.discard_size += 1
+
+
+@kernel
+def take_from_discards(table: Table, card: int) -> None:
+    kept = 0
+    for index in range(table.discard_size):
+        table.discards[kept] = table.discards[index]
+        kept += table.discards[index] != card
+    table.discard_size = kept
+
+
+@kernel
+def put_under_pile(game: Game, card: int) -> None:
+    deepest = 0
+    for other in range(game.table.card_count):
+        rank = game.hidden.draw_order[other]
+        deepest = max(deepest, (rank != NOT_IN_PILE) * (rank >> INDEX_BITS))
+    game.hidden.draw_order[card] = min(deepest + 1, NOT_IN_PILE >> INDEX_BITS) << INDEX_BITS | card
+    game.table.draw_size += 1

@@ -1,11 +1,13 @@
 """What a monster's cards add up to. Worked out when cards change hands, so that a turn only tests bits."""
 
+from kotsim.engine.conditions import holds
 from kotsim.engine.hooks import TRIGGER_HOOKS, add_hook, add_hooks_if, any_of, clear_hooks, has_hook, hook_set, is_among
 from kotsim.engine.seats import includes
-from kotsim.engine.state import Card, Monster, Table
+from kotsim.engine.state import Card, Effect, Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_PLAYERS
 from kotsim.native.jit import kernel, rare_kernel
+from kotsim.native.machine import members
 from kotsim.study.vocabulary import MECHANICS, Action, Trigger
 
 _ACTIONS = len(Action)
@@ -24,6 +26,11 @@ def anyone_has(table: Table, hook: int) -> bool:
 
 
 @kernel
+def is_banned(monster: Monster, ban: int) -> bool:
+    return monster.bans >> ban & 1 != 0
+
+
+@kernel
 def carries(card: Card, hook: int) -> bool:
     return has_hook(card.hooks, hook)
 
@@ -38,16 +45,39 @@ def effect_with(table: Table, monster: Monster, hook: int) -> int:
 
 
 @kernel
+def copies_of(monster: Monster, effect: int) -> int:
+    for index in range(monster.power_count):
+        if monster.powers[index].effect == effect:
+            return monster.powers[index].copies
+    return 0
+
+
+@kernel
 def works_as(table: Table, card: int, design: int) -> bool:
     """Say whether an owned card is, or copies, a card of some design."""
     acts_as = table.holdings[card].acts_as
     return acts_as != NONE and table.cards[acts_as].design == design
 
 
+@rare_kernel
+def _add_terms(table: Table, monster: Monster, effect: Effect) -> bool:
+    """Note what an effect that is not basic adds besides a power. Return whether it works now."""
+    monster.has_conditions |= effect.is_conditional
+    monster.may_revive |= effect.revives
+    monster.head_start = max(monster.head_start, effect.head_start)
+    if effect.is_conditional and not holds(table, monster, effect, table.dice, NONE, 0):
+        return False
+    monster.bans |= effect.bans * (effect.hook == Action.FORBID)
+    monster.amounts[Action.EXTRA_DICE] -= effect.amount * (effect.hook == Action.FEWER_DICE)
+    return True
+
+
 @kernel
 def _add_power(table: Table, monster: Monster, effect_index: int) -> None:
     effect = table.effects[effect_index]
     if effect.hook == TRIGGER_HOOKS + Trigger.BUY:
+        return
+    if not effect.is_basic and not _add_terms(table, monster, effect):
         return
     add_hook(monster.hooks, effect.hook)
     if is_among(effect.hook, _NOT_STACKING):
@@ -68,9 +98,16 @@ def _add_power(table: Table, monster: Monster, effect_index: int) -> None:
 @kernel
 def clear_powers(monster: Monster) -> None:
     clear_hooks(monster.hooks)
-    monster.power_count = 0
+    monster.power_count = monster.bans = monster.head_start = 0
+    monster.has_conditions = monster.may_revive = False
     for action in range(_ACTIONS):
         monster.amounts[action] = 0
+
+
+@kernel
+def _add_effects_of(table: Table, monster: Monster, card: int) -> None:
+    for effect in range(table.cards[card].first_effect, table.cards[card].end_effect):
+        _add_power(table, monster, effect)
 
 
 @kernel
@@ -79,8 +116,7 @@ def _add_powers_of(table: Table, monster: Monster, held: int) -> None:
         add_hook(monster.hooks, Action.COPY_CARD)
     acts_as = table.holdings[held].acts_as
     if acts_as != NONE:
-        for effect in range(table.cards[acts_as].first_effect, table.cards[acts_as].end_effect):
-            _add_power(table, monster, effect)
+        _add_effects_of(table, monster, acts_as)
 
 
 @kernel
@@ -106,6 +142,19 @@ def add_powers(table: Table, monster: Monster, card: int) -> None:
 def refresh_powers(table: Table, monster: Monster) -> None:
     """Work them out afresh, after a card has gone or changed."""
     clear_powers(monster)
+    add_hooks_if(monster.hooks, True, table.watched)
+    if table.house_rule != NONE:
+        _add_effects_of(table, monster, table.house_rule)
     for index in range(monster.card_count):
         _add_powers_of(table, monster, monster.cards[index])
+    for index in range(table.mark_count):
+        if table.marks[index].seat == monster.seat and table.marks[index].card != NONE:
+            _add_effects_of(table, monster, table.marks[index].card)
     _settle_powers(table, monster)
+
+
+@rare_kernel
+def recheck_conditions(table: Table) -> None:
+    for seat in members(table.living):
+        if table.monsters[seat].has_conditions:
+            refresh_powers(table, table.monsters[seat])

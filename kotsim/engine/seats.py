@@ -17,6 +17,12 @@ def is_alive(monster: Monster) -> bool:
 
 
 @kernel
+def plays_on(table: Table, monster: Monster) -> bool:
+    """Say whether a monster lives, and no card has ended the game."""
+    return is_alive(monster) & (table.winners == 0)
+
+
+@kernel
 def in_tokyo(monster: Monster) -> bool:
     return (monster.place == Place.CITY) | (monster.place == Place.BAY)
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,8 @@ from kotsim.engine.hooks import hook_of, hook_set
 from kotsim.engine.terms import NONE
 from kotsim.native.records import SETUPS_REMEMBERED, copy_record, new_record
 from kotsim.study.dice import number_score
-from kotsim.study.model import Card, Effect, Rules, starts_at
-from kotsim.study.vocabulary import NUMBERS, Action, Face, Trigger
+from kotsim.study.model import HOUSE_RULE, Card, Effect, Rules, designs, every_copy, lasting_card, sequences, starts_at
+from kotsim.study.vocabulary import NUMBERS, Action, Ban, Face, Trigger, Whose
 
 _KEY_BYTES = 7
 """Of a digest, so that a key is a positive Int64."""
@@ -35,10 +36,11 @@ def new_game(rules: Rules, cards: Sequence[Card], players: int) -> state.Game:
 @lru_cache(maxsize=SETUPS_REMEMBERED)
 def _blank_game(rules: Rules, cards: tuple[Card, ...], players: int) -> state.Game:
     game = new_record(state.Game)
-    game.table.players, game.focus = players, NONE
+    game.table.players = players
+    game.focus = game.resolving = game.table.occasion.subject = NONE
     _write_rules(game.table.rules, rules, players)
     _write_hand_table(game, rules.faces)
-    _write_deck(game, cards)
+    _write_cards(game, cards, rules)
     return game
 
 
@@ -55,7 +57,7 @@ def _write_rules(record: state.Rules, rules: Rules, players: int) -> None:
         record.enter_points, record.hold_points = rules.enter_points, rules.hold_points
     record.enter_needs_smash = rules.enter_needs_smash
     record.bay, record.promote_from_bay = rules.bay, rules.bay_closing == "promote"
-    record.win_on_own_turn = rules.win_check == "own_turn_end"
+    record.win_on_own_turn, record.win_at_round_end = rules.win_check == "own_turn_end", rules.win_check == "round_end"
     record.market_size, record.sweep_cost, record.turn_limit = rules.market_size, rules.sweep_cost, rules.turn_limit
 
 
@@ -75,27 +77,58 @@ def _write_hand_table(game: state.Game, faces: Sequence[Face]) -> None:
     hand_table[: game.outcomes] = first_dice.T
 
 
-def _write_deck(game: state.Game, cards: Sequence[Card]) -> None:
-    table = game.table
-    design = first_effect = 0
-    for card in (card for card in cards if card.copies):
-        end_effect = first_effect + len(card.effects)
-        for index, effect in enumerate(card.effects, start=first_effect):
-            _write_effect(table.effects[index], effect, design)
-        for copy in range(card.copies):
-            record = table.cards[design + copy]
-            record.key, record.design = card_key(card.id), design
-            record.cost, record.keep = card.cost, card.kind == "keep"
-            record.hooks.words[:] = hook_set(*map(_occasion, card.effects))
-            record.charges = sum(effect.charges for effect in card.effects)
-            record.first_effect, record.end_effect = first_effect, end_effect
-            game.shuffle_keys[design + copy] = card_key(f"{card.id} {copy}") % _SHUFFLE_KEYS
-        design, first_effect = design + card.copies, end_effect
-    table.card_count = design
+def _write_cards(game: state.Game, cards: Sequence[Card], rules: Rules) -> None:
+    table, copies = game.table, every_copy(cards, rules)
+    firsts, sources = designs(copies), dict[Card, int]()
+    spans, watched, end = dict[int, tuple[int, int]](), set[Trigger](), 0
+    for card, design in firsts.items():
+        first, end = end, end + len(card.effects)
+        spans[design] = first, end
+        source = sources.get(card, design)
+        for index, effect in enumerate(chain(*sequences(card.effects))):
+            record, written = table.effects[first + index], card.effects[index]
+            _write_effect(record, written, source)
+            record.trigger = NONE if effect.on is None else effect.on
+            if not effect.is_basic or written.on == Trigger.THEN:
+                _write_terms(record, written, effect.of, rules)
+            if effect.lasts is not None:
+                sources.setdefault(lasting_card(card, effect), design)
+                record.grants = firsts[lasting_card(card, effect)]
+            record.is_followed = index + 1 < len(card.effects) and card.effects[index + 1].on == Trigger.THEN
+            record.is_basic &= not record.is_followed
+            record.is_house_rule, record.revives = card.id == HOUSE_RULE and bool(rules.everybody), _revives(effect)
+            watched |= {effect.on} if effect.on is not None and effect.of != Whose.SELF else set()
+    for index, card in enumerate(copies):
+        design = table.cards[index - 1].design if index and card is copies[index - 1] else firsts[card]
+        _write_card(table.cards[index], card, design, spans[design])
+        game.shuffle_keys[index] = card_key(f"{card.id} {index - design}") % _SHUFFLE_KEYS
+    table.card_count = table.first_draft = sum(card.copies for card in cards)
+    for seat, row in enumerate(rules.start_cards):
+        for _ in row:
+            table.cards[table.first_draft].starts_with = seat
+            table.first_draft += 1
+    table.all_cards, table.end_draft = len(copies), table.first_draft + len(rules.draft)
+    table.house_rule = table.end_draft if rules.everybody else NONE
+    is_basic = all(effect.is_basic for card in firsts for effect in card.effects)
+    table.is_intricate = not is_basic or len(copies) > table.card_count
+    table.watched.words[:] = hook_set(*watched)
+
+
+def _write_card(record: state.Card, card: Card, design: int, effects: tuple[int, int]) -> None:
+    record.key, record.design, record.starts_with = card_key(card.id), design, NONE
+    record.cost, record.keep = card.cost, card.kind == "keep"
+    record.hooks.words[:] = hook_set(*map(_occasion, card.effects))
+    record.charges = sum(effect.charges for effect in card.effects)
+    record.first_effect, record.end_effect = effects
+
+
+def _revives(effect: Effect) -> bool:
+    heals = effect.do in (Action.HEAL, Action.SET_HEALTH)
+    return heals and effect.on == Trigger.FALL and effect.of != Whose.OTHERS
 
 
 def _occasion(effect: Effect) -> Action | Trigger:
-    return effect.do if effect.on is None else effect.on
+    return effect.do if effect.on is None else Trigger.THEN if effect.of == Whose.OTHERS else effect.on
 
 
 def _write_effect(record: state.Effect, effect: Effect, design: int) -> None:
@@ -108,6 +141,18 @@ def _write_effect(record: state.Effect, effect: Effect, design: int) -> None:
     record.amount, record.every, record.fee = effect.amount, effect.every, effect.fee
     record.per = NONE if effect.per is None else effect.per
     record.face = NONE if effect.face is None else effect.face
-    record.condition_count = len(effect.when)
+    record.condition_count, record.is_basic, record.chains = len(effect.when), effect.is_basic, True
+    record.die = record.once = record.lasts = NONE
     for slot, condition in zip(record.conditions, effect.when, strict=False):
         slot.quantity, slot.low, slot.high = condition.quantity, condition.low, condition.high
+        slot.who = condition.who
+
+
+def _write_terms(record: state.Effect, effect: Effect, whose: Whose, rules: Rules) -> None:
+    for key in ("die", "once", "lasts"):
+        setattr(record, key, NONE if getattr(effect, key) is None else getattr(effect, key))
+    record.whose, record.follows, record.is_optional = whose, effect.on == Trigger.THEN, effect.may
+    record.chains, record.spends = effect.chain is not False, effect.on is not None and effect.charges > 0
+    record.is_conditional = effect.is_conditional
+    record.bans = sum({1 << ban for ban in (*effect.what, *[Ban.SMASH_DICE] * (Ban.ATTACK in effect.what))})
+    record.head_start = effect.head_start(rules.points_to_win)

@@ -5,16 +5,24 @@ from kotsim.engine.effects import resolve, trigger
 from kotsim.engine.events import cut_loop, note_affordable
 from kotsim.engine.gains import gain_energy, heal
 from kotsim.engine.mechanics.copying import offer_targets
-from kotsim.engine.mechanics.modifiers import price_of
+from kotsim.engine.mechanics.modifiers import may_buy, price_of
 from kotsim.engine.ownership import give_up_card, is_copier, take_card
-from kotsim.engine.piles import add_to_discards, take_from_pile, turn_up
+from kotsim.engine.piles import add_to_discards, put_under_pile, take_from_discards, take_from_pile, turn_up
+from kotsim.engine.powers import copies_of, is_banned
 from kotsim.engine.state import Game, Monster, Option, Table
 from kotsim.engine.terms import NONE, SHOP_MOVES, Move
-from kotsim.engine.triggers import fire, fire_purchase
+from kotsim.engine.triggers import fire, fire_purchase, queue
 from kotsim.limits import MAX_AMOUNT, MAX_PURCHASES
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import at_most, members
-from kotsim.study.vocabulary import Action, Trigger, exhaustive, used_at
+from kotsim.study.vocabulary import Action, Ban, Trigger, exhaustive, used_at
+
+
+@rare_kernel
+def _allowed(table: Table, buyer: Monster, slots: int) -> int:
+    for slot in members(slots):
+        slots &= ~((not may_buy(table, buyer, table.market[slot])) << slot)
+    return slots
 
 
 @inline_kernel
@@ -22,14 +30,15 @@ def add_market_cards(game: Game, buyer: Monster, slots: int, effect: int) -> Non
     """List those cards in some slots that a buyer can pay for. One comparison covers the whole market."""
     table = game.table
     means = min(buyer.energy + buyer.amounts[Action.DISCOUNT], MAX_AMOUNT)
-    for slot in members(slots & at_most(game.hidden.market_costs, means)):
+    slots &= at_most(game.hidden.market_costs, means)
+    for slot in members(_allowed(table, buyer, slots) if table.is_intricate else slots):
         _add_affordable(game, buyer, Move.BUY, table.market[slot], effect).slot = slot
 
 
 @kernel
 def add_offer(game: Game, buyer: Monster, move: int, card: int, effect: int, seller: int) -> None:
     """List a card that is not in the market, if the buyer can pay for it."""
-    if price_of(game.table, buyer, card) <= buyer.energy:
+    if price_of(game.table, buyer, card) <= buyer.energy and may_buy(game.table, buyer, card):
         _add_affordable(game, buyer, move, card, effect).seat = seller
 
 
@@ -42,6 +51,7 @@ def _add_affordable(game: Game, buyer: Monster, move: int, card: int, effect: in
 @inline_kernel
 def add_sweep(table: Table, me: Monster) -> None:
     may_sweep = (table.rules.sweep_cost <= me.energy) & (table.rules.market_size > 0)
+    may_sweep &= (table.card_count > 0) & (not is_banned(me, Ban.SWEEP))
     table.sweep_option = table.option_count if may_sweep else NONE
     add_option_if(table, may_sweep, Move.SWEEP, NONE, table.rules.sweep_cost, NONE)
 
@@ -67,8 +77,12 @@ def carry_out(game: Game, buyer: Monster, choice: int) -> None:
     option = table.options[choice]
     if option.move == Move.SWEEP:
         _sweep(game, buyer)
+    elif option.move == Move.USE and table.effects[option.effect].trigger != NONE:
+        _use_effect(game, buyer, option.effect)
     elif option.move == Move.USE:
         heal(game, buyer, table.effects[option.effect].amount)
+    elif option.move == Move.BUY_FROM_DISCARDS:
+        _buy_from_discards(game, buyer, option.card, option.price)
     else:
         if option.move == Move.BUY_FROM_DECK:
             take_from_pile(game, option.card)
@@ -79,10 +93,26 @@ def carry_out(game: Game, buyer: Monster, choice: int) -> None:
 
 
 @kernel
+def _use_effect(game: Game, me: Monster, effect: int) -> None:
+    queue(game, me, effect, copies_of(me, effect), me.seat, NONE, 0).is_paid = True
+    resolve(game)
+
+
+@kernel
+def _buy_from_discards(game: Game, me: Monster, card: int, price: int) -> None:
+    take_from_discards(game.table, card)
+    receive_card(game, me, card, price, NONE)
+    if not game.table.cards[card].keep:
+        take_from_discards(game.table, card)
+        put_under_pile(game, card)
+
+
+@kernel
 def _sweep(game: Game, me: Monster) -> None:
     """R14, R15."""
     table = game.table
     me.stats.sweeps += 1
+    me.this_turn.sweeps += 1
     for slot in range(table.rules.market_size):
         if table.market[slot] != NONE:
             add_to_discards(table, table.market[slot])
@@ -117,3 +147,4 @@ def _log_purchase(game: Game, buyer: Monster, card: int, price: int) -> None:
     game.hidden.purchase_count += 1
     game.counts[design].bought += 1
     buyer.stats.purchases += 1
+    buyer.this_turn.purchases += 1

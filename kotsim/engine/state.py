@@ -14,8 +14,10 @@ from kotsim.limits import (
     MAX_CONDITIONS,
     MAX_EFFECTS,
     MAX_MARKET,
+    MAX_MARKS,
     MAX_PLAYERS,
     MAX_PURCHASES,
+    MAX_RULE_EFFECTS,
     MAX_SIDES,
     MAX_TURNS,
 )
@@ -23,7 +25,7 @@ from kotsim.native.machine import Bytes, record_at
 from kotsim.native.records import Flag, Int8, Int16, Int32, Int64, Real, Record
 from kotsim.study.vocabulary import Action, Face
 
-MAX_DECK_EFFECTS = MAX_CARDS * MAX_EFFECTS
+MAX_DECK_EFFECTS = MAX_CARDS * MAX_EFFECTS + MAX_RULE_EFFECTS
 MAX_OPTIONS = 1024
 """Far more than a printed deck offers. Should hundreds of owned abilities exceed it, the last go unlisted."""
 DICE_PER_LOOKUP = 3
@@ -46,6 +48,7 @@ class Rules(Record):
     bay: Flag
     promote_from_bay: Flag
     win_on_own_turn: Flag
+    win_at_round_end: Flag
     market_size: Int32
     sweep_cost: Int32
     turn_limit: Int32
@@ -58,11 +61,12 @@ class Condition(Record):
     quantity: Int16
     low: Int16
     high: Int16
+    who: Int16
 
 
 class Effect(Record):
     card: Int16  # the design that it is printed on
-    hook: Int16
+    hook: Int16  # that of THEN if its owner's own steps do not set it off
     action: Int16
     target: Int8
     per: Int8
@@ -71,7 +75,24 @@ class Effect(Record):
     amount: Int16
     every: Int16
     fee: Int16
+    is_basic: Flag  # none of the fields after its conditions matters, but for `trigger`
     conditions: Annotated[list[Condition], MAX_CONDITIONS]
+    bans: Int32  # a bit for each Ban
+    trigger: Int16  # its own or that of the effect that it follows, or NONE
+    grants: Int16  # the card that stands for its mechanic while that lasts
+    head_start: Int16  # the points by which it brings its owner's goal nearer
+    whose: Int8
+    die: Int8
+    once: Int8  # a Span, or NONE
+    lasts: Int8  # likewise
+    follows: Flag  # the effect before it
+    is_followed: Flag
+    is_optional: Flag
+    is_conditional: Flag  # a mechanic that is a power only while its conditions hold
+    is_house_rule: Flag
+    chains: Flag
+    spends: Flag  # a charge
+    revives: Flag  # it may bring its owner back from 0 health
 
 
 class Card(Record):
@@ -82,6 +103,7 @@ class Card(Record):
     charges: Int16  # that it arrives with
     first_effect: Int16
     end_effect: Int16
+    starts_with: Int8  # a seat, or NONE
     keep: Flag
 
 
@@ -112,8 +134,38 @@ class Option(Record):
     seat: Int16
     effect: Int16  # that allows it, or NONE
     action: Int16  # of that effect, or NONE
+    pick: Int16  # the card that it acts on
     die: Int8
     face: Int8
+
+
+class Mark(Record):
+    """A mechanic that a monster has for a span, or an effect that it cannot use again within one."""
+
+    seat: Int8
+    giver: Int8
+    span: Int8
+    card: Int16  # that stands for the mechanic, or NONE
+    effect: Int16  # that is used, or NONE
+
+
+class Occasion(Record):
+    """What set an effect off."""
+
+    subject: Int32  # whose trigger it is. NONE while no effect is being judged.
+    other: Int32  # the attacker or victim, or NONE
+    loss: Int32  # the size of the wound, hit or healing
+    copies: Int32  # of the effect, that its owner has
+    chosen: Int32  # the monster, or NONE
+    is_no_attack: Flag
+    is_forced: Flag  # one of the options must be taken
+
+
+class TurnTallies(Record):
+    lost: Int32  # health
+    dealt: Int32  # the health that it has cost others
+    purchases: Int32
+    sweeps: Int32
 
 
 class MonsterStats(Record):
@@ -144,12 +196,19 @@ class Monster(Record):
     extra_turns: Int32  # that it is owed
     hit: Int32  # that it is about to take
     held_hit: Int32  # that waits for its decision to dodge (R31)
+    excess: Int32  # of the last hit that left it at 0 health
+    skips: Int32  # turns that it is to miss
     gift: Int32  # hearts that the active monster has set aside for it (R37)
     gift_fee: Int32
     throws: Int64  # since its last turn began: its place in its stream of thrown dice
     next_decision: Int64  # its place in the strategies' stream
     card_count: Int32
     power_count: Int32
+    bans: Int32
+    head_start: Int32
+    has_conditions: Flag  # on some of its mechanics
+    may_revive: Flag
+    this_turn: TurnTallies  # kept only at an intricate table
     hooks: Hooks
     amounts: Annotated[list[Int32], len(Action)]  # of each mechanic, over all its cards
     stats: MonsterStats
@@ -160,7 +219,13 @@ class Monster(Record):
 class Table(Record):
     # Fixed for a series of games.
     rules: Rules
-    card_count: Int32
+    is_intricate: Flag  # some effect is not basic, or some card is not in the deck
+    card_count: Int32  # in the deck
+    all_cards: Int32
+    first_draft: Int32
+    end_draft: Int32
+    house_rule: Int32  # its card, or NONE
+    watched: Hooks  # the triggers that some card waits for of other monsters. Every monster has these hooks.
     cards: Annotated[list[Card], MAX_CARDS]
     effects: Annotated[list[Effect], MAX_DECK_EFFECTS]
     # The decision at hand.
@@ -171,6 +236,7 @@ class Table(Record):
     top_card: Int32  # of the deck, while its buyer may see it (R43); else NONE
     copier: Int32  # the card being aimed
     thrown: Int32  # the dice just thrown for a card
+    occasion: Occasion
     option_count: Int32
     sweep_option: Int32  # its index, or NONE
     options: Annotated[list[Option], MAX_OPTIONS + 1]  # the last is scratch space for those unlisted
@@ -189,6 +255,8 @@ class Table(Record):
     owed_turns: Int32  # the seats that have extra turns to come
     dice_penalty: Int32
     rolls_left: Int32
+    rolls: Int32  # made in this turn. Only an intricate table counts them.
+    hand_size: Int32  # once the rolling has begun, else 0
     hearts_left: Int32  # during T6
     dice: Int32
     smashes: Int32  # the smash total, once the dice are final
@@ -201,9 +269,11 @@ class Table(Record):
     winners: Int32
     draw_size: Int32
     discard_size: Int32
+    mark_count: Int32
     market: Annotated[list[Int32], MAX_MARKET]
     discards: Annotated[list[Int16], MAX_CARDS]
     holdings: Annotated[list[Holding], MAX_CARDS]
+    marks: Annotated[list[Mark], MAX_MARKS]
     monsters: Annotated[list[Monster], MAX_PLAYERS]
 
 
@@ -216,6 +286,7 @@ class Hidden(Record):
     shuffles: Int32
     fresh_slots: Int32  # of the market, for R44
     purchase_count: Int32
+    is_set_up: Flag  # the starting cards have been handed out
     loops_cut: Int64
     market_costs: Bytes  # by slot
     draw_order: Annotated[list[Int32], MAX_CARDS]  # see `piles.py`
@@ -233,7 +304,13 @@ class Pending(Record):
     """A triggered effect that waits its turn."""
 
     owner: Int32
-    effect: Int32
+    effect: Int32  # NONE once it is done
+    card: Int32  # its design
+    cause: Int32  # the place in the queue of the effect that set it off, or NONE
+    pick: Int32  # the card that its owner picked
+    is_paid: Flag  # its owner has taken it as an option
+    is_agreed: Flag  # and nothing is left to ask
+    occasion: Occasion
     targets: Int32
     amounts: Annotated[list[Int32], MAX_PLAYERS]
 
@@ -288,7 +365,9 @@ class Game(Record):
     pauses: Int64  # a bit for each step and active seat at which `turn.play` returns
     fault: Fault
     queue_size: Int32
-    queue: Annotated[list[Pending], MAX_CHAIN]
+    resolving: Int32  # a place in the queue, or NONE
+    attacked: Int32  # the seats for which the batch at hand is an attack
+    queue: Annotated[list[Pending], MAX_CHAIN + 1]  # the last is scratch space
     shuffle_keys: Annotated[list[Int32], MAX_CARDS]
     outcomes: Int64  # of three dice
     hand_table: Annotated[list[list[Int32]], MAX_SIDES**DICE_PER_LOOKUP, DICE_PER_LOOKUP + 1]  # see `luck.py`

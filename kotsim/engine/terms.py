@@ -49,6 +49,8 @@ class Moment(IntEnum):
     HEALING = 10  # D5
     SELLING = 11  # T12
     REPEATING = 12  # T13
+    EFFECT = 13  # an effect is optional, or leaves a choice of monster or card
+    DRAFT = 14  # before the first turn
 
 
 class Move(IntEnum):
@@ -62,10 +64,12 @@ class Move(IntEnum):
     AIM = 5  # at `card`, which `seat` owns
     CURE_POISON = 6
     CURE_SHRINK = 7
-    USE = 8  # the ability `action`: on a `die` and to a `face`, or for a `seat`, where it takes them
+    USE = 8  # the ability `action`: on a `die` and to a `face`, or for a `seat` or its `pick`, where it takes them
+    BUY_FROM_DISCARDS = 9  # `card`
+    TAKE = 10  # `card`, in the draft
 
 
-SHOP_MOVES = {*Move} - {Move.SELL, Move.AIM, Move.CURE_POISON, Move.CURE_SHRINK}
+SHOP_MOVES = {*Move} - {Move.SELL, Move.AIM, Move.CURE_POISON, Move.CURE_SHRINK, Move.TAKE}
 HEART_MOVES = (Move.CURE_POISON, Move.CURE_SHRINK, Move.USE)
 
 
@@ -78,7 +82,7 @@ class Event(IntEnum):
     THROW = 3  # dice thrown for a card
     CHOICE = 4  # the index of the option taken
     FINAL_DICE = 5
-    EFFECT = 6  # the effect that resolves
+    EFFECT = 6  # the effect that resolves, and its targets
     POINTS = 7  # the change, and its Source
     ENERGY = 8  # the change, payments apart
     HEAL = 9  # the health gained
@@ -96,6 +100,12 @@ class Event(IntEnum):
     SHUFFLE = 21
     LOOP_CUT = 22
     SETTLED = 23  # a step is complete, and nothing is half resolved
+    HEALTH = 24  # that it is set to
+    RESIZE = 25  # the change in the hit that it is about to take
+    GRANT = 26  # the effect whose mechanic it has for a span
+    TAKE = 27  # the card that it gets, and the seat that loses it
+    SKIP = 28  # 0 as a turn of its own is passed over, or else the number that it is to miss
+    BARRED = 29  # the Ban that settles something for it
 
 
 class Gamble(IntEnum):

@@ -2,13 +2,14 @@
 
 from kotsim.engine.events import emit_event
 from kotsim.engine.gains import gain_energy, gain_points
+from kotsim.engine.powers import is_banned
 from kotsim.engine.seats import bay_is_open, in_tokyo, others
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event, Source
 from kotsim.engine.triggers import fire
 from kotsim.native.jit import inline_kernel, kernel
 from kotsim.native.machine import bit_count, members
-from kotsim.study.vocabulary import Place, Trigger
+from kotsim.study.vocabulary import Ban, Place, Trigger
 
 
 @kernel
@@ -28,6 +29,14 @@ def move(game: Game, monster: Monster, place: int) -> None:
 
 
 @kernel
+def leave(game: Game, monster: Monster) -> None:
+    """Put a monster outside, if it is in Tokyo. That is no yield."""
+    if in_tokyo(monster):
+        move(game, monster, Place.OUTSIDE)
+        fire(game, monster, Trigger.LEAVE, NONE, 0)
+
+
+@kernel
 def pay_for_tokyo(game: Game, monster: Monster, points: int) -> None:
     """Reward a monster, if it is in Tokyo."""
     gain_points(game, monster, points * in_tokyo(monster), Source.TOKYO)
@@ -37,8 +46,9 @@ def pay_for_tokyo(game: Game, monster: Monster, points: int) -> None:
 
 @kernel
 def may_enter(table: Table, monster: Monster) -> bool:
-    """R6: say whether a monster is outside, and a place in Tokyo is free."""
-    return (monster.place == Place.OUTSIDE) & (bit_count(table.tokyo) < 1 + bay_is_open(table))
+    """R6: say whether a monster is outside and may come in, and a place in Tokyo is free."""
+    is_free = bit_count(table.tokyo) < 1 + bay_is_open(table)
+    return (monster.place == Place.OUTSIDE) & is_free & (not is_banned(monster, Ban.ENTER))
 
 
 @kernel
@@ -59,8 +69,8 @@ def seize_city(game: Game, monster: Monster) -> None:
     """R46."""
     table = game.table
     for seat in members(others(table, monster) & table.tokyo):
-        move(game, table.monsters[seat], Place.OUTSIDE)
-    if monster.place == Place.OUTSIDE:
+        leave(game, table.monsters[seat])
+    if may_enter(table, monster):
         enter(game, monster, Place.CITY)
     elif monster.place == Place.BAY:
         move(game, monster, Place.CITY)
@@ -71,5 +81,7 @@ def close_bay_if_due(game: Game) -> None:
     """R8."""
     table = game.table
     if table.bay != NONE and not bay_is_open(table):
-        promoted = table.rules.promote_from_bay and table.city == NONE
-        move(game, table.monsters[table.bay], Place.CITY if promoted else Place.OUTSIDE)
+        if table.rules.promote_from_bay and table.city == NONE:
+            move(game, table.monsters[table.bay], Place.CITY)
+        else:
+            leave(game, table.monsters[table.bay])

@@ -1,10 +1,10 @@
 """The turn, as docs/rules.md numbers its steps, and the loop that plays turns until the game ends."""
 
 from kotsim.engine.attack import attack
-from kotsim.engine.damage import aim_hit, run_batch
-from kotsim.engine.effects import resolve, trigger
+from kotsim.engine.damage import run_batch
+from kotsim.engine.effects import reach, resolve, trigger
 from kotsim.engine.events import emit_event, note_final_dice
-from kotsim.engine.gains import gain_energy, gain_points, heal
+from kotsim.engine.gains import aim_hit, gain_energy, gain_points, heal
 from kotsim.engine.hands import count, number_points
 from kotsim.engine.hooks import any_of
 from kotsim.engine.market import shop_once
@@ -12,11 +12,12 @@ from kotsim.engine.mechanics.between_turns import drain_batteries, note_earned_r
 from kotsim.engine.mechanics.copying import offer_new_targets
 from kotsim.engine.mechanics.dice import DICE_CHANGERS, change_dice, opponents_probe
 from kotsim.engine.mechanics.hearts import share_out_hearts
-from kotsim.engine.mechanics.modifiers import smash_total
+from kotsim.engine.mechanics.modifiers import counted_dice, heals_with_hearts, smash_total
 from kotsim.engine.piles import note_costs
-from kotsim.engine.powers import anyone_has, has
+from kotsim.engine.powers import anyone_has, has, is_banned
 from kotsim.engine.rolling import roll
-from kotsim.engine.seats import is_alive, recount_lead
+from kotsim.engine.seats import plays_on, recount_lead
+from kotsim.engine.starting_cards import hand_out_cards
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Event, Source, Step
 from kotsim.engine.tokyo import enter, free_place, may_enter, pay_for_tokyo
@@ -24,7 +25,7 @@ from kotsim.engine.turn_order import ends_game, open_turn, pass_the_dice
 from kotsim.limits import MAX_PLAYERS
 from kotsim.native.jit import entry, inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import never_watched
-from kotsim.study.vocabulary import Action, Face, Place, Trigger
+from kotsim.study.vocabulary import Action, Ban, Face, Trigger
 
 
 @entry
@@ -53,22 +54,27 @@ def _play(game: Game) -> int:
 @inline_kernel
 def _take_turn(game: Game, me: Monster, step: int) -> bool:
     """Play a turn from a step, and say whether to go on to the next. An eliminated monster skips to T13."""
+    table = game.table
     if step == Step.START:
+        if table.is_intricate and not game.hidden.is_set_up:
+            hand_out_cards(game)
         open_turn(game, me)
         _start(game, me)  # T1
         if _pauses_at(game, Step.ROLL):
             return False
     if step != Step.BUY:
-        if is_alive(me):
+        if plays_on(table, me):
             _throw_dice(game, me, step)  # T2 to T4
+        if plays_on(table, me):
             _resolve_dice(game, me)  # T5 to T10
+        reach(game, me, Trigger.BEFORE_BUYING)
         if _pauses_at(game, Step.BUY):
             return False
-    while game.table.card_count and is_alive(me) and shop_once(game, me):  # T11
+    while table.all_cards and plays_on(table, me) and shop_once(game, me):  # T11
         if _pauses_at(game, Step.BUY):
             return False
     _end(game, me)  # T12
-    is_over = ends_game(game.table, me)  # T13
+    is_over = ends_game(table, me)  # T13
     if not is_over:
         pass_the_dice(game, me)
     return not (_pauses_at(game, Step.START) or is_over)
@@ -80,7 +86,7 @@ def _start(game: Game, me: Monster) -> None:
         drain_batteries(game, me)
     pay_for_tokyo(game, me, game.table.rules.hold_points)
     trigger(game, me, Trigger.TURN_START)
-    if has(me, Action.COPY_CARD):
+    if has(me, Action.COPY_CARD) and plays_on(game.table, me):
         offer_new_targets(game, me)
 
 
@@ -88,23 +94,28 @@ def _start(game: Game, me: Monster) -> None:
 def _throw_dice(game: Game, me: Monster, step: int) -> None:
     if step != Step.ROLLED:
         roll(game, me)  # T2
+    reach(game, me, Trigger.LAST_ROLL)
+    if not plays_on(game.table, me):
+        return
     if anyone_has(game.table, Action.PROBE):
         opponents_probe(game, me)  # T3
     if any_of(me.hooks, DICE_CHANGERS):
         change_dice(game, me)  # T4
+    reach(game, me, Trigger.BEFORE_DICE)
 
 
 @inline_kernel
 def _resolve_dice(game: Game, me: Monster) -> None:
     table = game.table
     _score_numbers(game, me)  # T5
-    if not is_alive(me):
+    if not plays_on(table, me):
         return
     _heal_with_hearts(game, me)  # T6
     gain_energy(game, me, count(table.dice, Face.ENERGY))  # T7
+    reach(game, me, Trigger.AFTER_DICE)
     if table.smashes:
         attack(game, me)  # T8, T9
-    if may_enter(table, me) & ((table.smashes > 0) | (not table.rules.enter_needs_smash)):
+    if may_enter(table, me) & (table.winners == 0) & ((table.smashes > 0) | (not table.rules.enter_needs_smash)):
         enter(game, me, free_place(table))  # T10
         resolve(game)
 
@@ -112,7 +123,9 @@ def _resolve_dice(game: Game, me: Monster) -> None:
 @inline_kernel
 def _score_numbers(game: Game, me: Monster) -> None:
     table = game.table
-    table.smashes = smash_total(table, me, table.dice)
+    if table.is_intricate:
+        table.dice = counted_dice(table, me, table.dice, me.bans)
+    table.smashes = smash_total(table, me, table.dice) * (not is_banned(me, Ban.ATTACK))
     note_final_dice(game, me)
     gain_points(game, me, number_points(table.rules, table.dice), Source.DICE)
     if has(me, Action.REPEAT_TURN):
@@ -125,16 +138,17 @@ def _heal_with_hearts(game: Game, me: Monster) -> None:
     hearts = count(game.table.dice, Face.HEART)
     if me.poison | me.shrink | has(me, Action.HEAL_OTHERS):
         hearts = share_out_hearts(game, me, hearts)
-    heal(game, me, hearts * (me.place == Place.OUTSIDE))
+    heal(game, me, hearts * heals_with_hearts(me))
 
 
 @inline_kernel
 def _end(game: Game, me: Monster) -> None:
-    if has(me, Action.SELL_CARDS):
+    if has(me, Action.SELL_CARDS) and plays_on(game.table, me):
         offer_sales(game, me)
     trigger(game, me, Trigger.TURN_END)
-    if me.poison:
+    if me.poison and plays_on(game.table, me):
         _suffer_poison(game, me)
+    reach(game, me, Trigger.AFTER_TURN)
 
 
 @rare_kernel

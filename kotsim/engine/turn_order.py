@@ -3,21 +3,33 @@
 from kotsim.engine.events import emit_event, note_standings
 from kotsim.engine.luck import seat_counter
 from kotsim.engine.mechanics.between_turns import takes_repeat
+from kotsim.engine.powers import is_banned, recheck_conditions
 from kotsim.engine.seats import first_from, in_tokyo, is_alive, next_after, with_points
+from kotsim.engine.spans import end_spans
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event
-from kotsim.native.jit import inline_kernel, kernel
-from kotsim.native.machine import bit_count
-from kotsim.study.vocabulary import Ending
+from kotsim.native.jit import inline_kernel, kernel, rare_kernel
+from kotsim.native.machine import bit_count, members
+from kotsim.study.vocabulary import Ban, Ending
+
+
+@rare_kernel
+def _winners_on_points(table: Table, me: Monster) -> int:
+    winners = with_points(table, table.living, table.rules.points_to_win)
+    for seat in members(table.living):
+        monster = table.monsters[seat]
+        if table.rules.win_at_round_end and seat > table.last_regular and not monster.skips:
+            return 0
+        winners &= ~(is_banned(monster, Ban.WINNING) << seat)
+    return winners & (1 << me.seat if table.rules.win_on_own_turn else table.living)
 
 
 @inline_kernel
 def ends_game(table: Table, me: Monster) -> bool:
     """R11 to R13. A sole survivor that also has the points counts as winning on points."""
-    winners = 0
-    if table.most_points >= table.rules.points_to_win:
-        winners = with_points(table, table.living, table.rules.points_to_win)
-        winners &= 1 << me.seat if table.rules.win_on_own_turn else table.living
+    winners = int(table.winners)  # that a card has made
+    if table.most_points >= table.rules.points_to_win and not winners:
+        winners = _winners_on_points(table, me)
     if winners:
         return _finish(table, Ending.POINTS, winners)
     if bit_count(table.living) <= 1:
@@ -46,13 +58,31 @@ def pass_the_dice(game: Game, me: Monster) -> None:
         table.owed_turns &= ~((table.monsters[table.active].extra_turns == 0) << table.active)
     else:
         table.active = table.last_regular = next_after(table.living, table.last_regular)
+        if table.monsters[table.active].skips:
+            _pass_over(game)
+
+
+@rare_kernel
+def _pass_over(game: Game) -> None:
+    table = game.table
+    while table.monsters[table.active].skips:
+        table.monsters[table.active].skips -= 1
+        emit_event(game, Event.SKIP, table.active, 0, 0)
+        table.active = table.last_regular = next_after(table.living, table.last_regular)
 
 
 @inline_kernel
 def clear_turn(table: Table) -> None:
     """Clear what lasts for one turn."""
     table.dice = table.smashes = table.shop_moves = table.immune = table.wounded_by_active = 0
-    table.repeat_effect = NONE
+    table.repeat_effect, table.rolls, table.hand_size = NONE, 0, 0
+
+
+@kernel
+def clear_tallies(table: Table) -> None:
+    for seat in range(table.players):
+        tallies = table.monsters[seat].this_turn
+        tallies.lost = tallies.dealt = tallies.purchases = tallies.sweeps = 0
 
 
 @inline_kernel
@@ -65,4 +95,8 @@ def open_turn(game: Game, me: Monster) -> None:
     me.turns += 1
     me.throws, me.next_decision = 0, seat_counter(me, 0)
     me.stats.tokyo_turns += in_tokyo(me)
+    if table.is_intricate:
+        clear_tallies(table)
+        end_spans(table)
+        recheck_conditions(table)
     emit_event(game, Event.TURN, me.seat, 0, 0)

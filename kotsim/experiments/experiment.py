@@ -24,9 +24,8 @@ from kotsim.store.layout import MANIFEST, default_folder, run_identity
 from kotsim.store.manifest import Manifest, Shard
 from kotsim.study.bounds import Key
 from kotsim.study.layers import GAMES, Layer
-from kotsim.study.load import read_layers, study_of
+from kotsim.study.load import read_layers, study_of, study_warnings
 from kotsim.study.model import Study
-from kotsim.study.network import training_warnings
 from kotsim.study.request import HOME, Option, Overwrite, Players, Request, Seed, Settings, Source, Strategies, Workers
 
 if TYPE_CHECKING:
@@ -192,7 +191,7 @@ class Plan:
         request = self.request
         if self.note:
             progress.note(self.note)
-        for warning in training_warnings(self.study):
+        for warning in study_warnings(self.study):
             progress.warn(warning)
         options = StoreOptions(workers=request.workers, overwrite=request.overwrite, shard=request.own_shard())
         with locked(self.folder):

@@ -10,7 +10,7 @@ from kotsim.native.jit import Entry
 from kotsim.players.bot import Bot
 from kotsim.players.plugins.entries import Plugin, SeatedPlugin, load_plugin
 from kotsim.players.plugins.source import check_card_ids
-from kotsim.study.model import Card, Rules, Strategy
+from kotsim.study.model import Card, Rules, Strategy, every_copy
 from kotsim.study.values import word
 
 
@@ -23,12 +23,12 @@ def _plugin_of(strategy: Strategy) -> Plugin | None:
     return load_plugin(strategy.plugin, strategy.plugin_file or strategy.name) if strategy.plugin else None
 
 
-def checked_entries(strategy: Strategy, cards: tuple[Card, ...]) -> tuple[list[Entry], tuple[Entry, ...]]:
+def checked_entries(strategy: Strategy, rules: Rules, cards: tuple[Card, ...]) -> tuple[list[Entry], tuple[Entry, ...]]:
     """Return a strategy's entries: its plug-in's, and its bot's. Raise BadInput if the plug-in does not load."""
     plugin = _plugin_of(strategy)
     if plugin and cards:
-        check_card_ids(plugin.source, plugin.names, [card.id for card in cards])
-    return list(plugin.decisions) if plugin else [], _class_of(strategy).entries(cards)
+        check_card_ids(plugin.source, plugin.names, [card.id for card in (*cards, *every_copy(cards, rules))])
+    return list(plugin.decisions) if plugin else [], _class_of(strategy).entries(tuple(every_copy(cards, rules)))
 
 
 def seat_together(strategies: Sequence[Strategy], rules: Rules, cards: tuple[Card, ...]) -> list[Bot]:
@@ -36,7 +36,7 @@ def seat_together(strategies: Sequence[Strategy], rules: Rules, cards: tuple[Car
     bots = [_class_of(strategy)(strategy, rules, cards) for strategy in strategies]
     for bot in bots:
         if plugin := _plugin_of(bot.strategy):
-            bot.plugin = SeatedPlugin(plugin, bot.decisions, bot.state, cards)
+            bot.plugin = SeatedPlugin(plugin, bot.decisions, bot.state, every_copy(cards, rules))
             bot.decisions = plugin.decisions
     for bot in bots:
         bot.meet(bots)

@@ -27,7 +27,7 @@ _SERIALS = 1 << 48
 class Match:
     def __init__(self, arm: Arm) -> None:
         self.arm = arm
-        self.cards = every_copy(arm.cards)
+        self.cards = every_copy(arm.cards, arm.rules)
         """By the engine's index."""
         self.bots = seat_together(arm.strategies, arm.rules, arm.cards)
         self.rows = new_record(Rows)
@@ -108,7 +108,7 @@ def compile_engine(
     arms: Sequence[Arm], announce: Callable[[], None], *, watched: bool = False, also: Sequence[Entry] = ()
 ) -> None:
     """Plug-ins come first, so that a faulty one is refused without a wait for the engine."""
-    entries = [checked_entries(strategy, arm.cards) for arm in arms for strategy in arm.strategies]
+    entries = [checked_entries(strategy, arm.rules, arm.cards) for arm in arms for strategy in arm.strategies]
     plugins = [entry for own, _ in entries for entry in own]
     bots = [entry for _, inherited in entries for entry in inherited]
     compile_entries([*plugins, play if watched else play_unwatched, play_batch, *also, *bots], announce)

@@ -16,7 +16,7 @@ from kotsim.native.jit import inline_kernel
 from kotsim.native.machine import larger
 from kotsim.native.records import Int32, Real, Record
 from kotsim.solver.lattice import face_chances, hands_up_to, lattice
-from kotsim.study.model import Card, Rules
+from kotsim.study.model import Card, Rules, every_copy
 from kotsim.study.vocabulary import Action, Face
 
 MAX_HANDS = comb(MAX_DICE + FACES, FACES)
@@ -75,8 +75,12 @@ def copy_values(target: HandValues, source: HandValues, first: int, end: int, wi
 
 
 def most_dice(rules: Rules, cards: Sequence[Card]) -> int:
+    effects = [effect for card in every_copy(cards, rules) for effect in card.effects]
+    if any(effect.do == Action.EXTRA_DICE and effect.lasts is not None for effect in effects):
+        return MAX_DICE  # It may be handed out again and again.
+
     def total(action: Action) -> int:
-        return sum(effect.amount * card.copies for card in cards for effect in card.effects if effect.do == action)
+        return sum(effect.amount for effect in effects if effect.do == action)
 
     return min(rules.dice + total(Action.EXTRA_DICE) * (1 + total(Action.COPY_CARD)), MAX_DICE)
 

@@ -1,15 +1,17 @@
 """A `[cards.ID]` table, which makes a new card or edits one."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Annotated, Any
 
 from kotsim import limits
-from kotsim.study.effects import describe_effects, effect_table, read_effect, takes
+from kotsim.study.effects import check_sequences, effect_table, not_a_list, read_effect, read_effects, takes
+from kotsim.study.english import describe_effects
 from kotsim.study.messages import Where, as_id, did_you_mean, folded, listed, shown, tidy
-from kotsim.study.model import Card, Effect
+from kotsim.study.model import HOUSE_RULE, Card, Effect, Rules, designs, every_copy, sequences
 from kotsim.study.values import NAME, OneOf, Table, Whole, read_table, word
-from kotsim.study.vocabulary import DICE_MECHANICS, Action, Trigger
+from kotsim.study.vocabulary import DICE_MECHANICS, Action, Quantity, Target, Trigger, Whose
 
 # Ids are written between spaces in a scenario's choices, and between dots after --set.
 _ID = re.compile(r"\w[\w-]{0,63}")
@@ -40,6 +42,7 @@ def read_card(card_id: str, table: object, deck: Mapping[str, Card], where: Wher
     for key in EFFECT_NUMBERS:
         if key in changes:
             effects = _edit_number(effects, key, changes.pop(key), where)
+    check_sequences(effects, where / "effects")
     if "text" not in changes and (card_id not in deck or effects != before.effects):
         changes["text"] = describe_effects(effects)
     card = Card.model_validate(dict(before) | changes | {"effects": effects})
@@ -73,24 +76,18 @@ def _blank_card(card_id: str, changes: dict[str, Any], deck: Mapping[str, Card],
     if not _ID.fullmatch(new_id):
         raise where.refuse('an id is up to 64 letters, digits, "_" and "-". Any other text can go in its name.')
     if not isinstance(changes["effects"], list):
-        raise (where / "effects").refuse(_not_a_list(changes["effects"]))
+        raise (where / "effects").refuse(not_a_list(changes["effects"]))
     is_id = card_id == new_id or "_" in card_id
     name = new_id.replace("_", " ").title() if is_id else tidy(card_id)
     return Card(id=new_id, name=name, cost=changes["cost"], kind=changes["kind"])
 
 
-def _not_a_list(value: object) -> str:
-    return f'must be a list such as [{{ do = "gain_points", amount = 3 }}], not {shown(value)}.'
-
-
 def _edit_effects(effects: tuple[Effect, ...], edit: object, where: Where) -> tuple[Effect, ...]:
     """A list replaces all the effects. A table changes keys of those that it names by position."""
     if isinstance(edit, list):
-        if len(edit) > limits.MAX_EFFECTS:
-            raise where.refuse(f"a card can have at most {limits.MAX_EFFECTS} effects, not {len(edit)}.")
-        return tuple(read_effect(table, where / index) for index, table in enumerate(edit))
+        return read_effects(edit, limits.MAX_EFFECTS, "a card", where)
     if not isinstance(edit, dict) or "do" in edit:
-        raise where.refuse(_not_a_list(edit))
+        raise where.refuse(not_a_list(edit))
     positions = {str(index): index for index in range(len(effects))}
     for position, changes in edit.items():
         if position not in positions:
@@ -128,13 +125,49 @@ def _check_card(card: Card, where: Where) -> None:
 def _misfit(effect: Effect, card: Card, earlier: tuple[Effect, ...]) -> str | None:
     """Why an effect that is sound by itself cannot be on this card, if that is so."""
     action = word(effect.do)
-    if card.kind == "discard" and effect.on != Trigger.BUY:
+    if card.kind == "discard" and (needs_card(effect) and effect.on is not None):
+        return f'{action} needs its card to be owned, but a discard card is gone once it is bought. Use kind = "keep".'
+    if card.kind == "discard" and effect.on not in (Trigger.BUY, Trigger.THEN) and effect.do != Action.REQUIRES:
         what = f"{action} lasts while its card is owned" if effect.on is None else f'on = "{word(effect.on)}" waits'
         return f'{what}, but a discard card is gone once it is bought. Use kind = "keep".'
     if effect.do == Action.COPY_CARD and len(card.effects) > 1:
         return "copy_card must be its card's only effect."
     if effect.charges and any(other.charges for other in earlier):
         return "a card has one counter, so only one of its effects can have charges."
-    if effect.on is None and effect.do not in DICE_MECHANICS and any(other.do == effect.do for other in earlier):
+    is_single = effect.on is None and effect.is_basic and effect.do not in DICE_MECHANICS
+    if is_single and any(other.do == effect.do and other.is_basic for other in earlier):
         return f"{action} is on this card already, and can be there only once."
+    is_owned = effect.on not in (Trigger.BUY, Trigger.THEN) and effect.do != Action.REQUIRES
+    if is_owned and any(
+        (each.who, each.quantity, each.high) == (Target.SELF, Quantity.CARDS, 0) for each in effect.when
+    ):
+        return "this can never hold: the owner has at least this card."
     return None
+
+
+def needs_card(effect: Effect) -> bool:
+    return effect.do.about.needs_card or effect.charges > 0
+
+
+def chain_warnings(cards: Sequence[Card], rules: Rules) -> list[str]:
+    """Warn of each effect in a game that can set itself off, unless it says whether it should."""
+    shared = {HOUSE_RULE, *rules.draft, *chain(*rules.start_cards)}
+    warnings = [
+        f'{card.name} can set itself off: what it does on = "{word(head.on)}" fires that trigger again, over and over. '
+        "Add chain = false to that effect to have it happen once, or chain = true if the repeats are meant."
+        for card in designs(every_copy(cards, rules))
+        for group in sequences(card.effects)
+        if (head := group[0]).on is not None and head.chain is None and head.once is None and not head.may
+        if any(_feeds(effect, card.copies > 1 or card.id in shared) for effect in group)
+    ]
+    return list(dict.fromkeys(warnings))
+
+
+def _feeds(effect: Effect, is_shared: bool) -> bool:
+    """Say whether an effect causes its own trigger. Of a card that several may own, the copies answer each other."""
+    on_owner, on_others = effect.target in (Target.SELF, Target.ALL, Target.ACTIVE), effect.target != Target.SELF
+    is_heard = (on_owner and effect.of != Whose.OTHERS) or (on_others and (is_shared or effect.of != Whose.SELF))
+    if effect.do in (Action.HIT, Action.LOSE_HEALTH):
+        causes = on_others and effect.on in (Trigger.WOUND, Trigger.STRIKE)
+        return causes or (is_heard and effect.on in (Trigger.WOUNDED, Trigger.HIT))
+    return is_heard and (effect.do, effect.on) == (Action.HEAL, Trigger.HEALED)

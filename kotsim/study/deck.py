@@ -1,22 +1,36 @@
 """A deck: the cards of a deck file, and the edits that a study or scenario makes to them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from kotsim.limits import MAX_CARDS
-from kotsim.study.cards import find_card, read_card, suggest_card
-from kotsim.study.files import locate, parse_document, read_text
+from kotsim.study.card_list import SUFFIXES, read_card_list
+from kotsim.study.cards import NEEDED_BY_A_NEW_CARD, find_card, read_card, suggest_card
+from kotsim.study.files import locate, parse_document, read_text, shipped
 from kotsim.study.messages import Where, as_id, folded, listed, shown
 from kotsim.study.model import Card
-from kotsim.study.sheet import deck_toml, read_deck_sheet
-from kotsim.study.values import Table, read_table
+from kotsim.study.sheet import deck_toml
+from kotsim.study.values import PATH, Several, Table, read_table
 
 BASE_DECK = "base"
 NO_DECK = "none"
-_SHEET_SUFFIXES = (".csv", ".tsv")
+MAX_DECKS = 12
+
+
+class _Decks(Several):
+    """A path may have a comma in it, so only shipped names are parted at one."""
+
+    def read(self, value: object) -> tuple[Any, ...]:
+        if isinstance(value, list | tuple):
+            return super().read(value)
+        names = PATH.read(value).split(",")
+        return super().read(names if {*map(str.strip, names)} <= shipped("deck").keys() else [value])
+
+
+DECKS = _Decks(PATH, MAX_DECKS)
 
 
 class DeckFile(Table):
@@ -84,13 +98,31 @@ class Deck:
         return deck
 
 
-def load_deck(name: str, folder: Path, where: Where) -> Deck:
-    """The deck that a `deck` key names: a shipped one, none, or a path from `folder`."""
+def load_deck(names: Sequence[str], folder: Path, where: Where) -> Deck:
+    """The decks that a `deck` key names, shuffled together. A card that is in several has the copies of all."""
+    decks = [_load_one(name, folder, where) for name in names]
+    if len(decks) == 1:
+        return decks[0]
+    cards: dict[str, Card] = {}
+    for name, deck in zip(names, decks, strict=True):
+        for card in deck.cards:
+            earlier = cards.get(card.id, card.model_copy(update={"copies": 0}))
+            if unlike := [key for key in NEEDED_BY_A_NEW_CARD if getattr(card, key) != getattr(earlier, key)]:
+                raise where.refuse(
+                    f"{shown(name)} has a card {card.id}, which differs in {listed(unlike, 'and')} from the one in an "
+                    "earlier deck. Give one of them another id."
+                )
+            cards[card.id] = earlier.model_copy(update={"copies": earlier.copies + card.copies})
+    return Deck.checked(cards, deck_toml(cards.values()), where)
+
+
+def _load_one(name: str, folder: Path, where: Where) -> Deck:
+    """A shipped deck, none, or a path from `folder`."""
     if folded(name) == NO_DECK:
         return Deck({}, "")
     path = locate("deck", name, folder, where, other_names=[NO_DECK])
-    if path.suffix.lower() in _SHEET_SUFFIXES:
-        cards = read_deck_sheet(read_text(path, legacy=True), Where(str(path)))
+    if path.suffix.lower() in SUFFIXES:
+        cards = read_card_list(path, _load_one(BASE_DECK, folder, where).by_id)
         return Deck.checked(cards, deck_toml(cards.values()), Where(str(path)))
     return _parse_deck(read_text(path), Where(str(path)))
 

@@ -16,8 +16,12 @@ MAX_FILE_BYTES = 4_000_000
 Kind = Literal["study", "deck", "strategy"]
 
 _FOLDERS: dict[Kind, str] = {"study": "configs/studies", "deck": "configs/decks", "strategy": "strategies"}
-_PATTERNS: dict[Kind, list[str]] = {"study": ["*.toml"], "deck": ["*.csv", "*.toml"], "strategy": ["*.py", "*.toml"]}
-_FORMATS: dict[Kind, str] = {"study": "TOML", "deck": "TOML or CSV", "strategy": "TOML or Python"}
+_PATTERNS: dict[Kind, list[str]] = {
+    "study": ["*.toml"],
+    "deck": ["*.csv", "*.json", "*.xlsx", "*.toml"],
+    "strategy": ["*.py", "*.toml"],
+}
+_FORMATS: dict[Kind, str] = {"study": "TOML", "deck": "TOML, CSV, JSON or .xlsx", "strategy": "TOML or Python"}
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "cp932", "gbk", "cp949", "cp950", "mac_roman", "cp850"]
 """In which spreadsheets save CSV."""
@@ -80,20 +84,25 @@ def _spellings(path: str) -> list[str]:
     return [path, plain, unicodedata.normalize("NFC", plain), unicodedata.normalize("NFD", plain)]
 
 
-def read_text(path: Path, legacy: bool = False) -> str:
-    """The text of a Unicode file, without a byte-order mark and with plain line ends. `legacy` allows code pages."""
-    import chardet  # A worker reads no file, and need not wait for it.
-
+def read_bytes(path: Path) -> bytes:
     where = Where(str(path))
     try:
         with path.open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise where.refuse(f"cannot be read: {error.strerror or error}.") from None
-    if content.startswith(_WORKBOOK_MARKS):
-        raise where.refuse("this is a workbook or a document, not plain text. Save a deck's sheet as CSV.")
     if len(content) > MAX_FILE_BYTES:
         raise where.refuse(f"a file can have at most {MAX_FILE_BYTES:,} bytes, and this one has more.")
+    return content
+
+
+def read_text(path: Path, legacy: bool = False) -> str:
+    """The text of a Unicode file, without a byte-order mark and with plain line ends. `legacy` allows code pages."""
+    import chardet  # A worker reads no file, and need not wait for it.
+
+    where, content = Where(str(path)), read_bytes(path)
+    if content.startswith(_WORKBOOK_MARKS):
+        raise where.refuse("this is a workbook or a document, not plain text. Save a deck's sheet as .xlsx or CSV.")
     # Most of a deck is English keywords, which would drown the few words that tell its encoding.
     encodings = _UNICODE + _CODE_PAGES * legacy
     found = chardet.detect(_ASCII_CELLS.sub(b"", content), include_encodings=encodings, no_match_encoding="utf-8")

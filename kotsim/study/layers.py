@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from kotsim import limits
-from kotsim.study.deck import BASE_DECK, Deck, load_deck
+from kotsim.study.deck import BASE_DECK, DECKS, Deck, load_deck
 from kotsim.study.messages import Where, listed, shown
 from kotsim.study.model import (
     DEAD_BELOW,
@@ -22,7 +22,7 @@ from kotsim.study.model import (
     Study,
     played_by,
 )
-from kotsim.study.rules import check_perfect_seats, edit_rules
+from kotsim.study.rules import check_perfect_seats, edit_rules, with_cards
 from kotsim.study.strategy import load_strategies
 from kotsim.study.values import NAME, PATH, OneOf, Several, Share, Table, TableSizes, Whole, read_table
 
@@ -86,7 +86,7 @@ class StudyTable(Table):
     strategies: Annotated[tuple[str, ...], STRATEGIES] = ("balanced",)
     seating: Annotated[Literal["rotate", "fixed"], OneOf.words("rotate", "fixed")] = "rotate"
     seed: Annotated[int, SEED] = 1
-    deck: Annotated[str, PATH] = BASE_DECK
+    deck: Annotated[tuple[str, ...], DECKS] = (BASE_DECK,)
     rules: dict[str, Any] = Field(default_factory=dict)
     cards: dict[str, Any] = Field(default_factory=dict)
     expect: dict[str, Any] = Field(default_factory=dict)
@@ -148,6 +148,8 @@ def resolve(layers: Sequence[Layer]) -> Study:
     for layer in layers:
         rules = edit_rules(rules, layer.table.rules, layer.where / "rules")
         deck = deck.edited(layer.table.cards, layer.where / "cards")
+    naming = [each for each in layers if each.table.rules.keys() & {"everybody", "start_cards", "draft"}]
+    rules = with_cards(rules, deck, naming[-1].where / "rules" if naming else layers[0].where / "cards")
     layer = _last_to_give("strategies", layers)
     strategies = load_strategies(layer.table.strategies, layer.folder, layer.where / "strategies", deck)
     plain = {key: getattr(_last_to_give(key, layers).table, key) for key in _PLAIN_KEYS}

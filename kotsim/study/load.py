@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kotsim.study.bounds import layered_bounds, lone_bounds
+from kotsim.study.cards import chain_warnings
 from kotsim.study.files import locate, read_document
 from kotsim.study.layers import Layer, read_layer, resolve
 from kotsim.study.messages import Where, shown
 from kotsim.study.model import Bound, Study
+from kotsim.study.network import training_warnings
 from kotsim.study.syntax import MAX_NESTING, TOO_DEEP, parse_toml, trimmed
 
 SET = Where("--set", form="{origin} {keys}")
@@ -102,6 +104,13 @@ def load_study(source: str | None, *, sets: Sequence[str] = (), **options: objec
     """Return the study that a command line would give, with options that are named after their keys."""
     overrides = [Override(f"--{key}", key, value) for key, value in options.items()]
     return study_of(read_layers(source, table_of_sets(sets), overrides))
+
+
+def study_warnings(study: Study) -> list[str]:
+    """Return what a user should hear before a study is played."""
+    games = study, *map(study.varied, study.variants)
+    chains = dict.fromkeys(text for each in games for text in chain_warnings(each.cards, each.rules))
+    return [*chains, *training_warnings(study)]
 
 
 def load_bounds(source: str, study: Study) -> tuple[Bound, ...]:

@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
+from functools import lru_cache
+from itertools import chain
 from typing import Annotated, Any, Literal, cast
 
 from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, field_validator
 from pydantic_core import CoreSchema, core_schema
 
 from kotsim.bots import BOTS, WARY_VERSION, BotKind, version_of
-from kotsim.limits import MAX_PLAYERS, MIN_PLAYERS
-from kotsim.study.vocabulary import Action, Face, Quantity, Target, Trigger
+from kotsim.limits import MAX_CARDS, MAX_EFFECTS, MAX_PLAYERS, MIN_PLAYERS
+from kotsim.study.vocabulary import Action, Ban, Face, Quantity, Span, Target, Trigger, Whose, is_basic
 from kotsim.wording import storable
 
 
@@ -44,12 +46,13 @@ class Condition(Frozen):
     quantity: Annotated[Quantity, ByName]
     low: int
     high: int
+    who: Annotated[Target, ByName] = Target.SELF
 
 
 class Effect(Frozen):
     do: Annotated[Action, ByName]
     on: Annotated[Trigger, ByName] | None = None
-    """None for a mechanic."""
+    """None for a mechanic that works while its card is owned."""
     when: tuple[Condition, ...] = ()
     target: Annotated[Target, ByName] = Target.SELF
     amount: int = 1
@@ -58,6 +61,55 @@ class Effect(Frozen):
     fee: int = 0
     charges: int = 0
     face: Annotated[Face, ByName] | None = None
+    of: Annotated[Whose, ByName] = Whose.SELF
+    may: bool = False
+    once: Annotated[Span, ByName] | None = None
+    lasts: Annotated[Span, ByName] | None = None
+    """For a mechanic with a trigger."""
+    chain: bool | None = None
+    """Whether its own card can set it off. It can if this is not said."""
+    die: Annotated[Face, ByName] | None = None
+    what: tuple[Annotated[Ban, ByName], ...] = ()
+
+    @property
+    def is_basic(self) -> bool:
+        return _is_basic(self)
+
+    @property
+    def is_conditional(self) -> bool:
+        """Whether it is a mechanic that comes and goes with its conditions."""
+        is_tested_in_use = "when" in self.do.about.keys or self.do == Action.REQUIRES
+        return self.on is None and bool(self.when) and not is_tested_in_use
+
+    def head_start(self, goal: int) -> int:
+        """Return the points by which it brings a goal nearer, if that is all that it does."""
+        asked = [(each.who, each.quantity, each.high >= goal) for each in self.when]
+        is_goal = self.do == Action.WIN and self.on is None and asked == [(Target.SELF, Quantity.POINTS, True)]
+        return max(0, goal - self.when[0].low) if is_goal else 0
+
+    def as_owned(self) -> "Effect":
+        """Return a mechanic that lasts for a span, as the effect of a card that is owned for so long."""
+        return Effect(do=self.do, amount=self.amount, face=self.face, die=self.die, what=self.what)
+
+
+@lru_cache(maxsize=MAX_CARDS * MAX_EFFECTS)
+def _is_basic(effect: Effect) -> bool:
+    """Say whether an effect has only basic words, and only its action's own keys."""
+    words = [effect.do, effect.on, effect.target, effect.per, *(each.quantity for each in effect.when)]
+    given = effect.model_dump(exclude_defaults=True, exclude={"do", "chain"})
+    is_plain = given.keys() <= {*effect.do.about.keys} and all(each.who == Target.SELF for each in effect.when)
+    return is_plain and effect.chain is not False and all(is_basic(each) for each in words if each is not None)
+
+
+def sequences(effects: Sequence[Effect]) -> list[list[Effect]]:
+    """Group each effect with those that follow it `on = "then"`, which are given its trigger."""
+    groups: list[list[Effect]] = []
+    for effect in effects:
+        if effect.on == Trigger.THEN and groups:
+            groups[-1].append(effect.model_copy(update={"on": groups[-1][0].on, "of": groups[-1][0].of}))
+        else:
+            groups.append([effect])
+    return groups
 
 
 class Card(Frozen):
@@ -69,11 +121,6 @@ class Card(Frozen):
     kind: Literal["keep", "discard"]
     text: str = ""
     effects: tuple[Effect, ...] = ()
-
-
-def every_copy(cards: Sequence[Card]) -> list[Card]:
-    """Return the cards as the engine numbers them."""
-    return [card for card in cards for _ in range(card.copies)]
 
 
 Starts = tuple[int, ...] | tuple[tuple[int, ...], ...]
@@ -106,11 +153,47 @@ class Rules(Frozen):
     enter_needs_smash: bool = False
     bay: bool = True
     bay_closing: Literal["outside", "promote"] = "outside"
-    win_check: Literal["turn_end", "own_turn_end"] = "turn_end"
+    win_check: Literal["turn_end", "own_turn_end", "round_end"] = "turn_end"
     two_player_variant: bool = False
     market_size: int = 3
     sweep_cost: int = 2
     turn_limit: int = 1000
+    everybody: tuple[Effect, ...] = ()
+    start_cards: tuple[tuple[str, ...], ...] = ()
+    """By seat, if any."""
+    draft: tuple[str, ...] = ()
+
+
+HOUSE_RULE = "house_rule"
+"""The id of the card that holds the effects that everybody has."""
+
+
+def every_copy(cards: Sequence[Card], rules: Rules) -> list[Card]:
+    """Return the cards as the engine numbers them.
+
+    The deck comes first. Then come the starting cards, the draft, the house rule, and a card for each mechanic that
+    lasts for a span.
+    """
+    copies = [card for card in cards for _ in range(card.copies)]
+    by_id, given = {card.id: card for card in cards}, [*chain(*rules.start_cards), *rules.draft]
+    copies += [by_id[each].model_copy(update={"copies": by_id[each].copies or 1}) for each in given]
+    if rules.everybody:
+        copies.append(Card(id=HOUSE_RULE, name="House Rule", cost=0, kind="keep", effects=rules.everybody))
+    lasting = (lasting_card(card, effect) for card in copies for effect in card.effects if effect.lasts is not None)
+    return copies + list(dict.fromkeys(lasting))
+
+
+def lasting_card(card: Card, effect: Effect) -> Card:
+    return card.model_copy(update={"effects": (effect.as_owned(),), "kind": "keep", "copies": 1})
+
+
+def designs(copies: Sequence[Card]) -> dict[Card, int]:
+    """Return each different card, with the number of its first copy."""
+    firsts: dict[Card, int] = {}
+    for index, card in enumerate(copies):
+        if not index or card is not copies[index - 1]:
+            firsts.setdefault(card, index)
+    return firsts
 
 
 class SourceFile(Frozen):
@@ -184,9 +267,9 @@ def played_by(strategies: Sequence[Strategy]) -> str:
 
 
 def has_deadly_dice(cards: Sequence[Card]) -> bool:
-    """Say whether some card can hit a monster for what it rolled. No printed card can."""
+    """Say whether some card may hit a monster for what it rolled, or spoil its dice. No printed card can."""
     own_turn = Trigger.DICE, Trigger.ATTACK, Trigger.WOUND, Trigger.TURN_END
-    return any(
+    return any(not effect.is_basic for card in cards if card.copies for effect in card.effects) or any(
         effect.target in (Target.SELF, Target.ALL) if effect.on in own_turn else effect.target != Target.SELF
         for card in cards
         for effect in card.effects

@@ -14,7 +14,7 @@ from kotsim.study.messages import Where, listed, shown
 from kotsim.study.model import Network, Rules, Study
 from kotsim.study.rules import START_KEYS
 from kotsim.study.values import word
-from kotsim.study.vocabulary import DEEDS, MECHANICS, Quantity, Trigger
+from kotsim.study.vocabulary import DEEDS, MECHANICS, Quantity, Trigger, basic
 
 HEALTHS, DISTANCES, ENERGIES = 16, 25, 13
 POSITION_INPUTS = {
@@ -25,10 +25,10 @@ POSITION_INPUTS = {
 }
 CARD_INPUTS = (
     "income",
-    *(f"{prefix}{word(action)}" for action in MECHANICS for prefix in ("", "more_")),
-    *(f"{word(action)}_{whom}" for action in DEEDS for whom in ("self", "others")),
-    *(f"on_{word(trigger)}" for trigger in Trigger),
-    *(f"{side}_{word(quantity)}" for quantity in Quantity for side in ("high", "low")),
+    *(f"{prefix}{word(action)}" for action in basic(MECHANICS) for prefix in ("", "more_")),
+    *(f"{word(action)}_{whom}" for action in basic(DEEDS) for whom in ("self", "others")),
+    *(f"on_{word(trigger)}" for trigger in basic(Trigger)),
+    *(f"{side}_{word(quantity)}" for quantity in basic(Quantity) for side in ("high", "low")),
 )
 """What an owned card counts by. `players/expert/cards.py` works them out."""
 INPUTS = POSITION_INPUTS | dict.fromkeys(CARD_INPUTS, 1)

@@ -9,10 +9,13 @@ from pydantic import Field
 from kotsim import limits
 from kotsim.errors import BadInput
 from kotsim.limits import MAX_SOLVED_DICE, MAX_SOLVED_MOVES, MAX_SOLVED_POSITIONS
+from kotsim.study.cards import needs_card
+from kotsim.study.deck import Deck
+from kotsim.study.effects import check_sequences, effect_table, read_effects
 from kotsim.study.messages import Where, listed, shown
-from kotsim.study.model import Rules, Starts, Strategy, Study, starts_at, starts_of
-from kotsim.study.values import FACE, OneOf, Several, Table, Value, Whole, read_table, word
-from kotsim.study.vocabulary import TRIPLE, Face
+from kotsim.study.model import HOUSE_RULE, Effect, Rules, Starts, Strategy, Study, every_copy, starts_at, starts_of
+from kotsim.study.values import FACE, NAME, OneOf, Several, Table, Value, Whole, read_table, word
+from kotsim.study.vocabulary import TRIPLE, Action, Face, Trigger
 
 START_KEYS = ("start_energy", "start_points")
 """The rules by which seats can be compensated."""
@@ -59,6 +62,47 @@ class BySeat(Value):
             raise self.wrong(value) from None
 
 
+@dataclass(frozen=True)
+class CardList(Value):
+    most: int
+
+    @property
+    def allowed(self) -> str:
+        return f"a list of up to {self.most} cards"
+
+    def read(self, value: object) -> tuple[str, ...]:
+        return () if value in ([], "") else Several(NAME, self.most).read(value)
+
+
+class StartCards(Value):
+    _cards = CardList(limits.MAX_START_CARDS)
+
+    @property
+    def allowed(self) -> str:
+        return f'{self._cards.allowed} for every seat, or such lists by seat, as in [[], ["jets"]]'
+
+    def read(self, value: object) -> tuple[tuple[str, ...], ...]:
+        by_seat = value if isinstance(value, list) and value and isinstance(value[0], list) else None
+        if len(by_seat or ()) > limits.MAX_PLAYERS:
+            raise self.wrong(value)
+        rows = [*map(self._cards.read, by_seat or [value] * limits.MAX_PLAYERS)]
+        return (*rows, *[()] * (limits.MAX_PLAYERS - len(rows))) if any(rows) else ()
+
+
+@dataclass(frozen=True)
+class ReadLater(Value):
+    """By a reader that can name the place of a fault inside it."""
+
+    words: str
+
+    @property
+    def allowed(self) -> str:
+        return self.words
+
+    def read(self, value: object) -> object:
+        return value
+
+
 def _rule(meaning: str) -> Any:
     """The defaults are those of `Rules`: a table holds only what it changes."""
     return Field(None, description=meaning)
@@ -85,17 +129,26 @@ class RulesTable(Table):
     bay_closing: Annotated[str, OneOf.words("outside", "promote")] = _rule(
         "When the Bay closes, its monster goes outside, or is promoted to an empty City."
     )
-    win_check: Annotated[str, OneOf.words("turn_end", "own_turn_end")] = _rule(
-        "Points win at the end of any turn, or only of the monster's own."
+    win_check: Annotated[str, OneOf.words("turn_end", "own_turn_end", "round_end")] = _rule(
+        "Points win at the end of any turn, only of the monster's own, or only once the last seat has played."
     )
     two_player_variant: bool = _rule("With two players, Tokyo gives 1 energy in place of points.")
     market_size: Annotated[int, Whole(0, limits.MAX_MARKET)] = _rule("Cards face up for sale.")
     sweep_cost: Annotated[int, _AMOUNT] = _rule("Energy to replace the whole market.")
     turn_limit: Annotated[int, Whole(1, limits.MAX_TURNS)] = _rule("Turns after which a game ends with no winner.")
+    everybody: Annotated[Any, ReadLater(f"a list of up to {limits.MAX_RULE_EFFECTS} effects, as on a card")] = _rule(
+        "Effects that every monster has: a house rule."
+    )
+    start_cards: Annotated[tuple[tuple[str, ...], ...], StartCards()] = _rule("Keep cards that monsters start with.")
+    draft: Annotated[tuple[str, ...], CardList(limits.MAX_DRAFT)] = _rule(
+        "A pile of keep cards, from which each monster draws two at the start, and keeps one."
+    )
 
 
 def edit_rules(rules: Rules, table: dict[str, Any], where: Where) -> Rules:
     changes = read_table(RulesTable, table, where).given()
+    if "everybody" in changes:
+        changes["everybody"] = _read_house_rule(changes["everybody"], where / "everybody")
     rules = rules.model_copy(update=changes)
     most = max(max(starts_at(rules.start_points, size)) for size in TABLE_SIZES)
     if most >= rules.points_to_win:
@@ -104,10 +157,47 @@ def edit_rules(rules: Rules, table: dict[str, Any], where: Where) -> Rules:
     return rules
 
 
+def _read_house_rule(tables: object, where: Where) -> tuple[Effect, ...]:
+    effects = read_effects(tables, limits.MAX_RULE_EFFECTS, "a house rule", where)
+    check_sequences(effects, where)
+    for index, effect in enumerate(effects):
+        if effect.on == Trigger.BUY or effect.do == Action.REQUIRES:
+            raise (where / index).refuse('nobody buys a house rule. Give it a trigger, such as on = "turn_start".')
+        if needs_card(effect):
+            raise (where / index).refuse(f"this {word(effect.do)} needs a card, and a house rule has none.")
+    return effects
+
+
+def with_cards(rules: Rules, deck: Deck, where: Where) -> Rules:
+    """Return the rules with the ids of the cards that they name. Refuse a game with too many cards."""
+
+    def ids(names: tuple[str, ...], key: str) -> tuple[str, ...]:
+        cards = [deck.card(name, where / key) for name in names]
+        if discards := [card.id for card in cards if card.kind != "keep"]:
+            raise (where / key).refuse(f"{discards[0]} is a discard card, which nobody can own.")
+        return tuple(card.id for card in cards)
+
+    named = {"start_cards": tuple(ids(row, "start_cards") for row in rules.start_cards)}
+    rules = rules.model_copy(update={"draft": ids(rules.draft, "draft"), **named})
+    if rules.everybody and HOUSE_RULE in deck.by_id:
+        raise (where / "everybody").refuse(
+            f"these effects go by the id {HOUSE_RULE}. Give the card of that id another."
+        )
+    if (size := len(every_copy(deck.cards, rules))) > limits.MAX_CARDS:
+        raise where.refuse(
+            f"a game can hold at most {limits.MAX_CARDS} cards, and this has {size}. Each starting card counts, and so "
+            "do the house rule and each mechanic that lasts for a span."
+        )
+    return rules
+
+
 def rules_table(rules: Rules) -> dict[str, Any]:
     """Every rule as a file would write it."""
     table = rules.model_dump()
     table["faces"] = [word(face) for face in rules.faces]
+    table["everybody"], table["draft"] = [*map(effect_table, rules.everybody)], list(rules.draft)
+    rows = [*map(list, rules.start_cards)]
+    table["start_cards"] = rows[0] if len(set(rules.start_cards)) == 1 else rows
     return table | {key: _written_starts(table[key]) for key in START_KEYS}
 
 
@@ -151,6 +241,10 @@ def _must_end(rules: Rules) -> bool:
 
 
 def _obstacle(rules: Rules) -> str:
+    if keys := [key for key in ("everybody", "start_cards", "draft") if getattr(rules, key)]:
+        return f"it knows no cards or effects, and rules.{keys[0]} has some."
+    if rules.win_check == "round_end":
+        return 'it does not count rounds, as rules.win_check = "round_end" would need.'
     if rules.dice > MAX_SOLVED_DICE:
         return f"rules.dice is {rules.dice}, and it takes at most {MAX_SOLVED_DICE}."
     if _is_too_large(rules):

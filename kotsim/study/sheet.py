@@ -1,28 +1,32 @@
-"""A deck as a spreadsheet, with a row for each card: CSV as spreadsheets save it, and as they can safely open it."""
+"""A deck as a grid of cells: read from CSV, a workbook or JSON, and written as CSV that is safe to open."""
 
 import csv
-import difflib
 import io
+import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any
+from zipfile import ZipFile
 
-from kotsim.limits import MAX_CARDS
-from kotsim.study.cards import NEEDED_BY_A_NEW_CARD, read_card
+from kotsim.errors import BadInput
 from kotsim.study.effects import effect_table
-from kotsim.study.messages import Where, folded, listed, shown, tidy
+from kotsim.study.messages import Where, shown
 from kotsim.study.model import Card
-from kotsim.study.syntax import parse_toml, written
+from kotsim.study.syntax import written
 
 COLUMNS = ("id", "name", "cost", "copies", "kind", "effects", "text", "aliases")
 
 MAX_TITLE_ROWS = 100
 """Rows above the header."""
+MAX_ROWS, MAX_COLUMNS, MAX_UNPACKED_BYTES = 20_000, 200, 40_000_000
+"""Of a workbook's sheet, and of the whole workbook."""
 
-_MISSPELT = 0.8
-"""How like a column's name a heading must be to count as a slip, and not as a column of the user's own."""
+Grid = list[list[str]]
+
 _DELIMITERS = ",;\t|"
 # A spreadsheet that expects another delimiter begins a cell after a semicolon, a tab or a line end too.
 _START, _FORMULA = r"(^|[;\t\n])", r"""(?=['" ]*[=+\-@])"""
@@ -50,80 +54,12 @@ def _aliases(card: Card) -> str:
     return "; ".join(card.aliases) if is_plain else written(card.aliases, " ")
 
 
-def read_deck_sheet(text: str, file: Where) -> dict[str, Card]:
-    cards: dict[str, Card] = {}
-    rows: dict[str, int] = {}
-    for number, cells in read_sheet(text, COLUMNS, NEEDED_BY_A_NEW_CARD, file):
-        if _is_total(cells):
-            continue
-        where = Where(f"{file}, row {number}", form="{origin}, column {keys}")
-        if len(cards) == MAX_CARDS:
-            raise where.refuse(f"a deck can name at most {MAX_CARDS} cards, those with 0 copies included.")
-        card = _read_row(cells, where)
-        if card.id in cards:
-            raise (where / ("id" if "id" in cells else "name")).refuse(
-                f"{shown(card.id)} is in row {rows[card.id]} already. Give it another id, or use the column copies."
-            )
-        cards[card.id], rows[card.id] = card, number
-    if not cards:
-        raise file.refuse('there are no cards below the header. To play without any, use deck = "none".')
-    return cards
-
-
-def _is_total(cells: dict[str, str]) -> bool:
-    """A row that sums up the columns has numbers and a label, and nothing else of a card."""
-    labels = {folded(cells[column]) for column in cells.keys() - {"cost", "copies"}}
-    return bool(labels) and labels <= {"total", "totals", "sum", "summe", "average"}
-
-
-def _read_row(cells: dict[str, str], where: Where) -> Card:
-    for column in NEEDED_BY_A_NEW_CARD:
-        if column not in cells:
-            blank = " Write [] for a blank card." if column == "effects" else ""
-            raise (where / column).refuse(f"this cell is empty, and every card needs it.{blank}")
-    if "name" in cells:
-        cells = cells | {"name": tidy(cells["name"])}  # a long name may be broken over lines
-    if not (name := cells.get("id") or cells.get("name")):
-        raise (where / "id").refuse("a card needs an id or a name.")
-    table: dict[str, Any] = {column: cell for column, cell in cells.items() if column != "id"}
-    for column in cells.keys() & {"cost", "copies"}:
-        table[column] = re.sub(r",00?$", "", cells[column])  # as a cell with decimal places is saved
-    table["effects"] = _read_list(cells["effects"].lower(), where / "effects")
-    if aliases := cells.get("aliases"):
-        plain = [alias for alias in aliases.split(";") if alias.strip()]
-        table["aliases"] = _read_list(aliases, where / "aliases") if aliases.startswith("[") else plain
-    return read_card(name, table, {}, where)
-
-
-def _read_list(cell: str, where: Where) -> Any:
-    try:
-        return parse_toml(f"value = {cell}" if cell.startswith("[") else f"value = [{cell}]")["value"]
-    except ValueError:
-        raise where.refuse(
-            f'{shown(cell)} is not a list as a deck file writes it, such as [{{ do = "heal", amount = 2 }}].'
-            " Its quotes must be straight ones, not curly quotes."
-        ) from None
-
-
 def write_sheet(rows: Iterable[Sequence[object]]) -> str:
-    """An apostrophe goes before whatever could run as a formula. `read_sheet` takes it off again."""
+    """An apostrophe goes before whatever could run as a formula. `csv_grid` takes it off again."""
     out = io.StringIO()
     cells = ([re.sub(r"\r\n?", "\n", str(cell)).strip() for cell in row] for row in rows)
     csv.writer(out).writerows([re.sub(_START + _FORMULA, r"\1'", cell) for cell in row] for row in cells)
     return out.getvalue()
-
-
-def read_sheet(
-    text: str, columns: Sequence[str], required: Sequence[str], where: Where
-) -> Iterator[tuple[int, dict[str, str]]]:
-    """Yield each row's number and its filled cells in `columns`. Rows without any are skipped."""
-    delimiter, top, header = _find_header(text, required, where)
-    _check_header(header, columns, Where(f"{where}, row {top}"))
-    _check_quotes(text, delimiter, where)
-    for number, row in islice(enumerate(_rows(text, delimiter), 1), top, None):
-        cells = {name: cell.strip() for name, cell in zip(header, row, strict=False) if name in columns}
-        if any(cell and folded(cell) != name for name, cell in cells.items()):
-            yield number, {name: re.sub(f"{_START}'{_FORMULA}", r"\1", cell) for name, cell in cells.items() if cell}
 
 
 def _rows(text: str, delimiter: str, strict: bool = False) -> Iterator[list[str]]:
@@ -131,37 +67,79 @@ def _rows(text: str, delimiter: str, strict: bool = False) -> Iterator[list[str]
     return csv.reader(io.StringIO(spaced), delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def _find_header(text: str, required: Sequence[str], where: Where) -> tuple[str, int, list[str]]:
-    candidates = [(",", 1, [""])]
-    for delimiter in _DELIMITERS:
+def csv_grid(text: str, score: Callable[[Grid], Any], where: Where) -> Grid:
+    """Part the cells at the delimiter whose first rows score best."""
+
+    def first_rows(delimiter: str) -> Grid:
+        rows: Grid = []
         with suppress(csv.Error):
-            for number, row in enumerate(islice(_rows(text, delimiter), MAX_TITLE_ROWS + 1), 1):
-                candidates.append((delimiter, number, [folded(cell) for cell in row]))
-    delimiter, number, header = max(candidates, key=lambda each: len(set(required) & set(each[2])))
-    missing = [name for name in required if name not in header]
-    if len(missing) == len(required):
-        raise where.refuse(f"none of its first {MAX_TITLE_ROWS + 1} rows is a header with {listed(required, 'and')}.")
-    if missing:
-        raise Where(f"{where}, row {number}").refuse(f"the header has no column {listed(map(shown, missing))}.")
-    return delimiter, number, header
+            rows += islice(_rows(text, delimiter), MAX_TITLE_ROWS + 1)
+        return rows
 
-
-def _check_header(header: list[str], columns: Sequence[str], where: Where) -> None:
-    others = [name for name in header if name not in columns]
-    for name in columns:
-        if header.count(name) > 1:
-            raise where.refuse(f"two columns are called {shown(name)}. Rename the one that is not to be read.")
-        if name not in header and (near := difflib.get_close_matches(name, others, n=1, cutoff=_MISSPELT)):
-            raise where.refuse(f"the column {shown(near[0])} would be ignored. Did you mean {shown(name)}?")
-
-
-def _check_quotes(text: str, delimiter: str, where: Where) -> None:
-    """A quote that is left open would swallow the rows below it."""
-    number = 1
-    try:
+    delimiter, number = max(_DELIMITERS, key=lambda each: score(first_rows(each))), 1
+    try:  # A quote that is left open would swallow the rows below it.
         for _ in _rows(re.sub(r'"[ \xa0]+', '"', text), delimiter, strict=True):
             number += 1
     except csv.Error as error:
         raise Where(f"{where}, row {number}").refuse(
             f"a cell's quotes do not pair up, or it is too long ({error}). A quote inside a cell is written twice."
         ) from None
+    guard = re.compile(f"{_START}'{_FORMULA}")
+    return [[guard.sub(r"\1", cell.strip()) for cell in row] for row in _rows(text, delimiter)]
+
+
+def workbook_grids(content: bytes, where: Where) -> dict[str, Grid]:
+    """Return each sheet by its name. A formula counts by the value that the spreadsheet saved with it."""
+    import openpyxl
+
+    def grid(values: Any, formulas: Any) -> Grid:
+        values.reset_dimensions(), formulas.reset_dimensions()
+        limit = {"max_col": MAX_COLUMNS, "values_only": True}
+        rows = [*islice(zip(values.iter_rows(**limit), formulas.iter_rows(**limit), strict=True), MAX_ROWS + 1)]
+        if len(rows) > MAX_ROWS:
+            raise where.refuse(f"a sheet can have at most {MAX_ROWS:,} rows, and {shown(values.title)} has more.")
+        return [[_cell(typed if value is None else value) for value, typed in zip(*row, strict=True)] for row in rows]
+
+    try:
+        if sum(part.file_size for part in ZipFile(io.BytesIO(content)).infolist()) > MAX_UNPACKED_BYTES:
+            raise where.refuse(f"a workbook can unpack to at most {MAX_UNPACKED_BYTES:,} bytes, and this is larger.")
+        with warnings.catch_warnings(action="ignore"):  # of styles and extensions that it does not know
+            books = [
+                openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=each) for each in (True, False)
+            ]
+            return {pair[0].title: grid(*pair) for pair in zip(*(book.worksheets for book in books), strict=True)}
+    except BadInput:
+        raise
+    except Exception as error:  # Its parsers have no common base.
+        raise where.refuse(f"this is damaged, or is no .xlsx workbook ({error}).") from None
+
+
+def json_grid(text: str, where: Where) -> Grid:
+    """The cards are a list, or a table by id, at the top or under `cards`. Each one's keys become columns."""
+
+    def unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if twice := [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]:
+            raise where.refuse(f"the key {shown(twice[0])} is there twice. Keep one, and give it copies.")
+        return dict(pairs)
+
+    try:
+        found = json.loads(text, object_pairs_hook=unrepeated)
+        found = found.get("cards", found) if isinstance(found, dict) else found
+        if isinstance(found, dict) and all(isinstance(each, dict) for each in found.values()):
+            found = [{"id": key} | card for key, card in found.items()]
+        if not isinstance(found, list) or not all(isinstance(each, dict | str) for each in found):
+            raise where.refuse('this must be a list of cards, such as [{"name": "Jets", "cost": 4}].')
+        cards = [each if isinstance(each, dict) else {"name": each} for each in found]
+        keys = list(dict.fromkeys(key for card in cards for key in card))
+        if len(keys) > MAX_COLUMNS or len(cards) > MAX_ROWS:
+            raise where.refuse(f"a list can have at most {MAX_ROWS:,} cards, with {MAX_COLUMNS} keys among them.")
+        return [keys, *([_cell(card.get(key)) for key in keys] for card in cards)]
+    except (ValueError, RecursionError) as error:
+        raise error if isinstance(error, BadInput) else where.refuse(f"not valid JSON: {error}.") from None
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, list | dict):
+        return written(value, " ")
+    is_whole = isinstance(value, float) and value.is_integer()
+    return "" if value is None else f"{value:.0f}" if is_whole else str(value).strip()

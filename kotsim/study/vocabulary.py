@@ -1,7 +1,7 @@
 """The words that deck files, the engine and the bots share. In files, each is its member's name in lower case.
 
 An effect reads: *on* a trigger, *when* its conditions hold, *do* an action of some *amount* to a *target*.
-A mechanic is an action that has no trigger: it changes a rule for as long as its card is owned.
+A mechanic is an action that changes a rule: for as long as its card is owned, or for a span if a trigger sets it off.
 
 Each word carries its descriptor, which is all that reading, describing and appraising it need. In the descriptors'
 text, "[point|points]" agrees with the number that the text is about.
@@ -16,6 +16,7 @@ from typing import Any, Literal, Self, TypeVar
 from kotsim.limits import MAX_AMOUNT, MAX_CARDS, MAX_DICE, MAX_HEALTH, MAX_PLAYERS, MAX_POINTS, MAX_STOCK
 
 F = TypeVar("F", bound=Callable[..., Any])
+Word = TypeVar("Word", bound=IntEnum)
 
 NUMBERS = 3
 """The faces that are numbers. They come first."""
@@ -76,27 +77,108 @@ class Ending(IntEnum):
     TURN_LIMIT = 3
 
 
+@dataclass(frozen=True)
+class When:
+    own: str
+    theirs: str = ""
+    """Of another monster, the `{who}`. Without it, a card can wait for this only of its owner."""
+
+
 class Trigger(Described):
-    """When an effect happens. Only a keep card can wait for any but the first."""
+    """When an effect happens. docs/cards.md gives each one's exact moment."""
+
+    about: When
+
+    BUY = When("when you buy this")
+    TURN_START = When("as your turn starts", "as {who}'s turn starts")
+    DICE = When("once your dice are final", "once {who}'s dice are final")
+    ATTACK = When("when you have a smash", "when {who} has a smash")
+    WOUND = When("when you wound another monster", "when {who} wounds somebody else")
+    WOUNDED = When("when you are wounded", "when {who} is wounded")
+    OTHER_FALLS = When("when another monster drops to 0 health")
+    YIELD = When("when you yield Tokyo", "when {who} yields Tokyo")
+    ENTER = When("when you enter Tokyo", "when {who} enters Tokyo")
+    BUY_ANOTHER = When("when you buy another card", "when {who} buys a card")
+    SWEEP = When("when you sweep", "when {who} sweeps")
+    TURN_END = When("as your turn ends", "as {who}'s turn ends")
+    THEN = When("then")
+    ROLL = When("after each of your rolls", "after each roll of {who}'s")
+    LAST_ROLL = When("after your last roll", "after {who}'s last roll")
+    BEFORE_DICE = When("just before your dice resolve", "just before {who}'s dice resolve")
+    AFTER_DICE = When("after your hearts and energy", "after {who}'s hearts and energy")
+    STAY = When("when you could yield Tokyo and stay", "when {who} could yield Tokyo and stays")
+    AFTER_ATTACK = When("after your attack has landed", "after {who}'s attack has landed")
+    BEFORE_BUYING = When("before you start buying", "before {who} starts buying")
+    BUYING = When("while you buy")
+    AFTER_TURN = When("after your turn", "after {who}'s turn")
+    STRIKE = When("as you are about to hit another monster", "as {who} is about to hit somebody else")
+    HIT = When("as you are about to take a hit", "as {who} is about to take a hit")
+    FALL = When("when a hit leaves you at 0 health", "when a hit leaves {who} at 0 health")
+    KNOCKOUT = When("when you bring another monster to 0 health", "when {who} brings somebody else to 0 health")
+    HEALED = When("when you heal", "when {who} heals")
+    LEAVE = When("when you leave Tokyo", "when {who} leaves Tokyo")
+
+
+class Whose(Described):
+    """To whom a trigger must happen. That monster is its *subject*."""
 
     about: str
 
-    BUY = "when you buy this"  # this card is bought, or a copier is aimed at it
-    TURN_START = "as your turn starts"  # T1 of the owner's turn, after Tokyo's reward
-    DICE = "once your dice are final"  # T5: the owner's dice are final
-    ATTACK = "when you have a smash"  # T8: the owner's smash total is 1 or more
-    WOUND = "when you wound another monster"  # D9: the owner wounded another monster, the victim
-    WOUNDED = "when you are wounded"  # D9: the owner lost health and survived; whoever else caused it is the attacker
-    OTHER_FALLS = "when another monster drops to 0 health"  # D9: another monster dropped to 0 health
-    YIELD = "when you yield Tokyo"  # T9: the owner yielded Tokyo to the attacker
-    ENTER = "when you enter Tokyo"  # the owner entered Tokyo from outside
-    BUY_ANOTHER = "when you buy another card"  # the owner buys another card
-    SWEEP = "when you sweep"  # the owner swept the market
-    TURN_END = "as your turn ends"  # T12 of the owner's turn, after sales and before poison
+    SELF = ""
+    OTHERS = "another monster"
+    ALL = "any monster"
 
 
-_WITH_DICE = (Trigger.DICE, Trigger.ATTACK, Trigger.TURN_END)
-"""The triggers at which the owner's dice are final."""
+@dataclass(frozen=True)
+class Time:
+    lasts: str
+    once: str = ""
+
+
+class Span(Described):
+    """How long a mechanic lasts, or how soon an effect can happen again."""
+
+    about: Time
+
+    TURN = Time("until this turn ends", "once in a turn")
+    ROUND = Time("until your next turn starts", "once from one of your turns to the next")
+    NEXT_TURN = Time("until {its} next turn ends")
+    GAME = Time("for the rest of the game", "once in a game")
+
+
+class Ban(Described):
+    """What a monster can be forbidden. The first six have the numbers of their faces."""
+
+    about: str
+
+    ONES = "use ones"
+    TWOS = "use twos"
+    THREES = "use threes"
+    HEARTS = "use hearts"
+    ENERGY_DICE = "use energy dice"
+    SMASH_DICE = "use smash dice"
+    REROLLS = "roll a second time"
+    ATTACK = "attack"
+    ENTER = "enter Tokyo"
+    YIELD = "yield Tokyo"
+    STAY = "stay when you could yield"
+    BUY = "buy cards"
+    SWEEP = "sweep"
+    HITS = "be hit"
+    HEALING = "heal"
+    EFFECTS = "be affected by cards"
+    WINNING = "win on points"
+
+
+_WITH_DICE = (
+    *(Trigger.DICE, Trigger.ATTACK, Trigger.TURN_END, Trigger.ROLL, Trigger.LAST_ROLL, Trigger.BEFORE_DICE),
+    *(Trigger.AFTER_DICE, Trigger.AFTER_ATTACK, Trigger.BEFORE_BUYING, Trigger.BUYING, Trigger.AFTER_TURN),
+)
+"""The triggers at which the subject's dice are on the table."""
+_WITH_ATTACKER = (Trigger.WOUNDED, Trigger.YIELD, Trigger.STAY, Trigger.HIT, Trigger.FALL)
+_WITH_VICTIM = (Trigger.WOUND, Trigger.STRIKE, Trigger.KNOCKOUT)
+_BEFORE_A_HIT = (Trigger.STRIKE, Trigger.HIT)
+_AFTER_A_HIT = (Trigger.WOUND, Trigger.WOUNDED, Trigger.FALL, Trigger.KNOCKOUT)
 
 
 @dataclass(frozen=True)
@@ -114,12 +196,19 @@ class Target(Described):
     SELF = Whom("you")
     OTHERS = Whom("each other monster")
     ALL = Whom("every monster")
-    ATTACKER = Whom("the attacker", only_on=(Trigger.WOUNDED, Trigger.YIELD))
-    VICTIM = Whom("that monster", only_on=(Trigger.WOUND,))
+    ATTACKER = Whom("the attacker", only_on=_WITH_ATTACKER)
+    VICTIM = Whom("the victim", only_on=_WITH_VICTIM)
     NEIGHBOURS = Whom("each of your neighbours")
     OTHERS_IN_TOKYO = Whom("each other monster in Tokyo")
     OTHERS_OUTSIDE = Whom("each other monster outside Tokyo")
     LEADERS = Whom("each rival with the most points")
+    THAT = Whom("that monster")
+    ACTIVE = Whom("the monster whose turn it is")
+    CHOSEN = Whom("another monster of your choice")
+
+
+NAMED = (Target.ATTACKER, Target.VICTIM, Target.THAT, Target.ACTIVE)
+"""The single monsters that a condition can be about, besides the owner."""
 
 
 @dataclass(frozen=True)
@@ -171,21 +260,34 @@ class Quantity(Described):
         only_on=_WITH_DICE,
         of_dice=True,
     )  # R20
-    HEALTH = Count("you have {} health", "health {holder}", (1, MAX_HEALTH + MAX_AMOUNT))
+    HEALTH = Count("you have {} health", "health {holder}", (0, MAX_HEALTH + MAX_AMOUNT))
     POINTS = Count("you have {} [point|points]", "[point|points] {holder}", (0, MAX_POINTS))
     ENERGY = Count("you have {} energy", "energy {holder}")
     CARDS = Count("you own {} [card|cards]", "[card|cards] {holder}", (0, MAX_CARDS))
     MONSTERS = Count("{} [monster is|monsters are] alive", "[monster|monsters] alive", (1, MAX_PLAYERS))
-    LOSS = Count("the wound cost {} health", "health lost", (1, MAX_STOCK), only_on=(Trigger.WOUND, Trigger.WOUNDED))
+    LOSS = Count("the wound cost {} health", "health lost", (1, MAX_STOCK), only_on=_AFTER_A_HIT)
     IN_TOKYO = YesOrNo("you are outside Tokyo", "you are in Tokyo")
-    ATTACKER_IN_TOKYO = YesOrNo(
-        "the attacker is outside Tokyo", "the attacker is in Tokyo", only_on=(Trigger.WOUNDED, Trigger.YIELD)
-    )
+    ATTACKER_IN_TOKYO = YesOrNo("the attacker is outside Tokyo", "the attacker is in Tokyo", only_on=_WITH_ATTACKER)
     LAST = YesOrNo("you are not alone in last place", "everyone else has more points")  # R49
     LEADING = YesOrNo("you are not alone in the lead", "you have more points than anyone else")
     CAUSED_LOSS = YesOrNo(
-        "you wounded nobody this turn", "you wounded somebody this turn", only_on=(Trigger.TURN_END,)
+        "you wounded nobody this turn", "you wounded somebody this turn", only_on=(Trigger.TURN_END, Trigger.AFTER_TURN)
     )  # R50
+    ALIKE = Count("you rolled {} alike", "[die|dice] of your commonest face", (0, MAX_DICE), _WITH_DICE, of_dice=True)
+    HIT = Count("the hit is {}", "of the hit", (1, MAX_STOCK), only_on=_BEFORE_A_HIT)
+    EXCESS = Count("the hit went {} beyond your health", "of the hit beyond your health", only_on=(Trigger.FALL,))
+    HEALED = Count("the healing was {}", "health gained", (1, MAX_STOCK), only_on=(Trigger.HEALED,))
+    POISON = Count("you have {} poison [token|tokens]", "poison [token|tokens] {holder}")
+    SHRINK = Count("you have {} shrink [token|tokens]", "shrink [token|tokens] {holder}")
+    LOST = Count("you have lost {} health in this turn", "health {holder} lost in this turn")
+    DEALT = Count("you have cost others {} health in this turn", "health {holder} cost others in this turn")
+    PURCHASES = Count("you have bought {} [card|cards] in this turn", "[card|cards] {holder} bought in this turn")
+    SWEEPS = Count("you have made {} [sweep|sweeps] in this turn", "[sweep|sweeps] {holder} made in this turn")
+    ROLLS = Count("this turn has had {} [roll|rolls]", "[roll|rolls] in this turn")
+    TURN = Count("the game has begun {} [turn|turns]", "[turn|turns] begun in the game")
+    OWN_TURNS = Count("you have begun {} [turn|turns]", "[turn|turns] {holder} begun")
+    OWN_TURN = YesOrNo("it is not your turn", "it is your turn")
+    BY_ATTACK = YesOrNo("the hit is no attack", "the hit is an attack", only_on=(*_BEFORE_A_HIT, *_AFTER_A_HIT))
 
 
 @dataclass(frozen=True)
@@ -195,8 +297,18 @@ class Deed:
     verb: str
     what: str
     keys: tuple[str, ...] = ("on", "when", "target", "amount", "per", "every")
-    """That an effect may give, besides `do`. Without `target` it acts on the owner."""
+    """Its own, besides `do`. Without `target` it acts on the owner."""
     least_amount: int = 1
+    only_on: tuple[Trigger, ...] = ()
+    from_others: bool = False
+    """It takes something from its targets for the owner."""
+    picks_a_card: bool = False
+    """Of all its targets' cards, the owner picks one."""
+    needs_card: bool = False
+    """It acts on its own card, so somebody must own that."""
+
+
+_NO_AMOUNT, _NO_TARGET = ("on", "when", "target"), ("on", "when", "amount", "per", "every")
 
 
 @dataclass(frozen=True)
@@ -230,7 +342,7 @@ class Mechanic:
     words: str
     value: MechanicValue
     keys: tuple[str, ...] = ("amount",)
-    """That an effect may give, besides `do`. With `when`, it reads the final dice, and a card may have it twice."""
+    """Its own, besides `do`. With `when` among them, its conditions are tested on the final dice as it applies."""
     least_amount: int = 1
     stacks: bool = True
     """If not, a second one adds nothing, and only the largest amount counts (R55)."""
@@ -239,6 +351,10 @@ class Mechanic:
     counted: bool = False
     """The engine counts its uses, though it is not optional."""
     use: Use | None = None
+    narrowed_by: tuple[str, ...] = ()
+    """Further keys, which may be left out."""
+    needs_card: bool = False
+    """It keeps a count on its card, or uses the card up, so it can neither last without one nor be a house rule."""
 
 
 class Action(Described):
@@ -325,6 +441,7 @@ class Action(Described):
         "this holds {charges} energy and releases {amount} as each of your turns starts",
         MechanicValue("energy", 1.0, 1.0),
         keys=("amount", "charges"),
+        needs_card=True,
     )
     DODGE = Mechanic(  # R31
         "yielding Tokyo cancels the attack on you",
@@ -353,12 +470,14 @@ class Action(Described):
         "this holds {charges} extra [roll|rolls], to spend when you like",
         MechanicValue("mixed", 0.65, 0.77, lasts=1.0),
         keys=("charges",),
+        needs_card=True,
         optional=True,
         use=Use("dice", "to roll once more"),
     )
     SET_DIE_EACH_TURN = Mechanic(  # R19
         "once in each of your turns, you may set a die to {face}",
         MechanicValue("mixed", 0.04, 0.12),
+        needs_card=True,
         keys=("face",),
         optional=True,
         use=Use("dice", "to turn {die} into {face}", ("DIE",)),
@@ -366,13 +485,15 @@ class Action(Described):
     SET_DIE_ONCE = Mechanic(  # R19
         "you may discard this to set one of your dice to any face",
         MechanicValue("mixed", 0.73, 0.94, lasts=2.0),
+        needs_card=True,
         keys=(),
         optional=True,
         use=Use("dice", "to turn {die} into {face}", ("DIE", "NEW_FACE")),
     )
     PAID_SET_DIE = Mechanic(  # R19
-        "you may pay {fee} energy to set one of your dice to any face, as often as you like",
+        "you may pay {fee} energy to set {die} to {face}, as often as you like",
         MechanicValue("mixed", 0.4, 0.34, scale="fee paid"),
+        narrowed_by=("die", "face"),
         keys=("fee",),
         stacks=False,
         optional=True,
@@ -381,6 +502,7 @@ class Action(Described):
     PROBE = Mechanic(  # R18
         "you may rethrow one die of each opponent's final roll; a heart ends this card",
         MechanicValue("mixed", 0.84, 0.76, lasts=4.0),
+        needs_card=True,
         keys=(),
         stacks=False,
         optional=True,
@@ -443,7 +565,44 @@ class Action(Described):
         MechanicValue("energy", 0.1, 0.1),
         keys=("fee",),
         optional=True,
+        needs_card=True,
     )
+
+    STEAL_POINTS = Deed("hand", "you {amount} [point|points]", from_others=True)
+    STEAL_ENERGY = Deed("hand", "you {amount} energy", from_others=True)
+    LOSE_HEALTH = Deed("lose", "{amount} health outright")
+    SET_HEALTH = Deed("end", "up with {amount} health")
+    ENLARGE_HIT = Deed("add", "{amount} to that hit", _NO_TARGET, only_on=_BEFORE_A_HIT)
+    SHRINK_HIT = Deed("take", "{amount} off that hit", _NO_TARGET, only_on=_BEFORE_A_HIT)
+    LEAVE_TOKYO = Deed("leave", "Tokyo", _NO_AMOUNT)
+    SKIP_TURN = Deed("skip", "{amount} [turn|turns]")
+    DISCARD_THIS = Deed("discard", "this card", ("on", "when"), needs_card=True)
+    DISCARD_ALL = Deed("discard", "all {its} cards", _NO_AMOUNT)
+    DISCARD_CARD = Deed("discard", "a card that you pick", _NO_AMOUNT, picks_a_card=True)
+    STEAL_CARD = Deed("hand", "you a card that you pick", _NO_AMOUNT, from_others=True, picks_a_card=True)
+    SWAP_CARD = Deed(
+        "hand",
+        "you a card that you pick, for this one",
+        _NO_AMOUNT,
+        from_others=True,
+        picks_a_card=True,
+        needs_card=True,
+    )
+
+    FORBID = Mechanic("you cannot {what}", MechanicValue("mixed", 1.0, 1.0), keys=("what",))
+    COUNT_AS = Mechanic("{die} counts as {face}", MechanicValue("mixed", 0.3, 0.3), keys=("die", "face"))
+    FEWER_DICE = Mechanic("you roll {amount} [die|dice] fewer", MechanicValue("mixed", -0.78, -0.97))
+    HEAL_IN_TOKYO = Mechanic("your hearts heal you in Tokyo too", MechanicValue("heart", 0.4, 0.3), (), stacks=False)
+    UNDYING = Mechanic("at 0 health you stay in the game", MechanicValue("heart", 2.0, 1.3), (), stacks=False)
+    WIN = Mechanic("you win at once", MechanicValue("point", 0.2, 0.2), keys=())
+    BUY_FROM_DISCARDS = Mechanic(
+        "you may buy from the discard pile; a discard card then goes under the deck",
+        MechanicValue("energy", 0.1, 0.15),
+        keys=(),
+        stacks=False,
+        optional=True,
+    )
+    REQUIRES = Mechanic("you can buy this only", MechanicValue("mixed", 0.0, 0.0), keys=())
 
 
 DEEDS = {action: action.about for action in Action if isinstance(action.about, Deed)}
@@ -453,6 +612,22 @@ DICE_MECHANICS = [action for action, mechanic in MECHANICS.items() if "when" in 
 COUNTS = {quantity: quantity.about for quantity in Quantity if isinstance(quantity.about, Count)}
 DICE_QUANTITIES = {quantity for quantity, count in COUNTS.items() if count.of_dice}
 FACES_COUNTED = {quantity: count.face for quantity, count in COUNTS.items() if count.face is not None}
+RESIZING = (Action.ENLARGE_HIT, Action.SHRINK_HIT)
+INTERRUPTS = (*_BEFORE_A_HIT, Trigger.FALL)
+"""The triggers whose effects resolve in the middle of a batch of hits."""
+
+_LAST_BASIC: dict[type, int] = {
+    type(last): last for last in (Trigger.TURN_END, Target.LEADERS, Quantity.CAUSED_LOSS, Action.COPY_CARD)
+}
+
+
+def is_basic(member: IntEnum) -> bool:
+    """The *basic* words are those that the engine's short path knows, and that `expert`'s network has inputs for."""
+    return member <= _LAST_BASIC[type(member)]
+
+
+def basic(members: Iterable[Word]) -> list[Word]:
+    return [*filter(is_basic, members)]
 
 
 def used_at(moment: str) -> list[Action]:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import made_up
 import pytest
 
 from kotsim.engine.hands import faces_in
@@ -9,6 +10,7 @@ from kotsim.engine.terms import Event
 from kotsim.errors import BadInput
 from kotsim.study.load import load_study
 from kotsim.study.messages import Where
+from kotsim.study.model import Rules
 from kotsim.study.vocabulary import Face
 from kotsim.tools.scenario.file import load_scenario
 from kotsim.tools.scenario.player import ScenarioPlayer
@@ -17,6 +19,8 @@ from kotsim.tools.scenario.verdict import Status, judge, mismatches
 SCENARIOS = Path(__file__).parents[1] / "scenarios"
 PLAYABLE = sorted(path for path in SCENARIOS.rglob("*.toml") if path.parent.name != "refused")
 BASE_CARDS = [card.id for card in load_study(None).cards]
+GALLERY_CARDS = load_study(None, sets=["deck=gallery"]).cards
+GALLERY = [card.id for card in GALLERY_CARDS]
 REFUSALS = {
     "bay_with_four_monsters": "monsters.2.place: the Bay is open only while 5 or more",
     "cure_in_tokyo": 'turns.0.choices.0 ("A cure poison"): this choice is left over',
@@ -28,6 +32,13 @@ REFUSALS = {
     "wrong_number_of_dice": "turns.0.dice: A rolls 7 dice in this turn, not 6.",
     "yield_to_a_card": 'turns.0.choices.1 ("B yield"): this choice is left over',
     "yield_without_a_wound": 'turns.0.choices.0 ("B yield"): this choice is left over',
+    "hibernation_in_tokyo": 'turns.0.choices.0 ("A buy hibernation"): this choice is left over',
+    "buying_in_hibernation": 'turns.0.choices.0 ("A buy jets"): this choice is left over',
+    "second_super_jump": 'turns.0.choices.2 ("B use super_jump"): this choice is left over',
+    "clown_with_five_faces": 'turns.0.choices.0 ("A use clown 1 3"): this choice is left over',
+    "biofuel_on_a_smash": 'It could have been "A use biofuel H E".',
+    "yield_in_a_rage": 'turns.0.choices.0 ("B yield"): this choice is left over',
+    "second_free_sweep": 'turns.0.choices.1 ("A sweep"): this choice is left over',
     "spare_throw": "turns.0.throws: 1 throw left over",
     "mimic_of_either_head": 'Write "A mimic extra_head from B" or "A mimic extra_head from C".',
     "dweller_throws_are_not_in_t2": 'turns.0.choices.1 ("B use psychic_probe 3"): this choice is left over',
@@ -53,12 +64,28 @@ def test_scenario_is_refused_for_its_reason(path):
 
 def test_every_card_has_a_scenario():
     assert sorted(path.stem for path in (SCENARIOS / "cards").glob("*.toml")) == BASE_CARDS
+    assert sorted(path.stem for path in (SCENARIOS / "gallery").glob("*.toml")) == GALLERY and len(GALLERY) == 40
 
 
-@pytest.mark.parametrize("card_id", [card_id for card_id in BASE_CARDS if card_id != "giant_brain"])
+def test_every_house_rule_has_a_scenario_that_plays_it_as_shipped():
+    variants = made_up.comparison("house-rules").variants
+    assert {each.name for each in variants} == {path.stem for path in (SCENARIOS / "house_rules").glob("*.toml")}
+    assert len(variants) == 12
+    for variant in variants:
+        scenario = load_scenario(SCENARIOS / "house_rules" / f"{variant.name}.toml")
+        assert (scenario.rules, scenario.cards) == (variant.rules or Rules(), variant.cards or load_study(None).cards)
+
+
+def test_the_costumes_of_the_house_rule_are_the_gallerys():
+    (variant,) = (each for each in made_up.comparison("house-rules").variants if each.name == "starting_costume")
+    ours, theirs = ({card.id: card.effects for card in deck} for deck in (variant.cards, GALLERY_CARDS))
+    assert [card for card in variant.rules.draft if ours[card] != theirs[card]] == []
+
+
+@pytest.mark.parametrize("card_id", [card_id for card_id in BASE_CARDS + GALLERY if card_id != "giant_brain"])
 def test_a_cards_scenario_needs_the_card(card_id):
     """The card is blanked after the file is read, so it is the engine that must notice."""
-    scenario = load_scenario(SCENARIOS / "cards" / f"{card_id}.toml")
+    scenario = load_scenario(SCENARIOS / ("gallery" if card_id in GALLERY else "cards") / f"{card_id}.toml")
     cards = tuple(card.model_copy(update={"effects": ()}) if card.id == card_id else card for card in scenario.cards)
     try:
         problems = mismatches(scenario.expect, player_of(scenario.model_copy(update={"cards": cards})).play())

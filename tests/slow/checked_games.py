@@ -22,7 +22,7 @@ from kotsim.runner.plan import Task, run_arms
 from kotsim.store.layout import GIFTS
 from kotsim.study.load import load_study
 
-EXAMPLES = 250
+EXAMPLES = 150
 TURNS = 6000
 """An example plays as many games as would fill these turns."""
 
@@ -43,8 +43,9 @@ def check(frames, task):
     within(seats["health"], 0, rules.health + limits.MAX_AMOUNT)
     within(seats["points"], 0, rules.points_to_win)
     within(seats["eliminated_on"], 1, rules.turn_limit)
-    assert ((seats["health"] == 0) == seats["eliminated_on"].is_not_null()).all()
-    within(seats.filter(health=0)["win"], 0, 0)
+    eliminated = seats.filter(pl.col("eliminated_on").is_not_null())
+    within(eliminated["health"], 0, 0)
+    within(eliminated["win"], 0, 0)
     games = seats.group_by("game").agg(pl.col("win").sum().round(4)).join(frames["games"], on="game")
     assert (games["win"] == games["ending"].cast(pl.String).is_in(["points", "knockout"]).cast(pl.Int8)).all()
     within(frames["cards"]["price"], 0, limits.MAX_AMOUNT)

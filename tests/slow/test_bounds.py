@@ -15,7 +15,7 @@ HERE = Path(__file__).parent
 def run_check(name, folder):
     return subprocess.run(
         [sys.executable, HERE / "checked_games.py", name, folder],
-        env=os.environ | {"NUMBA_BOUNDSCHECK": "1", "PYTHONPATH": str(HERE.parents[1])},
+        env=os.environ | {"NUMBA_BOUNDSCHECK": "1", "PYTHONPATH": os.pathsep.join(map(str, HERE.parents[:2]))},
         capture_output=True,
         text=True,
         timeout=900,

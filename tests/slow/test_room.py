@@ -21,7 +21,7 @@ def test_games_are_the_same_with_five_times_as_many(tmp_path):
     for part in ("kotsim", "configs", "strategies"):
         shutil.copytree(ROOT / part, tmp_path / part, ignore=shutil.ignore_patterns("__pycache__"))
     mechanics = "".join(f'    FILLER_{n} = Mechanic("", MechanicValue("mixed", 1, 1))\n' for n in range(164))
-    triggers = "".join(f'    FILLER_{n} = ""\n' for n in range(56))
+    triggers = "".join(f'    FILLER_{n} = When("")\n' for n in range(56))
     for file, old, new in [
         ("study/vocabulary.py", "    ADD_SMASHES = ", f"{mechanics}    ADD_SMASHES = "),
         ("study/vocabulary.py", "    TURN_START = ", f"{triggers}    TURN_START = "),

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from kotsim.limits import MAX_STOCK
-from kotsim.study.effects import describe_effects, effect_table, read_effect
+from kotsim.study.effects import effect_table, read_effect
+from kotsim.study.english import describe_effects
 from kotsim.study.load import load_study
 from kotsim.study.messages import Where
 from kotsim.study.model import Condition, Effect, Rules

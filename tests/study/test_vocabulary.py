@@ -11,7 +11,8 @@ import pytest
 
 from kotsim.engine.terms import Event
 from kotsim.players.heuristic.appraisal import Rates, income
-from kotsim.study.effects import describe_effects, read_effect
+from kotsim.study.effects import read_effect
+from kotsim.study.english import describe_effects
 from kotsim.study.messages import Where
 from kotsim.study.model import Card, Rules
 from kotsim.study.values import word
@@ -21,7 +22,7 @@ from kotsim.tools.scenario.file import load_scenario
 
 ROOT = Path(__file__).parents[2]
 GROWING = {"Action", "Trigger", "Target", "Quantity", "Moment", "Move", "Step", "Decision", "Event"}
-NUMBERS = {"amount": 2, "fee": 3, "charges": 5, "face": "heart"}
+NUMBERS = {"amount": 2, "fee": 3, "charges": 5, "face": "heart", "die": "energy", "what": "sweep"}
 
 
 @cache
@@ -39,6 +40,7 @@ def shown_in_scenarios():
             used = {card for monster in scenario.monsters for card in monster.cards}
             used |= {choice.card for turn in scenario.turns for choice in turn.choices}
             effects = [effect for card in scenario.cards if card.id in used for effect in card.effects]
+            effects += scenario.rules.everybody
             shown |= {repr(member) for effect in effects for member in (effect.do, effect.on)}
     return shown
 
@@ -53,11 +55,14 @@ def test_it_has_a_kernel_and_a_scenario(member):
 def test_a_mechanics_descriptor_is_complete(action):
     mechanic = MECHANICS[action]
     numbers = {key: value for key, value in NUMBERS.items() if key in mechanic.keys}
-    effect = read_effect({"do": word(action), **numbers}, Where("its keys"))
+    needed = {"when": "health >= 1"} if action in (Action.WIN, Action.REQUIRES) else {}
+    effect = read_effect({"do": word(action), **numbers, **needed}, Where("its keys"))
     text = describe_effects([effect])
     assert [key for key, value in numbers.items() if str(value) not in text] == [], "its words leave these keys out"
     card = Card(id="new", name="New", cost=1, kind="keep", effects=(effect,))
-    assert income(card.effects, Rules(), Rates(point=1, smash=1, heart=1, energy=1), living=4) > 0, "give it a value"
+    worth = income(card.effects, Rules(), Rates(point=1, smash=1, heart=1, energy=1), living=4)
+    sign = {Action.FORBID: -1, Action.FEWER_DICE: -1, Action.REQUIRES: 0}.get(action, 1)
+    assert (worth > 0) - (worth < 0) == sign, "give it a value"
     assert not mechanic.use or mechanic.optional or mechanic.counted, "one that is used is optional"
 
 

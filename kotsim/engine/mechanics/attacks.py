@@ -1,8 +1,9 @@
 """The mechanics that change an attack: burning the neighbours (R24), and dodging by yielding (R31)."""
 
-from kotsim.engine.damage import aim_hit, run_batch
+from kotsim.engine.damage import run_batch
 from kotsim.engine.effects import resolve
 from kotsim.engine.events import emit_event, note_use
+from kotsim.engine.gains import aim_hit
 from kotsim.engine.powers import effect_with, has
 from kotsim.engine.seats import includes, neighbours
 from kotsim.engine.state import Game, Monster
@@ -42,6 +43,7 @@ def settle_dodgers(game: Game, me: Monster, gone: int, stayed: int) -> None:
         if effect != NONE:  # a copy may have gone blank since the targets were fixed
             note_use(game, effect)
         emit_event(game, Event.DEFENCE, seat, Action.DODGE, 0)
+    stayed &= table.living
     for seat in members(stayed):
         table.monsters[seat].hit = table.monsters[seat].held_hit
     run_batch(game, stayed, stayed, me.seat)

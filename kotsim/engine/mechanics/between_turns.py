@@ -6,6 +6,7 @@ from kotsim.engine.events import emit_event, note_use
 from kotsim.engine.gains import change_energy, gain_energy
 from kotsim.engine.ownership import discard_card, is_copier
 from kotsim.engine.powers import carries, effect_with, has, works_as
+from kotsim.engine.spans import is_used_up
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event, Moment, Move
 from kotsim.native.jit import kernel, rare_kernel
@@ -66,7 +67,8 @@ def note_earned_repeat(table: Table, me: Monster) -> None:
     """Checked when the dice are final, and again after each purchase."""
     for index in range(me.power_count):
         power = me.powers[index]
-        if power.hook == Action.REPEAT_TURN and holds(table, me, table.effects[power.effect], table.dice, NONE, 0):
+        is_free = power.hook == Action.REPEAT_TURN and not is_used_up(table, me.seat, power.effect)
+        if is_free and holds(table, me, table.effects[power.effect], table.dice, NONE, 0):
             table.repeat_effect = power.effect
 
 

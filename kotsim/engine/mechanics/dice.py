@@ -2,11 +2,11 @@
 
 from kotsim.engine.decisions import add_ability, add_paid_abilities, choose, open_options
 from kotsim.engine.events import note_gamble
-from kotsim.engine.hands import FACES, count, die, faces_showing
+from kotsim.engine.hands import FACES, count, die, faces_showing, only
 from kotsim.engine.hooks import hook_set, is_among
 from kotsim.engine.luck import throw_dice
 from kotsim.engine.mechanics.modifiers import rolls_for
-from kotsim.engine.ownership import card_to_spend, discard_card, is_copier
+from kotsim.engine.ownership import can_use, card_to_spend, discard_card, is_copier
 from kotsim.engine.powers import effect_with, has
 from kotsim.engine.seats import others
 from kotsim.engine.state import Game, Monster, Table
@@ -28,7 +28,7 @@ def add_rethrows(table: Table, monster: Monster, hand: int) -> None:
     for index in range(monster.power_count):
         power = monster.powers[index]
         face = table.effects[power.effect].face
-        if power.hook == Action.RETHROW_FACE and count(hand, face):
+        if power.hook == Action.RETHROW_FACE and count(hand, face) and can_use(table, monster, power.effect):
             add_ability(table, power.effect).die = face
 
 
@@ -68,7 +68,7 @@ def use_roll_abilities(game: Game, me: Monster, rolls: int) -> None:
         add_rethrows(table, me, table.dice)
         if table.rolls_left == 0:
             add_paid_abilities(table, me, Action.PAID_ROLL)
-            _add_charged_rolls(table, me)
+            add_paid_abilities(table, me, Action.CHARGED_ROLL)
         choice = choose(game, me, taken + rolls - rolls_for(table, me))
         if choice == NONE:
             return
@@ -80,14 +80,6 @@ def use_roll_abilities(game: Game, me: Monster, rolls: int) -> None:
             table.rolls_left += 1
             if option.action == Action.CHARGED_ROLL:
                 _spend_charge(game, me, option.effect)
-
-
-@kernel
-def _add_charged_rolls(table: Table, me: Monster) -> None:
-    for index in range(me.power_count):
-        power = me.powers[index]
-        if power.hook == Action.CHARGED_ROLL and card_to_spend(table, me, power.effect) != NONE:
-            add_ability(table, power.effect)
 
 
 @kernel
@@ -110,6 +102,8 @@ def opponents_probe(game: Game, me: Monster) -> None:
 def _probe(game: Game, prober: Monster) -> None:
     table = game.table
     effect = effect_with(table, prober, Action.PROBE)
+    if not can_use(table, prober, effect):
+        return
     open_options(table, Moment.PROBING)
     for face in members(faces_showing(table.dice)):
         add_ability(table, effect).die = face
@@ -166,10 +160,10 @@ def change_dice(game: Game, me: Monster) -> None:
 def _add_settings(table: Table, me: Monster, effect_index: int) -> None:
     """List each way in which one ability can set a die. A die has only the faces that the rules give it."""
     effect = table.effects[effect_index]
-    if effect.fee > me.energy or card_to_spend(table, me, effect_index) == NONE:
+    if not can_use(table, me, effect_index):
         return
     for face in range(FACES):
         if table.rules.face_sides[face] and (effect.face == NONE or effect.face == face):
-            for showing in members(faces_showing(table.dice)):
+            for showing in members(faces_showing(table.dice if effect.die == NONE else only(table.dice, effect.die))):
                 option = add_ability(table, effect_index)
                 option.die, option.face = showing, face

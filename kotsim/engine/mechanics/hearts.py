@@ -1,9 +1,11 @@
 """Hearts that do not heal their roller: those that cure its tokens (R26), and HEAL_OTHERS (R37)."""
 
 from kotsim.engine.decisions import add_ability, add_option, choose, open_options
+from kotsim.engine.deeds import open_to_cards
 from kotsim.engine.gains import change_energy, gain_energy, heal
+from kotsim.engine.mechanics.modifiers import heals_with_hearts
 from kotsim.engine.powers import effect_with, has
-from kotsim.engine.seats import in_tokyo, others
+from kotsim.engine.seats import others
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import HEART_MOVES, NONE, Moment, Move
 from kotsim.native.jit import kernel, rare_kernel
@@ -14,13 +16,13 @@ from kotsim.study.vocabulary import Action, exhaustive, used_at
 @kernel
 def _list_uses(table: Table, me: Monster) -> None:
     open_options(table, Moment.HEARTS)
-    if not in_tokyo(me):  # R26
+    if heals_with_hearts(me):  # R26
         if me.poison:
             add_option(table, Move.CURE_POISON, NONE, 0, NONE)
         if me.shrink:
             add_option(table, Move.CURE_SHRINK, NONE, 0, NONE)
     if has(me, Action.HEAL_OTHERS):  # R37
-        for seat in clockwise(others(table, me), me.seat):
+        for seat in clockwise(others(table, me) & open_to_cards(table), me.seat):
             other = table.monsters[seat]
             if other.health + other.gift < other.max_health:
                 option = add_ability(table, effect_with(table, me, Action.HEAL_OTHERS))

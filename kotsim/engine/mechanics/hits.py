@@ -8,7 +8,7 @@ from kotsim.engine.hooks import hook_set
 from kotsim.engine.luck import throw_dice
 from kotsim.engine.mechanics.dice import after_rethrows
 from kotsim.engine.ownership import discard_all
-from kotsim.engine.powers import effect_with, has
+from kotsim.engine.powers import effect_with, has, is_banned
 from kotsim.engine.seats import includes
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event, Gamble, Moment
@@ -16,7 +16,7 @@ from kotsim.engine.tokyo import set_place
 from kotsim.limits import MAX_DICE
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import clockwise, members
-from kotsim.study.vocabulary import Action, Face, Place
+from kotsim.study.vocabulary import Action, Ban, Face, Place
 
 TOKEN_ATTACKS = hook_set(Action.POISON_ATTACK, Action.SHRINK_ATTACK)
 
@@ -84,7 +84,7 @@ def _offer_immunity(game: Game, victim: Monster) -> None:
 @kernel
 def add_healing(table: Table, monster: Monster) -> None:
     """R32."""
-    if monster.health < monster.max_health:
+    if monster.health < monster.max_health and not is_banned(monster, Ban.HEALING):
         add_paid_abilities(table, monster, Action.PAID_HEALING)
 
 

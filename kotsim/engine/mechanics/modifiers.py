@@ -1,18 +1,19 @@
 """The mechanics that change one number of the rules, or whom an attack reaches.
 
-They are EXTRA_DICE, EXTRA_ROLLS, ENERGY_BONUS, HEALING_BONUS, ADD_SMASHES, BOOST_SMASHES, ATTACK_ALL and DISCOUNT.
-Nothing here changes the game, so bots use it to look ahead.
+They are EXTRA_DICE, EXTRA_ROLLS, ENERGY_BONUS, HEALING_BONUS, ADD_SMASHES, BOOST_SMASHES, ATTACK_ALL, DISCOUNT,
+COUNT_AS, HEAL_IN_TOKYO and REQUIRES. Nothing here changes the game, so bots use it to look ahead.
 """
 
 from kotsim.engine.conditions import holds
-from kotsim.engine.hands import count
-from kotsim.engine.powers import has
+from kotsim.engine.hands import FACES, count, die, only
+from kotsim.engine.powers import has, is_banned
 from kotsim.engine.seats import in_tokyo, others
 from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_DICE, MAX_STOCK
 from kotsim.native.jit import kernel, rare_kernel
-from kotsim.study.vocabulary import Action, Face
+from kotsim.native.machine import members
+from kotsim.study.vocabulary import Action, Ban, Face
 
 
 @kernel
@@ -36,6 +37,26 @@ def with_energy_bonus(monster: Monster, energy: int) -> int:
 def with_healing_bonus(monster: Monster, healing: int) -> int:
     """R36."""
     return healing + (healing > 0) * monster.amounts[Action.HEALING_BONUS]
+
+
+@kernel
+def heals_with_hearts(monster: Monster) -> bool:
+    return (not in_tokyo(monster)) | has(monster, Action.HEAL_IN_TOKYO)
+
+
+@rare_kernel
+def counted_dice(table: Table, monster: Monster, hand: int, bans: int) -> int:
+    """Return a final hand as it resolves. A die counts as another face only once, and then goes if that is banned."""
+    counted = 0
+    for index in range(monster.power_count):
+        effect = table.effects[monster.powers[index].effect]
+        if effect.hook == Action.COUNT_AS:
+            counted += die(effect.face) * count(hand, effect.die)
+            hand -= only(hand, effect.die)
+    counted += hand
+    for face in members(bans & (1 << FACES) - 1):
+        counted -= only(counted, face)
+    return counted
 
 
 @rare_kernel
@@ -71,3 +92,13 @@ def attack_targets(table: Table, monster: Monster) -> int:
 def price_of(table: Table, buyer: Monster, card: int) -> int:
     """R41."""
     return max(0, table.cards[card].cost - buyer.amounts[Action.DISCOUNT])
+
+
+@kernel
+def may_buy(table: Table, buyer: Monster, card: int) -> bool:
+    """Say whether nothing but its price could keep a monster from a card."""
+    is_allowed = not is_banned(buyer, Ban.BUY) and table.winners == 0
+    for index in range(table.cards[card].first_effect, table.cards[card].end_effect * table.is_intricate):
+        if table.effects[index].hook == Action.REQUIRES:
+            is_allowed &= holds(table, buyer, table.effects[index], table.dice, NONE, 0)
+    return is_allowed

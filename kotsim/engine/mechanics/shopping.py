@@ -1,9 +1,12 @@
-"""BUY_FROM_DECK, BUY_FROM_OTHERS and BUY_OUT_OF_TURN: other ways to come by a card (R43 to R45)."""
+"""Other ways to come by a card: BUY_FROM_DECK, _OTHERS and _DISCARDS, and BUY_OUT_OF_TURN (R43 to R45)."""
 
-from kotsim.engine.decisions import open_options
+from kotsim.engine.conditions import holds
+from kotsim.engine.decisions import add_ability, open_options
+from kotsim.engine.deeds import open_to_cards
 from kotsim.engine.events import note_seen
-from kotsim.engine.hooks import hook_set
+from kotsim.engine.hooks import TRIGGER_HOOKS, hook_set
 from kotsim.engine.mechanics.hits import add_healing
+from kotsim.engine.ownership import can_use
 from kotsim.engine.piles import top_card
 from kotsim.engine.powers import effect_with, has
 from kotsim.engine.seats import others
@@ -12,9 +15,11 @@ from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Moment, Move
 from kotsim.native.jit import rare_kernel
 from kotsim.native.machine import clockwise
-from kotsim.study.vocabulary import Action
+from kotsim.study.vocabulary import Action, Trigger
 
-SHOP_ABILITIES = hook_set(Action.BUY_FROM_DECK, Action.BUY_FROM_OTHERS, Action.PAID_HEALING)
+SHOP_ABILITIES = hook_set(
+    Action.BUY_FROM_DECK, Action.BUY_FROM_OTHERS, Action.BUY_FROM_DISCARDS, Action.PAID_HEALING, Trigger.BUYING
+)
 
 
 @rare_kernel
@@ -27,10 +32,19 @@ def add_shop_abilities(game: Game, me: Monster) -> None:
         add_offer(game, me, Move.BUY_FROM_DECK, table.top_card, effect, NONE)
     if has(me, Action.BUY_FROM_OTHERS):  # R45
         effect = effect_with(table, me, Action.BUY_FROM_OTHERS)
-        for seat in clockwise(others(table, me), me.seat):
+        for seat in clockwise(others(table, me) & open_to_cards(table), me.seat):
             for index in range(table.monsters[seat].card_count):
                 add_offer(game, me, Move.BUY_FROM_MONSTER, table.monsters[seat].cards[index], effect, seat)
+    if has(me, Action.BUY_FROM_DISCARDS):
+        effect = effect_with(table, me, Action.BUY_FROM_DISCARDS)
+        for index in range(table.discard_size):
+            add_offer(game, me, Move.BUY_FROM_DISCARDS, table.discards[index], effect, NONE)
     add_healing(table, me)
+    for index in range(me.power_count * has(me, TRIGGER_HOOKS + Trigger.BUYING)):
+        effect = me.powers[index].effect
+        is_offered = me.powers[index].hook == TRIGGER_HOOKS + Trigger.BUYING and can_use(table, me, effect)
+        if is_offered and holds(table, me, table.effects[effect], table.dice, NONE, 0):
+            add_ability(table, effect)
 
 
 @rare_kernel

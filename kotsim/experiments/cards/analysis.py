@@ -9,6 +9,7 @@ from kotsim.analysis.counts import game_estimates
 from kotsim.analysis.frames import Columns, Frames, Row, bounded_columns, estimate_columns
 from kotsim.analysis.intervals import NO_ESTIMATE, Estimate, proportion
 from kotsim.analysis.tallies import add_up_tallies
+from kotsim.experiments.cards.blind_spots import blind_spot
 from kotsim.experiments.cards.curves import (
     BranchSums,
     Cell,
@@ -60,6 +61,7 @@ COLUMNS: dict[str, Columns] = {
         **{**bounded_columns("take_rate"), **bounded_columns("use_rate"), "variance_saved": float, **_ERROR},
         **{**bounded_columns("gain"), "gain_games": int, **bounded_columns("worth_buying")},
         **{**bounded_columns("affordable"), "affordable_games": int, "when": str, "role": str},
+        "blind_spot": str,
     },
     "splits": {"card": str, "split": str, "group": str, **_VALUE, **_ERROR},
     "curves": {"card": str, "price": int, **estimate_columns("gain")},
@@ -112,7 +114,11 @@ def _rows(run: StoredRun, players: int, games: int) -> dict[str, list[Row]]:
     return {
         "tables": [(*size, variance_saved(printed), luck_saved(printed), *lines(study, players))],
         "cards": [
-            (*_card(study, card, curves[card.id], len(cards)), *_gained(gains[card.id], study, players))
+            (
+                *_card(study, card, curves[card.id], len(cards)),
+                *_gained(gains[card.id], study, players),
+                blind_spot(card, study.rules),
+            )
             for card in cards
         ],
         "splits": [row for card in cards for row in _splits(study, sums, card, len(cards))],

@@ -4,8 +4,8 @@ from kotsim.engine.deal import copy_position
 from kotsim.engine.gains import change_energy, gain_points
 from kotsim.engine.luck import Stream, below, stream_bits
 from kotsim.engine.market import ask_in_shop
-from kotsim.engine.mechanics.modifiers import price_of
-from kotsim.engine.seats import in_tokyo, includes, is_alive, others, recount_lead
+from kotsim.engine.mechanics.modifiers import may_buy, price_of
+from kotsim.engine.seats import in_tokyo, includes, others, plays_on, recount_lead
 from kotsim.engine.state import Game, game_at
 from kotsim.engine.terms import NONE, PAUSE_AT_BUY, PAUSE_AT_START, Move, Source, Step
 from kotsim.experiments.cards.playouts import (
@@ -141,7 +141,7 @@ def _branch_offers(state: BranchState, lineup: Lineup, game: Game, trunk: Trunk)
         return
     for slot in range(table.rules.market_size):
         card = table.market[slot]
-        if card != NONE and price_of(table, me, card) <= me.energy:
+        if card != NONE and price_of(table, me, card) <= me.energy and may_buy(table, me, card):
             slots |= (state.trials[table.cards[card].design].wanted > 0) << slot
     chosen = _own_choice(state, game) if slots else NONE
     for slot in members(slots):
@@ -170,7 +170,7 @@ def _branch_gifts(state: BranchState, lineup: Lineup, game: Game, trunk: Trunk) 
 @kernel
 def _branch(state: BranchState, lineup: Lineup, game: Game, trunk: Trunk) -> None:
     me = game.table.monsters[trunk.focus]
-    if game.table.active == trunk.focus and is_alive(me):
+    if game.table.active == trunk.focus and plays_on(game.table, me):
         if game.hidden.step == Step.BUY:
             _branch_offers(state, lineup, game, trunk)
         elif me.turns == trunk.turns_before_gifts:

@@ -96,6 +96,8 @@ def flags(cards: pl.DataFrame) -> list[str]:
         "seldom_used": "The ability is seldom used, so a player who finds more use for it may get more",
     }
     flagged = {text: cards.filter(key)["name"].to_list() for key, text in kinds.items()}
+    for name, spot in cards.drop_nulls("blind_spot")["name", "blind_spot"].rows():
+        flagged.setdefault(f"The bots cannot judge this fully, since they do not {spot}", []).append(name)
     return [f"{text}: {listed(names, 'and')}." for text, names in flagged.items() if names]
 
 

@@ -12,7 +12,8 @@ from scipy.optimize import isotonic_regression
 
 from kotsim.experiments.cards.gains import HARDLY_EVER, Gain, lines
 from kotsim.limits import MAX_AMOUNT
-from kotsim.study.effects import describe_effects, takes
+from kotsim.study.effects import takes
+from kotsim.study.english import describe_effects
 from kotsim.study.messages import listed
 from kotsim.study.model import Card, Effect, Study
 from kotsim.wording import counted

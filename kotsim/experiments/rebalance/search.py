@@ -43,7 +43,7 @@ _REPEATS, _MOST_REPEATS = 1.5, 16
 """The edition so far is listed so many times as often as all other candidates together, up to so many times as one."""
 _USUAL_PURCHASES, _USUAL_LENGTH_TRIALS, _SLOWER = 3.0, 6, 2.5
 """For guessing the time. Games with cheaper cards are so many times slower."""
-_SHORTER, _LENGTH_GAMES = 0.045, 0.12
+_SHORTER, _LENGTH_GAMES = 0.03, 0.12
 """Price cuts may be shown to take this share of the turns off a game. What the seats start with takes a little more."""
 _TOO_SHORT = "It is left so, since more cuts would make the game too short."
 _PARTS = 64

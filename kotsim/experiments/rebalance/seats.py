@@ -20,7 +20,7 @@ _MOST_GIVEN = 6, 5
 _PROBES = (2, 0), (0, 1)
 _PER_UNIT, _FOR_MIXING = 0.0005, 0.002
 """The gap that a simpler rule may cost: for each energy or point that it moves, and for moving both."""
-_MOST_SHORTENING, _PER_SHORTENING = 0.09, (0.1, 1.0)
+_MOST_SHORTENING, _PER_SHORTENING = 0.095, (0.1, 1.0)
 """A share of the game's turns, and the gap that is as bad as taking all of them off: up to that share, and past it."""
 
 

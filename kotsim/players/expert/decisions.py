@@ -1,15 +1,16 @@
 """The entries of `expert`, and its choices about Tokyo, hearts, hits and extra turns."""
 
 from kotsim.engine.hands import count
-from kotsim.engine.mechanics.modifiers import attack_targets, dice_for, with_energy_bonus
+from kotsim.engine.mechanics.modifiers import attack_targets, dice_for, heals_with_hearts, with_energy_bonus
 from kotsim.engine.seats import includes, is_alive
 from kotsim.engine.state import Monster, Option, Table, table_at
 from kotsim.engine.terms import HEART_MOVES, NONE, Moment, Move
 from kotsim.native.jit import entry, kernel
 from kotsim.players.bot import Waiting
-from kotsim.players.expert import prediction, rolling, shopping
+from kotsim.players.expert import effects, offers, positions, prediction, rolling, shopping
 from kotsim.players.expert.network import log_odds
-from kotsim.players.expert.prediction import at_turn_end, change_energy, copy, see_table, weigh_yielding
+from kotsim.players.expert.positions import change_energy, copy, see_table
+from kotsim.players.expert.prediction import at_turn_end, weigh_yielding
 from kotsim.players.expert.state import Expert, Position, desk_at, expert_at, knowledge_at
 from kotsim.players.expert.sweeps import sweep
 from kotsim.study.vocabulary import Action, Face, exhaustive, used_at
@@ -81,6 +82,10 @@ def use(table: Table, me: Monster, expert: Expert) -> int:
         return _best_defence(table, me, expert)
     if moment == Moment.SELLING:
         return shopping.best_sale(table, me, expert)
+    if moment == Moment.EFFECT:
+        return offers.best_offer(table, me, expert)
+    if moment == Moment.DRAFT:
+        return offers.best_of_draft(table, me, expert)
     return _takes_extra_turn(table, me, expert)
 
 
@@ -96,7 +101,7 @@ def _rethrow_for_a_heart(table: Table) -> int:
 @kernel
 def _give_hearts(table: Table, position: Position, me: Monster, receiver: Monster, hearts: int, fee: int) -> None:
     """R37."""
-    prediction.heal(table, position, receiver.seat, hearts)
+    positions.heal(table, position, receiver.seat, hearts)
     payment = min(position.energy[receiver.seat], fee)
     change_energy(position, receiver.seat, -payment)
     change_energy(position, me.seat, with_energy_bonus(me, payment))
@@ -104,7 +109,7 @@ def _give_hearts(table: Table, position: Position, me: Monster, receiver: Monste
 
 @kernel
 def _rest_of_turn(table: Table, me: Monster, expert: Expert, position: Position, hearts: int) -> int:
-    prediction.heal(table, position, me.seat, hearts * (not includes(position.tokyo, me.seat)))
+    positions.heal(table, position, me.seat, hearts * heals_with_hearts(me))
     change_energy(position, me.seat, with_energy_bonus(me, count(table.dice, Face.ENERGY)))
     prediction.attack_and_enter(table, expert, position, me)
     return at_turn_end(table, expert, position, me.seat)
@@ -123,9 +128,9 @@ def _best_use_of_heart(table: Table, me: Monster, expert: Expert) -> int:
         for hearts in range(1, table.hearts_left + 1):
             position = copy(expert.steps[0], start)
             if option.move == Move.CURE_POISON:
-                prediction.change_tokens(position, me.seat, -min(hearts, me.poison), 0)
+                positions.change_tokens(position, me.seat, -min(hearts, me.poison), 0)
             elif option.move == Move.CURE_SHRINK:
-                prediction.change_tokens(position, me.seat, 0, -min(hearts, me.shrink))
+                positions.change_tokens(position, me.seat, 0, -min(hearts, me.shrink))
             elif position.health[option.seat] + hearts <= position.max_health[option.seat]:
                 fee = hearts * table.effects[option.effect].fee
                 _give_hearts(table, position, me, table.monsters[option.seat], hearts, fee)
@@ -140,8 +145,8 @@ def _after_hit(table: Table, me: Monster, expert: Expert, position: Position, hi
     """A wound from an attack also gives the choice of yielding."""
     attacker = table.monsters[table.active]
     is_attack = table.smashes > 0 and not table.shop_moves and includes(attack_targets(table, attacker), me.seat)
-    is_wounded = prediction.lose_health(table, expert, position, me.seat, hit, table.active)
-    prediction.resolve(table, expert, position)
+    is_wounded = effects.lose_health(table, expert, position, me.seat, hit, table.active)
+    effects.resolve(table, expert, position)
     if is_attack and is_wounded and includes(position.tokyo, me.seat):
         staying, leaving = weigh_yielding(table, expert, position, me.seat, 0)
         return max(staying, leaving)
@@ -156,7 +161,7 @@ def _weigh_defence(table: Table, me: Monster, expert: Expert, option: Option, ti
     if option.action == Action.PAID_IMMUNITY:
         return _after_hit(table, me, expert, position, 0)
     for _ in range(times):
-        prediction.heal(table, position, me.seat, table.effects[option.effect].amount)
+        positions.heal(table, position, me.seat, table.effects[option.effect].amount)
     return _after_hit(table, me, expert, position, me.hit)
 
 
@@ -181,5 +186,5 @@ def _takes_extra_turn(table: Table, me: Monster, expert: Expert) -> int:
     """R51. `see_table` counts on it."""
     position = see_table(table, expert)
     taking = log_odds(table, expert, position, me.seat)
-    prediction.play_next(position, prediction.next_in_order(table), 0)
+    positions.play_next(position, positions.next_in_order(table), 0)
     return 0 if taking >= log_odds(table, expert, position, me.seat) else NONE

@@ -4,16 +4,16 @@ from typing import Annotated
 
 from kotsim.engine.hooks import TRIGGER_HOOKS
 from kotsim.engine.mechanics.modifiers import attack_targets, price_of, with_energy_bonus
-from kotsim.engine.powers import anyone_has, carries, has
+from kotsim.engine.powers import anyone_has, carries, has, is_banned
 from kotsim.engine.seats import includes, others
 from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import NONE
-from kotsim.limits import LANES
+from kotsim.limits import LANES, MAX_STOCK
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import address_of, members, record_at
 from kotsim.native.records import Record, Single
 from kotsim.native.vectors import Vector, dot, load, store, where_above, zeros_like
-from kotsim.players.expert import prediction
+from kotsim.players.expert import positions, prediction
 from kotsim.players.expert.network import (
     LOSS,
     ODDS_SCALE,
@@ -31,7 +31,7 @@ from kotsim.players.expert.network import (
 )
 from kotsim.players.expert.outcomes import outcomes_of
 from kotsim.players.expert.state import MAX_FULL_HANDS, Expert, Group, Lanes, Outcomes, Position, Sheet, knowledge_at
-from kotsim.study.vocabulary import Action, Face, Trigger
+from kotsim.study.vocabulary import Action, Ban, Face, Trigger
 
 MOST_BLOCKED = 2
 """It reckons with Camouflage throwing up to so many hearts."""
@@ -95,6 +95,7 @@ def _judge_leaves(
     health, most_health = position.health[seat], position.max_health[seat]
     to_go = table.rules.points_to_win - position.points[seat]
     to_win = to_go + position.by_yield * (to_go > 0)  # nobody yields to a monster that wins by entering
+    to_win += MAX_STOCK * positions.is_barred(position, seat, Ban.WINNING)
     is_watching = watcher != NONE and includes(position.living, watcher)
     if expert.energy_judged < group.most_energy:
         rest = others + own_rows(expert, block, in_tokyo, health, to_go, False)
@@ -167,9 +168,9 @@ def _judge_purchase(table: Table, me: Monster, expert: Expert, outcomes: Outcome
         if paid > min(group.most_energy, _MOST_SAVED) or not includes(before.living, me.seat):
             continue
         if is_wanted or may_decide(table, expert, before, card, _USUAL_POINTS):
-            position, best = prediction.copy(expert.trial, before), expert.mine[group.first].lanes[paid]
+            position, best = positions.copy(expert.trial, before), expert.mine[group.first].lanes[paid]
             position.is_shopping = False
-            prediction.change_energy(position, me.seat, with_energy_bonus(me, paid) - price)
+            positions.change_energy(position, me.seat, with_energy_bonus(me, paid) - price)
             prediction.buy(table, expert, position, card, slot)
             odds = _judge_group(table, expert, position, outcomes, group, paid, watcher)
             is_wanted, is_first = odds > best if is_first else is_wanted, False
@@ -182,11 +183,11 @@ def _judge_outcomes(table: Table, me: Monster, expert: Expert, outcomes: Outcome
         store(expert.mine[index], zeros_like(expert.my_energy) + _RULED_OUT / 2)
     for index in range(outcomes.group_count):
         group = expert.outcomes.groups[outcomes.first_group + index]
-        position = prediction.copy(expert.before_buying[index], expert.start)
+        position = positions.copy(expert.before_buying[index], expert.start)
         prediction.resolve_dice(table, expert, position, me, group.hand, splits)
-        _judge_group(table, expert, prediction.copy(expert.trial, position), outcomes, group, 0, watcher)
+        _judge_group(table, expert, positions.copy(expert.trial, position), outcomes, group, 0, watcher)
     for slot in range(table.rules.market_size):
-        if table.market[slot] != NONE and acts_at_once(table, table.market[slot]):
+        if table.market[slot] != NONE and acts_at_once(table, table.market[slot]) and not is_banned(me, Ban.BUY):
             _judge_purchase(table, me, expert, outcomes, slot, watcher)
 
 
@@ -244,7 +245,7 @@ def _may_hit_camouflage(table: Table, me: Monster) -> bool:
 @kernel
 def see_turn(table: Table, expert: Expert) -> Position:
     """Return the position from which hands are judged."""
-    position = prediction.see_table(table, expert)
+    position = positions.see_table(table, expert)
     position.is_shopping = True
     return position
 

@@ -10,7 +10,7 @@ from kotsim.engine.terms import NONE, Gamble
 from kotsim.limits import MAX_PLAYERS
 from kotsim.native.jit import entry, kernel, rare_kernel
 from kotsim.native.machine import members
-from kotsim.players.expert import prediction
+from kotsim.players.expert import effects, positions
 from kotsim.players.expert.hands import MOST_BLOCKED, chance_to_block
 from kotsim.players.expert.network import find_chances
 from kotsim.players.expert.rolling import ALL_FACES, judge_as_they_stand, plan_of
@@ -65,9 +65,9 @@ def _note_last_throw(game: Game, expert: Expert, kept: int, thrown: int) -> None
 def _note_camouflage(game: Game, expert: Expert, seat: int, thrown: int) -> None:
     table, victim = game.table, game.table.monsters[seat]
     for blocked in range(min(MOST_BLOCKED, size(thrown)) + 1):
-        position, hit = prediction.see_table(table, expert), victim.hit - blocked
-        prediction.lose_health(table, expert, position, seat, hit * (hit > victim.amounts[Action.ARMOR]), table.active)
-        prediction.resolve(table, expert, position)
+        position, hit = positions.see_table(table, expert), victim.hit - blocked
+        effects.lose_health(table, expert, position, seat, hit * (hit > victim.amounts[Action.ARMOR]), table.active)
+        effects.resolve(table, expert, position)
         find_chances(table, expert, position)
         happened = blocked == min(count(thrown, Face.HEART), MOST_BLOCKED)
         for each in range(MAX_PLAYERS):

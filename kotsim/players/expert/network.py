@@ -16,7 +16,7 @@ from kotsim.native.vectors import Vector, dot, load, store, where_above, zeros_l
 from kotsim.players.expert import state
 from kotsim.players.expert.state import ONE, Expert, Position, Units, knowledge_at
 from kotsim.study.network import ENERGIES
-from kotsim.study.vocabulary import Action
+from kotsim.study.vocabulary import Action, Span
 
 ODDS_SCALE = state.ROW_SCALE * state.OUTPUT_SCALE
 """Log-odds are whole numbers, so many times the true ones."""
@@ -28,6 +28,7 @@ SQUARINGS = 5
 """exp(x) is taken as (1 + x / 32) ** 32."""
 _MOST_TOKENS = 3
 """More of one token look the same."""
+_MOST_MARKS, _USUAL_TURNS = 16, 4
 _MOST_VALUE = 4 * ONE - 1
 _HOARD_UNIT, _UNSEEN_UNIT = ONE // 8, ONE // 3
 _CARD_KEYS = MAX_CARDS + 1
@@ -142,6 +143,29 @@ def _seat_monsters(table: Table, expert: Expert, position: Position, noting: boo
     store(expert.held, sums)
 
 
+@kernel
+def span_share(span: int) -> int:
+    """Return the part of a card's row that a mechanic is worth, if it lasts for a span from the next turn on."""
+    return ONE if span == Span.GAME else 0 if span == Span.TURN else ONE // _USUAL_TURNS
+
+
+@inline_kernel
+def _passing_rows(table: Table, expert: Expert, position: Position, noting: bool) -> Sums:
+    """Return those of the mechanics that last for a span, and of the cards that an effect has moved."""
+    sums = zeros_like(expert.still)
+    for index in range(min(table.mark_count, _MOST_MARKS)):
+        mark = table.marks[index]
+        if mark.card != NONE and includes(position.living, mark.seat):
+            sums += _times(
+                expert, expert.blocks[mark.seat] + state.CARD_ROWS + mark.card, span_share(mark.span), noting
+            )
+    for index in range(position.change_count):
+        change = position.changes[index]
+        if includes(position.living, change.seat):
+            sums += _times(expert, expert.blocks[change.seat] + state.CARD_ROWS + change.card, change.share, noting)
+    return sums
+
+
 @inline_kernel
 def _add_still_rows(table: Table, expert: Expert, position: Position, noting: bool) -> None:
     key = (position.living << MAX_PLAYERS | position.revived) << MAX_PLAYERS | position.next
@@ -165,6 +189,8 @@ def _add_still_rows(table: Table, expert: Expert, position: Position, noting: bo
         sums += _times(
             expert, expert.blocks[position.next] + _FEWER_DICE, min(position.fewer_dice, _MOST_TOKENS) * ONE, noting
         )
+    if table.is_intricate:
+        sums += _passing_rows(table, expert, position, noting)
     store(expert.still, sums)
     if includes(position.living, table.active):
         store(expert.purse, _active_purse(table, expert, position, position.energy[table.active], noting))

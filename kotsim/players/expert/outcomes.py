@@ -9,8 +9,8 @@ from kotsim.engine.conditions import dice_quantity, is_of_dice
 from kotsim.engine.hands import FACE_BITS, FACE_MASK, count, number_points
 from kotsim.engine.hooks import any_of, hook_set
 from kotsim.engine.luck import mix
-from kotsim.engine.mechanics.modifiers import with_healing_bonus
-from kotsim.engine.seats import in_tokyo
+from kotsim.engine.mechanics.modifiers import counted_dice, heals_with_hearts, with_healing_bonus
+from kotsim.engine.powers import is_banned
 from kotsim.engine.state import Effect, Monster, Table
 from kotsim.limits import LANES
 from kotsim.native.jit import kernel, rare_kernel
@@ -24,9 +24,9 @@ from kotsim.players.expert.state import (
     Split,
     knowledge_at,
 )
-from kotsim.study.vocabulary import Action, Face, Quantity, Trigger
+from kotsim.study.vocabulary import Action, Ban, Face, Quantity, Trigger
 
-_RETALIATION = hook_set(Trigger.WOUNDED, Trigger.YIELD)
+_RETALIATION = hook_set(Trigger.WOUNDED, Trigger.YIELD, Trigger.STAY, Trigger.HIT, Trigger.FALL)
 _HAND_BITS = MAX_FULL_HANDS.bit_length()
 _LEAF_BITS = 3 * FACE_BITS
 _COURSE_MASK = (1 << 32) - 1
@@ -48,6 +48,7 @@ def _fit(effect: Effect, hand: int, smashes: int) -> int:
 
 @kernel
 def _key_of(table: Table, me: Monster, expert: Expert, hand: int, splits: int, useful_hearts: int) -> int:
+    hand = counted_dice(table, me, hand, me.bans) if table.is_intricate else hand
     hearts, energy = min(count(hand, Face.HEART), useful_hearts), count(hand, Face.ENERGY)
     own = (hearts << FACE_BITS | number_points(table.rules, hand)) << FACE_BITS | energy
     apart = (splits & Split.HEARTS != 0) << 2 * FACE_BITS | (splits & Split.POINTS != 0) << FACE_BITS
@@ -126,7 +127,10 @@ def outcomes_of(table: Table, me: Monster, expert: Expert, dice: int) -> tuple[O
         effect = me.powers[index].effect
         splits |= known.splits[effect]
         key += mix(0, effect) * known.reads_dice[effect]
-    hearts = (dice if splits & Split.HEARTS else min(me.max_health - me.health, dice)) * (not in_tokyo(me))
+    hearts = (dice if splits & Split.HEARTS else min(me.max_health - me.health, dice)) * heals_with_hearts(me)
+    if table.is_intricate:
+        hearts *= not is_banned(me, Ban.HEALING)
+        key += mix(1, me.bans)
     key = mix(key, ((me.amounts[Action.HEALING_BONUS] << FACE_BITS | splits) << FACE_BITS | hearts) << FACE_BITS | dice)
     if 2 * cache.count > OUTCOME_SLOTS or cache.free.first_hand > OUTCOME_ROOM - MAX_FULL_HANDS:
         _forget(cache)

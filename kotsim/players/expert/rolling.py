@@ -1,10 +1,10 @@
 """A turn's plan, which holds the chance of every keep, and the choices about dice that follow from it."""
 
 from kotsim.engine.hands import FACES, count, die, size
-from kotsim.engine.hooks import any_of, hook_set, is_among
+from kotsim.engine.hooks import TRIGGER_HOOKS, any_of, hook_set, is_among
 from kotsim.engine.mechanics.dice import DICE_CHANGERS, DIE_SETTERS, ROLL_ABILITIES
 from kotsim.engine.mechanics.modifiers import dice_for, rolls_for
-from kotsim.engine.ownership import card_to_spend
+from kotsim.engine.ownership import can_use, card_to_spend
 from kotsim.engine.powers import anyone_has, has
 from kotsim.engine.seats import others
 from kotsim.engine.state import Monster, Table
@@ -12,9 +12,10 @@ from kotsim.engine.terms import NONE, Moment
 from kotsim.limits import LANES, MAX_PLAYERS
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import address_of, call, larger, members
+from kotsim.players.expert.effects import trigger
 from kotsim.players.expert.hands import judge_hands, see_turn
 from kotsim.players.expert.network import chance_of, find_chances, log_odds
-from kotsim.players.expert.prediction import change_energy, use_up
+from kotsim.players.expert.positions import change_energy, use_up
 from kotsim.players.expert.state import DEEPEST, Expert, Knowledge, Plan, Sheet, desk_at, knowledge_at, sheet_at
 from kotsim.players.expert.sweeps import (
     all_but,
@@ -25,7 +26,7 @@ from kotsim.players.expert.sweeps import (
     number_of,
     sweep,
 )
-from kotsim.study.vocabulary import Action, Face, exhaustive, used_at
+from kotsim.study.vocabulary import Action, Face, Trigger, exhaustive, used_at
 
 ALL_FACES = (1 << FACES) - 1
 _EXTRA_ROLLS = hook_set(Action.PAID_ROLL, Action.CHARGED_ROLL)
@@ -37,11 +38,6 @@ _WORTH_PROBING = 0.01
 """It expects a rival's probe wherever that takes this much from its chance."""
 _PLAIN, _PAID, _PAID_AGAIN = range(3)
 """Lanes of the spare sheet."""
-
-
-@kernel
-def _can_use(table: Table, me: Monster, effect: int) -> bool:
-    return table.effects[effect].fee <= me.energy and card_to_spend(table, me, effect) != NONE
 
 
 @kernel
@@ -75,7 +71,7 @@ def _allow_setting(table: Table, expert: Expert, effect: int, dice: int, sheet: 
         for face in members(faces):
             chance = spare.mine.of[more[face]].lanes[paid]
             best, most = more[face] if chance > most else best, larger(chance, most)
-        for face in range(FACES):
+        for face in members(ALL_FACES if table.effects[effect].die == NONE else 1 << table.effects[effect].die):
             _raise_to(sheet, lane, more[face], spare, paid, best)
 
 
@@ -86,6 +82,7 @@ def _judge_after_setting(table: Table, expert: Expert, effect: int, dice: int, w
     if table.effects[effect].action == Action.PAID_SET_DIE:
         energy, fee = table.monsters[table.active].energy, table.effects[effect].fee
         uses = min(energy // fee, _MOST_SETTINGS) if fee else _MOST_SETTINGS
+        uses = 1 if table.effects[effect].once != NONE else uses
     for use in range(uses, 0, -1):
         lane, later = (_PAID, _PAID_AGAIN) if use % 2 else (_PAID_AGAIN, _PAID)
         _judge_after_paying(table, expert, effect, use, dice, watcher, lane)
@@ -131,7 +128,7 @@ def _allow_abilities(
         effect = me.powers[index].effect
         if me.powers[index].hook == Action.RETHROW_FACE:
             sheet.rethrown[lane] |= 1 << table.effects[effect].face
-        elif is_among(me.powers[index].hook, DIE_SETTERS) and _can_use(table, me, effect):
+        elif is_among(me.powers[index].hook, DIE_SETTERS) and can_use(table, me, effect):
             _judge_after_setting(table, expert, effect, dice, watcher)
             _allow_setting(table, expert, effect, dice, sheet, lane, _PAID)
     allow_rethrows(known, sheet, 0, lane, dice, sheet.rethrown[lane])
@@ -140,7 +137,7 @@ def _allow_abilities(
             _expect_probe(known, sheet, lane, dice)
     for index in range(me.power_count):
         effect = me.powers[index].effect
-        if is_among(me.powers[index].hook, _EXTRA_ROLLS) and _can_use(table, me, effect):
+        if is_among(me.powers[index].hook, _EXTRA_ROLLS) and can_use(table, me, effect):
             rolled = _judge_extra_roll(table, expert, effect, dice, watcher)
             for hand in range(known.lattice.first_of_size[dice], known.lattice.first_of_size[dice + 1]):
                 _raise_to(sheet, lane, hand, sheet_at(expert.spare), _PAID, rolled + hand)
@@ -150,7 +147,7 @@ def _allow_abilities(
 def begin_plan(table: Table, expert: Expert, plan: Plan, sheet: Sheet, lane: int, watcher: int) -> None:
     """Judge the final hands of the active monster, which must have a die. The plan is complete after a `sweep`."""
     me = table.monsters[table.active]
-    dice = dice_for(table, me, table.dice_penalty)
+    dice = table.hand_size if table.hand_size else dice_for(table, me, table.dice_penalty)
     plan.serial, plan.is_stale, plan.sheet, plan.lane = table.serial, False, address_of(sheet), lane
     plan.depth, plan.watcher = max(0, min(rolls_for(table, me) - 2, DEEPEST)), watcher
     find_chances(table, expert, see_turn(table, expert))
@@ -204,10 +201,25 @@ def _best_part(known: Knowledge, expert: Expert, plan: Plan, rolls_left: int, ha
     return best, most
 
 
+@rare_kernel
+def _left_after_rolling(table: Table, expert: Expert) -> float:
+    """Return the share of its chance that the roller keeps, after what one more roll would set off."""
+    position = see_turn(table, expert)
+    before = chance_of(log_odds(table, expert, position, table.active))
+    position.more_rolls = 1
+    trigger(table, expert, position, table.active, Trigger.ROLL)
+    return chance_of(log_odds(table, expert, position, table.active)) / before if before else 1.0
+
+
 @kernel
 def best_keep(table: Table, expert: Expert) -> int:
-    known = knowledge_at(expert.knowledge)
-    return known.lattice.hands[_best_part(known, expert, plan_of(table, expert), table.rolls_left, table.dice)[0]]
+    known, plan = knowledge_at(expert.knowledge), plan_of(table, expert)
+    best, chance = _best_part(known, expert, plan, table.rolls_left, table.dice)
+    if has(table.monsters[table.active], TRIGGER_HOOKS + Trigger.ROLL):
+        stopping = sheet_at(plan.sheet).mine.of[number_of(known, table.dice)].lanes[plan.lane]
+        if chance * _left_after_rolling(table, expert) <= stopping:
+            return table.dice
+    return known.lattice.hands[best]
 
 
 @kernel

@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,14 +16,14 @@ from kotsim.native.records import SETUPS_REMEMBERED, address, layout_of, new_rec
 from kotsim.native.vectors import PRODUCT_SHIFT
 from kotsim.players.bot import Bot
 from kotsim.players.expert import state
-from kotsim.players.expert.cards import card_inputs, most_amount, reads_dice, splits_of, sure_amount
+from kotsim.players.expert.cards import card_inputs, most_amount, reads_dice, splits_of, sure_amount, welcomes
 from kotsim.players.expert.decisions import appraise, keep, plan_alone, plan_together, shop, use, yields
 from kotsim.players.expert.luck import measure_luck
 from kotsim.players.expert.state import ONE, STORED_ROWS, Desk, Expert, Knowledge, Sheet
 from kotsim.players.heuristic.setup import needless_with
 from kotsim.solver.lattice import hands_up_to, rank_terms
 from kotsim.solver.lookahead import most_dice, write_lattice
-from kotsim.study.model import Card, Rules, every_copy
+from kotsim.study.model import Card, Rules, designs, every_copy, sequences
 from kotsim.study.network import BLOCKS, INPUTS, WIDTH
 from kotsim.study.vocabulary import Action, Target, Trigger
 
@@ -63,6 +64,7 @@ class ExpertBot(Bot):
         self.expert = expert = new_record(Expert)
         self._desk, self._sheets = new_record(Desk), (new_record(Sheet), new_record(Sheet))
         expert.desk, expert.plan_alone = address(self._desk), plan_alone.address
+        expert.no_picks.seat = expert.no_picks.pick = NONE
         expert.alone, expert.spare = map(address, self._sheets)
         if network := self.strategy.network:
             self.learn(_knowledge(network.weights, tuple(network.inputs.items()), self.rules, cards))
@@ -82,7 +84,7 @@ def _knowledge(weights: str, inputs: tuple[tuple[str, int], ...], rules: Rules, 
 
 
 def new_knowledge(weights: Any, rules: Rules, cards: tuple[Card, ...]) -> Knowledge:
-    known, copies = new_record(Knowledge), every_copy(cards)
+    known, copies = new_record(Knowledge), every_copy(cards, rules)
     _write_rows(known, weights, rules, copies)
     _write_dice(known, rules, most_dice(rules, cards))
     known.health_rows[:] = _rows("health", len(known.health_rows[0]), rules.health + _USUAL_EXTRA_HEALTH)
@@ -92,14 +94,16 @@ def new_knowledge(weights: Any, rules: Rules, cards: tuple[Card, ...]) -> Knowle
         hooks.words[:] = needless_with(card)
     known.most_points[: len(copies)] = [most_amount(card, Action.GAIN_POINTS) for card in copies]
     known.most_hits[: len(copies)] = [most_amount(card, Action.HIT, Target.SELF) for card in copies]
-    effects = [effect for card in cards if card.copies for effect in card.effects]
+    effects = [effect for card in designs(copies) for effect in chain(*sequences(card.effects))]
+    known.is_welcome[: len(effects)] = [each for card in designs(copies) for each in welcomes(card.effects, rules)]
     known.splits[: len(effects)] = [*map(splits_of, effects)]
     known.reads_dice[: len(effects)] = [*map(reads_dice, effects)]
-    answers = [each for each in effects if each.on in (Trigger.WOUNDED, Trigger.YIELD) and each.do == Action.HIT]
+    answers = [each for each in effects if each.on in Target.ATTACKER.about.only_on and each.do == Action.HIT]
     known.worst_retaliation = sum(each.amount * (1 if each.per is None else MAX_DICE) for each in answers)
     if copies:
         _appraise(known, rules, cards)
-        _write_offers(known, copies)
+    if dealt := sum(card.copies for card in cards):
+        _write_offers(known, copies[:dealt])
     return known
 
 
@@ -137,9 +141,9 @@ def _write_dice(known: Any, rules: Rules, dice: int) -> None:
 
 
 def _rows(name: str, values: int, most: int) -> Any:
-    """Spread an input's values up to `most` over its rows, outside Tokyo and in it."""
+    """Spread an input's values up to `most` over its rows, outside Tokyo and in it. A health of 0 has the row of 1."""
     rows = INPUTS[name] // 2
-    spread = np.minimum(-(-np.arange(values) // -(-most // (rows - 1))), rows - 1)
+    spread = np.minimum(-(-np.arange(values).clip(name == "health") // -(-most // (rows - 1))), rows - 1)
     return state.FIRST_ROWS[name] + np.array([spread, rows + spread])
 
 
@@ -149,14 +153,17 @@ def _appraise(known: Knowledge, rules: Rules, cards: tuple[Card, ...]) -> None:
     game.table.repeat_effect = game.table.bay = NONE
     for seat, monster in enumerate(game.table.monsters):
         monster.seat, monster.max_health = seat, rules.health
-    expert.knowledge = address(known)
+    expert.knowledge, expert.no_picks.seat, expert.no_picks.pick = address(known), NONE, NONE
     appraise(game, expert)  # A game begins with its table.
 
 
 def _write_offers(known: Any, copies: list[Card]) -> None:
     lacking = (np.array([card.cost for card in copies])[:, None] - np.arange(state.PURSES)).clip(0, len(_REACH) - 1)
     points = np.array([sure_amount(card, Action.GAIN_POINTS, Target.SELF) for card in copies]) * _POINT_UNITS
-    hits = np.array([sure_amount(card, Action.HIT, Target.OTHERS, Target.ALL) for card in copies]) * _HIT_UNITS
+    hits = (
+        np.array([sure_amount(card, Action.HIT, Target.OTHERS, Target.ALL, Target.CHOSEN) for card in copies])
+        * _HIT_UNITS
+    )
     is_lasting = np.array([all(effect.on != Trigger.BUY for effect in card.effects) for card in copies])
     for living in range(MIN_PLAYERS, MAX_PLAYERS + 1):
         worths = np.rint(known.worths[living, : len(copies)] * _WORTH_UNITS).astype(np.int64)

@@ -3,16 +3,18 @@
 from kotsim.engine.luck import below, mix
 from kotsim.engine.mechanics.modifiers import with_energy_bonus
 from kotsim.engine.ownership import is_copier
+from kotsim.engine.powers import copies_of
 from kotsim.engine.seats import in_tokyo, includes
 from kotsim.engine.state import Monster, Option, Table
 from kotsim.engine.terms import NONE, SHOP_MOVES, Move
 from kotsim.limits import MAX_PLAYERS, MIN_PLAYERS
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import members
-from kotsim.players.expert import prediction
+from kotsim.players.expert import effects, positions, prediction
 from kotsim.players.expert.hands import may_decide
 from kotsim.players.expert.network import LOSS, ODDS_SCALE, log_odds
-from kotsim.players.expert.prediction import at_turn_end, change_energy, copy, see_table
+from kotsim.players.expert.positions import change_energy, copy, see_table
+from kotsim.players.expert.prediction import at_turn_end
 from kotsim.players.expert.state import MOST_GAINED, Expert, Position, knowledge_at
 from kotsim.study.vocabulary import BAY_OPEN_FROM, Trigger, exhaustive
 
@@ -45,17 +47,22 @@ def _copy_the_best(table: Table, expert: Expert, position: Position) -> None:
 
 
 @kernel
-@exhaustive(SHOP_MOVES, rest=[Move.BUY, Move.BUY_FROM_DECK])
+@exhaustive(SHOP_MOVES, rest=[Move.BUY, Move.BUY_FROM_DECK, Move.BUY_FROM_DISCARDS])
 def take(table: Table, expert: Expert, position: Position, option: Option) -> Position:
     change_energy(position, position.buyer, -option.price)
     if option.move == Move.SWEEP:
         prediction.refill(position, (1 << table.rules.market_size) - 1)
-        prediction.trigger(table, expert, position, position.buyer, Trigger.SWEEP)
+        effects.trigger(table, expert, position, position.buyer, Trigger.SWEEP)
+    elif option.move == Move.USE and table.effects[option.effect].trigger != NONE:
+        buyer, position.spent = position.buyer, option.effect
+        copies, firing = copies_of(table.monsters[buyer], option.effect), effects.occasion_of(expert, buyer, NONE, 0)
+        effects.carry_out(table, expert, position, buyer, option.effect, copies, firing, option)
+        effects.resolve(table, expert, position)
     elif option.move == Move.USE:
-        prediction.heal(table, position, position.buyer, table.effects[option.effect].amount)
+        positions.heal(table, position, position.buyer, table.effects[option.effect].amount)
     else:
         if option.move == Move.BUY_FROM_MONSTER:
-            prediction.lose_card(table, position, option.card)
+            positions.lose_card(table, position, option.card)
             change_energy(position, option.seat, with_energy_bonus(table.monsters[option.seat], option.price))
         prediction.buy(table, expert, position, option.card, option.slot)
         if is_copier(table, option.card):
@@ -76,8 +83,12 @@ def weigh_option(table: Table, me: Monster, expert: Expert, first: int, passing:
     is_followed = first != table.sweep_option and (
         alone > passing or card == NONE or may_decide(table, expert, expert.start, card, _MOST_BOUGHT_POINTS)
     )
+    is_followed |= table.options[first].move == Move.USE and table.effects[table.options[first].effect].trigger != NONE
     for _ in range((MOST_GAINED - 1) * is_followed):
-        left &= ~((table.options[taken].move != Move.USE) << min(taken, _MOST_FOLLOWERS))
+        is_repeatable = (
+            table.options[taken].move == Move.USE and table.effects[table.options[taken].effect].once == NONE
+        )
+        left &= ~((not is_repeatable) << min(taken, _MOST_FOLLOWERS))
         taken, most = NONE, LOSS - 1
         for index in members(left * includes(position.living, me.seat)):
             option = table.options[index]
@@ -99,7 +110,10 @@ def best_purchase(table: Table, me: Monster, expert: Expert) -> int:
     passing = at_turn_end(table, expert, start, me.seat)
     best, most = NONE, passing
     for index in range(table.option_count):
-        if index != table.sweep_option or table.shop_moves < _MOST_MOVES:
+        is_endless = index == table.sweep_option or (
+            table.options[index].move == Move.USE and not table.options[index].price
+        )
+        if not is_endless or table.shop_moves < _MOST_MOVES:
             alone, followed = weigh_option(table, me, expert, index, passing)
             odds = followed - (followed - alone) // _LATER
             if odds > most:
@@ -115,7 +129,7 @@ def best_sale(table: Table, me: Monster, expert: Expert) -> int:
     best, most = NONE, keeping
     for index in range(table.option_count):
         option, position = table.options[index], copy(expert.steps[0], start)
-        prediction.lose_card(table, position, option.card)
+        positions.lose_card(table, position, option.card)
         change_energy(position, me.seat, with_energy_bonus(me, table.cards[option.card].cost))
         odds = at_turn_end(table, expert, position, me.seat)
         if table.cards[option.card].design == table.effects[option.effect].card:
@@ -130,8 +144,8 @@ def _weigh_target(table: Table, me: Monster, expert: Expert, position: Position)
     if table.shop_moves:
         return at_turn_end(table, expert, position, me.seat)
     # Its turn is beginning. The network judges such a position before Tokyo's reward.
-    prediction.play_next(position, me.seat, table.dice_penalty)
-    prediction.change_points(table, position, me.seat, -table.rules.hold_points * in_tokyo(me))
+    positions.play_next(position, me.seat, table.dice_penalty)
+    positions.change_points(table, position, me.seat, -table.rules.hold_points * in_tokyo(me))
     return log_odds(table, expert, position, me.seat)
 
 
@@ -145,7 +159,7 @@ def best_target(table: Table, me: Monster, expert: Expert) -> int:
     for index in range(table.option_count):
         position = copy(expert.steps[0], start)
         change_energy(position, me.seat, -table.options[index].price)
-        prediction.lose_card(table, position, table.copier)
+        positions.lose_card(table, position, table.copier)
         position.gained[0], position.gained_count = table.copier, 1
         prediction.gain_card(table, expert, position, table.options[index].card)
         odds = _weigh_target(table, me, expert, position)
@@ -178,7 +192,7 @@ def find_worths(table: Table, expert: Expert) -> None:
     for living in range(MIN_PLAYERS, MAX_PLAYERS + 1):
         for sample in range(_SAMPLES):
             start = _imagine(table, expert, living, sample)
-            for card in range(table.card_count):
+            for card in range(table.all_cards):
                 rich, bought = copy(expert.steps[0], start), copy(expert.steps[1], start)
                 change_energy(rich, 0, table.cards[card].cost)
                 prediction.buy(table, expert, bought, card, NONE)

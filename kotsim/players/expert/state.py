@@ -7,7 +7,7 @@ from typing import Annotated
 
 from kotsim.engine.hands import FACES
 from kotsim.engine.hooks import Hooks
-from kotsim.engine.state import MAX_DECK_EFFECTS
+from kotsim.engine.state import MAX_DECK_EFFECTS, Option
 from kotsim.limits import LANES, MAX_AMOUNT, MAX_CARDS, MAX_DICE, MAX_HEALTH, MAX_PLAYERS, MAX_POINTS
 from kotsim.native.machine import record_at
 from kotsim.native.records import Flag, Int8, Int16, Int32, Int64, Real, Record, Single
@@ -37,6 +37,8 @@ DEEPEST = 3
 """With more rolls left than this after the next, it keeps as it would with this many."""
 MOST_GAINED = 3
 """Purchases that it foresees in one turn."""
+MOST_CHANGES = 4
+"""Cards that it follows from hand to hand, and mechanics that it sees handed out."""
 MOST_EVENTS = 32
 """Triggers that it follows from one cause."""
 MAX_FULL_HANDS = comb(MAX_DICE + FACES - 1, FACES - 1)
@@ -91,6 +93,7 @@ class Knowledge(Record):
     needless_with: Annotated[list[Hooks], MAX_CARDS]  # it is no use to a monster that has all these
     splits: Annotated[list[Int8], MAX_DECK_EFFECTS]  # the `Split`s that an effect needs
     reads_dice: Annotated[list[Flag], MAX_DECK_EFFECTS]
+    is_welcome: Annotated[list[Flag], MAX_DECK_EFFECTS]  # its owner is taken to say yes, if it is optional
     worst_retaliation: Int64  # the largest hit that wounding a monster, or its yielding, can set off
     # Under rules with more health or points than the network has rows, a row stands for several.
     health_rows: Annotated[list[list[Int16]], 2, MAX_HEALTH + MAX_AMOUNT + 1]  # outside Tokyo, and in it
@@ -100,6 +103,14 @@ class Knowledge(Record):
     throws: Annotated[list[Step], MAX_HANDS]  # with one die more
     parts: Annotated[list[Step], MAX_HANDS]  # with one fewer. Within each size, the hands of few faces come first.
     first_of_many_faces: Annotated[list[Int32], MAX_DICE + 1]  # by size
+
+
+class Change(Record):
+    """A card that a monster gets, or loses, other than by buying or selling it."""
+
+    seat: Int16
+    card: Int16
+    share: Int16  # of its row, as a fraction of ONE
 
 
 class Position(Record):
@@ -131,15 +142,28 @@ class Position(Record):
     energy: BySeat
     poison: BySeat
     shrink: BySeat
+    # The rest matters only at an intricate table.
+    is_no_attack: Int16  # the hit that the effects at hand answer
+    excess: Int16  # of the last hit
+    more_rolls: Int16  # than the table has seen
+    resized: Int16  # what an offer has added to the hit at hand
+    more_smashes: Int16  # that the active monster has been granted
+    spent: Int16  # the last effect that has had its one use, or NONE
+    change_count: Int16
+    changes: Annotated[list[Change], MOST_CHANGES]
+    lost_health: BySeat
+    dealt: BySeat
+    bans: Annotated[list[Int32], MAX_PLAYERS]
 
 
 class Firing(Record):
     """A trigger that waits its turn."""
 
-    owner: Int16
+    subject: Int16
     trigger: Int16
     other: Int16
     loss: Int16
+    is_no_attack: Int16
 
 
 class Yielded(Record):
@@ -263,8 +287,10 @@ class Expert(Record):
     staying: Position
     leaving: Position
     steps: Annotated[list[Position], 2]
+    is_no_attack: Flag  # the hit at hand
     firing_count: Int64
-    firings: Annotated[list[Firing], MOST_EVENTS]
+    firings: Annotated[list[Firing], MOST_EVENTS + 1]  # the last waits for nothing
+    no_picks: Option
     notes: Notes
     parts: Annotated[list[Int32], MOST_PARTS]  # of one hand, by number
     chances: Annotated[list[Real], MAX_PLAYERS]

@@ -1,20 +1,21 @@
-"""Using cards: first those that act on dice, then copying, hearts, defences, sales and extra turns."""
+"""Using cards: first those that act on dice, then copying, hearts, defences, sales, extra turns and offers."""
 
 from kotsim.engine.hands import common, count, die, first_dice, only, size
 from kotsim.engine.hooks import (
     has_hook,
 )
-from kotsim.engine.mechanics.modifiers import attack_targets
+from kotsim.engine.mechanics.modifiers import attack_targets, heals_with_hearts
 from kotsim.engine.powers import has
-from kotsim.engine.seats import in_tokyo, includes
+from kotsim.engine.seats import includes
 from kotsim.engine.state import Monster, Option, Table
 from kotsim.engine.terms import HEART_MOVES, NONE, Move
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import larger
-from kotsim.players.heuristic.card_worth import TOKEN_HEALTH, fresh_worth, held_worth, lasting_worth, wins_by_waiting
+from kotsim.players.heuristic.card_worth import card_worth, fresh_worth, wins_by_waiting
+from kotsim.players.heuristic.deed_worth import TOKEN_HEALTH, held_worth, lasting_worth, sequence_worth
 from kotsim.players.heuristic.dice_values import dice_values_of_turn, value_dice
 from kotsim.players.heuristic.keeping import best_keep, extra_roll_gain, hand_worth, rethrow_gain
-from kotsim.players.heuristic.state import DECISIVE, GAME_WORTH, TINY_WORTH, BotState
+from kotsim.players.heuristic.state import DEATH_COST, DECISIVE, GAME_WORTH, TINY_WORTH, BotState
 from kotsim.players.heuristic.valuation import (
     energy_share,
     harm_worth,
@@ -169,7 +170,7 @@ def best_target(table: Table, me: Monster, bot: BotState) -> int:
 def best_use_of_heart(table: Table, me: Monster, bot: BotState) -> int:
     """T6. A heart that is put to no other use heals its roller."""
     healing = 0.0
-    if not in_tokyo(me) and me.health + table.hearts_left <= me.max_health:
+    if heals_with_hearts(me) and me.health + table.hearts_left <= me.max_health:
         healing = loss_cost(table, me, bot, 1 - table.hearts_left) - loss_cost(table, me, bot, -table.hearts_left)
     if me.poison >= me.health:
         healing = max(healing, TOKEN_HEALTH * bot.health_worth[1])
@@ -250,3 +251,26 @@ def best_sale(table: Table, me: Monster, bot: BotState) -> int:
 def takes_extra_turn(table: Table, me: Monster) -> int:
     """R51. It declines only where the poison might then kill it."""
     return 0 if me.health > me.poison else NONE
+
+
+@kernel
+def best_offer(table: Table, me: Monster, bot: BotState) -> int:
+    occasion = table.occasion
+    best, best_gain = NONE, -2 * DEATH_COST if occasion.is_forced else TINY_WORTH
+    for index in range(table.option_count):
+        option = table.options[index]
+        gain = sequence_worth(
+            table, me, bot, option.effect, occasion.copies, occasion.other, occasion.loss, option.seat, option.pick
+        )
+        gain -= option.price * unspent_energy_worth(table, me, bot)
+        if gain > best_gain:
+            best, best_gain = index, gain
+    return best
+
+
+@kernel
+def best_of_draft(table: Table, me: Monster, bot: BotState) -> int:
+    turns = turns_left(table, me, bot)
+    first, last = table.options[0].card, table.options[table.option_count - 1].card
+    is_better = card_worth(table, me, bot, last, turns) > card_worth(table, me, bot, first, turns)
+    return table.option_count - 1 if is_better else 0

@@ -4,26 +4,29 @@ The odds here are estimates for the printed rules, and no rule depends on them. 
 bot buys, which raises its version.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from math import comb, inf, prod
 
 from kotsim.limits import MAX_CARDS, MAX_PLAYERS
-from kotsim.players.heuristic.card_worth import TOKEN_HEALTH
+from kotsim.players.heuristic.deed_worth import TOKEN_HEALTH
 from kotsim.players.heuristic.state import TINY_WORTH
 from kotsim.solver.rounding import power, sum_in_order
-from kotsim.study.model import Condition, Effect, Rules
+from kotsim.study.model import Condition, Effect, Rules, sequences
 from kotsim.study.vocabulary import (
     COUNTS,
     DEEDS,
     FACES_COUNTED,
     MECHANICS,
     Action,
+    Ban,
     Face,
     Quantity,
+    Span,
     Target,
     Trigger,
+    Whose,
     exhaustive,
 )
 
@@ -45,6 +48,27 @@ _ENERGY_FALL, _MOST_ENERGY = 0.7, 30
 """Each further energy in hand is this much less likely, up to a stock whose chance is negligible."""
 _SMALL_NUMBER = {1: 0.35, 2: 0.35, 3: 0.2, 4: 0.1}
 """The chance of each number of cards owned, or of each size of wound."""
+_SELDOM_ANY = {0: 0.8, 1: 0.15, 2: 0.05}
+_MOST_ALIKE = {2: 0.3, 3: 0.42, 4: 0.21, 5: 0.06, 6: 0.01}
+_OWN_TURNS = 8
+"""In a game."""
+
+# Guesses for the words that no printed card has.
+_SPAN_TURNS = {Span.TURN: 1.0, Span.ROUND: 1.0, Span.NEXT_TURN: 1.0, Span.GAME: 4.0}
+_MOST_TIMES = {Span.TURN: inf, Span.ROUND: 1.0, Span.GAME: 0.25}
+_LIMITED, _NARROWED = 0.8, 0.45
+"""What is left of an ability that can be used only once in a span, and of one that is tied to a face."""
+_AFFORDED, _HAS_SOME = 0.6, 0.65
+"""The chance that a monster can pay a fee, and that it has what is to be taken from it."""
+_AIMED, _PICKED = 0.3, 1.3
+"""What a gift to a rival is worth in a crowd if its giver picks the moment, and a target that it picks."""
+_AVOIDED = 0.2
+"""The share of a deadly condition's chance that is left to a monster that dodges it."""
+_AFTER_FALLING, _SECOND_LIFE = 0.25, 0.7
+"""What a monster pays for its life it would have lost anyway, and not all of its new health is needed."""
+_CARD_DICE = 3.0
+"""A keep card is worth this many good dice."""
+_ON_HEALTH = (Action.HIT, Action.HEAL, Action.GIVE_POISON, Action.GIVE_SHRINK, Action.LOSE_HEALTH, Action.SET_HEALTH)
 
 
 @dataclass(frozen=True)
@@ -80,7 +104,61 @@ _FOUR_PLAYER_CROWDING = 1.5
 @lru_cache(maxsize=4 * MAX_CARDS * MAX_PLAYERS)
 def income(effects: tuple[Effect, ...], rules: Rules, rates: Rates, living: int) -> float:
     """Return the worth of a card's lasting effects for each own turn."""
-    return sum_in_order(effect_income(effect, rules, rates, living) for effect in effects if effect.on != Trigger.BUY)
+    return sum_in_order(worth for _, _, worth in incomes(effects, rules, rates, living))
+
+
+def incomes(
+    effects: Sequence[Effect], rules: Rules, rates: Rates, living: int
+) -> Iterator[tuple[Effect, float, float]]:
+    """Yield each lasting effect, how often it happens in a round, and its worth. A fee counts as one that follows."""
+    for group in sequences(effects):
+        head = group[0]
+        if head.on == Trigger.BUY or head.do == Action.REQUIRES:
+            continue
+        if head.is_basic and len(group) == 1:
+            yield head, _times(head, rules, living), effect_income(head, rules, rates, living)
+            continue
+        fees = [Effect(on=head.on, do=Action.LOSE_ENERGY, amount=each.fee) for each in group if each.may and each.fee]
+        rows = []
+        for each in (*group, *fees):
+            times = _times(head, rules, living) * (1 if each is head else _chance(each, rules, living))
+            worth = times * one_use(each, rules, rates, living)
+            rows.append((each, times, worth * (_AFTER_FALLING if head.on == Trigger.FALL and worth < 0 else 1)))
+        total = sum_in_order(worth for _, _, worth in rows)
+        if head.may and total <= 0:  # It is still worth the odd moment, such as one that wins.
+            rows = [(head, 0.0, _BY_LUCK * abs(rows[0][2]))]
+        yield from rows
+
+
+def _chance(effect: Effect, rules: Rules, living: int) -> float:
+    """At a fall, the owner's health is known."""
+    asked = [each for each in effect.when if (effect.on, each.quantity) != (Trigger.FALL, Quantity.HEALTH)]
+    return prod(chance_of(condition, rules, living) for condition in asked)
+
+
+def _times(effect: Effect, rules: Rules, living: int) -> float:
+    """Return how often an effect happens from one own turn to the next, or how much of the time a mechanic works."""
+    times = _chance(effect, rules, living) if effect.do != Action.WIN or effect.on is not None else 1.0
+    if effect.on is not None:
+        subjects = {Whose.SELF: 1, Whose.OTHERS: living - 1, Whose.ALL: living}[effect.of]
+        times *= subjects * trigger_rate(effect.on, living) * (_AFFORDED if effect.fee else 1)
+    return (
+        times if effect.once is None else min(times, _MOST_TIMES[effect.once] * (_LIMITED if effect.on is None else 1))
+    )
+
+
+def one_use(effect: Effect, rules: Rules, rates: Rates, living: int) -> float:
+    if effect.on is None:
+        return _mechanic_worth(effect, rates, living)
+    if effect.lasts is None:
+        units = 1.0 if effect.per is None else mean_of(effect.per, effect.every, rules, living)
+        return min(units * effect.amount, rules.points_to_win) * _action_worth(effect, rates, living)
+    worth = _SPAN_TURNS[effect.lasts] * _mechanic_worth(effect, rates, living)
+    if effect.do == Action.WIN:
+        worth = rules.points_to_win / 2 * rates.point
+    on_rival = worth * _AIMED * (living - 2) / (living - 1) if effect.may and worth > 0 else -worth
+    rivals = rivals_reached(effect.target, living) / (living - 1)
+    return worth * (effect.target in (Target.SELF, Target.ALL)) + on_rival * rivals
 
 
 def lifetime(effects: Sequence[Effect]) -> float:
@@ -91,7 +169,10 @@ def lifetime(effects: Sequence[Effect]) -> float:
 def _lifetime(effect: Effect) -> float:
     if effect.do == Action.BATTERY:
         return effect.charges / effect.amount
-    return MECHANICS[effect.do].value.lasts * max(1, effect.charges) if effect.do in MECHANICS else inf
+    if effect.on is not None:
+        uses = 1 if effect.do == Action.SWAP_CARD else effect.charges
+        return uses / trigger_rate(effect.on, MAX_PLAYERS // 2) if uses else inf
+    return MECHANICS[effect.do].value.lasts * max(1, effect.charges)
 
 
 def effect_income(effect: Effect, rules: Rules, rates: Rates, living: int) -> float:
@@ -117,8 +198,23 @@ def _mechanic_worth(effect: Effect, rates: Rates, living: int) -> float:
         units *= (1 + _USUAL_FEE) / (1 + effect.fee)
     elif each.scale == "fee earned":
         units *= min(effect.fee / _USUAL_FEE, _MOST_FEES)
+    if effect.what:
+        units *= sum_in_order(_ban_worth(ban) for ban in effect.what)
+    if effect.do == Action.PAID_SET_DIE:
+        units *= power(_NARROWED, (effect.die is not None) + (effect.face is not None))
     worth: float = getattr(rates, each.currency)
-    return max(0.0, each.duel + crowded * (each.crowd - each.duel)) * units * worth
+    value = each.duel + crowded * (each.crowd - each.duel)
+    return (max(0.0, value) if each.crowd >= 0 else value) * units * worth
+
+
+@exhaustive(Ban)
+def _ban_worth(ban: Ban) -> float:
+    """In good dice for each own turn."""
+    return {
+        **{Ban.ONES: -0.1, Ban.TWOS: -0.25, Ban.THREES: -0.5, Ban.HEARTS: -0.8, Ban.ENERGY_DICE: -0.7},
+        **{Ban.SMASH_DICE: -1.5, Ban.ATTACK: -1.5, Ban.REROLLS: -1.6, Ban.ENTER: -0.7, Ban.YIELD: -0.8, Ban.STAY: -0.3},
+        **{Ban.BUY: -0.8, Ban.SWEEP: -0.05, Ban.HITS: 2.5, Ban.HEALING: -0.9, Ban.EFFECTS: -0.1, Ban.WINNING: -2.0},
+    }[ban]
 
 
 @exhaustive(DEEDS)
@@ -135,9 +231,22 @@ def _action_worth(effect: Effect, rates: Rates, living: int) -> float:
         Action.GIVE_SHRINK: -TOKEN_HEALTH * rates.heart,
         Action.TAKE_TOKYO: rates.point,
         Action.EXTRA_TURN: rates.turn,
+        Action.STEAL_POINTS: -rates.point * living * _HAS_SOME,
+        Action.STEAL_ENERGY: -rates.energy * living * _HAS_SOME,
+        Action.LOSE_HEALTH: -rates.heart * (_AVOIDED if effect.when and effect.target == Target.SELF else 1),
+        Action.SET_HEALTH: rates.heart * (_SECOND_LIFE if effect.on == Trigger.FALL else _BY_LUCK),
+        Action.ENLARGE_HIT: -rates.heart if (effect.on, effect.of) == (Trigger.HIT, Whose.SELF) else rates.smash,
+        Action.SHRINK_HIT: rates.heart if (effect.on, effect.of) == (Trigger.HIT, Whose.SELF) else -rates.smash,
+        Action.LEAVE_TOKYO: -rates.point / living,
+        Action.SKIP_TURN: -rates.turn,
+        Action.DISCARD_THIS: 0.0,
+        Action.DISCARD_ALL: -_CARD_DICE * rates.mixed,
+        Action.DISCARD_CARD: -_CARD_DICE * rates.mixed * _HAS_SOME,
+        Action.STEAL_CARD: -_CARD_DICE * rates.mixed * living * _HAS_SOME,
+        Action.SWAP_CARD: -_CARD_DICE * rates.mixed * living * _HAS_SOME / 2,
     }[effect.do]
     rivals = living - 1
-    hurts = effect.do in (Action.HIT, Action.HEAL, Action.GIVE_POISON, Action.GIVE_SHRINK)
+    hurts = effect.do in _ON_HEALTH
     on_rival = -own * (rates.smash / max(rates.heart, TINY_WORTH) if hurts else 1 / rivals)
     return own * (effect.target in (Target.SELF, Target.ALL)) + on_rival * rivals_reached(effect.target, living)
 
@@ -155,6 +264,9 @@ def rivals_reached(target: Target, living: int) -> float:
         Target.ATTACKER: 1,
         Target.VICTIM: 1,
         Target.LEADERS: 1,
+        Target.THAT: 1,
+        Target.ACTIVE: 1,
+        Target.CHOSEN: min(_PICKED, rivals),
     }[target]
 
 
@@ -171,7 +283,17 @@ def trigger_rate(trigger: Trigger, living: int) -> float:
         Trigger.ENTER: 0.3 if duel else 0.45,
         Trigger.BUY_ANOTHER: 0.25,
         Trigger.SWEEP: 0.05,
-        **dict.fromkeys((Trigger.BUY, Trigger.TURN_START, Trigger.DICE, Trigger.TURN_END), 1.0),
+        **dict.fromkeys((Trigger.BUY, Trigger.TURN_START, Trigger.DICE, Trigger.TURN_END, Trigger.THEN), 1.0),
+        **dict.fromkeys((Trigger.LAST_ROLL, Trigger.BEFORE_DICE, Trigger.AFTER_DICE, Trigger.AFTER_TURN), 1.0),
+        **dict.fromkeys((Trigger.BEFORE_BUYING, Trigger.BUYING), 1.0),
+        **dict.fromkeys((Trigger.STRIKE, Trigger.HIT), 0.85 if duel else 0.32 * living),
+        Trigger.ROLL: 2.5,
+        Trigger.AFTER_ATTACK: 0.75,
+        Trigger.STAY: 0.3,
+        Trigger.LEAVE: 0.55 if duel else 0.45,
+        Trigger.FALL: 0.07,
+        Trigger.KNOCKOUT: 0.03 * (not duel),
+        Trigger.HEALED: 0.4,
     }[trigger]
 
 
@@ -184,7 +306,9 @@ def mean_of(quantity: Quantity, every: int, rules: Rules, living: int) -> float:
     return sum_in_order(value // every * chance for value, chance in _spread(quantity, rules, living).items())
 
 
-@exhaustive(COUNTS, rest=[*FACES_COUNTED, Quantity.CARDS, Quantity.LOSS])
+@exhaustive(
+    COUNTS, rest=[*FACES_COUNTED, Quantity.CARDS, Quantity.LOSS, Quantity.HIT, Quantity.HEALED, Quantity.EXCESS]
+)
 def _spread(quantity: Quantity, rules: Rules, living: int) -> Mapping[int, float]:
     """Return the chance of each value."""
     if quantity not in COUNTS:
@@ -208,6 +332,17 @@ def _spread(quantity: Quantity, rules: Rules, living: int) -> Mapping[int, float
         return _weighted({energy: power(_ENERGY_FALL, energy) for energy in range(_MOST_ENERGY)})
     if quantity == Quantity.MONSTERS:
         return {living: 1.0}
+    if quantity == Quantity.ALIKE:
+        return _MOST_ALIKE
+    if quantity == Quantity.ROLLS:
+        return _weighted(dict.fromkeys(range(1, rules.rolls + 1), 1))
+    if quantity in (Quantity.TURN, Quantity.OWN_TURNS):
+        return _weighted(dict.fromkeys(range(1, _OWN_TURNS * (living if quantity == Quantity.TURN else 1) + 1), 1))
+    if quantity in (Quantity.POISON, Quantity.SHRINK, Quantity.PURCHASES, Quantity.SWEEPS):
+        return _SELDOM_ANY
+    if quantity in (Quantity.LOST, Quantity.DEALT):
+        share = (0.8 if living == 2 else 1.3) / living if quantity == Quantity.LOST else 0.9
+        return {0: 1 - share} | {value: share * chance for value, chance in _SMALL_NUMBER.items()}
     return _SMALL_NUMBER
 
 
@@ -220,6 +355,8 @@ def _chance_of_yes(quantity: Quantity, living: int) -> float:
         Quantity.IN_TOKYO: 1 / (living + 1.5) + 0.05,
         Quantity.LAST: 0.6 / living,
         Quantity.LEADING: 0.6 / living,
+        Quantity.OWN_TURN: 0.9,  # Most triggers that ask come in the owner's turn.
+        Quantity.BY_ATTACK: 0.9,
     }[quantity]
 
 

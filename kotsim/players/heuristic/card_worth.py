@@ -10,23 +10,28 @@ from kotsim.engine.hooks import (
 )
 from kotsim.engine.powers import carries, has
 from kotsim.engine.seats import in_tokyo, includes, neighbours, others
+from kotsim.engine.spans import is_used_up
 from kotsim.engine.state import Effect, Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
-from kotsim.native.machine import bit_count, members, smaller
+from kotsim.native.machine import larger, members
+from kotsim.players.heuristic.deed_worth import (
+    POINTS_AND_HEALTH,
+    lasting_worth,
+    sequence_worth,
+    worth_of_state,
+    worth_on_rival,
+)
 from kotsim.players.heuristic.state import DEATH_COST, GAME_WORTH, BotState
 from kotsim.players.heuristic.valuation import (
     harm_worth,
     health_worth,
     hit_after_armor,
     points_worth,
-    rivalry,
     surely_kills,
-    tokyo_worth,
     unspent_energy_worth,
 )
 from kotsim.study.vocabulary import (
-    DEEDS,
     Action,
     Quantity,
     Target,
@@ -34,21 +39,10 @@ from kotsim.study.vocabulary import (
     exhaustive,
 )
 
-_TURN_POINTS = 1.5
-"""The points that a turn's dice bring."""
-TOKEN_HEALTH = 1.5
-"""What a poison or shrink token costs its holder in the end."""
-_WIN_NEXT_TURN = 0.4 * GAME_WORTH
-"""It ranks below any win in this turn, and above all else."""
-_RIVAL_POINTS = 0.8
-"""A rival's point matters less than one's own, since the game may well end another way."""
-
 _OWN_HOOKS = hook_set(
-    Action.BURN_NEIGHBOURS, Action.POISON_ATTACK, Action.SHRINK_ATTACK, Trigger.ATTACK, Trigger.WOUND, Trigger.TURN_END
+    *(Action.BURN_NEIGHBOURS, Action.POISON_ATTACK, Action.SHRINK_ATTACK),
+    *(Trigger.ATTACK, Trigger.WOUND, Trigger.TURN_END, Trigger.AFTER_ATTACK),
 )
-_TOKENS = (Action.GIVE_POISON, Action.GIVE_SHRINK)
-_POINTS_AND_HEALTH = (Action.GAIN_POINTS, Action.LOSE_POINTS, Action.HIT, Action.HEAL)
-_OWNERS_ALONE = [action for action, deed in DEEDS.items() if "target" not in deed.keys]
 _WOUNDED = TRIGGER_HOOKS + Trigger.WOUNDED
 
 _BUY = TRIGGER_HOOKS + Trigger.BUY
@@ -64,44 +58,16 @@ def reads_dice(effect: Effect) -> bool:
 
 
 @kernel
-def turn_worth(me: Monster, bot: BotState) -> float:
-    return bot.turn_worth + _TURN_POINTS * (bot.point_worth[me.points] - bot.point_worth[0])
-
-
-@kernel
-@exhaustive(DEEDS, rest=[*_TOKENS, *_OWNERS_ALONE])
-def _worth_on_rival(table: Table, me: Monster, bot: BotState, rival: Monster, action: int, amount: int) -> float:
-    if action == Action.HIT:
-        return harm_worth(table, rival, bot, hit_after_armor(rival, amount))
-    if action == Action.HEAL:
-        return harm_worth(table, rival, bot, -amount)
-    if action == Action.GAIN_POINTS or action == Action.LOSE_POINTS:
-        change = amount if action == Action.GAIN_POINTS else -amount
-        return -_RIVAL_POINTS * rivalry(table, rival, bot) * points_worth(table, rival, bot, rival.points, change)
-    if action == Action.GAIN_ENERGY or action == Action.LOSE_ENERGY:
-        change = amount if action == Action.GAIN_ENERGY else -min(amount, rival.energy)
-        return -rivalry(table, rival, bot) * change * unspent_energy_worth(table, me, bot)
-    return TOKEN_HEALTH * amount * harm_worth(table, rival, bot, rival.health > 1)
-
-
-@kernel
-@exhaustive(DEEDS, rest=[*_TOKENS, *_POINTS_AND_HEALTH])
-def _worth_of_state(table: Table, me: Monster, bot: BotState, action: int, amount: int) -> float:
-    """Return the worth to its owner of an action that changes neither its points nor its health."""
-    if action == Action.GAIN_ENERGY:
-        return (amount + me.amounts[Action.ENERGY_BONUS]) * unspent_energy_worth(table, me, bot)
-    if action == Action.LOSE_ENERGY:
-        return -min(amount, me.energy) * unspent_energy_worth(table, me, bot)
-    if action == Action.EXTRA_TURN:
-        holding = points_worth(table, me, bot, me.points, table.rules.hold_points * in_tokyo(me))
-        return turn_worth(me, bot) + min(holding, _WIN_NEXT_TURN)
-    if action == Action.TAKE_TOKYO:
-        return 0.0 if in_tokyo(me) else tokyo_worth(table, me, bot) - bot.point_worth[me.points]
-    return -TOKEN_HEALTH * amount * (bot.health_worth[me.health] - bot.health_worth[me.health - 1])
+def _worth_on_terms(table: Table, me: Monster, bot: BotState, index: int, other: int) -> float:
+    effect = table.effects[index]
+    if effect.fee > me.energy or is_used_up(table, me.seat, index):
+        return 0.0
+    worth = sequence_worth(table, me, bot, index, 1, other, 1, NONE, NONE)
+    return larger(worth - effect.fee * unspent_energy_worth(table, me, bot), 0) if effect.is_optional else worth
 
 
 @rare_kernel
-@exhaustive(_POINTS_AND_HEALTH)
+@exhaustive(POINTS_AND_HEALTH)
 def effects_worth(
     table: Table, me: Monster, bot: BotState, first: int, end: int, hook: int, other: int, bonus: int
 ) -> float:
@@ -117,11 +83,14 @@ def effects_worth(
         effect = table.effects[index]
         if effect.hook != hook or not holds(table, me, effect, table.dice, other, 1):
             continue
+        if not effect.is_basic:
+            worth += _worth_on_terms(table, me, bot, index, other)
+            continue
         targets = targets_of(table, me, effect, other)
         for seat in members(targets & others(table, me)):
             rival = table.monsters[seat]
             amount = amount_for(table, rival, effect, 1, 1)
-            worth += _worth_on_rival(table, me, bot, rival, effect.action, amount)
+            worth += worth_on_rival(table, me, bot, rival, effect.action, amount)
             doomed |= (effect.action == Action.HIT and surely_kills(table, rival, amount)) << seat
         if not includes(targets, me.seat):
             continue
@@ -133,7 +102,7 @@ def effects_worth(
         elif effect.action == Action.HEAL:
             health += (amount + me.amounts[Action.HEALING_BONUS]) * (health > 0)
         else:
-            worth += _worth_of_state(table, me, bot, effect.action, amount)
+            worth += worth_of_state(table, me, bot, effect.action, amount)
             points += table.rules.enter_points * (effect.action == Action.TAKE_TOKYO and not in_tokyo(me))
     if health <= me.poison and has(me, Action.REVIVE):  # it starts afresh, without the points (R34)
         points = me.points
@@ -155,7 +124,7 @@ def trigger_points(table: Table, me: Monster, trigger: int) -> int:
 
 @rare_kernel
 def effect_points(table: Table, me: Monster, effect: Effect, copies: int) -> int:
-    scores = effect.action == Action.GAIN_POINTS and effect.target == Target.SELF
+    scores = effect.action == Action.GAIN_POINTS and effect.target == Target.SELF and not effect.fee
     return amount_for(table, me, effect, copies, 0) if scores and holds(table, me, effect, table.dice, NONE, 0) else 0
 
 
@@ -188,12 +157,14 @@ def attack_side_effects(table: Table, me: Monster, bot: BotState, targets: int) 
 @rare_kernel
 def _own_attack_effects(table: Table, me: Monster, bot: BotState, targets: int) -> float:
     worth = trigger_worth(table, me, bot, Trigger.ATTACK, NONE)
+    if targets and table.is_intricate:
+        worth += trigger_worth(table, me, bot, Trigger.AFTER_ATTACK, NONE)
     tokens = me.amounts[Action.POISON_ATTACK] + me.amounts[Action.SHRINK_ATTACK]
     burn = me.amounts[Action.BURN_NEIGHBOURS]
     for seat in members(neighbours(table, me) if burn else 0):
         worth += harm_worth(table, table.monsters[seat], bot, burn)
     for seat in members(targets if tokens or has(me, TRIGGER_HOOKS + Trigger.WOUND) else 0):
-        worth += _worth_on_rival(table, me, bot, table.monsters[seat], Action.GIVE_POISON, tokens)
+        worth += worth_on_rival(table, me, bot, table.monsters[seat], Action.GIVE_POISON, tokens)
         worth += trigger_worth(table, me, bot, Trigger.WOUND, seat)
     for index in range(me.power_count if targets else 0):
         power = me.powers[index]
@@ -223,13 +194,6 @@ def _cost_of_retaliation(table: Table, me: Monster, bot: BotState, targets: int)
     return health_worth(table, me, bot, me.health) - health_worth(table, me, bot, health)
 
 
-@kernel
-def lasting_worth(table: Table, bot: BotState, card: int, turns: float) -> float:
-    """Return the worth of owning a card for some more own turns."""
-    appraisal = bot.cards[card]
-    return appraisal.income[bit_count(table.living)] * smaller(turns, appraisal.turns)
-
-
 @inline_kernel
 def _new_lasting_worth(table: Table, me: Monster, bot: BotState, card: int, turns: float) -> float:
     return lasting_worth(table, bot, card, turns) * lacks_some(me.hooks, bot.cards[card].needless_with)
@@ -253,6 +217,8 @@ def _intricate_worth(table: Table, me: Monster, bot: BotState, card: int, turns:
         for index in range(owner.card_count):
             best_copy = max(best_copy, fresh_worth(table, me, bot, owner.cards[index], turns))
     points = trigger_points(table, me, Trigger.BUY_ANOTHER)
+    for index in range(design.first_effect, design.end_effect * table.is_intricate):
+        points += max(0, table.effects[index].head_start - me.head_start)
     return best_copy + effects_worth(table, me, bot, design.first_effect, design.end_effect, _BUY, NONE, points)
 
 
@@ -266,14 +232,3 @@ def card_worth(table: Table, me: Monster, bot: BotState, card: int, turns: float
     health = max(0, min(me.health + appraisal.healing - appraisal.own_hit, me.max_health))
     worth += bot.health_worth[health] - bot.health_worth[me.health] - (health == 0) * DEATH_COST
     return worth + points_worth(table, me, bot, me.points, appraisal.points)
-
-
-@kernel
-def held_worth(table: Table, bot: BotState, card: int, turns: float) -> float:
-    """Return what an owned card is still worth, with the charges that it has left."""
-    holding = table.holdings[card]
-    if holding.acts_as == NONE:
-        return 0.0
-    charges = table.cards[holding.acts_as].charges
-    lasts = bot.cards[holding.acts_as].turns * holding.charges / charges if charges else turns
-    return lasting_worth(table, bot, holding.acts_as, smaller(turns, lasts))

@@ -1,34 +1,45 @@
-"""Dice that would kill their roller, through a card. These decisions stand in for the usual ones in a deck with such.
+"""Dice that a card makes deadly, idle or dear. These decisions stand in for the usual ones in a deck with such.
 
-The usual rules of thumb price each die by itself, and so cannot see a cliff. Where a final hand may be deadly, the
+The usual rules of thumb price each die by itself, and so cannot see a cliff. Where there may be one, the
 keep is worked out exactly instead, from each hand's worth.
 """
 
 from kotsim.engine.conditions import dice_quantity, is_of_dice, monster_quantity, targets_of
+from kotsim.engine.deeds import HITTING
 from kotsim.engine.hands import FACES, contains, count, die, size
-from kotsim.engine.hooks import TRIGGER_HOOKS, any_of, hook_set
-from kotsim.engine.mechanics.modifiers import attack_targets, smash_total, with_healing_bonus
+from kotsim.engine.hooks import TRIGGER_HOOKS, any_of, has_hook, hook_set, is_among
+from kotsim.engine.mechanics.modifiers import (
+    attack_targets,
+    counted_dice,
+    heals_with_hearts,
+    smash_total,
+    with_healing_bonus,
+)
+from kotsim.engine.powers import has
 from kotsim.engine.seats import in_tokyo, includes
 from kotsim.engine.state import Monster, Option, Table
 from kotsim.engine.terms import NONE, Moment
 from kotsim.native.jit import entry, kernel
 from kotsim.native.machine import call, members, record_at
-from kotsim.native.records import Flag, Int64, Record
+from kotsim.native.records import Flag, Int64, Real, Record
 from kotsim.players.heuristic.dice_values import dice_values_of_turn
 from kotsim.players.heuristic.keeping import hand_worth
 from kotsim.players.heuristic.state import DEATH_COST, DEEPEST, TINY_WORTH, BotState, bot_among
-from kotsim.players.heuristic.valuation import hit_after_armor
+from kotsim.players.heuristic.valuation import hit_after_armor, is_carefree, loss_cost
 from kotsim.solver.lookahead import HandValues, Lattice, average_throws, copy_values, take_best_parts
-from kotsim.study.vocabulary import Action, Face, Quantity, Trigger, exhaustive
+from kotsim.study.vocabulary import Action, Face, Quantity, Target, Trigger, Whose, exhaustive
 
-_THREATS = hook_set(Trigger.DICE, Trigger.ATTACK, Trigger.WOUND, Trigger.WOUNDED, Trigger.TURN_END)
+_THREATS = hook_set(
+    Trigger.DICE, Trigger.ATTACK, Trigger.WOUND, Trigger.WOUNDED, Trigger.TURN_END, Trigger.AFTER_ATTACK
+)
 
 
 class Caution(Record):
     keep: Int64  # the addresses of the usual decisions
     use: Int64
     judged_turn: Int64
-    is_at_risk: Flag  # in that turn, some final hands kill and some do not
+    is_at_risk: Flag  # in that turn, some final hands kill and some do not, or the usual rules misjudge them otherwise
+    toll: Real  # of each further roll
     lattice: Lattice
     final: HandValues
     kept: HandValues
@@ -38,7 +49,7 @@ _caution_at = record_at(Caution)
 
 
 @kernel
-@exhaustive([Quantity.LOSS, Quantity.CAUSED_LOSS, Quantity.ATTACKER_IN_TOKYO])
+@exhaustive([Quantity.LOSS, Quantity.CAUSED_LOSS, Quantity.ATTACKER_IN_TOKYO, Quantity.BY_ATTACK, Quantity.ROLLS])
 def _quantity(table: Table, me: Monster, monster: Monster, quantity: int, hand: int) -> int:
     """What the turn has yet to bring about is foreseen. Any other quantity is read from the table."""
     smashes = smash_total(table, me, hand)
@@ -46,40 +57,59 @@ def _quantity(table: Table, me: Monster, monster: Monster, quantity: int, hand: 
         return dice_quantity(quantity, hand, smashes)
     if quantity == Quantity.LOSS:
         return smashes
+    if quantity == Quantity.BY_ATTACK or quantity == Quantity.ROLLS:
+        return 1 if quantity == Quantity.BY_ATTACK else table.rolls + 1
     if quantity == Quantity.CAUSED_LOSS:
         return smashes > 0 and attack_targets(table, me) != 0
     return in_tokyo(me) if quantity == Quantity.ATTACKER_IN_TOKYO else monster_quantity(table, monster, quantity)
 
 
 @kernel
-def _hits_from(table: Table, me: Monster, owner: Monster, trigger: int, hand: int) -> int:
+def _hits_by(table: Table, me: Monster, owner: Monster, subject: Monster, trigger: int, hand: int) -> int:
     """Return the health that the roller would lose to one monster's effects for a trigger."""
     loss = 0
     for index in range(owner.power_count):
         power = owner.powers[index]
         effect = table.effects[power.effect]
-        if power.hook != TRIGGER_HOOKS + trigger or effect.action != Action.HIT:
+        is_heard = effect.whose != (Whose.OTHERS if owner.seat == subject.seat else Whose.SELF)
+        is_sure = not effect.is_optional or owner.seat != me.seat
+        if effect.trigger != trigger or not (is_heard and is_sure and is_among(effect.action, HITTING)):
             continue
-        hit = effect.amount * power.copies * includes(targets_of(table, owner, effect, me.seat), me.seat)
+        targets = 1 << subject.seat if effect.target == Target.THAT else targets_of(table, owner, effect, me.seat)
+        hit = effect.amount * power.copies * includes(targets, me.seat)
         for each in range(effect.condition_count):
             condition = effect.conditions[each]
             hit *= condition.low <= _quantity(table, me, owner, condition.quantity, hand) <= condition.high
-        if effect.per != NONE:
-            hit *= _quantity(table, me, me, effect.per, hand) // effect.every
-        loss += hit_after_armor(me, hit)
+        if effect.per != NONE:  # The roller may yet heal, and a hit by its health then grows.
+            has_healed = table.is_intricate and effect.per == Quantity.HEALTH and trigger == Trigger.TURN_END
+            hit *= (me.max_health if has_healed else _quantity(table, me, me, effect.per, hand)) // effect.every
+        loss += hit_after_armor(me, hit) if effect.action == Action.HIT else hit
+    return loss
+
+
+@kernel
+def _hits_from(table: Table, me: Monster, subject: Monster, trigger: int, hand: int) -> int:
+    loss = 0
+    for seat in members(table.living if has_hook(table.watched, TRIGGER_HOOKS + trigger) else 1 << subject.seat):
+        loss += _hits_by(table, me, table.monsters[seat], subject, trigger, hand)
     return loss
 
 
 @kernel
 def _is_deadly(table: Table, me: Monster, hand: int) -> bool:
+    if table.is_intricate:
+        if is_carefree(me):
+            return False
+        hand = counted_dice(table, me, hand, me.bans)
     health = me.health - _hits_from(table, me, me, Trigger.DICE, hand)
     if health <= 0:
         return True
-    hearts = count(hand, Face.HEART) * (not in_tokyo(me))
+    hearts = count(hand, Face.HEART) * heals_with_hearts(me)
     health = min(health + with_healing_bonus(me, max(0, hearts - me.poison)), me.max_health)
     loss = _hits_from(table, me, me, Trigger.TURN_END, hand)
     if smash_total(table, me, hand):
         loss += _hits_from(table, me, me, Trigger.ATTACK, hand)
+        loss += _hits_from(table, me, me, Trigger.AFTER_ATTACK, hand) * (attack_targets(table, me) != 0)
         for seat in members(attack_targets(table, me)):
             loss += _hits_from(table, me, me, Trigger.WOUND, hand)
             if smash_total(table, me, hand) < table.monsters[seat].health:  # R33
@@ -89,19 +119,34 @@ def _is_deadly(table: Table, me: Monster, hand: int) -> bool:
 
 
 @kernel
+def _may_hit_roller(table: Table, me: Monster) -> bool:
+    may_hit = False
+    for seat in members(table.living * any_of(table.hooks, _THREATS)):
+        owner = table.monsters[seat]
+        for index in range(owner.power_count):
+            effect = table.effects[owner.powers[index].effect]
+            may_hit |= is_among(effect.action, HITTING) and is_among(TRIGGER_HOOKS + effect.trigger, _THREATS)
+    return may_hit
+
+
+@kernel
 def _is_at_risk(table: Table, me: Monster, bot: BotState) -> bool:
     """Judge the final hands, once in a turn."""
     caution, dice = _caution_at(bot.caution), size(table.dice)
     if caution.judged_turn != table.serial:
         first, end, deadly = caution.lattice.first_of_size[dice], caution.lattice.first_of_size[dice + 1], 0
-        values = dice_values_of_turn(table, me, bot_among(bot, table.living))
-        for index in range(first, end * any_of(table.hooks, _THREATS)):
-            is_deadly = _is_deadly(table, me, caution.lattice.hands[index])
-            caution.final.of[index] = (
-                -DEATH_COST if is_deadly else hand_worth(table, values, caution.lattice.hands[index])
-            )
+        judge = bot_among(bot, table.living)
+        values, toll = dice_values_of_turn(table, me, judge), _hits_from(table, me, me, Trigger.ROLL, table.dice)
+        caution.toll = loss_cost(table, me, judge, toll) if toll else 0.0
+        is_odd = toll > 0 or me.bans & (1 << FACES) - 1 != 0 or has(me, Action.COUNT_AS)
+        may_die = _may_hit_roller(table, me)
+        for index in range(first, end * (is_odd or may_die)):
+            hand = caution.lattice.hands[index]
+            is_deadly = may_die and _is_deadly(table, me, hand)
+            hand = counted_dice(table, me, hand, me.bans) if is_odd else hand
+            caution.final.of[index] = -DEATH_COST if is_deadly else hand_worth(table, values, hand)
             deadly += is_deadly
-        caution.judged_turn, caution.is_at_risk = table.serial, 0 < deadly < end - first
+        caution.judged_turn, caution.is_at_risk = table.serial, is_odd or 0 < deadly < end - first
     return caution.is_at_risk
 
 
@@ -117,6 +162,8 @@ def keep(table: Table, me: Monster, bot: BotState) -> int:
         if roll:
             take_best_parts(lattice, kept, end, 1)
         average_throws(lattice, kept, first, 1)
+        for index in range(first * (caution.toll > 0)):
+            kept.of[index] -= caution.toll
     copy_values(kept, caution.final, first, end, 1)
     best = NONE
     for index in range(end - 1, -1, -1):

@@ -4,7 +4,7 @@ from kotsim.engine.hooks import TRIGGER_HOOKS
 from kotsim.engine.powers import has
 from kotsim.engine.seats import in_tokyo, includes
 from kotsim.engine.state import Monster, Table
-from kotsim.engine.terms import Moment
+from kotsim.engine.terms import NONE, Moment
 from kotsim.native.jit import entry, inline_kernel, kernel
 from kotsim.native.machine import bit_count
 from kotsim.players.heuristic import abilities
@@ -13,7 +13,7 @@ from kotsim.players.heuristic.dice_values import dice_values_of_turn
 from kotsim.players.heuristic.keeping import best_keep
 from kotsim.players.heuristic.shopping import best_purchase
 from kotsim.players.heuristic.state import DECISIVE, BotState, bot_among
-from kotsim.players.heuristic.valuation import hit_after_armor
+from kotsim.players.heuristic.valuation import hit_after_armor, is_carefree
 from kotsim.study.vocabulary import Trigger, exhaustive
 
 
@@ -55,6 +55,10 @@ def use(table: Table, me: Monster, bot: BotState) -> int:
         return abilities.best_healing(table, me, bot)
     if moment == Moment.SELLING:
         return abilities.best_sale(table, me, bot)
+    if moment == Moment.EFFECT:
+        return abilities.best_offer(table, me, bot)
+    if moment == Moment.DRAFT:
+        return abilities.best_of_draft(table, me, bot)
     return abilities.takes_extra_turn(table, me)
 
 
@@ -74,6 +78,12 @@ def should_yield(table: Table, me: Monster, bot: BotState) -> bool:
     reward = 0.0
     if has(me, TRIGGER_HOOKS + Trigger.YIELD):
         reward = trigger_worth(table, me, bot, Trigger.YIELD, attacker.seat)
+    if table.is_intricate:
+        reward += trigger_worth(table, me, bot, Trigger.LEAVE, NONE)
+        reward -= trigger_worth(table, me, bot, Trigger.STAY, attacker.seat)
+        health, dodged = (rules.health, 0) if is_carefree(me) else (health, dodged)
+        if reward <= -DECISIVE or (is_carefree(me) and reward <= 0):
+            return False
     if reward >= DECISIVE or me.health <= dodged:
         return True
     if not in_tokyo(attacker) and attacker.points + rules.enter_points >= rules.points_to_win > attacker.points:
@@ -82,7 +92,8 @@ def should_yield(table: Table, me: Monster, bot: BotState) -> bool:
         return True
 
     attackers = _attackers_to_come(table, me)
-    would_win = me.points + rules.hold_points + trigger_points(table, me, Trigger.TURN_START) >= rules.points_to_win
+    points = me.points + me.head_start + trigger_points(table, me, Trigger.TURN_START)
+    would_win = points + rules.hold_points >= rules.points_to_win
     if would_win and attackers == 0:
         return False
     limit = bot.yield_health + bot.yield_per_attacker * attackers + dodged + reward

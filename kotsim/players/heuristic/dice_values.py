@@ -1,26 +1,27 @@
 """What the active monster wants from its dice: a value for each face, and *goals* that win or set off a card."""
 
 from kotsim.engine.conditions import is_of_dice, monster_quantity
-from kotsim.engine.hands import FACES, ONE_OF_EACH, count, die, number_points, only, size
+from kotsim.engine.hands import FACES, ONE_OF_EACH, commonest_face, count, die, number_points, only, size
 from kotsim.engine.hooks import (
     TRIGGER_HOOKS,
     any_of,
     hook_set,
     is_among,
 )
-from kotsim.engine.mechanics.modifiers import attack_targets, rolls_for, smash_total
-from kotsim.engine.powers import has
+from kotsim.engine.mechanics.modifiers import attack_targets, heals_with_hearts, rolls_for, smash_total
+from kotsim.engine.powers import has, is_banned
 from kotsim.engine.seats import in_tokyo, includes, neighbours, others
-from kotsim.engine.state import Effect, Monster, Table
+from kotsim.engine.state import Effect, Monster, Power, Table
 from kotsim.engine.terms import NONE
 from kotsim.engine.tokyo import may_enter
 from kotsim.limits import MAX_DICE, MAX_STOCK
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import bit_count, members
-from kotsim.players.heuristic.card_worth import attack_side_effects, effect_points, reads_dice, turn_worth
+from kotsim.players.heuristic.card_worth import attack_side_effects, effect_points, reads_dice
+from kotsim.players.heuristic.deed_worth import sequence_worth, turn_worth
 from kotsim.players.heuristic.keeping import set_keep_limits
 from kotsim.players.heuristic.state import MAX_GOALS, MIXED, BotState, DiceValues, Goal
-from kotsim.players.heuristic.valuation import LIFE_SAVERS, energy_share, tokyo_worth, turns_left
+from kotsim.players.heuristic.valuation import LIFE_SAVERS, energy_share, is_carefree, tokyo_worth, turns_left
 from kotsim.study.vocabulary import (
     DEEDS,
     DICE_MECHANICS,
@@ -29,10 +30,12 @@ from kotsim.study.vocabulary import (
     NUMBERS,
     TRIPLE,
     Action,
+    Ban,
     Face,
     Quantity,
     Target,
     Trigger,
+    basic,
     exhaustive,
 )
 
@@ -47,7 +50,9 @@ _FIRM_HOLD = 0.25
 _SMASH_ADDERS = hook_set(Action.ADD_SMASHES, Action.BOOST_SMASHES)
 
 DICE_READERS = hook_set(
-    Action.ADD_SMASHES, Action.BOOST_SMASHES, Action.REPEAT_TURN, Trigger.DICE, Trigger.ATTACK, Trigger.TURN_END
+    *(Action.ADD_SMASHES, Action.BOOST_SMASHES, Action.REPEAT_TURN, Trigger.DICE, Trigger.ATTACK, Trigger.TURN_END),
+    *(Trigger.LAST_ROLL, Trigger.BEFORE_DICE, Trigger.AFTER_DICE, Trigger.AFTER_ATTACK, Trigger.BEFORE_BUYING),
+    Trigger.AFTER_TURN,
 )
 _MOST_DICE_POINTS = 6
 """What six dice can score."""
@@ -74,7 +79,7 @@ def value_dice(table: Table, me: Monster, bot: BotState, values: DiceValues) -> 
 
     has_room = may_enter(table, me)
     enters = has_room & (not table.rules.enter_needs_smash)
-    values.points_to_win = table.rules.points_to_win - me.points - enters * table.rules.enter_points
+    values.points_to_win = table.rules.points_to_win - me.head_start - me.points - enters * table.rules.enter_points
     _value_smashes(table, me, bot, values, has_room)
     set_keep_limits(bot, values, bot.die_price_steps[me.points], rolls_for(table, me) - 1)
     extra_dice = max(0, size(table.dice) - _USUAL_DICE)
@@ -86,17 +91,19 @@ def value_dice(table: Table, me: Monster, bot: BotState, values: DiceValues) -> 
 
 @inline_kernel
 def _value_hearts(me: Monster, bot: BotState, values: DiceValues) -> None:
-    wanted = (me.max_health - me.health) * (not in_tokyo(me))
+    wanted = (me.max_health - me.health) * heals_with_hearts(me)
     values.hearts_wanted, values.hearts_to_live = wanted, 0
     values.heart = bot.heal_worth[me.health] * min(wanted, 1)
     if me.poison | me.shrink | has(me, Action.HEALING_BONUS):
         _value_cures(me, bot, values)
+    if is_carefree(me) or is_banned(me, Ban.HEALING):
+        values.hearts_wanted, values.heart = 0, 0.0
 
 
 @rare_kernel
 def _value_cures(me: Monster, bot: BotState, values: DiceValues) -> None:
     """Allow for tokens, and for a bonus on healing."""
-    if in_tokyo(me):
+    if not heals_with_hearts(me):
         return
     tokens = me.poison + me.shrink
     values.hearts_wanted += tokens
@@ -113,6 +120,8 @@ def _value_smashes(table: Table, me: Monster, bot: BotState, values: DiceValues,
     smash, weakest = 0.0, MAX_STOCK
     for seat in members(targets):
         rival = table.monsters[seat]
+        if table.is_intricate and (is_carefree(rival) or is_banned(rival, Ban.HITS)):
+            continue
         smash += bot.smash_worth[rival.health] * bot.threat[rival.points]
         weakest = min(weakest, rival.health)
     values.smash = smash * bot.rivalry[bit_count(table.living)]
@@ -182,7 +191,7 @@ def add_card_goals(table: Table, me: Monster, bot: BotState, values: DiceValues)
         power = me.powers[index]
         effect = table.effects[power.effect]
         if is_among(power.hook, DICE_READERS) and reads_dice(effect) and _depends_only_on_dice(table, me, effect):
-            _add_card_goal(table, me, bot, values, effect, effect.amount * power.copies)
+            _add_card_goal(table, me, bot, values, power)
         elif power.hook == TRIGGER_HOOKS + Trigger.ATTACK and not reads_dice(effect):
             _add_attack_goal(table, me, values, effect_points(table, me, effect, power.copies))
 
@@ -210,7 +219,9 @@ def _depends_only_on_dice(table: Table, me: Monster, effect: Effect) -> bool:
 
 @kernel
 @exhaustive(DICE_MECHANICS, rest=[Action.REPEAT_TURN])
-def _add_card_goal(table: Table, me: Monster, bot: BotState, values: DiceValues, effect: Effect, amount: int) -> None:
+def _add_card_goal(table: Table, me: Monster, bot: BotState, values: DiceValues, power: Power) -> None:
+    effect = table.effects[power.effect]
+    amount = effect.amount * power.copies
     goal = add_goal(values, Face.ONE, 0, 0.0)
     for index in range(effect.condition_count):
         if is_of_dice(effect.conditions[index].quantity):
@@ -220,11 +231,14 @@ def _add_card_goal(table: Table, me: Monster, bot: BotState, values: DiceValues,
         _require(table, me, goal, effect.per, times * effect.every)
         amount *= times
 
-    if effect.action == Action.GAIN_POINTS and effect.target == Target.SELF:
+    if effect.action == Action.GAIN_POINTS and effect.target == Target.SELF and not effect.fee:
         goal.points = amount
     elif effect.action == Action.ADD_SMASHES or effect.action == Action.BOOST_SMASHES:
         goal.smashes = amount
-    goal.prize = _prize(me, bot, values, effect, amount)
+    if effect.is_basic or effect.trigger == NONE:
+        goal.prize = _prize(me, bot, values, effect, amount)
+    else:
+        goal.prize = sequence_worth(table, me, bot, power.effect, power.copies, NONE, 0, NONE, NONE)
     wins_by_points = goal.points + number_points(table.rules, goal.dice) >= values.points_to_win > 0
     goal.prize += bot.winning * (wins_by_points or goal.smashes >= values.smashes_to_win)
     values.may_win |= goal.points + _MOST_DICE_POINTS >= values.points_to_win
@@ -238,13 +252,16 @@ def _require(table: Table, me: Monster, goal: Goal, quantity: int, least: int) -
         dice = ONE_OF_EACH - die(Face.SMASH) * (smash_total(table, me, 0) > 0)  # R20
     else:
         face = Face.SMASH.value if quantity == Quantity.SMASHES else quantity
+        face = commonest_face(table.dice) if quantity == Quantity.ALIKE else face
         dice = die(face) * max(0, min(least, MAX_DICE) - count(goal.dice, face))
     goal.face = face if face != MIXED and only(goal.dice, face) == goal.dice else MIXED
     goal.dice = goal.dice | dice if face == MIXED else goal.dice + dice
 
 
 @kernel
-@exhaustive([*DEEDS, *DICE_MECHANICS], rest=[Action.LOSE_POINTS, Action.HIT, Action.GIVE_POISON, Action.GIVE_SHRINK])
+@exhaustive(
+    [*basic(DEEDS), *DICE_MECHANICS], rest=[Action.LOSE_POINTS, Action.HIT, Action.GIVE_POISON, Action.GIVE_SHRINK]
+)
 def _prize(me: Monster, bot: BotState, values: DiceValues, effect: Effect, amount: int) -> float:
     action = effect.action
     if action == Action.REPEAT_TURN or action == Action.EXTRA_TURN:

@@ -45,7 +45,7 @@ from kotsim.solver.lattice import face_chances
 from kotsim.solver.lookahead import most_dice, write_lattice
 from kotsim.solver.rounding import sum_in_order, weighted_sum
 from kotsim.study.dice import number_score
-from kotsim.study.model import Card, Rules, Strategy, every_copy, has_deadly_dice
+from kotsim.study.model import Card, Effect, Rules, Strategy, every_copy, has_deadly_dice
 from kotsim.study.vocabulary import (
     DEEDS,
     MECHANICS,
@@ -94,7 +94,7 @@ class HeuristicBot(Bot):
 
     def new_state(self, cards: tuple[Card, ...]) -> BotState:
         state = new_bot_state(self.strategy, self.rules, cards)
-        if has_deadly_dice(cards):
+        if has_deadly_dice(every_copy(cards, self.rules)):
             self._caution = record = new_record(caution.Caution)
             record.keep, record.use, state.caution = keep.address, use.address, address(record)
             write_lattice(record.lattice, most_dice(self.rules, cards), self.rules.faces)
@@ -128,7 +128,8 @@ def _fill(
     for name, value in weights:
         if name in field_hints(BotState):
             setattr(bot, name, value)
-    if not (rules.market_size and any(card.copies for card in cards)):  # energy buys nothing
+    has_fees = any(effect.fee for card in every_copy(cards, rules) for effect in card.effects if rules.everybody)
+    if not (has_fees or (rules.market_size and any(card.copies for card in cards))):  # energy buys nothing
         bot.energy = 0
     if not strategy.buys:
         bot.sweep_reserve = NEVER_SWEEPS
@@ -136,14 +137,14 @@ def _fill(
     bot.shaky_health = floor(weights.yield_health + weights.yield_per_attacker) + _USUAL_HIT
     rates = {living: _rates(bot, rules, living) for living in sizes}
     bot.turn_worth = rates[sizes[0]].turn
-    for appraisal, card in zip(bot.cards, every_copy(cards), strict=False):
+    for appraisal, card in zip(bot.cards, every_copy(cards, rules), strict=False):
         for living in rates:
             appraisal.income[living] = weights.keep_cards * income(card.effects, rules, rates[living], living)
         appraisal.turns = min(lifetime(card.effects), 2 * LONG_GAME)
         appraisal.saves_for = strategy.saves_for(card)
         liking = strategy.liking(card) + _SAVED_FOR * strategy.saves_for(card)
         appraisal.liking = liking if strategy.may_buy(card) else _NEVER
-        _note_sure_effects(appraisal, card)
+        _note_sure_effects(appraisal, card, rules)
         bot.most_card_points = max(bot.most_card_points, appraisal.points)
 
 
@@ -188,9 +189,9 @@ def _rates(bot: BotState, rules: Rules, living: int) -> Rates:
 
 
 @exhaustive(DEEDS, rest=_INTRICATE)
-def _note_sure_effects(appraisal: Appraisal, card: Card) -> None:
+def _note_sure_effects(appraisal: Appraisal, card: Card, rules: Rules) -> None:
     bought = [effect for effect in card.effects if effect.on == Trigger.BUY]
-    sure = [effect for effect in bought if not effect.when and effect.per is None]
+    sure = [effect for effect in bought if not effect.when and effect.per is None and effect.is_basic]
 
     def total(action: Action, *targets: Target) -> int:
         return sum(effect.amount for effect in sure if effect.do == action and effect.target in targets)
@@ -204,7 +205,9 @@ def _note_sure_effects(appraisal: Appraisal, card: Card) -> None:
     actions = [effect.do for effect in card.effects]
     appraisal.only_energy = total(Action.GAIN_ENERGY, Target.SELF) * (actions == [Action.GAIN_ENERGY])
     hurts = Action.HIT in plain and (Action.HEAL in plain or plain.count(Action.HIT) > 1)
-    appraisal.is_intricate = len(plain) < len(bought) or hurts or Action.COPY_CARD in actions
+    is_basic = all(effect.is_basic for effect in card.effects)
+    appraisal.is_intricate = len(plain) < len(bought) or hurts or Action.COPY_CARD in actions or not is_basic
+    appraisal.points += max((effect.head_start(rules.points_to_win) for effect in card.effects), default=0)
     appraisal.needless_with.words[:] = needless_with(card)
 
 
@@ -212,6 +215,7 @@ def needless_with(card: Card) -> HookSet:
     """Return the hooks with all of which a monster has no use for a card. None has Trigger.BUY."""
     actions = [effect.do for effect in card.effects]
     is_single = bool(actions) and all(action in MECHANICS and not MECHANICS[action].stacks for action in actions)
+    is_single &= all(effect.is_basic or effect == Effect(do=effect.do) for effect in card.effects)
     return hook_set(*(actions if is_single else [Trigger.BUY]))
 
 

@@ -2,20 +2,22 @@
 
 from kotsim.engine.hooks import TRIGGER_HOOKS
 from kotsim.engine.mechanics.modifiers import price_of
-from kotsim.engine.powers import effect_with, has
+from kotsim.engine.powers import copies_of, effect_with, has
 from kotsim.engine.seats import in_tokyo, others
 from kotsim.engine.state import Monster, Option, Table
 from kotsim.engine.terms import NONE, SHOP_MOVES, Move
 from kotsim.limits import MAX_STOCK
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import bit_count, larger, members
-from kotsim.players.heuristic.card_worth import card_worth, effect_points, held_worth, trigger_points, wins_by_waiting
+from kotsim.players.heuristic.card_worth import card_worth, effect_points, trigger_points, wins_by_waiting
+from kotsim.players.heuristic.deed_worth import held_worth, sequence_worth
 from kotsim.players.heuristic.state import DEATH_COST, DECISIVE, GAME_WORTH, BotState
 from kotsim.players.heuristic.valuation import (
     energy_share,
     hit_after_armor,
     loss_cost,
     next_rival,
+    points_worth,
     rivalry,
     surely_kills,
     turns_left,
@@ -97,20 +99,34 @@ def best_purchase(table: Table, me: Monster, bot: BotState) -> int:
 def _might_win_together(table: Table, me: Monster, points: int, hits: int) -> bool:
     """A quick test that misses no win, given the points and hits of all the cards on offer."""
     points += _SIDE_POINTS + _POINTS_PER_PURCHASE * has(me, TRIGGER_HOOKS + Trigger.BUY_ANOTHER) * table.option_count
+    points += me.head_start
     return me.points + points >= table.rules.points_to_win or (hits > 0 and hits >= next_rival(table, me).health)
 
 
 @inline_kernel
-@exhaustive(SHOP_MOVES - {Move.SWEEP}, rest=[Move.BUY, Move.BUY_FROM_DECK])
+@exhaustive(SHOP_MOVES - {Move.SWEEP}, rest=[Move.BUY, Move.BUY_FROM_DECK, Move.BUY_FROM_DISCARDS])
 def _option_worth(table: Table, me: Monster, bot: BotState, option: Option, turns: float, energy: float) -> float:
     if option.move == Move.USE:
-        return healing_worth(table, me, bot, option)
+        return _use_worth(table, me, bot, option)
     worth = card_worth(table, me, bot, option.card, turns)
     worth += _PROFIT * (bot.cards[option.card].only_energy > option.price)
     if option.move == Move.BUY_FROM_MONSTER:
         taken = held_worth(table, bot, option.card, turns) - option.price * energy
         worth += rivalry(table, table.monsters[option.seat], bot) * taken
     return worth
+
+
+@rare_kernel
+def _use_worth(table: Table, me: Monster, bot: BotState, option: Option) -> float:
+    """Points that can be bought again and again count for a win that they reach together."""
+    effect, copies = table.effects[option.effect], copies_of(me, option.effect)
+    if effect.trigger == NONE:
+        return healing_worth(table, me, bot, option)
+    times = me.energy // max(1, effect.fee) if effect.once == NONE and not effect.spends else 1
+    is_scoring = effect.action == Action.GAIN_POINTS and effect.target == Target.SELF and effect.per == NONE
+    if is_scoring and points_worth(table, me, bot, me.points, times * copies * effect.amount) >= DECISIVE:
+        return GAME_WORTH
+    return sequence_worth(table, me, bot, option.effect, copies, NONE, 0, NONE, NONE) * (table.shop_moves < _MOST_MOVES)
 
 
 @rare_kernel
@@ -184,7 +200,7 @@ def first_of_winning_set(table: Table, me: Monster, bot: BotState) -> int:
         if price > me.energy:
             continue
         lives = own_hit + hit_after_armor(me, me.poison) < min(me.health + healing, me.max_health)
-        wins = me.points + points >= table.rules.points_to_win or _kills_all(table, me, others_hit)
+        wins = me.points + me.head_start + points >= table.rules.points_to_win or _kills_all(table, me, others_hit)
         if wins and (lives or price + fee <= me.energy):
             return first
     return NONE

@@ -1,18 +1,21 @@
 """What points, health, energy and Tokyo are worth to a monster in a position. Every decision weighs by these."""
 
 from kotsim.engine.hooks import (
+    TRIGGER_HOOKS,
     any_of,
     hook_set,
 )
-from kotsim.engine.powers import has
+from kotsim.engine.powers import has, is_banned
 from kotsim.engine.seats import includes, next_after
 from kotsim.engine.state import Monster, Table
-from kotsim.native.jit import inline_kernel, kernel
+from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import bit_count, smaller
 from kotsim.players.heuristic.state import DEATH_COST, GAME_WORTH, BotState
-from kotsim.study.vocabulary import Action
+from kotsim.study.vocabulary import Action, Ban, Trigger
 
-LIFE_SAVERS = hook_set(Action.REVIVE, Action.PAID_IMMUNITY, Action.PAID_HEALING, Action.CAMOUFLAGE)
+LIFE_SAVERS = hook_set(
+    Action.REVIVE, Action.PAID_IMMUNITY, Action.PAID_HEALING, Action.CAMOUFLAGE, Action.UNDYING, Trigger.FALL
+)
 """Against these, no knockout is sure."""
 
 LONG_GAME = 5.0
@@ -29,6 +32,8 @@ _REVIVAL_HEALTH = 3
 def turns_left(table: Table, me: Monster, bot: BotState) -> float:
     """Estimate a monster's own turns after this one: until the leader wins, or it or its last rival falls."""
     health = me.health if bit_count(table.living) > 2 else min(me.health, next_rival(table, me).health)
+    if table.is_intricate and has(me, Action.UNDYING):
+        health = table.rules.health
     return smaller(bot.race_turns[table.most_points], bot.life_turns[health])
 
 
@@ -58,15 +63,30 @@ def rivalry(table: Table, rival: Monster, bot: BotState) -> float:
 @kernel
 def points_worth(table: Table, monster: Monster, bot: BotState, before: int, change: int) -> float:
     """Return the worth to a monster of a change in its points."""
-    goal = table.rules.points_to_win
-    after = max(0, min(before + change, goal))
+    goal = table.rules.points_to_win - monster.head_start
+    before, after = min(before, goal), max(0, min(before + change, goal))
     return (after - before) * bot.point_worth[(before + after) >> 1] + GAME_WORTH * ((after == goal) - (before == goal))
+
+
+@kernel
+def is_carefree(monster: Monster) -> bool:
+    """Say whether a monster lives on at 0 health, with nothing to pay for it."""
+    return has(monster, Action.UNDYING) and not has(monster, TRIGGER_HOOKS + Trigger.FALL)
+
+
+@rare_kernel
+def _health_worth_unless_fatal(me: Monster, bot: BotState, health: int) -> float:
+    if is_carefree(me):
+        return 0.0
+    return bot.health_worth[health] if health > 0 else -bot.health_worth[_REVIVAL_HEALTH]
 
 
 @kernel
 def health_worth(table: Table, me: Monster, bot: BotState, health: int) -> float:
     """Return the worth of being left with some health. In its own turn, the poison is as good as taken."""
     health = min(health, me.max_health)
+    if table.is_intricate and (me.may_revive or has(me, Action.UNDYING)):
+        return _health_worth_unless_fatal(me, bot, health)
     poison = me.poison * (me.poison > me.amounts[Action.ARMOR])
     if health > poison * (table.active == me.seat):
         return bot.health_worth[max(1, health - poison)]
@@ -88,6 +108,8 @@ def hit_after_armor(victim: Monster, hit: int) -> int:
 @kernel
 def harm_worth(table: Table, rival: Monster, bot: BotState, hit: int) -> float:
     """Return the worth of a hit on a rival, without the win that it may bring. A healing is a negative hit."""
+    if table.is_intricate and is_carefree(rival):
+        return 0.0
     left = max(0, min(rival.health - hit, rival.max_health))
     harm = bot.harm_worth[rival.health] - bot.harm_worth[left]
     return rivalry(table, rival, bot) * harm + (left == 0) * bot.knockout * bot.threat[rival.points]
@@ -95,7 +117,7 @@ def harm_worth(table: Table, rival: Monster, bot: BotState, hit: int) -> float:
 
 @kernel
 def surely_kills(table: Table, rival: Monster, hit: int) -> bool:
-    is_safe = any_of(rival.hooks, LIFE_SAVERS) | includes(table.immune, rival.seat)
+    is_safe = any_of(rival.hooks, LIFE_SAVERS) | includes(table.immune, rival.seat) | is_banned(rival, Ban.HITS)
     return (hit_after_armor(rival, hit) >= rival.health) & (not is_safe)
 
 

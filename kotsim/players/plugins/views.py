@@ -28,7 +28,7 @@ from kotsim.players.plugins.view_types import (
     table_of,
     text_at,
 )
-from kotsim.study.vocabulary import Face, Place
+from kotsim.study.vocabulary import Face, Place, Trigger
 
 _count: Callable[[int, int], int] = helper(cast(Any, hands.count).py_func)
 
@@ -128,7 +128,7 @@ def _id(view: View, card: int) -> str:
 
 @helper
 def _card(view: View, card_id: str) -> state.Card:
-    for card in range(table_of(view).card_count):
+    for card in range(table_of(view).all_cards):
         if _id(view, card) == card_id:
             return table_of(view).cards[card]
     raise ValueError("no card in this game has that id")
@@ -267,6 +267,10 @@ class Option(View):
     def card(self) -> str:
         return "" if self == PASS else _id(self, _listed(self).card)
 
+    @property
+    def pick(self) -> str:
+        return "" if self == PASS else _id(self, _listed(self).pick)
+
 
 PASS = Option()
 PASS._item = NONE
@@ -344,6 +348,12 @@ class Game(View):
         me, moment = table_of(self).monsters[memory_of(self).seat], _moment(self)
         if memory_of(self).decision == Decision.YIELDS:
             return me.held_hit
+        if moment == Moment.EFFECT:
+            table = table_of(self)
+            is_mine = (
+                table.effects[table.options[0].effect].trigger == Trigger.HIT and table.occasion.subject == me.seat
+            )
+            return me.hit if is_mine else 0
         return me.hit if moment != NONE and _DEFENDING >> moment & 1 else 0
 
     def points_for(self, dice: Dice) -> int:

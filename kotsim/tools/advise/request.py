@@ -5,10 +5,9 @@ from typing import Annotated, Any
 
 from kotsim.runner.progress import Progress
 from kotsim.study.deck import Deck
-from kotsim.study.load import load_study
+from kotsim.study.load import load_study, study_warnings
 from kotsim.study.messages import Where
 from kotsim.study.model import Strategy
-from kotsim.study.network import training_warnings
 from kotsim.study.request import (
     Option,
     Request,
@@ -82,5 +81,5 @@ def _check_player(scenario: Scenario, player: Strategy, progress: Progress) -> N
     if player.kind.needs_solver and (players != (2,) or any(card.copies for card in scenario.cards)):
         raise Where.option("--strategy").refuse(f'{player.name} needs a position of two monsters, with deck = "none".')
     check_perfect_seats(study, Where.option("--strategy"))
-    for warning in training_warnings(study):
+    for warning in study_warnings(study):
         progress.warn(warning)

@@ -5,17 +5,23 @@ from collections.abc import Callable, Sequence
 from kotsim.engine.hands import faces_in
 from kotsim.engine.state import Game, Monster, Option, Table
 from kotsim.engine.terms import NONE, Event, Moment, Move, Source, Step
+from kotsim.study.english import describe_grant, said_of
 from kotsim.study.messages import listed
 from kotsim.study.model import Card
 from kotsim.study.values import word
-from kotsim.study.vocabulary import USES, Action, Ending, Face, Place
+from kotsim.study.vocabulary import USES, Action, Ban, Ending, Face, Place, Span
 from kotsim.tools.replay.story import Kind, Line, Story
 from kotsim.wording import counted
 
 PLACES: dict[int, str] = {Place.CITY: "Tokyo City", Place.BAY: "Tokyo Bay"}
 
-_OUTCOMES = (Event.POINTS, Event.ENERGY, Event.HEAL, Event.HIT, Event.TOKENS)
+_OUTCOMES = (Event.POINTS, Event.ENERGY, Event.HEAL, Event.HIT, Event.TOKENS, Event.HEALTH, Event.RESIZE, Event.GRANT)
 """An effect is followed by one of these for each of its targets."""
+_TOLD_BY_NAME = (
+    *(Action.LOSE_HEALTH, Action.LEAVE_TOKYO, Action.SKIP_TURN, Action.DISCARD_THIS, Action.DISCARD_ALL),
+    *(Action.DISCARD_CARD, Action.STEAL_CARD, Action.SWAP_CARD),
+)
+"""These are followed by none, so their card is named first."""
 
 
 def dice(hand: int) -> str:
@@ -60,7 +66,7 @@ class Wording:
         """Word an option as what its taker does: "buys Tank for 4 energy"."""
         price = f" for {option.price} energy" if option.price else ""
         match Move(option.move):
-            case Move.BUY | Move.BUY_FROM_DECK | Move.BUY_FROM_MONSTER:
+            case Move.BUY | Move.BUY_FROM_DECK | Move.BUY_FROM_MONSTER | Move.BUY_FROM_DISCARDS:
                 bought = f"{self.card(option.card)}{self._bought_how(option)}"
                 return f"buys {bought} for {option.price} energy.{self._text(option.card)}"
             case Move.SWEEP:
@@ -72,6 +78,12 @@ class Wording:
                 return f"aims {self.card(self._table.copier)} at {target}{price}.{self._text(option.card)}"
             case Move.CURE_POISON | Move.CURE_SHRINK:
                 return f"spends a heart to shed a {'poison' if option.move == Move.CURE_POISON else 'shrink'} token."
+            case Move.TAKE:
+                return f"takes {self.card(option.card)}.{self._text(option.card)}"
+            case Move.USE if self._table.effects[option.effect].trigger != NONE:
+                whom = "" if option.seat == NONE else f" on {self._names[option.seat]}"
+                item = "" if option.pick == NONE else f"'s {self.card(option.pick)}"
+                return f"uses {self.card_of(option.effect)}{whom}{item}{price}."
             case Move.USE:
                 purpose = USES[Action(option.action)].purpose.format(
                     die=_one_die(option.die),
@@ -93,6 +105,8 @@ class Wording:
         who = f"{listed(winners, 'and')} {'wins' if len(winners) == 1 else 'share the win'}" if winners else ""
         turns = counted(table.turn, "turn")
         match Ending(table.ending):
+            case Ending.POINTS if table.monsters[self._names.index(winners[0])].points < table.rules.points_to_win:
+                return f"{who} by {self.card_giving(self._names.index(winners[0]), Action.WIN)}, after {turns}."
             case Ending.POINTS:
                 return f"{who} on points, after {turns}."
             case Ending.KNOCKOUT:
@@ -108,7 +122,8 @@ class Wording:
         if self._table.moment == Moment.OPPORTUNITY:
             how = "out of turn"
         else:
-            how = f"from {'the top of the deck' if option.move == Move.BUY_FROM_DECK else self._names[option.seat]}"
+            piles = {Move.BUY_FROM_DECK: "the top of the deck", Move.BUY_FROM_DISCARDS: "the discard pile"}
+            how = f"from {piles[Move(option.move)] if option.seat == NONE else self._names[option.seat]}"
         return f" {how}, with {self.card_of(option.effect)},"
 
     def _text(self, card: int) -> str:
@@ -124,8 +139,20 @@ class Wording:
             f"in {PLACES[monster.place]}" if monster.place in PLACES else "",
             ", ".join(self._held(card) for card in monster.cards[: monster.card_count]),
             *tokens(monster.poison, monster.shrink),
+            *self._marks(monster.seat),
+            f"misses {counted(monster.skips, 'turn')}" if monster.skips else "",
         ]
         return f"{figures}  {monster.energy:>2} energy  {'; '.join(filter(None, notes))}"
+
+    def _marks(self, seat: int) -> list[str]:
+        marks = [each for each in self._table.marks[: self._table.mark_count] if each.span != Span.TURN]
+        return [f"under {self.card(each.card)}" for each in marks if each.seat == seat and each.card != NONE]
+
+    def mechanic(self, effect: int) -> str:
+        """Word what an effect hands out, as said of its holder."""
+        record = self._table.effects[effect]
+        (granted,) = self._cards[record.grants].effects
+        return describe_grant(granted.model_copy(update={"lasts": Span(record.lasts)}))
 
     def _held(self, card: int) -> str:
         holding = self._table.holdings[card]
@@ -146,7 +173,7 @@ class Narrator:
         self._last_event = Event.SETTLED
         self._last_regular = NONE
         self._cause = ""  # the card whose effect is resolving
-        self._outcomes_due = 0
+        self._outcomes_due = self._rolled = 0
         self._last_list: tuple[Line, str, str, list[str]] | None = None
 
     def finish(self) -> list[Line]:
@@ -211,7 +238,7 @@ class Narrator:
                 self._add(self._words.ending(), "ending")
 
     def _roll(self, seat: int, thrown: int, _b: int) -> None:
-        hand = self._table.dice
+        self._rolled = hand = int(self._table.dice)
         self._say(seat, f"rolls {dice(thrown)}{'' if thrown == hand else f', and now has {dice(hand)}'}.")
 
     def _keep(self, seat: int, kept: int, _b: int) -> None:
@@ -229,19 +256,23 @@ class Narrator:
         table = self._table
         if self._last_event not in (Event.ROLL, Event.KEEP):
             self._say(seat, f"ends up with {dice(table.dice)}.")
+        elif table.dice != self._rolled:
+            self._add(f"{self._names[seat]}'s dice count as {dice(table.dice)}.")
         if table.smashes != faces_in(table.dice).count(Face.SMASH):
             self._add(f"{self._names[seat]}'s cards bring its smash total to {table.smashes}.")
 
-    def _effect(self, seat: int, effect: int, _b: int) -> None:
-        card, action = self._words.card_of(effect), self._table.effects[effect].action
+    def _effect(self, seat: int, effect: int, targets: int) -> None:
+        card, action = self._words.card_of(effect), Action(self._table.effects[effect].action)
         if action == Action.EXTRA_TURN:
             self._say(seat, f"earns an extra turn from {card}.")
         elif action == Action.TAKE_TOKYO:
             self._say(seat, f"lays claim to Tokyo with {card}.")
+        elif action in _TOLD_BY_NAME:
+            if self._last_event != Event.CHOICE:
+                self._add(f"{card} takes effect for {self._names[seat]}.")
         else:
-            queue = self._game.queue[: self._game.queue_size]  # A battery's effect is never queued.
-            targets = next((each.targets for each in queue if (each.owner, each.effect) == (seat, effect)), 1 << seat)
-            self._cause, self._outcomes_due = card, max(1, int(targets & self._table.living).bit_count())
+            outcomes = 2 if action in (Action.STEAL_POINTS, Action.STEAL_ENERGY) else 1
+            self._cause, self._outcomes_due = card, outcomes * max(1, targets.bit_count())
 
     def _points(self, seat: int, change: int, source: int) -> None:
         if not change:
@@ -307,6 +338,26 @@ class Narrator:
 
     def _shuffle(self, _seat: int, _a: int, _b: int) -> None:
         self._add("The discards are shuffled into a new deck.")
+
+    def _health(self, seat: int, health: int, _b: int) -> None:
+        self._say(seat, f"is left with {health} health{self._credit('by')}.")
+
+    def _resize(self, seat: int, change: int, _b: int) -> None:
+        hit, way = self._table.monsters[seat].hit, "raises" if change > 0 else "lowers"
+        self._add(f"{self._cause} {way} the hit on {self._names[seat]} to {hit}.")
+
+    def _grant(self, seat: int, effect: int, _b: int) -> None:
+        self._add(f"By {self._cause}, {said_of(self._words.mechanic(effect), self._names[seat])}.")
+
+    def _take(self, seat: int, card: int, giver: int) -> None:
+        self._say(seat, f"gets {self._words.card(card)} from {self._names[giver]}.")
+
+    def _skip(self, seat: int, turns: int, _b: int) -> None:
+        self._say(seat, f"is to miss {counted(turns, 'turn')}." if turns else "misses a turn.")
+        self._last_regular = self._last_regular if turns else NONE
+
+    def _barred(self, seat: int, ban: int, _b: int) -> None:
+        self._say(seat, "has to yield Tokyo." if ban == Ban.STAY else f"cannot {Ban(ban).about}.")
 
     def _loop_cut(self, _seat: int, _a: int, _b: int) -> None:
         self._add("This could go on for ever, so it is cut short here.")

@@ -1,6 +1,6 @@
 """A scenario's choices, such as `A buy frenzy`. Only playing can tell whether one is legal in its turn."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,9 +9,9 @@ from kotsim.study.dice import read_faces
 from kotsim.study.messages import Where, listed, resolve_name, shown, tidy, unknown
 from kotsim.study.model import Card, Frozen
 from kotsim.study.values import NAME, word
-from kotsim.study.vocabulary import MECHANICS, USES, Action, Face
+from kotsim.study.vocabulary import DEEDS, MECHANICS, USES, Action, Face, Target
 
-Verb = Literal["yield", "buy", "sweep", "sell", "mimic", "cure", "use"]
+Verb = Literal["yield", "buy", "sweep", "sell", "mimic", "cure", "use", "take"]
 
 _FORMS = {
     "yield": "yield",
@@ -21,7 +21,9 @@ _FORMS = {
     "mimic": "mimic CARD [from MONSTER]",
     "cure": "cure poison|shrink",
     "use": "use CARD ...",
+    "take": "take CARD",
 }
+_PICK = ("CARD", "[from MONSTER]")
 
 
 class Choice(Frozen):
@@ -31,7 +33,9 @@ class Choice(Frozen):
     verb: Verb
     card: str | None = None
     other: int | None = None
-    """The seat after `from`, or the one that receives a heart."""
+    """The seat after `from`, or the one that a card is used on."""
+    item: str | None = None
+    """The card that an effect acts on."""
     token: Literal["poison", "shrink"] | None = None
     faces: tuple[Face, ...] = ()
     """The die that is acted on, then the face that it is set to."""
@@ -101,7 +105,7 @@ def read_choice(text: str, cast: Cast, where: Where) -> Choice:
     if verb not in _FORMS:
         raise where.refuse(unknown("choice", verb, _FORMS))
     parts = _read_arguments(verb, arguments, cast, where)
-    if parts.get("other") == seat and verb != "mimic":
+    if parts.get("other") == seat and verb != "mimic" and "item" not in parts:
         raise where.refuse(f"this needs a monster other than {cast.names[seat]}.")
     return Choice.model_validate({"text": text, "seat": seat, "verb": verb, **parts})
 
@@ -122,7 +126,7 @@ def _read_arguments(verb: str, arguments: list[str], cast: Cast, where: Where) -
             return {}
         case "cure", ["poison" | "shrink" as token]:
             return {"token": token}
-        case "sell", [_, *_] if not cast.leading_card(arguments, where)[1]:
+        case "sell" | "take", [_, *_] if not cast.leading_card(arguments, where)[1]:
             return {"card": cast.keep_card(" ".join(arguments), where).id}
         case "buy", [_, *_]:
             card_id, seller = cast.card_and_owner(arguments, where)
@@ -136,12 +140,28 @@ def _read_arguments(verb: str, arguments: list[str], cast: Cast, where: Where) -
     raise where.refuse(f"write this as MONSTER {_FORMS[verb]}.")
 
 
+def _forms_of_use(card: Card) -> Iterator[tuple[str, ...]]:
+    for effect in card.effects:
+        if effect.do in USES:
+            yield USES[effect.do].arguments
+        if effect.do in DEEDS and DEEDS[effect.do].picks_a_card:
+            yield _PICK
+            continue
+        if effect.target == Target.CHOSEN:
+            yield ("MONSTER",)
+        if effect.may:
+            yield ()
+
+
 def _read_use(card: Card, arguments: list[str], cast: Cast, where: Where) -> dict[str, Any]:
-    forms = [USES[effect.do].arguments for effect in card.effects if effect.do in USES]
+    forms = list(_forms_of_use(card))
     if not forms:
         raise where.refuse(_why_unusable(card))
     text = " ".join(arguments)
-    face_counts = [len(form) for form in forms if form != ("MONSTER",)]
+    face_counts = [len(form) for form in forms if form not in (("MONSTER",), _PICK)]
+    if _PICK in forms and arguments and text not in cast.names:
+        item, holder = cast.card_and_owner(arguments, where)
+        return {"item": item, "other": holder}
     if ("MONSTER",) in forms and arguments and (text in cast.names or len(arguments) not in face_counts):
         return {"other": cast.seat(text, where)}
     if len(arguments) in face_counts:

@@ -6,13 +6,13 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from kotsim import limits
-from kotsim.study.deck import BASE_DECK, load_deck
+from kotsim.study.deck import BASE_DECK, DECKS, Deck, load_deck
 from kotsim.study.dice import read_faces
 from kotsim.study.files import read_document
 from kotsim.study.messages import Where, shown
-from kotsim.study.model import Card, Frozen, Rules
-from kotsim.study.rules import edit_rules
-from kotsim.study.values import NAME, PATH, OneOf, Table, count_in, read_table, word
+from kotsim.study.model import Card, Frozen, Rules, every_copy
+from kotsim.study.rules import edit_rules, with_cards
+from kotsim.study.values import NAME, OneOf, Table, count_in, read_table, word
 from kotsim.study.vocabulary import Face, Place
 from kotsim.tools.scenario.choices import Cast, Choice, read_choice
 from kotsim.tools.scenario.position import (
@@ -30,6 +30,7 @@ _PILES = ("market", "draw_pile", "discard_pile")
 class ScenarioTurn(Frozen):
     dice: tuple[Face, ...]
     """As they lie after the last roll."""
+    earlier_rolls: tuple[tuple[Face, ...], ...] = ()
     throws: tuple[Face, ...] = ()
     """Every die thrown later in the turn, in order."""
     choices: tuple[Choice, ...] = ()
@@ -41,6 +42,8 @@ class Scenario(Frozen):
     """The deck after the scenario's edits, in id order. Every copy is with a monster or in one of the three piles."""
     active: int
     skip_start: bool
+    set_up: bool = False
+    """The rules' starting cards are handed out first."""
     market: tuple[str, ...]
     """By slot. Shorter than `rules.market_size` only if the cards ran out."""
     draw_pile: tuple[str, ...]
@@ -53,6 +56,7 @@ class Scenario(Frozen):
 
 class TurnTable(Table):
     dice: str
+    earlier_rolls: list[str] = Field(default_factory=list)
     throws: str = ""
     choices: list[str] = Field(default_factory=list)
 
@@ -61,10 +65,11 @@ class ScenarioFile(Table):
     description: str = ""
     active: Annotated[str | None, NAME] = None
     skip_start: bool = False
+    set_up: bool = False
     market: list[str] = Field(default_factory=list)
     draw_pile: list[str] = Field(default_factory=list)
     discard_pile: list[str] = Field(default_factory=list)
-    deck: Annotated[str, PATH] = BASE_DECK
+    deck: Annotated[tuple[str, ...], DECKS] = (BASE_DECK,)
     rules: dict[str, Any] = Field(default_factory=dict)
     cards: dict[str, Any] = Field(default_factory=dict)
     monsters: list[MonsterTable]
@@ -80,7 +85,12 @@ def load_scenario(path: Path) -> Scenario:
 def scenario_of(written: ScenarioFile, folder: Path, where: Where) -> Scenario:
     rules = edit_rules(Rules(), written.rules, where / "rules")
     deck = load_deck(written.deck, folder, where / "deck").edited(written.cards, where / "cards")
+    rules = with_cards(rules, deck, where / "rules")
+    if written.set_up and written.skip_start:
+        raise (where / "set_up").refuse("starting cards come before the first turn's start, so drop skip_start.")
     cast = Cast(read_names(written.monsters, where / "monsters"), deck)
+    # A turn may also name the house rule, and cards that are only handed out.
+    in_play = Cast(cast.names, Deck.of([*deck.cards, *reversed(every_copy(deck.cards, rules))]))
     written = _with_ids(written, cast, where)
     market, draw_pile = _deal(written, cast, rules, where)
     monsters = read_monsters(written.monsters, cast, rules, where / "monsters")
@@ -91,11 +101,12 @@ def scenario_of(written: ScenarioFile, folder: Path, where: Where) -> Scenario:
         cards=deck.cards,
         active=_active_seat(written.active, monsters, cast, where / "active"),
         skip_start=written.skip_start,
+        set_up=written.set_up,
         market=market,
         draw_pile=draw_pile,
         discard_pile=tuple(written.discard_pile),
         monsters=monsters,
-        turns=tuple(_read_turn(turn, cast, rules, where / "turns" / at) for at, turn in enumerate(written.turns)),
+        turns=tuple(_read_turn(turn, in_play, rules, where / "turns" / at) for at, turn in enumerate(written.turns)),
         expect=read_expectation(written.expect, cast, where / "expect"),
     )
 
@@ -129,6 +140,7 @@ def _active_seat(name: str | None, monsters: tuple[ScenarioMonster, ...], cast: 
 def _read_turn(turn: TurnTable, cast: Cast, rules: Rules, where: Where) -> ScenarioTurn:
     return ScenarioTurn(
         dice=read_hand(turn.dice, rules, where / "dice"),
+        earlier_rolls=tuple(read_hand(each, rules, where / "earlier_rolls") for each in turn.earlier_rolls),
         throws=_read_thrown(turn.throws, rules, where / "throws"),
         choices=tuple(read_choice(text, cast, where / "choices" / at) for at, text in enumerate(turn.choices)),
     )

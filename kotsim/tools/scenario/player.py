@@ -39,7 +39,7 @@ def load_position(game: Game, scenario: Scenario, key: int = 0) -> None:
     All luck from then on follows from `key`. The record's players, observer and pauses are left as they are.
     """
     table = game.table
-    ids = [card.id for card in every_copy(scenario.cards)]
+    ids = [card.id for card in every_copy(scenario.cards, scenario.rules)]
     unplaced = defaultdict(list)
     for card, card_id in enumerate(ids):
         unplaced[card_id].append(card)
@@ -59,6 +59,7 @@ def load_position(game: Game, scenario: Scenario, key: int = 0) -> None:
             aim_copiers(game, seat, next(card for card in owned[owner] if ids[card] == card_id))
         _write_stock(table, table.monsters[seat], monster, ids)
     table.active = table.last_regular = scenario.active
+    game.hidden.is_set_up = not scenario.set_up
     if scenario.skip_start:
         skip_start(game)
 
@@ -132,7 +133,7 @@ class ScenarioPlayer:
     def __init__(self, scenario: Scenario, where: Where) -> None:
         self.scenario, self._where = scenario, where
         self.names = [monster.name for monster in scenario.monsters]
-        self.cards = every_copy(scenario.cards)
+        self.cards = every_copy(scenario.cards, scenario.rules)
         """By the engine's index."""
         self.game = new_game(scenario.rules, scenario.cards, len(self.names))
 
@@ -171,7 +172,7 @@ class ScenarioPlayer:
         # The first callback's exception outranks the others', which may only follow from it.
         choose = address(lambda _table, _me, seat: self._script.choose(seat), 3)
         decisions = {
-            Decision.KEEP: address(lambda *_: game.table.dice, 3),
+            Decision.KEEP: address(lambda *_: self._script.keep(), 3),
             Decision.YIELDS: address(lambda _table, _me, seat: self._script.yields(seat), 3),
             Decision.SHOP: choose,
             Decision.USE: choose,

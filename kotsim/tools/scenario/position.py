@@ -117,10 +117,13 @@ def _check_has_nothing(table: MonsterTable, where: Where) -> None:
 def _read_health(written: object, cards: Sequence[Card], rules: Rules, where: Where) -> int:
     if written is None:
         return rules.health
-    if written == 0 and written is not False:
+    mechanics = [each for card in cards for each in card.effects if each.on is None]
+    mechanics += [each for each in rules.everybody if each.on is None]
+    lowest = 0 if any(effect.do == Action.UNDYING for effect in mechanics) else 1
+    if lowest and written == 0 and written is not False:
         raise where.refuse('a monster at 0 health is out of the game. Write place = "eliminated".')
-    extras = [effect.amount for card in cards for effect in card.effects if effect.do == Action.EXTRA_HEALTH]
-    return int(read_value(Whole(1, rules.health + max(extras, default=0)), written, where))
+    extras = [effect.amount for effect in mechanics if effect.do == Action.EXTRA_HEALTH]
+    return int(read_value(Whole(lowest, rules.health + max(extras, default=0)), written, where))
 
 
 def _read_mimic(

@@ -25,6 +25,8 @@ _VERBS = {
     Move.CURE_POISON: "cure",
     Move.CURE_SHRINK: "cure",
     Move.USE: "use",
+    Move.BUY_FROM_DISCARDS: "buy",
+    Move.TAKE: "take",
 }
 _TOKENS = {Move.CURE_POISON: "poison", Move.CURE_SHRINK: "shrink"}
 
@@ -41,15 +43,16 @@ class Offer(NamedTuple):
     other: int | None = None
     token: str | None = None
     faces: tuple[Face, ...] = ()
+    item: str | None = None
 
     def suits(self, choice: Choice) -> bool:
-        other = self.other if choice.verb == "mimic" and choice.other is None else choice.other
-        return self == (choice.verb, choice.card, other, choice.token, choice.faces)
+        other = self.other if (choice.verb == "mimic" or choice.item) and choice.other is None else choice.other
+        return self == (choice.verb, choice.card, other, choice.token, choice.faces, choice.item)
 
     def text(self, names: Sequence[str]) -> str:
-        words = [self.verb, self.card, self.token, *map(letter, self.faces)]
+        words = [self.verb, self.card, self.token, *map(letter, self.faces), self.item]
         if self.other is not None:
-            words += [None if self.verb == "use" else "from", names[self.other]]
+            words += [None if self.verb == "use" and not self.item else "from", names[self.other]]
         return " ".join(filter(None, words))
 
 
@@ -62,7 +65,8 @@ def offer_of(option: Option, ids: Sequence[str]) -> Offer:
         other=None if option.seat == NONE else int(option.seat),
         token=_TOKENS.get(move),
         # An ability may fix a face itself, and then a choice writes fewer than the option holds.
-        faces=faces[: len(USES[Action(option.action)].arguments)] if move == Move.USE else (),
+        faces=faces[: len(USES[Action(option.action)].arguments)] if faces else (),
+        item=None if option.pick == NONE else ids[option.pick],
     )
 
 
@@ -72,12 +76,16 @@ class Script:
     ) -> None:
         self._turn, self._table, self._names, self._ids, self._where = turn, table, names, ids, where
         self._mover = names[table.active]
-        self._made = self._thrown = 0
+        self._made = self._thrown = self._rolled = 0
         self._passed_over: list[Offer] = []
         """What the monster of the first unused choice could have done instead."""
 
     def dice(self, event: int, count: int) -> int:
         return self._roll(count) if event == Event.ROLL else self._throw(count)
+
+    def keep(self) -> int:
+        """Each roll is written whole."""
+        return 0 if self._rolled <= len(self._turn.earlier_rolls) else int(self._table.dice)
 
     def yields(self, seat: int) -> bool:
         return self._pick(seat, [Offer("yield")]) != NONE
@@ -96,18 +104,24 @@ class Script:
         return rolls[picked]
 
     def check_used_up(self) -> None:
+        is_alive = self._table.living >> self._names.index(self._mover) & 1 and not self._table.over
         if self._made < len(self._turn.choices):
             raise self._at_choice().refuse(self._why_left_over())
+        if 0 < self._rolled <= len(self._turn.earlier_rolls) and is_alive:
+            raise (self._where / "earlier_rolls").refuse(f"{self._mover} has only {counted(self._rolled, 'roll')}.")
         if spare := len(self._turn.throws) - self._thrown:
             raise (self._where / "throws").refuse(
                 f"{counted(spare, 'throw')} left over: cards threw {_dice(self._thrown)} in {self._mover}'s turn."
             )
 
     def _roll(self, count: int) -> int:
-        dice = self._turn.dice
+        rolls, self._rolled = (*self._turn.earlier_rolls, self._turn.dice), self._rolled + 1
+        dice, is_last = rolls[self._rolled - 1], self._rolled == len(rolls)
+        where = self._where / "dice" if is_last else self._where / "earlier_rolls" / (self._rolled - 1)
         if len(dice) != count:
-            raise (self._where / "dice").refuse(f"{self._mover} rolls {_dice(count)} in this turn, not {len(dice)}.")
-        self._table.rolls_left = 1  # the dice are written as they lie after the last roll
+            raise where.refuse(f"{self._mover} rolls {_dice(count)} in this turn, not {len(dice)}.")
+        if is_last:
+            self._table.rolls_left = 1
         return hand_of(dice)
 
     def _throw(self, count: int) -> int:

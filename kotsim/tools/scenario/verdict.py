@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from kotsim.errors import BadInput
+from kotsim.runner.progress import Progress
+from kotsim.study.cards import chain_warnings
 from kotsim.study.messages import Where
 from kotsim.tools.replay.story import Line
 from kotsim.tools.scenario.file import load_scenario
@@ -32,14 +34,16 @@ class Verdict:
     """Whether the file expects anything."""
 
 
-def judge(path: Path, announce_compiling: Callable[[], None] = lambda: None, narrate: bool = False) -> Verdict:
+def judge(path: Path, progress: Progress | None = None, narrate: bool = False) -> Verdict:
     story: Callable[[], list[Line]] = list
     try:
-        scenario = load_scenario(path)
+        scenario, progress = load_scenario(path), progress or Progress()
+        for warning in chain_warnings(scenario.cards, scenario.rules):
+            progress.warn(warning)
         from kotsim.tools.replay.narrator import Narrator
         from kotsim.tools.scenario.player import ScenarioPlayer, compile_player
 
-        compile_player(announce_compiling)
+        compile_player(progress.compiling)
         player = ScenarioPlayer(scenario, Where(str(path)))
         narrator = Narrator(player.game, player.cards, player.names)
         story = narrator.finish

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 from numpy.random import Generator
 
 from kotsim.limits import MAX_AMOUNT, MAX_CARDS, MAX_STOCK
-from kotsim.study.model import Card, Condition, Effect
-from kotsim.study.vocabulary import COUNTS, DEEDS, MECHANICS, Action, Face, Quantity, Target, Trigger
+from kotsim.study.model import Card, Condition, Effect, Rules, every_copy
+from kotsim.study.vocabulary import COUNTS, DEEDS, MECHANICS, Action, Face, Quantity, Target, Trigger, basic
 
 T = TypeVar("T")
 
@@ -32,9 +32,9 @@ _BOUNDS = {
 """What a condition compares these with. Any other count is compared with a small number."""
 
 
-def training_deck(cards: tuple[Card, ...], luck: Generator) -> tuple[Card, ...]:
-    dealt = sum(card.copies for card in cards)
-    if not dealt or luck.random() < _AS_IT_IS:
+def training_deck(cards: tuple[Card, ...], rules: Rules, luck: Generator) -> tuple[Card, ...]:
+    dealt = len(every_copy(cards, rules))
+    if not any(card.copies for card in cards) or luck.random() < _AS_IT_IS:
         return cards
     repriced = [
         card.model_copy(update={"cost": max(0, min(card.cost + _one_of(_PRICE_CHANGES, luck), MAX_AMOUNT))})
@@ -57,7 +57,7 @@ def made_up_card(name: str, luck: Generator) -> Card:
 
 
 def _mechanic(luck: Generator) -> Effect:
-    action = _one_of([each for each in MECHANICS if each != Action.COPY_CARD], luck)
+    action = _one_of([each for each in basic(MECHANICS) if each != Action.COPY_CARD], luck)
     values: dict[str, Any] = {
         "amount": _one_of((1, 1, 1, 2), luck) if action != Action.EXTRA_DICE else 1,
         "fee": _one_of((1, 2, 2, 3), luck),
@@ -75,25 +75,27 @@ def _purchase(luck: Generator) -> Effect:
 
 
 def _trigger(luck: Generator) -> Effect:
-    on = _one_of([*Trigger, Trigger.DICE, Trigger.DICE, Trigger.TURN_END][1:], luck)
+    on = _one_of([*basic(Trigger), Trigger.DICE, Trigger.DICE, Trigger.TURN_END][1:], luck)
     effect = _deed(on, _one_of((1, 1, 1, 2), luck), luck)
     is_conditional = on == Trigger.DICE or luck.random() < 1 / 2
     return effect.model_copy(update={"when": (_condition(on, luck),) * is_conditional})
 
 
 def _deed(on: Trigger, amount: int, luck: Generator) -> Effect:
-    actions = [each for each in (*DEEDS, *_USUAL_DEEDS * 2) if on == Trigger.BUY or each not in _ONLY_WHEN_BOUGHT]
+    actions = [
+        each for each in (*basic(DEEDS), *_USUAL_DEEDS * 2) if on == Trigger.BUY or each not in _ONLY_WHEN_BOUGHT
+    ]
     action = _one_of([each for each in actions if (on, each) != (Trigger.WOUND, Action.HIT)], luck)
     if action in _ONLY_WHEN_BOUGHT:
         return Effect(on=on, do=action)
-    rivals = [each for each in Target if each != Target.SELF and on in (each.about.only_on or [on])]
+    rivals = [each for each in basic(Target) if each != Target.SELF and on in (each.about.only_on or [on])]
     is_own = (action in _GIFTS) != (luck.random() < _DRAWBACKS)
     amount = 1 if action in (Action.GIVE_POISON, Action.GIVE_SHRINK) else amount
     return Effect(on=on, do=action, amount=amount, target=Target.SELF if is_own else _one_of(rivals, luck))
 
 
 def _condition(on: Trigger, luck: Generator) -> Condition:
-    quantity = _one_of([each for each in Quantity if on in (each.about.only_on or [on])], luck)
+    quantity = _one_of([each for each in basic(Quantity) if on in (each.about.only_on or [on])], luck)
     if quantity not in COUNTS:
         answer = _one_of((0, 1), luck)
         return Condition(quantity=quantity, low=answer, high=answer)

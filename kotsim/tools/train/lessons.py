@@ -13,7 +13,7 @@ from kotsim.limits import MAX_CARDS, MAX_PLAYERS
 from kotsim.native.jit import entry, kernel
 from kotsim.native.machine import address_of, bit_count, lowest_member, record_at
 from kotsim.native.records import Flag, Int16, Int32, Int64, Record, Single
-from kotsim.players.expert import prediction, shopping
+from kotsim.players.expert import positions, prediction, shopping
 from kotsim.players.expert.hands import acts_at_once, see_turn
 from kotsim.players.expert.network import LOSS, find_chances, take_notes, winners_of
 from kotsim.players.expert.state import BLOCK_ROWS, CARD_ROWS, ONE, STORED_ROWS, Expert, Position, expert_at
@@ -143,7 +143,7 @@ def _set_targets(teacher: Teacher, place: int, game: Game) -> None:
 @kernel
 def _after(table: Table, me: Monster, expert: Expert, choice: int) -> Position:
     """Return the position by which a choice in the shop is judged."""
-    position = prediction.see_table(table, expert)
+    position = positions.see_table(table, expert)
     position.buyer = me.seat
     if choice != NONE:
         shopping.take(table, expert, position, table.options[choice])
@@ -153,7 +153,7 @@ def _after(table: Table, me: Monster, expert: Expert, choice: int) -> Position:
 
 @kernel
 def _is_followed(table: Table, me: Monster, expert: Expert, choice: int) -> bool:
-    prediction.see_table(table, expert).buyer = me.seat
+    positions.see_table(table, expert).buyer = me.seat
     alone, followed = shopping.weigh_option(table, me, expert, choice, LOSS)
     return followed > alone
 
@@ -196,8 +196,8 @@ def _begin_turn(teacher: Teacher, place: int, game: Game) -> None:
     rivals = others(table, table.monsters[table.active])
     game.focus = lowest_member(rivals & table.tokyo) if rivals & table.tokyo else NONE
     table.repeat_effect = NONE  # as the turn is about to
-    position = prediction.see_table(table, expert)
-    prediction.play_next(position, table.active, min(table.dice_penalty, table.rules.dice))
+    position = positions.see_table(table, expert)
+    positions.play_next(position, table.active, min(table.dice_penalty, table.rules.dice))
     _add_example(teacher, place, position, False)
 
 

@@ -103,7 +103,7 @@ def _learn(task: _Task) -> Any:
     for _ in range(_LESSONS):
         lesson.count = lesson.input_count = 0
         tables = [
-            (_arm(study, players, partners, training_deck(study.cards, luck)), games)
+            (_arm(study, players, partners, training_deck(study.cards, study.rules, luck)), games)
             for players, partners, games in _TABLES
         ]
         for arm, games in [*tables, (_arm(study, MIN_PLAYERS, 0, ()), _CARDLESS_DUELS)]:

@@ -12,7 +12,7 @@ from kotsim.engine.hands import faces_in
 from kotsim.engine.state import Table
 from kotsim.engine.terms import Event, Step
 from kotsim.native.jit import Entry
-from kotsim.players.expert import prediction, state
+from kotsim.players.expert import positions, prediction, state
 from kotsim.players.expert.cards import card_inputs
 from kotsim.players.expert.network import find_chances, take_notes
 from kotsim.players.expert.setup import decoded
@@ -33,10 +33,10 @@ class Probe(Entry):
 @Probe
 def foresee(table: Table, expert: Expert) -> int:
     """Play the dice out in `expert.trial`, and judge the table as it stands."""
-    start = prediction.see_table(table, expert)
+    start = positions.see_table(table, expert)
     take_notes(table, expert, start)
     find_chances(table, expert, start)
-    position = prediction.copy(expert.trial, start)
+    position = positions.copy(expert.trial, start)
     prediction.resolve_dice(table, expert, position, table.monsters[table.active], table.dice, EVERY_SPLIT)
     return 0
 

@@ -17,6 +17,7 @@ from kotsim.runner.games import play_columns
 from kotsim.runner.match import Match
 from kotsim.runner.plan import run_arms
 from kotsim.store.layout import TABLES
+from kotsim.study.model import Rules
 from kotsim.study.vocabulary import Face, Place
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -67,7 +68,7 @@ def test_the_guards_leave_a_plugins_opening_lines_first():
 def test_the_cache_follows_the_source_and_its_constants(study_with, monkeypatch):
     source = "import os\nLOW = int(os.environ['LOW'])\ndef yields(game, me): return me.health < LOW\n"
     monkeypatch.setenv("LOW", "4")
-    entries, _ = checked_entries(study_with(source).strategies[0], ())
+    entries, _ = checked_entries(study_with(source).strategies[0], Rules(), ())
     entries[Decision.YIELDS].compile()
     assert Plugin(Source(source, "moved.py")).entries[Decision.YIELDS].is_cached
     assert not Plugin(Source(source.replace("<", ">"), "")).entries[Decision.YIELDS].is_cached

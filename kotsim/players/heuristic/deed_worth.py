@@ -1,0 +1,242 @@
+"""What one effect, with those that follow it, is worth to its owner in a position."""
+
+from kotsim.engine.conditions import amount_for, holds, targets_of
+from kotsim.engine.deeds import PICK_A_CARD
+from kotsim.engine.hooks import is_among
+from kotsim.engine.mechanics.modifiers import attack_targets, smash_total
+from kotsim.engine.ownership import card_to_spend
+from kotsim.engine.powers import is_banned
+from kotsim.engine.seats import in_tokyo, others
+from kotsim.engine.state import Effect, Monster, Table
+from kotsim.engine.terms import NONE
+from kotsim.engine.triggers import victim_of
+from kotsim.native.jit import kernel, rare_kernel
+from kotsim.native.machine import bit_count, larger, members, smaller
+from kotsim.players.heuristic.state import DEATH_COST, GAME_WORTH, BotState
+from kotsim.players.heuristic.valuation import (
+    harm_worth,
+    hit_after_armor,
+    loss_cost,
+    points_worth,
+    rivalry,
+    surely_kills,
+    tokyo_worth,
+    turns_left,
+    unspent_energy_worth,
+)
+from kotsim.study.vocabulary import DEEDS, Action, Ban, Span, Target, Trigger, basic, exhaustive
+
+_TURN_POINTS = 1.5
+"""The points that a turn's dice bring."""
+TOKEN_HEALTH = 1.5
+"""What a poison or shrink token costs its holder in the end."""
+_WIN_NEXT_TURN = 0.4 * GAME_WORTH
+"""It ranks below any win in this turn, and above all else."""
+_RIVAL_POINTS = 0.8
+"""A rival's point matters less than one's own, since the game may well end another way."""
+
+_TOKENS = (Action.GIVE_POISON, Action.GIVE_SHRINK)
+POINTS_AND_HEALTH = (Action.GAIN_POINTS, Action.LOSE_POINTS, Action.HIT, Action.HEAL)
+_OWNERS_ALONE = [action for action, deed in DEEDS.items() if "target" not in deed.keys]
+_ON_CARDS = [action for action, deed in DEEDS.items() if deed.picks_a_card or deed.needs_card]
+
+
+@kernel
+def turn_worth(me: Monster, bot: BotState) -> float:
+    return bot.turn_worth + _TURN_POINTS * (bot.point_worth[me.points] - bot.point_worth[0])
+
+
+@kernel
+@exhaustive(basic(DEEDS), rest=[*_TOKENS, *_OWNERS_ALONE])
+def worth_on_rival(table: Table, me: Monster, bot: BotState, rival: Monster, action: int, amount: int) -> float:
+    if action == Action.HIT:
+        return harm_worth(table, rival, bot, hit_after_armor(rival, amount))
+    if action == Action.HEAL:
+        return harm_worth(table, rival, bot, -amount)
+    if action == Action.GAIN_POINTS or action == Action.LOSE_POINTS:
+        change = amount if action == Action.GAIN_POINTS else -amount
+        return -_RIVAL_POINTS * rivalry(table, rival, bot) * points_worth(table, rival, bot, rival.points, change)
+    if action == Action.GAIN_ENERGY or action == Action.LOSE_ENERGY:
+        change = amount if action == Action.GAIN_ENERGY else -min(amount, rival.energy)
+        return -rivalry(table, rival, bot) * change * unspent_energy_worth(table, me, bot)
+    return TOKEN_HEALTH * amount * harm_worth(table, rival, bot, rival.health > 1)
+
+
+@kernel
+@exhaustive(basic(DEEDS), rest=[*_TOKENS, *POINTS_AND_HEALTH])
+def worth_of_state(table: Table, me: Monster, bot: BotState, action: int, amount: int) -> float:
+    """Return the worth to its owner of an action that changes neither its points nor its health."""
+    if action == Action.GAIN_ENERGY:
+        return (amount + me.amounts[Action.ENERGY_BONUS]) * unspent_energy_worth(table, me, bot)
+    if action == Action.LOSE_ENERGY:
+        return -min(amount, me.energy) * unspent_energy_worth(table, me, bot)
+    if action == Action.EXTRA_TURN:
+        holding = points_worth(table, me, bot, me.points, table.rules.hold_points * in_tokyo(me))
+        return turn_worth(me, bot) + min(holding, _WIN_NEXT_TURN)
+    if action == Action.TAKE_TOKYO:
+        return 0.0 if in_tokyo(me) else tokyo_worth(table, me, bot) - bot.point_worth[me.points]
+    return -TOKEN_HEALTH * amount * (bot.health_worth[me.health] - bot.health_worth[max(me.health - 1, 0)])
+
+
+@kernel
+def lasting_worth(table: Table, bot: BotState, card: int, turns: float) -> float:
+    """Return the worth of owning a card for some more own turns."""
+    appraisal = bot.cards[card]
+    return appraisal.income[bit_count(table.living)] * smaller(turns, appraisal.turns)
+
+
+@kernel
+def held_worth(table: Table, bot: BotState, card: int, turns: float) -> float:
+    """Return what an owned card is still worth, with the charges that it has left."""
+    holding = table.holdings[card]
+    if holding.acts_as == NONE:
+        return 0.0
+    charges = table.cards[holding.acts_as].charges
+    lasts = bot.cards[holding.acts_as].turns * holding.charges / charges if charges else turns
+    return lasting_worth(table, bot, holding.acts_as, smaller(turns, lasts))
+
+
+@kernel
+def _for_me(table: Table, me: Monster, bot: BotState, holder: Monster, worth: float) -> float:
+    """Turn what something is worth to its holder into what it is worth to `me`."""
+    return worth if holder.seat == me.seat else -rivalry(table, holder, bot) * worth
+
+
+@kernel
+def _health_change(table: Table, me: Monster, bot: BotState, target: Monster, hit: int) -> float:
+    """Return the worth of a monster's losing some health, or gaining it if that is negative."""
+    if target.seat == me.seat:
+        return -loss_cost(table, me, bot, hit)
+    is_last = others(table, me) == 1 << target.seat
+    return harm_worth(table, target, bot, hit) + GAME_WORTH * (is_last and hit > 0 and surely_kills(table, target, hit))
+
+
+@kernel
+def _hit_change(table: Table, me: Monster, bot: BotState, victim: Monster, hit: int, change: int) -> float:
+    hit, changed = hit_after_armor(victim, hit), hit_after_armor(victim, max(0, hit + change))
+    worth = _health_change(table, me, bot, victim, changed) - _health_change(table, me, bot, victim, hit)
+    return worth * (not is_banned(victim, Ban.HITS))
+
+
+@kernel
+@exhaustive(basic(DEEDS), rest=[*_TOKENS, *_OWNERS_ALONE, Action.GAIN_ENERGY, Action.LOSE_ENERGY])
+def _basic_worth(table: Table, me: Monster, bot: BotState, target: Monster, action: int, amount: int) -> float:
+    if action == Action.HIT:
+        return _hit_change(table, me, bot, target, 0, amount)
+    if action == Action.HEAL:
+        return _health_change(table, me, bot, target, -amount)
+    if target.seat != me.seat:
+        return worth_on_rival(table, me, bot, target, action, amount)
+    if action == Action.GAIN_POINTS or action == Action.LOSE_POINTS:
+        return points_worth(table, me, bot, me.points, amount if action == Action.GAIN_POINTS else -amount)
+    return worth_of_state(table, me, bot, action, amount)
+
+
+@kernel
+def _added_smashes_worth(table: Table, me: Monster, bot: BotState, effect: Effect) -> float:
+    """For the active monster's dice as they lie. The smashes may well come back at `me`."""
+    roller, worth = table.monsters[table.active], 0.0
+    smashes = smash_total(table, roller, table.dice)
+    added = effect.amount * (effect.action == Action.ADD_SMASHES or smashes > 0)
+    for seat in members(attack_targets(table, roller)):
+        worth += _hit_change(table, me, bot, table.monsters[seat], smashes, added)
+    return worth
+
+
+@kernel
+def _grant_worth(table: Table, me: Monster, bot: BotState, effect: Effect, target: Monster) -> float:
+    """A mechanic that lasts for this turn alone is no use once the dice have resolved."""
+    if effect.action == Action.WIN:
+        return GAME_WORTH if target.seat == me.seat else -DEATH_COST
+    adds_smashes = effect.action == Action.ADD_SMASHES or effect.action == Action.BOOST_SMASHES
+    is_late = table.shop_moves > 0 or effect.trigger == Trigger.BUY or table.smashes > 0
+    if effect.lasts == Span.TURN and adds_smashes and table.dice:
+        return _added_smashes_worth(table, me, bot, effect) * (target.seat == table.active and not is_late)
+    turns = turns_left(table, target, bot) if effect.lasts == Span.GAME else 1.0
+    turns *= effect.lasts != Span.TURN or not is_late
+    return _for_me(table, me, bot, target, lasting_worth(table, bot, effect.grants, turns))
+
+
+@kernel
+@exhaustive(_ON_CARDS, rest=[Action.STEAL_CARD])
+def _card_move_worth(table: Table, me: Monster, bot: BotState, index: int, target: Monster, item: int) -> float:
+    action, turns = table.effects[index].action, turns_left(table, me, bot)
+    own = card_to_spend(table, me, index)
+    own_worth = 0.0 if own == NONE else held_worth(table, bot, own, turns)
+    if action == Action.DISCARD_THIS:
+        return -own_worth
+    worth = held_worth(table, bot, item, turns)
+    if action == Action.DISCARD_CARD:
+        return _for_me(table, me, bot, target, -worth)
+    worth -= own_worth * (action == Action.SWAP_CARD)
+    return worth + _for_me(table, me, bot, target, -worth)
+
+
+@kernel
+@exhaustive(DEEDS.keys() - basic(DEEDS), rest=[each for each in _ON_CARDS if each != Action.DISCARD_THIS])
+def _deed_worth(table: Table, me: Monster, bot: BotState, index: int, target: Monster, amount: int, item: int) -> float:
+    """Without an `item`, it takes the card that it would pick."""
+    effect = table.effects[index]
+    action = effect.action
+    if effect.lasts != NONE:
+        return _grant_worth(table, me, bot, effect, target)
+    if action == Action.STEAL_POINTS:
+        amount = min(amount, target.points)
+        gained = _basic_worth(table, me, bot, me, Action.GAIN_POINTS, amount)
+        return gained + _basic_worth(table, me, bot, target, Action.LOSE_POINTS, amount)
+    if action == Action.STEAL_ENERGY:
+        return (1 + rivalry(table, target, bot)) * min(amount, target.energy) * unspent_energy_worth(table, me, bot)
+    if action == Action.LOSE_HEALTH or action == Action.SET_HEALTH:
+        return _health_change(
+            table, me, bot, target, amount if action == Action.LOSE_HEALTH else target.health - amount
+        )
+    if action == Action.ENLARGE_HIT or action == Action.SHRINK_HIT:
+        if table.occasion.subject == NONE:  # No hit is at hand.
+            return 0.0
+        victim = table.monsters[victim_of(effect.trigger, table.occasion.subject, table.occasion.other)]
+        return _hit_change(table, me, bot, victim, victim.hit, amount if action == Action.ENLARGE_HIT else -amount)
+    if action == Action.LEAVE_TOKYO:
+        return _for_me(table, me, bot, target, -tokyo_worth(table, target, bot) * in_tokyo(target))
+    if action == Action.SKIP_TURN:
+        return _for_me(table, me, bot, target, -amount * turn_worth(target, bot))
+    if action == Action.DISCARD_THIS or item != NONE:
+        return _card_move_worth(table, me, bot, index, target, item)
+    if action == Action.DISCARD_ALL or is_among(action, PICK_A_CARD):
+        return _worth_by_cards(table, me, bot, index, target)
+    return _basic_worth(table, me, bot, target, action, amount)
+
+
+@kernel
+def _worth_by_cards(table: Table, me: Monster, bot: BotState, index: int, target: Monster) -> float:
+    total, best = 0.0, -DEATH_COST * (target.card_count > 0)
+    for place in range(target.card_count):
+        total -= held_worth(table, bot, target.cards[place], turns_left(table, target, bot))
+        best = larger(best, _card_move_worth(table, me, bot, index, target, target.cards[place]))
+    return _for_me(table, me, bot, target, total) if table.effects[index].action == Action.DISCARD_ALL else best
+
+
+@rare_kernel
+def sequence_worth(
+    table: Table, me: Monster, bot: BotState, first: int, copies: int, other: int, size: int, seat: int, item: int
+) -> float:
+    """Return the worth of an effect that goes ahead, fee apart, and of those that follow it.
+
+    `seat` and `item` are the owner's picks. Where they are NONE, it is taken to pick the best.
+    """
+    index, worth = first, 0.0
+    while index == first or table.effects[index - 1].is_followed:
+        effect = table.effects[index]
+        is_picked = effect.target == Target.CHOSEN or is_among(effect.action, PICK_A_CARD)
+        is_known = seat != NONE and (index == first or effect.target == Target.CHOSEN)
+        targets = 1 << seat if is_picked and is_known else targets_of(table, me, effect, other)
+        total, best = 0.0, -DEATH_COST * (targets != 0)
+        for each in members(targets * (index == first or holds(table, me, effect, table.dice, other, size))):
+            target = table.monsters[each]
+            amount = amount_for(table, target, effect, copies, size)
+            gain = _deed_worth(table, me, bot, index, target, amount, item if index == first else NONE)
+            total, best = total + gain, larger(gain, best)
+        gain = best if is_picked and best > -DEATH_COST else total
+        is_offered = effect.is_optional and index != first
+        worth += larger(gain - effect.fee * unspent_energy_worth(table, me, bot), 0) if is_offered else gain
+        index += 1
+    return worth
