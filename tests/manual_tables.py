@@ -6,7 +6,7 @@ from pathlib import Path
 from kotsim.study.english import agree
 from kotsim.study.load import load_study
 from kotsim.study.values import word
-from kotsim.study.vocabulary import MECHANICS
+from kotsim.study.vocabulary import MECHANICS, Action
 from kotsim.tools.catalogue import weight_rows
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -18,9 +18,11 @@ def weights():
 
 def mechanics():
     cards = sorted(load_study(None).cards, key=lambda card: len(card.effects))
+    cards += load_study(None, sets=["deck=gallery"]).cards
     for action, mechanic in MECHANICS.items():
         keys = ", ".join(f"`{key}`" for key in mechanic.keys)
         words = re.sub(r"\{(\w+)\}", r"`\1`", agree(mechanic.words, 2))
+        words += " when its conditions hold" * (action in (Action.WIN, Action.REQUIRES))
         printed = next((card.name for card in cards if action in (effect.do for effect in card.effects)), "")
         yield f"| `{word(action)}` | {keys} | {words} | {'yes' if mechanic.stacks else 'no'} | {printed} |"
 

@@ -127,21 +127,20 @@ def _repeated(earlier: Card, card: Card, row: str, where: Where) -> Card:
 
 
 def _columns_of(header: list[str]) -> Columns:
+    """A header that has all of our own needed headings may use the others for other things, but for a count."""
     headings = [*map(folded, header)]
-    others = {
-        key: [at for at, each in enumerate(headings) if each in names.split()] for key, names in _OTHER_HEADINGS.items()
-    }
-    return {key: at[0] for key, at in others.items() if at} | {
-        key: headings.index(key) for key in COLUMNS if key in headings
-    }
+    own = {key: headings.index(key) for key in COLUMNS if key in headings}
+    keys = ["copies"] if own.keys() >= {*NEEDED_BY_A_NEW_CARD} and own.keys() & {"id", "name"} else _OTHER_HEADINGS
+    found = ((key, at) for at, each in enumerate(headings) for key in keys if each in _OTHER_HEADINGS[key].split())
+    return dict(found) | own
 
 
 def _rows(grid: Grid, printed: _Printed, file: Where) -> Iterator[tuple[int, dict[str, str]]]:
     """Yield each card's row number, and its filled cells by column."""
     top = max(range(min(len(grid), MAX_TITLE_ROWS + 1)), key=lambda at: len(_columns_of(grid[at])), default=0)
     header = grid[top] if grid else []
-    columns, is_card = _columns_of(header), any(map(printed.is_named, header))
-    if is_card or not (len(columns) > 1 or columns.keys() & {"id", "name"}):
+    columns = _columns_of(header)
+    if len(columns) < 2 and (any(map(printed.is_named, header)) or not columns.keys() & {"id", "name"}):
         header, top, columns = [], -1, _guessed_columns(grid, printed, file)
     else:
         _check_header(header, columns, grid[top + 1 :], Where(f"{file}, row {top + 1}"))
@@ -180,7 +179,7 @@ def _check_header(header: list[str], columns: Columns, rows: Grid, where: Where)
     unread = [each for at, each in enumerate(headings) if at not in columns.values()]
     for key in COLUMNS:
         alike = [key] if key in headings else _OTHER_HEADINGS.get(key, "").split()
-        if len(twice := [shown(cell) for cell in header if folded(cell) in alike]) > 1:
+        if key in columns and len(twice := [shown(cell) for cell in header if folded(cell) in alike]) > 1:
             names = f"are called {shown(key)}" if key in headings else f"could be {shown(key)}, {listed(twice, 'and')}"
             raise where.refuse(f"two columns {names}. Rename the one that is not to be read.")
         if key not in columns and (near := difflib.get_close_matches(key, unread, n=1, cutoff=_MISSPELT)):

@@ -9,7 +9,7 @@ from kotsim import limits
 from kotsim.study.effects import check_sequences, effect_table, not_a_list, read_effect, read_effects, takes
 from kotsim.study.english import describe_effects
 from kotsim.study.messages import Where, as_id, did_you_mean, folded, listed, shown, tidy
-from kotsim.study.model import HOUSE_RULE, Card, Effect, Rules, designs, every_copy, sequences
+from kotsim.study.model import HOUSE_RULE, Card, Condition, Effect, Rules, designs, every_copy, sequences
 from kotsim.study.values import NAME, OneOf, Table, Whole, read_table, word
 from kotsim.study.vocabulary import DICE_MECHANICS, Action, Quantity, Target, Trigger, Whose
 
@@ -120,6 +120,9 @@ def _check_card(card: Card, where: Where) -> None:
     for index, effect in enumerate(card.effects):
         if problem := _misfit(effect, card, card.effects[:index]):
             raise (where / index).refuse(problem)
+        is_owned = effect.on not in (Trigger.BUY, Trigger.THEN) and effect.do != Action.REQUIRES
+        if is_owned and Condition(quantity=Quantity.CARDS, low=0, high=0) in effect.when:
+            raise (where / index / "when").refuse("this can never hold: the owner has at least this card.")
 
 
 def _misfit(effect: Effect, card: Card, earlier: tuple[Effect, ...]) -> str | None:
@@ -137,11 +140,6 @@ def _misfit(effect: Effect, card: Card, earlier: tuple[Effect, ...]) -> str | No
     is_single = effect.on is None and effect.is_basic and effect.do not in DICE_MECHANICS
     if is_single and any(other.do == effect.do and other.is_basic for other in earlier):
         return f"{action} is on this card already, and can be there only once."
-    is_owned = effect.on not in (Trigger.BUY, Trigger.THEN) and effect.do != Action.REQUIRES
-    if is_owned and any(
-        (each.who, each.quantity, each.high) == (Target.SELF, Quantity.CARDS, 0) for each in effect.when
-    ):
-        return "this can never hold: the owner has at least this card."
     return None
 
 

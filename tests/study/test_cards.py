@@ -10,7 +10,7 @@ from kotsim.study.load import load_study
 from kotsim.study.messages import Where
 from kotsim.study.model import Condition, Effect, Rules
 from kotsim.study.values import word
-from kotsim.study.vocabulary import Action, Quantity, Target, Trigger
+from kotsim.study.vocabulary import Action, Ban, Quantity, Span, Target, Trigger
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -137,18 +137,33 @@ def test_conditions(when, low, high):
         ('{do="heal", amount=true}', "effects.0.amount: must be a whole number"),
         ('{do="heal", amount=0}', "from 1 to 100"),
         ('{do="heal", amount=101}', "from 1 to 100"),
-        ('{do="heal", fee=1}', 'heal does not take "fee"'),
-        ('{do="armor", on="buy"}', 'armor does not take "on"'),
+        ('{do="heal", face="1"}', 'heal does not take "face"'),
+        ('{do="probe", on="buy"}', 'probe does not take "on"'),
         ('{do="extra_turn", target="others"}', 'does not take "target"'),
         ('{do="paid_roll"}', "effects.0.fee: paid_roll needs"),
         ('{do="battery"}', "effects.0.charges: battery needs"),
         ('{do="rethrow_face"}', "effects.0.face: rethrow_face needs"),
         ('{do="heal", every=2}', "effects.0.every"),
         ('{do="heal", per="in_tokyo"}', "effects.0.per"),
-        ('{do="hit", target="attacker"}', 'on = "wounded" or "yield"'),
+        ('{do="hit", target="attacker"}', 'on = "wounded", "yield", "stay"'),
+        ('{do="armor", target="others"}', "With on or lasts, it takes"),
+        ('{do="heal", on="then"}', "must follow an effect that has a trigger"),
+        ('{do="heal"}, {do="hit", on="then", target="victim"}', 'effects.1.target: "victim" exists only'),
+        ('{do="heal"}, {do="heal", on="then", once="turn"}', "goes by the one that it follows"),
+        ('{do="heal", on="buying", of="others"}', "only to the card's owner"),
+        ('{do="heal", on="dice", target="that"}', 'needs of = "others" or "all"'),
+        ('{do="heal", on="dice", when="victim.health <= 2"}', '"victim" exists only'),
+        ('{do="heal", on="dice", when="rival.health <= 2"}', 'unknown monster "rival"'),
+        ('{do="heal", on="dice", fee=1, may=false}', "always optional"),
+        ('{do="steal_points"}', "takes from other monsters"),
+        ('{do="shrink_hit", on="wounded"}', 'on = "strike" or "hit"'),
+        ('{do="forbid"}', "effects.0.what: forbid needs this key"),
+        ('{do="forbid", what="yeild"}', 'Did you mean "yield"'),
+        ('{do="win"}', "effects.0.when: win needs this key"),
+        ('{do="count_as", die="1", face="1"}', "shows already"),
         ('{do="hit", on="wounded", target="victim"}', 'on = "wound"'),
-        ('{do="heal", on="turn_start", when="hearts >= 1"}', 'on = "dice", "attack" or "turn_end"'),
-        ('{do="heal", per="ones"}', 'on = "dice", "attack" or "turn_end"'),
+        ('{do="heal", on="turn_start", when="hearts >= 1"}', 'on = "dice", "attack", "turn_end"'),
+        ('{do="heal", per="ones"}', 'on = "dice", "attack", "turn_end"'),
         ('{do="heal", on="dice", when="caused_loss"}', 'on = "turn_end"'),
         ('{do="add_smashes", when="loss >= 1"}', "add_smashes has no trigger"),
         ('{do="add_smashes", when="smashes >= 1"}', "cannot depend"),
@@ -212,7 +227,9 @@ def test_a_fault_in_a_deck_file_names_that_file(write, refusal):
 
 def test_the_manual_names_every_word_and_rule():
     cards, studies = ((DOCS / page).read_text(encoding="utf-8") for page in ("cards.md", "studies.md"))
-    assert [word(each) for each in (*Action, *Trigger, *Target, *Quantity) if f"`{word(each)}`" not in cards] == []
+    assert [
+        word(each) for each in (*Action, *Trigger, *Target, *Quantity, *Ban, *Span) if f"`{word(each)}`" not in cards
+    ] == []
     assert [rule for rule in Rules.model_fields if f"`{rule}`" not in studies] == []
 
 
@@ -222,3 +239,29 @@ def test_the_manuals_examples_load(write, page):
     assert examples
     for example in examples:
         load_study(str(write(example)))
+
+
+@pytest.mark.parametrize(
+    ("effects", "text"),
+    [
+        ('{do="armor", when="in_tokyo"}', "While you are in Tokyo, a hit of just 1 does nothing to you."),
+        (
+            '{do="fewer_dice", target="others", lasts="round"}',
+            "Each other monster rolls 1 die fewer, until your next turn starts.",
+        ),
+        (
+            '{on="dice", of="others", when=["alike >= 4", "that.in_tokyo"], once="game", '
+            'do="steal_energy", target="that"}',
+            "Once in a game, once another monster's dice are final, if that monster rolled at least 4 alike and that "
+            "monster is in Tokyo, that monster hands you 1 energy.",
+        ),
+        (
+            '{on="buying", fee=2, do="hit", target="chosen"}, {on="then", do="leave_tokyo", target="chosen"}',
+            "While you buy, if you choose to pay 2 energy, another monster of your choice takes a hit of 1; then the "
+            "same monster leaves Tokyo.",
+        ),
+    ],
+)
+def test_the_general_words_in_english(effects, text):
+    study = load_study(None, sets=[f'cards.mine={{cost=1, kind="keep", effects=[{effects}]}}'])
+    assert next(card.text for card in study.cards if card.id == "mine") == text

@@ -70,7 +70,7 @@ def test_no_cell_is_a_formula(study_of, text):
         ("a;;keep;[]", "row 3, column cost: this cell is empty"),
         ("a;2;keep;{ do = \u201cheal\u201d }", "curly quotes"),
         ('a;2;keep;{ do = "heel" }', "row 3, column effects.0.do: unknown value"),
-        ("a;2;keep;[]\n\nA;2;keep;[]", 'row 5, column name: "a" is in row 3'),
+        ("a;2;keep;[]\n\nA;3;keep;[]", 'row 5, column name: "a" is in row 3'),
         ('a;2;keep;[];"open\nb;2;keep;[]', "row 3: a cell's quotes"),
     ],
 )
@@ -81,11 +81,11 @@ def test_a_fault_names_its_cell(study_of, refusal, rows, message):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("id,price,kind,effects", 'row 1: the header has no column "cost"'),
+        ("id,worth,kind,effects\na,1,keep,[]", 'row 1: the header has no column "cost"'),
         ("id,cost,kind,effects,copis", 'Did you mean "copies"'),
         ("id,cost,kind,effects,Cost", 'two columns are called "cost"'),
         ("id,cost,kind,effects", "no cards"),
-        (b"PK\x03\x04", "as CSV"),
+        (b"PK\x03\x04", "as .xlsx or CSV"),
     ],
 )
 def test_a_fault_of_the_whole_sheet(study_of, refusal, content, message):

@@ -240,6 +240,7 @@ def _act(table: Table, expert: Expert, position: Position, seat: int, action: in
 
 
 @kernel
+@exhaustive([Action.WIN, Action.ADD_SMASHES, Action.BOOST_SMASHES])
 def _grant(table: Table, position: Position, seat: int, effect: Effect) -> None:
     """What lasts for this turn alone is played out, as far as the look-ahead can. The rest counts as a card."""
     if effect.action == Action.WIN:

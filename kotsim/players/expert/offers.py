@@ -7,10 +7,12 @@ from kotsim.engine.terms import NONE
 from kotsim.engine.triggers import victim_of
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.players.expert import effects, positions, prediction
-from kotsim.players.expert.network import LOSS, log_odds
-from kotsim.players.expert.state import Expert, Position, Split
+from kotsim.players.expert.network import LOSS, ODDS_SCALE, log_odds
+from kotsim.players.expert.state import Expert, Position, Split, knowledge_at
 from kotsim.study.vocabulary import Trigger
 
+_DOUBT = ODDS_SCALE // 8
+"""An offer that is usually bad must seem so much better in log-odds, since the network has its quirks."""
 _EVERY_SPLIT = sum(Split)
 _BEFORE_KEEPING = hook_set(Trigger.TURN_START, Trigger.ROLL)
 _BEFORE_RESOLVING = hook_set(Trigger.LAST_ROLL, Trigger.BEFORE_DICE)
@@ -56,6 +58,7 @@ def _weigh(table: Table, me: Monster, expert: Expert, position: Position, trigge
 def best_offer(table: Table, me: Monster, expert: Expert) -> int:
     start, occasion = positions.see_table(table, expert), table.occasion
     trigger, start.excess = table.effects[table.options[0].effect].trigger, table.monsters[occasion.subject].excess
+    is_welcome = knowledge_at(expert.knowledge).is_welcome[table.options[0].effect]
     best, most = NONE, LOSS - 1
     for index in range(0 if occasion.is_forced else NONE, table.option_count):
         position = positions.copy(expert.steps[0], start)
@@ -67,6 +70,7 @@ def best_offer(table: Table, me: Monster, expert: Expert) -> int:
             effects.carry_out(table, expert, position, me.seat, option.effect, occasion.copies, firing, option)
             effects.resolve(table, expert, position)
         odds = _weigh(table, me, expert, position, trigger)
+        odds -= _DOUBT * (index != NONE and not is_welcome)
         if odds > most:
             best, most = index, odds
     return best

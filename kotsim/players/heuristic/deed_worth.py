@@ -144,6 +144,7 @@ def _added_smashes_worth(table: Table, me: Monster, bot: BotState, effect: Effec
 
 
 @kernel
+@exhaustive([Action.WIN, Action.ADD_SMASHES, Action.BOOST_SMASHES])
 def _grant_worth(table: Table, me: Monster, bot: BotState, effect: Effect, target: Monster) -> float:
     """A mechanic that lasts for this turn alone is no use once the dice have resolved."""
     if effect.action == Action.WIN:
