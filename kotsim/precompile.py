@@ -1,6 +1,5 @@
 """`python -m kotsim.precompile` fills the cache, so that tests that run side by side do not each wait to compile."""
 
-from kotsim.engine.turn import play
 from kotsim.experiments.cards.branching import branch_batch
 from kotsim.runner.match import compile_engine, compile_entries
 from kotsim.runner.plan import run_arms
@@ -10,5 +9,6 @@ from kotsim.tools.scenario.player import ENTRIES
 
 if __name__ == "__main__":
     study = load_study(None, strategies="balanced,random,berserker,careful,expert", players="5")
-    compile_engine(run_arms(study), lambda: print("Compiling the engine."))
-    compile_entries([play, branch_batch, *ENTRIES, *PLAYOUT_ENTRIES], lambda: None)
+    intricate = study.model_copy(update={"cards": load_study(None, sets=["deck=gallery"]).cards})
+    compile_engine([*run_arms(study), *run_arms(intricate)], lambda: print("Compiling the engine."))
+    compile_entries([branch_batch, *ENTRIES, *PLAYOUT_ENTRIES], lambda: None)

@@ -9,7 +9,7 @@ from kotsim.engine.hooks import TRIGGER_HOOKS
 from kotsim.engine.mechanics.attacks import aim_burning_attack, hold_back_hits, settle_dodgers
 from kotsim.engine.mechanics.modifiers import attack_targets
 from kotsim.engine.powers import anyone_has, is_banned
-from kotsim.engine.seats import includes, plays_on
+from kotsim.engine.seats import includes, is_intricate, plays_on
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import Event
 from kotsim.engine.tokyo import set_place
@@ -38,7 +38,7 @@ def attack(game: Game, me: Monster) -> None:
         _offer_yields(game, me, entitled, dodgers)
     for seat in members(dodgers):
         table.monsters[seat].held_hit = 0
-    if table.is_intricate and targets:
+    if is_intricate(table) and targets:
         reach(game, me, Trigger.AFTER_ATTACK)
 
 
@@ -60,7 +60,7 @@ def _offer_yields(game: Game, me: Monster, entitled: int, dodgers: int) -> None:
     yielders = stayers = 0
     for seat in clockwise(entitled, city_first):
         holder = table.monsters[seat]
-        if _must_yield(game, holder) if holder.bans & _NO_CHOICE else ask_yield(game, holder):
+        if _must_yield(game, holder) if is_intricate(table) and holder.bans & _NO_CHOICE else ask_yield(game, holder):
             set_place(table, holder, Place.OUTSIDE)
             yielders |= 1 << seat
         else:
@@ -71,7 +71,7 @@ def _offer_yields(game: Game, me: Monster, entitled: int, dodgers: int) -> None:
         for seat in clockwise(yielders, city_first):  # R27
             fire(game, table.monsters[seat], Trigger.YIELD, me.seat, 0)
             resolve(game)
-    for seat in clockwise((yielders | stayers) * table.is_intricate, city_first):
+    for seat in clockwise((yielders | stayers) * is_intricate(table), city_first):
         fire(game, table.monsters[seat], Trigger.LEAVE if includes(yielders, seat) else Trigger.STAY, me.seat, 0)
         resolve(game)
 

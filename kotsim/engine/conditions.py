@@ -1,7 +1,7 @@
 """Reading effects against a position. Nothing here changes the game, so bots use it to look ahead."""
 
 from kotsim.engine.hands import FACES, commonest_face, count
-from kotsim.engine.seats import in_tokyo, includes, most_points, neighbours, others, with_points
+from kotsim.engine.seats import in_tokyo, includes, is_intricate, most_points, neighbours, others, with_points
 from kotsim.engine.state import Effect, Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_STOCK
@@ -102,7 +102,7 @@ def monster_quantity(table: Table, monster: Monster, quantity: int) -> int:
 @exhaustive(_OF_THE_TRIGGER)
 def _quantity(table: Table, monster: Monster, quantity: int, hand: int, other: int, loss: int) -> int:
     if is_of_dice(quantity):
-        is_early = table.is_intricate and table.smashes == 0  # before T5 there is no smash total
+        is_early = is_intricate(table) and table.smashes == 0  # before T5 there is no smash total
         return dice_quantity(quantity, hand, count(hand, Face.SMASH) if is_early else table.smashes)
     if quantity == Quantity.LOSS or quantity == Quantity.HIT or quantity == Quantity.HEALED:
         return loss
@@ -129,7 +129,8 @@ def holds(table: Table, owner: Monster, effect: Effect, hand: int, other: int, l
     """Test an effect's conditions. `other` is the attacker or victim of its trigger, and `loss` the wound."""
     for index in range(effect.condition_count):
         condition = effect.conditions[index]
-        seat = named_seat(table, owner.seat, condition.who, table.occasion.subject, other)
+        who = condition.who if is_intricate(table) else Target.SELF.value
+        seat = named_seat(table, owner.seat, who, table.occasion.subject, other)
         if seat == NONE:
             return False
         value = _quantity(table, table.monsters[seat], condition.quantity, hand, other, loss)

@@ -6,7 +6,7 @@ from kotsim.engine.hooks import any_of, hook_set
 from kotsim.engine.mechanics.hits import TOKEN_ATTACKS, claim_revivals, defend, give_attack_tokens, revive
 from kotsim.engine.ownership import discard_all
 from kotsim.engine.powers import has, is_banned, recheck_conditions
-from kotsim.engine.seats import includes, recount_lead
+from kotsim.engine.seats import includes, is_intricate, recount_lead
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Event
 from kotsim.engine.tokyo import close_bay_if_due, set_place
@@ -25,7 +25,7 @@ def run_batch(game: Game, victims: int, attacked: int, cause: int) -> int:
     For the victims in `attacked` the hit is an attack (R4). `cause` is a seat, or NONE for poison.
     """
     table = game.table
-    if table.is_intricate:
+    if is_intricate(table):
         _size_up(game, victims, attacked, cause)  # D0
     defenders = victims & (table.defended | table.immune)
     if defenders:
@@ -40,16 +40,18 @@ def land_batch(game: Game, victims: int, attacked: int, cause: int) -> int:
     wounded = fallen = 0
     for seat in members(victims):  # D6
         victim = table.monsters[seat]
-        fallen |= (victim.hit >= max(victim.health, 1)) << seat
-        victim.excess = max(victim.hit - victim.health, 0)
-        victim.hit -= victim.excess
+        is_hit = victim.hit > 0 or not is_intricate(table)  # It may be at 0 already.
+        if is_intricate(table):
+            victim.excess = max(victim.hit - victim.health, 0)
+        victim.hit = min(victim.hit, victim.health)
         victim.health -= victim.hit
+        fallen |= ((victim.health == 0) & is_hit) << seat
         wounded |= (victim.hit > 0) << seat
         emit_event(game, Event.WOUND, seat, victim.hit, 0)
     table.wounded_by_active |= wounded * (cause == table.active)
 
     is_followed = any_of(table.hooks, _WOUND_TRIGGERS) | any_of(table.monsters[table.active].hooks, TOKEN_ATTACKS)
-    if fallen | is_followed | table.is_intricate:
+    if fallen | is_followed | is_intricate(table):
         _follow_wounds(game, wounded, fallen, attacked, cause)
     return wounded
 
@@ -78,7 +80,7 @@ def _follow_wounds(game: Game, wounded: int, fallen: int, attacked: int, cause: 
     table, game.attacked = game.table, attacked
     if any_of(table.monsters[table.active].hooks, TOKEN_ATTACKS):
         give_attack_tokens(game, wounded & attacked)  # D7
-    down = _tally_and_spare(game, wounded, fallen, cause) if table.is_intricate else fallen
+    down = _tally_and_spare(game, wounded, fallen, cause) if is_intricate(table) else fallen
     if down:
         revive_or_eliminate(game, down)  # D8
     if any_of(table.hooks, _WOUND_TRIGGERS):

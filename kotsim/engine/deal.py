@@ -4,6 +4,7 @@ from kotsim.engine.hooks import clear_hooks
 from kotsim.engine.luck import seat_counter, set_luck
 from kotsim.engine.piles import shuffle_deck, turn_up
 from kotsim.engine.powers import clear_powers, refresh_powers
+from kotsim.engine.seats import is_intricate
 from kotsim.engine.spans import copy_mark
 from kotsim.engine.state import Game, Hidden, Holding, Monster, Power, Table
 from kotsim.engine.terms import NONE, Source, Step
@@ -57,7 +58,7 @@ def deal(game: Game, key: int) -> None:
     clear_turn(table)
     for seat in members(table.living):
         _seat_monster(table, table.monsters[seat], seat)
-    if table.is_intricate:
+    if is_intricate(table):
         _give_house_rule(table)
     shuffle_deck(game)
     for slot in range(table.rules.market_size):

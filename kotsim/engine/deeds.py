@@ -6,7 +6,7 @@ from kotsim.engine.gains import aim_hit, change_energy, gain_energy, gain_points
 from kotsim.engine.hooks import hook_set, is_among
 from kotsim.engine.ownership import can_use, card_to_spend, discard_all, discard_card, hand_over
 from kotsim.engine.powers import is_banned, recheck_conditions, refresh_powers
-from kotsim.engine.seats import includes, is_alive
+from kotsim.engine.seats import includes, is_alive, is_intricate, is_plain
 from kotsim.engine.spans import add_mark, note_limited_use
 from kotsim.engine.state import Effect, Game, Monster, Pending, Table
 from kotsim.engine.terms import NONE, Event, Moment, Move, Source
@@ -26,7 +26,7 @@ _ON_CARDS = [action for action, deed in DEEDS.items() if deed.picks_a_card or de
 def open_to_cards(table: Table) -> int:
     """Return the living monsters that cards can affect."""
     seats = int(table.living)
-    for seat in members(table.living * table.is_intricate):
+    for seat in members(table.living * is_intricate(table)):
         seats &= ~(is_banned(table.monsters[seat], Ban.EFFECTS) << seat)
     return seats
 
@@ -88,9 +88,9 @@ def goes_ahead(game: Game, pending: Pending) -> bool:
     pending.targets &= table.living if effect.is_house_rule else open_to_cards(table)
     if not pending.targets or not (includes(table.living, pending.owner) or effect.trigger == Trigger.FALL):
         return False
-    if effect.is_basic:
+    if is_plain(effect):
         note_use(game, pending.effect)
-    return effect.is_basic or pending.is_agreed or _settle_terms(game, pending, effect)
+    return is_plain(effect) or pending.is_agreed or _settle_terms(game, pending, effect)
 
 
 @kernel
@@ -170,7 +170,7 @@ def _act_on(game: Game, pending: Pending, target: Monster, action: int, amount: 
     elif action == Action.EXTRA_TURN:
         target.extra_turns = min(target.extra_turns + amount, MAX_STOCK)
         game.table.owed_turns |= 1 << target.seat
-    else:
+    elif is_intricate(game.table):
         _act_further(game, pending, target, action, amount)
 
 
@@ -189,7 +189,7 @@ def act(game: Game, pending: Pending) -> None:
     emit_event(game, Event.EFFECT, pending.owner, pending.effect, pending.targets)
     for seat in clockwise(pending.targets, table.active + 1):
         _act_on(game, pending, table.monsters[seat], effect.action, pending.amounts[seat])
-    if effect.spends:
+    if not is_plain(effect) and effect.spends:
         _spend_charge(game, table.monsters[pending.owner], pending.effect)
 
 
@@ -197,7 +197,7 @@ def act(game: Game, pending: Pending) -> None:
 def move_on(table: Table, pending: Pending, has_happened: bool) -> None:
     """Turn a record into that of the effect that follows, if any does. One that is declined ends its sequence."""
     effect = table.effects[pending.effect]
-    if effect.is_followed and (has_happened or (effect.follows and not effect.is_optional)):
+    if not is_plain(effect) and effect.is_followed and (has_happened or (effect.follows and not effect.is_optional)):
         pending.effect += 1
         pending.is_paid = pending.is_agreed = False
         judge(table, pending)

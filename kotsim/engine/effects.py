@@ -5,6 +5,7 @@ from kotsim.engine.deeds import act, goes_ahead, move_on
 from kotsim.engine.events import note_use
 from kotsim.engine.hooks import TRIGGER_HOOKS
 from kotsim.engine.powers import effect_with, has, recheck_conditions
+from kotsim.engine.seats import is_intricate
 from kotsim.engine.state import Game, Monster, Pending
 from kotsim.engine.terms import NONE
 from kotsim.engine.tokyo import close_bay_if_due
@@ -34,22 +35,22 @@ def _take_stock(game: Game) -> None:
 @kernel
 def _resolve_one(game: Game, pending: Pending) -> None:
     table = game.table
-    while pending.effect != NONE and not table.winners:
+    while pending.effect != NONE and not (is_intricate(table) and table.winners):
         has_happened = goes_ahead(game, pending)
         if has_happened:
             act(game, pending)
             if table.effects[pending.effect].action == Action.HIT:
                 run_batch(game, pending.targets, 0, pending.owner)  # R47
-            elif table.effects[pending.effect].action == Action.LOSE_HEALTH:
+            elif is_intricate(table) and table.effects[pending.effect].action == Action.LOSE_HEALTH:
                 land_batch(game, pending.targets, 0, pending.owner)
-            if table.is_intricate:
+            if is_intricate(table):
                 _take_stock(game)
         move_on(table, pending, has_happened)
 
 
 @rare_kernel
 def _resolve_queue(game: Game) -> None:
-    if game.table.is_intricate:
+    if is_intricate(game.table):
         _take_stock(game)
     game.resolving = 0
     while game.resolving < game.queue_size:
@@ -61,27 +62,27 @@ def _resolve_queue(game: Game) -> None:
 @kernel
 def resolve(game: Game) -> None:
     """Resolve all that is queued, and all that this sets off. At an intricate table, take stock even if nothing is."""
-    if game.queue_size | game.table.is_intricate:
+    if game.queue_size | is_intricate(game.table):
         _resolve_queue(game)
 
 
 @kernel
 def trigger(game: Game, subject: Monster, when: int) -> None:
     """Fire and resolve a basic trigger that involves no other monster."""
-    if has(subject, TRIGGER_HOOKS + when) | game.table.is_intricate:
+    if has(subject, TRIGGER_HOOKS + when) | is_intricate(game.table):
         _fire_and_resolve(game, subject, when)
 
 
 @kernel
 def reach(game: Game, subject: Monster, when: int) -> None:
     """Likewise for a trigger that only an intricate table has."""
-    if game.table.is_intricate:
+    if is_intricate(game.table):
         _fire_and_resolve(game, subject, when)
 
 
 @rare_kernel
 def _fire_and_resolve(game: Game, subject: Monster, when: int) -> None:
-    if game.table.is_intricate:
+    if is_intricate(game.table):
         _take_stock(game)
     fire(game, subject, when, NONE, 0)
     if game.queue_size:

@@ -5,13 +5,13 @@ from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Event
 from kotsim.limits import MAX_PLAYERS, MAX_TURNS
 from kotsim.native.jit import kernel, rare_kernel
-from kotsim.native.machine import call, may_be_watched
+from kotsim.native.machine import call, in_full
 from kotsim.study.vocabulary import Face
 
 
 @kernel
 def emit_event(game: Game, event: int, seat: int, a: int, b: int) -> None:
-    if may_be_watched() and game.observer:
+    if in_full() and game.observer:
         call(game.observer, event, seat, a, b)
 
 

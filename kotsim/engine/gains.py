@@ -3,7 +3,7 @@
 from kotsim.engine.events import emit_event
 from kotsim.engine.mechanics.modifiers import with_energy_bonus, with_healing_bonus
 from kotsim.engine.powers import is_banned
-from kotsim.engine.seats import recount_lead
+from kotsim.engine.seats import is_intricate, recount_lead
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Event, Source
 from kotsim.engine.triggers import fire
@@ -58,7 +58,7 @@ def _heal_if_allowed(game: Game, monster: Monster, healed: int) -> None:
 def heal(game: Game, monster: Monster, amount: int) -> None:
     """One healing (R36)."""
     healed = min(with_healing_bonus(monster, amount), monster.max_health - monster.health)
-    if game.table.is_intricate:
+    if is_intricate(game.table):
         _heal_if_allowed(game, monster, healed)
     else:
         monster.health += healed

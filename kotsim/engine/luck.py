@@ -12,7 +12,7 @@ from kotsim.engine.events import emit_event
 from kotsim.engine.state import DICE_PER_LOOKUP, Game, Monster, Table
 from kotsim.engine.terms import Event
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
-from kotsim.native.machine import call, may_be_watched
+from kotsim.native.machine import call, in_full
 
 # The increment and multipliers of SplitMix64, whose shifts are in `mix`.
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -117,7 +117,7 @@ def _scripted_hand(game: Game, event: int, dice: int) -> int:
 @inline_kernel
 def roll_dice(game: Game, key: int, roll: int, dice: int) -> int:
     """Return the dice of one of the active monster's rolls. `key` is its `turn_key` for ROLLS."""
-    if may_be_watched() and game.dice_script:
+    if in_full() and game.dice_script:
         return _scripted_hand(game, Event.ROLL, dice)
     return _random_hand(game, key, roll, dice)
 
@@ -125,7 +125,7 @@ def roll_dice(game: Game, key: int, roll: int, dice: int) -> int:
 @kernel
 def throw_dice(game: Game, monster: Monster, dice: int) -> int:
     """Return dice that a card makes a monster throw."""
-    if may_be_watched() and game.dice_script:
+    if in_full() and game.dice_script:
         hand = _scripted_hand(game, Event.THROW, dice)
     else:
         hand = _random_hand(game, turn_key(game, Stream.THROWS, monster), monster.throws, dice)

@@ -6,6 +6,7 @@ from kotsim.engine.hooks import any_of
 from kotsim.engine.mechanics.between_turns import note_earned_repeat
 from kotsim.engine.mechanics.shopping import SHOP_ABILITIES, add_shop_abilities, offer_fresh_cards
 from kotsim.engine.powers import anyone_has, has
+from kotsim.engine.seats import is_intricate
 from kotsim.engine.shop import add_market_cards, add_sweep, carry_out, choose_in_shop
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Moment
@@ -39,7 +40,8 @@ def shop_once(game: Game, me: Monster) -> bool:
 
 @kernel
 def finish_shop_move(game: Game, me: Monster) -> None:
-    resolve(game)
+    if is_intricate(game.table):
+        resolve(game)
     if has(me, Action.REPEAT_TURN):
         note_earned_repeat(game.table, me)
     if anyone_has(game.table, Action.BUY_OUT_OF_TURN):

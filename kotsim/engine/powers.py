@@ -2,12 +2,12 @@
 
 from kotsim.engine.conditions import holds
 from kotsim.engine.hooks import TRIGGER_HOOKS, add_hook, add_hooks_if, any_of, clear_hooks, has_hook, hook_set, is_among
-from kotsim.engine.seats import includes
+from kotsim.engine.seats import includes, is_plain
 from kotsim.engine.state import Card, Effect, Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_PLAYERS
 from kotsim.native.jit import kernel, rare_kernel
-from kotsim.native.machine import members
+from kotsim.native.machine import in_full, members
 from kotsim.study.vocabulary import MECHANICS, Action, Trigger
 
 _ACTIONS = len(Action)
@@ -27,7 +27,12 @@ def anyone_has(table: Table, hook: int) -> bool:
 
 @kernel
 def is_banned(monster: Monster, ban: int) -> bool:
-    return monster.bans >> ban & 1 != 0
+    return in_full() != 0 and monster.bans >> ban & 1 != 0
+
+
+@kernel
+def head_start(monster: Monster) -> int:
+    return monster.head_start * in_full()
 
 
 @kernel
@@ -77,7 +82,7 @@ def _add_power(table: Table, monster: Monster, effect_index: int) -> None:
     effect = table.effects[effect_index]
     if effect.hook == TRIGGER_HOOKS + Trigger.BUY:
         return
-    if not effect.is_basic and not _add_terms(table, monster, effect):
+    if not is_plain(effect) and not _add_terms(table, monster, effect):
         return
     add_hook(monster.hooks, effect.hook)
     if is_among(effect.hook, _NOT_STACKING):
@@ -142,12 +147,12 @@ def add_powers(table: Table, monster: Monster, card: int) -> None:
 def refresh_powers(table: Table, monster: Monster) -> None:
     """Work them out afresh, after a card has gone or changed."""
     clear_powers(monster)
-    add_hooks_if(monster.hooks, True, table.watched)
-    if table.house_rule != NONE:
+    add_hooks_if(monster.hooks, is_intricate(table), table.watched)
+    if is_intricate(table) and table.house_rule != NONE:
         _add_effects_of(table, monster, table.house_rule)
     for index in range(monster.card_count):
         _add_powers_of(table, monster, monster.cards[index])
-    for index in range(table.mark_count):
+    for index in range(table.mark_count * is_intricate(table)):
         if table.marks[index].seat == monster.seat and table.marks[index].card != NONE:
             _add_effects_of(table, monster, table.marks[index].card)
     _settle_powers(table, monster)

@@ -9,7 +9,7 @@ from kotsim.engine.luck import Stream, roll_dice, turn_key
 from kotsim.engine.mechanics.dice import ROLL_ABILITIES, use_roll_abilities
 from kotsim.engine.mechanics.modifiers import dice_for, rolls_for
 from kotsim.engine.powers import is_banned
-from kotsim.engine.seats import plays_on
+from kotsim.engine.seats import is_intricate, plays_on
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import Event, Gamble
 from kotsim.native.jit import inline_kernel, rare_kernel
@@ -35,7 +35,7 @@ def roll_on(game: Game, me: Monster, kept: int, rolls: int) -> None:
         rolls += 1
         emit_event(game, Event.ROLL, me.seat, thrown, 0)
         note_gamble(game, Gamble.ROLL, kept, thrown)
-        if table.is_intricate and not _rolls_on(game, me, rolls):
+        if is_intricate(table) and not _rolls_on(game, me, rolls):
             return
         if any_of(me.hooks, ROLL_ABILITIES):
             use_roll_abilities(game, me, rolls)

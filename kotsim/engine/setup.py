@@ -14,7 +14,18 @@ from kotsim.engine.hooks import hook_of, hook_set
 from kotsim.engine.terms import NONE
 from kotsim.native.records import SETUPS_REMEMBERED, copy_record, new_record
 from kotsim.study.dice import number_score
-from kotsim.study.model import HOUSE_RULE, Card, Effect, Rules, designs, every_copy, lasting_card, sequences, starts_at
+from kotsim.study.model import (
+    HOUSE_RULE,
+    Card,
+    Effect,
+    Rules,
+    designs,
+    every_copy,
+    is_intricate,
+    lasting_card,
+    sequences,
+    starts_at,
+)
 from kotsim.study.vocabulary import NUMBERS, Action, Ban, Face, Trigger, Whose
 
 _KEY_BYTES = 7
@@ -109,8 +120,7 @@ def _write_cards(game: state.Game, cards: Sequence[Card], rules: Rules) -> None:
             table.first_draft += 1
     table.all_cards, table.end_draft = len(copies), table.first_draft + len(rules.draft)
     table.house_rule = table.end_draft if rules.everybody else NONE
-    is_basic = all(effect.is_basic for card in firsts for effect in card.effects)
-    table.is_intricate = not is_basic or len(copies) > table.card_count
+    table.is_intricate = is_intricate(cards, rules)
     table.watched.words[:] = hook_set(*watched)
 
 

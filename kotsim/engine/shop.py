@@ -9,6 +9,7 @@ from kotsim.engine.mechanics.modifiers import may_buy, price_of
 from kotsim.engine.ownership import give_up_card, is_copier, take_card
 from kotsim.engine.piles import add_to_discards, put_under_pile, take_from_discards, take_from_pile, turn_up
 from kotsim.engine.powers import copies_of, is_banned
+from kotsim.engine.seats import is_intricate
 from kotsim.engine.state import Game, Monster, Option, Table
 from kotsim.engine.terms import NONE, SHOP_MOVES, Move
 from kotsim.engine.triggers import fire, fire_purchase, queue
@@ -31,7 +32,7 @@ def add_market_cards(game: Game, buyer: Monster, slots: int, effect: int) -> Non
     table = game.table
     means = min(buyer.energy + buyer.amounts[Action.DISCOUNT], MAX_AMOUNT)
     slots &= at_most(game.hidden.market_costs, means)
-    for slot in members(_allowed(table, buyer, slots) if table.is_intricate else slots):
+    for slot in members(_allowed(table, buyer, slots) if is_intricate(table) else slots):
         _add_affordable(game, buyer, Move.BUY, table.market[slot], effect).slot = slot
 
 
@@ -51,7 +52,8 @@ def _add_affordable(game: Game, buyer: Monster, move: int, card: int, effect: in
 @inline_kernel
 def add_sweep(table: Table, me: Monster) -> None:
     may_sweep = (table.rules.sweep_cost <= me.energy) & (table.rules.market_size > 0)
-    may_sweep &= (table.card_count > 0) & (not is_banned(me, Ban.SWEEP))
+    if is_intricate(table):
+        may_sweep &= (table.card_count > 0) & (not is_banned(me, Ban.SWEEP))
     table.sweep_option = table.option_count if may_sweep else NONE
     add_option_if(table, may_sweep, Move.SWEEP, NONE, table.rules.sweep_cost, NONE)
 
@@ -77,11 +79,11 @@ def carry_out(game: Game, buyer: Monster, choice: int) -> None:
     option = table.options[choice]
     if option.move == Move.SWEEP:
         _sweep(game, buyer)
-    elif option.move == Move.USE and table.effects[option.effect].trigger != NONE:
+    elif is_intricate(table) and option.move == Move.USE and table.effects[option.effect].trigger != NONE:
         _use_effect(game, buyer, option.effect)
     elif option.move == Move.USE:
         heal(game, buyer, table.effects[option.effect].amount)
-    elif option.move == Move.BUY_FROM_DISCARDS:
+    elif is_intricate(table) and option.move == Move.BUY_FROM_DISCARDS:
         _buy_from_discards(game, buyer, option.card, option.price)
     else:
         if option.move == Move.BUY_FROM_DECK:

@@ -2,7 +2,7 @@
 
 from kotsim.engine.events import cut_loop
 from kotsim.engine.powers import refresh_powers
-from kotsim.engine.seats import includes
+from kotsim.engine.seats import includes, is_intricate
 from kotsim.engine.state import Game, Mark, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_MARKS
@@ -30,14 +30,14 @@ def add_mark(game: Game, seat: int, giver: int, span: int, card: int, effect: in
 
 @kernel
 def note_limited_use(game: Game, seat: int, effect: int) -> None:
-    if game.table.effects[effect].once != NONE:
+    if is_intricate(game.table) and game.table.effects[effect].once != NONE:
         add_mark(game, seat, seat, game.table.effects[effect].once, NONE, effect)
 
 
 @kernel
 def is_used_up(table: Table, seat: int, effect: int) -> bool:
     """With no room for another mark, no limited effect can be used."""
-    if table.effects[effect].once == NONE:
+    if not is_intricate(table) or table.effects[effect].once == NONE:
         return False
     for index in range(table.mark_count):
         if table.marks[index].seat == seat and table.marks[index].effect == effect:

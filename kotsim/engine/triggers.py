@@ -8,7 +8,7 @@ from kotsim.engine.conditions import amount_for, holds, targets_of
 from kotsim.engine.events import cut_loop
 from kotsim.engine.hooks import TRIGGER_HOOKS, has_hook, hook_set, is_among
 from kotsim.engine.powers import has
-from kotsim.engine.seats import includes
+from kotsim.engine.seats import includes, is_intricate, others
 from kotsim.engine.state import Game, Monster, Occasion, Pending, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_CHAIN
@@ -42,7 +42,8 @@ def victim_of(trigger: int, subject: int, other: int) -> int:
 def judge(table: Table, pending: Pending) -> None:
     """Work out an effect's targets and amounts. If its conditions fail, it has none."""
     owner, effect, occasion = table.monsters[pending.owner], table.effects[pending.effect], pending.occasion
-    show_occasion(table, occasion)
+    if is_intricate(table):
+        show_occasion(table, occasion)
     pending.targets = 0
     if holds(table, owner, effect, table.dice, occasion.other, occasion.loss):
         is_chosen = effect.target == Target.CHOSEN and occasion.chosen != NONE
@@ -50,7 +51,8 @@ def judge(table: Table, pending: Pending) -> None:
         for seat in members(1 << occasion.chosen if is_chosen else targets_of(table, owner, effect, occasion.other)):
             pending.amounts[seat] = amount_for(table, table.monsters[seat], effect, copies, occasion.loss)
             pending.targets |= (pending.amounts[seat] > 0) << seat
-    hide_occasion(table)
+    if is_intricate(table):
+        hide_occasion(table)
 
 
 @kernel
@@ -70,10 +72,12 @@ def queue(game: Game, owner: Monster, effect_index: int, copies: int, subject: i
     pending.owner, pending.effect, pending.card, pending.cause = owner.seat, effect_index, effect.card, game.resolving
     pending.is_paid = pending.is_agreed = False
     occasion.subject, occasion.other, occasion.loss, occasion.copies = subject, other, size, copies
-    occasion.chosen = NONE
-    occasion.is_no_attack = not includes(game.attacked, max(victim_of(effect.trigger, subject, other), 0))
-    is_due = effect.chains or not _comes_from(game, effect.card)
-    if is_due and not is_among(TRIGGER_HOOKS + effect.trigger, _INTERRUPTS):
+    occasion.chosen, is_due, is_judged_later = NONE, True, False
+    if is_intricate(table):
+        occasion.is_no_attack = not includes(game.attacked, max(victim_of(effect.trigger, subject, other), 0))
+        is_due = effect.chains or not _comes_from(game, effect.card)
+        is_judged_later = is_among(TRIGGER_HOOKS + effect.trigger, _INTERRUPTS)
+    if is_due and not is_judged_later:
         judge(table, pending)
         is_due = pending.targets != 0
     if is_due and game.queue_size == MAX_CHAIN:
@@ -91,8 +95,8 @@ def _queue_powers(game: Game, subject: Monster, trigger: int, other: int, size: 
         power = subject.powers[index]
         if power.hook == TRIGGER_HOOKS + trigger:
             queue(game, subject, power.effect, power.copies, subject.seat, other, size)
-    watchers = table.living * has_hook(table.watched, TRIGGER_HOOKS + trigger) & ~(1 << subject.seat)
-    for seat in clockwise(watchers, subject.seat):
+    is_watched = is_intricate(table) and has_hook(table.watched, TRIGGER_HOOKS + trigger)
+    for seat in clockwise(others(table, subject) * is_watched, subject.seat):
         owner = table.monsters[seat]
         for index in range(owner.power_count):
             power, effect = owner.powers[index], table.effects[owner.powers[index].effect]

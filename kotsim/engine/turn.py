@@ -16,7 +16,7 @@ from kotsim.engine.mechanics.modifiers import counted_dice, heals_with_hearts, s
 from kotsim.engine.piles import note_costs
 from kotsim.engine.powers import anyone_has, has, is_banned
 from kotsim.engine.rolling import roll
-from kotsim.engine.seats import plays_on, recount_lead
+from kotsim.engine.seats import is_intricate, plays_on, recount_lead
 from kotsim.engine.starting_cards import hand_out_cards
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Event, Source, Step
@@ -24,25 +24,15 @@ from kotsim.engine.tokyo import enter, free_place, may_enter, pay_for_tokyo
 from kotsim.engine.turn_order import ends_game, open_turn, pass_the_dice
 from kotsim.limits import MAX_PLAYERS
 from kotsim.native.jit import entry, inline_kernel, kernel, rare_kernel
-from kotsim.native.machine import never_watched
 from kotsim.study.vocabulary import Action, Ban, Face, Trigger
 
 
 @entry
 def play(game: Game) -> int:
-    """Play on until the game is over, or reaches a step and seat that `game.pauses` names."""
-    return _play(game)
+    """Play on until the game is over, or reaches a step and seat that `game.pauses` names.
 
-
-@entry
-def play_unwatched(game: Game) -> int:
-    """The same, compiled without the observer and scripted dice."""
-    never_watched()
-    return _play(game)
-
-
-@inline_kernel
-def _play(game: Game) -> int:
+    Its short form has no observer and no scripted dice, and plays no intricate table.
+    """
     table, step = game.table, game.hidden.step
     recount_lead(table)  # the position may have been set by hand
     note_costs(game)
@@ -56,7 +46,7 @@ def _take_turn(game: Game, me: Monster, step: int) -> bool:
     """Play a turn from a step, and say whether to go on to the next. An eliminated monster skips to T13."""
     table = game.table
     if step == Step.START:
-        if table.is_intricate and not game.hidden.is_set_up:
+        if is_intricate(table) and not game.hidden.is_set_up:
             hand_out_cards(game)
         open_turn(game, me)
         _start(game, me)  # T1
@@ -115,7 +105,7 @@ def _resolve_dice(game: Game, me: Monster) -> None:
     reach(game, me, Trigger.AFTER_DICE)
     if table.smashes:
         attack(game, me)  # T8, T9
-    if may_enter(table, me) & (table.winners == 0) & ((table.smashes > 0) | (not table.rules.enter_needs_smash)):
+    if may_enter(table, me) & plays_on(table, me) & ((table.smashes > 0) | (not table.rules.enter_needs_smash)):
         enter(game, me, free_place(table))  # T10
         resolve(game)
 
@@ -123,7 +113,7 @@ def _resolve_dice(game: Game, me: Monster) -> None:
 @inline_kernel
 def _score_numbers(game: Game, me: Monster) -> None:
     table = game.table
-    if table.is_intricate:
+    if is_intricate(table):
         table.dice = counted_dice(table, me, table.dice, me.bans)
     table.smashes = smash_total(table, me, table.dice) * (not is_banned(me, Ban.ATTACK))
     note_final_dice(game, me)

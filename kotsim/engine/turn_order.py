@@ -4,7 +4,7 @@ from kotsim.engine.events import emit_event, note_standings
 from kotsim.engine.luck import seat_counter
 from kotsim.engine.mechanics.between_turns import takes_repeat
 from kotsim.engine.powers import is_banned, recheck_conditions
-from kotsim.engine.seats import first_from, in_tokyo, is_alive, next_after, with_points
+from kotsim.engine.seats import first_from, in_tokyo, is_alive, is_intricate, next_after, with_points
 from kotsim.engine.spans import end_spans
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event
@@ -27,7 +27,7 @@ def _winners_on_points(table: Table, me: Monster) -> int:
 @inline_kernel
 def ends_game(table: Table, me: Monster) -> bool:
     """R11 to R13. A sole survivor that also has the points counts as winning on points."""
-    winners = int(table.winners)  # that a card has made
+    winners = table.winners * is_intricate(table)  # that a card has made
     if table.most_points >= table.rules.points_to_win and not winners:
         winners = _winners_on_points(table, me)
     if winners:
@@ -58,7 +58,7 @@ def pass_the_dice(game: Game, me: Monster) -> None:
         table.owed_turns &= ~((table.monsters[table.active].extra_turns == 0) << table.active)
     else:
         table.active = table.last_regular = next_after(table.living, table.last_regular)
-        if table.monsters[table.active].skips:
+        if is_intricate(table) and table.monsters[table.active].skips:
             _pass_over(game)
 
 
@@ -95,7 +95,7 @@ def open_turn(game: Game, me: Monster) -> None:
     me.turns += 1
     me.throws, me.next_decision = 0, seat_counter(me, 0)
     me.stats.tokyo_turns += in_tokyo(me)
-    if table.is_intricate:
+    if is_intricate(table):
         clear_tallies(table)
         end_spans(table)
         recheck_conditions(table)

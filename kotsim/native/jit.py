@@ -8,13 +8,14 @@ import ctypes
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numba
 from numba.core import ccallback, registry
 
 from kotsim.native.cache import caching_in, digest_of, empty, is_sealed, locked_cache, usable_folder
-from kotsim.native.linking import EntryCompiler, KernelCompiler, RareCompiler
+from kotsim.native.linking import EntryCompiler, KernelCompiler, RareCompiler, ShortCompiler
 from kotsim.native.pointers import RecordPointer
 from kotsim.native.records import Record, address
 
@@ -90,9 +91,19 @@ class _CFunction(_NumbaCFunction):  # type: ignore[misc]
 class Entry:
     """A C function of records and integers that returns an integer."""
 
-    def __init__(self, function: Callable[..., int]) -> None:
-        self.function = function
+    def __init__(self, function: Callable[..., int], compiler: type = EntryCompiler) -> None:
+        self.function, self.compiler = function, compiler
         self.__doc__ = function.__doc__
+
+    @cached_property
+    def short(self) -> "Entry":
+        """The same, without the code that `machine.in_full` guards. All entries share one table of names."""
+        twin = FunctionType(self.function.__code__, self.function.__globals__, f"{self.function.__name__}_short")
+        twin.__qualname__, twin.__annotations__ = twin.__name__, self.function.__annotations__
+        return Entry(twin, ShortCompiler)
+
+    def form(self, *, in_full: bool) -> "Entry":
+        return self if in_full else self.short
 
     @cached_property
     def _folder(self) -> Path | None:
@@ -103,7 +114,7 @@ class Entry:
 
     def _compile(self) -> Any:
         signature = _signature(self.function)
-        compiled = _CFunction(self.function, (signature.args, numba.int64), {}, _OPTIONS, EntryCompiler)
+        compiled = _CFunction(self.function, (signature.args, numba.int64), {}, _OPTIONS, self.compiler)
         compiled.prepare = self._prepare
         if self._folder:
             with caching_in(self._folder):

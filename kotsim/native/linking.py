@@ -12,10 +12,16 @@ import llvmlite.binding as llvm
 from llvmlite import ir
 from numba.core import codegen, compiler, typed_passes, untyped_passes
 
-WATCH_FLAG = "kotsim_watched"
-"""A constant that kernels define weakly, and that an entry may overrule."""
+FULL_FLAG = "kotsim_in_full"
+"""A constant that kernels define weakly, and that an entry's short form overrules."""
 _IDLE_PASSES = untyped_passes.InlineClosureLikes, typed_passes.NopythonRewrites
 """They look for closures, comprehensions and whole-array arithmetic. A kernel has none, and compiles sooner without."""
+
+
+def full_flag(module: Any, value: int, linkage: str) -> Any:
+    flag = module.globals.get(FULL_FLAG) or ir.GlobalVariable(module, ir.IntType(64), FULL_FLAG)
+    flag.initializer, flag.linkage, flag.global_constant = ir.IntType(64)(value), linkage, True
+    return flag
 
 
 class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -51,7 +57,7 @@ class _EntryLibrary(_KernelLibrary):
             is_kernel = isinstance(library, _KernelLibrary)
             program.link_in(library._final_module if is_kernel else library._get_module_for_linking(), preserve=True)
         hidden = [each for each in program.functions if not each.is_declaration and not each.name.startswith("cfunc.")]
-        for symbol in (*hidden, *(each for each in program.global_variables if each.name == WATCH_FLAG)):
+        for symbol in (*hidden, *(each for each in program.global_variables if each.name == FULL_FLAG)):
             symbol.linkage = llvm.Linkage.internal
         # Loops here run two to six times. Unrolled, they only mislead the branch predictor.
         llvm.set_option("kotsim", "-unroll-runtime=false")
@@ -60,6 +66,13 @@ class _EntryLibrary(_KernelLibrary):
         passes, builder = self._codegen._module_pass_manager()
         passes.run(program, builder)
         self._finalize_final_module()
+
+
+class _ShortLibrary(_EntryLibrary):
+    def add_ir_module(self, module: Any) -> None:
+        if all(each.name != FULL_FLAG for each in self._final_module.global_variables):
+            full_flag(module, 0, "")
+        super().add_ir_module(module)
 
 
 def _reachable(start: Any) -> list[Any]:
@@ -93,7 +106,13 @@ class RareCompiler(KernelCompiler):
 
 
 class EntryCompiler(compiler.Compiler):  # type: ignore[misc]
+    library = _EntryLibrary
+
     def compile_extra(self, function: Callable[..., Any]) -> Any:
-        self.state.library = _EntryLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
         return super().compile_extra(function)
+
+
+class ShortCompiler(EntryCompiler):
+    library = _ShortLibrary

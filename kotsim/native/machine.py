@@ -10,7 +10,7 @@ from numba.core.imputils import RefType, iternext_impl
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
 from kotsim.native.jit import F, numba_type
-from kotsim.native.linking import WATCH_FLAG
+from kotsim.native.linking import full_flag
 from kotsim.native.records import Int8, Int64, R, Record
 
 BYTE_LANES = 16
@@ -200,34 +200,16 @@ def clockwise(seats: int, first: int) -> Iterable[int]:
     raise NotImplementedError
 
 
-def _watch_flag(module: Any, value: int, linkage: str) -> Any:
-    flag = module.globals.get(WATCH_FLAG) or ir.GlobalVariable(module, _WORD, WATCH_FLAG)
-    flag.initializer, flag.linkage, flag.global_constant = _WORD(value), linkage, True
-    return flag
-
-
-def _may_be_watched(_context: Any) -> Any:
+def _in_full(_context: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, _values: Any) -> Any:
-        return builder.load(_watch_flag(builder.module, 1, "weak"))
+        return builder.load(full_flag(builder.module, 1, "weak"))
 
     return types.int64(), emit
 
 
-@operation(_may_be_watched)
-def may_be_watched() -> int:
-    """Return 1, or 0 in an entry that calls `never_watched`. LLVM then drops whatever depends on it."""
-    raise NotImplementedError
-
-
-def _never_watched(_context: Any) -> Any:
-    def emit(_context: Any, builder: Any, _signature: Any, _values: Any) -> None:
-        _watch_flag(builder.module, 0, "")
-
-    return types.void(), emit
-
-
-@operation(_never_watched)
-def never_watched() -> None:
+@operation(_in_full)
+def in_full() -> int:
+    """Return 1, or 0 in an entry's `short` form. LLVM then drops the code that only the full one needs."""
     raise NotImplementedError
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from kotsim.engine.setup import new_game
 from kotsim.engine.state import Fault, Game
-from kotsim.engine.turn import play, play_unwatched
+from kotsim.engine.turn import play
 from kotsim.errors import RunFailed
 from kotsim.native.jit import Entry
 from kotsim.native.records import address, copy_record, new_record
@@ -18,7 +18,7 @@ from kotsim.runner.batch import Rows, play_batch
 from kotsim.runner.plan import Arm
 from kotsim.runner.queue import RING, Lineup, Queue
 from kotsim.store.layout import game_number
-from kotsim.study.model import every_copy
+from kotsim.study.model import every_copy, is_intricate
 
 _SERIALS = 1 << 48
 """Each record numbers its turns in a range of its own, since the bots' memories serve them all."""
@@ -67,7 +67,7 @@ class Match:
     def call(self, entry: Entry, *arguments: Any) -> int:
         """Call an entry with the queue, the line-up and more. Raise RunFailed if a strategy is at fault."""
         is_watched = self.game.observer or self.game.dice_script
-        self.lineup.play = (play if is_watched else play_unwatched).address
+        self.lineup.play = play.form(in_full=bool(is_watched or self._blank.table.is_intricate)).address
         self.queue.length = 1 if is_watched else len(self.games)
         answer = call_watched(self.bots, entry, self.queue, self.lineup, *arguments)
         for queue, games in self._queues:
@@ -111,7 +111,8 @@ def compile_engine(
     entries = [checked_entries(strategy, arm.rules, arm.cards) for arm in arms for strategy in arm.strategies]
     plugins = [entry for own, _ in entries for entry in own]
     bots = [entry for _, inherited in entries for entry in inherited]
-    compile_entries([*plugins, play if watched else play_unwatched, play_batch, *also, *bots], announce)
+    turns = [play.form(in_full=watched or is_intricate(arm.cards, arm.rules)) for arm in arms]
+    compile_entries([*plugins, *turns, play_batch, *also, *bots], announce)
     for arm in arms:
         if any(strategy.kind.needs_solver for strategy in arm.strategies):
             Match(arm)  # solves the duel, which the workers then read from the cache

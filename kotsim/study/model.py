@@ -183,6 +183,12 @@ def every_copy(cards: Sequence[Card], rules: Rules) -> list[Card]:
     return copies + list(dict.fromkeys(lasting))
 
 
+def is_intricate(cards: Sequence[Card], rules: Rules) -> bool:
+    """Say whether a game has an effect that is not basic, or a card that is not in the deck."""
+    are_basic = all(effect.is_basic for card in cards if card.copies for effect in card.effects)
+    return not are_basic or bool(rules.everybody or rules.start_cards or rules.draft)
+
+
 def lasting_card(card: Card, effect: Effect) -> Card:
     return card.model_copy(update={"effects": (effect.as_owned(),), "kind": "keep", "copies": 1})
 

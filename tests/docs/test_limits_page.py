@@ -9,7 +9,9 @@ from kotsim.engine.terms import Source
 from kotsim.experiments.compare.variants import MAX_VARIANTS
 from kotsim.runner.plan import PART_GAMES
 from kotsim.store.manifest import MAX_SHARDS
+from kotsim.study import sheet
 from kotsim.study.bounds import MAX_BOUNDS
+from kotsim.study.deck import MAX_DECKS
 from kotsim.study.files import MAX_FILE_BYTES
 from kotsim.study.layers import MAX_STRATEGIES
 from kotsim.study.sheet import MAX_TITLE_ROWS
@@ -19,7 +21,15 @@ from kotsim.study.values import NAME
 
 ROOT = Path(__file__).parents[2]
 STATED = {
-    "Bytes": MAX_FILE_BYTES,
+    "Bytes in": MAX_FILE_BYTES,
+    "Bytes that a workbook": sheet.MAX_UNPACKED_BYTES,
+    "Rows of a workbook": sheet.MAX_ROWS,
+    "Columns": sheet.MAX_COLUMNS,
+    "Decks": MAX_DECKS,
+    "Effects that everybody": limits.MAX_RULE_EFFECTS,
+    "Starting cards": limits.MAX_START_CARDS,
+    "Cards in the draft": limits.MAX_DRAFT,
+    "Mechanics": limits.MAX_MARKS,
     "Tables and lists": MAX_NESTING,
     "Rows above": MAX_TITLE_ROWS,
     "Characters": NAME.longest,
@@ -33,7 +43,7 @@ STATED = {
     "Rows of": limits.MAX_PART_PURCHASES,
     "Workers": limits.MAX_WORKERS,
     "Shards": MAX_SHARDS,
-    "Cards in a deck": limits.MAX_CARDS,
+    "Cards in a game": limits.MAX_CARDS,
     "Ids in a deck": limits.MAX_CARDS,
     "Effects on": limits.MAX_EFFECTS,
     "Conditions": limits.MAX_CONDITIONS,

@@ -173,22 +173,17 @@ WATCHED_LATER = """
 import numba
 numba.version_info = numba.version_info._replace(minor=69, short=(0, 69))
 from kotsim.native.jit import entry, kernel
-from kotsim.native.machine import may_be_watched, never_watched
+from kotsim.native.machine import in_full
 
 @kernel
 def is_watched() -> int:
-    return may_be_watched()
-
-@entry
-def quick() -> int:
-    never_watched()
-    return is_watched()
+    return in_full()
 
 @entry
 def told() -> int:
     return is_watched()
 
-print(quick(), told())
+print(told.short(), told())
 """
 
 

@@ -24,7 +24,7 @@ class Uncached(Entry):
 
 @cache
 def assembly(entry):
-    return Uncached(entry.function).compiled._library.get_asm_str()
+    return Uncached(entry.function, entry.compiler).compiled._library.get_asm_str()
 
 
 def wide_instructions(entry):
@@ -35,7 +35,9 @@ def wide_instructions(entry):
     ("entry", "instructions"),
     [
         pytest.param(value_iteration.solve_score, {"vmulpd", "vaddpd", "vmaxpd"}, id="the solver's sweeps"),
-        pytest.param(expert.plan_together, {"vpaddsw", "vpmaddwd", "vmulps"}, id="the expert's network and sweeps"),
+        pytest.param(
+            expert.plan_together.short, {"vpaddsw", "vpmaddwd", "vmulps"}, id="the expert's network and sweeps"
+        ),
         pytest.param(batch.play_batch, {"vpmulld", "vpminsd"}, id="shuffling and drawing"),
     ],
 )
@@ -46,9 +48,9 @@ def test_it_is_vectorised(entry, instructions):
 @pytest.mark.parametrize(
     ("entry", "inlined", "rare"),
     [
-        pytest.param(turn.play_unwatched, ["roll_dice", "ask_keep", "shop_once"], "change_dice", id="the turn"),
-        pytest.param(heuristic.keep, ["best_keep", "value_dice"], "_keep_for_goals", id="keeping"),
-        pytest.param(heuristic.shop, ["best_purchase"], "_gain_by_saving", id="buying"),
+        pytest.param(turn.play.short, ["roll_dice", "ask_keep", "shop_once"], "change_dice", id="the turn"),
+        pytest.param(heuristic.keep.short, ["best_keep", "value_dice"], "_keep_for_goals", id="keeping"),
+        pytest.param(heuristic.shop.short, ["best_purchase"], "_gain_by_saving", id="buying"),
     ],
 )
 def test_the_hot_path_is_inlined_and_counts_no_references(entry, inlined, rare):

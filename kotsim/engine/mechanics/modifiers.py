@@ -7,12 +7,12 @@ COUNT_AS, HEAL_IN_TOKYO and REQUIRES. Nothing here changes the game, so bots use
 from kotsim.engine.conditions import holds
 from kotsim.engine.hands import FACES, count, die, only
 from kotsim.engine.powers import has, is_banned
-from kotsim.engine.seats import in_tokyo, others
+from kotsim.engine.seats import in_tokyo, is_intricate, others
 from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_DICE, MAX_STOCK
 from kotsim.native.jit import kernel, rare_kernel
-from kotsim.native.machine import members
+from kotsim.native.machine import in_full, members
 from kotsim.study.vocabulary import Action, Ban, Face
 
 
@@ -41,7 +41,7 @@ def with_healing_bonus(monster: Monster, healing: int) -> int:
 
 @kernel
 def heals_with_hearts(monster: Monster) -> bool:
-    return (not in_tokyo(monster)) | has(monster, Action.HEAL_IN_TOKYO)
+    return (not in_tokyo(monster)) | (in_full() != 0 and has(monster, Action.HEAL_IN_TOKYO))
 
 
 @rare_kernel
@@ -98,7 +98,7 @@ def price_of(table: Table, buyer: Monster, card: int) -> int:
 def may_buy(table: Table, buyer: Monster, card: int) -> bool:
     """Say whether nothing but its price could keep a monster from a card."""
     is_allowed = not is_banned(buyer, Ban.BUY) and table.winners == 0
-    for index in range(table.cards[card].first_effect, table.cards[card].end_effect * table.is_intricate):
+    for index in range(table.cards[card].first_effect, table.cards[card].end_effect * is_intricate(table)):
         if table.effects[index].hook == Action.REQUIRES:
             is_allowed &= holds(table, buyer, table.effects[index], table.dice, NONE, 0)
     return is_allowed

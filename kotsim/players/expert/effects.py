@@ -10,7 +10,7 @@ from kotsim.engine.hooks import TRIGGER_HOOKS, any_of, has_hook, hook_set, is_am
 from kotsim.engine.mechanics.modifiers import with_energy_bonus, with_healing_bonus
 from kotsim.engine.ownership import card_to_spend
 from kotsim.engine.powers import anyone_has, effect_with, has
-from kotsim.engine.seats import includes
+from kotsim.engine.seats import includes, is_intricate
 from kotsim.engine.spans import is_used_up
 from kotsim.engine.state import Effect, Monster, Option, Table
 from kotsim.engine.terms import NONE
@@ -125,7 +125,7 @@ def _follow_wound(table: Table, expert: Expert, position: Position, seat: int, h
 @inline_kernel
 def lose_health(table: Table, expert: Expert, position: Position, seat: int, hit: int, cause: int) -> bool:
     """D6 to D10. Return whether the monster is wounded."""
-    hit *= not (table.is_intricate and is_carefree(table.monsters[seat]))
+    hit *= not (is_intricate(table) and is_carefree(table.monsters[seat]))
     loss = min(hit, position.health[seat])
     position.health[seat] -= loss
     position.wounded |= (loss > 0 and cause == table.active) << seat
@@ -135,7 +135,7 @@ def lose_health(table: Table, expert: Expert, position: Position, seat: int, hit
             fire(table, expert, seat, Trigger.WOUNDED, attacker, loss)
         if attacker != NONE:
             fire(table, expert, attacker, Trigger.WOUND, seat, loss)
-    if table.is_intricate:
+    if is_intricate(table):
         _follow_wound(table, expert, position, seat, hit, loss, cause)
     elif loss and not position.health[seat]:
         fall(table, expert, position, seat)
@@ -198,7 +198,7 @@ def _size_up(table: Table, expert: Expert, position: Position, seat: int, hit: i
 
 @inline_kernel
 def take_hit(table: Table, expert: Expert, position: Position, seat: int, hit: int, cause: int) -> bool:
-    if table.is_intricate:
+    if is_intricate(table):
         hit = _size_up(table, expert, position, seat, hit, cause)
     return take_sized_hit(table, expert, position, seat, hit, cause)
 
@@ -366,7 +366,7 @@ def _apply(
     effect, subject, other = table.effects[index], firing.subject, firing.other
     if not includes(position.living, owner) or not holds(table, position, owner, effect, subject, other, firing.loss):
         return
-    if table.is_intricate:
+    if is_intricate(table):
         if not is_among(effect.action, _RESIZING) and _agrees(table, expert, position, owner, index):
             carry_out(table, expert, position, owner, index, copies, firing, expert.no_picks)
         return
@@ -430,5 +430,5 @@ def trigger(table: Table, expert: Expert, position: Position, owner: int, when: 
 @inline_kernel
 def reach(table: Table, expert: Expert, position: Position, subject: int, when: int) -> None:
     """For a trigger that only an intricate table has."""
-    if table.is_intricate:
+    if is_intricate(table):
         trigger(table, expert, position, subject, when)

@@ -6,7 +6,7 @@ The rest seldom does, so its sum is kept for as long as the position's stamp sta
 """
 
 from kotsim.engine.hooks import lacks_some
-from kotsim.engine.seats import includes
+from kotsim.engine.seats import includes, is_intricate
 from kotsim.engine.state import Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_CARDS, MAX_PLAYERS
@@ -189,7 +189,7 @@ def _add_still_rows(table: Table, expert: Expert, position: Position, noting: bo
         sums += _times(
             expert, expert.blocks[position.next] + _FEWER_DICE, min(position.fewer_dice, _MOST_TOKENS) * ONE, noting
         )
-    if table.is_intricate:
+    if is_intricate(table):
         sums += _passing_rows(table, expert, position, noting)
     store(expert.still, sums)
     if includes(position.living, table.active):

@@ -11,6 +11,7 @@ from kotsim.engine.hooks import any_of, hook_set
 from kotsim.engine.luck import mix
 from kotsim.engine.mechanics.modifiers import counted_dice, heals_with_hearts, with_healing_bonus
 from kotsim.engine.powers import is_banned
+from kotsim.engine.seats import is_intricate
 from kotsim.engine.state import Effect, Monster, Table
 from kotsim.limits import LANES
 from kotsim.native.jit import kernel, rare_kernel
@@ -48,7 +49,7 @@ def _fit(effect: Effect, hand: int, smashes: int) -> int:
 
 @kernel
 def _key_of(table: Table, me: Monster, expert: Expert, hand: int, splits: int, useful_hearts: int) -> int:
-    hand = counted_dice(table, me, hand, me.bans) if table.is_intricate else hand
+    hand = counted_dice(table, me, hand, me.bans) if is_intricate(table) else hand
     hearts, energy = min(count(hand, Face.HEART), useful_hearts), count(hand, Face.ENERGY)
     own = (hearts << FACE_BITS | number_points(table.rules, hand)) << FACE_BITS | energy
     apart = (splits & Split.HEARTS != 0) << 2 * FACE_BITS | (splits & Split.POINTS != 0) << FACE_BITS
@@ -128,7 +129,7 @@ def outcomes_of(table: Table, me: Monster, expert: Expert, dice: int) -> tuple[O
         splits |= known.splits[effect]
         key += mix(0, effect) * known.reads_dice[effect]
     hearts = (dice if splits & Split.HEARTS else min(me.max_health - me.health, dice)) * heals_with_hearts(me)
-    if table.is_intricate:
+    if is_intricate(table):
         hearts *= not is_banned(me, Ban.HEALING)
         key += mix(1, me.bans)
     key = mix(key, ((me.amounts[Action.HEALING_BONUS] << FACE_BITS | splits) << FACE_BITS | hearts) << FACE_BITS | dice)

@@ -5,13 +5,13 @@ from kotsim.engine.hooks import TRIGGER_HOOKS
 from kotsim.engine.luck import mix
 from kotsim.engine.mechanics.modifiers import with_energy_bonus, with_healing_bonus
 from kotsim.engine.powers import carries, has
-from kotsim.engine.seats import first_from, includes, neighbours_among
+from kotsim.engine.seats import first_from, includes, is_intricate, neighbours_among
 from kotsim.engine.state import Effect, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_PLAYERS, MAX_STOCK
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
-from kotsim.native.machine import bit_count, copy_bytes, members
-from kotsim.native.records import layout_of
+from kotsim.native.machine import bit_count, copy_bytes, in_full, members
+from kotsim.native.records import layout_of, offset_of
 from kotsim.players.expert.state import MOST_CHANGES, MOST_EVENTS, ONE, Expert, Position
 from kotsim.players.heuristic.valuation import is_carefree
 from kotsim.study.vocabulary import (
@@ -27,12 +27,12 @@ from kotsim.study.vocabulary import (
     exhaustive,
 )
 
-_POSITION_SIZE = layout_of(Position).itemsize
+_POSITION_SIZE, _BASIC_SIZE = layout_of(Position).itemsize, offset_of(Position, "is_no_attack")
 
 
 @inline_kernel
 def copy(target: Position, source: Position) -> Position:
-    copy_bytes(target, source, 0, _POSITION_SIZE)
+    copy_bytes(target, source, 0, _POSITION_SIZE if in_full() else _BASIC_SIZE)
     return target
 
 
@@ -80,7 +80,7 @@ def see_table(table: Table, expert: Expert) -> Position:
         position.poison[seat], position.shrink[seat] = monster.poison, monster.shrink
         position.at_goal |= (monster.points >= table.rules.points_to_win) << seat
         expert.yielded[seat].key = NONE
-    if table.is_intricate:
+    if is_intricate(table):
         _see_intricacies(table, position)
     if table.repeat_effect != NONE:
         repeat_turn(table, position, table.effects[table.repeat_effect].amount)
@@ -98,7 +98,7 @@ def stir(position: Position, kind: int, seat: int, value: int) -> None:
 
 @kernel
 def is_barred(position: Position, seat: int, ban: int) -> bool:
-    return position.bans[seat] >> ban & 1 != 0
+    return in_full() != 0 and position.bans[seat] >> ban & 1 != 0
 
 
 @kernel
@@ -172,7 +172,7 @@ def lose_card(table: Table, position: Position, card: int) -> None:
     if holding.acts_as != NONE and carries(table.cards[holding.acts_as], Action.EXTRA_HEALTH):
         position.max_health[holding.owner] = table.rules.health
         heal(table, position, holding.owner, 0)
-    if table.is_intricate and holding.acts_as != NONE:
+    if is_intricate(table) and holding.acts_as != NONE:
         note_terms(table, position, holding.owner, holding.acts_as, -1)
 
 

@@ -7,7 +7,7 @@ from kotsim.engine.hands import count, number_points
 from kotsim.engine.hooks import TRIGGER_HOOKS, has_hook
 from kotsim.engine.mechanics.modifiers import counted_dice, smash_total, with_energy_bonus
 from kotsim.engine.powers import carries, has
-from kotsim.engine.seats import includes, neighbours_among
+from kotsim.engine.seats import includes, is_intricate, neighbours_among
 from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_PLAYERS, MAX_POINTS, MAX_STOCK
@@ -55,7 +55,7 @@ def _stay(table: Table, expert: Expert, position: Position, seat: int, held_hit:
     if held_hit:
         take_hit(table, expert, position, seat, held_hit, table.active)
         resolve(table, expert, position)
-    if table.is_intricate and not is_barred(position, seat, Ban.YIELD):
+    if is_intricate(table) and not is_barred(position, seat, Ban.YIELD):
         fire(table, expert, seat, Trigger.STAY, table.active, 0)
         resolve(table, expert, position)
 
@@ -64,7 +64,7 @@ def _stay(table: Table, expert: Expert, position: Position, seat: int, held_hit:
 def _leave(table: Table, expert: Expert, position: Position, seat: int) -> None:
     position.tokyo &= ~(1 << seat)
     fire(table, expert, seat, Trigger.YIELD, table.active, 0)
-    if table.is_intricate:
+    if is_intricate(table):
         fire(table, expert, seat, Trigger.LEAVE, NONE, 0)
     resolve(table, expert, position)
 
@@ -84,7 +84,7 @@ def weigh_yielding(table: Table, expert: Expert, position: Position, seat: int, 
 def _would_yield(table: Table, expert: Expert, position: Position, seat: int, held_hit: int) -> bool:
     """A monster that yields to one attack is taken to yield to a harder one, if all else is the same."""
     last, health = expert.yielded[seat], position.health[seat] - held_hit
-    if position.bans[seat] and (is_barred(position, seat, Ban.YIELD) or is_barred(position, seat, Ban.STAY)):
+    if is_barred(position, seat, Ban.YIELD) or is_barred(position, seat, Ban.STAY):
         last.key, last.by_yield = NONE, 0
         return not is_barred(position, seat, Ban.YIELD)
     key = (position.stamp * (MAX_POINTS + 1) + position.points[table.active]) << MAX_PLAYERS | position.tokyo
@@ -167,7 +167,7 @@ def attack_and_enter(table: Table, expert: Expert, position: Position, me: Monst
 @kernel
 def resolve_dice(table: Table, expert: Expert, position: Position, me: Monster, hand: int, splits: int) -> None:
     """T5 to T10. Of the roller's own points, hearts and energy, only those that `splits` names are added."""
-    hand = counted_dice(table, me, hand, position.bans[me.seat]) if table.is_intricate else hand
+    hand = counted_dice(table, me, hand, position.bans[me.seat]) if is_intricate(table) else hand
     smashes = min(smash_total(table, me, hand) + position.more_smashes, MAX_STOCK)
     position.hand, position.smashes = hand, smashes * (not is_barred(position, me.seat, Ban.ATTACK))
     if splits & Split.POINTS:
@@ -195,7 +195,7 @@ def gain_card(table: Table, expert: Expert, position: Position, card: int) -> No
     for index in range(design.first_effect, design.end_effect * carries(design, Action.EXTRA_HEALTH)):
         if table.effects[index].hook == Action.EXTRA_HEALTH:
             position.max_health[seat] = max(position.max_health[seat], table.rules.health + table.effects[index].amount)
-    if table.is_intricate:
+    if is_intricate(table):
         note_terms(table, position, seat, card, 1)
     if has_hook(design.hooks, _BUY):
         apply_card(table, expert, position, card, _BUY)

@@ -63,7 +63,7 @@ class ExpertBot(Bot):
     def new_state(self, cards: tuple[Card, ...]) -> Expert:
         self.expert = expert = new_record(Expert)
         self._desk, self._sheets = new_record(Desk), (new_record(Sheet), new_record(Sheet))
-        expert.desk, expert.plan_alone = address(self._desk), plan_alone.address
+        expert.desk, expert.plan_alone = address(self._desk), self.form_of(plan_alone).address
         expert.no_picks.seat = expert.no_picks.pick = NONE
         expert.alone, expert.spare = map(address, self._sheets)
         if network := self.strategy.network:
@@ -154,7 +154,7 @@ def _appraise(known: Knowledge, rules: Rules, cards: tuple[Card, ...]) -> None:
     for seat, monster in enumerate(game.table.monsters):
         monster.seat, monster.max_health = seat, rules.health
     expert.knowledge, expert.no_picks.seat, expert.no_picks.pick = address(known), NONE, NONE
-    appraise(game, expert)  # A game begins with its table.
+    appraise.form(in_full=bool(game.table.is_intricate))(game, expert)  # A game begins with its table.
 
 
 def _write_offers(known: Any, copies: list[Card]) -> None:

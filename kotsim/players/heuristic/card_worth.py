@@ -8,8 +8,8 @@ from kotsim.engine.hooks import (
     hook_set,
     lacks_some,
 )
-from kotsim.engine.powers import carries, has
-from kotsim.engine.seats import in_tokyo, includes, neighbours, others
+from kotsim.engine.powers import carries, has, head_start
+from kotsim.engine.seats import in_tokyo, includes, is_intricate, is_plain, neighbours, others
 from kotsim.engine.spans import is_used_up
 from kotsim.engine.state import Effect, Monster, Table
 from kotsim.engine.terms import NONE
@@ -83,7 +83,7 @@ def effects_worth(
         effect = table.effects[index]
         if effect.hook != hook or not holds(table, me, effect, table.dice, other, 1):
             continue
-        if not effect.is_basic:
+        if not is_plain(effect):
             worth += _worth_on_terms(table, me, bot, index, other)
             continue
         targets = targets_of(table, me, effect, other)
@@ -157,7 +157,7 @@ def attack_side_effects(table: Table, me: Monster, bot: BotState, targets: int) 
 @rare_kernel
 def _own_attack_effects(table: Table, me: Monster, bot: BotState, targets: int) -> float:
     worth = trigger_worth(table, me, bot, Trigger.ATTACK, NONE)
-    if targets and table.is_intricate:
+    if targets and is_intricate(table):
         worth += trigger_worth(table, me, bot, Trigger.AFTER_ATTACK, NONE)
     tokens = me.amounts[Action.POISON_ATTACK] + me.amounts[Action.SHRINK_ATTACK]
     burn = me.amounts[Action.BURN_NEIGHBOURS]
@@ -217,8 +217,8 @@ def _intricate_worth(table: Table, me: Monster, bot: BotState, card: int, turns:
         for index in range(owner.card_count):
             best_copy = max(best_copy, fresh_worth(table, me, bot, owner.cards[index], turns))
     points = trigger_points(table, me, Trigger.BUY_ANOTHER)
-    for index in range(design.first_effect, design.end_effect * table.is_intricate):
-        points += max(0, table.effects[index].head_start - me.head_start)
+    for index in range(design.first_effect, design.end_effect * is_intricate(table)):
+        points += max(0, table.effects[index].head_start - head_start(me))
     return best_copy + effects_worth(table, me, bot, design.first_effect, design.end_effect, _BUY, NONE, points)
 
 

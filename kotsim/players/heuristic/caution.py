@@ -16,7 +16,7 @@ from kotsim.engine.mechanics.modifiers import (
     with_healing_bonus,
 )
 from kotsim.engine.powers import has
-from kotsim.engine.seats import in_tokyo, includes
+from kotsim.engine.seats import in_tokyo, includes, is_intricate
 from kotsim.engine.state import Monster, Option, Table
 from kotsim.engine.terms import NONE, Moment
 from kotsim.native.jit import entry, kernel
@@ -81,7 +81,7 @@ def _hits_by(table: Table, me: Monster, owner: Monster, subject: Monster, trigge
             condition = effect.conditions[each]
             hit *= condition.low <= _quantity(table, me, owner, condition.quantity, hand) <= condition.high
         if effect.per != NONE:  # The roller may yet heal, and a hit by its health then grows.
-            has_healed = table.is_intricate and effect.per == Quantity.HEALTH and trigger == Trigger.TURN_END
+            has_healed = is_intricate(table) and effect.per == Quantity.HEALTH and trigger == Trigger.TURN_END
             hit *= (me.max_health if has_healed else _quantity(table, me, me, effect.per, hand)) // effect.every
         loss += hit_after_armor(me, hit) if effect.action == Action.HIT else hit
     return loss
@@ -97,7 +97,7 @@ def _hits_from(table: Table, me: Monster, subject: Monster, trigger: int, hand: 
 
 @kernel
 def _is_deadly(table: Table, me: Monster, hand: int) -> bool:
-    if table.is_intricate:
+    if is_intricate(table):
         if is_carefree(me):
             return False
         hand = counted_dice(table, me, hand, me.bans)

@@ -1,8 +1,8 @@
 """The heuristic bot's four decisions. Yielding is short enough to be here in full."""
 
 from kotsim.engine.hooks import TRIGGER_HOOKS
-from kotsim.engine.powers import has
-from kotsim.engine.seats import in_tokyo, includes
+from kotsim.engine.powers import has, head_start
+from kotsim.engine.seats import in_tokyo, includes, is_intricate
 from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import NONE, Moment
 from kotsim.native.jit import entry, inline_kernel, kernel
@@ -78,7 +78,7 @@ def should_yield(table: Table, me: Monster, bot: BotState) -> bool:
     reward = 0.0
     if has(me, TRIGGER_HOOKS + Trigger.YIELD):
         reward = trigger_worth(table, me, bot, Trigger.YIELD, attacker.seat)
-    if table.is_intricate:
+    if is_intricate(table):
         reward += trigger_worth(table, me, bot, Trigger.LEAVE, NONE)
         reward -= trigger_worth(table, me, bot, Trigger.STAY, attacker.seat)
         health, dodged = (rules.health, 0) if is_carefree(me) else (health, dodged)
@@ -92,7 +92,7 @@ def should_yield(table: Table, me: Monster, bot: BotState) -> bool:
         return True
 
     attackers = _attackers_to_come(table, me)
-    points = me.points + me.head_start + trigger_points(table, me, Trigger.TURN_START)
+    points = me.points + head_start(me) + trigger_points(table, me, Trigger.TURN_START)
     would_win = points + rules.hold_points >= rules.points_to_win
     if would_win and attackers == 0:
         return False

@@ -9,8 +9,8 @@ from kotsim.engine.hooks import (
     is_among,
 )
 from kotsim.engine.mechanics.modifiers import attack_targets, heals_with_hearts, rolls_for, smash_total
-from kotsim.engine.powers import has, is_banned
-from kotsim.engine.seats import in_tokyo, includes, neighbours, others
+from kotsim.engine.powers import has, head_start, is_banned
+from kotsim.engine.seats import in_tokyo, includes, is_intricate, is_plain, neighbours, others
 from kotsim.engine.state import Effect, Monster, Power, Table
 from kotsim.engine.terms import NONE
 from kotsim.engine.tokyo import may_enter
@@ -79,7 +79,7 @@ def value_dice(table: Table, me: Monster, bot: BotState, values: DiceValues) -> 
 
     has_room = may_enter(table, me)
     enters = has_room & (not table.rules.enter_needs_smash)
-    values.points_to_win = table.rules.points_to_win - me.head_start - me.points - enters * table.rules.enter_points
+    values.points_to_win = table.rules.points_to_win - head_start(me) - me.points - enters * table.rules.enter_points
     _value_smashes(table, me, bot, values, has_room)
     set_keep_limits(bot, values, bot.die_price_steps[me.points], rolls_for(table, me) - 1)
     extra_dice = max(0, size(table.dice) - _USUAL_DICE)
@@ -120,7 +120,7 @@ def _value_smashes(table: Table, me: Monster, bot: BotState, values: DiceValues,
     smash, weakest = 0.0, MAX_STOCK
     for seat in members(targets):
         rival = table.monsters[seat]
-        if table.is_intricate and (is_carefree(rival) or is_banned(rival, Ban.HITS)):
+        if is_intricate(table) and (is_carefree(rival) or is_banned(rival, Ban.HITS)):
             continue
         smash += bot.smash_worth[rival.health] * bot.threat[rival.points]
         weakest = min(weakest, rival.health)
@@ -235,7 +235,7 @@ def _add_card_goal(table: Table, me: Monster, bot: BotState, values: DiceValues,
         goal.points = amount
     elif effect.action == Action.ADD_SMASHES or effect.action == Action.BOOST_SMASHES:
         goal.smashes = amount
-    if effect.is_basic or effect.trigger == NONE:
+    if is_plain(effect) or effect.trigger == NONE:
         goal.prize = _prize(me, bot, values, effect, amount)
     else:
         goal.prize = sequence_worth(table, me, bot, power.effect, power.copies, NONE, 0, NONE, NONE)

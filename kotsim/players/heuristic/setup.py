@@ -96,7 +96,8 @@ class HeuristicBot(Bot):
         state = new_bot_state(self.strategy, self.rules, cards)
         if has_deadly_dice(every_copy(cards, self.rules)):
             self._caution = record = new_record(caution.Caution)
-            record.keep, record.use, state.caution = keep.address, use.address, address(record)
+            record.keep, record.use = self.form_of(keep).address, self.form_of(use).address
+            state.caution = address(record)
             write_lattice(record.lattice, most_dice(self.rules, cards), self.rules.faces)
             self.decisions = caution.keep, yields, shop, caution.use
         return state

@@ -2,7 +2,7 @@
 
 from kotsim.engine.hooks import TRIGGER_HOOKS
 from kotsim.engine.mechanics.modifiers import price_of
-from kotsim.engine.powers import copies_of, effect_with, has
+from kotsim.engine.powers import copies_of, effect_with, has, head_start
 from kotsim.engine.seats import in_tokyo, others
 from kotsim.engine.state import Monster, Option, Table
 from kotsim.engine.terms import NONE, SHOP_MOVES, Move
@@ -99,7 +99,7 @@ def best_purchase(table: Table, me: Monster, bot: BotState) -> int:
 def _might_win_together(table: Table, me: Monster, points: int, hits: int) -> bool:
     """A quick test that misses no win, given the points and hits of all the cards on offer."""
     points += _SIDE_POINTS + _POINTS_PER_PURCHASE * has(me, TRIGGER_HOOKS + Trigger.BUY_ANOTHER) * table.option_count
-    points += me.head_start
+    points += head_start(me)
     return me.points + points >= table.rules.points_to_win or (hits > 0 and hits >= next_rival(table, me).health)
 
 
@@ -200,7 +200,7 @@ def first_of_winning_set(table: Table, me: Monster, bot: BotState) -> int:
         if price > me.energy:
             continue
         lives = own_hit + hit_after_armor(me, me.poison) < min(me.health + healing, me.max_health)
-        wins = me.points + me.head_start + points >= table.rules.points_to_win or _kills_all(table, me, others_hit)
+        wins = me.points + head_start(me) + points >= table.rules.points_to_win or _kills_all(table, me, others_hit)
         if wins and (lives or price + fee <= me.energy):
             return first
     return NONE

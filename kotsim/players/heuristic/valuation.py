@@ -5,11 +5,11 @@ from kotsim.engine.hooks import (
     any_of,
     hook_set,
 )
-from kotsim.engine.powers import has, is_banned
-from kotsim.engine.seats import includes, next_after
+from kotsim.engine.powers import has, head_start, is_banned
+from kotsim.engine.seats import includes, is_intricate, next_after
 from kotsim.engine.state import Monster, Table
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
-from kotsim.native.machine import bit_count, smaller
+from kotsim.native.machine import bit_count, in_full, smaller
 from kotsim.players.heuristic.state import DEATH_COST, GAME_WORTH, BotState
 from kotsim.study.vocabulary import Action, Ban, Trigger
 
@@ -32,7 +32,7 @@ _REVIVAL_HEALTH = 3
 def turns_left(table: Table, me: Monster, bot: BotState) -> float:
     """Estimate a monster's own turns after this one: until the leader wins, or it or its last rival falls."""
     health = me.health if bit_count(table.living) > 2 else min(me.health, next_rival(table, me).health)
-    if table.is_intricate and has(me, Action.UNDYING):
+    if is_intricate(table) and has(me, Action.UNDYING):
         health = table.rules.health
     return smaller(bot.race_turns[table.most_points], bot.life_turns[health])
 
@@ -63,7 +63,7 @@ def rivalry(table: Table, rival: Monster, bot: BotState) -> float:
 @kernel
 def points_worth(table: Table, monster: Monster, bot: BotState, before: int, change: int) -> float:
     """Return the worth to a monster of a change in its points."""
-    goal = table.rules.points_to_win - monster.head_start
+    goal = table.rules.points_to_win - head_start(monster)
     before, after = min(before, goal), max(0, min(before + change, goal))
     return (after - before) * bot.point_worth[(before + after) >> 1] + GAME_WORTH * ((after == goal) - (before == goal))
 
@@ -71,7 +71,7 @@ def points_worth(table: Table, monster: Monster, bot: BotState, before: int, cha
 @kernel
 def is_carefree(monster: Monster) -> bool:
     """Say whether a monster lives on at 0 health, with nothing to pay for it."""
-    return has(monster, Action.UNDYING) and not has(monster, TRIGGER_HOOKS + Trigger.FALL)
+    return in_full() != 0 and has(monster, Action.UNDYING) and not has(monster, TRIGGER_HOOKS + Trigger.FALL)
 
 
 @rare_kernel
@@ -85,7 +85,7 @@ def _health_worth_unless_fatal(me: Monster, bot: BotState, health: int) -> float
 def health_worth(table: Table, me: Monster, bot: BotState, health: int) -> float:
     """Return the worth of being left with some health. In its own turn, the poison is as good as taken."""
     health = min(health, me.max_health)
-    if table.is_intricate and (me.may_revive or has(me, Action.UNDYING)):
+    if is_intricate(table) and (me.may_revive or has(me, Action.UNDYING)):
         return _health_worth_unless_fatal(me, bot, health)
     poison = me.poison * (me.poison > me.amounts[Action.ARMOR])
     if health > poison * (table.active == me.seat):
@@ -108,7 +108,7 @@ def hit_after_armor(victim: Monster, hit: int) -> int:
 @kernel
 def harm_worth(table: Table, rival: Monster, bot: BotState, hit: int) -> float:
     """Return the worth of a hit on a rival, without the win that it may bring. A healing is a negative hit."""
-    if table.is_intricate and is_carefree(rival):
+    if is_intricate(table) and is_carefree(rival):
         return 0.0
     left = max(0, min(rival.health - hit, rival.max_health))
     harm = bot.harm_worth[rival.health] - bot.harm_worth[left]

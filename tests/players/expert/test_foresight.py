@@ -56,7 +56,11 @@ def cheap_match(players, made_up):
 @pytest.mark.parametrize(("players", "made_up", "least"), [(2, 0, 0.99), (4, 0, 0.99), (6, 0, 0.98), (4, 40, 0.98)])
 def test_a_turn_goes_as_it_foresees(players, made_up, least):
     """The few misses are rivals that choose otherwise when the time comes, and the order of tangled effects."""
-    match, foreseen, hits = cheap_match(players, made_up), [], Counter()
+    assert share_foreseen(cheap_match(players, made_up), players) >= least
+
+
+def share_foreseen(match, players):
+    foreseen, hits = [], Counter()
     table, expert = match.game.table, match.bots[0].state
 
     def observe(event, _seat, step, _b):
@@ -71,7 +75,8 @@ def test_a_turn_goes_as_it_foresees(players, made_up, least):
             hits[all(same)] += 1
 
     watch(match, 150, observe)
-    assert hits.total() > 800 and hits[True] / hits.total() >= least
+    assert hits.total() > 800
+    return hits[True] / hits.total()
 
 
 def test_its_whole_numbers_give_the_chances_that_numpy_works_out_from_the_file():
@@ -133,3 +138,11 @@ def test_its_keeps_are_the_best_by_a_plain_recursion_over_its_final_hands():
     final = {}
     watch(match, 1, observe)
     assert len(losses) > 10 and max(losses) < 2e-5
+
+
+def test_a_turn_with_the_gallerys_cards_goes_as_it_foresees():
+    """It sees an astronaut with more points and a zombie with full health, and only guesses at offers."""
+    study = load_study(None, strategies="expert", players=4, sets=["deck=gallery"])
+    plain = [card for card in study.cards if leaves_no_choice(card) and card.id not in ("astronaut", "zombie")]
+    cheap = tuple(card.model_copy(update={"cost": 2}) for card in plain if not any(each.may for each in card.effects))
+    assert share_foreseen(Match(run_arms(study.model_copy(update={"cards": cheap}))[0]), 4) >= 0.93

@@ -29,6 +29,7 @@ def assert_all_zero(scores):
         ("expert", 2, [], 0.7),
         ("expert", 4, [], 0.5),
         ("expert", 4, ["rules.start_energy=12"], 0.3),
+        ("expert", 3, ["deck=gallery", "rules.start_energy=6"], 0.2),
         ("expert,random,balanced", 3, ["rules.rolls=6", "rules.dice=4"], 0.05),
         ("expert", 2, ["rules.rolls=1", 'rules.faces=["1", "3", "3", "smash", "energy", "heart", "smash"]'], 0.3),
     ],
