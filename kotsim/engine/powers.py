@@ -2,7 +2,7 @@
 
 from kotsim.engine.conditions import holds
 from kotsim.engine.hooks import TRIGGER_HOOKS, add_hook, add_hooks_if, any_of, clear_hooks, has_hook, hook_set, is_among
-from kotsim.engine.seats import includes, is_plain
+from kotsim.engine.seats import includes, is_intricate, is_plain
 from kotsim.engine.state import Card, Effect, Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_PLAYERS
