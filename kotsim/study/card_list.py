@@ -31,8 +31,10 @@ _TOTALS = {"total", "totals", "sum", "summe", "average"}
 _COPIES = re.compile(
     r"\s*(?:[(\[]\s*(?:[x\xd7]\s*(\d+)|(\d+)\s*[x\xd7])\s*[)\]]|\s[x\xd7]\s?(\d+))$|^(\d+)\s?[x\xd7]\s", re.I
 )
-_NUMBER = re.compile(r"[x\xd7]?\s*(\d+)(?:,00?)?\s*(?:[x\xd7]|\u26a1\ufe0f?|\[?energy\]?)?", re.I)
+_NUMBER = re.compile(r"[x\xd7]?\s*(\d+)(?:[.,]00?)?\s*(?:[x\xd7]|\u26a1\ufe0f?|\[?energy\]?)?", re.I)
 """A count or a price, as a cell with decimal places or a unit is saved."""
+_NUMERIC = re.compile(r"[$€£]?\s*\d[\d.,e+]*\s*[^\W\d]{0,8}", re.I)
+"""A number in any other spelling. It is not read, but its column must not pass for text."""
 _EFFECTS = re.compile(r"^\[\s*\]$|^\[?\s*\{|\bdo\s*=", re.I)
 _MOST_NAMED = 10
 _FEWEST_NUMBERED = 4
@@ -162,6 +164,10 @@ def _column(rows: Grid, at: int) -> list[str]:
     return [row[at] for row in rows if at < len(row) and row[at]]
 
 
+def _is_number(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell) or _NUMERIC.fullmatch(cell))
+
+
 def _number_columns(rows: Grid) -> list[int]:
     """Return those that hold mostly numbers, unless these only count the rows."""
     found = []
@@ -169,7 +175,7 @@ def _number_columns(rows: Grid) -> list[int]:
         cells = _column(rows, at)
         numbers = [int(match[1][:9]) for match in map(_NUMBER.fullmatch, cells) if match]
         is_numbering = len(numbers) >= _FEWEST_NUMBERED and numbers == [*range(numbers[0], numbers[0] + len(numbers))]
-        if 2 * len(numbers) > len(cells) and not (is_numbering and at == 0):
+        if 2 * sum(map(_is_number, cells)) > len(cells) and not (is_numbering and at == 0):
             found.append(at)
     return found
 
@@ -215,9 +221,7 @@ def _guessed_columns(grid: Grid, printed: _Printed, file: Where) -> Columns:
     for key, suits in (("kind", lambda cell: folded(cell) in _KINDS), ("effects", _EFFECTS.search)):
         columns.update((key, at) for at in width if at != name and any(map(suits, _column(rows, at))))
     numbers = _number_columns(rows)
-    headings = [
-        shown(rows[0][at]) for at in numbers if any(not _NUMBER.fullmatch(each) for each in _column(rows[:1], at))
-    ]
+    headings = [shown(rows[0][at]) for at in numbers if not all(map(_is_number, _column(rows[:1], at)))]
     if headings:
         raise file.refuse(
             f'the numbers under {listed(headings, "and")} could be costs or copies. Rename the headings "name", "cost" '

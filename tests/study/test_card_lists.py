@@ -43,6 +43,7 @@ def workbook(path, **sheets):
         "2x Extra Head,8⚡,\nIt Has A Child,7,\nJets [promo],5,",
         "Extra Head;8;Keep\nAlien Origin (Alien Metabolism);3;Keep\n"
         "It Has a Child;7;Keep\n\nExtra Head;8;Keep\nJets;5;Keep",
+        "Alien Origin;3.0\nExtra Head (x2);8.0\nIt Has a Child;7.00\nJets;5,0",
         "1\tAlien Origin\t3\n2\tExtra Head x2\t8\n3\tIt Has a Child\t7\n4\tJets\t5",
         "Nom;Coût;Spécial;Exemplaires\nAlien Origin;3;14;\nExtra Head;8;9;2\nIt Has a Child;7;2;1\nJets;5;40;\n".encode(
             "cp1252"
@@ -95,6 +96,8 @@ def test_a_workbooks_faults(deck_of, refusal, tmp_path):
         ("Name,Cost\nJets,5,1\nWings,6,2", "column 3 has numbers"),
         ("Jets;5;1\nWings;6;2", "column 2 and 3 could be costs or copies"),
         ("Jets;1\nWings;2", "column 2 could be costs or copies"),
+        ("Jets;$4\nWings;6e0", "column 2 could be costs or copies"),
+        ("Name,Worth\nJets,4 cubes\nWings,6 cubes", 'the column "Worth" has numbers'),
         ("Name,Cost,Qty,Count\nJets,5,1,2", 'two columns could be "copies"'),
         ("Name,Cost\nJets,5\nJets,4", "is in row 2 already, and differs in cost"),
         ("Name,Copies\nJets (x2),3", "this says 3, and the name says 2"),
