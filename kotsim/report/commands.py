@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Collection, Iterator
+from functools import cache
+from itertools import permutations
 from pathlib import Path
 from typing import Any, Protocol
 
 from kotsim.store.manifest import Manifest
-from kotsim.study.deck import Deck
+from kotsim.study.deck import NO_DECK, Deck, load_deck
 from kotsim.study.effects import effect_table
-from kotsim.study.files import parse_document, read_text, shipped
+from kotsim.study.files import parse_document, shipped
 from kotsim.study.load import DEFAULT_STUDY, load_study
 from kotsim.study.messages import Where
 from kotsim.study.model import Card, CardStudy, Strategy, Study, Variant
@@ -103,10 +105,19 @@ def _strategy_files(study: Study) -> list[str]:
 
 def _study_file(study: Study) -> str:
     """Name the user's study file if it is needed to find their deck or strategies. Options can say all the rest."""
-    has_own_deck = study.deck_text not in ("", *map(read_text, shipped("deck").values()))
+    has_own_deck = study.deck_text not in _shipped_decks()
     if study.name in shipped("study") or not (has_own_deck or _strategy_files(study)):
         return ""
     return f"./{study.name}.toml" if study.name.startswith(("-", "~")) else f"{study.name}.toml"
+
+
+@cache
+def _shipped_decks() -> dict[str, tuple[object, Deck]]:
+    """Return each way to shuffle shipped decks together, with the value of `deck` that says so, by its text."""
+    names = list(shipped("deck"))
+    lists = [(NO_DECK,), *(each for size in range(len(names)) for each in permutations(names, size + 1))]
+    decks = {each: load_deck(each, Path(), Where("deck")) for each in lists}
+    return {deck.text: (each if each[1:] else each[0], deck) for each, deck in decks.items()}
 
 
 def _as_far_as_known(study: Study) -> Study:
@@ -114,7 +125,7 @@ def _as_far_as_known(study: Study) -> Study:
     where = Where("the stored deck")
     deck = Deck({}, "").edited(parse_document(study.deck_text, where).table.get("cards", {}), where)
     strategies = study.strategies if _strategy_files(study) else ()
-    unknown = {"games": 0, "players": (), "seed": -1, "branchings": 0}
+    unknown = {"games": 0, "players": (), "seed": -1, "branchings": 0, "deck_text": study.deck_text}
     return load_study(DEFAULT_STUDY).model_copy(update=unknown | {"cards": deck.cards, "strategies": strategies})
 
 
@@ -149,7 +160,11 @@ def _settings(study: Study, start: Study, keys: tuple[str, ...]) -> Iterator[tup
     rules = rules_table(start.rules)
     yield from ((f"rules.{key}", value) for key, value in rules_table(study.rules).items() if value != rules[key])
     deck = {card.id: card for card in start.cards}
-    if not deck.keys() <= {card.id for card in study.cards}:
+    if study.deck_text != start.deck_text and study.deck_text in _shipped_decks():
+        value, named = _shipped_decks()[study.deck_text]
+        deck = named.by_id
+        yield "deck", value
+    elif not deck.keys() <= {card.id for card in study.cards}:
         deck = {}
         yield "deck", "none"
     for card in study.cards:

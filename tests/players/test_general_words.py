@@ -128,3 +128,8 @@ def test_a_card_study_sees_a_drawback_and_flags_what_the_bots_cannot_plan_for(bo
     cards = study["cards"].rows_by_key("card", named=True, unique=True)
     assert cards["cursed"]["high"] < 0 < cards["devil"]["effect"] and cards["cursed"]["take_rate"] < 0.02
     assert [name for name in names if cards[name]["blind_spot"]] == ["hibernation", "clown"]
+
+
+def test_dice_that_can_be_set_for_nothing_are_set_and_then_left(bot):
+    match = holding(bot, "mine", 3, made('{do="set_die",when="energy <= 3"}'))
+    assert not play_columns(match, 0, 100)["loops_cut"].any() and uses(match, "mine") > 3

@@ -23,6 +23,7 @@ def stored(words, folder):
         ["run", "duel", "--strategies", "careful,balanced", "--set", "seating=fixed", "--set", "deck=none"],
         ["run", "--set", NEW_CARD, "--set", "cards.tank.copies=0", "--set", "cards.energize.amount=5"],
         ["compare", "duel", "--vary", "rules.rolls=2,4", "--set", 'variants={"a b"={rules={health=5}}}'],
+        ["run", "--set", "deck=gallery,base", "--set", "cards.clown.cost=1", "--set", "rules.draft=jets,devil"],
         ["run", "mine.toml", "--set", "cards.y.cost=4", "--players", "2"],
     ],
 )
@@ -38,6 +39,8 @@ def test_a_command_plays_the_same_games(words, tmp_path, monkeypatch):
 def test_commands_are_short_and_name_the_folder(tmp_path):
     manifest = stored(["run", "duel", "--games", "20"], tmp_path / "a b")
     assert study_command(manifest, EXPERIMENTS["compare"], "--games", "9") == "kotsim compare duel --games 9"
+    mixed = stored(["run", "--set", "deck=base,gallery", "--games", "20"], tmp_path / "mixed")
+    assert study_command(mixed, EXPERIMENTS["run"]) == """kotsim run base --games 20 --set "deck=['base','gallery']\""""
     replay = located(replay_command(manifest, 3), tmp_path / "a b")
     assert kotsim(shlex.split(replay)[1:]).stdout.startswith("Game ")
 

@@ -34,6 +34,8 @@ _CLEARLY = 1 + 1e-5
 """A chance must be so many times another to count as higher, so that rounding never gambles with a sure win."""
 _MOST_SETTINGS = 3
 """Dice that it foresees paying to set."""
+_SOONER = 1 - 1e-4
+"""A hand counts for this share for each further free setting that it takes, or it would never set about them."""
 _WORTH_PROBING = 0.01
 """It expects a rival's probe wherever that takes this much from its chance."""
 _PLAIN, _PAID, _PAID_AGAIN = range(3)
@@ -78,7 +80,8 @@ def _allow_setting(table: Table, expert: Expert, effect: int, dice: int, sheet: 
 @kernel
 def _judge_after_setting(table: Table, expert: Expert, effect: int, dice: int, watcher: int) -> None:
     """Fill the lane `_PAID` with the hands' chances once a die has been set, and paid for."""
-    uses = 1
+    sizes = knowledge_at(expert.knowledge).lattice.first_of_size
+    uses, first, end = 1, sizes[dice], sizes[dice + 1]
     if table.effects[effect].action == Action.PAID_SET_DIE:
         energy, fee = table.monsters[table.active].energy, table.effects[effect].fee
         uses = min(energy // fee, _MOST_SETTINGS) if fee else _MOST_SETTINGS
@@ -87,6 +90,8 @@ def _judge_after_setting(table: Table, expert: Expert, effect: int, dice: int, w
         lane, later = (_PAID, _PAID_AGAIN) if use % 2 else (_PAID_AGAIN, _PAID)
         _judge_after_paying(table, expert, effect, use, dice, watcher, lane)
         if use < uses:
+            for hand in range(first, end * (not table.effects[effect].fee)):
+                sheet_at(expert.spare).mine.of[hand].lanes[later] *= _SOONER
             _allow_setting(table, expert, effect, dice, sheet_at(expert.spare), lane, later)
 
 
