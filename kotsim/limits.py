@@ -5,7 +5,7 @@ MAX_PLAYERS = 6
 WHOLE_WIN = 60
 """Wins are counted in sixtieths, which makes a win shared by up to six seats an integer."""
 MAX_CARDS = 200
-"""Cards in a game, counting every copy."""
+"""Cards in a game, counting every copy and every evolution."""
 MAX_EFFECTS = 6
 """Effects on one card."""
 MAX_RULE_EFFECTS = 12
@@ -14,6 +14,10 @@ MAX_START_CARDS = 8
 """That one monster starts with."""
 MAX_DRAFT = 32
 """Cards in the pile from which each monster picks one at the start."""
+MAX_MONSTERS = 12
+"""In a roster."""
+MAX_EVOLUTIONS = 16
+"""Of one monster."""
 MAX_CONDITIONS = 4
 """Conditions on one effect."""
 MAX_AMOUNT = 100

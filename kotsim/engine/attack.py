@@ -4,12 +4,13 @@ from kotsim.engine.damage import run_batch
 from kotsim.engine.decisions import ask_yield
 from kotsim.engine.effects import reach, resolve, trigger
 from kotsim.engine.events import emit_event
+from kotsim.engine.expansion import Point, evolve, has_expansion
 from kotsim.engine.gains import aim_hit
 from kotsim.engine.hooks import TRIGGER_HOOKS
 from kotsim.engine.mechanics.attacks import aim_burning_attack, hold_back_hits, settle_dodgers
 from kotsim.engine.mechanics.modifiers import attack_targets
 from kotsim.engine.powers import anyone_has, is_banned
-from kotsim.engine.seats import includes, is_intricate, plays_on
+from kotsim.engine.seats import in_tokyo, includes, is_intricate, plays_on
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import Event
 from kotsim.engine.tokyo import set_place
@@ -17,8 +18,6 @@ from kotsim.engine.triggers import fire
 from kotsim.native.jit import inline_kernel, rare_kernel
 from kotsim.native.machine import clockwise, members
 from kotsim.study.vocabulary import Action, Ban, Place, Trigger
-
-_NO_CHOICE = 1 << Ban.YIELD | 1 << Ban.STAY
 
 
 @inline_kernel
@@ -29,11 +28,15 @@ def attack(game: Game, me: Monster) -> None:
         return
     targets = attack_targets(table, me)
     victims = _aim_attack(game, me, targets)
-    dodgers = hold_back_hits(game, targets & table.tokyo) if anyone_has(table, Action.DODGE) else 0
+    if has_expansion(table):
+        victims = evolve(game, Point.AIM, victims, targets)
+    dodgers = hold_back_hits(game, targets & victims & table.tokyo) if anyone_has(table, Action.DODGE) else 0
     wounded = run_batch(game, victims & ~dodgers, targets, table.active)
     resolve(game)
 
     entitled = (wounded & targets | dodgers) & table.tokyo  # R5, R31
+    if has_expansion(table):
+        entitled = evolve(game, Point.BEFORE_YIELDS, entitled, 0)
     if entitled and plays_on(table, me):
         _offer_yields(game, me, entitled, dodgers)
     for seat in members(dodgers):
@@ -57,28 +60,37 @@ def _offer_yields(game: Game, me: Monster, entitled: int, dodgers: int) -> None:
     """T9."""
     table = game.table
     city_first = max(table.city, 0)
-    yielders = stayers = 0
+    yielders = 0
     for seat in clockwise(entitled, city_first):
         holder = table.monsters[seat]
-        if _must_yield(game, holder) if is_intricate(table) and holder.bans & _NO_CHOICE else ask_yield(game, holder):
+        if is_intricate(table):
+            yielders |= _settle_yield(game, holder) << seat
+        elif ask_yield(game, holder):
             set_place(table, holder, Place.OUTSIDE)
             yielders |= 1 << seat
-        else:
-            stayers |= (not is_banned(holder, Ban.YIELD)) << seat
     if dodgers:
         settle_dodgers(game, me, dodgers & yielders, dodgers & entitled & ~yielders)
     if anyone_has(table, TRIGGER_HOOKS + Trigger.YIELD):
         for seat in clockwise(yielders, city_first):  # R27
             fire(game, table.monsters[seat], Trigger.YIELD, me.seat, 0)
             resolve(game)
-    for seat in clockwise((yielders | stayers) * is_intricate(table), city_first):
-        fire(game, table.monsters[seat], Trigger.LEAVE if includes(yielders, seat) else Trigger.STAY, me.seat, 0)
-        resolve(game)
 
 
 @rare_kernel
-def _must_yield(game: Game, holder: Monster) -> bool:
-    """A ban on yielding outranks one on staying."""
-    ban = Ban.YIELD if is_banned(holder, Ban.YIELD) else Ban.STAY
-    emit_event(game, Event.BARRED, holder.seat, ban, 0)
-    return ban == Ban.STAY
+def _settle_yield(game: Game, holder: Monster) -> bool:
+    """Leaving and staying have their effects at once. A ban on yielding outranks one on staying."""
+    table = game.table
+    if not in_tokyo(holder):
+        return False
+    if is_banned(holder, Ban.YIELD):
+        emit_event(game, Event.BARRED, holder.seat, Ban.YIELD, 0)
+        return False
+    must_leave = is_banned(holder, Ban.STAY) or includes(table.power_up.fleeing, holder.seat)
+    if must_leave:
+        emit_event(game, Event.BARRED, holder.seat, Ban.STAY, 0)
+    leaves = must_leave or ask_yield(game, holder)
+    if leaves:
+        set_place(table, holder, Place.OUTSIDE)
+    fire(game, holder, Trigger.LEAVE if leaves else Trigger.STAY, table.active, 0)
+    resolve(game)
+    return leaves

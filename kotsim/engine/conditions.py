@@ -1,7 +1,16 @@
 """Reading effects against a position. Nothing here changes the game, so bots use it to look ahead."""
 
 from kotsim.engine.hands import FACES, commonest_face, count
-from kotsim.engine.seats import in_tokyo, includes, is_intricate, most_points, neighbours, others, with_points
+from kotsim.engine.seats import (
+    bay_is_open,
+    in_tokyo,
+    includes,
+    is_intricate,
+    most_points,
+    neighbours,
+    others,
+    with_points,
+)
 from kotsim.engine.state import Effect, Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_STOCK
@@ -12,6 +21,7 @@ from kotsim.study.vocabulary import (
     FACES_COUNTED,
     NAMED,
     Face,
+    Place,
     Quantity,
     Target,
     basic,
@@ -64,6 +74,12 @@ def tally(table: Table, monster: Monster, quantity: int) -> int:
         return monster.this_turn.purchases
     if quantity == Quantity.SWEEPS:
         return monster.this_turn.sweeps
+    if quantity == Quantity.ENTERED:
+        return monster.this_turn.entered
+    if quantity == Quantity.WOUNDED_TOKYO:
+        return monster.this_turn.wounded_tokyo
+    if quantity == Quantity.PLACE_VACATED:
+        return table.vacated & (1 << Place.CITY | bay_is_open(table) << Place.BAY) != 0
     if quantity == Quantity.ROLLS:
         return table.rolls
     if quantity == Quantity.TURN:
@@ -163,8 +179,13 @@ def targets_of(table: Table, owner: Monster, effect: Effect, other: int) -> int:
 
 
 @kernel
+def times_counted(effect: Effect, quantity: int) -> int:
+    return max(0, quantity - effect.beyond) // effect.every
+
+
+@kernel
 def amount_for(table: Table, target: Monster, effect: Effect, copies: int, loss: int) -> int:
     amount = effect.amount * copies
     if effect.per != NONE:
-        amount *= _quantity(table, target, effect.per, table.dice, NONE, loss) // effect.every
+        amount *= times_counted(effect, _quantity(table, target, effect.per, table.dice, NONE, loss))
     return min(amount, MAX_STOCK)

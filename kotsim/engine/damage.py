@@ -2,6 +2,7 @@
 
 from kotsim.engine.deeds import interrupt
 from kotsim.engine.events import emit_event
+from kotsim.engine.expansion import Point, evolve, has_expansion
 from kotsim.engine.hooks import any_of, hook_set
 from kotsim.engine.mechanics.hits import TOKEN_ATTACKS, claim_revivals, defend, give_attack_tokens, revive
 from kotsim.engine.ownership import discard_all
@@ -27,7 +28,7 @@ def run_batch(game: Game, victims: int, attacked: int, cause: int) -> int:
     table = game.table
     if is_intricate(table):
         _size_up(game, victims, attacked, cause)  # D0
-    defenders = victims & (table.defended | table.immune)
+    defenders = victims if has_expansion(table) else victims & (table.defended | table.immune)
     if defenders:
         defend(game, defenders)  # D1 to D5
     return land_batch(game, victims, attacked, cause)
@@ -51,7 +52,7 @@ def land_batch(game: Game, victims: int, attacked: int, cause: int) -> int:
     table.wounded_by_active |= wounded * (cause == table.active)
 
     is_followed = any_of(table.hooks, _WOUND_TRIGGERS) | any_of(table.monsters[table.active].hooks, TOKEN_ATTACKS)
-    if fallen | is_followed | is_intricate(table):
+    if fallen | is_followed | (wounded * is_intricate(table)):
         _follow_wounds(game, wounded, fallen, attacked, cause)
     return wounded
 
@@ -61,7 +62,7 @@ def _size_up(game: Game, victims: int, attacked: int, cause: int) -> None:
     """The cause's effects change a hit first, and then its victim's."""
     table = game.table
     recheck_conditions(table)
-    game.attacked = attacked
+    game.attacked, game.cause = attacked, cause
     for seat in clockwise(victims, table.active + 1):
         victim, first = table.monsters[seat], game.queue_size
         if is_banned(victim, Ban.HITS):
@@ -77,7 +78,8 @@ def _size_up(game: Game, victims: int, attacked: int, cause: int) -> None:
 
 @rare_kernel
 def _follow_wounds(game: Game, wounded: int, fallen: int, attacked: int, cause: int) -> None:
-    table, game.attacked = game.table, attacked
+    table, game.attacked, game.cause = game.table, attacked, cause
+    evolve(game, Point.WOUNDS, wounded, fallen)
     if any_of(table.monsters[table.active].hooks, TOKEN_ATTACKS):
         give_attack_tokens(game, wounded & attacked)  # D7
     down = _tally_and_spare(game, wounded, fallen, cause) if is_intricate(table) else fallen
@@ -87,13 +89,17 @@ def _follow_wounds(game: Game, wounded: int, fallen: int, attacked: int, cause: 
         _fire_wounds(game, wounded, fallen, cause)  # D9
     if fallen:
         _fire_falls(game, fallen & wounded, cause)
+    evolve(game, Point.REACTIONS, wounded, fallen)
+    if fallen:
         close_bay_if_due(game)  # D10
+    evolve(game, Point.FOLLOW_UPS, 0, 0)
 
 
 @rare_kernel
 def _tally_and_spare(game: Game, wounded: int, fallen: int, cause: int) -> int:
     """The start of D8. Return those of the fallen whom nothing has saved."""
     table, down = game.table, 0
+    table.monsters[table.active].this_turn.wounded_tokyo |= wounded & game.attacked & table.tokyo != 0
     for seat in members(wounded):
         table.monsters[seat].this_turn.lost += table.monsters[seat].hit
         if cause != NONE and cause != seat:
@@ -114,6 +120,8 @@ def revive_or_eliminate(game: Game, fallen: int) -> None:
     table = game.table
     revived = claim_revivals(game, fallen)
     for seat in clockwise(fallen, table.active + 1):
+        if evolve(game, Point.FALL, seat, 0):
+            continue
         if includes(revived, seat):
             revive(game, table.monsters[seat])
         else:
@@ -129,6 +137,7 @@ def _eliminate(game: Game, monster: Monster) -> None:
     set_place(game.table, monster, Place.ELIMINATED)
     monster.energy = monster.poison = monster.shrink = monster.extra_turns = 0
     monster.stats.eliminated_on = game.table.turn
+    evolve(game, Point.ELIMINATED, monster.seat, 0)
 
 
 @kernel

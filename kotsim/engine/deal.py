@@ -1,5 +1,6 @@
 """Starting a game in a record that already holds the rules, the deck and the players: by a deal (R1), or as a copy."""
 
+from kotsim.engine.expansion import Point, evolve
 from kotsim.engine.hooks import clear_hooks
 from kotsim.engine.luck import seat_counter, set_luck
 from kotsim.engine.piles import shuffle_deck, turn_up
@@ -36,8 +37,11 @@ def _seat_monster(table: Table, monster: Monster, seat: int) -> None:
 
 
 @rare_kernel
-def _give_house_rule(table: Table) -> None:
+def _give_house_rule(game: Game) -> None:
+    table = game.table
+    table.takes_stock = False
     clear_tallies(table)
+    evolve(game, Point.DEAL, 0, 0)
     for seat in members(table.living):
         refresh_powers(table, table.monsters[seat])
 
@@ -59,7 +63,7 @@ def deal(game: Game, key: int) -> None:
     for seat in members(table.living):
         _seat_monster(table, table.monsters[seat], seat)
     if is_intricate(table):
-        _give_house_rule(table)
+        _give_house_rule(game)
     shuffle_deck(game)
     for slot in range(table.rules.market_size):
         turn_up(game, slot)

@@ -2,10 +2,11 @@
 
 from kotsim.engine.decisions import add_option, choose, open_options
 from kotsim.engine.events import emit_event, note_use
+from kotsim.engine.expansion import Point, evolve
 from kotsim.engine.gains import aim_hit, change_energy, gain_energy, gain_points, give_tokens, heal, lose_points
-from kotsim.engine.hooks import hook_set, is_among
+from kotsim.engine.hooks import TRIGGER_HOOKS, hook_set, is_among
 from kotsim.engine.ownership import can_use, card_to_spend, discard_all, discard_card, hand_over
-from kotsim.engine.powers import is_banned, recheck_conditions, refresh_powers
+from kotsim.engine.powers import copies_of, is_banned, recheck_conditions, refresh_powers
 from kotsim.engine.seats import includes, is_alive, is_intricate, is_plain
 from kotsim.engine.spans import add_mark, note_limited_use
 from kotsim.engine.state import Effect, Game, Monster, Pending, Table
@@ -14,11 +15,23 @@ from kotsim.engine.tokyo import leave, seize_city
 from kotsim.engine.triggers import hide_occasion, judge, show_occasion, victim_of
 from kotsim.limits import MAX_STOCK
 from kotsim.native.jit import kernel, rare_kernel
-from kotsim.native.machine import clockwise, members
-from kotsim.study.vocabulary import DEEDS, Action, Ban, Target, Trigger, basic, exhaustive
+from kotsim.native.machine import address_of, clockwise, members
+from kotsim.study.vocabulary import (
+    DEEDS,
+    FIRST_OF_POWER_UP,
+    INTERRUPTS,
+    POWER_UP,
+    Action,
+    Ban,
+    Target,
+    Trigger,
+    basic,
+    exhaustive,
+)
 
 PICK_A_CARD = hook_set(*(action for action, deed in DEEDS.items() if deed.picks_a_card))
 HITTING = hook_set(Action.HIT, Action.LOSE_HEALTH)
+_INTERRUPTS = hook_set(*INTERRUPTS)
 _ON_CARDS = [action for action, deed in DEEDS.items() if deed.picks_a_card or deed.needs_card]
 
 
@@ -83,12 +96,18 @@ def _settle_terms(game: Game, pending: Pending, effect: Effect) -> bool:
 
 @kernel
 def goes_ahead(game: Game, pending: Pending) -> bool:
-    """Say whether an effect happens. What a monster's fall sets off outlives it, and nothing else does (R10)."""
+    """Say whether an effect happens. What a monster's fall sets off outlives it, and nothing else does (R10).
+
+    Nor does anything outlive its evolution.
+    """
     table, effect = game.table, game.table.effects[pending.effect]
     pending.targets &= table.living if effect.is_house_rule else open_to_cards(table)
     if not pending.targets or not (includes(table.living, pending.owner) or effect.trigger == Trigger.FALL):
         return False
-    if is_plain(effect):
+    is_in_play = is_intricate(table) and effect.is_evolution and effect.trigger != Trigger.BUY and not effect.follows
+    if is_in_play and not copies_of(table.monsters[pending.owner], pending.effect):
+        return False
+    if is_plain(effect) and not (is_intricate(table) and pending.is_agreed):
         note_use(game, pending.effect)
     return is_plain(effect) or pending.is_agreed or _settle_terms(game, pending, effect)
 
@@ -109,7 +128,7 @@ def _move_cards(game: Game, pending: Pending, target: Monster, action: int) -> N
 
 
 @rare_kernel
-@exhaustive(DEEDS.keys() - basic(DEEDS), rest=_ON_CARDS)
+@exhaustive(DEEDS.keys() - basic(DEEDS), rest=[*_ON_CARDS, *POWER_UP])
 def _act_further(game: Game, pending: Pending, target: Monster, action: int, amount: int) -> None:
     table, effect, owner = game.table, game.table.effects[pending.effect], game.table.monsters[pending.owner]
     if effect.lasts != NONE:
@@ -136,12 +155,16 @@ def _act_further(game: Game, pending: Pending, target: Monster, action: int, amo
         victim.hit += change
         emit_event(game, Event.RESIZE, victim.seat, change, 0)
     elif action == Action.LEAVE_TOKYO:
+        place = target.place
         leave(game, target)
+        table.vacated &= ~((target.seat == owner.seat) << place)  # E30
     elif action == Action.SKIP_TURN:
         target.skips = min(target.skips + amount, MAX_STOCK)
         emit_event(game, Event.SKIP, target.seat, amount, 0)
     elif action == Action.DISCARD_ALL:
         discard_all(game, target)
+    elif action >= FIRST_OF_POWER_UP:
+        evolve(game, Point.DEED, target.seat, address_of(pending))
     else:
         _move_cards(game, pending, target, action)
 
@@ -206,22 +229,30 @@ def move_on(table: Table, pending: Pending, has_happened: bool) -> None:
 
 
 @rare_kernel
-def interrupt(game: Game, first: int) -> None:
-    """Resolve at once what a batch of hits has queued from some place on. A sequence waits at a hit of its own."""
-    table, resolving = game.table, game.resolving
-    for place in range(first, game.queue_size):
-        pending, game.resolving = game.queue[place], place
-        trigger, occasion = table.effects[pending.effect].trigger, pending.occasion
+def resolve_at_once(game: Game, place: int) -> None:
+    """Resolve a queued effect in the middle of a batch of hits. A sequence waits at a hit of its own."""
+    table, pending, resolving = game.table, game.queue[place], game.resolving
+    if pending.effect == NONE or pending.is_agreed:
+        return
+    trigger, occasion, game.resolving = table.effects[pending.effect].trigger, pending.occasion, place
+    if is_among(TRIGGER_HOOKS + trigger, _INTERRUPTS):
         if trigger != Trigger.FALL:
             occasion.loss = table.monsters[victim_of(trigger, occasion.subject, occasion.other)].hit
         judge(table, pending)
         pending.targets *= trigger == Trigger.FALL or occasion.loss > 0
-        while pending.effect != NONE:
-            pending.is_agreed = has_happened = goes_ahead(game, pending)
-            if has_happened and is_among(table.effects[pending.effect].action, HITTING):
-                break
-            if has_happened:
-                act(game, pending)
-                recheck_conditions(table)
-            move_on(table, pending, has_happened)
+    while pending.effect != NONE:
+        pending.is_agreed = has_happened = goes_ahead(game, pending)
+        if has_happened and is_among(table.effects[pending.effect].action, HITTING):
+            break
+        if has_happened:
+            act(game, pending)
+            recheck_conditions(table)
+        move_on(table, pending, has_happened)
     game.resolving = resolving
+
+
+@kernel
+def interrupt(game: Game, first: int) -> None:
+    """Likewise for all that is queued from some place on."""
+    for place in range(first, game.queue_size):
+        resolve_at_once(game, place)

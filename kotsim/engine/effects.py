@@ -5,14 +5,14 @@ from kotsim.engine.deeds import act, goes_ahead, move_on
 from kotsim.engine.events import note_use
 from kotsim.engine.hooks import TRIGGER_HOOKS
 from kotsim.engine.powers import effect_with, has, recheck_conditions
-from kotsim.engine.seats import is_intricate
+from kotsim.engine.seats import is_intricate, takes_stock
 from kotsim.engine.state import Game, Monster, Pending
 from kotsim.engine.terms import NONE
 from kotsim.engine.tokyo import close_bay_if_due
 from kotsim.engine.triggers import fire
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import members
-from kotsim.study.vocabulary import Action
+from kotsim.study.vocabulary import Action, Trigger
 
 
 @rare_kernel
@@ -43,14 +43,14 @@ def _resolve_one(game: Game, pending: Pending) -> None:
                 run_batch(game, pending.targets, 0, pending.owner)  # R47
             elif is_intricate(table) and table.effects[pending.effect].action == Action.LOSE_HEALTH:
                 land_batch(game, pending.targets, 0, pending.owner)
-            if is_intricate(table):
+            if takes_stock(table):
                 _take_stock(game)
         move_on(table, pending, has_happened)
 
 
 @rare_kernel
 def _resolve_queue(game: Game) -> None:
-    if is_intricate(game.table):
+    if takes_stock(game.table):
         _take_stock(game)
     game.resolving = 0
     while game.resolving < game.queue_size:
@@ -61,15 +61,15 @@ def _resolve_queue(game: Game) -> None:
 
 @kernel
 def resolve(game: Game) -> None:
-    """Resolve all that is queued, and all that this sets off. At an intricate table, take stock even if nothing is."""
-    if game.queue_size | is_intricate(game.table):
+    """Resolve all that is queued, and all that this sets off. Where the table takes stock, do so even if nothing is."""
+    if game.queue_size | takes_stock(game.table):
         _resolve_queue(game)
 
 
 @kernel
 def trigger(game: Game, subject: Monster, when: int) -> None:
     """Fire and resolve a basic trigger that involves no other monster."""
-    if has(subject, TRIGGER_HOOKS + when) | is_intricate(game.table):
+    if has(subject, TRIGGER_HOOKS + when) | takes_stock(game.table):
         _fire_and_resolve(game, subject, when)
 
 
@@ -77,13 +77,14 @@ def trigger(game: Game, subject: Monster, when: int) -> None:
 def reach(game: Game, subject: Monster, when: int) -> None:
     """Likewise for a trigger that only an intricate table has."""
     if is_intricate(game.table):
-        _fire_and_resolve(game, subject, when)
+        trigger(game, subject, when)
 
 
 @rare_kernel
 def _fire_and_resolve(game: Game, subject: Monster, when: int) -> None:
-    if is_intricate(game.table):
+    if takes_stock(game.table):
         _take_stock(game)
-    fire(game, subject, when, NONE, 0)
+    if when == Trigger.AFTER_TURN or not (is_intricate(game.table) and game.table.power_up.is_cut_short):
+        fire(game, subject, when, NONE, 0)
     if game.queue_size:
         _resolve_queue(game)

@@ -1,6 +1,6 @@
 """Sets of *hooks*, as bits. A hook stands for a mechanic (its Action) or a trigger (TRIGGER_HOOKS plus its Trigger).
 
-Mechanics and triggers have separate words, and as many as they need. A hook is nearly always a constant, and LLVM
+They take as many words as they need. A hook is nearly always a constant, and LLVM
 then reduces a test to one bit of one word.
 """
 
@@ -13,9 +13,8 @@ from kotsim.study.vocabulary import Action, Trigger
 
 _SHIFT = 6
 WORD_BITS = 1 << _SHIFT
-MECHANIC_WORDS = ceil(len(Action) / WORD_BITS)
-TRIGGER_HOOKS = MECHANIC_WORDS * WORD_BITS
-_WORDS = MECHANIC_WORDS + ceil(len(Trigger) / WORD_BITS)
+TRIGGER_HOOKS = len(Action)
+_WORDS = ceil((TRIGGER_HOOKS + len(Trigger)) / WORD_BITS)
 
 if TYPE_CHECKING:
     HookSet = tuple[int, ...]

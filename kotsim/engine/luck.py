@@ -32,6 +32,7 @@ class Stream(IntEnum):
     STRATEGY = 2
     DECK = 3
     EXPERIMENT = 4
+    EVOLUTIONS = 5
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 from kotsim.engine.decisions import open_options
 from kotsim.engine.effects import resolve
+from kotsim.engine.expansion import Point, evolve
 from kotsim.engine.hooks import any_of
 from kotsim.engine.mechanics.between_turns import note_earned_repeat
 from kotsim.engine.mechanics.shopping import SHOP_ABILITIES, add_shop_abilities, offer_fresh_cards
@@ -24,6 +25,7 @@ def ask_in_shop(game: Game, me: Monster) -> int:
     add_sweep(game.table, me)
     if any_of(me.hooks, SHOP_ABILITIES):
         add_shop_abilities(game, me)
+    evolve(game, Point.OFFER, me.seat, 0)
     return choose_in_shop(game, me)
 
 

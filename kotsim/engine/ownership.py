@@ -1,12 +1,15 @@
 """Keep cards changing hands, and the counters on them."""
 
 from kotsim.engine.events import emit_event
+from kotsim.engine.expansion import Point, evolve, has_expansion
 from kotsim.engine.hooks import hook_set, is_among
 from kotsim.engine.piles import add_to_discards
 from kotsim.engine.powers import add_powers, anyone_has, carries, refresh_powers, works_as
+from kotsim.engine.seats import includes, is_intricate
 from kotsim.engine.spans import is_used_up
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event
+from kotsim.limits import MAX_EVOLUTIONS
 from kotsim.native.jit import kernel
 from kotsim.native.machine import members
 from kotsim.study.vocabulary import Action
@@ -20,7 +23,7 @@ def is_copier(table: Table, card: int) -> bool:
 
 
 @kernel
-def _hold_as(table: Table, card: int, target: int) -> None:
+def hold_as(table: Table, card: int, target: int) -> None:
     holding = table.holdings[card]
     holding.acts_as = target
     holding.charges = 0 if target == NONE else table.cards[target].charges
@@ -30,7 +33,7 @@ def _hold_as(table: Table, card: int, target: int) -> None:
 @kernel
 def work_as(table: Table, copier: int, target: int) -> None:
     """Make a copier work as a fresh `target`, which may be NONE."""
-    _hold_as(table, copier, target)
+    hold_as(table, copier, target)
     refresh_powers(table, table.monsters[table.holdings[copier].owner])
 
 
@@ -39,7 +42,7 @@ def take_card(table: Table, monster: Monster, card: int) -> None:
     monster.cards[monster.card_count] = card
     monster.card_count += 1
     table.holdings[card].owner = monster.seat
-    _hold_as(table, card, NONE if is_copier(table, card) else card)
+    hold_as(table, card, NONE if is_copier(table, card) else card)
     add_powers(table, monster, card)
 
 
@@ -49,7 +52,7 @@ def give_up_card(table: Table, monster: Monster, card: int) -> None:
     for index in range(monster.card_count):
         monster.cards[kept] = monster.cards[index]
         kept += monster.cards[index] != card
-    monster.card_count = kept
+    monster.card_count, table.holdings[card].is_marked = kept, False
     refresh_powers(table, monster)
 
 
@@ -77,6 +80,9 @@ def _blank_copiers_of(game: Game, card: int) -> None:
 @kernel
 def discard_card(game: Game, monster: Monster, card: int) -> None:
     table = game.table
+    if has_expansion(table) and card >= table.roster.firsts[0]:
+        evolve(game, Point.DISCARD, monster.seat, card)
+        return
     give_up_card(table, monster, card)
     add_to_discards(table, card)
     emit_event(game, Event.DISCARD, monster.seat, card, 0)
@@ -92,14 +98,17 @@ def discard_all(game: Game, monster: Monster) -> None:
 
 @kernel
 def card_to_spend(table: Table, monster: Monster, effect_index: int) -> int:
-    """R56: return which of a monster's cards bears one use of an ability, or NONE if none can.
+    """R56: return which of a monster's cards or evolutions bears one use of an ability, or NONE if none can.
 
     A copy's charges go before the original's, but a card that is used up whole goes before its copy.
     """
     effect = table.effects[effect_index]
     chosen = NONE
-    for index in range(monster.card_count):
-        card = monster.cards[index]
+    for index in range(monster.card_count + MAX_EVOLUTIONS * (is_intricate(table) and effect.is_evolution)):
+        place = index - monster.card_count
+        if place >= 0 and not includes(monster.evolutions.in_play, place):
+            continue
+        card = monster.cards[index] if place < 0 else monster.evolutions.first + place
         holding = table.holdings[card]
         if not works_as(table, card, effect.card):
             continue

@@ -51,7 +51,7 @@ def shuffle_deck(game: Game) -> None:
 
 
 @kernel
-def _shuffle_discards(game: Game) -> None:
+def shuffle_discards(game: Game) -> None:
     """R15."""
     table = game.table
     bits = _next_shuffle(game)
@@ -95,7 +95,7 @@ def turn_up(game: Game, slot: int) -> None:
     """Fill a slot of the market, if any card is left."""
     table = game.table
     if table.draw_size == 0 and table.discard_size:
-        _shuffle_discards(game)
+        shuffle_discards(game)
     card = table.market[slot] = top_card(game)
     _note_cost(game, slot)
     if card != NONE:

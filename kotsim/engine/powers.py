@@ -2,7 +2,7 @@
 
 from kotsim.engine.conditions import holds
 from kotsim.engine.hooks import TRIGGER_HOOKS, add_hook, add_hooks_if, any_of, clear_hooks, has_hook, hook_set, is_among
-from kotsim.engine.seats import includes, is_intricate, is_plain
+from kotsim.engine.seats import includes, is_intricate, is_plain, takes_stock
 from kotsim.engine.state import Card, Effect, Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_PLAYERS
@@ -68,6 +68,7 @@ def works_as(table: Table, card: int, design: int) -> bool:
 def _add_terms(table: Table, monster: Monster, effect: Effect) -> bool:
     """Note what an effect that is not basic adds besides a power. Return whether it works now."""
     monster.has_conditions |= effect.is_conditional
+    table.takes_stock |= effect.is_conditional or effect.hook == Action.UNDYING or effect.hook == Action.WIN
     monster.may_revive |= effect.revives
     monster.head_start = max(monster.head_start, effect.head_start)
     if effect.is_conditional and not holds(table, monster, effect, table.dice, NONE, 0):
@@ -152,14 +153,17 @@ def refresh_powers(table: Table, monster: Monster) -> None:
         _add_effects_of(table, monster, table.house_rule)
     for index in range(monster.card_count):
         _add_powers_of(table, monster, monster.cards[index])
+    monster.bans |= monster.evolutions.blanks * is_intricate(table)
+    for place in members(monster.evolutions.in_play * is_intricate(table)):
+        _add_powers_of(table, monster, monster.evolutions.first + place)
     for index in range(table.mark_count * is_intricate(table)):
         if table.marks[index].seat == monster.seat and table.marks[index].card != NONE:
             _add_effects_of(table, monster, table.marks[index].card)
     _settle_powers(table, monster)
 
 
-@rare_kernel
+@kernel
 def recheck_conditions(table: Table) -> None:
-    for seat in members(table.living):
+    for seat in members(table.living * takes_stock(table)):
         if table.monsters[seat].has_conditions:
             refresh_powers(table, table.monsters[seat])

@@ -13,6 +13,11 @@ def is_intricate(table: Table) -> bool:
 
 
 @inline_kernel
+def takes_stock(table: Table) -> bool:
+    return in_full() != 0 and table.takes_stock
+
+
+@inline_kernel
 def is_plain(effect: Effect) -> bool:
     return in_full() == 0 or effect.is_basic
 
@@ -29,8 +34,8 @@ def is_alive(monster: Monster) -> bool:
 
 @kernel
 def plays_on(table: Table, monster: Monster) -> bool:
-    """Say whether a monster lives, and no card has ended the game."""
-    return is_alive(monster) & (in_full() == 0 or table.winners == 0)
+    """Say whether a monster lives, and no card has ended the game or the turn."""
+    return is_alive(monster) & (in_full() == 0 or (table.winners == 0 and not table.power_up.is_cut_short))
 
 
 @kernel

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, groupby
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from kotsim.engine import state
 from kotsim.engine.hands import FACE_BITS, FACE_MASK
 from kotsim.engine.hooks import hook_of, hook_set
+from kotsim.engine.power_up.points import at_point
 from kotsim.engine.terms import NONE
 from kotsim.native.records import SETUPS_REMEMBERED, copy_record, new_record
 from kotsim.study.dice import number_score
@@ -18,6 +19,7 @@ from kotsim.study.model import (
     HOUSE_RULE,
     Card,
     Effect,
+    Evolution,
     Rules,
     designs,
     every_copy,
@@ -26,7 +28,7 @@ from kotsim.study.model import (
     sequences,
     starts_at,
 )
-from kotsim.study.vocabulary import NUMBERS, Action, Ban, Face, Trigger, Whose
+from kotsim.study.vocabulary import NUMBERS, Action, Ban, Face, Trigger, Whose, Window
 
 _KEY_BYTES = 7
 """Of a digest, so that a key is a positive Int64."""
@@ -52,6 +54,8 @@ def _blank_game(rules: Rules, cards: tuple[Card, ...], players: int) -> state.Ga
     _write_rules(game.table.rules, rules, players)
     _write_hand_table(game, rules.faces)
     _write_cards(game, cards, rules)
+    if rules.evolutions:
+        _write_roster(game, rules)
     return game
 
 
@@ -108,6 +112,7 @@ def _write_cards(game: state.Game, cards: Sequence[Card], rules: Rules) -> None:
             record.is_followed = index + 1 < len(card.effects) and card.effects[index + 1].on == Trigger.THEN
             record.is_basic &= not record.is_followed
             record.is_house_rule, record.revives = card.id == HOUSE_RULE and bool(rules.everybody), _revives(effect)
+            record.is_evolution = isinstance(card, Evolution)
             watched |= {effect.on} if effect.on is not None and effect.of != Whose.SELF else set()
     for index, card in enumerate(copies):
         design = table.cards[index - 1].design if index and card is copies[index - 1] else firsts[card]
@@ -122,6 +127,16 @@ def _write_cards(game: state.Game, cards: Sequence[Card], rules: Rules) -> None:
     table.house_rule = table.end_draft if rules.everybody else NONE
     table.is_intricate = is_intricate(cards, rules)
     table.watched.words[:] = hook_set(*watched)
+
+
+def _write_roster(game: state.Game, rules: Rules) -> None:
+    roster, first = game.table.roster, game.table.end_draft + bool(rules.everybody)
+    for index, (_, group) in enumerate(groupby(rules.evolutions, lambda each: each.monster)):
+        own = list(group)
+        roster.count, roster.firsts[index : index + 2] = index + 1, [first, first := first + len(own)]
+        for window in Window:
+            roster.playable[index][window] = sum(1 << at for at, each in enumerate(own) if window in each.windows)
+    game.expansion, game.hidden.secrets.trial = at_point.address, NONE
 
 
 def _write_card(record: state.Card, card: Card, design: int, effects: tuple[int, int]) -> None:
@@ -149,6 +164,7 @@ def _write_effect(record: state.Effect, effect: Effect, design: int) -> None:
         effect.target,
     )
     record.amount, record.every, record.fee = effect.amount, effect.every, effect.fee
+    record.beyond = effect.beyond
     record.per = NONE if effect.per is None else effect.per
     record.face = NONE if effect.face is None else effect.face
     record.condition_count, record.is_basic, record.chains = len(effect.when), effect.is_basic, True

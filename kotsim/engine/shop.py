@@ -3,6 +3,7 @@
 from kotsim.engine.decisions import add_option, add_option_if, choose
 from kotsim.engine.effects import resolve, trigger
 from kotsim.engine.events import cut_loop, note_affordable
+from kotsim.engine.expansion import Point, evolve, has_expansion
 from kotsim.engine.gains import gain_energy, heal
 from kotsim.engine.mechanics.copying import offer_targets
 from kotsim.engine.mechanics.modifiers import may_buy, price_of
@@ -71,14 +72,22 @@ def choose_in_shop(game: Game, buyer: Monster) -> int:
     return choice
 
 
+@inline_kernel
+def carry_out(game: Game, buyer: Monster, choice: int) -> None:
+    if has_expansion(game.table):
+        evolve(game, Point.SHOP_MOVE, buyer.seat, choice)
+    else:
+        make_move(game, buyer, game.table.options[choice])
+
+
 @rare_kernel
 @exhaustive(SHOP_MOVES, rest=[Move.BUY])
 @exhaustive(used_at("healing"), rest=[Action.PAID_HEALING])
-def carry_out(game: Game, buyer: Monster, choice: int) -> None:
+def make_move(game: Game, buyer: Monster, option: Option) -> None:
     table = game.table
-    option = table.options[choice]
     if option.move == Move.SWEEP:
-        _sweep(game, buyer)
+        sweep(game, buyer)
+        trigger(game, buyer, Trigger.SWEEP)
     elif is_intricate(table) and option.move == Move.USE and table.effects[option.effect].trigger != NONE:
         _use_effect(game, buyer, option.effect)
     elif option.move == Move.USE:
@@ -110,7 +119,7 @@ def _buy_from_discards(game: Game, me: Monster, card: int, price: int) -> None:
 
 
 @kernel
-def _sweep(game: Game, me: Monster) -> None:
+def sweep(game: Game, me: Monster) -> None:
     """R14, R15."""
     table = game.table
     me.stats.sweeps += 1
@@ -120,7 +129,6 @@ def _sweep(game: Game, me: Monster) -> None:
             add_to_discards(table, table.market[slot])
     for slot in range(table.rules.market_size):
         turn_up(game, slot)
-    trigger(game, me, Trigger.SWEEP)
 
 
 @kernel

@@ -7,6 +7,7 @@ counts (see `hands.py`).
 from typing import Annotated
 
 from kotsim.engine.hooks import Hooks
+from kotsim.engine.power_up.records import Aftermath, Evolutions, PowerUp, Roster, Secrets
 from kotsim.engine.terms import Decision, Source
 from kotsim.limits import (
     MAX_CARDS,
@@ -74,6 +75,7 @@ class Effect(Record):
     condition_count: Int8
     amount: Int16
     every: Int16
+    beyond: Int16
     fee: Int16
     is_basic: Flag  # none of the fields after its conditions matters, but for `trigger`
     conditions: Annotated[list[Condition], MAX_CONDITIONS]
@@ -90,6 +92,7 @@ class Effect(Record):
     is_optional: Flag
     is_conditional: Flag  # a mechanic that is a power only while its conditions hold
     is_house_rule: Flag
+    is_evolution: Flag
     chains: Flag
     spends: Flag  # a charge
     revives: Flag  # it may bring its owner back from 0 health
@@ -114,6 +117,8 @@ class Holding(Record):
     acts_as: Int16  # the card itself; for a copier its target, or NONE
     charges: Int16
     used_on: Int16  # the last turn on which its once-a-turn ability was used
+    vetoed_on: Int16  # of a design: the last turn in which it was barred to the active monster (E37)
+    is_marked: Flag  # E21
 
 
 class Power(Record):
@@ -166,6 +171,8 @@ class TurnTallies(Record):
     dealt: Int32  # the health that it has cost others
     purchases: Int32
     sweeps: Int32
+    entered: Flag
+    wounded_tokyo: Flag
 
 
 class MonsterStats(Record):
@@ -209,6 +216,7 @@ class Monster(Record):
     has_conditions: Flag  # on some of its mechanics
     may_revive: Flag
     this_turn: TurnTallies  # kept only at an intricate table
+    evolutions: Evolutions
     hooks: Hooks
     amounts: Annotated[list[Int32], len(Action)]  # of each mechanic, over all its cards
     stats: MonsterStats
@@ -225,6 +233,7 @@ class Table(Record):
     first_draft: Int32
     end_draft: Int32
     house_rule: Int32  # its card, or NONE
+    roster: Roster
     watched: Hooks  # the triggers that some card waits for of other monsters. Every monster has these hooks.
     cards: Annotated[list[Card], MAX_CARDS]
     effects: Annotated[list[Effect], MAX_DECK_EFFECTS]
@@ -239,6 +248,9 @@ class Table(Record):
     occasion: Occasion
     option_count: Int32
     sweep_option: Int32  # its index, or NONE
+    plain_options: Int32  # with a roster: how many come before those that play an evolution, or use its own mechanic
+    own_hand: Int32  # the deciding monster's evolutions
+    named: Option  # the move in the shop that is being made
     options: Annotated[list[Option], MAX_OPTIONS + 1]  # the last is scratch space for those unlisted
     # The position. `copy_position` copies from here on.
     players: Int32
@@ -270,6 +282,9 @@ class Table(Record):
     draw_size: Int32
     discard_size: Int32
     mark_count: Int32
+    takes_stock: Flag  # somebody has had a mechanic with conditions, or one that lets it live at 0 health, or win
+    vacated: Int32  # a bit for each Place that somebody has left in this turn, and nobody has taken since
+    power_up: PowerUp
     market: Annotated[list[Int32], MAX_MARKET]
     discards: Annotated[list[Int16], MAX_CARDS]
     holdings: Annotated[list[Holding], MAX_CARDS]
@@ -288,6 +303,7 @@ class Hidden(Record):
     purchase_count: Int32
     is_set_up: Flag  # the starting cards have been handed out
     loops_cut: Int64
+    secrets: Secrets
     market_costs: Bytes  # by slot
     draw_order: Annotated[list[Int32], MAX_CARDS]  # see `piles.py`
 
@@ -319,7 +335,7 @@ class Purchase(Record):
     seat: Int16
     card: Int16
     turn: Int16
-    price: Int16
+    price: Int16  # for an evolution, its Stage
 
 
 class Standings(Record):
@@ -358,6 +374,7 @@ class Game(Record):
     players: Annotated[list[Player], MAX_PLAYERS]
     observer: Int64  # the address of a function (event, seat, a, b), or 0
     dice_script: Int64  # the address of a function (event, dice) that stands in for luck, or 0
+    expansion: Int64  # the address of `power_up.points.at_point`, or 0
     luck_meter: Int64  # the address of a function (game, gamble, a, b) that adds to `luck`, or 0
     focus: Int64  # the seat whose luck is measured most closely, or NONE
     luck: Annotated[list[Real], MAX_PLAYERS]  # by how much chance has raised each seat's prospects. No rule reads it.
@@ -367,6 +384,8 @@ class Game(Record):
     queue_size: Int32
     resolving: Int32  # a place in the queue, or NONE
     attacked: Int32  # the seats for which the batch at hand is an attack
+    cause: Int32  # of that batch
+    aftermath: Aftermath
     queue: Annotated[list[Pending], MAX_CHAIN + 1]  # the last is scratch space
     shuffle_keys: Annotated[list[Int32], MAX_CARDS]
     outcomes: Int64  # of three dice

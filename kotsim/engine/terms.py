@@ -51,6 +51,19 @@ class Moment(IntEnum):
     REPEATING = 12  # T13
     EFFECT = 13  # an effect is optional, or leaves a choice of monster or card
     DRAFT = 14  # before the first turn
+    # Power Up! The first five are the windows of those names, in their order. Its other two are CHANGING and BUYING.
+    START = 15
+    HIT = 16
+    ENTER = 17
+    VETO = 18
+    END = 19
+    PICKING = 20  # E2, E16
+    GIVING = 21  # E23
+    FREEZING = 22  # E42
+    ABILITY = 23  # of an evolution in play
+
+
+POWER_UP_MOMENTS = [moment for moment in Moment if moment >= Moment.START]
 
 
 class Move(IntEnum):
@@ -67,9 +80,15 @@ class Move(IntEnum):
     USE = 8  # the ability `action`: on a `die` and to a `face`, or for a `seat` or its `pick`, where it takes them
     BUY_FROM_DISCARDS = 9  # `card`
     TAKE = 10  # `card`, in the draft
+    # Power Up!
+    PLAY = 11  # `card`: on a `die` and to a `face`, or on its `pick`, where it takes them
+    PICK = 12  # `card`
+    GIVE_ENERGY = 13  # to `seat`
+    GIVE_POINT = 14
+    FREEZE = 15  # `face`
 
 
-SHOP_MOVES = {*Move} - {Move.SELL, Move.AIM, Move.CURE_POISON, Move.CURE_SHRINK, Move.TAKE}
+SHOP_MOVES = {move for move in Move if move < Move.TAKE} - {Move.SELL, Move.AIM, Move.CURE_POISON, Move.CURE_SHRINK}
 HEART_MOVES = (Move.CURE_POISON, Move.CURE_SHRINK, Move.USE)
 
 
@@ -106,6 +125,11 @@ class Event(IntEnum):
     TAKE = 27  # the card that it gets, and the seat that loses it
     SKIP = 28  # 0 as a turn of its own is passed over, or else the number that it is to miss
     BARRED = 29  # the Ban that settles something for it
+    # Power Up!
+    DRAW = 30  # an evolution that it looks at, or a card
+    RECEIVE = 31  # the card that it gets for nothing
+    SECOND_LIFE = 32  # the evolution that saves it
+    MECHANIC = 33  # the Action of an evolution that takes effect without a choice, and the seat that it acts on
 
 
 class Gamble(IntEnum):

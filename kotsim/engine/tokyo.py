@@ -3,18 +3,20 @@
 from kotsim.engine.events import emit_event
 from kotsim.engine.gains import gain_energy, gain_points
 from kotsim.engine.powers import is_banned
-from kotsim.engine.seats import bay_is_open, in_tokyo, others
+from kotsim.engine.seats import bay_is_open, in_tokyo, is_intricate, others
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event, Source
 from kotsim.engine.triggers import fire
 from kotsim.native.jit import inline_kernel, kernel
-from kotsim.native.machine import bit_count, members
+from kotsim.native.machine import bit_count, clockwise
 from kotsim.study.vocabulary import Ban, Place, Trigger
 
 
 @kernel
 def set_place(table: Table, monster: Monster, place: int) -> None:
     seat = monster.seat
+    if is_intricate(table):
+        table.vacated = (table.vacated | 1 << monster.place) & ~(1 << place)
     monster.place = place
     table.city = seat if place == Place.CITY else NONE if table.city == seat else table.city
     table.bay = seat if place == Place.BAY else NONE if table.bay == seat else table.bay
@@ -45,10 +47,14 @@ def pay_for_tokyo(game: Game, monster: Monster, points: int) -> None:
 
 
 @kernel
+def has_free_place(table: Table) -> bool:
+    return bit_count(table.tokyo) < 1 + bay_is_open(table)
+
+
+@kernel
 def may_enter(table: Table, monster: Monster) -> bool:
     """R6: say whether a monster is outside and may come in, and a place in Tokyo is free."""
-    is_free = bit_count(table.tokyo) < 1 + bay_is_open(table)
-    return (monster.place == Place.OUTSIDE) & is_free & (not is_banned(monster, Ban.ENTER))
+    return (monster.place == Place.OUTSIDE) & has_free_place(table) & (not is_banned(monster, Ban.ENTER))
 
 
 @kernel
@@ -59,6 +65,8 @@ def free_place(table: Table) -> int:
 
 @inline_kernel
 def enter(game: Game, monster: Monster, place: int) -> None:
+    if is_intricate(game.table):
+        monster.this_turn.entered = True
     move(game, monster, place)
     pay_for_tokyo(game, monster, game.table.rules.enter_points)
     fire(game, monster, Trigger.ENTER, NONE, 0)
@@ -68,7 +76,7 @@ def enter(game: Game, monster: Monster, place: int) -> None:
 def seize_city(game: Game, monster: Monster) -> None:
     """R46."""
     table = game.table
-    for seat in members(others(table, monster) & table.tokyo):
+    for seat in clockwise(others(table, monster) & table.tokyo, table.active + 1):
         leave(game, table.monsters[seat])
     if may_enter(table, monster):
         enter(game, monster, Place.CITY)

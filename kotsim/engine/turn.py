@@ -4,6 +4,7 @@ from kotsim.engine.attack import attack
 from kotsim.engine.damage import run_batch
 from kotsim.engine.effects import reach, resolve, trigger
 from kotsim.engine.events import emit_event, note_final_dice
+from kotsim.engine.expansion import Point, evolve, has_expansion
 from kotsim.engine.gains import aim_hit, gain_energy, gain_points, heal
 from kotsim.engine.hands import count, number_points
 from kotsim.engine.hooks import any_of
@@ -12,7 +13,7 @@ from kotsim.engine.mechanics.between_turns import drain_batteries, note_earned_r
 from kotsim.engine.mechanics.copying import offer_new_targets
 from kotsim.engine.mechanics.dice import DICE_CHANGERS, change_dice, opponents_probe
 from kotsim.engine.mechanics.hearts import share_out_hearts
-from kotsim.engine.mechanics.modifiers import counted_dice, heals_with_hearts, smash_total
+from kotsim.engine.mechanics.modifiers import counted_dice, dice_factor, heals_with_hearts, smash_total
 from kotsim.engine.piles import note_costs
 from kotsim.engine.powers import anyone_has, has, is_banned
 from kotsim.engine.rolling import roll
@@ -72,12 +73,15 @@ def _take_turn(game: Game, me: Monster, step: int) -> bool:
 
 @inline_kernel
 def _start(game: Game, me: Monster) -> None:
+    if evolve(game, Point.START, me.seat, 0):
+        return
     if has(me, Action.BATTERY):
         drain_batteries(game, me)
     pay_for_tokyo(game, me, game.table.rules.hold_points)
     trigger(game, me, Trigger.TURN_START)
     if has(me, Action.COPY_CARD) and plays_on(game.table, me):
         offer_new_targets(game, me)
+    evolve(game, Point.BEFORE_ROLLING, me.seat, 0)
 
 
 @inline_kernel
@@ -89,7 +93,9 @@ def _throw_dice(game: Game, me: Monster, step: int) -> None:
         return
     if anyone_has(game.table, Action.PROBE):
         opponents_probe(game, me)  # T3
-    if any_of(me.hooks, DICE_CHANGERS):
+    if has_expansion(game.table):
+        evolve(game, Point.DICE, me.seat, 0)
+    elif any_of(me.hooks, DICE_CHANGERS):
         change_dice(game, me)  # T4
     reach(game, me, Trigger.BEFORE_DICE)
 
@@ -101,10 +107,14 @@ def _resolve_dice(game: Game, me: Monster) -> None:
     if not plays_on(table, me):
         return
     _heal_with_hearts(game, me)  # T6
-    gain_energy(game, me, count(table.dice, Face.ENERGY))  # T7
+    gain_energy(game, me, count(table.dice, Face.ENERGY) * dice_factor(me))  # T7
     reach(game, me, Trigger.AFTER_DICE)
     if table.smashes:
         attack(game, me)  # T8, T9
+    else:
+        evolve(game, Point.NO_ATTACK, me.seat, 0)
+    if evolve(game, Point.ENTER, me.seat, 0):
+        return
     if may_enter(table, me) & plays_on(table, me) & ((table.smashes > 0) | (not table.rules.enter_needs_smash)):
         enter(game, me, free_place(table))  # T10
         resolve(game)
@@ -114,10 +124,10 @@ def _resolve_dice(game: Game, me: Monster) -> None:
 def _score_numbers(game: Game, me: Monster) -> None:
     table = game.table
     if is_intricate(table):
-        table.dice = counted_dice(table, me, table.dice, me.bans)
+        table.dice, table.power_up.frozen = counted_dice(table, me, table.dice, me.bans), 0
     table.smashes = smash_total(table, me, table.dice) * (not is_banned(me, Ban.ATTACK))
     note_final_dice(game, me)
-    gain_points(game, me, number_points(table.rules, table.dice), Source.DICE)
+    gain_points(game, me, number_points(table.rules, table.dice) * dice_factor(me), Source.DICE)
     if has(me, Action.REPEAT_TURN):
         note_earned_repeat(table, me)
     trigger(game, me, Trigger.DICE)
@@ -128,7 +138,7 @@ def _heal_with_hearts(game: Game, me: Monster) -> None:
     hearts = count(game.table.dice, Face.HEART)
     if me.poison | me.shrink | has(me, Action.HEAL_OTHERS):
         hearts = share_out_hearts(game, me, hearts)
-    heal(game, me, hearts * heals_with_hearts(me))
+    heal(game, me, hearts * heals_with_hearts(me) * dice_factor(me))
 
 
 @inline_kernel
@@ -138,6 +148,7 @@ def _end(game: Game, me: Monster) -> None:
     trigger(game, me, Trigger.TURN_END)
     if me.poison and plays_on(game.table, me):
         _suffer_poison(game, me)
+    evolve(game, Point.END, me.seat, 0)
     reach(game, me, Trigger.AFTER_TURN)
 
 

@@ -1,6 +1,7 @@
 """Between two turns: whether the game is over, whose turn comes next, and what a new turn clears."""
 
 from kotsim.engine.events import emit_event, note_standings
+from kotsim.engine.expansion import Point, evolve
 from kotsim.engine.luck import seat_counter
 from kotsim.engine.mechanics.between_turns import takes_repeat
 from kotsim.engine.powers import is_banned, recheck_conditions
@@ -80,9 +81,11 @@ def clear_turn(table: Table) -> None:
 
 @kernel
 def clear_tallies(table: Table) -> None:
+    table.vacated = 0
     for seat in range(table.players):
         tallies = table.monsters[seat].this_turn
         tallies.lost = tallies.dealt = tallies.purchases = tallies.sweeps = 0
+        tallies.entered = tallies.wounded_tokyo = False
 
 
 @inline_kernel
@@ -97,6 +100,8 @@ def open_turn(game: Game, me: Monster) -> None:
     me.stats.tokyo_turns += in_tokyo(me)
     if is_intricate(table):
         clear_tallies(table)
-        end_spans(table)
+        if table.mark_count:
+            end_spans(table)
         recheck_conditions(table)
+        evolve(game, Point.TURN, me.seat, 0)
     emit_event(game, Event.TURN, me.seat, 0, 0)

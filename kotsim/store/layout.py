@@ -13,7 +13,9 @@ from kotsim.versions import RULES_VERSION
 TABLES = ("games", "seats", "cards", "tallies")
 BRANCHES, OFFERS = "branches", "offers"
 """The further tables of a card study."""
-ALL_TABLES = (*TABLES, BRANCHES, OFFERS)
+EVOLUTIONS = "evolutions"
+"""That of a run with a roster."""
+ALL_TABLES = (*TABLES, BRANCHES, OFFERS, EVOLUTIONS)
 FACTS = ("points", "health", "energy", "in_tokyo", "rival_points", "rival_health", "monsters")
 """The columns of `offers` that say how the game stood."""
 GIFTS = ("energy", "point", "health")
@@ -35,9 +37,10 @@ CHART_MARK = "kotsim chart"
 """In the metadata of every chart, which tells it from a user's picture in the same folder."""
 
 PART_NAME = re.compile(r"a(\d{4,})-p(\d)-(\d{10})\.parquet")
-INNER_RUN_NAME = re.compile(r"(values-[A-Za-z0-9_-]*|ladder|survey|run)-[0-9a-f]{8}")
+INNER_RUN_NAME = re.compile(r"(values-[A-Za-z0-9_-]*|ladder|survey|run|evolutions)-[0-9a-f]{8}")
 UNFINISHED_NAME = re.compile(r"\..+\.\d+\.kotsim-tmp")
 
+_CARD_PROSE = {"__all__": {"name", "aliases", "text"}}
 # Sizes and prose cannot change a game, so mending a comment or a card's name keeps what is stored.
 _NO_PART_OF_IDENTITY: dict[str, Any] = {
     "games": True,
@@ -55,12 +58,14 @@ _NO_PART_OF_IDENTITY: dict[str, Any] = {
     "card_values": True,
     "ladder": True,
     "ladder_games": True,
+    "second_opinion": True,
     "expect": True,
     "name": True,
     "description": True,
     "deck_text": True,
     "strategies": {"__all__": STRATEGY_PROSE},
-    "cards": {"__all__": {"name", "aliases", "text"}},
+    "cards": _CARD_PROSE,
+    "rules": {"evolutions": _CARD_PROSE},
 }
 _NO_PART_OF_IDENTITY["variants"] = {"__all__": _NO_PART_OF_IDENTITY | {"changes": True}}
 
@@ -68,6 +73,11 @@ _REPORTS = Path("reports")
 _STUDY_LETTERS = 80
 """A name is cut to these, since file systems limit the length of a path."""
 _SUFFIX_DIGITS = 6
+
+
+def tables_of(study: Study) -> tuple[str, ...]:
+    """Return those in which a study's ordinary games are stored."""
+    return (*TABLES, EVOLUTIONS) if study.has_roster else TABLES
 
 
 def game_number(players: int, arm: int, index: int) -> int:

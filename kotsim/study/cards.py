@@ -3,10 +3,18 @@
 import re
 from collections.abc import Mapping, Sequence
 from itertools import chain
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from kotsim import limits
-from kotsim.study.effects import check_sequences, effect_table, not_a_list, read_effect, read_effects, takes
+from kotsim.study.effects import (
+    check_sequences,
+    effect_table,
+    not_a_list,
+    read_effect,
+    read_effects,
+    refuse_power_up,
+    takes,
+)
 from kotsim.study.english import describe_effects
 from kotsim.study.messages import Where, as_id, did_you_mean, folded, listed, shown, tidy
 from kotsim.study.model import HOUSE_RULE, Card, Condition, Effect, Rules, designs, every_copy, sequences
@@ -15,6 +23,7 @@ from kotsim.study.vocabulary import DICE_MECHANICS, Action, Quantity, Target, Tr
 
 # Ids are written between spaces in a scenario's choices, and between dots after --set.
 _ID = re.compile(r"\w[\w-]{0,63}")
+Design = TypeVar("Design", bound=Card)
 EFFECT_NUMBERS = ("amount", "fee", "charges", "every")
 NEEDED_BY_A_NEW_CARD = ("cost", "kind", "effects")
 
@@ -38,11 +47,8 @@ def read_card(card_id: str, table: object, deck: Mapping[str, Card], where: Wher
     """The card of `deck` with this id after the table's edits, or else the new card that the table describes."""
     changes = read_table(CardTable, table, where).given()
     before = deck.get(card_id) or _blank_card(card_id, changes, deck, where)
-    effects = _edit_effects(before.effects, changes.pop("effects", {}), where / "effects")
-    for key in EFFECT_NUMBERS:
-        if key in changes:
-            effects = _edit_number(effects, key, changes.pop(key), where)
-    check_sequences(effects, where / "effects")
+    effects = edited_effects(before.effects, changes, where)
+    refuse_power_up(effects, where / "effects")
     if "text" not in changes and (card_id not in deck or effects != before.effects):
         changes["text"] = describe_effects(effects)
     card = Card.model_validate(dict(before) | changes | {"effects": effects})
@@ -50,7 +56,17 @@ def read_card(card_id: str, table: object, deck: Mapping[str, Card], where: Wher
     return card
 
 
-def find_card(name: str, deck: Mapping[str, Card], where: Where) -> Card | None:
+def edited_effects(effects: tuple[Effect, ...], changes: dict[str, Any], where: Where) -> tuple[Effect, ...]:
+    """Apply those of a table's keys that concern the effects, and take them out of it."""
+    effects = _edit_effects(effects, changes.pop("effects", {}), where / "effects")
+    for key in EFFECT_NUMBERS:
+        if key in changes:
+            effects = _edit_number(effects, key, changes.pop(key), where)
+    check_sequences(effects, where / "effects")
+    return effects
+
+
+def find_card(name: str, deck: Mapping[str, Design], where: Where) -> Design | None:
     """The card with this id, name or other name, however that is spelled."""
     if name in deck:
         return deck[name]
@@ -72,14 +88,19 @@ def _blank_card(card_id: str, changes: dict[str, Any], deck: Mapping[str, Card],
     if missing := [key for key in NEEDED_BY_A_NEW_CARD if key not in changes]:
         need = f"A new card needs cost, kind and effects, and this one lacks {listed(missing, 'and')}."
         raise where.refuse(f"the deck has no card {shown(card_id)} to edit.{suggest_card(card_id, deck)} {need}")
-    new_id = as_id(card_id)
-    if not _ID.fullmatch(new_id):
-        raise where.refuse('an id is up to 64 letters, digits, "_" and "-". Any other text can go in its name.')
     if not isinstance(changes["effects"], list):
         raise (where / "effects").refuse(not_a_list(changes["effects"]))
-    is_id = card_id == new_id or "_" in card_id
-    name = new_id.replace("_", " ").title() if is_id else tidy(card_id)
+    new_id, name = id_and_name(card_id, where)
     return Card(id=new_id, name=name, cost=changes["cost"], kind=changes["kind"])
+
+
+def id_and_name(written: str, where: Where) -> tuple[str, str]:
+    """Return those of something new, given either."""
+    new_id = as_id(written)
+    if not _ID.fullmatch(new_id):
+        raise where.refuse('an id is up to 64 letters, digits, "_" and "-". Any other text can go in its name.')
+    is_id = written == new_id or "_" in written
+    return new_id, new_id.replace("_", " ").title() if is_id else tidy(written)
 
 
 def _edit_effects(effects: tuple[Effect, ...], edit: object, where: Where) -> tuple[Effect, ...]:
@@ -133,13 +154,19 @@ def _misfit(effect: Effect, card: Card, earlier: tuple[Effect, ...]) -> str | No
     if card.kind == "discard" and effect.on not in (Trigger.BUY, Trigger.THEN) and effect.do != Action.REQUIRES:
         what = f"{action} lasts while its card is owned" if effect.on is None else f'on = "{word(effect.on)}" waits'
         return f'{what}, but a discard card is gone once it is bought. Use kind = "keep".'
-    if effect.do == Action.COPY_CARD and len(card.effects) > 1:
-        return "copy_card must be its card's only effect."
+    return clash(effect, card, earlier)
+
+
+def clash(effect: Effect, card: Card, earlier: tuple[Effect, ...]) -> str | None:
+    """Why an effect cannot share a card with the others, if that is so."""
+    if effect.do in (Action.COPY_CARD, Action.COPY_EVOLUTION) and len(card.effects) > 1:
+        return f"{word(effect.do)} must be its card's only effect."
     if effect.charges and any(other.charges for other in earlier):
         return "a card has one counter, so only one of its effects can have charges."
     is_single = effect.on is None and effect.is_basic and effect.do not in DICE_MECHANICS
-    if is_single and any(other.do == effect.do and other.is_basic for other in earlier):
-        return f"{action} is on this card already, and can be there only once."
+    is_shared = effect.do == Action.SET_DIE_EACH_TURN and effect not in earlier  # Its faces share the one use.
+    if is_single and not is_shared and any(other.do == effect.do and other.is_basic for other in earlier):
+        return f"{word(effect.do)} is on this card already, and can be there only once."
     return None
 
 

@@ -17,6 +17,7 @@ from kotsim.study.vocabulary import (
     DICE_QUANTITIES,
     MECHANICS,
     NAMED,
+    POWER_UP,
     USES,
     Action,
     Ban,
@@ -126,6 +127,7 @@ _OF_A_HEAD = ("of", "once", "charges", "chain")
 _SHORTHANDS: dict[str, dict[str, Any]] = {"set_die": {"do": word(Action.PAID_SET_DIE), "fee": 0}}
 _COUNTABLE = OneOf({word(quantity): quantity for quantity in COUNTS})
 _CHANGES_SMASHES = (Action.ADD_SMASHES, Action.BOOST_SMASHES)
+_UNCONDITIONAL = (Action.COPY_CARD, Action.COPY_EVOLUTION, Action.SECOND_LIFE)
 _OWNER_TOO = (Target.SELF, Target.ALL)
 
 
@@ -139,6 +141,7 @@ class EffectTable(Table):
     """Its range depends on the action."""
     per: Annotated[Quantity | None, _COUNTABLE] = None
     every: Annotated[int, Whole(1, MAX_AMOUNT)] = 1
+    beyond: Annotated[int, Whole(0, MAX_AMOUNT)] = 0
     may: bool = False
     fee: Annotated[int, Whole(0, MAX_AMOUNT)] = 0
     charges: Annotated[int, Whole(1, MAX_AMOUNT)] = 0
@@ -181,12 +184,12 @@ def keys_of(action: Action, is_triggered: bool) -> tuple[str, ...]:
     """Return those that an effect may give, besides `do`."""
     own = action.about.keys
     if action in DEEDS:
-        return tuple(dict.fromkeys([*own, *_OF_A_TRIGGER]))
+        return tuple(dict.fromkeys([*own, *["beyond"] * ("per" in own), *_OF_A_TRIGGER]))
     own += MECHANICS[action].narrowed_by
     if is_triggered:
         return tuple(dict.fromkeys([*own, "target", "lasts", *_OF_A_TRIGGER]))
-    is_limited = action in USES and action != Action.HEAL_OTHERS
-    return tuple(dict.fromkeys([*own, *["when"] * (action != Action.COPY_CARD), *["once"] * is_limited]))
+    is_limited = action in USES and action != Action.HEAL_OTHERS and action not in POWER_UP
+    return tuple(dict.fromkeys([*own, *["when"] * (action not in _UNCONDITIONAL), *["once"] * is_limited]))
 
 
 def takes(effect: Effect, key: str) -> bool:
@@ -220,8 +223,9 @@ def _check_keys(written: EffectTable, keys: tuple[str, ...], where: Where) -> No
     for key in _REQUIRED:
         if key in written.do.about.keys and key not in given:
             raise (where / key).refuse(f"{action} needs this key.")
-    if "every" in given and "per" not in given:
-        raise (where / "every").refuse('this needs a quantity to divide, such as per = "energy".')
+    for key in ("every", "beyond"):
+        if key in given and "per" not in given:
+            raise (where / key).refuse('this needs a quantity to divide, such as per = "energy".')
 
 
 def check_sequences(effects: Sequence[Effect], where: Where) -> None:
@@ -289,3 +293,9 @@ def read_effects(tables: object, most: int, whose: str, where: Where) -> tuple[E
 
 def not_a_list(value: object) -> str:
     return f'must be a list such as [{{ do = "gain_points", amount = 3 }}], not {shown(value)}.'
+
+
+def refuse_power_up(effects: Sequence[Effect], where: Where) -> None:
+    for index, effect in enumerate(effects):
+        if effect.do in POWER_UP:
+            raise (where / index / "do").refuse(f"only an evolution can have {word(effect.do)}.")

@@ -20,6 +20,10 @@ def describe_effects(effects: Sequence[Effect]) -> str:
     return " ".join(_sentence(group, timed) for group in sequences(effects)) or "Does nothing."
 
 
+def describe_evolution(effects: Sequence[Effect]) -> str:
+    return re.sub(r"\bbuy this\b", "play this", describe_effects(effects)).replace("his card", "his evolution")
+
+
 def describe_grant(effect: Effect) -> str:
     """Word a mechanic for the monster that has it, as a part of a sentence."""
     return _mechanic(effect, Target.SELF.about.words).replace("until your next turn starts", "for a round")
@@ -67,6 +71,7 @@ def _deed(effect: Effect, who: str) -> str:
     if effect.per is not None:
         each = "each" if effect.every == 1 else f"each full {effect.every}"
         deed += f" for {each} {agree(COUNTS[effect.per].counted, effect.every)}"
+        deed += f", beyond the first {effect.beyond}" * (effect.beyond > 0)
     holder, its = ("that you have", "your") if own else ("that it has", "its")
     return deed.format(amount=effect.amount, holder=holder, its=its)
 
@@ -76,7 +81,7 @@ def _mechanic(effect: Effect, who: str) -> str:
     if effect.do == Action.REPEAT_TURN and effect.amount == 0:
         template = "you may take another turn"
     if effect.once is not None:
-        template = template.replace(", as often as you like", "")
+        template = template.replace(", as often as you like", "").replace(", on any turn and in", ", in")
     text = template.replace("pay {fee} energy to ", "" if not effect.fee else "pay {fee} energy to ").format(
         **{"amount": effect.amount, "fee": effect.fee, "charges": effect.charges},
         what=listed(ban.about for ban in effect.what),

@@ -41,10 +41,13 @@ class Document:
 
 def shipped(kind: Kind) -> dict[str, Path]:
     """The files that come with kotsim, by name."""
-    in_wheel = _PACKAGE / "shipped"
-    root = in_wheel if in_wheel.is_dir() else _PACKAGE.parent
     # Of two files with one name, the TOML file stands for both.
-    return dict(sorted({path.stem: path for path in _files_in(root / _FOLDERS[kind], kind)}.items()))
+    return dict(sorted({path.stem: path for path in _files_in(shipped_path(_FOLDERS[kind]), kind)}.items()))
+
+
+def shipped_path(name: str) -> Path:
+    in_wheel = _PACKAGE / "shipped"
+    return (in_wheel if in_wheel.is_dir() else _PACKAGE.parent) / name
 
 
 def _files_in(folder: Path, kind: Kind) -> list[Path]:

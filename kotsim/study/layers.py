@@ -9,6 +9,7 @@ from pydantic import Field
 
 from kotsim import limits
 from kotsim.study.deck import BASE_DECK, DECKS, Deck, load_deck
+from kotsim.study.evolutions import NO_MONSTERS, ROSTER, Evolutions, edit_evolutions, of_roster, printed_evolutions
 from kotsim.study.messages import Where, listed, shown
 from kotsim.study.model import (
     DEAD_BELOW,
@@ -17,14 +18,16 @@ from kotsim.study.model import (
     LADDER_GAMES,
     MAX_MARGIN,
     CardStudy,
+    Evolution,
     Rules,
     Strategy,
     Study,
     played_by,
 )
-from kotsim.study.rules import check_perfect_seats, edit_rules, with_cards
+from kotsim.study.rules import RulesTable, check_perfect_seats, edit_rules, with_cards
 from kotsim.study.strategy import load_strategies
 from kotsim.study.values import NAME, PATH, OneOf, Several, Share, Table, TableSizes, Whole, read_table
+from kotsim.wording import counted
 
 MAX_STRATEGIES = 100
 """More than a table seats, since a tournament draws its tables from the list."""
@@ -89,6 +92,9 @@ class StudyTable(Table):
     deck: Annotated[tuple[str, ...], DECKS] = (BASE_DECK,)
     rules: dict[str, Any] = Field(default_factory=dict)
     cards: dict[str, Any] = Field(default_factory=dict)
+    roster: Annotated[str | tuple[str, ...], ROSTER] = NO_MONSTERS
+    evolutions: dict[str, Any] = Field(default_factory=dict)
+    second_opinion: Annotated[tuple[str, ...], Rungs(PATH, 1)] = ()
     expect: dict[str, Any] = Field(default_factory=dict)
     variants: dict[str, Any] = Field(default_factory=dict)
 
@@ -106,7 +112,7 @@ class Layer:
 
 def read_layer(table: dict[str, Any], where: Where, folder: Path, name: str = "") -> Layer:
     for key in table:
-        if key in Rules.model_fields:
+        if key in RulesTable.model_fields:
             raise (where / key).refuse(f'this is a rule, and belongs under [rules]. Did you mean "rules.{key}"?')
     return Layer(read_table(StudyTable, table, where), where, folder, name)
 
@@ -140,6 +146,30 @@ def _ladder(layer: Layer, deck: Deck) -> tuple[Strategy, ...]:
     return rungs
 
 
+def known_evolutions(layers: Sequence[Layer]) -> Evolutions:
+    """Return the printed ones after every layer's edits, whether or not the roster has their monsters."""
+    evolutions = printed_evolutions()
+    for layer in layers:
+        evolutions = edit_evolutions(evolutions, layer.table.evolutions, layer.where / "evolutions")
+    return evolutions
+
+
+def _evolutions(layers: Sequence[Layer]) -> tuple[Evolution, ...]:
+    if not is_given("roster", layers):
+        if is_given("evolutions", layers):
+            where = _last_to_give("evolutions", layers).where / "evolutions"
+            raise where.refuse('these count only with Power Up! on. Add roster = "all", or a list of monsters.')
+        return ()
+    layer, seats = _last_to_give("roster", layers), max(_last_to_give("players", layers).table.players)
+    evolutions = of_roster(layer.table.roster, known_evolutions(layers), layer.where / "roster")
+    if 0 < (monsters := len({each.monster for each in evolutions})) < seats:
+        raise (layer.where / "roster").refuse(
+            f"it has {counted(monsters, 'monster')}, too few for a table of {seats}, where no two seats have the same. "
+            "Add monsters, or lower players."
+        )
+    return evolutions
+
+
 def resolve(layers: Sequence[Layer]) -> Study:
     """The study without its bounds and variants. Rules and cards take every layer's edits, and other keys the last."""
     layer = _last_to_give("deck", layers)
@@ -148,8 +178,10 @@ def resolve(layers: Sequence[Layer]) -> Study:
     for layer in layers:
         rules = edit_rules(rules, layer.table.rules, layer.where / "rules")
         deck = deck.edited(layer.table.cards, layer.where / "cards")
+    rules = rules.model_copy(update={"evolutions": _evolutions(layers)})
     naming = [each for each in layers if each.table.rules.keys() & {"everybody", "start_cards", "draft"}]
-    rules = with_cards(rules, deck, naming[-1].where / "rules" if naming else layers[0].where / "cards")
+    blamed = _last_to_give("roster", layers).where / "roster" if rules.evolutions else layers[0].where / "cards"
+    rules = with_cards(rules, deck, naming[-1].where / "rules" if naming else blamed)
     layer = _last_to_give("strategies", layers)
     strategies = load_strategies(layer.table.strategies, layer.folder, layer.where / "strategies", deck)
     plain = {key: getattr(_last_to_give(key, layers).table, key) for key in _PLAIN_KEYS}
@@ -163,9 +195,12 @@ def resolve(layers: Sequence[Layer]) -> Study:
     if not _is_given_later("players", "card_values", layers):
         check_table_sizes(plain["card_values"], plain["players"], where)
     plain["ladder"] = _ladder(_last_to_give("ladder", layers), deck)
-    for key in ("measure", "hold"):
+    layer = _last_to_give("second_opinion", layers)
+    second = load_strategies(layer.table.second_opinion, layer.folder, layer.where / "second_opinion", deck)
+    plain["second_opinion"] = second[0] if second else None
+    for key, named_in in (("measure", Deck.of([*deck.cards, *rules.evolutions])), ("hold", deck)):
         layer = _last_to_give(key, layers)
-        plain[key] = tuple(sorted({deck.card(card, layer.where / key).id for card in getattr(layer.table, key)}))
+        plain[key] = tuple(sorted({named_in.card(card, layer.where / key).id for card in getattr(layer.table, key)}))
     if plain["dead_below"] >= plain["dominant_above"]:
         key = "dead_below" if _is_given_later("dead_below", "dominant_above", layers) else "dominant_above"
         raise (_last_to_give(key, layers).where / key).refuse(

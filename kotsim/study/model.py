@@ -11,7 +11,19 @@ from pydantic_core import CoreSchema, core_schema
 
 from kotsim.bots import BOTS, WARY_VERSION, BotKind, version_of
 from kotsim.limits import MAX_CARDS, MAX_EFFECTS, MAX_PLAYERS, MIN_PLAYERS
-from kotsim.study.vocabulary import Action, Ban, Face, Quantity, Span, Target, Trigger, Whose, is_basic
+from kotsim.study.vocabulary import (
+    ANY_WINDOW,
+    Action,
+    Ban,
+    Face,
+    Quantity,
+    Span,
+    Target,
+    Trigger,
+    Whose,
+    Window,
+    is_basic,
+)
 from kotsim.wording import storable
 
 
@@ -58,6 +70,7 @@ class Effect(Frozen):
     amount: int = 1
     per: Annotated[Quantity, ByName] | None = None
     every: int = 1
+    beyond: int = 0
     fee: int = 0
     charges: int = 0
     face: Annotated[Face, ByName] | None = None
@@ -123,6 +136,18 @@ class Card(Frozen):
     effects: tuple[Effect, ...] = ()
 
 
+class Evolution(Card):
+    """A permanent one is of the kind "keep". What it does when played, it does `on` BUY."""
+
+    cost: int = 0
+    monster: str
+    windows: tuple[Annotated[Window, ByName], ...] = ANY_WINDOW
+
+
+def monster_name(monster: str) -> str:
+    return monster.replace("_", " ").title()
+
+
 Starts = tuple[int, ...] | tuple[tuple[int, ...], ...]
 """An amount for each seat, however many are taken. Or such a row for each table size, from the smallest."""
 
@@ -162,6 +187,12 @@ class Rules(Frozen):
     start_cards: tuple[tuple[str, ...], ...] = ()
     """By seat, if any."""
     draft: tuple[str, ...] = ()
+    evolutions: tuple[Evolution, ...] = ()
+    """Those of the roster, by monster and then by id. With none, Power Up! is off."""
+
+    @property
+    def roster(self) -> list[str]:
+        return list(dict.fromkeys(each.monster for each in self.evolutions))
 
 
 HOUSE_RULE = "house_rule"
@@ -171,14 +202,15 @@ HOUSE_RULE = "house_rule"
 def every_copy(cards: Sequence[Card], rules: Rules) -> list[Card]:
     """Return the cards as the engine numbers them.
 
-    The deck comes first. Then come the starting cards, the draft, the house rule, and a card for each mechanic that
-    lasts for a span.
+    The deck comes first. Then come the starting cards, the draft, the house rule, the evolutions, and a card for each
+    mechanic that lasts for a span.
     """
     copies = [card for card in cards for _ in range(card.copies)]
     by_id, given = {card.id: card for card in cards}, [*chain(*rules.start_cards), *rules.draft]
     copies += [by_id[each].model_copy(update={"copies": by_id[each].copies or 1}) for each in given]
     if rules.everybody:
         copies.append(Card(id=HOUSE_RULE, name="House Rule", cost=0, kind="keep", effects=rules.everybody))
+    copies += rules.evolutions
     lasting = (lasting_card(card, effect) for card in copies for effect in card.effects if effect.lasts is not None)
     return copies + list(dict.fromkeys(lasting))
 
@@ -186,7 +218,7 @@ def every_copy(cards: Sequence[Card], rules: Rules) -> list[Card]:
 def is_intricate(cards: Sequence[Card], rules: Rules) -> bool:
     """Say whether a game has an effect that is not basic, or a card that is not in the deck."""
     are_basic = all(effect.is_basic for card in cards if card.copies for effect in card.effects)
-    return not are_basic or bool(rules.everybody or rules.start_cards or rules.draft)
+    return not are_basic or bool(rules.everybody or rules.start_cards or rules.draft or rules.evolutions)
 
 
 def lasting_card(card: Card, effect: Effect) -> Card:
@@ -350,6 +382,9 @@ DEAD_BELOW, DOMINANT_ABOVE = 0.01, 0.12
 LADDER_GAMES = 6_000
 """For each pairing of a skill ladder: whole deals at every table size, and rates to about ±1 point."""
 _NO_EXTRAS: dict[str, Any] = {"card_values": (), "ladder": (), "ladder_games": LADDER_GAMES, "by_cards": False}
+_NO_EXTRAS |= {"second_opinion": None}
+_SECOND_OPINION_SHARE = 10
+"""A second opinion has one game for every so many."""
 
 
 class Study(Frozen):
@@ -384,6 +419,8 @@ class Study(Frozen):
     ladder: tuple[Strategy, ...] = ()
     """The rungs of a skill ladder, weakest first. Only `run` plays it."""
     ladder_games: int = LADDER_GAMES
+    second_opinion: Strategy | None = None
+    """With a roster, `run` ranks the monsters at its tables too."""
     players: tuple[int, ...]
     strategies: tuple[Strategy, ...]
     """As listed, so one may repeat."""
@@ -409,6 +446,11 @@ class Study(Frozen):
         varied = (each for variant in self.variants for each in variant.strategies or ())
         return any(strategy.kind.has_network for strategy in (*self.strategies, *varied))
 
+    @property
+    def has_roster(self) -> bool:
+        """Whether some of its own games have evolutions."""
+        return any(rules and rules.evolutions for rules in (self.rules, *(each.rules for each in self.variants)))
+
     def card_studies(self) -> dict[str, "Study"]:
         """Return the studies that `card_values` asks for, by who plays them."""
         studies = {}
@@ -427,9 +469,18 @@ class Study(Frozen):
         changes = _NO_EXTRAS | {"strategies": self.ladder, "games": self.ladder_games, "seating": "rotate"}
         return self.model_copy(update=changes) if self.ladder else None
 
+    def second_study(self) -> "Study | None":
+        """Return the study that `second_opinion` asks for, if that is not the study's own."""
+        if not (self.second_opinion and self.rules.evolutions) or all(
+            each == self.second_opinion for each in self.strategies
+        ):
+            return None
+        games = -(-self.games // _SECOND_OPINION_SHARE)
+        return self.model_copy(update=_NO_EXTRAS | {"strategies": (self.second_opinion,), "games": games})
+
     def with_inner_studies(self) -> list["Study"]:
         """Return the study, and then those that `run` plays in subfolders."""
-        return [self, *self.card_studies().values(), *filter(None, [self.ladder_study()])]
+        return [self, *self.card_studies().values(), *filter(None, [self.ladder_study(), self.second_study()])]
 
     def varied(self, variant: Variant) -> "Study":
         """Return the study that a variant plays."""

@@ -73,5 +73,5 @@ def training_warnings(study: Study) -> list[str]:
 
 
 def _unlike(rules: Rules, other: Rules) -> list[str]:
-    """What monsters start with is only another position to the network."""
-    return [key for key, value in rules if value != getattr(other, key) and key not in START_KEYS]
+    """What monsters start with is only another position to the network, and it judges evolutions by their effects."""
+    return [key for key, value in rules if value != getattr(other, key) and key not in (*START_KEYS, "evolutions")]

@@ -11,7 +11,7 @@ from kotsim.errors import BadInput
 from kotsim.limits import MAX_SOLVED_DICE, MAX_SOLVED_MOVES, MAX_SOLVED_POSITIONS
 from kotsim.study.cards import needs_card
 from kotsim.study.deck import Deck
-from kotsim.study.effects import check_sequences, effect_table, read_effects
+from kotsim.study.effects import check_sequences, effect_table, read_effects, refuse_power_up
 from kotsim.study.messages import Where, listed, shown
 from kotsim.study.model import HOUSE_RULE, Effect, Rules, Starts, Strategy, Study, every_copy, starts_at, starts_of
 from kotsim.study.values import FACE, NAME, OneOf, Several, Table, Value, Whole, read_table, word
@@ -160,6 +160,7 @@ def edit_rules(rules: Rules, table: dict[str, Any], where: Where) -> Rules:
 def _read_house_rule(tables: object, where: Where) -> tuple[Effect, ...]:
     effects = read_effects(tables, limits.MAX_RULE_EFFECTS, "a house rule", where)
     check_sequences(effects, where)
+    refuse_power_up(effects, where)
     for index, effect in enumerate(effects):
         if effect.on == Trigger.BUY or effect.do == Action.REQUIRES:
             raise (where / index).refuse('nobody buys a house rule. Give it a trigger, such as on = "turn_start".')
@@ -183,17 +184,20 @@ def with_cards(rules: Rules, deck: Deck, where: Where) -> Rules:
         raise (where / "everybody").refuse(
             f"these effects go by the id {HOUSE_RULE}. Give the card of that id another."
         )
+    for evolution in rules.evolutions:
+        if evolution.id in (*deck.by_id, HOUSE_RULE):
+            raise where.refuse(f"a card and an evolution have the id {evolution.id}. Give one of them another.")
     if (size := len(every_copy(deck.cards, rules))) > limits.MAX_CARDS:
         raise where.refuse(
             f"a game can hold at most {limits.MAX_CARDS} cards, and this has {size}. Each starting card counts, and so "
-            "do the house rule and each mechanic that lasts for a span."
+            "do the roster's evolutions, the house rule and each mechanic that lasts for a span."
         )
     return rules
 
 
 def rules_table(rules: Rules) -> dict[str, Any]:
     """Every rule as a file would write it."""
-    table = rules.model_dump()
+    table = rules.model_dump(exclude={"evolutions"})
     table["faces"] = [word(face) for face in rules.faces]
     table["everybody"], table["draft"] = [*map(effect_table, rules.everybody)], list(rules.draft)
     rows = [*map(list, rules.start_cards)]
@@ -243,6 +247,8 @@ def _must_end(rules: Rules) -> bool:
 def _obstacle(rules: Rules) -> str:
     if keys := [key for key in ("everybody", "start_cards", "draft") if getattr(rules, key)]:
         return f"it knows no cards or effects, and rules.{keys[0]} has some."
+    if rules.evolutions:
+        return "it knows no evolutions, and the study has a roster."
     if rules.win_check == "round_end":
         return 'it does not count rounds, as rules.win_check = "round_end" would need.'
     if rules.dice > MAX_SOLVED_DICE:

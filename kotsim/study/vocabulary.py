@@ -170,8 +170,44 @@ class Ban(Described):
     WINNING = "win on points"
 
 
+class Window(Described):
+    """When an evolution can be played from the hand."""
+
+    about: str
+
+    START = "as your turn starts"
+    HIT = "against a hit"
+    ENTER = "just before another monster could enter Tokyo"
+    VETO = "when another monster names a card to buy"
+    END = "as any turn ends"
+    DICE = "after your last roll"
+    BUY = "while you buy"
+
+
+ANY_WINDOW = (Window.START, Window.END, Window.DICE, Window.BUY)
+
+
+class Stage(IntEnum):
+    """What becomes of an evolution that is drawn."""
+
+    REJECTED = 0
+    KEPT = 1
+    PLAYED = 2
+
+
+DRAWN = 2
+"""Evolutions that a monster draws, to keep one (E2)."""
+
 _WITH_DICE = (
-    *(Trigger.DICE, Trigger.ATTACK, Trigger.TURN_END, Trigger.ROLL, Trigger.LAST_ROLL, Trigger.BEFORE_DICE),
+    *(
+        Trigger.BUY,
+        Trigger.DICE,
+        Trigger.ATTACK,
+        Trigger.TURN_END,
+        Trigger.ROLL,
+        Trigger.LAST_ROLL,
+        Trigger.BEFORE_DICE,
+    ),
     *(Trigger.AFTER_DICE, Trigger.AFTER_ATTACK, Trigger.BEFORE_BUYING, Trigger.BUYING, Trigger.AFTER_TURN),
 )
 """The triggers at which the subject's dice are on the table."""
@@ -288,6 +324,12 @@ class Quantity(Described):
     OWN_TURNS = Count("you have begun {} [turn|turns]", "[turn|turns] {holder} begun")
     OWN_TURN = YesOrNo("it is not your turn", "it is your turn")
     BY_ATTACK = YesOrNo("the hit is no attack", "the hit is an attack", only_on=(*_BEFORE_A_HIT, *_AFTER_A_HIT))
+    ENTERED = YesOrNo("you have not entered Tokyo in this turn", "you have entered Tokyo in this turn")
+    WOUNDED_TOKYO = YesOrNo(
+        "your attack has wounded nobody in Tokyo in this turn",
+        "your attack has wounded a monster in Tokyo in this turn",
+    )
+    PLACE_VACATED = YesOrNo("no place in Tokyo has just been vacated", "a place in Tokyo has just been vacated")
 
 
 @dataclass(frozen=True)
@@ -306,9 +348,12 @@ class Deed:
     """Of all its targets' cards, the owner picks one."""
     needs_card: bool = False
     """It acts on its own card, so somebody must own that."""
+    window: Window | None = None
+    """The only one in which an evolution can do it."""
 
 
 _NO_AMOUNT, _NO_TARGET = ("on", "when", "target"), ("on", "when", "amount", "per", "every")
+_OWN = ("on", "when")
 
 
 @dataclass(frozen=True)
@@ -330,7 +375,7 @@ class MechanicValue:
 class Use:
     """How a mechanic is put to its owner as an option of its own."""
 
-    at: Literal["dice", "probing", "hearts", "immunity", "healing", "turn_end"]
+    at: Literal["dice", "probing", "hearts", "immunity", "healing", "turn_end", "power_up"]
     purpose: str
     """For a replay, after "uses CARD"."""
     arguments: tuple[Literal["DIE", "NEW_FACE", "MONSTER"], ...] = ()
@@ -604,8 +649,139 @@ class Action(Described):
     )
     REQUIRES = Mechanic("you can buy this only", MechanicValue("mixed", 0.0, 0.0), keys=())
 
+    # The rest are Power Up!'s, and only evolutions have them. Their code is in `engine/power_up/`.
+    DIG_FOR_CARD = Deed(  # E16
+        "get", "the deck's first keep card that costs {amount} or less, for nothing", ("on", "when", "amount")
+    )
+    PICK_FROM_DECK = Deed("pick", "one of the deck's top {amount} cards, for nothing", ("on", "when", "amount"))  # E16
+    SWEEP = Deed("sweep", "the market for nothing", _OWN)  # E17
+    PAY_TRIBUTE = Deed("hand", "you 1 energy or 1 point, as it likes", _NO_AMOUNT, from_others=True)  # E23
+    BECOME_IMMUNE = Deed("ignore", "all hits until this turn ends", _OWN)  # E27
+    YIELD_TOKYO = Deed("yield", "Tokyo to this attack", _OWN, window=Window.HIT)  # E27
+    ENTER_TOKYO = Deed("enter", "Tokyo", _OWN)  # E30
+    END_TURN = Deed("give", "up the rest of your turn", _OWN, window=Window.START)  # E33
+    SET_ALL_DICE = Deed("set", "all your dice of one face to one other face", _OWN, window=Window.DICE)  # E28
+    VETO = Deed("cancel", "that purchase, and name another card that it must buy", _OWN, window=Window.VETO)  # E37
 
+    COPY_EVOLUTION = Mechanic(  # E43
+        "this works as a copy of a permanent evolution in play", MechanicValue("mixed", 0.7, 0.8), (), needs_card=True
+    )
+    SECOND_LIFE = Mechanic(  # E24
+        "at 0 health you start afresh, even with this in hand, with {amount} health, as many points and nothing else",
+        MechanicValue("heart", 1.4, 0.9, scale="none"),
+        needs_card=True,
+    )
+    SINGLE_ROLL = Mechanic("you have only one free roll", MechanicValue("mixed", -1.6, -1.6), (), stacks=False)  # E22
+    DOUBLE_DICE = Mechanic(  # E22
+        "your dice bring twice the points, healing, energy and smashes", MechanicValue("mixed", 3, 3), (), stacks=False
+    )
+    EXTRA_LOSS = Mechanic(  # E12
+        "those whom your attack is about to wound lose {amount} more", MechanicValue("smash", 0.9, 1.3)
+    )
+    REND = Mechanic(  # E12
+        "in your turn, a monster that you cost 3 health or more loses {amount} more", MechanicValue("smash", 0.4, 0.3)
+    )
+    MARK_ATTACKER = Mechanic(  # E36
+        "you may give the target token to a monster whose attack wounds you; your hits cost its bearer {amount} more",
+        MechanicValue("smash", 0.75, 0.5),
+        optional=True,
+        use=Use("power_up", "to give {active} the target token"),
+    )
+    BET = Mechanic(  # E18
+        "before you roll, you may stake {fee} energy on three smash dice: win, and it returns and your attack costs "
+        "{amount} more; lose, and you take a hit of {amount}",
+        MechanicValue("smash", 0.1, 0.1, scale="none"),
+        ("fee", "amount"),
+        stacks=False,
+        optional=True,
+        use=Use("power_up", "to bet on three smash dice"),
+    )
+    TRADE_HIT = Mechanic(  # E26
+        "you may take {amount} off your attack on a monster in Tokyo, for 1 of its points and 1 of its energy",
+        MechanicValue("point", 0.3, 0.2, scale="none"),
+        stacks=False,
+        optional=True,
+        use=Use("power_up", "to rob {other}, and hit it less hard", ("MONSTER",)),
+    )
+    DRIVE_OUT = Mechanic(  # E31
+        "you may put out of Tokyo those who could yield to your attack",
+        MechanicValue("point", 0.4, 0.2),
+        (),
+        stacks=False,
+        optional=True,
+        use=Use("power_up", "on {other}", ("MONSTER",)),
+    )
+    SPLASH = Mechanic(  # E34
+        "once in a turn, when you wound a monster in Tokyo, all others outside take a hit of {amount}",
+        MechanicValue("smash", 0.0, 1.0),
+        counted=True,
+    )
+    STRIKE_BACK = Mechanic(  # E35
+        "in another's turn, throw a die for each health that you lose; that monster takes the smashes as a hit",
+        MechanicValue("smash", 0.35, 0.35),
+        (),
+        stacks=False,
+        counted=True,
+    )
+    BLANK_FACE = Mechanic(  # E42
+        "a monster in Tokyo that your attack wounds loses one face, which you name, for its next turn",
+        MechanicValue("mixed", 0.9, 0.25),
+        (),
+        stacks=False,
+        optional=True,
+        use=Use("power_up", "on {other}", ("MONSTER",)),
+    )
+    ENTER_INSTEAD = Mechanic(  # E25
+        "if you began a turn outside, you may enter Tokyo in place of the monster whose turn it is",
+        MechanicValue("point", 0.0, 0.5),
+        (),
+        stacks=False,
+        optional=True,
+        use=Use("power_up", "to enter Tokyo in place of {active}"),
+    )
+    FLIP_DICE = Mechanic(  # E28
+        "once in each of your turns, you may turn all your dice over: 1 and 3, 2 and heart, energy and smash swap",
+        MechanicValue("mixed", 0.35, 0.35),
+        (),
+        optional=True,
+        use=Use("power_up", "to turn its dice over"),
+        needs_card=True,
+    )
+    FREEZE_DIE = Mechanic(  # E41
+        "you may pay {fee} energy to freeze one of your final dice, which the others then have until your next turn",
+        MechanicValue("mixed", 0.1, 0.05, scale="fee paid"),
+        ("fee",),
+        stacks=False,
+        optional=True,
+        use=Use("power_up", "to freeze {die}", ("DIE",)),
+    )
+    STORE_ENERGY = Mechanic(  # E39
+        "as each of your turns starts, put {amount} energy on this, or take all that is there",
+        MechanicValue("energy", 0.55, 0.55),
+        optional=True,
+        use=Use("power_up", "to take its store"),
+        needs_card=True,
+    )
+    HALF_PRICE = Mechanic(  # E21
+        "you may own {amount} keep [card|cards] bought at half price; as each of your turns starts, throw a die for "
+        "each, and lose it to a smash",
+        MechanicValue("energy", 0.5, 0.5, scale="none"),
+        stacks=False,
+    )
+    FISH_IN_DISCARDS = Mechanic(  # E44
+        "once in each of your turns, you may turn up a random discarded card, and buy it for {amount} less",
+        MechanicValue("energy", 0.15, 0.25),
+        least_amount=0,
+        optional=True,
+        use=Use("power_up", "to look into the discard pile"),
+        needs_card=True,
+    )
+
+
+FIRST_OF_POWER_UP = Action.DIG_FOR_CARD
+POWER_UP = [action for action in Action if action >= FIRST_OF_POWER_UP]
 DEEDS = {action: action.about for action in Action if isinstance(action.about, Deed)}
+POWER_UP_DEEDS = [action for action in POWER_UP if action in DEEDS]
 MECHANICS = {action: action.about for action in Action if isinstance(action.about, Mechanic)}
 USES = {action: mechanic.use for action, mechanic in MECHANICS.items() if mechanic.use}
 DICE_MECHANICS = [action for action, mechanic in MECHANICS.items() if "when" in mechanic.keys]

@@ -4,13 +4,13 @@ from kotsim.engine.damage import run_batch
 from kotsim.engine.effects import resolve
 from kotsim.engine.events import emit_event, note_use
 from kotsim.engine.gains import aim_hit
-from kotsim.engine.powers import effect_with, has
+from kotsim.engine.powers import effect_with, has, is_banned
 from kotsim.engine.seats import includes, neighbours
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Event
 from kotsim.native.jit import rare_kernel
 from kotsim.native.machine import members
-from kotsim.study.vocabulary import Action
+from kotsim.study.vocabulary import Action, Ban
 
 
 @rare_kernel
@@ -29,7 +29,7 @@ def hold_back_hits(game: Game, seats: int) -> int:
     dodgers = 0
     for seat in members(seats):
         target = game.table.monsters[seat]
-        if has(target, Action.DODGE):
+        if has(target, Action.DODGE) and not is_banned(target, Ban.YIELD):
             target.held_hit = target.hit
             dodgers |= 1 << seat
     return dodgers

@@ -9,7 +9,7 @@ from kotsim.engine.mechanics.modifiers import rolls_for
 from kotsim.engine.ownership import can_use, card_to_spend, discard_card, is_copier
 from kotsim.engine.powers import effect_with, has
 from kotsim.engine.seats import others
-from kotsim.engine.state import Game, Monster, Table
+from kotsim.engine.state import Game, Monster, Option, Table
 from kotsim.engine.terms import NONE, Gamble, Moment
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import clockwise, members
@@ -130,30 +130,39 @@ def _discard_probes(game: Game, prober: Monster, effect: int) -> None:
     discard_card(game, prober, card)
 
 
-@rare_kernel
+@kernel
+def list_changes(table: Table, me: Monster) -> None:
+    open_options(table, Moment.CHANGING)
+    add_rethrows(table, me, table.dice)
+    for index in range(me.power_count):
+        if is_among(me.powers[index].hook, DIE_SETTERS):
+            _add_settings(table, me, me.powers[index].effect)
+
+
+@kernel
 @exhaustive(SETTERS, rest=[Action.PAID_SET_DIE])
-def change_dice(game: Game, me: Monster) -> None:
+def change_die(game: Game, me: Monster, option: Option) -> None:
     table = game.table
+    if option.action == Action.RETHROW_FACE:
+        _rethrow(game, me, option.die)
+        return
+    table.dice += die(option.face) - die(option.die)
+    if option.action == Action.SET_DIE_EACH_TURN:
+        table.holdings[card_to_spend(table, me, option.effect)].used_on = table.turn
+    elif option.action == Action.SET_DIE_ONCE:
+        discard_card(game, me, card_to_spend(table, me, option.effect))
+
+
+@rare_kernel
+def change_dice(game: Game, me: Monster) -> None:
     taken = 0
     while True:
-        open_options(table, Moment.CHANGING)
-        add_rethrows(table, me, table.dice)
-        for index in range(me.power_count):
-            if is_among(me.powers[index].hook, DIE_SETTERS):
-                _add_settings(table, me, me.powers[index].effect)
+        list_changes(game.table, me)
         choice = choose(game, me, taken)
         if choice == NONE:
             return
-        option = table.options[choice]
+        change_die(game, me, game.table.options[choice])
         taken += 1
-        if option.action == Action.RETHROW_FACE:
-            _rethrow(game, me, option.die)
-            continue
-        table.dice += die(option.face) - die(option.die)
-        if option.action == Action.SET_DIE_EACH_TURN:
-            table.holdings[card_to_spend(table, me, option.effect)].used_on = table.turn
-        elif option.action == Action.SET_DIE_ONCE:
-            discard_card(game, me, card_to_spend(table, me, option.effect))
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 from kotsim.engine.decisions import add_paid_abilities, choose, open_options
 from kotsim.engine.events import emit_event, note_gamble, note_use
+from kotsim.engine.expansion import Point, evolve
 from kotsim.engine.gains import give_tokens, heal
 from kotsim.engine.hands import count
 from kotsim.engine.hooks import hook_set
@@ -9,14 +10,15 @@ from kotsim.engine.luck import throw_dice
 from kotsim.engine.mechanics.dice import after_rethrows
 from kotsim.engine.ownership import discard_all
 from kotsim.engine.powers import effect_with, has, is_banned
-from kotsim.engine.seats import includes
+from kotsim.engine.seats import in_tokyo, includes, is_intricate
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event, Gamble, Moment
 from kotsim.engine.tokyo import set_place
+from kotsim.engine.triggers import fire
 from kotsim.limits import MAX_DICE
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import clockwise, members
-from kotsim.study.vocabulary import Action, Ban, Face, Place
+from kotsim.study.vocabulary import Action, Ban, Face, Place, Trigger
 
 TOKEN_ATTACKS = hook_set(Action.POISON_ATTACK, Action.SHRINK_ATTACK)
 
@@ -37,6 +39,8 @@ def _defend(game: Game, victim: Monster) -> None:
         if victim.hit:
             _throw_camouflage(game, victim)
             _apply_armor(game, victim)
+    if victim.hit:
+        evolve(game, Point.HIT, victim.seat, 0)
     if victim.hit and has(victim, Action.PAID_IMMUNITY):  # D4
         _offer_immunity(game, victim)
     if victim.hit and has(victim, Action.PAID_HEALING):  # D5
@@ -124,6 +128,14 @@ def claim_revivals(game: Game, fallen: int) -> int:
 @kernel
 def revive(game: Game, monster: Monster) -> None:
     emit_event(game, Event.REVIVE, monster.seat, 0, 0)
+    start_afresh(game, monster, game.table.rules.health, 0)
+
+
+@kernel
+def start_afresh(game: Game, monster: Monster, health: int, points: int) -> None:
+    was_in_tokyo = in_tokyo(monster)
     discard_all(game, monster)
     set_place(game.table, monster, Place.OUTSIDE)
-    monster.health, monster.points = game.table.rules.health, 0
+    monster.health, monster.points = health, points
+    if is_intricate(game.table) and was_in_tokyo:
+        fire(game, monster, Trigger.LEAVE, NONE, 0)

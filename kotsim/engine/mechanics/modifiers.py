@@ -1,7 +1,8 @@
 """The mechanics that change one number of the rules, or whom an attack reaches.
 
 They are EXTRA_DICE, EXTRA_ROLLS, ENERGY_BONUS, HEALING_BONUS, ADD_SMASHES, BOOST_SMASHES, ATTACK_ALL, DISCOUNT,
-COUNT_AS, HEAL_IN_TOKYO and REQUIRES. Nothing here changes the game, so bots use it to look ahead.
+COUNT_AS, HEAL_IN_TOKYO and REQUIRES, and Power Up!'s SINGLE_ROLL and DOUBLE_DICE. Nothing here changes the game, so
+bots use it to look ahead.
 """
 
 from kotsim.engine.conditions import holds
@@ -18,13 +19,22 @@ from kotsim.study.vocabulary import Action, Ban, Face
 
 @kernel
 def dice_for(table: Table, monster: Monster, penalty: int) -> int:
-    """R2."""
-    return max(0, min(table.rules.dice + monster.amounts[Action.EXTRA_DICE] - monster.shrink - penalty, MAX_DICE))
+    """R2. A frozen die is one of the hand, but is not rolled."""
+    dice = min(table.rules.dice + monster.amounts[Action.EXTRA_DICE] - monster.shrink - penalty, MAX_DICE)
+    return max(0, dice - (is_intricate(table) and table.power_up.frozen != 0))
 
 
 @kernel
 def rolls_for(table: Table, monster: Monster) -> int:
+    if in_full() != 0 and has(monster, Action.SINGLE_ROLL):
+        return 1
     return table.rules.rolls + monster.amounts[Action.EXTRA_ROLLS]
+
+
+@kernel
+def dice_factor(monster: Monster) -> int:
+    """E22."""
+    return 1 + (in_full() != 0 and has(monster, Action.DOUBLE_DICE))
 
 
 @kernel
@@ -44,11 +54,11 @@ def heals_with_hearts(monster: Monster) -> bool:
     return (not in_tokyo(monster)) | (in_full() != 0 and has(monster, Action.HEAL_IN_TOKYO))
 
 
-@rare_kernel
+@kernel
 def counted_dice(table: Table, monster: Monster, hand: int, bans: int) -> int:
     """Return a final hand as it resolves. A die counts as another face only once, and then goes if that is banned."""
-    counted = 0
-    for index in range(monster.power_count):
+    counted, hand = 0, hand + table.power_up.frozen
+    for index in range(monster.power_count * has(monster, Action.COUNT_AS)):
         effect = table.effects[monster.powers[index].effect]
         if effect.hook == Action.COUNT_AS:
             counted += die(effect.face) * count(hand, effect.die)
@@ -78,7 +88,7 @@ def smash_total(table: Table, monster: Monster, hand: int) -> int:
         total += _added(table, monster, Action.ADD_SMASHES, hand)
     if has(monster, Action.BOOST_SMASHES) and total:
         total += _added(table, monster, Action.BOOST_SMASHES, hand)
-    return min(total, MAX_STOCK)
+    return min(total * dice_factor(monster), MAX_STOCK)
 
 
 @kernel
@@ -98,6 +108,8 @@ def price_of(table: Table, buyer: Monster, card: int) -> int:
 def may_buy(table: Table, buyer: Monster, card: int) -> bool:
     """Say whether nothing but its price could keep a monster from a card."""
     is_allowed = not is_banned(buyer, Ban.BUY) and table.winners == 0
+    if is_intricate(table) and buyer.seat == table.active:
+        is_allowed &= table.holdings[table.cards[card].design].vetoed_on != table.turn
     for index in range(table.cards[card].first_effect, table.cards[card].end_effect * is_intricate(table)):
         if table.effects[index].hook == Action.REQUIRES:
             is_allowed &= holds(table, buyer, table.effects[index], table.dice, NONE, 0)

@@ -4,6 +4,7 @@ from kotsim.engine.conditions import holds
 from kotsim.engine.decisions import add_ability, open_options
 from kotsim.engine.deeds import open_to_cards
 from kotsim.engine.events import note_seen
+from kotsim.engine.expansion import Point, evolve
 from kotsim.engine.hooks import TRIGGER_HOOKS, hook_set
 from kotsim.engine.mechanics.hits import add_healing
 from kotsim.engine.ownership import can_use
@@ -57,6 +58,7 @@ def offer_fresh_cards(game: Game, me: Monster) -> bool:
             open_options(table, Moment.OPPORTUNITY)
             effect = effect_with(table, holder, Action.BUY_OUT_OF_TURN)
             add_market_cards(game, holder, game.hidden.fresh_slots, effect)
+            evolve(game, Point.OFFER, seat, 0)
             choice = choose_in_shop(game, holder)
             if choice != NONE:
                 carry_out(game, holder, choice)

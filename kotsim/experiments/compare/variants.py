@@ -22,7 +22,7 @@ from kotsim.study.values import NAME, read_value
 
 VARY = Where("--vary", form="{origin} {keys}")
 
-_VARIABLE = ("rules", "cards", "deck", "strategies", "seating")
+_VARIABLE = ("rules", "cards", "deck", "strategies", "seating", "roster", "evolutions")
 _SHARED = {
     "players": "tables of different sizes share no deals, so they cannot be paired."
     " Give --players 2,4 to compare the variants at each size, or use `kotsim run --players 2-6`.",

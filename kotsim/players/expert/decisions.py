@@ -4,7 +4,7 @@ from kotsim.engine.hands import count
 from kotsim.engine.mechanics.modifiers import attack_targets, dice_for, heals_with_hearts, with_energy_bonus
 from kotsim.engine.seats import includes, is_alive
 from kotsim.engine.state import Monster, Option, Table, table_at
-from kotsim.engine.terms import HEART_MOVES, NONE, Moment, Move
+from kotsim.engine.terms import HEART_MOVES, NONE, POWER_UP_MOMENTS, Moment, Move
 from kotsim.native.jit import entry, kernel
 from kotsim.players.bot import Waiting
 from kotsim.players.expert import effects, offers, positions, prediction, rolling, shopping
@@ -65,7 +65,7 @@ def shop(table: Table, me: Monster, expert: Expert) -> int:
 
 
 @entry
-@exhaustive({*Moment} - {Moment.BUYING, Moment.OPPORTUNITY}, rest=[Moment.REPEATING])
+@exhaustive({*Moment} - {Moment.BUYING, Moment.OPPORTUNITY}, rest=[Moment.REPEATING, *POWER_UP_MOMENTS])
 def use(table: Table, me: Monster, expert: Expert) -> int:
     moment = table.moment
     if moment == Moment.ROLLING or moment == Moment.CHANGING:

@@ -4,6 +4,7 @@ A monster is taken to pay for immunity against any hit that is dear, to pay for 
 offer that is usually worth its fee.
 """
 
+from kotsim.engine.conditions import times_counted
 from kotsim.engine.deeds import PICK_A_CARD
 from kotsim.engine.hands import count
 from kotsim.engine.hooks import TRIGGER_HOOKS, any_of, has_hook, hook_set, is_among
@@ -40,6 +41,7 @@ from kotsim.players.heuristic.valuation import is_carefree
 from kotsim.study.vocabulary import (
     BAY_OPEN_FROM,
     DEEDS,
+    POWER_UP,
     RESIZING,
     Action,
     Ban,
@@ -181,7 +183,7 @@ def _resized(table: Table, expert: Expert, position: Position, trigger: int, sub
 def _amount(table: Table, position: Position, seat: int, effect: Effect, copies: int, loss: int) -> int:
     amount = effect.amount * copies
     if effect.per != NONE:
-        amount *= quantity_of(table, position, seat, effect.per, NONE, loss) // effect.every
+        amount *= times_counted(effect, quantity_of(table, position, seat, effect.per, NONE, loss))
     return min(amount, MAX_STOCK)
 
 
@@ -280,7 +282,7 @@ def _move_card(table: Table, position: Position, owner: int, index: int, seat: i
 
 
 @kernel
-@exhaustive(DEEDS.keys() - basic(DEEDS), rest=_ON_CARDS)
+@exhaustive(DEEDS.keys() - basic(DEEDS), rest=[*_ON_CARDS, *POWER_UP])
 def _act_further(
     table: Table, expert: Expert, position: Position, owner: int, index: int, seat: int, amount: int, item: int
 ) -> None:

@@ -5,7 +5,7 @@ Within a group, hands that bring the roller the same points and healing are a *l
 Six dice have 462 hands, and usually 7 groups and some 50 leaves. The sorting depends on little, so it is kept.
 """
 
-from kotsim.engine.conditions import dice_quantity, is_of_dice
+from kotsim.engine.conditions import dice_quantity, is_of_dice, times_counted
 from kotsim.engine.hands import FACE_BITS, FACE_MASK, count, number_points
 from kotsim.engine.hooks import any_of, hook_set
 from kotsim.engine.luck import mix
@@ -44,7 +44,7 @@ def _fit(effect: Effect, hand: int, smashes: int) -> int:
         if is_of_dice(condition.quantity) and condition.quantity != Quantity.SMASHES:  # noqa: SIM102
             if not condition.low <= dice_quantity(condition.quantity, hand, smashes) <= condition.high:
                 return 0
-    return 1 + (dice_quantity(effect.per, hand, smashes) // effect.every if is_of_dice(effect.per) else 0)
+    return 1 + (times_counted(effect, dice_quantity(effect.per, hand, smashes)) if is_of_dice(effect.per) else 0)
 
 
 @kernel

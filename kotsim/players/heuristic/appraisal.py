@@ -68,6 +68,9 @@ _AFTER_FALLING, _SECOND_LIFE = 0.25, 0.7
 """What a monster pays for its life it would have lost anyway, and not all of its new health is needed."""
 _CARD_DICE = 3.0
 """A keep card is worth this many good dice."""
+_FOUND_DICE, _PICKED_DICE, _SET_DICE = 2.5, 5.0, 2.5
+"""And so are a cheap card, the best of a few, and the setting of all dice of a face."""
+_FREE_SWEEP, _DODGED_HIT = 0.5, 3.0
 _ON_HEALTH = (Action.HIT, Action.HEAL, Action.GIVE_POISON, Action.GIVE_SHRINK, Action.LOSE_HEALTH, Action.SET_HEALTH)
 
 
@@ -151,7 +154,7 @@ def one_use(effect: Effect, rules: Rules, rates: Rates, living: int) -> float:
     if effect.on is None:
         return _mechanic_worth(effect, rates, living)
     if effect.lasts is None:
-        units = 1.0 if effect.per is None else mean_of(effect.per, effect.every, rules, living)
+        units = 1.0 if effect.per is None else mean_of(effect.per, effect.every, rules, living, effect.beyond)
         return min(units * effect.amount, rules.points_to_win) * _action_worth(effect, rates, living)
     worth = _SPAN_TURNS[effect.lasts] * _mechanic_worth(effect, rates, living)
     if effect.do == Action.WIN:
@@ -244,6 +247,16 @@ def _action_worth(effect: Effect, rates: Rates, living: int) -> float:
         Action.DISCARD_CARD: -_CARD_DICE * rates.mixed * _HAS_SOME,
         Action.STEAL_CARD: -_CARD_DICE * rates.mixed * living * _HAS_SOME,
         Action.SWAP_CARD: -_CARD_DICE * rates.mixed * living * _HAS_SOME / 2,
+        Action.DIG_FOR_CARD: _FOUND_DICE * rates.mixed / effect.amount,
+        Action.PICK_FROM_DECK: _PICKED_DICE * rates.mixed / effect.amount,
+        Action.SWEEP: _FREE_SWEEP * rates.energy,
+        Action.PAY_TRIBUTE: -min(rates.point, rates.energy) * living,
+        Action.BECOME_IMMUNE: _DODGED_HIT * rates.heart,
+        Action.YIELD_TOKYO: 0.0,
+        Action.ENTER_TOKYO: rates.point,
+        Action.END_TURN: -rates.turn,
+        Action.SET_ALL_DICE: _SET_DICE * rates.mixed,
+        Action.VETO: _CARD_DICE * rates.mixed / (living - 1),
     }[effect.do]
     rivals = living - 1
     hurts = effect.do in _ON_HEALTH
@@ -302,8 +315,9 @@ def chance_of(condition: Condition, rules: Rules, living: int) -> float:
     return sum_in_order(chance for value, chance in spread.items() if condition.low <= value <= condition.high)
 
 
-def mean_of(quantity: Quantity, every: int, rules: Rules, living: int) -> float:
-    return sum_in_order(value // every * chance for value, chance in _spread(quantity, rules, living).items())
+def mean_of(quantity: Quantity, every: int, rules: Rules, living: int, beyond: int = 0) -> float:
+    spread = _spread(quantity, rules, living)
+    return sum_in_order(max(0, value - beyond) // every * chance for value, chance in spread.items())
 
 
 @exhaustive(
@@ -357,6 +371,9 @@ def _chance_of_yes(quantity: Quantity, living: int) -> float:
         Quantity.LEADING: 0.6 / living,
         Quantity.OWN_TURN: 0.9,  # Most triggers that ask come in the owner's turn.
         Quantity.BY_ATTACK: 0.9,
+        Quantity.ENTERED: 0.4,
+        Quantity.WOUNDED_TOKYO: 0.5,
+        Quantity.PLACE_VACATED: 0.1,
     }[quantity]
 
 

@@ -4,7 +4,7 @@ The usual rules of thumb price each die by itself, and so cannot see a cliff. Wh
 keep is worked out exactly instead, from each hand's worth.
 """
 
-from kotsim.engine.conditions import dice_quantity, is_of_dice, monster_quantity, targets_of
+from kotsim.engine.conditions import dice_quantity, is_of_dice, monster_quantity, targets_of, times_counted
 from kotsim.engine.deeds import HITTING
 from kotsim.engine.hands import FACES, contains, count, die, size
 from kotsim.engine.hooks import TRIGGER_HOOKS, any_of, has_hook, hook_set, is_among
@@ -82,7 +82,7 @@ def _hits_by(table: Table, me: Monster, owner: Monster, subject: Monster, trigge
             hit *= condition.low <= _quantity(table, me, owner, condition.quantity, hand) <= condition.high
         if effect.per != NONE:  # The roller may yet heal, and a hit by its health then grows.
             has_healed = is_intricate(table) and effect.per == Quantity.HEALTH and trigger == Trigger.TURN_END
-            hit *= (me.max_health if has_healed else _quantity(table, me, me, effect.per, hand)) // effect.every
+            hit *= times_counted(effect, me.max_health if has_healed else _quantity(table, me, me, effect.per, hand))
         loss += hit_after_armor(me, hit) if effect.action == Action.HIT else hit
     return loss
 

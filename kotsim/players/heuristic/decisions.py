@@ -4,7 +4,7 @@ from kotsim.engine.hooks import TRIGGER_HOOKS
 from kotsim.engine.powers import has, head_start
 from kotsim.engine.seats import in_tokyo, includes, is_intricate
 from kotsim.engine.state import Monster, Table
-from kotsim.engine.terms import NONE, Moment
+from kotsim.engine.terms import NONE, POWER_UP_MOMENTS, Moment
 from kotsim.native.jit import entry, inline_kernel, kernel
 from kotsim.native.machine import bit_count
 from kotsim.players.heuristic import abilities
@@ -34,7 +34,7 @@ def shop(table: Table, me: Monster, bot: BotState) -> int:
 
 
 @entry
-@exhaustive({*Moment} - {Moment.BUYING, Moment.OPPORTUNITY}, rest=[Moment.REPEATING])
+@exhaustive({*Moment} - {Moment.BUYING, Moment.OPPORTUNITY}, rest=[Moment.REPEATING, *POWER_UP_MOMENTS])
 def use(table: Table, me: Monster, bot: BotState) -> int:
     bot, moment = bot_among(bot, table.living), table.moment
     if moment == Moment.ROLLING or moment == Moment.CHANGING:

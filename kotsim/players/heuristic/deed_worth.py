@@ -24,7 +24,18 @@ from kotsim.players.heuristic.valuation import (
     turns_left,
     unspent_energy_worth,
 )
-from kotsim.study.vocabulary import DEEDS, Action, Ban, Span, Target, Trigger, basic, exhaustive
+from kotsim.study.vocabulary import (
+    DEEDS,
+    FIRST_OF_POWER_UP,
+    POWER_UP,
+    Action,
+    Ban,
+    Span,
+    Target,
+    Trigger,
+    basic,
+    exhaustive,
+)
 
 _TURN_POINTS = 1.5
 """The points that a turn's dice bring."""
@@ -174,13 +185,15 @@ def _card_move_worth(table: Table, me: Monster, bot: BotState, index: int, targe
 
 
 @kernel
-@exhaustive(DEEDS.keys() - basic(DEEDS), rest=[each for each in _ON_CARDS if each != Action.DISCARD_THIS])
+@exhaustive(DEEDS.keys() - basic(DEEDS), rest=[*_ON_CARDS, *POWER_UP])
 def _deed_worth(table: Table, me: Monster, bot: BotState, index: int, target: Monster, amount: int, item: int) -> float:
     """Without an `item`, it takes the card that it would pick."""
     effect = table.effects[index]
     action = effect.action
     if effect.lasts != NONE:
         return _grant_worth(table, me, bot, effect, target)
+    if action >= FIRST_OF_POWER_UP:  # `power_up.py` weighs these.
+        return 0.0
     if action == Action.STEAL_POINTS:
         amount = min(amount, target.points)
         gained = _basic_worth(table, me, bot, me, Action.GAIN_POINTS, amount)

@@ -227,8 +227,8 @@ def _add_card_goal(table: Table, me: Monster, bot: BotState, values: DiceValues,
         if is_of_dice(effect.conditions[index].quantity):
             _require(table, me, goal, effect.conditions[index].quantity, effect.conditions[index].low)
     if effect.per != NONE:  # it is paid for each die, and aims at a few
-        times = max(1, TRIPLE // effect.every)
-        _require(table, me, goal, effect.per, times * effect.every)
+        times = max(1, (TRIPLE - effect.beyond) // effect.every)
+        _require(table, me, goal, effect.per, times * effect.every + effect.beyond)
         amount *= times
 
     if effect.action == Action.GAIN_POINTS and effect.target == Target.SELF and not effect.fee:

@@ -7,22 +7,27 @@ from typing import Any, Literal
 from kotsim.study.deck import Deck
 from kotsim.study.dice import read_faces
 from kotsim.study.messages import Where, listed, resolve_name, shown, tidy, unknown
-from kotsim.study.model import Card, Frozen
-from kotsim.study.values import NAME, word
-from kotsim.study.vocabulary import DEEDS, MECHANICS, USES, Action, Face, Target
+from kotsim.study.model import Card, Evolution, Frozen
+from kotsim.study.values import NAME, OneOf, read_value, word
+from kotsim.study.vocabulary import DEEDS, MECHANICS, USES, Action, Face, Target, Window
 
-Verb = Literal["yield", "buy", "sweep", "sell", "mimic", "cure", "use", "take"]
+Verb = Literal["yield", "buy", "sweep", "sell", "mimic", "cure", "use", "take", "play", "pick", "give", "freeze"]
 
 _FORMS = {
     "yield": "yield",
-    "buy": "buy CARD [from MONSTER]",
+    "buy": "buy CARD [from MONSTER] [half]",
     "sweep": "sweep",
     "sell": "sell CARD",
     "mimic": "mimic CARD [from MONSTER]",
     "cure": "cure poison|shrink",
     "use": "use CARD ...",
     "take": "take CARD",
+    "play": "play EVOLUTION ... [at WINDOW]",
+    "pick": "pick EVOLUTION",
+    "give": "give energy|point",
+    "freeze": "freeze FACE",
 }
+_WINDOW = OneOf.members(Window)
 _PICK = ("CARD", "[from MONSTER]")
 
 
@@ -36,7 +41,8 @@ class Choice(Frozen):
     """The seat after `from`, or the one that a card is used on."""
     item: str | None = None
     """The card that an effect acts on."""
-    token: Literal["poison", "shrink"] | None = None
+    token: Literal["poison", "shrink", "energy", "point", "half"] | None = None
+    window: Window | None = None
     faces: tuple[Face, ...] = ()
     """The die that is acted on, then the face that it is set to."""
 
@@ -126,6 +132,18 @@ def _read_arguments(verb: str, arguments: list[str], cast: Cast, where: Where) -
             return {}
         case "cure", ["poison" | "shrink" as token]:
             return {"token": token}
+        case "give", ["energy" | "point" as token]:
+            return {"token": token}
+        case "freeze", [face] if len(faces := read_faces(face, where)) == 1:
+            return {"faces": faces}
+        case "pick", [_, *_]:
+            return {"card": cast.card(" ".join(arguments), where).id}
+        case "play", [_, *_, "at", window] if not cast.deck.find(" ".join(arguments), where):
+            return _read_play(arguments[:-2], cast, where) | {"window": read_value(_WINDOW, window, where)}
+        case "play", [_, *_]:
+            return _read_play(arguments, cast, where)
+        case "buy", [_, *_, "half"] if not cast.deck.find(" ".join(arguments), where):
+            return _read_arguments(verb, arguments[:-1], cast, where) | {"token": "half"}
         case "sell" | "take", [_, *_] if not cast.leading_card(arguments, where)[1]:
             return {"card": cast.keep_card(" ".join(arguments), where).id}
         case "buy", [_, *_]:
@@ -140,7 +158,22 @@ def _read_arguments(verb: str, arguments: list[str], cast: Cast, where: Where) -
     raise where.refuse(f"write this as MONSTER {_FORMS[verb]}.")
 
 
+def _read_play(arguments: list[str], cast: Cast, where: Where) -> dict[str, Any]:
+    card, rest = cast.leading_card(arguments, where)
+    actions, text = {effect.do for effect in card.effects}, " ".join(rest)
+    if not isinstance(card, Evolution):
+        raise where.refuse(f"{card.id} is a card. Only an evolution is played.")
+    if Action.SET_ALL_DICE in actions:
+        return {"card": card.id, "faces": read_faces(text, where)}
+    if rest and not actions & {Action.COPY_EVOLUTION, Action.VETO}:
+        raise where.refuse(f"write this as MONSTER play {card.id} [at WINDOW].")
+    return {"card": card.id, "item": cast.card(text, where).id if rest else None}
+
+
 def _forms_of_use(card: Card) -> Iterator[tuple[str, ...]]:
+    if sum(effect.do == Action.SET_DIE_EACH_TURN for effect in card.effects) > 1:
+        yield "DIE", "NEW_FACE"
+        return
     for effect in card.effects:
         if effect.do in USES:
             yield USES[effect.do].arguments
@@ -171,7 +204,7 @@ def _read_use(card: Card, arguments: list[str], cast: Cast, where: Where) -> dic
 
 
 def _why_unusable(card: Card) -> str:
-    if is_copier(card):
+    if is_copier(card) or any(effect.do == Action.COPY_EVOLUTION for effect in card.effects):
         return f"after use, {card.id} goes by the id of the card that it copies."
     mechanics = [effect.do for effect in card.effects if effect.do in MECHANICS]
     if optional := [word(action) for action in mechanics if MECHANICS[action].optional]:

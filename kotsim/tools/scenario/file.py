@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field
 from kotsim import limits
 from kotsim.study.deck import BASE_DECK, DECKS, Deck, load_deck
 from kotsim.study.dice import read_faces
+from kotsim.study.evolutions import Evolutions, edit_evolutions, of_roster, printed_evolutions
 from kotsim.study.files import read_document
 from kotsim.study.messages import Where, shown
 from kotsim.study.model import Card, Frozen, Rules, every_copy
@@ -23,6 +24,7 @@ from kotsim.tools.scenario.position import (
     unplaced_cards,
     with_ids,
 )
+from kotsim.tools.scenario.power_up import expected, read_roster
 
 _PILES = ("market", "draw_pile", "discard_pile")
 
@@ -72,6 +74,7 @@ class ScenarioFile(Table):
     deck: Annotated[tuple[str, ...], DECKS] = (BASE_DECK,)
     rules: dict[str, Any] = Field(default_factory=dict)
     cards: dict[str, Any] = Field(default_factory=dict)
+    evolutions: dict[str, Any] = Field(default_factory=dict)
     monsters: list[MonsterTable]
     turns: list[TurnTable] = Field(default_factory=list)
     expect: dict[str, Any] = Field(default_factory=dict)
@@ -79,12 +82,19 @@ class ScenarioFile(Table):
 
 def load_scenario(path: Path) -> Scenario:
     document = read_document(path)
-    return scenario_of(read_table(ScenarioFile, document.table, document.where), path.parent, document.where)
+    scenario = scenario_of(read_table(ScenarioFile, document.table, document.where), path.parent, document.where)
+    for seat, monster in enumerate(scenario.monsters):
+        if monster.evolved.unknown:
+            raise (document.where / "monsters" / seat / "hand").refuse("only `advise` takes an unknown evolution.")
+    return scenario
 
 
 def scenario_of(written: ScenarioFile, folder: Path, where: Where) -> Scenario:
     rules = edit_rules(Rules(), written.rules, where / "rules")
     deck = load_deck(written.deck, folder, where / "deck").edited(written.cards, where / "cards")
+    known = edit_evolutions(printed_evolutions(), written.evolutions, where / "evolutions")
+    roster = [*filter(None, read_roster(written.monsters, known, where / "monsters"))]
+    rules = rules.model_copy(update={"evolutions": of_roster(roster, known, where / "monsters")})
     rules = with_cards(rules, deck, where / "rules")
     if written.set_up and written.skip_start:
         raise (where / "set_up").refuse("starting cards come before the first turn's start, so drop skip_start.")
@@ -93,7 +103,7 @@ def scenario_of(written: ScenarioFile, folder: Path, where: Where) -> Scenario:
     in_play = Cast(cast.names, Deck.of([*deck.cards, *reversed(every_copy(deck.cards, rules))]))
     written = _with_ids(written, cast, where)
     market, draw_pile = _deal(written, cast, rules, where)
-    monsters = read_monsters(written.monsters, cast, rules, where / "monsters")
+    monsters = read_monsters(written.monsters, cast, rules, known, where / "monsters")
     if len(written.turns) > limits.MAX_TURNS:
         raise (where / "turns").refuse(f"a game has at most {limits.MAX_TURNS:,} turns.")
     return Scenario(
@@ -107,7 +117,7 @@ def scenario_of(written: ScenarioFile, folder: Path, where: Where) -> Scenario:
         discard_pile=tuple(written.discard_pile),
         monsters=monsters,
         turns=tuple(_read_turn(turn, in_play, rules, where / "turns" / at) for at, turn in enumerate(written.turns)),
-        expect=read_expectation(written.expect, cast, where / "expect"),
+        expect=read_expectation(written.expect, cast, known, where / "expect"),
     )
 
 
@@ -178,6 +188,16 @@ class ExpectedMonster(Table):
     mimic: str | None = None
     poison: _Count = None
     shrink: _Count = None
+    monster: str | None = None
+    hand: list[str] | None = None
+    evolutions: list[str] | None = None
+    evolution_discard: list[str] | None = None
+    evolution_deck_size: _Count = None
+    marked: list[str] | None = None
+    reflection: str | None = None
+    freeze_ray: str | None = None
+    ice: str | None = None
+    targeted: bool | None = None
 
 
 class ExpectTable(Table):
@@ -190,7 +210,7 @@ class ExpectTable(Table):
     monsters: dict[str, Any] | None = None
 
 
-def read_expectation(table: dict[str, Any], cast: Cast, where: Where) -> dict[str, Any]:
+def read_expectation(table: dict[str, Any], cast: Cast, evolutions: Evolutions, where: Where) -> dict[str, Any]:
     """The keys that were written, in the form that the result has, so that equality is all it takes to compare."""
     expect = read_table(ExpectTable, table, where).given()
     if "market" in expect:
@@ -207,15 +227,15 @@ def read_expectation(table: dict[str, Any], cast: Cast, where: Where) -> dict[st
             here = where / "monsters" / name
             if (known := cast.names[cast.seat(name, here)]) in monsters:
                 raise here.refuse(f"{known} has a table already.")
-            monsters[known] = _monster(each, cast, here)
+            monsters[known] = _monster(each, cast, evolutions, here)
         expect["monsters"] = monsters
     return expect
 
 
-def _monster(table: object, cast: Cast, where: Where) -> dict[str, Any]:
+def _monster(table: object, cast: Cast, evolutions: Evolutions, where: Where) -> dict[str, Any]:
     expect = read_table(ExpectedMonster, table, where).given()
     if "cards" in expect:
         expect["cards"] = sorted(cast.ids(expect["cards"], where / "cards"))
     if expect.get("mimic"):
         expect["mimic"] = cast.deck.card(expect["mimic"], where / "mimic").id
-    return expect
+    return expect | expected(expect, cast, evolutions, where)

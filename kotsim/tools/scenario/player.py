@@ -8,21 +8,26 @@ from typing import Any
 from kotsim.engine.deal import deal
 from kotsim.engine.ownership import is_copier, take_card, work_as
 from kotsim.engine.piles import INDEX_BITS, NOT_IN_PILE
+from kotsim.engine.power_up.evolutions import evolutions_in
+from kotsim.engine.power_up.points import at_point
+from kotsim.engine.powers import refresh_powers
 from kotsim.engine.setup import new_game
-from kotsim.engine.state import Game, Monster, Table
+from kotsim.engine.state import Game, Monster, Rules, Table
 from kotsim.engine.terms import EVERY_SEAT, NONE, PAUSE_AT_START, Decision, Step
 from kotsim.engine.tokyo import set_place
 from kotsim.engine.turn import play
 from kotsim.engine.turn_order import open_turn
 from kotsim.native.jit import entry
 from kotsim.runner.match import compile_entries
+from kotsim.study.dice import letter
 from kotsim.study.messages import Where
 from kotsim.study.model import every_copy
 from kotsim.study.values import word
-from kotsim.study.vocabulary import Place
+from kotsim.study.vocabulary import Action, Face, Place
 from kotsim.tools.replay.callbacks import callback, observing
 from kotsim.tools.scenario.file import Scenario
 from kotsim.tools.scenario.position import ScenarioMonster
+from kotsim.tools.scenario.power_up import Evolved
 from kotsim.tools.scenario.script import Script
 
 _BETWEEN_TURNS = EVERY_SEAT * PAUSE_AT_START
@@ -47,13 +52,21 @@ def load_position(game: Game, scenario: Scenario, key: int = 0) -> None:
     def take(card_ids: Iterable[str]) -> list[int]:
         return [unplaced[card_id].pop(0) for card_id in card_ids]
 
+    roster = scenario.rules.roster
+    for record, monster in zip(table.monsters, scenario.monsters, strict=False):
+        record.evolutions.monster = roster.index(monster.evolved.monster) if monster.evolved.monster else NONE
     clear_table(game, key)
     _lay_out_piles(game, take(scenario.market), take(scenario.draw_pile), take(scenario.discard_pile))
     owned = [take(monster.cards) for monster in scenario.monsters]
     for seat, monster in enumerate(scenario.monsters):
+        if roster:
+            _lay_out_evolutions(game, seat, monster.evolved, ids)
         put_monster(game, seat, monster.place)
         for card in owned[seat]:
             give_card(game, seat, card)
+        for card_id in monster.evolved.marked:
+            unmarked = (card for card in reversed(owned[seat]) if not table.holdings[card].is_marked)
+            table.holdings[next(card for card in unmarked if ids[card] == card_id)].is_marked = True
         if monster.mimic:
             card_id, owner = monster.mimic
             aim_copiers(game, seat, next(card for card in owned[owner] if ids[card] == card_id))
@@ -72,6 +85,33 @@ def _lay_out_piles(game: Game, market: list[int], draw_pile: list[int], discards
         draw_order[card] = depth << INDEX_BITS | card
     table.discards[: len(discards)] = discards
     table.draw_size, table.discard_size = len(draw_pile), len(discards)
+
+
+def _lay_out_evolutions(game: Game, seat: int, evolved: Evolved, ids: list[str]) -> None:
+    table, secrets, shown = game.table, game.hidden.secrets, game.table.monsters[seat].evolutions
+
+    def places(names: Iterable[str]) -> int:
+        return sum(1 << ids.index(name) - int(shown.first) for name in names)
+
+    secrets.hands[seat], secrets.decks[seat], secrets.discards[seat], shown.in_play = map(
+        places, (evolved.hand, evolved.deck, evolved.discards, evolved.in_play)
+    )
+    shown.hand_size, shown.deck_size = len(evolved.hand) + evolved.unknown, len(evolved.deck) - evolved.unknown
+    shown.discard_size, shown.ray_on = len(evolved.discards), NONE if evolved.ray_on is None else evolved.ray_on
+    for depth, name in enumerate(evolved.deck):
+        game.hidden.draw_order[ids.index(name)] = depth
+    for name in evolved.in_play:
+        card = table.cards[ids.index(name)]
+        is_copy = any(
+            each.action == Action.COPY_EVOLUTION for each in table.effects[card.first_effect : card.end_effect]
+        )
+        holding = table.holdings[ids.index(name)]
+        holding.owner, holding.acts_as = seat, ids.index(evolved.reflection if is_copy else name)
+        holding.charges, holding.used_on = evolved.counters.get(name, 0), 0
+    if evolved.ice is not None:
+        table.power_up.ice, table.power_up.ice_owner = evolved.ice, seat
+    if evolved.is_targeted:
+        table.power_up.target = seat
 
 
 def _write_stock(table: Table, record: Monster, monster: ScenarioMonster, ids: list[str]) -> None:
@@ -95,6 +135,7 @@ def clear_table(game: Game, key: int) -> int:
 @entry
 def put_monster(game: Game, seat: int, place: int) -> int:
     set_place(game.table, game.table.monsters[seat], place)
+    refresh_powers(game.table, game.table.monsters[seat])
     return 0
 
 
@@ -123,8 +164,8 @@ def skip_start(game: Game) -> int:
 ENTRIES = (clear_table, put_monster, give_card, aim_copiers, skip_start)
 
 
-def compile_player(announce: Callable[[], None]) -> None:
-    compile_entries([play, *ENTRIES], announce)
+def compile_player(rules: Rules, announce: Callable[[], None]) -> None:
+    compile_entries([play, *ENTRIES, *[at_point] * bool(rules.evolutions)], announce)
 
 
 class ScenarioPlayer:
@@ -155,7 +196,7 @@ class ScenarioPlayer:
                 if self._stopped:
                     break
                 self._script.check_used_up()
-        return result_of(game.table, self.names, ids)
+        return result_of(game, self.names, ids, self.scenario.rules.roster)
 
     @property
     def _stopped(self) -> bool:
@@ -183,7 +224,8 @@ class ScenarioPlayer:
             game.players[seat].bot_state = seat  # all that a script needs to know of who is asking
 
 
-def result_of(table: Table, names: Sequence[str], ids: Sequence[str]) -> Result:
+def result_of(game: Game, names: Sequence[str], ids: Sequence[str], roster: Sequence[str]) -> Result:
+    table = game.table
     return {
         "over": bool(table.over),
         "winners": [name for seat, name in enumerate(names) if table.winners >> seat & 1],
@@ -191,7 +233,10 @@ def result_of(table: Table, names: Sequence[str], ids: Sequence[str]) -> Result:
         "market": [ids[card] for card in table.market[: table.rules.market_size] if card != NONE],
         "draw_pile_size": int(table.draw_size),
         "discard_pile_size": int(table.discard_size),
-        "monsters": {name: _monster(table, table.monsters[seat], ids) for seat, name in enumerate(names)},
+        "monsters": {
+            name: _monster(table, table.monsters[seat], ids) | _evolved(game, seat, names, ids, roster)
+            for seat, name in enumerate(names)
+        },
     }
 
 
@@ -207,4 +252,23 @@ def _monster(table: Table, monster: Monster, ids: Sequence[str]) -> Result:
         "mimic": copied[0] if copied else "",
         "poison": int(monster.poison),
         "shrink": int(monster.shrink),
+    }
+
+
+def _evolved(game: Game, seat: int, names: Sequence[str], ids: Sequence[str], roster: Sequence[str]) -> Result:
+    table, secrets, monster = game.table, game.hidden.secrets, game.table.monsters[seat]
+    shown, state, is_on = monster.evolutions, table.power_up, bool(roster)
+    in_play = evolutions_in(monster, shown.in_play)
+    copied = [ids[target] for card in in_play if (target := table.holdings[card].acts_as) != card]
+    return {
+        "monster": roster[shown.monster] if is_on and shown.monster != NONE else "",
+        "hand": [ids[card] for card in evolutions_in(monster, secrets.hands[seat])],
+        "evolutions": [ids[card] for card in in_play],
+        "evolution_discard": [ids[card] for card in evolutions_in(monster, secrets.discards[seat])],
+        "marked": sorted(ids[card] for card in monster.cards[: monster.card_count] if table.holdings[card].is_marked),
+        "evolution_deck_size": int(shown.deck_size),
+        "reflection": copied[0] if copied else "",
+        "freeze_ray": names[shown.ray_on] if is_on and shown.ray_on != NONE else "",
+        "ice": letter(Face(state.ice)) if is_on and state.ice_owner == seat else "",
+        "targeted": bool(is_on and state.target == seat),
     }

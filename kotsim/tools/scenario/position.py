@@ -7,25 +7,25 @@ from typing import Annotated
 from pydantic import Field
 
 from kotsim import limits
+from kotsim.study.evolutions import Evolutions
 from kotsim.study.messages import Where, listed, shown
 from kotsim.study.model import Card, Frozen, Rules, starts_at
-from kotsim.study.values import NAME, OneOf, Table, Whole, read_value, word
+from kotsim.study.values import NAME, OneOf, Whole, read_value, word
 from kotsim.study.vocabulary import BAY_OPEN_FROM, Action, Place
 from kotsim.tools.scenario.choices import Cast, is_copier
+from kotsim.tools.scenario.power_up import Evolved, PowerUpKeys, read_evolved
 
 _STOCK = Whole(0, limits.MAX_STOCK)
 
 
-class MonsterTable(Table):
+class MonsterTable(PowerUpKeys):
     name: Annotated[str, NAME]
     # The ranges of health, points and counters depend on the rules and the cards, and are checked with those.
     health: object = None
     points: object = None
     energy: Annotated[int | None, _STOCK] = None
     place: Annotated[Place, OneOf.members(Place)] = Place.OUTSIDE
-    cards: list[str] = Field(default_factory=list)
     mimic: str = ""
-    counters: dict[str, object] = Field(default_factory=dict)
     poison: Annotated[int, _STOCK] = 0
     shrink: Annotated[int, _STOCK] = 0
 
@@ -43,6 +43,7 @@ class ScenarioMonster(Frozen):
     """What is left on each of its cards that has charges. A copier goes by its own id."""
     poison: int = 0
     shrink: int = 0
+    evolved: Evolved = Evolved()
 
 
 def with_ids(table: MonsterTable, cast: Cast, where: Where) -> MonsterTable:
@@ -64,9 +65,10 @@ def read_names(tables: Sequence[MonsterTable], where: Where) -> list[str]:
 
 
 def read_monsters(
-    tables: Sequence[MonsterTable], cast: Cast, rules: Rules, where: Where
+    tables: Sequence[MonsterTable], cast: Cast, rules: Rules, known: Evolutions, where: Where
 ) -> tuple[ScenarioMonster, ...]:
-    monsters = tuple(_read_monster(seat, tables, cast, rules, where / seat) for seat in range(len(tables)))
+    evolved = read_evolved(tables, known, cast, where)
+    monsters = tuple(_read_monster(seat, tables, each, cast, rules, where / seat) for seat, each in enumerate(evolved))
     _check_tokyo(monsters, rules, where)
     return monsters
 
@@ -83,15 +85,20 @@ def unplaced_cards(placed: Sequence[tuple[Sequence[str], Where]], cast: Cast) ->
     return list(left.elements())
 
 
-def _read_monster(seat: int, tables: Sequence[MonsterTable], cast: Cast, rules: Rules, where: Where) -> ScenarioMonster:
+def _read_monster(
+    seat: int, tables: Sequence[MonsterTable], evolved: Evolved, cast: Cast, rules: Rules, where: Where
+) -> ScenarioMonster:
     table, name = tables[seat], cast.names[seat]
     written_points = starts_at(rules.start_points, len(tables))[seat] if table.points is None else table.points
     points = read_value(Whole(0, rules.points_to_win), written_points, where / "points")
     if table.place == Place.ELIMINATED:
         _check_has_nothing(table, where)
-        return ScenarioMonster(name=name, health=0, points=points, place=table.place)
+        return ScenarioMonster(
+            name=name, health=0, points=points, place=table.place, evolved=Evolved(monster=evolved.monster)
+        )
     owned = [cast.keep_card(card_id, where / "cards") for card_id in table.cards]
     mimic = _read_mimic(table.mimic, owned, tables, cast, where / "mimic")
+    counters = {key: count for key, count in table.counters.items() if key not in evolved.counters}
     # What each owned card works as.
     working = {card.id: cast.deck.by_id[mimic[0]] if mimic and is_copier(card) else card for card in owned}
     return ScenarioMonster(
@@ -102,7 +109,8 @@ def _read_monster(seat: int, tables: Sequence[MonsterTable], cast: Cast, rules: 
         place=table.place,
         cards=tuple(table.cards),
         mimic=mimic,
-        counters=_read_counters(table.counters, working, where / "counters"),
+        counters=_read_counters(counters, working, where / "counters"),
+        evolved=evolved,
         poison=table.poison,
         shrink=table.shrink,
     )
@@ -110,7 +118,7 @@ def _read_monster(seat: int, tables: Sequence[MonsterTable], cast: Cast, rules: 
 
 def _check_has_nothing(table: MonsterTable, where: Where) -> None:
     for key, value in table.given().items():
-        if value and key not in ("name", "points", "place"):
+        if value and key not in ("name", "points", "place", "monster"):
             raise (where / key).refuse("an eliminated monster keeps its points, and has nothing else.")
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kotsim.engine.hands import hand_of
+from kotsim.engine.hands import faces_in, hand_of
 from kotsim.engine.state import Option, Table
 from kotsim.engine.terms import NONE, Event, Moment, Move
 from kotsim.study.dice import letter
 from kotsim.study.messages import Where, listed, shown
-from kotsim.study.vocabulary import USES, Action, Face
+from kotsim.study.vocabulary import USES, Action, Face, Window
 from kotsim.tools.scenario.choices import Choice
 from kotsim.tools.scenario.file import ScenarioTurn
 from kotsim.wording import counted
@@ -27,8 +27,14 @@ _VERBS = {
     Move.USE: "use",
     Move.BUY_FROM_DISCARDS: "buy",
     Move.TAKE: "take",
+    Move.PLAY: "play",
+    Move.PICK: "pick",
+    Move.GIVE_ENERGY: "give",
+    Move.GIVE_POINT: "give",
+    Move.FREEZE: "freeze",
 }
-_TOKENS = {Move.CURE_POISON: "poison", Move.CURE_SHRINK: "shrink"}
+_TOKENS = {Move.CURE_POISON: "poison", Move.CURE_SHRINK: "shrink", Move.GIVE_ENERGY: "energy", Move.GIVE_POINT: "point"}
+_WINDOWS = {Moment.CHANGING: Window.DICE, Moment.BUYING: Window.BUY}
 
 
 def _dice(count: int) -> str:
@@ -44,30 +50,40 @@ class Offer(NamedTuple):
     token: str | None = None
     faces: tuple[Face, ...] = ()
     item: str | None = None
+    window: Window | None = None
 
     def suits(self, choice: Choice) -> bool:
         other = self.other if (choice.verb == "mimic" or choice.item) and choice.other is None else choice.other
-        return self == (choice.verb, choice.card, other, choice.token, choice.faces, choice.item)
+        is_timely = choice.window in (None, self.window)
+        return is_timely and self[:-1] == (choice.verb, choice.card, other, choice.token, choice.faces, choice.item)
 
     def text(self, names: Sequence[str]) -> str:
-        words = [self.verb, self.card, self.token, *map(letter, self.faces), self.item]
+        words = [self.verb, self.card, *map(letter, self.faces), self.item]
         if self.other is not None:
             words += [None if self.verb == "use" and not self.item else "from", names[self.other]]
-        return " ".join(filter(None, words))
+        return " ".join(filter(None, [*words, self.token]))
 
 
-def offer_of(option: Option, ids: Sequence[str]) -> Offer:
-    move = Move(option.move)
+def offer_of(table: Table, option: Option, ids: Sequence[str]) -> Offer:
+    move, moment = Move(option.move), Moment(table.moment)
     faces = tuple(Face(face) for face in (option.die, option.face) if face != NONE)
+    if faces and move == Move.USE and not _has_several_faces(table, option):
+        faces = faces[: len(USES[Action(option.action)].arguments)]  # The ability fixes the last itself.
     return Offer(
         verb=_VERBS[move],
         card=None if option.card == NONE else ids[option.card],
-        other=None if option.seat == NONE else int(option.seat),
-        token=_TOKENS.get(move),
-        # An ability may fix a face itself, and then a choice writes fewer than the option holds.
-        faces=faces[: len(USES[Action(option.action)].arguments)] if faces else (),
+        other=None if option.seat == NONE or move in _TOKENS else int(option.seat),
+        token="half" if option.action == Action.HALF_PRICE else _TOKENS.get(move),
+        faces=faces,
         item=None if option.pick == NONE else ids[option.pick],
+        window=(_WINDOWS[moment] if moment in _WINDOWS else Window[moment.name]) if move == Move.PLAY else None,
     )
+
+
+def _has_several_faces(table: Table, option: Option) -> bool:
+    card = table.cards[option.card]
+    actions = [effect.action for effect in table.effects[card.first_effect : card.end_effect]]
+    return bool(option.action == Action.SET_DIE_EACH_TURN and actions.count(option.action) > 1)
 
 
 class Script:
@@ -92,7 +108,11 @@ class Script:
 
     def choose(self, seat: int) -> int:
         table = self._table
-        offers = [offer_of(option, self._ids) for option in table.options[: table.option_count]]
+        offers = [offer_of(table, option, self._ids) for option in table.options[: table.option_count]]
+        if table.moment in (Moment.BUYING, Moment.SELLING, Moment.AIMING):  # Of two alike, an unmarked one is meant.
+            order = sorted(range(len(offers)), key=lambda at: bool(table.holdings[table.options[at].card].is_marked))
+            picked = self._pick(seat, [offers[index] for index in order])
+            return NONE if picked == NONE else order[picked]
         if table.moment != Moment.ROLLING:
             return self._pick(seat, offers)
         # Rethrows in T2 are not written, and the roll that is paid for here is already counted in `dice`.
@@ -109,6 +129,8 @@ class Script:
             raise self._at_choice().refuse(self._why_left_over())
         if 0 < self._rolled <= len(self._turn.earlier_rolls) and is_alive:
             raise (self._where / "earlier_rolls").refuse(f"{self._mover} has only {counted(self._rolled, 'roll')}.")
+        if self._turn.dice and not self._rolled and self._table.power_up.is_cut_short:
+            raise (self._where / "dice").refuse(f'{self._mover} gives up this turn before rolling. Write dice = "".')
         if spare := len(self._turn.throws) - self._thrown:
             raise (self._where / "throws").refuse(
                 f"{counted(spare, 'throw')} left over: cards threw {_dice(self._thrown)} in {self._mover}'s turn."
@@ -118,11 +140,14 @@ class Script:
         rolls, self._rolled = (*self._turn.earlier_rolls, self._turn.dice), self._rolled + 1
         dice, is_last = rolls[self._rolled - 1], self._rolled == len(rolls)
         where = self._where / "dice" if is_last else self._where / "earlier_rolls" / (self._rolled - 1)
-        if len(dice) != count:
-            raise where.refuse(f"{self._mover} rolls {_dice(count)} in this turn, not {len(dice)}.")
+        frozen = faces_in(self._table.power_up.frozen)
+        if len(dice) != count + len(frozen):
+            raise where.refuse(f"{self._mover} rolls {_dice(count + len(frozen))} in this turn, not {len(dice)}.")
+        if frozen and frozen[0] not in dice:
+            raise where.refuse(f"one of {self._mover}'s dice is frozen, and must show {letter(frozen[0])}.")
         if is_last:
             self._table.rolls_left = 1
-        return hand_of(dice)
+        return hand_of(dice) - hand_of(frozen)
 
     def _throw(self, count: int) -> int:
         faces = self._turn.throws[self._thrown : self._thrown + count]

@@ -43,7 +43,7 @@ def judge(path: Path, progress: Progress | None = None, narrate: bool = False) -
         from kotsim.tools.replay.narrator import Narrator
         from kotsim.tools.scenario.player import ScenarioPlayer, compile_player
 
-        compile_player(progress.compiling)
+        compile_player(scenario.rules, progress.compiling)
         player = ScenarioPlayer(scenario, Where(str(path)))
         narrator = Narrator(player.game, player.cards, player.names)
         story = narrator.finish

@@ -1,0 +1,160 @@
+"""What Power Up! adds to the shop: playing evolutions, half prices (E21), a veto (E37) and the discard pile (E44)."""
+
+from kotsim.engine.decisions import add_option_if, open_options
+from kotsim.engine.deeds import open_to_cards
+from kotsim.engine.effects import resolve
+from kotsim.engine.events import emit_event
+from kotsim.engine.luck import Stream, below, seat_counter, stream_bits
+from kotsim.engine.mechanics.modifiers import may_buy, price_of
+from kotsim.engine.piles import take_from_discards, top_card
+from kotsim.engine.power_up.evolutions import add_once_a_turn
+from kotsim.engine.power_up.windows import add_plays, offer_window, play
+from kotsim.engine.powers import effect_with, has
+from kotsim.engine.seats import includes, others, plays_on
+from kotsim.engine.shop import choose_in_shop, make_move, receive_card
+from kotsim.engine.state import Game, Monster, Option, Table
+from kotsim.engine.terms import NONE, Event, Moment, Move
+from kotsim.native.jit import kernel
+from kotsim.native.machine import clockwise, copy_bytes
+from kotsim.native.records import layout_of
+from kotsim.study.vocabulary import Action, Window
+
+_OPTION_SIZE = layout_of(Option).itemsize
+_FISHING = 1 << 30
+"""Its place in the evolutions' stream, beyond any shuffle's."""
+
+
+@kernel
+def _may_halve(table: Table, buyer: Monster) -> bool:
+    marked = 0
+    for index in range(buyer.card_count):
+        marked += table.holdings[buyer.cards[index]].is_marked
+    return marked < buyer.amounts[Action.HALF_PRICE]
+
+
+@kernel
+def _add_half_price(table: Table, buyer: Monster, move: int, card: int, price: int, means: int) -> Option:
+    """`means` is the mechanic by which the card is on offer, or NONE."""
+    half, effect = (price + 1) // 2, NONE if means == NONE else effect_with(table, buyer, means)
+    is_legal = table.cards[card].keep and half <= buyer.energy and may_buy(table, buyer, card)
+    option = add_option_if(table, is_legal, move, card, half, effect)
+    option.action = Action.HALF_PRICE
+    return option
+
+
+@kernel
+def _add_half_prices(game: Game, me: Monster) -> None:
+    table = game.table
+    is_own_turn = table.moment == Moment.BUYING
+    means = NONE if is_own_turn else Action.BUY_OUT_OF_TURN.value
+    for slot in range(table.rules.market_size):
+        card = table.market[slot]
+        if card != NONE and (is_own_turn or includes(game.hidden.fresh_slots, slot)):
+            _add_half_price(table, me, Move.BUY, card, price_of(table, me, card), means).slot = slot
+    if not is_own_turn:
+        return
+    if table.top_card != NONE:
+        card = table.top_card
+        _add_half_price(table, me, Move.BUY_FROM_DECK, card, price_of(table, me, card), Action.BUY_FROM_DECK)
+    for seat in clockwise(others(table, me) & open_to_cards(table) * has(me, Action.BUY_FROM_OTHERS), me.seat):
+        for index in range(table.monsters[seat].card_count):
+            card = table.monsters[seat].cards[index]
+            price = price_of(table, me, card)
+            _add_half_price(table, me, Move.BUY_FROM_MONSTER, card, price, Action.BUY_FROM_OTHERS).seat = seat
+    for index in range(table.discard_size * has(me, Action.BUY_FROM_DISCARDS)):
+        card = table.discards[index]
+        _add_half_price(table, me, Move.BUY_FROM_DISCARDS, card, price_of(table, me, card), Action.BUY_FROM_DISCARDS)
+
+
+@kernel
+def add_offers(game: Game, me: Monster) -> None:
+    table = game.table
+    if has(me, Action.HALF_PRICE) and _may_halve(table, me):
+        _add_half_prices(game, me)
+    table.plain_options = table.option_count
+    if table.moment == Moment.BUYING:
+        add_plays(game, me, Window.BUY)
+        if has(me, Action.FISH_IN_DISCARDS) and table.discard_size:
+            add_once_a_turn(table, me, Action.FISH_IN_DISCARDS)
+
+
+@kernel
+def _mark_if_owned(table: Table, buyer: Monster, card: int) -> None:
+    for index in range(buyer.card_count):
+        table.holdings[card].is_marked |= buyer.cards[index] == card
+
+
+@kernel
+def _caught(game: Game, me: Monster, place: int) -> int:
+    """In a scenario it is the first by id."""
+    table = game.table
+    bits = stream_bits(game, Stream.EVOLUTIONS, seat_counter(me, _FISHING + place))
+    card = table.discards[below(bits, table.discard_size)]
+    for index in range(table.discard_size * (game.dice_script != 0)):
+        card = min(card, table.discards[index])
+    return card
+
+
+@kernel
+def _fish(game: Game, me: Monster, place: int, effect: int) -> None:
+    table, card = game.table, _caught(game, me, place)
+    table.holdings[me.evolutions.first + place].used_on = table.turn
+    price = max(0, price_of(table, me, card) - table.effects[effect].amount)
+    emit_event(game, Event.DRAW, me.seat, card, 0)
+    open_options(table, Moment.OPPORTUNITY)
+    add_option_if(table, price <= me.energy and may_buy(table, me, card), Move.BUY_FROM_DISCARDS, card, price, effect)
+    if has(me, Action.HALF_PRICE) and _may_halve(table, me):
+        _add_half_price(table, me, Move.BUY_FROM_DISCARDS, card, price, Action.FISH_IN_DISCARDS)
+    table.plain_options = table.option_count
+    choice = choose_in_shop(game, me)
+    if choice != NONE:
+        is_half = table.options[choice].action == Action.HALF_PRICE
+        take_from_discards(table, card)
+        receive_card(game, me, card, table.options[choice].price, NONE)
+        if is_half:
+            _mark_if_owned(table, me, card)
+
+
+@kernel
+def _is_still_there(game: Game, named: Option) -> bool:
+    table = game.table
+    if named.move == Move.BUY or named.move == Move.BUY_FROM_DECK:
+        return named.card == (table.market[named.slot] if named.move == Move.BUY else top_card(game))
+    found = False
+    if named.move == Move.BUY_FROM_MONSTER:
+        for index in range(table.monsters[named.seat].card_count):
+            found |= table.monsters[named.seat].cards[index] == named.card
+    for index in range(table.discard_size * (named.move == Move.BUY_FROM_DISCARDS)):
+        found |= table.discards[index] == named.card
+    return found
+
+
+@kernel
+def _stands(game: Game, me: Monster) -> bool:
+    """Hold the window `veto`, before which nothing is paid. Return whether what is then named is bought."""
+    table, named, is_answered = game.table, game.table.named, False
+    me.energy += named.price
+    for seat in clockwise(others(table, me), me.seat):
+        is_answered |= offer_window(game, table.monsters[seat], Window.VETO)
+    if is_answered:
+        named.card = named.card if named.pick == NONE else named.pick
+        if not (plays_on(table, me) and named.price <= me.energy and _is_still_there(game, named)):
+            return False
+    me.energy -= named.price
+    return True
+
+
+@kernel
+def carry_out(game: Game, me: Monster, choice: int) -> None:
+    table, named = game.table, game.table.named
+    copy_bytes(named, table.options[choice], 0, _OPTION_SIZE)
+    is_purchase = named.move != Move.SWEEP and named.move != Move.USE
+    if named.move == Move.PLAY:
+        play(game, me, named)
+        resolve(game)
+    elif named.action == Action.FISH_IN_DISCARDS:
+        _fish(game, me, named.slot, named.effect)
+    elif not is_purchase or me.seat != table.active or _stands(game, me):
+        make_move(game, me, named)
+        if named.action == Action.HALF_PRICE:
+            _mark_if_owned(table, me, named.card)

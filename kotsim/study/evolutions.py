@@ -1,0 +1,208 @@
+"""Power Up!: the `[evolutions.ID]` tables, which edit an evolution or make one, and the `roster` of monsters."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from typing import Annotated, Any
+
+from kotsim import limits
+from kotsim.study.cards import clash, edited_effects, find_card, id_and_name, needs_card, suggest_card
+from kotsim.study.effects import can_last, effect_table, not_a_list
+from kotsim.study.english import describe_evolution
+from kotsim.study.files import read_document, shipped_path
+from kotsim.study.messages import Where, folded, listed, resolve_name, shown, unknown
+from kotsim.study.model import Effect, Evolution, sequences
+from kotsim.study.values import NAME, OneOf, Several, Table, Whole, read_table, word
+from kotsim.study.vocabulary import ANY_WINDOW, DEEDS, MECHANICS, Action, Trigger, Window
+
+Evolutions = Mapping[str, Evolution]
+"""By id."""
+
+KINDS = {"temporary": "discard", "permanent": "keep"}
+ALL_MONSTERS, NO_MONSTERS = "all", "none"
+_WINDOWS = {"any": ANY_WINDOW} | {word(window): (window,) for window in Window}
+_LASTING = {word(action) for action in MECHANICS if can_last(action)}
+_NEEDED = ("monster", "kind", "effects")
+
+
+class _Windows(Several):
+    def read(self, value: object) -> tuple[Window, ...]:
+        return () if value == [] else tuple(sorted({window for each in super().read(value) for window in each}))
+
+
+class Roster(Several):
+    """A list of monsters. A word for all, or none, stays a word."""
+
+    @property
+    def allowed(self) -> str:
+        return f'"{ALL_MONSTERS}", "{NO_MONSTERS}" or a list of up to {self.most} monsters'
+
+    def read(self, value: object) -> Any:
+        if isinstance(value, bool) or value == []:
+            return ALL_MONSTERS if value else NO_MONSTERS
+        is_word = isinstance(value, str) and folded(value) in (ALL_MONSTERS, NO_MONSTERS)
+        return folded(str(value)) if is_word else super().read(value)
+
+
+ROSTER = Roster(NAME, limits.MAX_MONSTERS)
+
+
+class EvolutionTable(Table):
+    name: Annotated[str | None, NAME] = None
+    like: Annotated[str | None, NAME] = None
+    monster: Annotated[str | None, NAME] = None
+    kind: Annotated[str | None, OneOf(KINDS)] = None
+    windows: Annotated[tuple[Window, ...], _Windows(OneOf(_WINDOWS), len(_WINDOWS))] = ANY_WINDOW
+    copies: Annotated[int | None, Whole(0, 1)] = None
+    text: str | None = None
+    # These are checked with the effect that they go into.
+    effects: Any = None
+    amount: Any = None
+    fee: Any = None
+    charges: Any = None
+    every: Any = None
+
+
+@cache
+def printed_evolutions() -> Evolutions:
+    document = read_document(shipped_path("configs/power-up.toml"))
+    return edit_evolutions({}, document.table["evolutions"], document.where / "evolutions")
+
+
+def edit_evolutions(before: Evolutions, tables: Mapping[str, Any], where: Where) -> Evolutions:
+    if len(tables) > limits.MAX_CARDS:
+        raise where.refuse(f"a study can name at most {limits.MAX_CARDS} evolutions, and this has {len(tables):,}.")
+    evolutions = dict(before)
+    for name, table in tables.items():
+        evolution = _read_evolution(name, table, find_card(name, before, where / name), evolutions, where / name)
+        if evolution.id in evolutions.keys() - before.keys():
+            raise (where / name).refuse(f"an earlier table has the id {evolution.id} too. Give one of them another.")
+        evolutions[evolution.id] = evolution
+    return evolutions
+
+
+def evolution_named(name: str, evolutions: Evolutions, where: Where) -> Evolution:
+    if evolution := find_card(name, evolutions, where):
+        return evolution
+    hint = suggest_card(name, evolutions) or " `kotsim list evolutions` shows the ids."
+    raise where.refuse(f"there is no evolution {shown(name)}.{hint}")
+
+
+def _read_evolution(name: str, table: object, before: Evolution | None, known: Evolutions, where: Where) -> Evolution:
+    changes = read_table(EvolutionTable, table, where).given()
+    fields: dict[str, Any] = dict(before or {})
+    if like := changes.pop("like", None):
+        fields |= evolution_named(like, known, where / "like").model_dump(include={"kind", "text", "windows"})
+        fields["effects"] = evolution_named(like, known, where).effects
+    if missing := [key for key in _NEEDED if key not in fields | changes]:
+        need = f"A new evolution needs monster, kind and effects, and this one lacks {listed(missing, 'and')}."
+        raise where.refuse(f"there is no evolution {shown(name)} to edit.{suggest_card(name, known)} {need}")
+    if "effects" not in fields and not isinstance(changes["effects"], list):
+        raise (where / "effects").refuse(not_a_list(changes["effects"]))
+    if not before:
+        fields["id"], fields["name"] = id_and_name(name, where)
+    if "monster" in changes:
+        changes["monster"] = id_and_name(_monster_id(changes["monster"], known), where / "monster")[0]
+    if isinstance(changes.get("effects"), list):
+        is_temporary = (fields | changes)["kind"] == KINDS["temporary"]
+        changes["effects"] = [_as_on_a_card(each, is_temporary) for each in changes["effects"]]
+    effects = edited_effects(fields.get("effects", ()), changes, where)
+    if effects != fields.get("effects"):
+        fields |= {"effects": effects, "text": describe_evolution(effects)}
+        needed = [window for each in effects if (window := _window_of(each)) is not None]
+        fields["windows"] = needed[:1] or fields.get("windows") or ANY_WINDOW
+    evolution = Evolution.model_validate(fields | changes)
+    _check(evolution, where)
+    return evolution
+
+
+def _as_on_a_card(table: Any, is_temporary: bool) -> Any:
+    """Playing stands for buying, and a temporary evolution's mechanic lasts for the turn unless it says otherwise."""
+    if not isinstance(table, dict):
+        return table
+    if table.get("on") == "play":
+        return table | {"on": word(Trigger.BUY)}
+    return {"lasts": "turn"} | table if is_temporary and str(table.get("do")) in _LASTING else table
+
+
+def _window_of(effect: Effect) -> Window | None:
+    return DEEDS[effect.do].window if effect.do in DEEDS else None
+
+
+def _check(evolution: Evolution, where: Where) -> None:
+    effects = evolution.effects
+    for index, effect in enumerate(each for group in sequences(effects) for each in group):
+        action, window = word(effect.do), _window_of(effect)
+        is_passing = effect.on == Trigger.BUY and not needs_card(effect)
+        if evolution.kind != "keep" and not (is_passing or effect.do in (Action.REQUIRES, Action.SECOND_LIFE)):
+            problem = 'this needs its evolution to stay in play, but a temporary one is gone. Use kind = "permanent".'
+        elif effect.do in (Action.COPY_CARD, Action.SWAP_CARD, Action.BATTERY):
+            problem = f"only a card can have {action}."
+        elif window is not None and (effect.on, evolution.windows) != (Trigger.BUY, (window,)):
+            problem = f'{action} happens as its evolution is played, and needs windows = ["{word(window)}"].'
+        else:
+            problem = clash(effects[index], evolution, effects[:index]) or ""
+        if problem:
+            raise (where / "effects" / index).refuse(problem)
+    if not evolution.windows and all(effect.do != Action.SECOND_LIFE for effect in effects):
+        raise (where / "windows").refuse("without a window, this evolution could never be played.")
+
+
+def monsters_of(evolutions: Evolutions) -> list[str]:
+    return sorted({each.monster for each in evolutions.values() if each.copies})
+
+
+def _monster_id(name: str, evolutions: Evolutions) -> str:
+    """The box spells one of them with a diaeresis."""
+    known = {each.monster for each in evolutions.values()}
+    plain = resolve_name(name.replace("ï", "i"), known)
+    return plain if plain in known else resolve_name(name, known)
+
+
+def monster_named(name: str, evolutions: Evolutions, where: Where) -> str:
+    if (monster := _monster_id(name, evolutions)) not in monsters_of(evolutions):
+        raise where.refuse(unknown("monster", name, monsters_of(evolutions)))
+    return monster
+
+
+def of_roster(roster: str | Sequence[str], evolutions: Evolutions, where: Where) -> tuple[Evolution, ...]:
+    """Return the evolutions that are in the game, in the engine's order."""
+    if isinstance(roster, str):
+        monsters = monsters_of(evolutions) if roster == ALL_MONSTERS else []
+    else:
+        monsters = [monster_named(name, evolutions, where) for name in roster]
+    if twice := [each for each in monsters if monsters.count(each) > 1]:
+        raise where.refuse(f"{twice[0]} is there twice, and no two seats have the same monster.")
+    if len(monsters) > limits.MAX_MONSTERS:
+        raise where.refuse(f"a roster has at most {limits.MAX_MONSTERS} monsters, and this has {len(monsters)}.")
+    chosen = [each for each in evolutions.values() if each.monster in monsters and each.copies]
+    for monster, count in Counter(each.monster for each in chosen).items():
+        if count > limits.MAX_EVOLUTIONS:
+            raise where.refuse(f"a monster has at most {limits.MAX_EVOLUTIONS} evolutions, and {monster} has {count}.")
+    return tuple(sorted(chosen, key=lambda each: (each.monster, each.id)))
+
+
+def kind_of(evolution: Evolution) -> str:
+    return "permanent" if evolution.kind == KINDS["permanent"] else "temporary"
+
+
+def power_up_table(evolutions: Iterable[Evolution]) -> dict[str, Any]:
+    """Return the study keys that give a game these evolutions, as a file would write them."""
+    own, printed = {each.id: each for each in evolutions}, printed_evolutions()
+    roster, tables = monsters_of(own), dict[str, dict[str, Any]]()
+    for each in own.values():
+        new, old = _table(each), _table(printed[each.id]) if each.id in printed else {}
+        keys = {key for key in new if new[key] != old.get(key)}
+        keys |= {"windows"} if "effects" in keys else set()
+        tables[each.id] = {key: value for key, value in new.items() if key in keys}
+    tables |= {key: {"copies": 0} for key, each in printed.items() if each.monster in roster and key not in own}
+    is_all = {*roster} >= {*monsters_of(printed)}
+    edits = {key: table for key, table in tables.items() if table}
+    return {"roster": ALL_MONSTERS if is_all else roster or NO_MONSTERS} | ({"evolutions": edits} if edits else {})
+
+
+def _table(evolution: Evolution) -> dict[str, Any]:
+    return {
+        **{"name": evolution.name, "monster": evolution.monster, "kind": kind_of(evolution)},
+        **{"windows": [*map(word, evolution.windows)], "effects": [*map(effect_table, evolution.effects)]},
+    }

@@ -1,0 +1,169 @@
+"""The evolutions in a scenario: where a file says that they lie, and what it expects of them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from kotsim import limits
+from kotsim.study.deck import Deck
+from kotsim.study.dice import letter, read_faces
+from kotsim.study.evolutions import Evolutions, evolution_named, monster_named
+from kotsim.study.messages import Where, listed
+from kotsim.study.model import Evolution, Frozen
+from kotsim.study.values import NAME, Table, Whole, read_value
+from kotsim.study.vocabulary import Action, Face
+from kotsim.tools.scenario.choices import Cast
+
+UNKNOWN = "?"
+"""In a hand, for `advise`."""
+_PILES = ("hand", "evolutions", "evolution_deck", "evolution_discard")
+
+
+class PowerUpKeys(Table):
+    """Those of a monster's table."""
+
+    monster: str = ""
+    hand: list[Annotated[str, NAME]] = Field(default_factory=list)
+    evolutions: list[Annotated[str, NAME]] = Field(default_factory=list)
+    evolution_deck: list[Annotated[str, NAME]] = Field(default_factory=list)
+    evolution_discard: list[Annotated[str, NAME]] = Field(default_factory=list)
+    reflection: str = ""
+    freeze_ray: str = ""
+    ice: str = ""
+    marked: list[str] = Field(default_factory=list)
+    targeted: bool = False
+    counters: dict[str, object] = Field(default_factory=dict)
+    cards: list[str] = Field(default_factory=list)
+
+
+class Evolved(Frozen):
+    """One seat's share of Power Up!"""
+
+    monster: str = ""
+    hand: tuple[str, ...] = ()
+    unknown: int = 0
+    """Further evolutions in the hand. They are among those of `deck`."""
+    in_play: tuple[str, ...] = ()
+    deck: tuple[str, ...] = ()
+    """Top first."""
+    discards: tuple[str, ...] = ()
+    reflection: str = ""
+    counters: dict[str, int] = Field(default_factory=dict)
+    ray_on: int | None = None
+    ice: Face | None = None
+    marked: tuple[str, ...] = ()
+    is_targeted: bool = False
+
+
+def read_roster(tables: Sequence[PowerUpKeys], known: Evolutions, where: Where) -> list[str]:
+    """Return each seat's monster, or nothing."""
+    monsters = [
+        each.monster and monster_named(each.monster, known, where / at / "monster") for at, each in enumerate(tables)
+    ]
+    for seat, monster in enumerate(monsters):
+        if monster and monster in monsters[:seat]:
+            raise (where / seat / "monster").refuse(f"an earlier seat has {monster}, and no two have the same.")
+    return monsters
+
+
+def read_evolved(tables: Sequence[PowerUpKeys], known: Evolutions, cast: Cast, where: Where) -> list[Evolved]:
+    monsters = read_roster(tables, known, where)
+    piles = [_read_piles(table, monsters[seat], known, where / seat) for seat, table in enumerate(tables)]
+    in_play = [known[each] for own in piles for each in own["evolutions"]]
+    for key in ("ice", "targeted", "marked"):
+        seats = [seat for seat, table in enumerate(tables) if getattr(table, key)]
+        if seats and not any(monsters):
+            raise (where / seats[0] / key).refuse("this belongs to Power Up!, and no seat has a monster.")
+        if key != "marked" and len(seats) > 1:
+            raise (where / seats[1] / key).refuse("only one monster can have this at a time.")
+    return [
+        _read_one(table, seat, monsters[seat], piles[seat], in_play, cast, where / seat)
+        for seat, table in enumerate(tables)
+    ]
+
+
+def _read_piles(table: PowerUpKeys, monster: str, known: Evolutions, where: Where) -> dict[str, list[str]]:
+    piles: dict[str, list[str]] = {}
+    left = sorted(each.id for each in known.values() if each.monster == monster and each.copies)
+    for pile in _PILES:
+        names = [name for name in getattr(table, pile) if (pile, name) != ("hand", UNKNOWN)]
+        piles[pile] = [evolution_named(name, known, where / pile).id for name in names]
+        for each in piles[pile]:
+            if known[each].monster != monster:
+                raise (where / pile).refuse(f'{each} needs monster = "{known[each].monster}".')
+            if each not in left:
+                raise (where / pile).refuse(f"the position has {each} more often than the game does.")
+            if pile == "evolutions" and known[each].kind != "keep":
+                raise (where / pile).refuse(f"{each} is temporary, so it is never in play.")
+            left.remove(each)
+    if table.hand.count(UNKNOWN) > len(left):
+        raise (where / "hand").refuse(f"only {len(left)} of this monster's evolutions are named nowhere.")
+    return piles | {"evolution_deck": piles["evolution_deck"] + left}
+
+
+def _has(evolution: Evolution, action: Action) -> bool:
+    return any(effect.do == action for effect in evolution.effects)
+
+
+def _read_one(
+    table: PowerUpKeys,
+    seat: int,
+    monster: str,
+    piles: dict[str, list[str]],
+    in_play: list[Evolution],
+    cast: Cast,
+    where: Where,
+) -> Evolved:
+    own = [each for each in in_play if each.id in piles["evolutions"]]
+    targets = {each.id: each for each in in_play if not _has(each, Action.COPY_EVOLUTION)}
+    target = Deck.of(targets.values()).find(table.reflection, where / "reflection") if table.reflection else None
+    if any(each.id not in targets for each in own) != bool(table.reflection) or (table.reflection and not target):
+        raise (where / "reflection").refuse(
+            f"an evolution that copies another needs a target in play, and no other does. In play: {listed(targets)}."
+        )
+    working = {each.id: targets[each.id if each.id in targets else target.id if target else ""] for each in own}
+    ray_on = cast.seat(table.freeze_ray, where / "freeze_ray") if table.freeze_ray else None
+    if ray_on is not None and (ray_on == seat or not any(_has(each, Action.BLANK_FACE) for each in working.values())):
+        raise (where / "freeze_ray").refuse("this needs a ray in play, and another monster for it to lie on.")
+    ice, marked = read_faces(table.ice, where / "ice"), cast.ids(table.marked, where / "marked")
+    if len(ice) > 1:
+        raise (where / "ice").refuse("only one die is frozen.")
+    if unowned := Counter(marked) - Counter(table.cards):
+        raise (where / "marked").refuse(f"this monster does not own {listed(unowned, 'and')}.")
+    return Evolved(
+        **{"monster": monster, "hand": piles["hand"], "unknown": table.hand.count(UNKNOWN)},
+        **{"in_play": piles["evolutions"], "deck": piles["evolution_deck"], "discards": piles["evolution_discard"]},
+        **{"reflection": target.id if target else "", "ray_on": ray_on, "ice": ice[0] if ice else None},
+        **{"marked": marked, "is_targeted": table.targeted},
+        counters=_read_counters(table.counters, working, where / "counters"),
+    )
+
+
+def _read_counters(written: dict[str, object], working: dict[str, Evolution], where: Where) -> dict[str, int]:
+    counters = {}
+    for key, evolution in working.items():
+        charges = sum(effect.charges for effect in evolution.effects)
+        if charges or _has(evolution, Action.STORE_ENERGY):
+            counts = Whole(1, charges) if charges else Whole(0, limits.MAX_STOCK)
+            counters[key] = read_value(counts, written.get(key, charges), where / key)
+    return counters
+
+
+def expected(expect: dict[str, Any], cast: Cast, known: Evolutions, where: Where) -> dict[str, Any]:
+    """Return those of a monster's expected values that concern Power Up!, as the result spells them."""
+    spelled: dict[str, Any] = {
+        pile: sorted(evolution_named(name, known, where / pile).id for name in expect[pile])
+        for pile in _PILES
+        if pile in expect
+    }
+    for key, spell in {
+        "monster": lambda name: monster_named(name, known, where / "monster"),
+        "reflection": lambda name: evolution_named(name, known, where / "reflection").id,
+        "freeze_ray": lambda name: cast.names[cast.seat(name, where / "freeze_ray")],
+        "ice": lambda text: " ".join(map(letter, read_faces(text, where / "ice"))),
+        "marked": lambda names: sorted(cast.ids(names, where / "marked")),
+    }.items():
+        spelled |= {key: spell(expect[key])} if expect.get(key) else {}  # type: ignore[no-untyped-call]
+    return spelled
