@@ -129,7 +129,7 @@ class Event(IntEnum):
     DRAW = 30  # an evolution that it looks at, or a card
     RECEIVE = 31  # the card that it gets for nothing
     SECOND_LIFE = 32  # the evolution that saves it
-    MECHANIC = 33  # the Action of an evolution that takes effect without a choice, and the seat that it acts on
+    MECHANIC = 33  # the Action of an evolution that takes effect without a choice, and the seat or card that it acts on
 
 
 class Gamble(IntEnum):

@@ -71,7 +71,8 @@ class Rows(Record):
     health: Annotated[list[Int16], BATCH_GAMES * MAX_PLAYERS]
     eliminated_on: Annotated[list[Int16], BATCH_GAMES * MAX_PLAYERS]  # the turn, or 0
     luck: Annotated[list[Int16], BATCH_GAMES * MAX_PLAYERS]  # in sixtieths
-    bought: Annotated[list[Int32], BATCH_GAMES]  # the game's number of purchases
+    monster: Annotated[list[Int8], BATCH_GAMES * MAX_PLAYERS]
+    bought: Annotated[list[Int32], BATCH_GAMES]  # the game's number of purchases, with its evolutions' stages
     seat: Annotated[list[Int8], _BATCH_PURCHASES]
     card: Annotated[list[Int16], _BATCH_PURCHASES]
     turn: Annotated[list[Int16], _BATCH_PURCHASES]
@@ -92,6 +93,8 @@ def _write_rows(game: Game, rows: Rows) -> None:
         rows.eliminated_on[row * table.players + seat] = table.monsters[seat].stats.eliminated_on
     for seat in range(table.players if game.luck_meter else 0):
         rows.luck[row * table.players + seat] = luck_of(game, seat)
+    for seat in range(table.players if table.roster.count else 0):
+        rows.monster[row * table.players + seat] = table.monsters[seat].evolutions.monster
     rows.bought[row] = game.hidden.purchase_count
     for index in range(game.hidden.purchase_count):
         purchase, at = game.purchases[index], rows.purchases + index

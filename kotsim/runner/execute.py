@@ -63,12 +63,11 @@ def fill_folder(
 
 def _tasks(manifest: Manifest, stored: set[Part], arms: Sequence[Arm]) -> Iterator[tuple[Part, Task]]:
     arm_of = {(arm.number, arm.players): arm for arm in arms}
+    with_luck, with_monsters = manifest.study.has_expert, manifest.study.has_roster
     for part in expected_parts(manifest):
         if part not in stored:
-            yield (
-                part,
-                Task(arm_of[part.arm, part.players], part.first, part.games, with_luck=manifest.study.has_expert),
-            )
+            arm = arm_of[part.arm, part.players]
+            yield part, Task(arm, part.first, part.games, with_luck=with_luck, with_monsters=with_monsters)
 
 
 def play_parts(

@@ -14,10 +14,11 @@ from kotsim.runner.batch import Habits
 from kotsim.runner.match import Match
 from kotsim.runner.plan import Arm, Task, fitting
 from kotsim.runner.tallies import Health, Ratio
-from kotsim.store.layout import game_number
+from kotsim.store.layout import EVOLUTIONS, game_number
 from kotsim.study.messages import listed
+from kotsim.study.model import Evolution
 from kotsim.study.values import word
-from kotsim.study.vocabulary import Ending
+from kotsim.study.vocabulary import Ending, Stage
 from kotsim.wording import counted
 
 Columns = dict[str, Any]
@@ -26,7 +27,7 @@ _Tally = tuple[str, str | None, str | None, int | None, int]
 _TRIAL_GAMES, _PACED_GAMES = 64, 512
 _MOST_BLAMED = 3
 _OF_GAMES = ("turns", "ending", "winners", "bought")
-_OF_SEATS = ("points", "health", "eliminated_on", "luck")
+_OF_SEATS = ("points", "health", "eliminated_on", "luck", "monster")
 _OF_PURCHASES = ("seat", "card", "turn", "price")
 _TALLIES = {
     "measure": pl.String,
@@ -47,11 +48,26 @@ def play_frames(match: Match, task: Task, *, with_zeros: bool = False) -> dict[s
     columns = play_columns(match, task.first, task.first + task.games)
     indices = np.arange(task.first, task.first + task.games)
     numbers = game_number(arm.players, arm.number, 0) + indices
-    return {
+    frames = {
         "games": _games(match, numbers, indices, columns),
         "seats": _seats(match, numbers, indices, columns, with_luck=task.with_luck or match.measures_luck),
         "cards": _purchases(match, numbers, columns),
         "tallies": _tallies(match, int(columns["loops_cut"].sum()), with_zeros),
+    }
+    return _with_monsters(match, frames, columns) if task.with_monsters or arm.rules.evolutions else frames
+
+
+def _with_monsters(match: Match, frames: dict[str, pl.DataFrame], columns: Columns) -> dict[str, pl.DataFrame]:
+    """The engine notes an evolution's stages among the purchases."""
+    roster, rows = match.arm.rules.roster, frames["cards"]
+    is_evolution = np.array([isinstance(card, Evolution) for card in match.cards], bool)[columns["card"]]
+    evolutions = rows.filter(is_evolution).rename({"card": "evolution"})
+    stages = named(evolutions["price"].to_numpy(), [*map(word, Stage)])
+    monsters = named(columns["monster"], roster) if roster else pl.lit(None, pl.String)
+    return frames | {
+        "seats": frames["seats"].with_columns(monster=monsters),
+        "cards": rows.filter(~is_evolution),
+        EVOLUTIONS: evolutions.drop("price").with_columns(stage=stages),
     }
 
 

@@ -6,6 +6,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from kotsim.engine.power_up.points import at_point
 from kotsim.engine.setup import new_game
 from kotsim.engine.state import Fault, Game
 from kotsim.engine.turn import play
@@ -15,6 +16,7 @@ from kotsim.native.records import address, copy_record, new_record
 from kotsim.players.plugins.watchdog import call_watched
 from kotsim.players.seating import checked_entries, describe_fault, seat_together
 from kotsim.runner.batch import Rows, play_batch
+from kotsim.runner.casting import write_casting
 from kotsim.runner.plan import Arm
 from kotsim.runner.queue import RING, Lineup, Queue
 from kotsim.store.layout import game_number
@@ -36,6 +38,8 @@ class Match:
         lineup.seating_count = len(arm.seatings)
         for row, seating in zip(lineup.seatings, arm.seatings, strict=False):
             row[: arm.players] = seating
+        if arm.rules.evolutions:
+            write_casting(lineup.casting, arm, [card.id for card in self.cards])
         self._luck_meter = 0
         for player, bot in zip(lineup.strategies, self.bots, strict=False):
             player.decisions[:] = [decision.address for decision in bot.decisions]
@@ -112,6 +116,7 @@ def compile_engine(
     plugins = [entry for own, _ in entries for entry in own]
     bots = [entry for _, inherited in entries for entry in inherited]
     turns = [play.form(in_full=watched or is_intricate(arm.cards, arm.rules)) for arm in arms]
+    turns += [at_point] * any(arm.rules.evolutions for arm in arms)
     compile_entries([*plugins, *turns, play_batch, *also, *bots], announce)
     for arm in arms:
         if any(strategy.kind.needs_solver for strategy in arm.strategies):

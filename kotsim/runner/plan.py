@@ -37,6 +37,10 @@ class Arm:
     """Indices into `strategies`, by seat. Game i takes seating i modulo their number."""
     games_per_deal: int = 1
     """Game i has the luck of deal i // games_per_deal. Arms of one seed and table size share their deals."""
+    rotates_monsters: bool = False
+    """From one game of a deal to the next, each monster moves on by a seat."""
+    on_trial: tuple[str, ...] = ()
+    """Evolutions, each in turn: arm 1 has it in its monster's hand from the start, and arm 0 out of the game."""
 
     def in_whole_deals(self, games: int) -> int:
         """Round a number of games up."""
@@ -52,6 +56,8 @@ class Task:
     games: int
     with_luck: bool = field(default=False, kw_only=True)
     """Its seats have the column `luck` even if nobody here measures it, since another arm's do."""
+    with_monsters: bool = field(default=False, kw_only=True)
+    """Likewise for the column `monster`, and the table `evolutions`."""
 
 
 def seed_for(seed: int, *purpose: object) -> int:

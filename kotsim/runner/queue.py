@@ -18,6 +18,7 @@ from kotsim.native.jit import kernel
 from kotsim.native.machine import address_of, bit_count, call, lowest_member, members
 from kotsim.native.records import Flag, Int8, Int64, Record
 from kotsim.players.bot import Waiting
+from kotsim.runner.casting import Casting, cast
 
 RING = 4 * LANES
 """Enough records that the lanes stay full while a long game holds up the retiring of shorter ones."""
@@ -32,6 +33,7 @@ class Lineup(Record):
     seed: Int64
     games_per_deal: Int64
     seating_count: Int64
+    casting: Casting
     strategies: Annotated[list[Player], MAX_PLAYERS]
     seatings: Annotated[list[list[Int8]], factorial(MAX_PLAYERS), MAX_PLAYERS]
 
@@ -95,6 +97,8 @@ def admit(queue: Queue, lineup: Lineup, index: int) -> int:
 def admit_and_deal(queue: Queue, lineup: Lineup, index: int) -> int:
     place = admit(queue, lineup, index)
     game = game_in(queue, place)
+    if lineup.casting.monsters:
+        cast(game, lineup.casting, lineup.seed, index)
     deal(game, game_key(lineup.seed, game.table.players, index // lineup.games_per_deal))
     return place
 

@@ -10,7 +10,7 @@ from kotsim.runner.plan import PART_GAMES, Arm, Job, Task
 from kotsim.runner.pool import Pool, available_cores
 from kotsim.runner.progress import Progress
 from kotsim.store.folder import claim_folder
-from kotsim.store.layout import TABLES
+from kotsim.store.layout import tables_of
 from kotsim.store.manifest import Manifest, Series, Shard
 from kotsim.study.model import Study
 
@@ -72,7 +72,7 @@ def store_arms(
     job: Job | None = None,
     pool: Pool | None = None,
     shard: Shard | None = None,
-    tables: tuple[str, ...] = TABLES,
+    more_tables: tuple[str, ...] = (),
 ) -> "StoredRun":
     """Play those of the arms' games that `out` does not hold yet, and return the complete run. The caller locks it.
 
@@ -103,6 +103,7 @@ def store_arms(
             )
             study = study.model_copy(update={"games": length})
     series = [_series(arm, study.games, size) for arm, size in zip(arms, sizes, strict=True)]
+    tables = (*tables_of(study), *more_tables)
     manifest = Manifest.of_today(
         command=command, identity=identity, tables=tables, series=tuple(series), shard=shard, study=study
     )

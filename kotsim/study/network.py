@@ -14,14 +14,14 @@ from kotsim.study.messages import Where, listed, shown
 from kotsim.study.model import Network, Rules, Study
 from kotsim.study.rules import START_KEYS
 from kotsim.study.values import word
-from kotsim.study.vocabulary import DEEDS, MECHANICS, Quantity, Trigger, basic
+from kotsim.study.vocabulary import DEEDS, MECHANICS, Action, Quantity, Trigger, basic
 
 HEALTHS, DISTANCES, ENERGIES = 16, 25, 13
 POSITION_INPUTS = {
     **{"health": 2 * HEALTHS, "points": 2 * DISTANCES, "energy": ENERGIES},  # The first two: outside Tokyo, then in it.
     **dict.fromkeys(("no_market", "hoard", "poison", "shrink", "fewer_dice"), 1),
     **dict.fromkeys(("worth_for_sale", "points_for_sale", "hits_for_sale"), 1),
-    **dict.fromkeys(("bargain", "unseen_worth", "unseen_points", "unseen_cards", "output"), 1),
+    **dict.fromkeys(("bargain", "unseen_worth", "unseen_points", "unseen_cards", "evolving", "hand", "output"), 1),
 }
 CARD_INPUTS = (
     "income",
@@ -31,7 +31,15 @@ CARD_INPUTS = (
     *(f"{side}_{word(quantity)}" for quantity in basic(Quantity) for side in ("high", "low")),
 )
 """What an owned card counts by. `players/expert/cards.py` works them out."""
-INPUTS = POSITION_INPUTS | dict.fromkeys(CARD_INPUTS, 1)
+EVOLUTION_INPUTS = (
+    "evolved_income",
+    *(f"evolved_{word(action)}" for action in Action),
+    *(f"evolved_on_{word(trigger)}" for trigger in Trigger),
+)
+"""What an evolution counts by besides."""
+POWER_UP_INPUTS = ("evolving", "hand", *EVOLUTION_INPUTS)
+"""Without a roster they are all 0. With one, only they are trained."""
+INPUTS = POSITION_INPUTS | dict.fromkeys((*CARD_INPUTS, *EVOLUTION_INPUTS), 1)
 """The rows of a block today. To a stored network that lacks an input, it is worth nothing."""
 BLOCKS = sum(range(MIN_PLAYERS, MAX_PLAYERS + 1))
 """One for each number of living monsters and each place in their order of play."""
@@ -68,6 +76,11 @@ def training_warnings(study: Study) -> list[str]:
         "well. `kotsim train` retrains it."
         for strategy, rules in tables
         if strategy.network and (keys := _unlike(rules, strategy.network.rules))
+    ]
+    warnings += [
+        f"{strategy.name} was trained without evolutions, and may play them less well. `kotsim train` teaches it them."
+        for strategy, rules in tables
+        if strategy.network and rules.evolutions and "evolving" not in strategy.network.inputs
     ]
     return list(dict.fromkeys(warnings))
 

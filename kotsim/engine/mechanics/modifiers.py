@@ -1,8 +1,8 @@
 """The mechanics that change one number of the rules, or whom an attack reaches.
 
 They are EXTRA_DICE, EXTRA_ROLLS, ENERGY_BONUS, HEALING_BONUS, ADD_SMASHES, BOOST_SMASHES, ATTACK_ALL, DISCOUNT,
-COUNT_AS, HEAL_IN_TOKYO and REQUIRES, and Power Up!'s SINGLE_ROLL and DOUBLE_DICE. Nothing here changes the game, so
-bots use it to look ahead.
+COUNT_AS, HEAL_IN_TOKYO and REQUIRES, and Power Up!'s SINGLE_ROLL, DOUBLE_DICE and extra loss. Nothing here changes the
+game, so bots use it to look ahead.
 """
 
 from kotsim.engine.conditions import holds
@@ -14,7 +14,7 @@ from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_DICE, MAX_STOCK
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import in_full, members
-from kotsim.study.vocabulary import Action, Ban, Face
+from kotsim.study.vocabulary import TRIPLE, Action, Ban, Face
 
 
 @kernel
@@ -96,6 +96,17 @@ def attack_targets(table: Table, monster: Monster) -> int:
     """R4, R23."""
     across = ~table.tokyo if in_tokyo(monster) else table.tokyo
     return others(table, monster) & (table.living if has(monster, Action.ATTACK_ALL) else across)
+
+
+@kernel
+def extra_loss(table: Table, striker: Monster, victim: Monster, hit: int, is_attack: bool) -> int:
+    """E12, for a hit that is still 1 or more."""
+    extra = (striker.amounts[Action.EXTRA_LOSS] + table.power_up.winnings) * is_attack
+    if victim.seat == striker.seat:
+        return extra
+    extra += striker.amounts[Action.MARK_ATTACKER] * (table.power_up.target == victim.seat)
+    is_rent = victim.evolutions.cost < TRIPLE <= victim.evolutions.cost + hit + extra
+    return extra + striker.amounts[Action.REND] * (is_rent and striker.seat == table.active)
 
 
 @kernel

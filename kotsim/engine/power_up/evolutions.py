@@ -1,4 +1,4 @@
-"""A monster's evolutions on their way from its deck to its hand, into play, and to its discards (E1 to E9, E24, E43)."""
+"""A monster's evolutions from its deck to its hand, into play, and to its discards (E1 to E9, E24, E43)."""
 
 from kotsim.engine.decisions import add_ability, add_option, choose, open_options
 from kotsim.engine.events import emit_event, note_use

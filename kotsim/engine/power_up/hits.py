@@ -8,12 +8,13 @@ from kotsim.engine.events import emit_event, note_use
 from kotsim.engine.gains import aim_hit, change_energy, gain_energy, gain_points, lose_points
 from kotsim.engine.hands import count
 from kotsim.engine.luck import throw_dice
+from kotsim.engine.mechanics.modifiers import extra_loss
 from kotsim.engine.power_up.evolutions import agrees, choose_one, draw
 from kotsim.engine.power_up.records import MAX_FOLLOW_UPS, FollowUp
 from kotsim.engine.power_up.windows import offer_window
 from kotsim.engine.powers import anyone_has, effect_with, has, is_banned
 from kotsim.engine.seats import in_tokyo, includes, plays_on
-from kotsim.engine.state import Effect, Game, Monster, Table
+from kotsim.engine.state import Effect, Game, Monster
 from kotsim.engine.terms import NONE, Event, Moment, Source
 from kotsim.engine.tokyo import leave
 from kotsim.limits import MAX_DICE, MAX_STOCK
@@ -86,17 +87,6 @@ def without_attack(game: Game, me: Monster) -> None:
         run_batch(game, 1 << me.seat, 0, me.seat)
         resolve(game)
     before_yields(game, 0)
-
-
-@kernel
-def extra_loss(table: Table, striker: Monster, victim: Monster, hit: int, is_attack: bool) -> int:
-    """E12, for a hit that is still 1 or more. Bots use it to look ahead."""
-    extra = (striker.amounts[Action.EXTRA_LOSS] + table.power_up.winnings) * is_attack
-    if victim.seat == striker.seat:
-        return extra
-    extra += striker.amounts[Action.MARK_ATTACKER] * (table.power_up.target == victim.seat)
-    is_rent = victim.evolutions.cost < TRIPLE <= victim.evolutions.cost + hit + extra
-    return extra + striker.amounts[Action.REND] * (is_rent and striker.seat == table.active)
 
 
 @kernel

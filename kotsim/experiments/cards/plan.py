@@ -21,7 +21,7 @@ from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions
 from kotsim.store.folder import claim_folder, locked
-from kotsim.store.layout import BRANCHES, OFFERS, TABLES
+from kotsim.store.layout import BRANCHES, OFFERS, tables_of
 from kotsim.store.manifest import Manifest, stored_manifest
 from kotsim.study.bounds import Key, game_keys
 from kotsim.study.layers import CARD_NAMES, GAMES, MARGIN, MEASURER, PRECISION, Layer, is_given, with_default
@@ -127,7 +127,7 @@ class Cards(Experiment):
                 study = _no_smaller(study, stored.study, progress)
             if stored and OFFERS not in stored.tables:
                 progress.note("The stored study has no gains. Its games are played again, to measure those too.")
-            tables, identity = (*TABLES, BRANCHES, OFFERS), self.identity(study)
+            tables, identity = (*tables_of(study), BRANCHES, OFFERS), self.identity(study)
             begun = Manifest.of_today(
                 command=self.name, identity=identity, tables=tables, series=(), study=study, finished=False
             )

@@ -13,7 +13,7 @@ from kotsim.limits import MAX_GAMES
 from kotsim.runner.plan import Arm, Job, Task, run_arms, seed_for
 from kotsim.runner.run import StoreOptions, store_arms
 from kotsim.store.folder import locked
-from kotsim.store.layout import OFFERS, TABLES
+from kotsim.store.layout import OFFERS
 from kotsim.study.model import Card, Study
 
 if TYPE_CHECKING:
@@ -48,8 +48,8 @@ class Survey(Experiment):
     def store(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
         options["job"] = Job(BRANCHING.prepare, partial(_play, sorted({card.id for card in study.candidates})))
         with locked(out):
-            tables = (*TABLES, OFFERS)
-            return store_arms(self.name, self.identity(study), study, self.arms(study), out, tables=tables, **options)
+            arms = self.arms(study)
+            return store_arms(self.name, self.identity(study), study, arms, out, more_tables=(OFFERS,), **options)
 
 
 def _play(cards: list[str], task: Task) -> "dict[str, pl.DataFrame]":

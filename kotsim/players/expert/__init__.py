@@ -10,6 +10,7 @@ sweeps      from those to the chance of every keep, for several games at once
 rolling     a turn's plan, and the choices about dice
 shopping    buying, sweeping and selling, and what a card is usually worth
 decisions   the other choices, and the entries that the engine calls
+power_up    the choices about evolutions
 luck        how much each throw helped
 setup       plain Python that fills the records
 """

@@ -54,7 +54,7 @@ _OUTSIDE_THE_ROLL = (None, Trigger.BUY, Trigger.TURN_START, Trigger.WOUNDED, Tri
 
 
 @lru_cache(maxsize=4 * MAX_CARDS * MAX_PLAYERS)
-def card_inputs(effects: tuple[Effect, ...], rules: Rules, living: int) -> dict[int, int]:
+def card_inputs(effects: tuple[Effect, ...], is_evolution: bool, rules: Rules, living: int) -> dict[int, int]:
     """Return an owned card's inputs, as fractions of ONE, by their row in a block of the file."""
     inputs: defaultdict[str, float] = defaultdict(float)
     turns, rates = min(lifetime(effects), _USUAL_TURNS), usual_rates(rules, living)
@@ -68,6 +68,10 @@ def card_inputs(effects: tuple[Effect, ...], rules: Rules, living: int) -> dict[
         )
         for name, value in (("income", income), *found):
             inputs[name] += value
+        if is_evolution:
+            inputs["evolved_income"] += income
+            inputs[f"evolved_{word(effect.do)}"] += 1.0 if effect.on is None else min(times * effect.amount, _MOST)
+            inputs[f"evolved_on_{word(effect.on or Trigger.BUY)}"] += effect.on is not None
     return {FIRST_ROWS[name]: round(ONE * max(-_MOST, min(value, _MOST))) for name, value in inputs.items() if value}
 
 

@@ -6,9 +6,10 @@ offer that is usually worth its fee.
 
 from kotsim.engine.conditions import times_counted
 from kotsim.engine.deeds import PICK_A_CARD
+from kotsim.engine.expansion import has_expansion
 from kotsim.engine.hands import count
 from kotsim.engine.hooks import TRIGGER_HOOKS, any_of, has_hook, hook_set, is_among
-from kotsim.engine.mechanics.modifiers import with_energy_bonus, with_healing_bonus
+from kotsim.engine.mechanics.modifiers import extra_loss, with_energy_bonus, with_healing_bonus
 from kotsim.engine.ownership import card_to_spend
 from kotsim.engine.powers import anyone_has, effect_with, has
 from kotsim.engine.seats import includes, is_intricate
@@ -189,13 +190,16 @@ def _amount(table: Table, position: Position, seat: int, effect: Effect, copies:
 
 @rare_kernel
 def _size_up(table: Table, expert: Expert, position: Position, seat: int, hit: int, cause: int) -> int:
-    """D0."""
+    """D0, and Power Up!'s extra loss."""
     if is_barred(position, seat, Ban.HITS) or includes(position.immune, seat):
         return 0
     attacker, position.is_no_attack = NONE if cause == seat else cause, expert.is_no_attack
     if attacker != NONE:
         hit = _resized(table, expert, position, Trigger.STRIKE, attacker, seat, hit)
-    return _resized(table, expert, position, Trigger.HIT, seat, attacker, hit)
+    hit, victim = _resized(table, expert, position, Trigger.HIT, seat, attacker, hit), table.monsters[seat]
+    if has_expansion(table) and cause != NONE and hit > victim.amounts[Action.ARMOR]:
+        hit += extra_loss(table, table.monsters[cause], victim, hit, not expert.is_no_attack)
+    return hit
 
 
 @inline_kernel
@@ -253,7 +257,7 @@ def _grant(table: Table, position: Position, seat: int, effect: Effect) -> None:
         change_cards(position, seat, effect.grants, span_share(Span.ROUND if is_rolling else effect.lasts))
     elif seat == table.active and effect.action == Action.ADD_SMASHES:
         position.more_smashes += effect.amount
-    elif seat == table.active and effect.action == Action.BOOST_SMASHES:
+    elif seat == table.active and (effect.action == Action.BOOST_SMASHES or effect.action == Action.EXTRA_LOSS):
         position.more_smashes += effect.amount * (count(position.hand, Face.SMASH) > 0)
     stir(position, Action.FORBID, seat, effect.grants)
 

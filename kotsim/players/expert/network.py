@@ -5,9 +5,10 @@ place in their order of play, and each block has an output. Health, points and T
 The rest seldom does, so its sum is kept for as long as the position's stamp stays the same.
 """
 
+from kotsim.engine.expansion import has_expansion
 from kotsim.engine.hooks import lacks_some
 from kotsim.engine.seats import includes, is_intricate
-from kotsim.engine.state import Table
+from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_CARDS, MAX_PLAYERS
 from kotsim.native.jit import inline_kernel, kernel
@@ -35,6 +36,7 @@ _CARD_KEYS = MAX_CARDS + 1
 
 _ENERGY, OUTPUT = state.FIRST_ROWS["energy"], state.FIRST_ROWS["output"]
 _NO_MARKET, _HOARD, _BARGAIN = (state.FIRST_ROWS[name] for name in ("no_market", "hoard", "bargain"))
+_EVOLVING, _HAND = state.FIRST_ROWS["evolving"], state.FIRST_ROWS["hand"]
 _POISON, _SHRINK, _FEWER_DICE = (state.FIRST_ROWS[name] for name in ("poison", "shrink", "fewer_dice"))
 _WORTH_FOR_SALE, _POINTS_FOR_SALE, _HITS_FOR_SALE = (
     state.FIRST_ROWS[f"{name}_for_sale"] for name in ("worth", "points", "hits")
@@ -131,6 +133,17 @@ def _held_card(table: Table, expert: Expert, position: Position, block: int, car
 
 
 @inline_kernel
+def _evolved_rows(table: Table, expert: Expert, position: Position, owner: Monster, noting: bool) -> Sums:
+    """It goes by what all can see: those in play, and the size of the hand."""
+    block, shown = expert.blocks[owner.seat], owner.evolutions
+    sums = _times(expert, block + _EVOLVING, ONE, noting)
+    sums += _times(expert, block + _HAND, min(shown.hand_size, _MOST_TOKENS) * ONE, noting)
+    for place in members(shown.in_play):
+        sums += _held_card(table, expert, position, block, shown.first + place, noting)
+    return sums
+
+
+@inline_kernel
 def _seat_monsters(table: Table, expert: Expert, position: Position, noting: bool) -> None:
     """Give each its block, and add up the cards that they hold."""
     living = bit_count(position.living)
@@ -139,6 +152,8 @@ def _seat_monsters(table: Table, expert: Expert, position: Position, noting: boo
         owner, expert.blocks[seat] = table.monsters[seat], block
         for index in range(owner.card_count * (not includes(position.revived, seat))):
             sums += _held_card(table, expert, position, block, owner.cards[index], noting)
+        if has_expansion(table):
+            sums += _evolved_rows(table, expert, position, owner, noting)
         block += state.BLOCK_ROWS
     store(expert.held, sums)
 
@@ -151,7 +166,7 @@ def span_share(span: int) -> int:
 
 @inline_kernel
 def _passing_rows(table: Table, expert: Expert, position: Position, noting: bool) -> Sums:
-    """Return those of the mechanics that last for a span, and of the cards that an effect has moved."""
+    """Return those of the mechanics that last for a span, of a draw, and of the cards that an effect has moved."""
     sums = zeros_like(expert.still)
     for index in range(min(table.mark_count, _MOST_MARKS)):
         mark = table.marks[index]
@@ -159,6 +174,9 @@ def _passing_rows(table: Table, expert: Expert, position: Position, noting: bool
             sums += _times(
                 expert, expert.blocks[mark.seat] + state.CARD_ROWS + mark.card, span_share(mark.span), noting
             )
+    if position.drawn and includes(position.living, table.active):
+        row = state.DRAW_ROWS + table.monsters[table.active].evolutions.monster
+        sums += _times(expert, expert.blocks[table.active] + row, ONE, False)
     for index in range(position.change_count):
         change = position.changes[index]
         if includes(position.living, change.seat):

@@ -35,7 +35,7 @@ def _finish_hit(table: Table, expert: Expert, position: Position, trigger: int) 
 
 
 @kernel
-def _weigh(table: Table, me: Monster, expert: Expert, position: Position, trigger: int) -> int:
+def after_the_turn(table: Table, me: Monster, expert: Expert, position: Position, trigger: int) -> int:
     """Return a monster's log-odds once what is left of the turn after a trigger has been played."""
     hook, roller = TRIGGER_HOOKS + trigger, table.monsters[table.active]
     if is_among(hook, _BEFORE_KEEPING):  # The network judges a turn's start before Tokyo's reward.
@@ -69,7 +69,7 @@ def best_offer(table: Table, me: Monster, expert: Expert) -> int:
             firing = effects.occasion_of(expert, occasion.subject, occasion.other, occasion.loss)
             effects.carry_out(table, expert, position, me.seat, option.effect, occasion.copies, firing, option)
             effects.resolve(table, expert, position)
-        odds = _weigh(table, me, expert, position, trigger)
+        odds = after_the_turn(table, me, expert, position, trigger)
         odds -= _DOUBT * (index != NONE and not is_welcome)
         if odds > most:
             best, most = index, odds

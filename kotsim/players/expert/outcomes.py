@@ -6,15 +6,17 @@ Six dice have 462 hands, and usually 7 groups and some 50 leaves. The sorting de
 """
 
 from kotsim.engine.conditions import dice_quantity, is_of_dice, times_counted
-from kotsim.engine.hands import FACE_BITS, FACE_MASK, count, number_points
+from kotsim.engine.expansion import has_expansion
+from kotsim.engine.hands import FACE_BITS, FACE_MASK, count, die, number_points
 from kotsim.engine.hooks import any_of, hook_set
 from kotsim.engine.luck import mix
-from kotsim.engine.mechanics.modifiers import counted_dice, heals_with_hearts, with_healing_bonus
+from kotsim.engine.mechanics.modifiers import counted_dice, dice_factor, heals_with_hearts, with_healing_bonus
 from kotsim.engine.powers import is_banned
 from kotsim.engine.seats import is_intricate
 from kotsim.engine.state import Effect, Monster, Table
-from kotsim.limits import LANES
+from kotsim.limits import LANES, MAX_DICE
 from kotsim.native.jit import kernel, rare_kernel
+from kotsim.players.expert.prediction import draws
 from kotsim.players.expert.state import (
     MAX_FULL_HANDS,
     OUTCOME_ROOM,
@@ -28,6 +30,7 @@ from kotsim.players.expert.state import (
 from kotsim.study.vocabulary import Action, Ban, Face, Quantity, Trigger
 
 _RETALIATION = hook_set(Trigger.WOUNDED, Trigger.YIELD, Trigger.STAY, Trigger.HIT, Trigger.FALL)
+_EVERY_SPLIT = sum(Split)
 _HAND_BITS = MAX_FULL_HANDS.bit_length()
 _LEAF_BITS = 3 * FACE_BITS
 _COURSE_MASK = (1 << 32) - 1
@@ -54,7 +57,7 @@ def _key_of(table: Table, me: Monster, expert: Expert, hand: int, splits: int, u
     own = (hearts << FACE_BITS | number_points(table.rules, hand)) << FACE_BITS | energy
     apart = (splits & Split.HEARTS != 0) << 2 * FACE_BITS | (splits & Split.POINTS != 0) << FACE_BITS
     apart = (apart | (splits & Split.ENERGY != 0)) * FACE_MASK
-    course = own & apart
+    course = own & apart | (has_expansion(table) and draws(me, hand)) << _LEAF_BITS
     for index in range(me.power_count):
         effect = me.powers[index].effect
         if knowledge_at(expert.knowledge).reads_dice[effect]:
@@ -128,10 +131,14 @@ def outcomes_of(table: Table, me: Monster, expert: Expert, dice: int) -> tuple[O
         effect = me.powers[index].effect
         splits |= known.splits[effect]
         key += mix(0, effect) * known.reads_dice[effect]
+    splits |= _EVERY_SPLIT * (dice_factor(me) > 1)
     hearts = (dice if splits & Split.HEARTS else min(me.max_health - me.health, dice)) * heals_with_hearts(me)
     if is_intricate(table):
         hearts *= not is_banned(me, Ban.HEALING)
         key += mix(1, me.bans)
+    if has_expansion(table):
+        key += mix(2, table.power_up.frozen << 1 | draws(me, MAX_DICE * die(Face.HEART)))
+        hearts += table.power_up.frozen != 0 and hearts == dice
     key = mix(key, ((me.amounts[Action.HEALING_BONUS] << FACE_BITS | splits) << FACE_BITS | hearts) << FACE_BITS | dice)
     if 2 * cache.count > OUTCOME_SLOTS or cache.free.first_hand > OUTCOME_ROOM - MAX_FULL_HANDS:
         _forget(cache)

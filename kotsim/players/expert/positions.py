@@ -48,7 +48,7 @@ def _see_intricacies(table: Table, position: Position) -> None:
     position.is_no_attack = position.excess = position.more_rolls = position.resized = position.more_smashes = (
         position.change_count
     ) = 0
-    position.spent = NONE
+    position.spent, position.drawn, position.skips_step = NONE, False, False
     for seat in range(table.players):
         monster = table.monsters[seat]
         position.lost_health[seat] = min(monster.this_turn.lost, MAX_STOCK)

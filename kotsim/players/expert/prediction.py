@@ -3,9 +3,10 @@
 Rivals are taken to yield as `expert` would.
 """
 
+from kotsim.engine.expansion import has_expansion
 from kotsim.engine.hands import count, number_points
 from kotsim.engine.hooks import TRIGGER_HOOKS, has_hook
-from kotsim.engine.mechanics.modifiers import counted_dice, smash_total, with_energy_bonus
+from kotsim.engine.mechanics.modifiers import counted_dice, dice_factor, smash_total, with_energy_bonus
 from kotsim.engine.powers import carries, has
 from kotsim.engine.seats import includes, is_intricate, neighbours_among
 from kotsim.engine.state import Monster, Table
@@ -31,6 +32,7 @@ from kotsim.players.expert.positions import (
 )
 from kotsim.players.expert.state import Expert, Position, Split
 from kotsim.study.vocabulary import (
+    TRIPLE,
     Action,
     Ban,
     Face,
@@ -61,7 +63,7 @@ def _stay(table: Table, expert: Expert, position: Position, seat: int, held_hit:
 
 
 @inline_kernel
-def _leave(table: Table, expert: Expert, position: Position, seat: int) -> None:
+def leave(table: Table, expert: Expert, position: Position, seat: int) -> None:
     position.tokyo &= ~(1 << seat)
     fire(table, expert, seat, Trigger.YIELD, table.active, 0)
     if is_intricate(table):
@@ -75,7 +77,7 @@ def weigh_yielding(table: Table, expert: Expert, position: Position, seat: int, 
     staying, leaving = copy(expert.staying, position), copy(expert.leaving, position)
     _stay(table, expert, staying, seat, held_hit)
     enter(table, expert, staying)
-    _leave(table, expert, leaving, seat)
+    leave(table, expert, leaving, seat)
     enter(table, expert, leaving)
     return log_odds(table, expert, staying, seat), log_odds(table, expert, leaving, seat)
 
@@ -121,7 +123,7 @@ def _attack(table: Table, expert: Expert, position: Position, me: Monster) -> No
         held_hit = includes(dodgers, seat) * (position.smashes + includes(burned, seat) * burn)
         if _would_yield(table, expert, position, seat, held_hit):
             position.by_yield = expert.yielded[seat].by_yield
-            _leave(table, expert, position, seat)
+            leave(table, expert, position, seat)
         else:
             _stay(table, expert, position, seat, held_hit)
     if targets:
@@ -153,7 +155,7 @@ def spend_hearts(table: Table, position: Position, me: Monster, hearts: int) -> 
     if hearts and includes(position.living & ~(position.tokyo * (not has(me, Action.HEAL_IN_TOKYO))), seat):
         if position.poison[seat] | position.shrink[seat]:
             hearts = _cure_tokens(position, seat, hearts)
-        heal(table, position, seat, hearts)
+        heal(table, position, seat, hearts * dice_factor(me))
 
 
 @inline_kernel
@@ -165,21 +167,44 @@ def attack_and_enter(table: Table, expert: Expert, position: Position, me: Monst
 
 
 @kernel
+def draws(me: Monster, hand: int) -> bool:
+    """E2."""
+    return count(hand, Face.HEART) >= TRIPLE and me.evolutions.deck_size | me.evolutions.discard_size != 0
+
+
+@kernel
+def _draw_and_settle_bet(table: Table, expert: Expert, position: Position, me: Monster) -> None:
+    if draws(me, position.hand):
+        position.drawn = True
+        stir(position, Action.COPY_EVOLUTION, me.seat, 0)
+    bet = table.effects[max(table.power_up.bet, 0)]
+    if table.power_up.bet != NONE and count(position.hand, Face.SMASH) >= TRIPLE:
+        position.smashes += bet.amount
+        change_energy(position, me.seat, bet.fee)
+    elif table.power_up.bet != NONE:
+        expert.is_no_attack = True
+        take_hit(table, expert, position, me.seat, bet.amount, me.seat)
+        expert.is_no_attack = False
+
+
+@kernel
 def resolve_dice(table: Table, expert: Expert, position: Position, me: Monster, hand: int, splits: int) -> None:
     """T5 to T10. Of the roller's own points, hearts and energy, only those that `splits` names are added."""
     hand = counted_dice(table, me, hand, position.bans[me.seat]) if is_intricate(table) else hand
     smashes = min(smash_total(table, me, hand) + position.more_smashes, MAX_STOCK)
     position.hand, position.smashes = hand, smashes * (not is_barred(position, me.seat, Ban.ATTACK))
     if splits & Split.POINTS:
-        change_points(table, position, me.seat, number_points(table.rules, hand))
+        change_points(table, position, me.seat, number_points(table.rules, hand) * dice_factor(me))
     if has(me, Action.REPEAT_TURN):
         _note_earned_repeat(table, position, me)
     trigger(table, expert, position, me.seat, Trigger.DICE)
     if splits & Split.HEARTS:
         spend_hearts(table, position, me, count(hand, Face.HEART))
     if splits & Split.ENERGY:
-        change_energy(position, me.seat, with_energy_bonus(me, count(hand, Face.ENERGY)))
+        change_energy(position, me.seat, with_energy_bonus(me, count(hand, Face.ENERGY) * dice_factor(me)))
     reach(table, expert, position, me.seat, Trigger.AFTER_DICE)
+    if has_expansion(table):
+        _draw_and_settle_bet(table, expert, position, me)
     attack_and_enter(table, expert, position, me)
     reach(table, expert, position, me.seat, Trigger.BEFORE_BUYING)
 

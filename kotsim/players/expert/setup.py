@@ -15,15 +15,15 @@ from kotsim.native.jit import Entry
 from kotsim.native.records import SETUPS_REMEMBERED, address, layout_of, new_record
 from kotsim.native.vectors import PRODUCT_SHIFT
 from kotsim.players.bot import Bot
-from kotsim.players.expert import state
+from kotsim.players.expert import power_up, state
 from kotsim.players.expert.cards import card_inputs, most_amount, reads_dice, splits_of, sure_amount, welcomes
 from kotsim.players.expert.decisions import appraise, keep, plan_alone, plan_together, shop, use, yields
 from kotsim.players.expert.luck import measure_luck
 from kotsim.players.expert.state import ONE, STORED_ROWS, Desk, Expert, Knowledge, Sheet
-from kotsim.players.heuristic.setup import needless_with
+from kotsim.players.heuristic.setup import needless_with, new_bot_state
 from kotsim.solver.lattice import hands_up_to, rank_terms
 from kotsim.solver.lookahead import most_dice, write_lattice
-from kotsim.study.model import Card, Rules, designs, every_copy, sequences
+from kotsim.study.model import Card, Evolution, Rules, Strategy, designs, every_copy, sequences
 from kotsim.study.network import BLOCKS, INPUTS, WIDTH
 from kotsim.study.vocabulary import Action, Target, Trigger
 
@@ -38,6 +38,8 @@ _REACH = np.array([20, 15, 10, 6, 3, 1, 0])
 """What a card in the market counts for, in twentieths, by the energy that a monster lacks for it."""
 _WORTH_UNITS, _POINT_UNITS, _HIT_UNITS, _UNSEEN_UNITS = 2 * ONE, ONE // 4, ONE // 3, 2
 _MOST_OFFERED = 3 * ONE
+_CHOSEN = 5, 4
+"""The better of two evolutions is worth this fraction of the mean."""
 
 
 def living_of(block: int) -> int:
@@ -58,7 +60,8 @@ class ExpertBot(Bot):
 
     @classmethod
     def entries(cls, cards: tuple[Card, ...]) -> tuple[Entry, ...]:
-        return *cls.decisions, plan_together, plan_alone, measure_luck, appraise
+        evolving = [power_up.decide] * any(isinstance(card, Evolution) for card in cards)
+        return *cls.decisions, plan_together, plan_alone, measure_luck, appraise, *evolving
 
     def new_state(self, cards: tuple[Card, ...]) -> Expert:
         self.expert = expert = new_record(Expert)
@@ -66,6 +69,10 @@ class ExpertBot(Bot):
         expert.desk, expert.plan_alone = address(self._desk), self.form_of(plan_alone).address
         expert.no_picks.seat = expert.no_picks.pick = NONE
         expert.alone, expert.spare = map(address, self._sheets)
+        if self.rules.evolutions:
+            self._adviser = new_bot_state(Strategy(name="balanced"), self.rules, cards)
+            expert.adviser, expert.usual_shop, expert.usual_use = address(self._adviser), shop.address, use.address
+            self.decisions = keep, yields, power_up.decide, power_up.decide
         if network := self.strategy.network:
             self.learn(_knowledge(network.weights, tuple(network.inputs.items()), self.rules, cards))
         return expert
@@ -118,11 +125,20 @@ def _write_rows(known: Any, weights: Any, rules: Rules, copies: list[Card]) -> N
     inputs = np.zeros((MAX_PLAYERS + 1, len(copies), STORED_ROWS))
     for living in range(MIN_PLAYERS, MAX_PLAYERS + 1):
         for index, card in enumerate(copies):
-            values = card_inputs(card.effects, rules, living)
+            values = card_inputs(card.effects, isinstance(card, Evolution), rules, living)
             inputs[living, index, list(values)] = list(values.values())
     for block in range(BLOCKS):
         summed = np.rint(inputs[living_of(block)] @ whole[block] / ONE)
         rows[block, state.CARD_ROWS : state.CARD_ROWS + len(copies)] = summed.clip(-most, most) * _MULTIPLIED
+    for row, monster in enumerate(rules.roster, state.DRAW_ROWS):
+        first = copies.index(rules.evolutions[0]) + state.CARD_ROWS
+        own = [
+            card if each.kind == "keep" else state.FIRST_ROWS["hand"]
+            for card, each in enumerate(rules.evolutions, first)
+            if each.monster == monster
+        ]
+        drawn = rows[:, own].sum(axis=1, dtype=np.int64) * _CHOSEN[0] // (_CHOSEN[1] * len(own))
+        rows[:, row] = drawn.clip(-most * _MULTIPLIED, most * _MULTIPLIED)
 
 
 def _write_dice(known: Any, rules: Rules, dice: int) -> None:

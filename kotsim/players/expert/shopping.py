@@ -4,7 +4,7 @@ from kotsim.engine.luck import below, mix
 from kotsim.engine.mechanics.modifiers import with_energy_bonus
 from kotsim.engine.ownership import is_copier
 from kotsim.engine.powers import copies_of
-from kotsim.engine.seats import in_tokyo, includes
+from kotsim.engine.seats import in_tokyo, includes, is_intricate
 from kotsim.engine.state import Monster, Option, Table
 from kotsim.engine.terms import NONE, SHOP_MOVES, Move
 from kotsim.limits import MAX_PLAYERS, MIN_PLAYERS
@@ -92,7 +92,8 @@ def weigh_option(table: Table, me: Monster, expert: Expert, first: int, passing:
         taken, most = NONE, LOSS - 1
         for index in members(left * includes(position.living, me.seat)):
             option = table.options[index]
-            if option.price <= position.energy[me.seat] and option.move != Move.SWEEP:
+            is_bought = is_intricate(table) and option.card == card and option.move != Move.USE  # at another price
+            if option.price <= position.energy[me.seat] and option.move != Move.SWEEP and not is_bought:
                 odds = at_turn_end(table, expert, take(table, expert, copy(expert.steps[1], position), option), me.seat)
                 if odds > most:
                     taken, most = index, odds

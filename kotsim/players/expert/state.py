@@ -8,7 +8,7 @@ from typing import Annotated
 from kotsim.engine.hands import FACES
 from kotsim.engine.hooks import Hooks
 from kotsim.engine.state import MAX_DECK_EFFECTS, Option
-from kotsim.limits import LANES, MAX_AMOUNT, MAX_CARDS, MAX_DICE, MAX_HEALTH, MAX_PLAYERS, MAX_POINTS
+from kotsim.limits import LANES, MAX_AMOUNT, MAX_CARDS, MAX_DICE, MAX_HEALTH, MAX_MONSTERS, MAX_PLAYERS, MAX_POINTS
 from kotsim.native.machine import record_at
 from kotsim.native.records import Flag, Int8, Int16, Int32, Int64, Real, Record, Single
 from kotsim.solver.lookahead import MAX_HANDS, Lattice
@@ -17,8 +17,9 @@ from kotsim.study.network import BLOCKS, INPUTS, POSITION_INPUTS, WIDTH
 FIRST_ROWS = dict(zip(INPUTS, accumulate(INPUTS.values(), initial=0), strict=False))
 """Of each input, within a block."""
 CARD_ROWS = sum(POSITION_INPUTS.values())
-BLOCK_ROWS = CARD_ROWS + MAX_CARDS
-"""In play a block has a row for each card, in which that card's inputs are already added up."""
+DRAW_ROWS = CARD_ROWS + MAX_CARDS
+BLOCK_ROWS = DRAW_ROWS + MAX_MONSTERS
+"""In play a block has a row for each card, in which its inputs are already added up, and for each monster's draw."""
 STORED_ROWS = sum(INPUTS.values())
 """In the file a block has those inputs instead."""
 ROW_SCALE, OUTPUT_SCALE = 1024, 2048
@@ -149,6 +150,8 @@ class Position(Record):
     resized: Int16  # what an offer has added to the hit at hand
     more_smashes: Int16  # that the active monster has been granted
     spent: Int16  # the last effect that has had its one use, or NONE
+    drawn: Int16  # the active monster has drawn an evolution
+    skips_step: Int16  # an evolution takes its next step from it
     change_count: Int16
     changes: Annotated[list[Change], MOST_CHANGES]
     lost_health: BySeat
@@ -281,6 +284,9 @@ class Expert(Record):
     spare: Int64  # and another
     plan_alone: Int64  # of that entry, so that only one holds its code
     teacher: Int64  # during training
+    usual_shop: Int64  # with a roster: the decisions that `power_up.decide` stands in for
+    usual_use: Int64
+    adviser: Int64  # and a `BotState`
     # Room to think in.
     start: Position
     trial: Position

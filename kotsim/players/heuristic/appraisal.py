@@ -70,7 +70,7 @@ _CARD_DICE = 3.0
 """A keep card is worth this many good dice."""
 _FOUND_DICE, _PICKED_DICE, _SET_DICE = 2.5, 5.0, 2.5
 """And so are a cheap card, the best of a few, and the setting of all dice of a face."""
-_FREE_SWEEP, _DODGED_HIT = 0.5, 3.0
+_FREE_SWEEP, _DODGED_HIT, _WAITED_FOR = 0.5, 3.0, 2
 _ON_HEALTH = (Action.HIT, Action.HEAL, Action.GIVE_POISON, Action.GIVE_SHRINK, Action.LOSE_HEALTH, Action.SET_HEALTH)
 
 
@@ -162,6 +162,28 @@ def one_use(effect: Effect, rules: Rules, rates: Rates, living: int) -> float:
     on_rival = worth * _AIMED * (living - 2) / (living - 1) if effect.may and worth > 0 else -worth
     rivals = rivals_reached(effect.target, living) / (living - 1)
     return worth * (effect.target in (Target.SELF, Target.ALL)) + on_rival * rivals
+
+
+def worth_when_played(effects: Sequence[Effect], rules: Rules, rates: Rates, living: int) -> float:
+    """Return what an evolution does at once, at an ordinary moment. One that counts something waits for a few."""
+    played = [each for group in sequences(effects) if group[0].on == Trigger.BUY for each in group]
+    counted = [
+        each.model_copy(update={"per": None, "amount": each.amount * _WAITED_FOR}) if each.per is not None else each
+        for each in played
+    ]
+    return max(0.0, sum_in_order(one_use(each, rules, rates, living) for each in counted))
+
+
+def is_weapon(effects: Sequence[Effect]) -> bool:
+    harms = Action.HIT, Action.LOSE_HEALTH, Action.LOSE_POINTS
+    return bool(effects) and all(each.do in harms and each.target not in (Target.SELF, Target.ALL) for each in effects)
+
+
+def points_while_bound(effects: Sequence[Effect], rules: Rules, rates: Rates, living: int) -> float:
+    """Return the points that some effects bring in a round, if they make their owner pay for leaving Tokyo."""
+    rows = list(incomes(effects, rules, rates, living))
+    is_bound = any(effect.on == Trigger.LEAVE and effect.do == Action.LOSE_POINTS for effect, _, _ in rows)
+    return is_bound * sum_in_order(times * each.amount for each, times, _ in rows if each.do == Action.GAIN_POINTS)
 
 
 def lifetime(effects: Sequence[Effect]) -> float:

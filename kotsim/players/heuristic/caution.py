@@ -125,7 +125,11 @@ def _may_hit_roller(table: Table, me: Monster) -> bool:
         owner = table.monsters[seat]
         for index in range(owner.power_count):
             effect = table.effects[owner.powers[index].effect]
-            may_hit |= is_among(effect.action, HITTING) and is_among(TRIGGER_HOOKS + effect.trigger, _THREATS)
+            is_idle = effect.whose == Whose.SELF and (
+                effect.target == Target.OTHERS if seat == me.seat else effect.trigger != Trigger.WOUNDED
+            )
+            is_threat = is_among(effect.action, HITTING) and is_among(TRIGGER_HOOKS + effect.trigger, _THREATS)
+            may_hit |= is_threat and not is_idle
     return may_hit
 
 

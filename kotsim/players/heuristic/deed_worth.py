@@ -123,7 +123,7 @@ def _health_change(table: Table, me: Monster, bot: BotState, target: Monster, hi
 
 
 @kernel
-def _hit_change(table: Table, me: Monster, bot: BotState, victim: Monster, hit: int, change: int) -> float:
+def hit_change(table: Table, me: Monster, bot: BotState, victim: Monster, hit: int, change: int) -> float:
     hit, changed = hit_after_armor(victim, hit), hit_after_armor(victim, max(0, hit + change))
     worth = _health_change(table, me, bot, victim, changed) - _health_change(table, me, bot, victim, hit)
     return worth * (not is_banned(victim, Ban.HITS))
@@ -133,7 +133,7 @@ def _hit_change(table: Table, me: Monster, bot: BotState, victim: Monster, hit: 
 @exhaustive(basic(DEEDS), rest=[*_TOKENS, *_OWNERS_ALONE, Action.GAIN_ENERGY, Action.LOSE_ENERGY])
 def _basic_worth(table: Table, me: Monster, bot: BotState, target: Monster, action: int, amount: int) -> float:
     if action == Action.HIT:
-        return _hit_change(table, me, bot, target, 0, amount)
+        return hit_change(table, me, bot, target, 0, amount)
     if action == Action.HEAL:
         return _health_change(table, me, bot, target, -amount)
     if target.seat != me.seat:
@@ -150,7 +150,7 @@ def _added_smashes_worth(table: Table, me: Monster, bot: BotState, effect: Effec
     smashes = smash_total(table, roller, table.dice)
     added = effect.amount * (effect.action == Action.ADD_SMASHES or smashes > 0)
     for seat in members(attack_targets(table, roller)):
-        worth += _hit_change(table, me, bot, table.monsters[seat], smashes, added)
+        worth += hit_change(table, me, bot, table.monsters[seat], smashes, added)
     return worth
 
 
@@ -208,7 +208,7 @@ def _deed_worth(table: Table, me: Monster, bot: BotState, index: int, target: Mo
         if table.occasion.subject == NONE:  # No hit is at hand.
             return 0.0
         victim = table.monsters[victim_of(effect.trigger, table.occasion.subject, table.occasion.other)]
-        return _hit_change(table, me, bot, victim, victim.hit, amount if action == Action.ENLARGE_HIT else -amount)
+        return hit_change(table, me, bot, victim, victim.hit, amount if action == Action.ENLARGE_HIT else -amount)
     if action == Action.LEAVE_TOKYO:
         return _for_me(table, me, bot, target, -tokyo_worth(table, target, bot) * in_tokyo(target))
     if action == Action.SKIP_TURN:

@@ -1,6 +1,7 @@
 """What the active monster wants from its dice: a value for each face, and *goals* that win or set off a card."""
 
 from kotsim.engine.conditions import is_of_dice, monster_quantity
+from kotsim.engine.expansion import has_expansion
 from kotsim.engine.hands import FACES, ONE_OF_EACH, commonest_face, count, die, number_points, only, size
 from kotsim.engine.hooks import (
     TRIGGER_HOOKS,
@@ -21,7 +22,14 @@ from kotsim.players.heuristic.card_worth import attack_side_effects, effect_poin
 from kotsim.players.heuristic.deed_worth import sequence_worth, turn_worth
 from kotsim.players.heuristic.keeping import set_keep_limits
 from kotsim.players.heuristic.state import MAX_GOALS, MIXED, BotState, DiceValues, Goal
-from kotsim.players.heuristic.valuation import LIFE_SAVERS, energy_share, is_carefree, tokyo_worth, turns_left
+from kotsim.players.heuristic.valuation import (
+    LIFE_SAVERS,
+    energy_share,
+    is_carefree,
+    loss_cost,
+    tokyo_worth,
+    turns_left,
+)
 from kotsim.study.vocabulary import (
     DEEDS,
     DICE_MECHANICS,
@@ -87,6 +95,21 @@ def value_dice(table: Table, me: Monster, bot: BotState, values: DiceValues) -> 
         add_points_goals(table, bot, values, extra_dice)
     if any_of(me.hooks, DICE_READERS):
         add_card_goals(table, me, bot, values)
+    if has_expansion(table):
+        _add_power_up_goals(table, me, bot, values)
+
+
+@kernel
+def _add_power_up_goals(table: Table, me: Monster, bot: BotState, values: DiceValues) -> None:
+    """Three hearts draw an evolution, and three smash dice win a bet."""
+    shown = me.evolutions
+    if shown.deck_size | shown.discard_size:
+        worth = bot.draw_worth[shown.monster][bit_count(table.living)] * energy_share(values.turns_left)
+        add_goal(values, Face.HEART, TRIPLE, worth)
+    if table.power_up.bet != NONE and me.seat == table.active:
+        effect = table.effects[table.power_up.bet]
+        stakes = effect.fee * values.energy + effect.amount * values.smash + loss_cost(table, me, bot, effect.amount)
+        add_goal(values, Face.SMASH, TRIPLE, min(stakes, bot.winning))
 
 
 @inline_kernel

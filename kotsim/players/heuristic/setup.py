@@ -1,7 +1,9 @@
 """Plain Python that fills a `BotState` from a strategy's weights, the rules and the deck."""
 
 import pickle
+from collections import defaultdict
 from functools import lru_cache
+from itertools import combinations
 from math import comb, floor
 from typing import Any
 
@@ -12,6 +14,7 @@ from kotsim.engine.hooks import (
     HookSet,
     hook_set,
 )
+from kotsim.engine.terms import Decision
 from kotsim.limits import MAX_DICE, MAX_PLAYERS, MIN_PLAYERS
 from kotsim.native.jit import Entry
 from kotsim.native.records import (
@@ -24,8 +27,8 @@ from kotsim.native.records import (
     new_records,
 )
 from kotsim.players.bot import Bot
-from kotsim.players.heuristic import caution
-from kotsim.players.heuristic.appraisal import Rates, income, lifetime
+from kotsim.players.heuristic import caution, power_up
+from kotsim.players.heuristic.appraisal import Rates, income, is_weapon, lifetime, points_while_bound, worth_when_played
 from kotsim.players.heuristic.decisions import keep, shop, use, yields
 from kotsim.players.heuristic.shopping import NEVER_SWEEPS
 from kotsim.players.heuristic.state import (
@@ -45,9 +48,10 @@ from kotsim.solver.lattice import face_chances
 from kotsim.solver.lookahead import most_dice, write_lattice
 from kotsim.solver.rounding import sum_in_order, weighted_sum
 from kotsim.study.dice import number_score
-from kotsim.study.model import Card, Effect, Rules, Strategy, every_copy, has_deadly_dice
+from kotsim.study.model import Card, Effect, Evolution, Rules, Strategy, every_copy, has_deadly_dice
 from kotsim.study.vocabulary import (
     DEEDS,
+    DRAWN,
     MECHANICS,
     NUMBERS,
     Action,
@@ -69,6 +73,8 @@ _EARLY = 0.25
 """The share of the goal that a monster has when it buys most of its cards."""
 _MIDDLE = 0.6
 """The share of its health that a monster has on average."""
+_BOUND_ROUNDS = 0.5
+"""For which an evolution that ties its owner to Tokyo pays, on average: most games give no time to play it."""
 _NEVER = -1e12
 """A liking that no win and no weights can make up for."""
 _SAVED_FOR = 0.3 * GAME_WORTH
@@ -86,11 +92,12 @@ _CHASED, _IN_PASSING = 0.7, 0.3
 
 
 class HeuristicBot(Bot):
-    decisions = keep, yields, shop, use
+    decisions: tuple[Entry, ...] = keep, yields, shop, use
 
     @classmethod
     def entries(cls, cards: tuple[Card, ...]) -> tuple[Entry, ...]:
-        return (*cls.decisions, caution.keep, caution.use) if has_deadly_dice(cards) else cls.decisions
+        wary = (caution.keep, caution.use) if has_deadly_dice(cards) else ()
+        return *cls.decisions, *wary, *[power_up.decide] * any(isinstance(card, Evolution) for card in cards)
 
     def new_state(self, cards: tuple[Card, ...]) -> BotState:
         state = new_bot_state(self.strategy, self.rules, cards)
@@ -100,6 +107,9 @@ class HeuristicBot(Bot):
             state.caution = address(record)
             write_lattice(record.lattice, most_dice(self.rules, cards), self.rules.faces)
             self.decisions = caution.keep, yields, shop, caution.use
+        if self.rules.evolutions:
+            state.usual_shop, state.usual_use = (each.address for each in self.decisions[Decision.SHOP :])
+            self.decisions = *self.decisions[: Decision.SHOP], power_up.decide, power_up.decide
         return state
 
 
@@ -146,7 +156,26 @@ def _fill(
         liking = strategy.liking(card) + _SAVED_FOR * strategy.saves_for(card)
         appraisal.liking = liking if strategy.may_buy(card) else _NEVER
         _note_sure_effects(appraisal, card, rules)
-        bot.most_card_points = max(bot.most_card_points, appraisal.points)
+        bot.most_card_points = max(bot.most_card_points, appraisal.points * (not isinstance(card, Evolution)))
+    if rules.evolutions:
+        _time_evolutions(bot, rules, every_copy(cards, rules), rates)
+
+
+def _time_evolutions(bot: BotState, rules: Rules, copies: list[Card], rates: dict[int, Rates]) -> None:
+    first, worths = copies.index(rules.evolutions[0]), defaultdict[tuple[str, int], list[float]](list)
+    for card, evolution in enumerate(rules.evolutions, first):
+        timing, appraisal = bot.timings[card], bot.cards[card]
+        timing.is_weapon = is_weapon(evolution.effects)
+        timing.answers = any(effect.do == Action.ENTER_TOKYO for effect in evolution.effects)
+        for living in rates:
+            timing.pace[living] = pace = points_while_bound(evolution.effects, rules, rates[living], living)
+            timing.usual[living] = worth_when_played(evolution.effects, rules, rates[living], living)
+            timing.usual[living] += pace * rates[living].point * _BOUND_ROUNDS
+            lasting = appraisal.income[living] * min(appraisal.turns, LONG_GAME) * (not pace)
+            worths[evolution.monster, living].append(max(0.0, timing.usual[living] + lasting))
+    for (monster, living), each in worths.items():
+        best_of_two = [max(pair) for pair in combinations(each, DRAWN)] or each
+        bot.draw_worth[rules.roster.index(monster)][living] = sum_in_order(best_of_two) / len(best_of_two)
 
 
 def _draw_curves(bot: Any, weights: Weights, rules: Rules) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from kotsim.engine.hooks import Hooks
 from kotsim.engine.state import NUMBER_BITS
-from kotsim.limits import MAX_AMOUNT, MAX_CARDS, MAX_DICE, MAX_HEALTH, MAX_PLAYERS, MAX_POINTS
+from kotsim.limits import MAX_AMOUNT, MAX_CARDS, MAX_DICE, MAX_HEALTH, MAX_MONSTERS, MAX_PLAYERS, MAX_POINTS
 from kotsim.native.jit import kernel
 from kotsim.native.machine import bit_count, record_at
 from kotsim.native.records import Flag, Int16, Int32, Int64, Real, Record, Single
@@ -110,9 +110,20 @@ class Appraisal(Record):
     only_energy: Int16  # if it does nothing else
 
 
+class Timing(Record):
+    """What a strategy makes of playing one evolution, apart from any position."""
+
+    usual: ByLiving  # the worth of what it does at once, at an ordinary moment
+    pace: ByLiving  # if leaving Tokyo would cost its owner: the points that it brings in a round
+    is_weapon: Flag  # it is best kept until it fells a rival, or stops one
+    answers: Flag  # it may be wanted as a rival's turn ends, whatever the score
+
+
 class BotState(Record):
     duel: Int64  # the address of the state that takes over when two monsters are left
     caution: Int64  # and that of a `Caution`, if the deck calls for one
+    usual_shop: Int64  # with a roster: those of the decisions that `power_up.decide` stands in for
+    usual_use: Int64
     valued_turn: Int64  # the `Table.serial` that `values` are for
     dice_values: DiceValues
     rival_dice_values: DiceValues
@@ -152,6 +163,8 @@ class BotState(Record):
     reroll_odds: Annotated[list[RerollOdds], DEEPEST + 1]  # by rolls left
     most_card_points: Int64
     cards: Annotated[list[Appraisal], MAX_CARDS]
+    draw_worth: Annotated[list[ByLiving], MAX_MONSTERS]  # early in the game
+    timings: Annotated[list[Timing], MAX_CARDS]
 
 
 bot_at = record_at(BotState)

@@ -25,7 +25,7 @@ from kotsim.players.plugins.compiler import describe_failure, jitted, refuse_com
 from kotsim.players.plugins.source import DECISIONS, Source, assigned, is_own_function, run_top_level
 from kotsim.players.plugins.view_types import NO_ANSWER, Memory, Text, ViewType, type_of
 from kotsim.players.plugins.views import Dice
-from kotsim.study.model import Card
+from kotsim.study.model import Card, Evolution
 from kotsim.study.values import word
 
 _ILLEGAL = -2
@@ -196,7 +196,9 @@ class SeatedPlugin:
         self.state_address, memory.bot_state = address(memory), address(bot_state)
         memory.inherited[:] = [entry.address for entry in inherited]
         ids = ["", *(card.id for card in cards)]
-        self._characters = [_write_text(text, card_id) for text, card_id in zip(memory.ids, ids, strict=False)]
+        monsters = dict.fromkeys(["", *(card.monster for card in cards if isinstance(card, Evolution))])
+        texts = [*zip(memory.ids, ids, strict=False), *zip(memory.monsters, monsters, strict=False)]
+        self._characters = [_write_text(text, value) for text, value in texts]
 
     def blame(self, decision: Decision) -> tuple[str, int]:
         """Return how a refused decision failed, which is empty if it gave an answer, and the line to show."""

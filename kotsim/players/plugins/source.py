@@ -130,7 +130,11 @@ def _card_operands(node: ast.AST) -> list[ast.expr]:
     if isinstance(node, ast.Call) and getattr(node.func, "attr", "") in ("cost", "is_keep"):
         return node.args
     operands = [node.left, *node.comparators] if isinstance(node, ast.Compare) else []
-    return operands if any(getattr(each, "attr", "") in ("card", "cards", "market") for each in operands) else []
+    return (
+        operands
+        if any(getattr(each, "attr", "") in ("card", "cards", "market", "hand", "evolutions") for each in operands)
+        else []
+    )
 
 
 def _texts(node: ast.expr, names: dict[str, Any]) -> Iterator[str]:

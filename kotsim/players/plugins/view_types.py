@@ -27,7 +27,7 @@ from numba.extending import (
 
 from kotsim.engine.state import Table
 from kotsim.engine.terms import Decision
-from kotsim.limits import MAX_CARDS
+from kotsim.limits import MAX_CARDS, MAX_MONSTERS
 from kotsim.native.jit import F
 from kotsim.native.machine import Counter
 from kotsim.native.pointers import RecordPointer
@@ -62,6 +62,7 @@ class Memory(Record):
     inherited: Annotated[list[Int64], len(Decision)]  # the addresses of the bot's decisions
     bot_state: Int64  # and of its memory
     ids: Annotated[list[Text], MAX_CARDS + 1]  # by the engine's index plus 1, so that NONE has the empty id
+    monsters: Annotated[list[Text], MAX_MONSTERS + 1]  # likewise, by their place in the roster
     # The first failure.
     failure: Int64  # 0, NO_ANSWER, or numba's status with the line added (see `compiler.py`)
     exception: Int64  # the address of numba's description of it

@@ -14,7 +14,7 @@ from numba.extending import overload
 from kotsim.engine import hands, luck, state
 from kotsim.engine.hands import FACE_BITS
 from kotsim.engine.terms import NONE, Decision, Moment
-from kotsim.limits import MAX_DICE
+from kotsim.limits import MAX_DICE, MAX_EVOLUTIONS
 from kotsim.native.machine import bit_count, call, members
 from kotsim.players.plugins.view_types import (
     Series,
@@ -104,8 +104,9 @@ implement(overload(Dice, jit_options={"forceinline": True}), _new_dice, _are_cou
 
 _option, _options = maker(lambda: Option), maker(lambda: Options)
 _cards, _market, _rivals = maker(lambda: Cards), maker(lambda: Market), maker(lambda: Rivals)
+_evolutions = maker(lambda: Evolutions)
 new_game, new_monster = maker(lambda: Game), maker(lambda: Monster)
-_DEFENDING = 1 << Moment.AFTER_CAMOUFLAGE | 1 << Moment.IMMUNITY | 1 << Moment.HEALING
+_DEFENDING = 1 << Moment.AFTER_CAMOUFLAGE | 1 << Moment.IMMUNITY | 1 << Moment.HEALING | 1 << Moment.HIT
 _FRACTION_BITS = 53
 """As many as a float holds exactly."""
 
@@ -179,6 +180,17 @@ class Market(Series[str]):
 
 
 @compiled
+class Evolutions(Series[str]):
+    """Its item is the card of their monster's first, above the set of their places."""
+
+    def _size(self) -> int:
+        return bit_count(item_of(self) & (1 << MAX_EVOLUTIONS) - 1)
+
+    def _at(self, index: int) -> str:
+        return _id(self, (item_of(self) >> MAX_EVOLUTIONS) + _nth(item_of(self), index))
+
+
+@compiled
 class Monster(View):
     """A monster at the table."""
 
@@ -221,6 +233,20 @@ class Monster(View):
     @property
     def cards(self) -> Cards:
         return _cards(table_of(self), memory_of(self), item_of(self))
+
+    @property
+    def monster(self) -> str:
+        text = memory_of(self).monsters[(_monster(self).evolutions.monster + 1) * (table_of(self).roster.count > 0)]
+        return text_at(text.start, text.length, text.width, text.is_ascii)
+
+    @property
+    def evolutions(self) -> Evolutions:
+        shown = _monster(self).evolutions
+        return _evolutions(table_of(self), memory_of(self), shown.first << MAX_EVOLUTIONS | shown.in_play)
+
+    @property
+    def hand_size(self) -> int:
+        return _monster(self).evolutions.hand_size
 
 
 @compiled
@@ -327,6 +353,16 @@ class Game(View):
     def dice(self) -> Dice:
         for_a_card = _moment(self) == Moment.AFTER_PROBE or _moment(self) == Moment.AFTER_CAMOUFLAGE
         return dice_of(None, None, table_of(self).thrown if for_a_card else table_of(self).dice)
+
+    @property
+    def frozen(self) -> Dice:
+        return dice_of(None, None, table_of(self).power_up.frozen)
+
+    @property
+    def hand(self) -> Evolutions:
+        table = table_of(self)
+        first = table.monsters[memory_of(self).seat].evolutions.first
+        return _evolutions(table, memory_of(self), first << MAX_EVOLUTIONS | table.own_hand)
 
     @property
     def market(self) -> Market:

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from kotsim.engine.deal import copy_position
 from kotsim.engine.decisions import ask_keep
+from kotsim.engine.expansion import Point, evolve
 from kotsim.engine.luck import game_key, set_luck
 from kotsim.engine.mechanics.modifiers import dice_for
 from kotsim.engine.piles import NOT_IN_PILE, shuffle_deck, turn_up
@@ -76,7 +77,8 @@ def _shop(table: Table, me: Monster, playouts: Playouts) -> int:
             playouts.moves_made += 1
             return NONE
         for index in range(table.option_count):
-            if table.options[index].move == playouts.move and table.options[index].slot == playouts.slot:
+            option = table.options[index]
+            if option.move == playouts.move and option.slot == playouts.slot:
                 playouts.moves_made += 1
                 return index
     return _own(table, me, playouts, Decision.SHOP)
@@ -103,6 +105,7 @@ def _deal_unseen(game: Game, start: Game, market_size: int) -> None:
         if table.market[slot] == NONE:
             turn_up(game, slot)
     game.hidden.fresh_slots = 0
+    evolve(game, Point.SHUFFLE, 0, 0)
 
 
 @kernel

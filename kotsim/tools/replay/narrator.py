@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 
 from kotsim.engine.hands import faces_in
-from kotsim.engine.state import Game, Monster, Option, Table
+from kotsim.engine.power_up.evolutions import evolutions_in
+from kotsim.engine.state import Game, Monster, Option
 from kotsim.engine.terms import NONE, Event, Moment, Move, Source, Step
 from kotsim.study.english import describe_grant, said_of
 from kotsim.study.messages import listed
-from kotsim.study.model import Card
+from kotsim.study.model import Card, Evolution, monster_name
 from kotsim.study.values import word
-from kotsim.study.vocabulary import USES, Action, Ban, Ending, Face, Place, Span
+from kotsim.study.vocabulary import POWER_UP, POWER_UP_DEEDS, USES, Action, Ban, Ending, Face, Place, Span
 from kotsim.tools.replay.story import Kind, Line, Story
 from kotsim.wording import counted
 
@@ -19,7 +20,7 @@ _OUTCOMES = (Event.POINTS, Event.ENERGY, Event.HEAL, Event.HIT, Event.TOKENS, Ev
 """An effect is followed by one of these for each of its targets."""
 _TOLD_BY_NAME = (
     *(Action.LOSE_HEALTH, Action.LEAVE_TOKYO, Action.SKIP_TURN, Action.DISCARD_THIS, Action.DISCARD_ALL),
-    *(Action.DISCARD_CARD, Action.STEAL_CARD, Action.SWAP_CARD),
+    *(Action.DISCARD_CARD, Action.STEAL_CARD, Action.SWAP_CARD, *POWER_UP_DEEDS),
 )
 """These are followed by none, so their card is named first."""
 
@@ -39,14 +40,15 @@ def _one_die(face: int) -> str:
 class Wording:
     """Reads the table as it is at each call."""
 
-    def __init__(self, table: Table, cards: Sequence[Card], names: Sequence[str]) -> None:
-        self._table, self._cards, self._names = table, cards, names
+    def __init__(self, game: Game, cards: Sequence[Card], names: Sequence[str]) -> None:
+        self._game, self._table, self._cards, self._names = game, game.table, cards, names
 
     def card(self, card: int) -> str:
         return self._cards[card].name
 
     def offer(self, card: int) -> str:
-        return f"{self.card(card)} ({self._cards[card].cost} energy)"
+        cost = "" if isinstance(self._cards[card], Evolution) else f" ({self._cards[card].cost} energy)"
+        return self.card(card) + cost
 
     def card_of(self, effect: int) -> str:
         return self.card(self._table.effects[effect].card)
@@ -68,18 +70,35 @@ class Wording:
         match Move(option.move):
             case Move.BUY | Move.BUY_FROM_DECK | Move.BUY_FROM_MONSTER | Move.BUY_FROM_DISCARDS:
                 bought = f"{self.card(option.card)}{self._bought_how(option)}"
-                return f"buys {bought} for {option.price} energy.{self._text(option.card)}"
+                half = ", at half price" * bool(option.action == Action.HALF_PRICE)
+                return f"buys {bought} for {option.price} energy{half}.{self.text(option.card)}"
             case Move.SWEEP:
                 return f"sweeps the market{price}."
             case Move.SELL:
                 return f"uses {self.card_of(option.effect)} to sell {self.card(option.card)}."
             case Move.AIM:
                 target = f"{self._names[option.seat]}'s {self.card(option.card)}"
-                return f"aims {self.card(self._table.copier)} at {target}{price}.{self._text(option.card)}"
+                return f"aims {self.card(self._table.copier)} at {target}{price}.{self.text(option.card)}"
             case Move.CURE_POISON | Move.CURE_SHRINK:
                 return f"spends a heart to shed a {'poison' if option.move == Move.CURE_POISON else 'shrink'} token."
             case Move.TAKE:
-                return f"takes {self.card(option.card)}.{self._text(option.card)}"
+                return f"takes {self.card(option.card)}.{self.text(option.card)}"
+            case Move.PLAY:
+                dice = (
+                    ""
+                    if option.die == NONE
+                    else f", turning each {word(Face(option.die))} into {_one_die(option.face)}"
+                )
+                item = "" if option.pick == NONE else f", naming {self.card(option.pick)}"
+                return f"plays {self.card(option.card)}{dice}{item}.{self.text(option.card)}"
+            case Move.PICK:
+                return f"keeps {self.card(option.card)}."
+            case Move.GIVE_ENERGY | Move.GIVE_POINT:
+                return (
+                    f"gives {self._names[option.seat]} {'a point' if option.move == Move.GIVE_POINT else 'an energy'}."
+                )
+            case Move.FREEZE:
+                return f"makes {self._names[self._table.active]}'s {word(Face(option.face))}s blank for this turn."
             case Move.USE if self._table.effects[option.effect].trigger != NONE:
                 whom = "" if option.seat == NONE else f" on {self._names[option.seat]}"
                 item = "" if option.pick == NONE else f"'s {self.card(option.pick)}"
@@ -119,14 +138,14 @@ class Wording:
     def _bought_how(self, option: Option) -> str:
         if option.effect == NONE:
             return ""
-        if self._table.moment == Moment.OPPORTUNITY:
+        if self._table.moment == Moment.OPPORTUNITY and option.move == Move.BUY:
             how = "out of turn"
         else:
             piles = {Move.BUY_FROM_DECK: "the top of the deck", Move.BUY_FROM_DISCARDS: "the discard pile"}
             how = f"from {piles[Move(option.move)] if option.seat == NONE else self._names[option.seat]}"
         return f" {how}, with {self.card_of(option.effect)},"
 
-    def _text(self, card: int) -> str:
+    def text(self, card: int) -> str:
         text = " ".join(self._cards[card].text.split())
         return f" [{text}]" if text else ""
 
@@ -136,17 +155,35 @@ class Wording:
         points = f"{monster.points:>2} {'point' if monster.points == 1 else 'points'}"
         figures = f"{monster.health:>2} health  {points:<9}"
         notes = [
+            *self._evolved(monster)[:1],
             f"in {PLACES[monster.place]}" if monster.place in PLACES else "",
             ", ".join(self._held(card) for card in monster.cards[: monster.card_count]),
+            *self._evolved(monster)[1:],
             *tokens(monster.poison, monster.shrink),
             *self._marks(monster.seat),
             f"misses {counted(monster.skips, 'turn')}" if monster.skips else "",
         ]
         return f"{figures}  {monster.energy:>2} energy  {'; '.join(filter(None, notes))}"
 
+    def _evolved(self, monster: Monster) -> list[str]:
+        """Return which monster it is, and then the rest that Power Up! adds. A story shows every hand."""
+        table, shown, state = self._table, monster.evolutions, self._table.power_up
+        if not table.roster.count:
+            return []
+        own = self._cards[shown.first]
+        hand = [*map(self.card, evolutions_in(monster, self._game.hidden.secrets.hands[monster.seat]))]
+        return [
+            monster_name(own.monster) if shown.monster != NONE and isinstance(own, Evolution) else "",
+            ", ".join(map(self._held, evolutions_in(monster, shown.in_play))),
+            f"holds {listed(hand, 'and')}" if hand else "",
+            f"has frozen {_one_die(state.ice)}" if state.ice_owner == monster.seat else "",
+            f"its ray is on {self._names[shown.ray_on]}" if shown.ray_on != NONE else "",
+            "bears the target token" * bool(state.target == monster.seat),
+        ]
+
     def _marks(self, seat: int) -> list[str]:
         marks = [each for each in self._table.marks[: self._table.mark_count] if each.span != Span.TURN]
-        return [f"under {self.card(each.card)}" for each in marks if each.seat == seat and each.card != NONE]
+        return [*{f"under {self.card(each.card)}": 0 for each in marks if each.seat == seat and each.card != NONE}]
 
     def mechanic(self, effect: int) -> str:
         """Word what an effect hands out, as said of its holder."""
@@ -157,6 +194,7 @@ class Wording:
     def _held(self, card: int) -> str:
         holding = self._table.holdings[card]
         notes = [f"{holding.charges} left"] if holding.charges else []
+        notes += ["marked"] * bool(holding.is_marked)
         if holding.acts_as != card:
             notes.insert(0, "blank" if holding.acts_as == NONE else f"as {self.card(holding.acts_as)}")
         return f"{self.card(card)} ({', '.join(notes)})" if notes else self.card(card)
@@ -169,7 +207,7 @@ class Narrator:
         self._story = Story()
         self._lines: list[Line] = []  # of the turn at hand
         self._game, self._table, self._names = game, game.table, names
-        self._words = Wording(game.table, cards, names)
+        self._words = Wording(game, cards, names)
         self._last_event = Event.SETTLED
         self._last_regular = NONE
         self._cause = ""  # the card whose effect is resolving
@@ -238,15 +276,16 @@ class Narrator:
                 self._add(self._words.ending(), "ending")
 
     def _roll(self, seat: int, thrown: int, _b: int) -> None:
-        self._rolled = hand = int(self._table.dice)
+        self._rolled = hand = int(self._table.dice + self._table.power_up.frozen)
         self._say(seat, f"rolls {dice(thrown)}{'' if thrown == hand else f', and now has {dice(hand)}'}.")
 
     def _keep(self, seat: int, kept: int, _b: int) -> None:
         self._say(seat, f"keeps {'them all' if kept == self._table.dice else dice(kept) if kept else 'nothing'}.")
 
     def _throw(self, seat: int, thrown: int, _b: int) -> None:
-        # Any other card that throws dice has just been chosen.
-        card = "" if self._last_event == Event.CHOICE else f" for {self._words.card_giving(seat, Action.CAMOUFLAGE)}"
+        # Any other card that throws dice has just been named.
+        is_told = self._last_event in (Event.CHOICE, Event.MECHANIC)
+        card = "" if is_told else f" for {self._words.card_giving(seat, Action.CAMOUFLAGE)}"
         self._say(seat, f"throws {dice(thrown)}{card}.")
 
     def _choice(self, seat: int, index: int, _b: int) -> None:
@@ -268,7 +307,7 @@ class Narrator:
         elif action == Action.TAKE_TOKYO:
             self._say(seat, f"lays claim to Tokyo with {card}.")
         elif action in _TOLD_BY_NAME:
-            if self._last_event != Event.CHOICE:
+            if self._last_event != Event.CHOICE and action not in POWER_UP:
                 self._add(f"{card} takes effect for {self._names[seat]}.")
         else:
             outcomes = 2 if action in (Action.STEAL_POINTS, Action.STEAL_ENERGY) else 1
@@ -303,6 +342,8 @@ class Narrator:
 
     def _defence(self, seat: int, action: int, left: int) -> None:
         card = self._words.card_giving(seat, action)
+        if action == Action.PAID_IMMUNITY and self._last_event != Event.CHOICE:
+            card = "its immunity"
         self._say(seat, f"faces a hit of {left} after {card}." if left else f"escapes the hit with {card}.")
 
     def _wound(self, seat: int, loss: int, _b: int) -> None:
@@ -358,6 +399,25 @@ class Narrator:
 
     def _barred(self, seat: int, ban: int, _b: int) -> None:
         self._say(seat, "has to yield Tokyo." if ban == Ban.STAY else f"cannot {Ban(ban).about}.")
+
+    def _draw(self, seat: int, card: int, _b: int) -> None:
+        self._add_to_list(f"{self._names[seat]} looks at", self._words.offer(card), ".")
+
+    def _receive(self, seat: int, card: int, _b: int) -> None:
+        self._say(seat, f"gets {self._words.card(card)} for nothing.{self._words.text(card)}")
+
+    def _second_life(self, seat: int, effect: int, _b: int) -> None:
+        self._say(seat, f"falls, and starts afresh outside Tokyo.{self._words.text(self._table.effects[effect].card)}")
+
+    def _mechanic(self, seat: int, action: int, other: int) -> None:
+        if action == Action.EXTRA_LOSS:
+            hit = self._table.monsters[other].hit
+            self._add(f"{self._names[seat]}'s evolutions raise {self._names[other]}'s loss to {hit}.")
+        elif action == Action.HALF_PRICE:
+            self._say(seat, f"must throw a die for {self._words.card(other)}, which it bought at half price.")
+        else:
+            whom = "" if other == seat else f" on {self._names[other]}"
+            self._add(f"{self._names[seat]}'s {self._words.card_giving(seat, action)} takes effect{whom}.")
 
     def _loop_cut(self, _seat: int, _a: int, _b: int) -> None:
         self._add("This could go on for ever, so it is cut short here.")

@@ -7,6 +7,7 @@ from typing import Any
 from kotsim.errors import BadInput
 from kotsim.runner.match import Match, compile_engine
 from kotsim.store.parts import StoredRun, open_run
+from kotsim.study.model import Evolution
 from kotsim.study.values import word
 from kotsim.study.vocabulary import Ending
 from kotsim.tools.replay.callbacks import observing
@@ -56,9 +57,12 @@ def _rows_played(match: Match, index: int) -> Rows:
         }
         for seat in range(match.arm.players)
     ]
+    for seat, monster in zip(seats, table.monsters if match.arm.rules.evolutions else (), strict=False):
+        seat["monster"] = match.arm.rules.roster[monster.evolutions.monster]
     cards = [
         {"seat": int(each.seat), "card": match.cards[each.card].id, "turn": int(each.turn), "price": int(each.price)}
         for each in game.purchases[: game.hidden.purchase_count]
+        if not isinstance(match.cards[each.card], Evolution)
     ]
     games = [{"players": match.arm.players, "turns": int(table.turn), "ending": word(Ending(table.ending))}]
     return {"games": games, "seats": seats, "cards": cards}

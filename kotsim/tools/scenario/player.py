@@ -12,7 +12,7 @@ from kotsim.engine.power_up.evolutions import evolutions_in
 from kotsim.engine.power_up.points import at_point
 from kotsim.engine.powers import refresh_powers
 from kotsim.engine.setup import new_game
-from kotsim.engine.state import Game, Monster, Rules, Table
+from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import EVERY_SEAT, NONE, PAUSE_AT_START, Decision, Step
 from kotsim.engine.tokyo import set_place
 from kotsim.engine.turn import play
@@ -21,7 +21,7 @@ from kotsim.native.jit import entry
 from kotsim.runner.match import compile_entries
 from kotsim.study.dice import letter
 from kotsim.study.messages import Where
-from kotsim.study.model import every_copy
+from kotsim.study.model import Rules, every_copy
 from kotsim.study.values import word
 from kotsim.study.vocabulary import Action, Face, Place
 from kotsim.tools.replay.callbacks import callback, observing

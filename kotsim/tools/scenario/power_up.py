@@ -133,10 +133,17 @@ def _read_one(
     if unowned := Counter(marked) - Counter(table.cards):
         raise (where / "marked").refuse(f"this monster does not own {listed(unowned, 'and')}.")
     return Evolved(
-        **{"monster": monster, "hand": piles["hand"], "unknown": table.hand.count(UNKNOWN)},
-        **{"in_play": piles["evolutions"], "deck": piles["evolution_deck"], "discards": piles["evolution_discard"]},
-        **{"reflection": target.id if target else "", "ray_on": ray_on, "ice": ice[0] if ice else None},
-        **{"marked": marked, "is_targeted": table.targeted},
+        monster=monster,
+        hand=tuple(piles["hand"]),
+        unknown=table.hand.count(UNKNOWN),
+        in_play=tuple(piles["evolutions"]),
+        deck=tuple(piles["evolution_deck"]),
+        discards=tuple(piles["evolution_discard"]),
+        reflection=target.id if target else "",
+        ray_on=ray_on,
+        ice=ice[0] if ice else None,
+        marked=tuple(marked),
+        is_targeted=table.targeted,
         counters=_read_counters(table.counters, working, where / "counters"),
     )
 

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from kotsim.bots import version_of
 from kotsim.errors import BadInput
 from kotsim.files import check_writable, write_atomically
-from kotsim.study.model import Frozen, Study
+from kotsim.study.model import Frozen, Network, Study
 from kotsim.versions import RULES_VERSION, __version__
 
 
@@ -22,10 +22,11 @@ class _Saved(Frozen):
 class Checkpoint:
     """`done` is the number of finished rounds, and `weights` the network after them, in base64."""
 
-    def __init__(self, file: Path, study: Study, rounds: int, *, overwrite: bool) -> None:
+    def __init__(self, file: Path, study: Study, start: Network | None, rounds: int, *, overwrite: bool) -> None:
         self.file, self.done, self.weights = file, 0, ""
         versions = __version__, RULES_VERSION, version_of(["expert"], with_plugin=False)
         self._training = f"{versions} {rounds} {study.model_dump_json(include={'seed', 'rules', 'cards'})}"
+        self._training += start.weights if start else ""
         check_writable(file)
         with suppress(OSError, ValidationError):
             saved = _Saved.model_validate_json(file.read_bytes())

@@ -7,7 +7,7 @@ from kotsim.engine.luck import below, mix
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_PLAYERS, MIN_PLAYERS
 from kotsim.native.jit import entry, kernel
-from kotsim.native.records import Int32, Real, Record, Single
+from kotsim.native.records import Flag, Int32, Real, Record, Single
 from kotsim.native.vectors import dot, load, square_root, store, where_above, zeros_like
 from kotsim.players.expert.network import logistic
 from kotsim.players.expert.state import ONE, STORED_ROWS
@@ -36,6 +36,7 @@ class Learner(Record):
     means: Rows
     squares: Rows
     rate: Real
+    is_fixed: Annotated[list[Flag], STORED_ROWS]
     filled: Annotated[list[Real], MAX_PLAYERS + 1]  # by living monsters: the share of `squares` that is filled
     order: Annotated[list[Int32], MOST_EXAMPLES]
 
@@ -65,6 +66,8 @@ def _take_step(learner: Learner, living: int) -> None:
     learner.filled[living] = learner.filled[living] * _MEMORY + 1 - _MEMORY
     root = sqrt(learner.filled[living])
     for row in range(first * STORED_ROWS, (first + living) * STORED_ROWS):
+        if learner.is_fixed[row % STORED_ROWS]:
+            continue
         gradient = load(learner.gradient[row]) + _FLOOR
         mean = load(learner.means[row]) * _MOMENTUM + gradient * (1 - _MOMENTUM)
         square = load(learner.squares[row]) * _MEMORY + gradient * gradient * (1 - _MEMORY)

@@ -9,6 +9,8 @@ from kotsim.errors import BadInput
 from kotsim.files import claim_file, write_together
 from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import Progress
+from kotsim.study.files import shipped
+from kotsim.study.layers import MEASURER
 from kotsim.study.load import read_layers, study_of
 from kotsim.study.request import (
     HOME,
@@ -19,19 +21,22 @@ from kotsim.study.request import (
     Source,
     Workers,
 )
+from kotsim.study.strategy import load_strategy
 from kotsim.study.values import Whole
 from kotsim.tools.train.checkpoint import Checkpoint
 from kotsim.wording import storable
 
-ROUNDS = 50
+ROUNDS, POWER_UP_ROUNDS = 50, 8
 _ROUNDS = Whole(2, 100_000)
+_ROUNDS_HELP = f"More play better. Default: {ROUNDS}, or {POWER_UP_ROUNDS} with a roster."
 
 
 class TrainRequest(Request):
     """Train expert for a study's rules and deck, at every table size.
 
     It writes a strategy file, and beside it the network, as JSON. The same seed gives the same network.
-    If it is interrupted, the same command carries on from its last round.
+    If it is interrupted, the same command carries on from its last round. With a roster, it teaches the evolutions to
+    expert, or to the study's own trained strategy, and changes nothing else.
 
     \b
     Examples:
@@ -41,8 +46,8 @@ class TrainRequest(Request):
 
     study: Source = None
     out: Annotated[Path, HOME, Option("--out", "FILE", "The new strategy file.")] = Path("trained.toml")
-    rounds: Annotated[int, _ROUNDS, Option("--rounds", "N", "More play better.", span=(_ROUNDS.low, _ROUNDS.high))] = (
-        ROUNDS
+    rounds: Annotated[int | None, _ROUNDS, Option("--rounds", "N", _ROUNDS_HELP, span=(_ROUNDS.low, _ROUNDS.high))] = (
+        None
     )
     seed: Seed = None
     settings: Settings = {}
@@ -59,16 +64,21 @@ class TrainRequest(Request):
 
 
 def train_into_files(request: TrainRequest, progress: Progress) -> None:
-    study, rounds = study_of(read_layers(request.study, request.settings, request.overrides())), request.rounds
+    study = study_of(read_layers(request.study, request.settings, request.overrides()))
+    start, rounds = None, request.rounds or (POWER_UP_ROUNDS if study.rules.evolutions else ROUNDS)
+    if study.rules.evolutions:
+        trained = *study.strategies, load_strategy(shipped("strategy")[MEASURER])
+        start = next(each.network for each in trained if each.network)
     if storable(request.out.name) != request.out.name:
         raise BadInput(f"--out: the name {request.out.name} is not UTF-8, so the file could not name its network.")
     claim_file(request.out, ".toml", overwrite=request.overwrite)
     claim_file(request.network_file, ".json", overwrite=request.overwrite)
-    checkpoint = Checkpoint(request.checkpoint_file, study, rounds, overwrite=request.overwrite)
+    checkpoint = Checkpoint(request.checkpoint_file, study, start, rounds, overwrite=request.overwrite)
 
     from kotsim.tools.train.rounds import train
 
-    network = train(study, rounds, request.workers or available_cores(), progress, checkpoint).model_dump_json() + "\n"
+    workers = request.workers or available_cores()
+    network = train(study, start, rounds, workers, progress, checkpoint).model_dump_json() + "\n"
     description = f"Looks ahead with a network trained on the study {study.name}: seed {study.seed}, {rounds} rounds."
     strategy = tomlkit.dumps({"description": description, "bot": "expert", "network": request.network_file.name})
     write_together({request.network_file: network.encode(), request.out: strategy.encode()}, durable=True)

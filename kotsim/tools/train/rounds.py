@@ -1,23 +1,24 @@
-"""Training a network from nothing, on its own games."""
+"""Training a network from nothing, on its own games. With a roster, a trained one learns only about evolutions."""
 
 import base64
 from dataclasses import dataclass
 from typing import Any, cast
 
 import numpy as np
+from numpy.random import Generator
 
 from kotsim.engine.terms import Decision
 from kotsim.limits import MAX_GAMES, MIN_PLAYERS
 from kotsim.native.records import address, new_record
 from kotsim.players.expert import state
 from kotsim.players.expert.cards import card_inputs
-from kotsim.players.expert.setup import MOST_WEIGHT, STORED_AS, ExpertBot, new_knowledge
+from kotsim.players.expert.setup import MOST_WEIGHT, STORED_AS, ExpertBot, decoded, new_knowledge
 from kotsim.runner.match import Match, compile_engine
 from kotsim.runner.plan import Arm, distinct_seatings
 from kotsim.runner.pool import local_pool
 from kotsim.runner.progress import Progress
-from kotsim.study.model import Card, Network, Strategy, Study
-from kotsim.study.network import BLOCKS, DISTANCES, HEALTHS, INPUTS, WIDTH
+from kotsim.study.model import Card, Evolution, Network, Strategy, Study
+from kotsim.study.network import BLOCKS, DISTANCES, HEALTHS, INPUTS, POWER_UP_INPUTS, WIDTH
 from kotsim.tools.train.checkpoint import Checkpoint
 from kotsim.tools.train.decks import training_deck
 from kotsim.tools.train.learning import Learner, learn
@@ -33,7 +34,7 @@ _TABLES = ((2, 0, 900), (3, 0, 300), (4, 0, 700), (4, 2, 600), (5, 2, 400), (6, 
 
 In a crowd, what pays depends on the others' habits. Among only itself, it would learn to lean on its own.
 """
-_CARDLESS_DUELS = 400
+_CARDLESS_DUELS = (MIN_PLAYERS, 0, 400)
 _PASSES = 2
 _RATES = 2e-3, 2e-5
 """The learning rate in the first round and the last."""
@@ -56,14 +57,18 @@ def _arm(study: Study, players: int, partners: int, cards: tuple[Card, ...]) -> 
     return Arm(0, players, study.seed, study.rules, cards, strategies, seatings)
 
 
-def train(study: Study, rounds: int, workers: int, progress: Progress, checkpoint: Checkpoint) -> Network:
+def train(
+    study: Study, start: Network | None, rounds: int, workers: int, progress: Progress, checkpoint: Checkpoint
+) -> Network:
     """The learning rate falls steadily."""
     rates, weights, done = np.linspace(*_RATES, rounds), _first_weights(study.seed), checkpoint.done
+    if start:
+        weights = decoded(start.weights, start.inputs) * ~_of_power_up()[:, None]
     if done:
         weights = np.frombuffer(base64.b64decode(checkpoint.weights), "<f4").reshape(weights.shape)
         progress.note(f"Carrying on from {counted(done, 'round')} of {rounds:,}, in {checkpoint.file}.")
     compile_engine([_arm(study, MIN_PLAYERS, 1, study.cards)], progress.compiling, also=[shop, teach, learn])
-    games = _LEARNERS * _LESSONS * (sum(games for *_, games in _TABLES) + _CARDLESS_DUELS)
+    games = _LEARNERS * _LESSONS * sum(games for *_, games in _tables(study))
     with local_pool(min(workers, _LEARNERS)) as pool, progress.counting(done * games, rounds * games) as advance:
         for index in range(done, rounds):
             learnt: list[Any] = []
@@ -72,7 +77,19 @@ def train(study: Study, rounds: int, workers: int, progress: Progress, checkpoin
             weights = sum(learnt) / np.float32(_LEARNERS)  # of two, so their order is no matter
             checkpoint.save(index + 1, _as_text(weights, "<f4"))
             advance(games)
-    return Network(rules=study.rules, inputs=INPUTS, weights=_as_text(weights, STORED_AS))
+    is_used = weights.astype(STORED_AS).any(axis=(0, 2)) | ~_of_power_up()
+    inputs = {name: rows for name, rows in INPUTS.items() if is_used[state.FIRST_ROWS[name]]}
+    return Network(rules=(start or study).rules, inputs=inputs, weights=_as_text(weights[:, is_used], STORED_AS))
+
+
+def _of_power_up() -> Any:
+    """Tell for each row of a block whether only a roster gives it a value."""
+    return np.isin(np.arange(state.STORED_ROWS), [state.FIRST_ROWS[name] for name in POWER_UP_INPUTS])
+
+
+def _tables(study: Study) -> list[tuple[int, int, int]]:
+    monsters = len(study.rules.roster)
+    return [each for each in _TABLES if each[0] <= monsters] if monsters else [*_TABLES, _CARDLESS_DUELS]
 
 
 def _as_text(weights: Any, kind: Any) -> str:
@@ -99,14 +116,15 @@ def _learn(task: _Task) -> Any:
     study, learner, lesson = task.study, new_record(Learner), new_record(Lesson)
     weights = cast(Any, learner.weights)["lanes"].reshape(task.weights.shape)
     weights[:], learner.rate = task.weights, task.rate
+    learner.is_fixed[:] = _of_power_up() != bool(study.rules.evolutions)
     luck = np.random.default_rng([study.seed, task.number])
     for _ in range(_LESSONS):
         lesson.count = lesson.input_count = 0
         tables = [
-            (_arm(study, players, partners, training_deck(study.cards, study.rules, luck)), games)
-            for players, partners, games in _TABLES
+            (_arm(study, *each[:2], () if each is _CARDLESS_DUELS else _deck(study, luck)), each[2])
+            for each in _tables(study)
         ]
-        for arm, games in [*tables, (_arm(study, MIN_PLAYERS, 0, ()), _CARDLESS_DUELS)]:
+        for arm, games in tables:
             first = MAX_GAMES + int(luck.random() * MAX_GAMES)  # past the games of any run
             _teach(arm, weights, lesson, first, first + games)
         for _ in range(_PASSES):
@@ -115,16 +133,22 @@ def _learn(task: _Task) -> Any:
     return weights
 
 
+def _deck(study: Study, luck: Generator) -> tuple[Card, ...]:
+    return study.cards if study.rules.evolutions else training_deck(study.cards, study.rules, luck)
+
+
 def _teach(arm: Arm, weights: Any, lesson: Lesson, first: int, end: int) -> None:
     match, teacher = Match(arm), new_record(Teacher)
     pupil = cast(ExpertBot, match.bots[0])
     pupil.learn(new_knowledge(weights, arm.rules, arm.cards))
     teacher.lesson, teacher.expert, teacher.queue = address(lesson), address(pupil.expert), address(match.queue)
-    pupil.expert.teacher, match.lineup.strategies[0].decisions[Decision.SHOP] = address(teacher), shop.address
+    pupil.expert.teacher, pupil.expert.usual_shop = address(teacher), shop.address
+    if not arm.rules.evolutions:
+        match.lineup.strategies[0].decisions[Decision.SHOP] = shop.address
     cards: Any = teacher.cards
     counts, inputs = cards["count"], cards["inputs"]
     for living in range(MIN_PLAYERS, arm.players + 1):
         for index, card in enumerate(match.cards):
-            values = list(card_inputs(card.effects, arm.rules, living).items())
+            values = list(card_inputs(card.effects, isinstance(card, Evolution), arm.rules, living).items())
             counts[living, index], inputs[living, index, : len(values)] = len(values), values
     match.call(teach, teacher, first, end)
