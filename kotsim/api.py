@@ -32,7 +32,7 @@ from kotsim.tools.odds import OddsRequest, work_out
 from kotsim.tools.replay.find import find_game
 from kotsim.tools.scenario.verdict import Status, judge
 from kotsim.tools.solve.request import SolveRequest, solve_request
-from kotsim.tools.train.request import ROUNDS, TrainRequest, train_into_files
+from kotsim.tools.train.request import TrainRequest, train_into_files
 from kotsim.tools.tune.files import tune_into_file
 from kotsim.tools.tune.request import CONFIRM_GAMES, GENERATIONS, TuneRequest
 from kotsim.wording import storable
@@ -127,7 +127,7 @@ def measure_cards(
     margin: float | None = None,
     **options: Unpack[Options],
 ) -> Run:
-    """`kotsim cards`."""
+    """`kotsim cards`. With a roster it measures the evolutions, unless `cards` names power cards."""
     sizes = {"branchings": branchings, "precision": precision, "margin": margin}
     return _store(CARDS, options, study=study, cards=_listed(cards) or None, **sizes)
 
@@ -192,7 +192,7 @@ def train_expert(
     study: File | None = None,
     *,
     out: File | None = None,
-    rounds: int = ROUNDS,
+    rounds: int | None = None,
     seed: int | None = None,
     settings: Mapping[str, Any] | None = None,
     workers: int | None = None,
@@ -256,7 +256,9 @@ def dice_odds(
     return work_out(_read(OddsRequest, goal=goal, dice=dice, rolls=rolls, hand=hand, settings=settings))[1]
 
 
-def list_available(what: Literal["cards", "strategies", "weights", "rules", "studies"]) -> pl.DataFrame:
+def list_available(
+    what: Literal["cards", "strategies", "weights", "rules", "studies", "monsters", "evolutions"],
+) -> pl.DataFrame:
     """`kotsim list`."""
     if what not in catalogue.ROWS:
         raise BadInput(unknown("list", what, catalogue.ROWS))

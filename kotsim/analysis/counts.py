@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 
 from kotsim.analysis.intervals import Estimate, Outcome, mean, proportion, win_rate, z_score
 from kotsim.analysis.metrics import metric_estimate, run_metrics
+from kotsim.analysis.monsters import count_monsters
 from kotsim.analysis.paired import Integers, Moments
 from kotsim.analysis.played import Played
 from kotsim.limits import MAX_PLAYERS, WHOLE_WIN
 from kotsim.store.parts import StoredRun
-from kotsim.study.bounds import SEAT_WIN_RATE, Key
+from kotsim.study.bounds import MONSTER_WIN_RATE, SEAT_WIN_RATE, Key
 from kotsim.study.values import word
 from kotsim.study.vocabulary import Ending
 
@@ -158,7 +159,14 @@ def strategy_rate(counts: Counts, strategy: str, comparisons: int = 1) -> tuple[
 def game_estimates(run: StoredRun, keys: Sequence[Key], comparisons: int) -> dict[Key, Estimate]:
     """Return some of the figures that `game_keys` lists."""
     counts = {players: count_games(run, players) for players in {key.players for key in keys}}
-    return {key: _estimate(counts[key.players], key, comparisons) for key in keys}
+    sizes = {key.players for key in keys if key.figure == MONSTER_WIN_RATE}
+    monsters = {players: count_monsters(run, players) for players in sizes}
+    return {
+        key: monsters[key.players].rate(monsters[key.players].wins[key.subject], comparisons)
+        if key.figure == MONSTER_WIN_RATE
+        else _estimate(counts[key.players], key, comparisons).widened(run.games_per_deal(key.players))
+        for key in keys
+    }
 
 
 def _estimate(counts: Counts, key: Key, comparisons: int) -> Estimate:

@@ -27,6 +27,19 @@ class Estimate(NamedTuple):
     high: float | None
     games: int
 
+    def complement(self) -> "Estimate":
+        """Of a share."""
+        value, high, low = (None if each is None else 1 - each for each in self[:3])
+        return Estimate(value, low, high, self.games)
+
+    def widened(self, games_per_deal: int) -> "Estimate":
+        """Allow for games that share their luck, but were counted apart. At worst, those of one deal tell the same."""
+        value, low, high, games = self
+        if value is None or low is None or high is None or games_per_deal == 1:
+            return self
+        wide_low, wide_high = (value + (end - value) * sqrt(games_per_deal) for end in (low, high))
+        return Estimate(value, max(wide_low, 0.0), min(wide_high, 1.0) if high <= 1 else wide_high, games)
+
 
 class Outcome(NamedTuple):
     """How a group of seats, such as a card's buyers, fared in one game."""

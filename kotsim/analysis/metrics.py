@@ -46,9 +46,10 @@ METRICS = {
 }
 
 
-SEAT_GAP = "seat_advantage"
+SEAT_GAP, COMEBACKS = "seat_advantage", "comebacks"
 OVERALL = {
     SEAT_GAP: ("Best seat less worst", ""),
+    COMEBACKS: ("Half-time leader loses", ""),
     "dead": ("Dead cards", "cards"),
     "dominant": ("Dominant cards", "cards"),
     "gain_spread": ("Spread of the cards' gains", ""),

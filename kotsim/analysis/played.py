@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from kotsim.analysis.paired import Integers
 from kotsim.limits import WHOLE_WIN
-from kotsim.store.layout import game_number
+from kotsim.store.layout import EVOLUTIONS, game_number
 from kotsim.store.parts import Part, StoredRun
 
 
@@ -68,6 +68,13 @@ class Played:
     def held_by(self, strategy: str) -> NDArray[np.bool_]:
         """By seat: whether the strategy plays it."""
         return np.ascontiguousarray(self._in_rows(self._strategies == strategy))
+
+    def monsters(self, roster: Sequence[str]) -> Integers:
+        """By seat: the monster's place in the roster."""
+        return self._in_rows(self._seats("monster").cast(pl.Enum(roster)).to_physical()).astype(np.int64, order="C")
+
+    def evolutions(self) -> pl.DataFrame:
+        return self._run.read(self._part, EVOLUTIONS)
 
     def purchases(self, cards: Sequence[str]) -> Iterator[tuple[str, Purchases]]:
         """Yield the purchases of each of these cards. If they are very many, each card comes again for more games."""

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from math import inf
 
 from kotsim.analysis.frames import Columns, Row, estimate_columns
-from kotsim.analysis.intervals import ratio
+from kotsim.analysis.intervals import NO_ESTIMATE, Estimate, ratio, wilson
+from kotsim.limits import WHOLE_WIN
 from kotsim.store.manifest import Manifest
 from kotsim.store.parts import Part, StoredRun
 
@@ -62,3 +63,11 @@ def habit_rows(manifest: Manifest, players: int, tallies: Tallies) -> Iterator[R
             arms = tallies.habits[habit, strategy]
             games = sum(series[arm].games for arm in arms)
             yield strategy, habit, *ratio(arms.values(), deals, games, 1.0 if habit in SHARES else inf)
+
+
+def half_time(tallies: Tallies) -> Estimate:
+    """Return how often the sole leader at half time wins."""
+    games, total, squares = (tallies.series["half_time", 0][kind] for kind in ("games", "total", "squares"))
+    if not games:
+        return NO_ESTIMATE
+    return wilson(total / (WHOLE_WIN * games), (games * squares - total**2) / (games * WHOLE_WIN**2), games)

@@ -144,7 +144,7 @@ def _print_shard(run: "StoredRun", as_json: bool) -> None:
     games, shard, inner = manifest.games, manifest.shard, inner_runs(manifest.study, manifest.shard)
     card_values = [each.played_by for each in inner if each.played_by]
     extras = [f"card values for {' and '.join(card_values)}"] if card_values else []
-    extras += ["the skill ladder"] if len(inner) > len(card_values) else []
+    extras += [each.subject for each in inner if not each.played_by]
     if not games and not extras:
         parts = sum(series.part_count for series in manifest.series)
         print_note(f"This shard has nothing to play, since the run has only {counted(parts, 'part')}.")

@@ -24,6 +24,7 @@ _TEMPLATES = {
     "strategy.toml": "a way of playing, as weights and card preferences",
     "plugin.py": "a way of playing, as Python",
     "deck.toml": "a small deck of home-made cards",
+    "monster.toml": "a study of Power Up!, with a home-made monster",
 }
 
 
@@ -33,6 +34,8 @@ class Topic(StrEnum):
     WEIGHTS = "weights"
     RULES = "rules"
     STUDIES = "studies"
+    MONSTERS = "monsters"
+    EVOLUTIONS = "evolutions"
 
 
 _COLUMNS = {
@@ -41,32 +44,37 @@ _COLUMNS = {
     Topic.WEIGHTS: ["id", "unit", "default", "range", "meaning"],
     Topic.RULES: ["id", "default", "allowed", "description"],
     Topic.STUDIES: ["id", "players", "games", "description"],
+    Topic.MONSTERS: ["id", "name", "evolutions"],
+    Topic.EVOLUTIONS: ["id", "monster", "kind", "windows", "text"],
 }
 
 
 def list_command(
-    topic: Annotated[Topic, typer.Argument(metavar="WHAT", help="cards, strategies, weights, rules or studies.")],
+    topic: Annotated[
+        Topic,
+        typer.Argument(metavar="WHAT", help="cards, monsters, evolutions, strategies, weights, rules or studies."),
+    ],
     study: Annotated[
-        str | None, typer.Argument(help="For cards: a shipped study or a study file, to see its deck with its edits.")
+        str | None, typer.Argument(help="For the first three: a shipped study or a study file, to see its edits.")
     ] = None,
     sets: Annotated[
         list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="For cards: override a study key. Repeatable."),
+        typer.Option("--set", metavar="KEY=VALUE", help="For the first three: override a study key. Repeatable."),
     ] = None,
     as_json: options.Json = False,
     as_csv: Annotated[
         bool, typer.Option("--csv", help='For cards: print the deck as CSV, which deck = "FILE.csv" reads back.')
     ] = False,
 ) -> None:
-    """List the cards, the shipped strategies, a strategy's weights, the rule switches or the shipped studies.
+    """List cards, Power Up!'s monsters or evolutions, strategies, a strategy's weights, rule switches or studies.
 
     \b
     Examples:
       kotsim list rules
       kotsim list cards my-study.toml --csv
     """
-    if topic != Topic.CARDS and (study is not None or sets):
-        raise BadInput(f"`kotsim list {topic}` takes no study and no --set. Only `kotsim list cards` does.")
+    if topic not in catalogue.OF_A_STUDY and (study is not None or sets):
+        raise BadInput(f"`kotsim list {topic}` takes no study and no --set. Only cards, monsters and evolutions do.")
     if topic == Topic.CARDS:
         loaded = load_study(study, sets=sets or ())
         for warning in chain_warnings(loaded.cards, loaded.rules):
@@ -76,7 +84,7 @@ def list_command(
             raise BadInput("--csv goes with `kotsim list cards` only, and not with --json.")
         _print_csv(deck_csv(load_study(study, sets=sets or ()).cards))
         return
-    rows = catalogue.card_rows(study, sets or ()) if topic == Topic.CARDS else catalogue.ROWS[topic]()
+    rows = catalogue.OF_A_STUDY[topic](study, sets or ()) if topic in catalogue.OF_A_STUDY else catalogue.ROWS[topic]()
     if as_json:
         print_json({topic.value: rows})
     else:
@@ -104,7 +112,7 @@ def init_command(
     ] = Path(),
     as_json: options.Json = False,
 ) -> None:
-    """Write a commented study, strategy, plug-in and deck to start from. No file is ever replaced.
+    """Write a commented study, strategy, plug-in, deck and monster to start from. No file is ever replaced.
 
     \b
     Examples:

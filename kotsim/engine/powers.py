@@ -68,7 +68,8 @@ def works_as(table: Table, card: int, design: int) -> bool:
 def _add_terms(table: Table, monster: Monster, effect: Effect) -> bool:
     """Note what an effect that is not basic adds besides a power. Return whether it works now."""
     monster.has_conditions |= effect.is_conditional
-    table.takes_stock |= effect.is_conditional or effect.hook == Action.UNDYING or effect.hook == Action.WIN
+    table.takes_stock |= effect.is_conditional and not effect.goes_by_turns
+    table.takes_stock |= effect.hook == Action.UNDYING or effect.hook == Action.WIN
     monster.may_revive |= effect.revives
     monster.head_start = max(monster.head_start, effect.head_start)
     if effect.is_conditional and not holds(table, monster, effect, table.dice, NONE, 0):
@@ -164,6 +165,12 @@ def refresh_powers(table: Table, monster: Monster) -> None:
 
 @kernel
 def recheck_conditions(table: Table) -> None:
-    for seat in members(table.living * takes_stock(table)):
+    if takes_stock(table):
+        refresh_conditional(table)
+
+
+@kernel
+def refresh_conditional(table: Table) -> None:
+    for seat in members(table.living):
         if table.monsters[seat].has_conditions:
             refresh_powers(table, table.monsters[seat])

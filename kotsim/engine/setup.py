@@ -28,7 +28,7 @@ from kotsim.study.model import (
     sequences,
     starts_at,
 )
-from kotsim.study.vocabulary import NUMBERS, Action, Ban, Face, Trigger, Whose, Window
+from kotsim.study.vocabulary import NUMBERS, Action, Ban, Face, Quantity, Trigger, Whose, Window
 
 _KEY_BYTES = 7
 """Of a digest, so that a key is a positive Int64."""
@@ -180,5 +180,6 @@ def _write_terms(record: state.Effect, effect: Effect, whose: Whose, rules: Rule
     record.whose, record.follows, record.is_optional = whose, effect.on == Trigger.THEN, effect.may
     record.chains, record.spends = effect.chain is not False, effect.on is not None and effect.charges > 0
     record.is_conditional = effect.is_conditional
+    record.goes_by_turns = all(each.quantity == Quantity.OWN_TURN for each in effect.when)
     record.bans = sum({1 << ban for ban in (*effect.what, *[Ban.SMASH_DICE] * (Ban.ATTACK in effect.what))})
     record.head_start = effect.head_start(rules.points_to_win)

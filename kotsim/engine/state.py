@@ -91,6 +91,7 @@ class Effect(Record):
     is_followed: Flag
     is_optional: Flag
     is_conditional: Flag  # a mechanic that is a power only while its conditions hold
+    goes_by_turns: Flag  # and they ask only whose turn it is
     is_house_rule: Flag
     is_evolution: Flag
     chains: Flag

@@ -4,7 +4,7 @@ from kotsim.engine.events import emit_event, note_standings
 from kotsim.engine.expansion import Point, evolve
 from kotsim.engine.luck import seat_counter
 from kotsim.engine.mechanics.between_turns import takes_repeat
-from kotsim.engine.powers import is_banned, recheck_conditions
+from kotsim.engine.powers import is_banned, refresh_conditional
 from kotsim.engine.seats import first_from, in_tokyo, is_alive, is_intricate, next_after, with_points
 from kotsim.engine.spans import end_spans
 from kotsim.engine.state import Game, Monster, Table
@@ -102,6 +102,6 @@ def open_turn(game: Game, me: Monster) -> None:
         clear_tallies(table)
         if table.mark_count:
             end_spans(table)
-        recheck_conditions(table)
+        refresh_conditional(table)
         evolve(game, Point.TURN, me.seat, 0)
     emit_event(game, Event.TURN, me.seat, 0, 0)

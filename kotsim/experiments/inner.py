@@ -10,7 +10,7 @@ from kotsim.runner.plan import PART_GAMES
 from kotsim.runner.run import StoreOptions
 from kotsim.store.layout import settings_digest
 from kotsim.store.manifest import has_manifest
-from kotsim.study.model import Study
+from kotsim.study.model import Study, played_by
 
 if TYPE_CHECKING:
     from kotsim.store.parts import StoredRun
@@ -24,6 +24,16 @@ class InnerRun(NamedTuple):
     study: Study
     played_by: str = ""
     """The name of a card study. No other has one."""
+
+    @property
+    def subject(self) -> str:
+        if self.played_by:
+            return f"card values, at tables of {self.played_by}"
+        return (
+            "the skill ladder"
+            if self.experiment.name == "ladder"
+            else f"a second opinion, by {played_by(self.study.strategies)}"
+        )
 
     def folder(self, outer: Path) -> Path:
         """Other settings get another subfolder, so none replaces another."""
@@ -48,7 +58,7 @@ class InnerRun(NamedTuple):
             size = "branchings" if self.played_by else "games"
             if (self.played_by and study.precision) or getattr(stored.manifest.study, size) >= getattr(study, size):
                 return stored
-        what = f"card values for {self.played_by}" if self.played_by else "its skill ladder"
+        what = f"card values for {self.played_by}" if self.played_by else self.subject.replace("the skill", "its skill")
         raise BadInput(
             f"The run in {outer} is not complete: it lacks {what}. Give the run's command again to finish it."
         )

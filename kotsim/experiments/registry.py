@@ -5,6 +5,7 @@ from pathlib import Path
 from kotsim.errors import BadInput
 from kotsim.experiments.cards.plan import CARDS
 from kotsim.experiments.compare.plan import COMPARE
+from kotsim.experiments.evolutions.plan import EVOLUTIONS
 from kotsim.experiments.experiment import Experiment
 from kotsim.experiments.ladder.plan import LADDER
 from kotsim.experiments.rebalance.plan import REBALANCE
@@ -13,7 +14,7 @@ from kotsim.experiments.survey.plan import SURVEY
 from kotsim.experiments.tournament.plan import TOURNAMENT
 from kotsim.store.manifest import Manifest
 
-EXPERIMENTS = {each.name: each for each in (RUN, CARDS, COMPARE, TOURNAMENT, REBALANCE, LADDER, SURVEY)}
+EXPERIMENTS = {each.name: each for each in (RUN, CARDS, COMPARE, TOURNAMENT, REBALANCE, LADDER, SURVEY, EVOLUTIONS)}
 
 
 def experiment_of(folder: Path, manifest: Manifest) -> Experiment:

@@ -12,7 +12,9 @@ import matplotlib.style
 import polars as pl
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, TwoSlopeNorm
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from kotsim.store.layout import CHART_MARK
@@ -60,6 +62,10 @@ _STYLE = {
 }
 
 _ROOMY_ROW = 0.3
+_SHORT_LABEL = 10
+"""The most characters that fit level above a column of the matrix."""
+_ROOMY_MATRIX = 6
+"""The most strategies whose cells hold an interval on one line."""
 
 
 @contextmanager
@@ -123,6 +129,8 @@ class Panel:
     key: str
     axis_label: str
     fair_share: float | None = None
+    is_change: bool = False
+    """It may be negative, and is read against 0."""
 
 
 def rates_chart(title: str, labels: Sequence[str], rows: pl.DataFrame, panels: Sequence[Panel]) -> bytes:
@@ -150,8 +158,11 @@ def _draw_rates(axes: Axes, rows: pl.DataFrame, panel: Panel) -> None:
     axes.errorbar(values, places, xerr=(values - low, high - values), label="Estimate and 95% interval", **marks)
     if panel.fair_share is not None:
         axes.axvline(panel.fair_share, label="Fair share", **REFERENCE)
+    if panel.is_change:
+        axes.axvline(0, label="No effect", **REFERENCE)
     # From zero, so that a tiny difference looks tiny.
-    axes.set(xlim=(0, min(1.0, 1.08 * axes.get_xlim()[1])), ylim=(rows.height - 0.4, -0.6), yticks=[])
+    least = axes.get_xlim()[0] if panel.is_change else 0
+    axes.set(xlim=(least, min(1.0, 1.08 * axes.get_xlim()[1])), ylim=(rows.height - 0.4, -0.6), yticks=[])
     axes.set_xlabel(panel.axis_label)
     axes.xaxis.set_major_locator(round_ticks("auto"))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
@@ -166,3 +177,34 @@ def extremes(labels: Sequence[str], rows: pl.DataFrame, panel: Panel) -> str:
         return f"{panel.axis_label}: no estimate."
     ends = [f"{percent(row, panel.key)} for {fit_label(label)}" for label, row in (known[0], known[-1])]
     return f"{panel.axis_label}: {ends[0] if len(known) == 1 else 'from ' + ' up to '.join(ends)}."
+
+
+def matrix_chart(title: str, names: Sequence[str], matchups: pl.DataFrame, fair_share: float) -> bytes:
+    """Draw each strategy's win rate against each other, coloured by how far it lies from a fair share."""
+    shade = TwoSlopeNorm(fair_share, 0, min(1.0, 2 * fair_share))
+    colours = LinearSegmentedColormap.from_list("matchups", [BELOW, "white", ABOVE])
+    is_roomy = len(names) <= _ROOMY_MATRIX
+    labels = [fit_label(name, LONGEST_LABEL // 2) for name in names]
+    with styled_figure(title, 1.9 + 0.55 * len(names)) as figure:
+        axes = figure.subplots()
+        for row in matchups.to_dicts():
+            x, y, rate = names.index(row["opponent"]), names.index(row["strategy"]), row["win_rate"]
+            axes.add_patch(Rectangle((x - 0.48, y - 0.47), 0.96, 0.94, fc=colours(shade(rate)), ec=GRID))
+            mark = "?" if row["verdict"] == "undecided" else ""
+            bounds = (" to " if is_roomy else " to\n").join(f"{row[bound] * 100:.1f}" for bound in ("low", "high"))
+            axes.text(x, y - 0.1, f"{rate:.1%}{mark}", ha="center", va="baseline", size=10 if is_roomy else 7.5)
+            axes.text(x, y, bounds, ha="center", va="top", size=8 if is_roomy else 6)
+        slant: dict[str, Any] = (
+            {} if is_roomy and max(map(len, labels)) <= _SHORT_LABEL else {"rotation": 40, "ha": "left"}
+        )
+        axes.tick_params(length=0, labeltop=True, labelbottom=False)
+        axes.set_xticks(range(len(names)), labels, **slant)
+        axes.set_yticks(range(len(names)), labels)
+        axes.set(xlim=(-0.5, len(names) - 0.5), ylim=(len(names) - 0.5, -0.5), xlabel="Against", ylabel="Win rate of")
+        axes.xaxis.set_label_position("top")
+        axes.xaxis.labelpad = axes.yaxis.labelpad = 10
+        axes.spines[:].set_visible(False)
+        key = f"With 95% intervals. Blue is above a fair share of {fair_share:.1%}, orange below, and ? is undecided."
+        figure.supxlabel(key, x=0.99, ha="right", fontsize=9)
+        pairs = [f"{one} against {other}" for one, other in matchups.select("strategy", "opponent").rows()]
+        return to_svg(figure, extremes(pairs, matchups, Panel("win_rate", "Win rate")))

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 from kotsim.store.manifest import Manifest
 from kotsim.study.deck import NO_DECK, Deck, load_deck
 from kotsim.study.effects import effect_table
+from kotsim.study.evolutions import power_up_table
 from kotsim.study.files import parse_document, shipped
 from kotsim.study.load import DEFAULT_STUDY, load_study
 from kotsim.study.messages import Where
@@ -154,11 +155,17 @@ def _strategy_source(strategy: Strategy) -> str:
 
 def _settings(study: Study, start: Study, keys: tuple[str, ...]) -> Iterator[tuple[str, object]]:
     spelled = {"card_values": _card_values(study), "ladder": [_strategy_source(rung) for rung in study.ladder]}
+    if "second_opinion" in keys and study.second_opinion != start.second_opinion:
+        yield "second_opinion", _strategy_source(study.second_opinion) if study.second_opinion else False
     for key in keys:
-        if key != "games" and (value := getattr(study, key)) not in (getattr(start, key), None):
+        if key not in ("games", "second_opinion") and (value := getattr(study, key)) not in (getattr(start, key), None):
             yield key, spelled.get(key, value)
     rules = rules_table(start.rules)
     yield from ((f"rules.{key}", value) for key, value in rules_table(study.rules).items() if value != rules[key])
+    if study.rules.evolutions != start.rules.evolutions:
+        table = power_up_table(study.rules.evolutions)
+        yield "roster", table["roster"]
+        yield from ((f"evolutions.{key}", value) for key, value in table.get("evolutions", {}).items())
     deck = {card.id: card for card in start.cards}
     if study.deck_text != start.deck_text and study.deck_text in _shipped_decks():
         value, named = _shipped_decks()[study.deck_text]

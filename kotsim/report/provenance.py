@@ -3,8 +3,10 @@
 from kotsim.report.commands import Command, card_changes, own_files, reproduce_command
 from kotsim.report.page import Section, Table, Topic
 from kotsim.store.manifest import Manifest
+from kotsim.study.evolutions import power_up_table, printed_evolutions
 from kotsim.study.load import DEFAULT_STUDY, load_study
-from kotsim.study.model import Card, Rules, Study
+from kotsim.study.messages import listed
+from kotsim.study.model import Card, Rules, Study, monster_name
 from kotsim.study.rules import rules_table
 from kotsim.study.syntax import written
 from kotsim.wording import counted
@@ -67,7 +69,23 @@ def _differences(study: Study) -> list[Topic]:
     return [
         rules_topic(study.rules),
         Topic("Changed cards", [cards_note], table=Table(["Card", "Change"], cards) if cards else None),
+        *([_power_up(study.rules)] if study.rules.evolutions else []),
     ]
+
+
+def _power_up(rules: Rules) -> Topic:
+    printed, played = printed_evolutions(), {each.id: each for each in rules.evolutions}
+    rows = [
+        [played[key].name, f"Now, for {monster_name(played[key].monster)}: {played[key].text}"]
+        if key in played
+        else [printed[key].name, "Left out."]
+        for key in power_up_table(rules.evolutions).get("evolutions", {})
+    ]
+    note = (
+        f"The roster has {listed(map(monster_name, rules.roster), 'and')}. "
+        f"Evolutions changed from the printed ones: {len(rows) or 'none'}."
+    )
+    return Topic("Power Up!", [note], table=Table(["Card", "Change"], rows) if rows else None)
 
 
 def _reproduction(manifest: Manifest, command: Command) -> Topic:

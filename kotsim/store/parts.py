@@ -70,6 +70,9 @@ class StoredRun:
         """Return the parts of one table size, with those that hold the same deals together, by arm."""
         return sorted((part for part in self.parts if part.players == players), key=lambda part: (part.first, part.arm))
 
+    def games_per_deal(self, players: int) -> int:
+        return max(series.games_per_deal for series in self.manifest.series if series.players == players)
+
     def read(self, part: Part, table: str, columns: list[str] | None = None) -> pl.DataFrame:
         with self._opened(part, table) as file:
             return pl.read_parquet(file, columns=columns)

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Annotated, Any, Literal, NamedTuple
 
 from kotsim import limits
 from kotsim.study.deck import Deck
+from kotsim.study.evolutions import monster_id
 from kotsim.study.files import shipped
 from kotsim.study.layers import Layer
 from kotsim.study.messages import Where, listed, resolve_name, shown, unknown
@@ -14,6 +16,8 @@ from kotsim.study.values import NAME, Number, Share, Table, Value, Whole, read_t
 
 SEAT_WIN_RATE = "seat_win_rate"
 """Compared between runs, but bounded only through `seat_advantage`."""
+MONSTER_WIN_RATE = "monster_win_rate"
+"""A bound on `win_rate` that names a monster means this."""
 MAX_BOUNDS = 10_000
 """As they are written, and also when each is spelled out by table size, card and strategy."""
 EXAMPLE = "mean_turns = { min = 20, max = 40 }"
@@ -28,8 +32,8 @@ class Fraction(Share):
 @dataclass(frozen=True)
 class Figure:
     limit: Value
-    subject: Literal["strategy", "card"] | None = None
-    """The key that narrows a bound to one strategy or card."""
+    subject: Literal["strategy", "card", "monster"] | None = None
+    """The key that narrows a bound to one strategy, card or monster."""
     compared: bool = True
     """Whether `check --against` holds it steady."""
 
@@ -43,6 +47,7 @@ FIGURES = {
     "mean_turns": Figure(Number(0, 10_000, "turns")),
     "knockout_share": Figure(Fraction(0, 1)),
     "win_rate": Figure(Fraction(0, 1), "strategy"),
+    MONSTER_WIN_RATE: Figure(Fraction(0, 1), "monster"),
     "card_effect": Figure(Fraction(-1, 1), "card"),
     "price_gap": Figure(Number(-100, 100, "energy"), "card", compared=False),  # It only restates the effect.
 }
@@ -55,22 +60,23 @@ class BoundTable(Table):
     players: Annotated[int | None, Whole(limits.MIN_PLAYERS, limits.MAX_PLAYERS)] = None
     strategy: Annotated[str, NAME] = ""
     card: Annotated[str, NAME] = ""
+    monster: Annotated[str, NAME] = ""
 
 
 def layered_bounds(study: Study, layers: Sequence[Layer]) -> tuple[Bound, ...]:
     """The bounds of the study that these layers make, with their names checked against it."""
     written: dict[str, Any] = {}
-    bounds: list[Bound] = []
+    bounds: dict[str, list[Bound]] = {}
     for index, layer in enumerate(layers):
         tables = _overlaid(written, layer.table.expect)
         written |= tables
-        bounds = [bound for bound in bounds if bound.figure not in tables]
+        bounds = {key: each for key, each in bounds.items() if key not in tables}
         overridden = {key for later in layers[index + 1 :] for key in later.table.model_fields_set}
         for written_bound, where in _read_bounds(tables, layer.where / "expect"):
             bound = _named(written_bound, study, where)
             _check_names(bound, study, overridden, where)
-            bounds.append(bound)
-    return tuple(bounds)
+            bounds.setdefault(str(where.keys[len(layer.where.keys) + 1]), []).append(bound)
+    return tuple(chain(*bounds.values()))
 
 
 def lone_bounds(study: Study, layer: Layer) -> tuple[Bound, ...]:
@@ -103,8 +109,10 @@ def _read_bounds(table: Mapping[str, Any], where: Where) -> Iterator[tuple[Bound
 def _bound(name: str, written: object, where: Where) -> Bound:
     if not isinstance(written, dict):
         raise where.refuse(f"a bound is a table, as in {EXAMPLE}, not {shown(written)}.")
-    figure, given = FIGURES[name], read_table(BoundTable, written, where).given()
-    for key in ("strategy", "card"):
+    given = read_table(BoundTable, written, where).given()
+    name = MONSTER_WIN_RATE if name == "win_rate" and "monster" in given else name
+    figure = FIGURES[name]
+    for key in ("strategy", "card", "monster"):
         if key in given and key != figure.subject:
             raise (where / key).refuse(f"{name} is not measured for each {key}.")
     ends = {key: read_value(figure.limit, given[key], where / key) for key in ("min", "max") if key in given}
@@ -127,6 +135,8 @@ def _named(bound: Bound, study: Study, where: Where) -> Bound:
     if FIGURES[bound.figure].subject == "card":
         card = Deck.of(study.cards).find(bound.subject, where / "card")
         return bound.model_copy(update={"subject": card.id}) if card else bound
+    if bound.figure == MONSTER_WIN_RATE:
+        return bound.model_copy(update={"subject": monster_id(bound.subject, study.rules.roster)})
     own = [strategy.name for strategy in study.strategies]
     name = resolve_name(bound.subject, own)
     return bound.model_copy(update={"subject": name if name in own else resolve_name(name, shipped("strategy"))})
@@ -141,6 +151,11 @@ def _check_names(bound: Bound, study: Study, overridden: set[str], where: Where)
     subject = FIGURES[bound.figure].subject if bound.subject else None
     if subject == "card" and "deck" not in overridden:
         Deck.of(study.cards).card(bound.subject, where / "card")
+    if bound.figure == MONSTER_WIN_RATE and "roster" not in overridden:
+        if not study.rules.roster:
+            raise where.refuse('the study has no monsters. Add roster = "all".')
+        if subject and bound.subject not in study.rules.roster:
+            raise (where / "monster").refuse(unknown("monster", bound.subject, study.rules.roster))
     if subject == "strategy" and "strategies" not in overridden:
         names = _strategy_names(study)
         if bound.subject not in names:
@@ -172,4 +187,6 @@ def game_keys(study: Study) -> list[Key]:
     """Return the figures that a study's ordinary games give."""
     figures = [name for name, figure in FIGURES.items() if figure.subject is None]
     seats = [Key(SEAT_WIN_RATE, players, str(seat)) for players in study.players for seat in range(players)]
-    return seats + [Key(figure, players) for players in study.players for figure in figures] + strategy_keys(study)
+    monsters = [Key(MONSTER_WIN_RATE, players, each) for players in study.players for each in study.rules.roster]
+    plain = [Key(figure, players) for players in study.players for figure in figures]
+    return seats + plain + strategy_keys(study) + monsters

@@ -1,7 +1,7 @@
 """Power Up!: the `[evolutions.ID]` tables, which edit an evolution or make one, and the `roster` of monsters."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from typing import Annotated, Any
 
@@ -102,7 +102,7 @@ def _read_evolution(name: str, table: object, before: Evolution | None, known: E
     if not before:
         fields["id"], fields["name"] = id_and_name(name, where)
     if "monster" in changes:
-        changes["monster"] = id_and_name(_monster_id(changes["monster"], known), where / "monster")[0]
+        changes["monster"] = id_and_name(monster_id(changes["monster"], monsters_of(known)), where / "monster")[0]
     if isinstance(changes.get("effects"), list):
         is_temporary = (fields | changes)["kind"] == KINDS["temporary"]
         changes["effects"] = [_as_on_a_card(each, is_temporary) for each in changes["effects"]]
@@ -152,15 +152,14 @@ def monsters_of(evolutions: Evolutions) -> list[str]:
     return sorted({each.monster for each in evolutions.values() if each.copies})
 
 
-def _monster_id(name: str, evolutions: Evolutions) -> str:
-    """The box spells one of them with a diaeresis."""
-    known = {each.monster for each in evolutions.values()}
+def monster_id(name: str, known: Collection[str]) -> str:
+    """Return the one that a name stands for, or else the name. The box spells one of them with a diaeresis."""
     plain = resolve_name(name.replace("ï", "i"), known)
     return plain if plain in known else resolve_name(name, known)
 
 
 def monster_named(name: str, evolutions: Evolutions, where: Where) -> str:
-    if (monster := _monster_id(name, evolutions)) not in monsters_of(evolutions):
+    if (monster := monster_id(name, monsters_of(evolutions))) not in monsters_of(evolutions):
         raise where.refuse(unknown("monster", name, monsters_of(evolutions)))
     return monster
 

@@ -1,13 +1,17 @@
 """What is available, as flat rows with an `id`."""
 
 from collections.abc import Callable, Sequence
+from itertools import groupby
 from typing import Any
 
+from kotsim.study.evolutions import ALL_MONSTERS, kind_of
 from kotsim.study.files import shipped
-from kotsim.study.load import load_study
-from kotsim.study.model import Rules
+from kotsim.study.layers import with_default
+from kotsim.study.load import load_study, read_layers, study_of, table_of_sets
+from kotsim.study.model import Evolution, Rules, monster_name
 from kotsim.study.rules import explain_rule, rules_table
 from kotsim.study.strategy import load_strategy
+from kotsim.study.values import word
 from kotsim.study.weights import WEIGHT_KEYS
 
 Row = dict[str, Any]
@@ -15,6 +19,27 @@ Row = dict[str, Any]
 
 def card_rows(study: str | None = None, sets: Sequence[str] = ()) -> list[Row]:
     return [card.model_dump(exclude={"aliases", "effects"}) for card in load_study(study, sets=sets).cards]
+
+
+def _evolutions(study: str | None, sets: Sequence[str]) -> tuple[Evolution, ...]:
+    """Without a roster, all that the study could have."""
+    layers = with_default(read_layers(study, table_of_sets(sets)), roster=ALL_MONSTERS)
+    return study_of(layers).rules.evolutions
+
+
+def evolution_rows(study: str | None = None, sets: Sequence[str] = ()) -> list[Row]:
+    return [
+        {"id": each.id, "name": each.name, "monster": each.monster, "kind": kind_of(each)}
+        | {"windows": _flat([*map(word, each.windows)]), "text": each.text}
+        for each in _evolutions(study, sets)
+    ]
+
+
+def monster_rows(study: str | None = None, sets: Sequence[str] = ()) -> list[Row]:
+    return [
+        {"id": monster, "name": monster_name(monster), "evolutions": ", ".join(each.id for each in own)}
+        for monster, own in groupby(_evolutions(study, sets), lambda each: each.monster)
+    ]
 
 
 def strategy_rows() -> list[Row]:
@@ -52,8 +77,9 @@ def _flat(value: object) -> object:
     return ",".join(map(str, value)) if isinstance(value, list | tuple) else value
 
 
+OF_A_STUDY = {"cards": card_rows, "monsters": monster_rows, "evolutions": evolution_rows}
 ROWS: dict[str, Callable[[], list[Row]]] = {
-    "cards": card_rows,
+    **OF_A_STUDY,
     "strategies": strategy_rows,
     "weights": weight_rows,
     "rules": rule_rows,

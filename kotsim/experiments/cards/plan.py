@@ -15,6 +15,7 @@ from kotsim.experiments.cards.scope import (
     trunk_limit,
     usual_branchings,
 )
+from kotsim.experiments.evolutions.plan import EVOLUTIONS, measures_evolutions, with_games
 from kotsim.experiments.experiment import GAMES_OPTION, Experiment, Plan, RunRequest
 from kotsim.runner.plan import Arm, Job
 from kotsim.runner.pool import available_cores
@@ -67,11 +68,13 @@ class CardsRequest(SizedRequest):
     Each card gets its gain for a buyer who picks the moment, and so a role: dead, sound or dominant. It also gets the
     effect of buying it at the first chance, a fair price and a verdict. The players are expert, unless --strategies or
     the study names others. Here --games is the most trunk games to play, past which a card is too rarely affordable.
+    With a roster it measures the evolutions instead, unless --card names power cards.
 
     \b
     Examples:
       kotsim cards --branchings 5000
       kotsim cards duel --precision 0.5%
+      kotsim cards power-up --players 4
       kotsim cards my-study.toml --card my_card --strategies balanced,racer
     """
 
@@ -97,6 +100,9 @@ class Cards(Experiment):
 
     def plan(self, request: RunRequest) -> Plan:
         """A folder that holds the study as `run` would seat it goes on so. That was the default of release 0.1.0."""
+        if measures_evolutions(study := as_card_study(self.layers(request))):
+            folder = EVOLUTIONS.folder_for(request, study, lambda each: as_card_study(self.layers(each)))
+            return Plan(EVOLUTIONS, request, with_games(study), folder)
         plan, as_run = super().plan(request), super().study(request)
         folder = self.folder_for(request, as_run, super().study)
         stored = stored_manifest(folder)

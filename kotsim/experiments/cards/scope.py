@@ -34,6 +34,9 @@ def check_card_study(study: Study) -> Study:
     for card in study.cards:
         if card.id in study.measure and not card.copies:
             raise BadInput(f"--card: {card.id} has 0 copies, so it is not in this game.")
+    for evolution in study.rules.evolutions:
+        if evolution.id in study.measure:
+            raise BadInput(f"--card: {evolution.id} is an evolution, which has no price. `kotsim cards` measures it.")
     if not measured_cards(study) or not study.rules.market_size:
         raise BadInput("A card study needs cards in a market, and this study has none. See deck and rules.market_size.")
     return study

@@ -10,10 +10,10 @@ import polars as pl
 from kotsim.analysis.counts import Counts, add_wins, seat_advantage
 from kotsim.analysis.frames import Columns, Frames, Row, bounded_columns, estimate_columns
 from kotsim.analysis.intervals import Estimate, difference_of, z_score
-from kotsim.analysis.metrics import METRICS, SEAT_GAP, unit_of
+from kotsim.analysis.metrics import COMEBACKS, METRICS, SEAT_GAP, unit_of
 from kotsim.analysis.paired import Integers, Paired, holm_verdicts
 from kotsim.analysis.played import Played
-from kotsim.analysis.tallies import add_up_tallies
+from kotsim.analysis.tallies import add_up_tallies, half_time
 from kotsim.experiments.cards import analysis as cards_analysis
 from kotsim.experiments.cards.analysis import CardValues
 from kotsim.experiments.cards.editions import deck_figures
@@ -70,6 +70,9 @@ def compared(run: StoredRun, values: Mapping[str, CardValues]) -> Comparison:
         parts = run.parts_at(players)
         metrics, wins = _add_up(run, parts, players)
         overall = {name: {SEAT_GAP: seat_advantage(counts, players)[2]} for name, counts in wins.items()}
+        for arm, figures in enumerate(overall.values()):
+            holds = half_time(add_up_tallies(run, [part for part in parts if part.arm == arm]))
+            figures[COMEBACKS] = holds.complement()
         for name, each in values.items():
             overall[name] |= deck_figures(each.at(players))
         games = sum(part.games for part in parts)

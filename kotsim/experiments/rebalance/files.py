@@ -5,6 +5,7 @@ from pathlib import Path
 
 from kotsim.files import write_together
 from kotsim.store.layout import EDITION_DECK, EDITION_STUDY
+from kotsim.study.evolutions import power_up_table
 from kotsim.study.layers import StudyTable
 from kotsim.study.model import Rules, Study
 from kotsim.study.rules import rules_table
@@ -27,6 +28,7 @@ def write_edition(folder: Path, found: Study, *, replacing: bool) -> None:
 def study_text(edition: Study) -> str:
     keys = {"description": f"The study {edition.name}, rebalanced.", "players": edition.players, "deck": EDITION_DECK}
     keys |= {key: value for key in _CARRIED if (value := getattr(edition, key)) != _usual(key)}
+    keys |= power_up_table(edition.rules.evolutions) if edition.rules.evolutions else {}
     printed = rules_table(Rules())
     rules = {key: value for key, value in rules_table(edition.rules).items() if value != printed[key]}
     lines = [*_lines(keys), *(["", "[rules]", *_lines(rules)] if rules else [])]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 import polars as pl
 
@@ -15,8 +16,10 @@ from kotsim.experiments.cards import analysis as cards_analysis
 from kotsim.experiments.cards.analysis import CardValues, is_counted
 from kotsim.experiments.cards.differences import depends, differences
 from kotsim.experiments.ladder import analysis as ladder_analysis
+from kotsim.experiments.ladder.plan import LADDER
 from kotsim.experiments.run.health import HEALTH_COLUMNS, health_rows
-from kotsim.experiments.run.plan import inner_runs
+from kotsim.experiments.run.monsters import MONSTER_COLUMNS, monster_rows, second_opinion
+from kotsim.experiments.run.plan import RUN, inner_runs
 from kotsim.store.parts import StoredRun
 from kotsim.study.bounds import Key
 from kotsim.study.model import Card, Study
@@ -40,6 +43,8 @@ _BESIDE_CARDS = {
     **{key: key for key in ("gain", "gain_low", "gain_high", "gain_games", "when", "role")},
 }
 """The columns that `cards` gains from the first card study, and their names there."""
+_BY_DEAL = {"habits", *MONSTER_COLUMNS}
+"""The frames whose intervals allow for shared luck by themselves."""
 _STRONG_COLUMNS = {"players": int, "played_by": str, "measure": str, **estimate_columns("value")}
 
 
@@ -64,12 +69,27 @@ class Results(Frames):
     """Only if one of `METRICS` is reported in runs."""
     ladder: pl.DataFrame | None = field(default=None, kw_only=True)
     """Only if the study has a skill ladder."""
+    monsters: pl.DataFrame | None = field(default=None, kw_only=True)
+    """This and the next two, only with a roster."""
+    duels: pl.DataFrame | None = field(default=None, kw_only=True)
+    evolutions: pl.DataFrame | None = field(default=None, kw_only=True)
+    second_opinion: pl.DataFrame | None = field(default=None, kw_only=True)
 
 
 def analyse_run(run: StoredRun) -> Results:
-    return Results.of(
-        _PLAIN_COLUMNS, {series.players: _table_size(run, series.players) for series in run.manifest.series}
-    )
+    sizes = {series.players: _table_size(run, series.players) for series in run.manifest.series}
+    for players, frames in sizes.items():
+        for name in frames.keys() - _BY_DEAL if run.games_per_deal(players) > 1 else ():
+            frames[name] = [_widened(row, [*_PLAIN_COLUMNS[name]], run.games_per_deal(players)) for row in frames[name]]
+    return Results.of(_PLAIN_COLUMNS, sizes)
+
+
+def _widened(row: Row, columns: list[str], games_per_deal: int) -> Row:
+    """Each estimate is followed by its bounds."""
+    cells: list[Any] = list(row)
+    for at in (at for at, name in enumerate(columns) if name == "low" or name.endswith("_low")):
+        cells[at : at + 2] = Estimate(cells[at - 1], cells[at], cells[at + 1], 0).widened(games_per_deal)[1:3]
+    return tuple(cells)
 
 
 _PLAIN_COLUMNS: dict[str, Columns] = {
@@ -87,6 +107,7 @@ _PLAIN_COLUMNS: dict[str, Columns] = {
     "habits": HABIT_COLUMNS,
     **HEALTH_COLUMNS,
     "metrics": METRIC_COLUMNS,
+    **MONSTER_COLUMNS,
 }
 
 
@@ -105,6 +126,7 @@ def _table_size(run: StoredRun, players: int) -> dict[str, list[Row]]:
         "habits": list(habit_rows(run.manifest, players, tallies)),
         **health_rows(counts, tallies, players),
         **({"metrics": metrics} if metrics else {}),
+        **(monster_rows(run, players, tallies) if study.rules.evolutions else {}),
     }
 
 
@@ -188,10 +210,15 @@ def _of_first(frame: pl.DataFrame, studies: pl.DataFrame) -> pl.DataFrame:
 
 
 def analyse(run: StoredRun) -> Results:
-    inner = {each.played_by: each.opened(run.folder) for each in inner_runs(run.manifest.study)}
-    ladder = inner.pop("", None)
-    results = _combined(analyse_run(run), inner) if inner else analyse_run(run)
-    return replace(results, ladder=ladder_analysis.analyse(ladder).ladder) if ladder else results
+    inner = [(each, each.opened(run.folder)) for each in inner_runs(run.manifest.study)]
+    values = {each.played_by: stored for each, stored in inner if each.played_by}
+    results = _combined(analyse_run(run), values) if values else analyse_run(run)
+    for each, stored in inner:
+        if each.experiment is LADDER:
+            results = replace(results, ladder=ladder_analysis.analyse(stored).ladder)
+        elif each.experiment is RUN:
+            results = replace(results, second_opinion=second_opinion(run, stored))
+    return results
 
 
 def estimates(run: StoredRun, keys: Sequence[Key], comparisons: int) -> dict[Key, Estimate]:

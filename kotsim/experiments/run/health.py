@@ -6,9 +6,9 @@ from math import inf
 
 from kotsim.analysis.counts import QUARTERS, Counts, seat_advantage
 from kotsim.analysis.frames import Columns, Row, estimate_columns
-from kotsim.analysis.intervals import NO_ESTIMATE, Estimate, mean_of_sums, proportion, ratio, wilson
-from kotsim.analysis.tallies import Tallies
-from kotsim.limits import RACE_TURNS, TOKYO_BANDS, WHOLE_WIN
+from kotsim.analysis.intervals import Estimate, mean_of_sums, proportion, ratio
+from kotsim.analysis.tallies import Tallies, half_time
+from kotsim.limits import RACE_TURNS, TOKYO_BANDS
 
 _SOURCES = ("dice", "tokyo", "cards")
 """By their step in the tally `winners_points`."""
@@ -33,7 +33,7 @@ def health_rows(counts: Counts, tallies: Tallies, players: int) -> dict[str, lis
         "seat_advantage": [(best, worst, *gap)],
         "knockouts": list(_knockouts(counts)),
         "first_knockouts": list(_first_knockouts(counts)),
-        "half_time": [_half_time(tallies.series["half_time", 0])],
+        "half_time": [half_time(tallies)],
         "tokyo": list(_tokyo(tallies)),
         "point_sources": list(_point_sources(counts, tallies)),
         "race": list(_race(tallies, players)),
@@ -55,13 +55,6 @@ def _knockouts(counts: Counts) -> Iterator[Row]:
 def _first_knockouts(counts: Counts) -> Iterator[Row]:
     for quarter in (*QUARTERS, 0):
         yield quarter or None, *proportion(counts.first_knockouts[quarter], counts.games)
-
-
-def _half_time(sums: Counter[str]) -> Estimate:
-    games, total = sums["games"], sums["total"]
-    if not games:
-        return NO_ESTIMATE
-    return wilson(total / (WHOLE_WIN * games), (games * sums["squares"] - total**2) / (games * WHOLE_WIN**2), games)
 
 
 def _tokyo(tallies: Tallies) -> Iterator[Row]:

@@ -1,4 +1,4 @@
-"""A study's plain games, and then the card studies and the ladder that it asks for, each in a subfolder."""
+"""A study's plain games, and then the card studies, ladder and second opinion that it asks for, each in a subfolder."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +12,7 @@ from kotsim.experiments.cards.scope import CARD_STUDY_KEYS, card_keys, check_car
 from kotsim.experiments.experiment import Experiment, Plan, RunRequest
 from kotsim.experiments.inner import InnerRun
 from kotsim.experiments.ladder.plan import LADDER
+from kotsim.runner.plan import Arm, run_arms
 from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions
 from kotsim.store.folder import claim_folder, locked, remove_report
@@ -35,6 +36,7 @@ class PlainRequest(RunRequest):
     Examples:
       kotsim run
       kotsim run full
+      kotsim run power-up --players 4
       kotsim run all-tables --games 100000
       kotsim run --players 2 --strategies balanced,careful
       kotsim run --set rules.rolls=4 --set cards.extra_head.cost=8
@@ -56,6 +58,7 @@ def inner_runs(study: Study, shard: Shard | None = None) -> list[InnerRun]:
     """Return those that fall to a shard, or all. None is split, since a card study's rounds follow from each other."""
     runs = [InnerRun(CARDS, each, name) for name, each in study.card_studies().items()]
     runs += [InnerRun(LADDER, ladder) for ladder in [study.ladder_study()] if ladder]
+    runs += [InnerRun(RUN, second) for second in [study.second_study()] if second]
     return [run for place, run in enumerate(runs) if not shard or shard.takes_inner_run(place)]
 
 
@@ -81,6 +84,15 @@ class Run(Experiment):
         )
         return replace(plan, study=study, note=note)
 
+    def arms(self, study: Study) -> list[Arm]:
+        """With a roster, each deal is played once with each of its monsters in each seat."""
+        arms = run_arms(study)
+        return (
+            [replace(arm, games_per_deal=arm.players, rotates_monsters=True) for arm in arms]
+            if study.rules.evolutions
+            else arms
+        )
+
     def store(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
         _check_card_values(study)
         with locked(out):
@@ -90,15 +102,14 @@ class Run(Experiment):
                 remove_report(out)
             progress = options.get("progress") or Progress()
             for inner in inner_runs(run.manifest.study, run.manifest.shard):
-                progress.note(
-                    f"Card values, at tables of {inner.played_by}:" if inner.played_by else "The skill ladder:"
-                )
+                progress.note(f"{inner.subject[0].upper()}{inner.subject[1:]}:")
                 inner.store(out, options)
             return run
 
     def keys_read(self, study: Study) -> tuple[str, ...]:
         ladder = ("ladder", "ladder_games") if study.ladder else ("ladder",)
-        return "games", "card_values", *ladder, "seating", *(CARD_STUDY_KEYS if study.card_values else ())
+        second = ("second_opinion",) if study.rules.evolutions else ()
+        return "games", "card_values", *ladder, *second, "seating", *(CARD_STUDY_KEYS if study.card_values else ())
 
     def figures(self, manifest: Manifest) -> list[Key]:
         """A run may measure its cards at only some of its table sizes."""

@@ -9,6 +9,7 @@ from kotsim.experiments.cards.report import METHOD, card_findings
 from kotsim.experiments.cards.roles import roles_topic
 from kotsim.experiments.ladder import report as ladder_report
 from kotsim.experiments.ladder.report import ladder_finding, ladder_section
+from kotsim.experiments.run import monster_report
 from kotsim.experiments.run.agreement import (
     agreement_findings,
     agreement_sentences,
@@ -25,12 +26,13 @@ from kotsim.report.layout import opening, table_size
 from kotsim.report.page import Finding, Page, Section, Table, Topic, ranked
 from kotsim.report.provenance import how_it_was_made
 from kotsim.store.manifest import Manifest
-from kotsim.study.model import Study
+from kotsim.study.model import Study, played_by
 from kotsim.wording import ENDINGS, counted, loops_caution, number, percent, seat_name
 
 MEANINGS = (
     cards_report.MEANINGS
     | ladder_report.MEANINGS
+    | monster_report.MEANINGS
     | {
         "Affordable": "Games in which a monster had the energy for the card while it was on offer.",
         "Bought in": "The share of games in which somebody bought the card.",
@@ -47,7 +49,6 @@ MEANINGS = (
         "Length": "The unit in which the game's length is counted.",
         "Longest": "The longest game.",
         "Mean": "The average over the games.",
-        "Monster": "Which monster of each game is counted.",
         "On turn": "The mean turn on which the card is first bought, in the games in which it is.",
         "Played by": "The strategy at whose tables the card was measured.",
         "Seats": "How many seats of a table the strategy holds.",
@@ -67,6 +68,9 @@ _DIFFERENCES = (
 
 def page(manifest: Manifest, results: Results) -> Page:
     plain = _with_values(manifest, results) if isinstance(results, FullResults) else run_page(manifest, results)
+    if about_monsters := monster_report.monster_findings(manifest, results):
+        others = [each for each in plain.findings if each.importance]
+        plain = replace(plain, findings=ranked([*others, *about_monsters]))
     if results.ladder is None:
         return plain
     *sections, made = plain.sections
@@ -138,6 +142,7 @@ def run_page(manifest: Manifest, results: Results, values: CardValues | None = N
         "Each game is one observation, however many of its seats share a strategy or buy a card. "
         "A win shared by two monsters counts half for each."
     )
+    method += f" {monster_report.METHOD}" * (results.monsters is not None)
     sections = [_table_size(here, study, values) for here in results.by_table_size()]
     sections.append(
         how_it_was_made(manifest, RUN, f"They repeat until the table is full, and {seating}.", [method, LIMITS])
@@ -147,7 +152,9 @@ def run_page(manifest: Manifest, results: Results, values: CardValues | None = N
 
 def _table_size(results: Results, study: Study, values: CardValues | None) -> Section:
     players = results.players
+    ranking = monster_report.ranking_topic(results, played_by(study.strategies), with_chart=True)
     topics = [
+        *filter(None, [ranking, monster_report.duels_topic(results), monster_report.evolutions_topic(results)]),
         _seats(players, results, is_confounded=study.seating == "fixed" and results.strategies.height > 1),
         _length(results),
         _endings(results.endings),
@@ -161,7 +168,8 @@ def _table_size(results: Results, study: Study, values: CardValues | None) -> Se
 
 def headlines(results: Results) -> list[Topic]:
     topics = _headlines_with_values(results) if isinstance(results, FullResults) else run_headlines(results)
-    return topics + ladder_report.headlines(results)
+    ranking = monster_report.ranking_topic(results, " + ".join(results.strategies["strategy"]), with_chart=False)
+    return [*topics, *filter(None, [ranking]), *ladder_report.headlines(results)]
 
 
 def _headlines_with_values(results: FullResults) -> list[Topic]:

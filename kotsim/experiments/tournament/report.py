@@ -1,15 +1,10 @@
 """A tournament's page, the terminal's summary, and its findings."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
-
-import polars as pl
-from matplotlib.colors import LinearSegmentedColormap, TwoSlopeNorm
-from matplotlib.patches import Rectangle
+from collections.abc import Iterator
 
 from kotsim.experiments.tournament.analysis import TournamentResults
 from kotsim.experiments.tournament.plan import TOURNAMENT
-from kotsim.report.charts import ABOVE, BELOW, GRID, LONGEST_LABEL, Panel, extremes, fit_label, styled_figure, to_svg
+from kotsim.report.charts import Panel, matrix_chart
 from kotsim.report.commands import study_command
 from kotsim.report.habits import habit_topics
 from kotsim.report.layout import captioned, chart_names, most_important, opening, rates, table_size
@@ -19,10 +14,6 @@ from kotsim.store.manifest import Manifest
 from kotsim.study.messages import listed
 from kotsim.wording import counted, percent
 
-_SHORT_LABEL = 10
-"""The most characters that fit level above a column of the matrix."""
-_ROOMY_MATRIX = 6
-"""The most strategies whose cells hold an interval on one line."""
 _LARGEST_MATRIX = 12
 """With more strategies the cells are too small to read, and only the table is given."""
 _SEATING = "Each plays alone against each other, and every deal is played with the lone strategy in every seat."
@@ -71,37 +62,6 @@ def _matchups(results: TournamentResults, order: list[str]) -> Topic:
     meaning = "A strategy invades another if, alone at a table of that other, it wins more often than each of them."
     paragraphs = [" ".join([meaning, *invasion_verdicts(results)])]
     return Topic(heading, paragraphs, chart, matchups_table(results))
-
-
-def matrix_chart(title: str, names: Sequence[str], matchups: pl.DataFrame, fair_share: float) -> bytes:
-    """Draw each strategy's win rate against each other, coloured by how far it lies from a fair share."""
-    shade = TwoSlopeNorm(fair_share, 0, min(1.0, 2 * fair_share))
-    colours = LinearSegmentedColormap.from_list("matchups", [BELOW, "white", ABOVE])
-    is_roomy = len(names) <= _ROOMY_MATRIX
-    labels = [fit_label(name, LONGEST_LABEL // 2) for name in names]
-    with styled_figure(title, 1.9 + 0.55 * len(names)) as figure:
-        axes = figure.subplots()
-        for row in matchups.to_dicts():
-            x, y, rate = names.index(row["opponent"]), names.index(row["strategy"]), row["win_rate"]
-            axes.add_patch(Rectangle((x - 0.48, y - 0.47), 0.96, 0.94, fc=colours(shade(rate)), ec=GRID))
-            mark = "?" if row["verdict"] == "undecided" else ""
-            bounds = (" to " if is_roomy else " to\n").join(f"{row[bound] * 100:.1f}" for bound in ("low", "high"))
-            axes.text(x, y - 0.1, f"{rate:.1%}{mark}", ha="center", va="baseline", size=10 if is_roomy else 7.5)
-            axes.text(x, y, bounds, ha="center", va="top", size=8 if is_roomy else 6)
-        slant: dict[str, Any] = (
-            {} if is_roomy and max(map(len, labels)) <= _SHORT_LABEL else {"rotation": 40, "ha": "left"}
-        )
-        axes.tick_params(length=0, labeltop=True, labelbottom=False)
-        axes.set_xticks(range(len(names)), labels, **slant)
-        axes.set_yticks(range(len(names)), labels)
-        axes.set(xlim=(-0.5, len(names) - 0.5), ylim=(len(names) - 0.5, -0.5), xlabel="Against", ylabel="Win rate of")
-        axes.xaxis.set_label_position("top")
-        axes.xaxis.labelpad = axes.yaxis.labelpad = 10
-        axes.spines[:].set_visible(False)
-        key = f"With 95% intervals. Blue is above a fair share of {fair_share:.1%}, orange below, and ? is undecided."
-        figure.supxlabel(key, x=0.99, ha="right", fontsize=9)
-        pairs = [f"{one} against {other}" for one, other in matchups.select("strategy", "opponent").rows()]
-        return to_svg(figure, extremes(pairs, matchups, Panel("win_rate", "Win rate")))
 
 
 def headlines(results: TournamentResults) -> list[Topic]:

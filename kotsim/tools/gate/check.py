@@ -10,7 +10,7 @@ from kotsim.errors import BadInput
 from kotsim.experiments.registry import EXPERIMENTS, experiment_of
 from kotsim.experiments.run.plan import RUN
 from kotsim.store.manifest import Manifest, read_manifest
-from kotsim.study.bounds import EXAMPLE, FIGURES, MAX_BOUNDS, SEAT_WIN_RATE, Fraction, Key
+from kotsim.study.bounds import EXAMPLE, FIGURES, MAX_BOUNDS, MONSTER_WIN_RATE, SEAT_WIN_RATE, Fraction, Key
 from kotsim.study.load import load_bounds
 from kotsim.study.messages import Where, did_you_mean, listed, shown
 from kotsim.study.model import DEFAULT_MARGIN, MAX_MARGIN, Bound
@@ -113,6 +113,8 @@ def _asked_by(bound: Bound, run: _Checked, where: Where) -> list[Key]:
     if bound.figure not in FIGURES:
         raise where.refuse("this release does not know that figure. Upgrade kotsim.")
     held = [key for key in run.keys if key.figure == bound.figure]
+    if not held and bound.figure == MONSTER_WIN_RATE:
+        raise where.refuse(f"{run.folder} has no figures for monsters. They come from `kotsim run`, with a roster.")
     if not held:
         raise where.refuse(f"{run.folder} {run.experiment.lacks}")
     sizes, subjects = sorted({key.players for key in held}), list(dict.fromkeys(key.subject for key in held))

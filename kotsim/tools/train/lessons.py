@@ -8,10 +8,10 @@ from typing import Annotated
 from kotsim.engine.luck import below, random_bits
 from kotsim.engine.seats import includes, others
 from kotsim.engine.state import Game, Monster, Table
-from kotsim.engine.terms import EVERY_SEAT, NONE, PAUSE_AT_START, Move
+from kotsim.engine.terms import EVERY_SEAT, NONE, PAUSE_AT_START, Moment, Move
 from kotsim.limits import MAX_CARDS, MAX_PLAYERS
 from kotsim.native.jit import entry, kernel
-from kotsim.native.machine import address_of, bit_count, lowest_member, record_at
+from kotsim.native.machine import address_of, bit_count, call, lowest_member, record_at
 from kotsim.native.records import Flag, Int16, Int32, Int64, Record, Single
 from kotsim.players.expert import positions, prediction, shopping
 from kotsim.players.expert.hands import acts_at_once, see_turn
@@ -78,6 +78,7 @@ class Teacher(Record):
     lesson: Int64  # addresses
     expert: Int64
     queue: Int64
+    use: Int64
     latest: Annotated[list[Int64], RING]  # each game's example, or NONE
     cards: Annotated[list[list[CardInputs]], MAX_PLAYERS + 1, MAX_CARDS]  # by living monsters
 
@@ -187,6 +188,15 @@ def shop(table: Table, me: Monster, expert: Expert) -> int:
     if choice != NONE and not _is_followed(table, me, expert, choice):
         _add_example(teacher, place, _after(table, me, expert, choice), False)
     return choice
+
+
+@entry
+def use(table: Table, me: Monster, expert: Expert) -> int:
+    """With a roster: keep half of its evolutions at random."""
+    bits = random_bits(table)
+    if table.moment == Moment.PICKING and bits >> 32 & 1:
+        return below(bits, table.option_count)
+    return call(_teacher_at(expert.teacher).use, table, me, expert)
 
 
 @kernel

@@ -22,7 +22,7 @@ from kotsim.study.network import BLOCKS, DISTANCES, HEALTHS, INPUTS, POWER_UP_IN
 from kotsim.tools.train.checkpoint import Checkpoint
 from kotsim.tools.train.decks import training_deck
 from kotsim.tools.train.learning import Learner, learn
-from kotsim.tools.train.lessons import Lesson, Teacher, shop, teach
+from kotsim.tools.train.lessons import Lesson, Teacher, shop, teach, use
 from kotsim.wording import counted
 
 _LEARNERS = 2
@@ -67,7 +67,7 @@ def train(
     if done:
         weights = np.frombuffer(base64.b64decode(checkpoint.weights), "<f4").reshape(weights.shape)
         progress.note(f"Carrying on from {counted(done, 'round')} of {rounds:,}, in {checkpoint.file}.")
-    compile_engine([_arm(study, MIN_PLAYERS, 1, study.cards)], progress.compiling, also=[shop, teach, learn])
+    compile_engine([_arm(study, MIN_PLAYERS, 1, study.cards)], progress.compiling, also=[shop, use, teach, learn])
     games = _LEARNERS * _LESSONS * sum(games for *_, games in _tables(study))
     with local_pool(min(workers, _LEARNERS)) as pool, progress.counting(done * games, rounds * games) as advance:
         for index in range(done, rounds):
@@ -143,8 +143,11 @@ def _teach(arm: Arm, weights: Any, lesson: Lesson, first: int, end: int) -> None
     pupil.learn(new_knowledge(weights, arm.rules, arm.cards))
     teacher.lesson, teacher.expert, teacher.queue = address(lesson), address(pupil.expert), address(match.queue)
     pupil.expert.teacher, pupil.expert.usual_shop = address(teacher), shop.address
-    if not arm.rules.evolutions:
-        match.lineup.strategies[0].decisions[Decision.SHOP] = shop.address
+    decisions = match.lineup.strategies[0].decisions
+    if arm.rules.evolutions:
+        teacher.use, decisions[Decision.USE] = decisions[Decision.USE], use.address
+    else:
+        decisions[Decision.SHOP] = shop.address
     cards: Any = teacher.cards
     counts, inputs = cards["count"], cards["inputs"]
     for living in range(MIN_PLAYERS, arm.players + 1):

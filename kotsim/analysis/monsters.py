@@ -1,0 +1,42 @@
+"""Power Up!'s monsters and evolutions in a run's ordinary games. A deal is one observation, whatever its games."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from kotsim.analysis.intervals import NO_ESTIMATE, Estimate
+from kotsim.analysis.paired import Moments
+from kotsim.analysis.played import Played
+from kotsim.limits import WHOLE_WIN
+from kotsim.store.parts import StoredRun
+
+
+@dataclass
+class MonsterCounts:
+    games_per_deal: int
+    wins: defaultdict[str, Moments] = field(default_factory=lambda: defaultdict(Moments))
+    """By monster, over the deals in which it plays."""
+    duels: defaultdict[tuple[str, str], Moments] = field(default_factory=lambda: defaultdict(Moments))
+    """By monster and opponent."""
+    stages: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """By evolution and stage."""
+
+    def rate(self, sums: Moments, comparisons: int = 1) -> Estimate:
+        whole, games = WHOLE_WIN * self.games_per_deal, sums.deals * self.games_per_deal
+        return sums.rate(whole, games, comparisons=comparisons) if games else NO_ESTIMATE
+
+
+def count_monsters(run: StoredRun, players: int) -> MonsterCounts:
+    roster, counts = run.manifest.study.rules.roster, MonsterCounts(run.games_per_deal(players))
+    for played in (Played(run, part) for part in run.parts_at(players)):
+        seated = played.monsters(roster)
+        plays = [(seated == index).any(axis=0)[:: counts.games_per_deal] for index in range(len(roster))]
+        for index, monster in enumerate(roster):
+            won = np.sum(played.scores * (seated == index), axis=0).reshape(-1, counts.games_per_deal).sum(axis=1)
+            counts.wins[monster] += Moments.of(won[plays[index]])
+            for other, opponent in enumerate(roster if players == 2 else ()):
+                counts.duels[monster, opponent] += Moments.of(won[plays[index] & plays[other] & (other != index)])
+        stages = played.evolutions().group_by("evolution", "stage").len()
+        counts.stages.update({(evolution, stage): times for evolution, stage, times in stages.rows()})
+    return counts

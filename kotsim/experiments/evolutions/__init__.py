@@ -1,0 +1,1 @@
+"""`kotsim cards` with a roster: what each evolution causes."""

@@ -1,0 +1,66 @@
+"""What each evolution causes. docs/formats.md gives the meaning of each column."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+import polars as pl
+
+from kotsim.analysis.frames import Columns, Frames, Row, bounded_columns, estimate_columns
+from kotsim.analysis.intervals import proportion
+from kotsim.analysis.paired import Paired, holm_verdicts
+from kotsim.analysis.played import Played
+from kotsim.analysis.tallies import add_up_tallies
+from kotsim.experiments.evolutions.plan import on_trial
+from kotsim.limits import WHOLE_WIN
+from kotsim.runner.plan import run_arms
+from kotsim.store.parts import StoredRun
+from kotsim.study.evolutions import kind_of
+
+_VERDICTS = {1: "helps", -1: "hurts", 0: "undecided"}
+
+
+@dataclass(frozen=True)
+class EvolutionValues(Frames):
+    evolutions: pl.DataFrame
+
+
+_COLUMNS: dict[str, Columns] = {
+    "tables": {"games": int, "loops_cut": int},
+    "evolutions": {
+        **{"evolution": str, "name": str, "monster": str, "kind": str},
+        **{**estimate_columns("effect"), "verdict": str, **bounded_columns("play_rate"), "never_played": bool},
+    },
+}
+
+
+def analyse(run: StoredRun) -> EvolutionValues:
+    arms = run_arms(run.manifest.study)
+    return EvolutionValues.of(_COLUMNS, {arm.players: _table_size(run, arm.players, len(arm.seatings)) for arm in arms})
+
+
+def _table_size(run: StoredRun, players: int, seatings: int) -> dict[str, list[Row]]:
+    study, parts = run.manifest.study, run.parts_at(players)
+    tried, roster = on_trial(study), study.rules.roster
+    pairs, plays = [Paired(WHOLE_WIN, is_share=True) for _ in tried], [0] * len(tried)
+    for first, both in groupby(parts, lambda part: part.first):
+        without, held = (Played(run, part) for part in both)
+        trials = (first + np.arange(held.games)) // seatings % len(tried)
+        is_owner = held.monsters(roster) == np.array([roster.index(each.monster) for each in tried])[trials]
+        before, after = ((each.scores * is_owner).sum(axis=0) for each in (without, held))
+        played = held.evolutions().filter(stage="played").unique(["game", "evolution"])
+        for index, evolution in enumerate(tried):
+            pairs[index].add(before[trials == index], after[trials == index])
+            games = played.filter(evolution=evolution.id)["game"].to_numpy() - held.first_game
+            plays[index] += int(np.count_nonzero(trials[games] == index))
+    rows: list[Row] = [
+        (
+            *(each.id, each.name, each.monster, kind_of(each), *paired.difference(), _VERDICTS[sign]),
+            *(*proportion(times, paired.change.deals)[:3], paired.change.deals > 0 and not times),
+        )
+        for each, paired, times, sign in zip(
+            tried, pairs, plays, holm_verdicts([each.change for each in pairs]), strict=True
+        )
+    ]
+    size = sum(part.games for part in parts), add_up_tallies(run, parts).loops_cut
+    return {"tables": [size], "evolutions": rows}

@@ -1,0 +1,56 @@
+"""An evolution's games come in pairs, on one deal: in arm 0 it is out of the game, and in arm 1 it is in hand."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import ceil, lcm
+
+from kotsim.errors import BadInput
+from kotsim.experiments.experiment import Experiment
+from kotsim.limits import MAX_GAMES
+from kotsim.runner.plan import Arm, run_arms
+from kotsim.study.messages import listed
+from kotsim.study.model import Evolution, Study, played_by
+from kotsim.wording import counted
+
+_VARIANCES, _Z = {False: 0.3, True: 0.1}, 1.96
+"""Of a pair's difference in a duel, where it is largest, by whether luck is subtracted."""
+
+
+def on_trial(study: Study) -> list[Evolution]:
+    return [each for each in study.rules.evolutions if each.id in study.measure or not study.measure]
+
+
+def measures_evolutions(study: Study) -> bool:
+    """With a roster, a card study is of the evolutions, unless it names power cards."""
+    named = {each.id for each in on_trial(study)}
+    if named and (cards := [each for each in study.measure if each not in named]):
+        raise BadInput(
+            f"--card: evolutions and power cards are measured in different ways. Measure {listed(cards, 'and')} apart."
+        )
+    return bool(named)
+
+
+def with_games(study: Study) -> Study:
+    """Return the study with enough games for each evolution's pairs, in every seating of the strategies."""
+    pairs = ceil(_VARIANCES[study.has_expert] * (_Z / study.precision) ** 2) if study.precision else study.branchings
+    seatings = lcm(*(len(arm.seatings) for arm in run_arms(study)))
+    games = len(on_trial(study)) * seatings * ceil(pairs / seatings)
+    return study.model_copy(update={"games": min(games, study.trunk_games or MAX_GAMES)})
+
+
+class Evolutions(Experiment):
+    name = "evolutions"
+    identity_keys = ("measure",)
+
+    def arms(self, study: Study) -> list[Arm]:
+        ids = tuple(each.id for each in on_trial(study))
+        return [replace(arm, number=number, on_trial=ids) for number in (0, 1) for arm in run_arms(study)]
+
+    def introduction(self, study: Study, arms: Sequence[Arm]) -> str:
+        return (
+            f"Measuring {counted(len(on_trial(study)), 'evolution')} at tables of {played_by(study.strategies)}: "
+            f"{len(arms) * study.games:,} games in all."
+        )
+
+
+EVOLUTIONS = Evolutions()

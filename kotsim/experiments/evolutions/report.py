@@ -1,0 +1,92 @@
+"""The page that says what each evolution causes."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from kotsim.experiments.cards.plan import CARDS
+from kotsim.experiments.evolutions.analysis import EvolutionValues
+from kotsim.report.charts import Panel
+from kotsim.report.commands import study_command
+from kotsim.report.layout import opening, rates, table_size
+from kotsim.report.page import Finding, Page, Table, Topic
+from kotsim.report.provenance import how_it_was_made
+from kotsim.store.manifest import Manifest
+from kotsim.study.messages import listed
+from kotsim.study.model import monster_name, played_by
+from kotsim.wording import counted, percent, points
+
+MEANINGS = {
+    "Effect": "The win share that its monster gains by starting with it in hand, against a game without it.",
+    "Evolution": "One of a monster's own cards, in Power Up!",
+    "Monster": "Whose it is.",
+    "Pairs": "Deals that were played both with it and without.",
+    "Played": "The share of the games with it in which it was played.",
+}
+_METHOD = [
+    "Each deal is played twice, with the same monsters in the same seats and the same luck. In one game the evolution "
+    "is out of its monster's deck. In the other it is in that monster's hand from the start, beside the opening draw. "
+    "The gap in that monster's win share is what having the evolution causes. One that is drawn later has less time.",
+    "Where expert plays, the luck of each throw in its turns is subtracted. That narrows the intervals, with no bias.",
+]
+_MOST_NAMED, _MORE_PAIRS = 3, 5_000
+
+
+def page(manifest: Manifest, results: EvolutionValues) -> Page:
+    sections = [table_size(here, [_with_chart(here)]) for here in results.by_table_size()]
+    sections.append(how_it_was_made(manifest, CARDS, "The monsters' seats and opponents are drawn at random.", _METHOD))
+    return Page(f"Evolution values: {manifest.study.name}", opening(manifest), sections, _findings(manifest, results))
+
+
+def _best_first(evolutions: pl.DataFrame) -> pl.DataFrame:
+    return evolutions.sort("effect", "evolution", descending=[True, False], nulls_last=True)
+
+
+def _with_chart(results: EvolutionValues) -> Topic:
+    (topic,), rows = headlines(results), _best_first(results.evolutions)
+    panel = Panel("effect", "Win share gained by starting with it", is_change=True)
+    return replace(topic, chart=rates("evolutions", "What each evolution causes", rows["name"].to_list(), rows, panel))
+
+
+def headlines(results: EvolutionValues) -> list[Topic]:
+    rows = [
+        [
+            row["name"],
+            monster_name(row["monster"]),
+            percent(row, "effect"),
+            percent(row, "play_rate"),
+            f"{row['games']:,}",
+        ]
+        for row in _best_first(results.evolutions).to_dicts()
+    ]
+    notes = ["Effect is the win share that a monster gains by starting with the evolution in hand."]
+    if unplayed := results.evolutions.filter("never_played")["name"].to_list():
+        notes.append(f"Never played, so a player who finds a use may get more: {listed(unplayed, 'and')}.")
+    table = Table(["Evolution", "Monster", "Effect", "Played", "Pairs"], rows)
+    return [Topic(f"What each evolution causes, {results.players} players", notes, table=table)]
+
+
+def _findings(manifest: Manifest, results: EvolutionValues) -> list[Finding]:
+    """Name the strongest, as a part of a fair share, and any that does its monster harm."""
+    rows = results.evolutions.with_columns(weight=pl.col("effect").abs() * pl.col("players"))
+    rows = rows.sort("weight", "evolution", descending=[True, False]).unique(
+        ["evolution", "verdict"], keep="first", maintain_order=True
+    )
+    told = [
+        *rows.filter(verdict="helps").head(_MOST_NAMED).to_dicts(),
+        *rows.filter(verdict="hurts").head(1).to_dicts(),
+    ]
+    findings = [
+        Finding(
+            f"With {row['players']} players, at tables of {played_by(manifest.study.strategies)}, starting with "
+            f"{row['name']} changes the chance that {monster_name(row['monster'])} wins by {points(row, 'effect')}, in "
+            f"{counted(row['games'], 'pair')} of games.",
+            abs(row["effect"]),
+            f"evolutions-{row['players']}p",
+        )
+        for row in told
+    ]
+    more = str(max(10 * max(results.evolutions["games"].to_list()), _MORE_PAIRS))
+    command = study_command(manifest, CARDS, "--branchings", more, but=["trunk_games"])
+    nothing = f"No evolution is shown to have an effect in {counted(manifest.games, 'game')}."
+    return findings or [Finding(nothing, 0.0, command=command, purpose="Measure more")]
