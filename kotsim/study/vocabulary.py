@@ -683,7 +683,7 @@ class Action(Described):
     )
     MARK_ATTACKER = Mechanic(  # E36
         "you may give the target token to a monster whose attack wounds you; your hits cost its bearer {amount} more",
-        MechanicValue("smash", 0.75, 0.5),
+        MechanicValue("smash", 0.95, 0.5),
         optional=True,
         use=Use("power_up", "to give {active} the target token"),
     )
@@ -698,14 +698,14 @@ class Action(Described):
     )
     TRADE_HIT = Mechanic(  # E26
         "you may take {amount} off your attack on a monster in Tokyo, for 1 of its points and 1 of its energy",
-        MechanicValue("point", 0.3, 0.2, scale="none"),
+        MechanicValue("point", 0.05, 0.3, scale="none"),
         stacks=False,
         optional=True,
         use=Use("power_up", "to rob {other}, and hit it less hard", ("MONSTER",)),
     )
     DRIVE_OUT = Mechanic(  # E31
         "you may put out of Tokyo those who could yield to your attack",
-        MechanicValue("point", 0.4, 0.2),
+        MechanicValue("point", 0.7, 0.2),
         (),
         stacks=False,
         optional=True,
@@ -733,7 +733,7 @@ class Action(Described):
     )
     ENTER_INSTEAD = Mechanic(  # E25
         "if you began a turn outside, you may enter Tokyo in place of the monster whose turn it is",
-        MechanicValue("point", 0.0, 0.5),
+        MechanicValue("point", 0.4, 0.5),
         (),
         stacks=False,
         optional=True,
@@ -765,7 +765,7 @@ class Action(Described):
     HALF_PRICE = Mechanic(  # E21
         "you may own {amount} keep [card|cards] bought at half price; as each of your turns starts, throw a die for "
         "each, and lose it to a smash",
-        MechanicValue("energy", 0.5, 0.5, scale="none"),
+        MechanicValue("energy", 0.1, 0.05, scale="none"),
         stacks=False,
     )
     FISH_IN_DISCARDS = Mechanic(  # E44

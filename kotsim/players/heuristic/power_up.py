@@ -41,7 +41,7 @@ from kotsim.study.vocabulary import (
 _BUY = TRIGGER_HOOKS + Trigger.BUY
 _GOOD_ENOUGH, _WEAPON = 0.75, 2.0
 """An evolution is played for this share of its usual worth, and a weapon for so many times it."""
-_HIT_PER_RIVAL, _DICE_PACE = 1.3, 0.7
+_HIT_PER_RIVAL, _DICE_PACE = 2.2, 0.5
 """In a round: the health that each rival costs a monster in Tokyo, and the points that its own dice bring."""
 _BET_WON, _BET_CHASED = 0.5, 0.15
 """The chance of three smash dice for a monster that rolls for them, and the share of a turn that this wastes."""
