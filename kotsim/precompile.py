@@ -10,5 +10,8 @@ from kotsim.tools.scenario.player import ENTRIES
 if __name__ == "__main__":
     study = load_study(None, strategies="balanced,random,berserker,careful,expert", players="5")
     intricate = study.model_copy(update={"cards": load_study(None, sets=["deck=gallery"]).cards})
-    compile_engine([*run_arms(study), *run_arms(intricate)], lambda: print("Compiling the engine."))
+    expanded = load_study(None, strategies="balanced,random,expert", players="3", sets=["roster=all"])
+    compile_engine(
+        [*run_arms(study), *run_arms(intricate), *run_arms(expanded)], lambda: print("Compiling the engine.")
+    )
     compile_entries([branch_batch, *ENTRIES, *PLAYOUT_ENTRIES], lambda: None)

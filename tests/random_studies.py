@@ -9,16 +9,32 @@ from kotsim import limits
 from kotsim.errors import BadInput
 from kotsim.study.deck import read_card
 from kotsim.study.effects import can_last, keys_of
+from kotsim.study.evolutions import edit_evolutions
 from kotsim.study.load import load_study
 from kotsim.study.messages import Where
 from kotsim.study.model import Rules
 from kotsim.study.rules import edit_rules
 from kotsim.study.values import word
-from kotsim.study.vocabulary import COUNTS, NAMED, Action, Ban, Face, Quantity, Span, Target, Trigger, Whose, basic
+from kotsim.study.vocabulary import (
+    COUNTS,
+    NAMED,
+    POWER_UP,
+    Action,
+    Ban,
+    Face,
+    Quantity,
+    Span,
+    Target,
+    Trigger,
+    Whose,
+    Window,
+    basic,
+)
 from kotsim.study.weights import Weights
 
 _WORDS = {"on": [*Trigger, *[Trigger.THEN] * 3], "target": Target, "face": Face, "die": Face, "per": list(COUNTS)}
 _WORDS |= {"of": Whose, "once": Span, "lasts": Span, "what": Ban}
+_OF_CARDS = [action for action in Action if action not in POWER_UP]
 _SELDOM = dict.fromkeys(("when", "per", "every", "of", "may", "chain"), 0.3) | dict.fromkeys(("once", "charges"), 0.15)
 
 
@@ -77,7 +93,7 @@ def _house_rules(random, deck, most):
 
     keeps = [name for name, card in deck.items() if card["kind"] == "keep"]
     rules = {
-        "everybody": _effects(random, list(Action), random.choice([1, 2, 4]), most, check),
+        "everybody": _effects(random, _OF_CARDS, random.choice([1, 2, 4]), most, check),
         "start_cards": [random.sample(keeps, min(len(keeps), random.randint(0, 2))) for _ in range(2)],
         "draft": random.sample(keeps, min(len(keeps), random.choice([1, 3, 8]))),
     }
@@ -86,15 +102,35 @@ def _house_rules(random, deck, most):
 
 def lively(random):
     """A study with small numbers and cheap cards, so that its games go on for long enough to use them."""
-    deck = {f"card_{index}": _card(random, list(Action), most=3) for index in range(24)}
+    deck = {f"card_{index}": _card(random, _OF_CARDS, most=3) for index in range(24)}
     rules = {"start_energy": 6, "turn_limit": 60, "win_check": random.choice(["turn_end", "round_end"])}
     return {"players": random.randint(2, 6), "cards": deck, "rules": rules | _house_rules(random, deck, most=2)}
+
+
+def _evolution(random, monster):
+    table = {"monster": monster, "kind": random.choice(["temporary", "permanent"])}
+    table |= {"windows": random.sample([*map(word, Window)], 3)} if random.random() < 0.4 else {}
+
+    def check(effects):
+        return edit_evolutions({}, {"evolution": table | {"effects": effects}}, Where("evolutions"))
+
+    return table | {"effects": _effects(random, [*Action, *POWER_UP * 2], random.choice([1, 2, 4]), 3, check)}
+
+
+def evolving(random):
+    """A lively study with made-up monsters, whose hearts come often."""
+    study = lively(random)
+    monsters = [f"beast_{index}" for index in range(study["players"])]
+    sizes = {monster: random.choice([1, 3, 8, 12]) for monster in monsters}
+    evolutions = {f"{each}_{index}": _evolution(random, each) for each in monsters for index in range(sizes[each])}
+    rules = study["rules"] | {"faces": ["1", "2", "3", "smash", "energy", "heart", "heart"]}
+    return study | {"roster": monsters, "evolutions": evolutions, "rules": rules}
 
 
 def _deck(random):
     """A deck of few actions piles them up, and one of all mixes them. Only basic words leave room for a full deck."""
     is_basic = random.random() < 0.35
-    words = basic(Action) if is_basic else list(Action)
+    words = basic(Action) if is_basic else _OF_CARDS
     actions = random.sample(words, random.choice([2, 5, 12, len(words)]))
     size = random.choice([1, 5, 60, limits.MAX_CARDS, limits.MAX_CARDS] if is_basic else [1, 5, 60, 60])
     designs = min(size, random.choice([1, 4, 10, 20, 20, 40, limits.MAX_CARDS] if is_basic else [1, 4, 10, 20]))

@@ -46,6 +46,8 @@ STATED = {
     "Cards in a game": limits.MAX_CARDS,
     "Ids in a deck": limits.MAX_CARDS,
     "Effects on": limits.MAX_EFFECTS,
+    "Monsters": limits.MAX_MONSTERS,
+    "Evolutions": limits.MAX_EVOLUTIONS,
     "Conditions": limits.MAX_CONDITIONS,
     "A cost": limits.MAX_AMOUNT,
     "Cards in the market": limits.MAX_MARKET,

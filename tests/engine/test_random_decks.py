@@ -7,11 +7,12 @@ from random import Random
 import numpy as np
 import pytest
 import random_studies
-from playing import watch
+from playing import new_match, watch
 
 from kotsim.engine.hooks import WORD_BITS
 from kotsim.engine.piles import NOT_IN_PILE
 from kotsim.engine.terms import NONE, Event
+from kotsim.limits import MAX_EVOLUTIONS
 from kotsim.runner.games import play_columns
 from kotsim.runner.match import Match
 from kotsim.runner.plan import run_arms
@@ -19,15 +20,16 @@ from kotsim.study.deck import Deck
 from kotsim.study.messages import Where
 from kotsim.study.sheet import deck_toml
 from kotsim.study.syntax import parse_toml
-from kotsim.study.vocabulary import DEEDS, Action, Ban, Place, Trigger
+from kotsim.study.vocabulary import DEEDS, POWER_UP, Action, Ban, Place, Trigger
 from kotsim.tools.replay.narrator import Narrator
 
-DECKS = 30
+DECKS, ROSTERS = 30, 12
 
 
 @cache
 def study_of(seed):
-    return random_studies.lively(Random(seed))
+    """Seeds past those of the decks have made-up monsters too."""
+    return (random_studies.lively if seed < DECKS else random_studies.evolving)(Random(seed))
 
 
 def arm_of(seed, strategy, folder):
@@ -61,6 +63,19 @@ def check_position(match):
         else:
             assert 1 - has(each, Action.UNDYING) <= each.health <= each.max_health or table.winners
     assert not table.winners & ~table.living
+    for each in monsters if table.roster.count else ():
+        check_evolutions(match, each)
+
+
+def check_evolutions(match, monster):
+    """None is lost or doubled, and the sizes that all can see are true."""
+    secrets, shown, firsts = match.game.hidden.secrets, monster.evolutions, match.game.table.roster.firsts
+    piles = [int(each[monster.seat]) for each in (secrets.hands, secrets.decks, secrets.discards)]
+    assert [each.bit_count() for each in piles] == [shown.hand_size, shown.deck_size, shown.discard_size]
+    own = match.cards[shown.first : firsts[shown.monster + 1]] * (monster.place != Place.ELIMINATED)
+    places = [place for pile in (*piles, shown.in_play) for place in range(MAX_EVOLUTIONS) if pile >> place & 1]
+    assert sorted(places) == list(range(len(own)))
+    assert all(each.kind == "keep" for place, each in enumerate(own) if shown.in_play >> place & 1)
 
 
 def watched(match, games, seen):
@@ -85,12 +100,22 @@ def test_every_step_leaves_a_legal_position_and_every_word_is_met(tmp_path):
     seen = Counter()
     for seed in range(DECKS):
         watched(Match(arm_of(seed, "random", tmp_path)), 3, seen)
-    assert [each for each in map(repr, (*DEEDS, *Trigger)) if not seen[each]] == [repr(Trigger.THEN)]
+    assert [each for each in map(repr, (*DEEDS.keys() - POWER_UP, *Trigger)) if not seen[each]] == [repr(Trigger.THEN)]
+
+
+def test_so_it_does_with_made_up_monsters(tmp_path):
+    for seed in range(DECKS, DECKS + ROSTERS):
+        watched(Match(arm_of(seed, "random", tmp_path)), 3, Counter())
+
+
+@pytest.mark.parametrize("players", [2, 4, 6])
+def test_and_with_the_printed_ones(players):
+    watched(new_match("random,balanced", players, "roster=all"), 14, Counter())
 
 
 @pytest.mark.parametrize("strategy", ["balanced", "expert"])
 def test_bots_answer_legally_and_no_game_depends_on_those_beside_it(strategy, tmp_path):
-    for seed in range(DECKS // 4):
+    for seed in (*range(DECKS // 5), *range(DECKS, DECKS + ROSTERS // 3)):
         arm = arm_of(seed, strategy, tmp_path)
         whole, later = play_columns(Match(arm), 0, 40), play_columns(Match(arm), 25, 40)
         for column in ("turns", "winners", "luck"):

@@ -8,6 +8,7 @@ import pytest
 from kotsim.engine.hands import faces_in
 from kotsim.engine.terms import Event
 from kotsim.errors import BadInput
+from kotsim.study.evolutions import printed_evolutions
 from kotsim.study.load import load_study
 from kotsim.study.messages import Where
 from kotsim.study.model import Rules
@@ -39,6 +40,7 @@ REFUSALS = {
     "biofuel_on_a_smash": 'It could have been "A use biofuel H E".',
     "yield_in_a_rage": 'turns.0.choices.0 ("B yield"): this choice is left over',
     "second_free_sweep": 'turns.0.choices.1 ("A sweep"): this choice is left over',
+    "yield_under_blizzard": '("B yield"): this choice is left over',
     "spare_throw": "turns.0.throws: 1 throw left over",
     "mimic_of_either_head": 'Write "A mimic extra_head from B" or "A mimic extra_head from C".',
     "dweller_throws_are_not_in_t2": 'turns.0.choices.1 ("B use psychic_probe 3"): this choice is left over',
@@ -65,6 +67,11 @@ def test_scenario_is_refused_for_its_reason(path):
 def test_every_card_has_a_scenario():
     assert sorted(path.stem for path in (SCENARIOS / "cards").glob("*.toml")) == BASE_CARDS
     assert sorted(path.stem for path in (SCENARIOS / "gallery").glob("*.toml")) == GALLERY and len(GALLERY) == 40
+
+
+def test_every_evolution_is_in_a_scenario():
+    texts = "".join(path.read_text(encoding="utf-8") for path in (SCENARIOS / "power_up").glob("*.toml"))
+    assert [each for each in printed_evolutions() if f'"{each}"' not in texts] == [] and len(printed_evolutions()) == 56
 
 
 def test_every_house_rule_has_a_scenario_that_plays_it_as_shipped():

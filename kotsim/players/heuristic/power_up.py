@@ -41,8 +41,8 @@ from kotsim.study.vocabulary import (
 _BUY = TRIGGER_HOOKS + Trigger.BUY
 _GOOD_ENOUGH, _WEAPON = 0.75, 2.0
 """An evolution is played for this share of its usual worth, and a weapon for so many times it."""
-_HIT_PER_RIVAL, _DICE_PACE = 2.2, 0.5
-"""In a round: the health that each rival costs a monster in Tokyo, and the points that its own dice bring."""
+_HIT_PER_RIVAL = 3.5
+"""The health that a rival's turn may well cost a monster in Tokyo that has to be stopped."""
 _BET_WON, _BET_CHASED = 0.5, 0.15
 """The chance of three smash dice for a monster that rolls for them, and the share of a turn that this wastes."""
 _FULL_STORE = 3
@@ -168,7 +168,7 @@ def holding_worth(table: Table, me: Monster, bot: BotState, card: int) -> float:
 def _holds_out(table: Table, me: Monster, pace: float) -> bool:
     """Say whether a monster that never leaves Tokyo would reach the goal before it falls."""
     rounds = (me.health - 1) / (_HIT_PER_RIVAL * (bit_count(table.living) - 1))
-    return me.points + (pace + table.rules.hold_points + _DICE_PACE) * rounds >= table.rules.points_to_win
+    return me.points + (pace + table.rules.hold_points) * rounds >= table.rules.points_to_win
 
 
 @kernel
