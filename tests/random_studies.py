@@ -35,7 +35,9 @@ from kotsim.study.weights import Weights
 _WORDS = {"on": [*Trigger, *[Trigger.THEN] * 3], "target": Target, "face": Face, "die": Face, "per": list(COUNTS)}
 _WORDS |= {"of": Whose, "once": Span, "lasts": Span, "what": Ban}
 _OF_CARDS = [action for action in Action if action not in POWER_UP]
-_SELDOM = dict.fromkeys(("when", "per", "every", "of", "may", "chain"), 0.3) | dict.fromkeys(("once", "charges"), 0.15)
+_SELDOM = dict.fromkeys(("when", "per", "of", "may", "chain"), 0.3) | dict.fromkeys(
+    ("once", "charges", "every", "beyond"), 0.15
+)
 
 
 def number(random, low, high):

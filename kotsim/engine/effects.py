@@ -69,7 +69,8 @@ def resolve(game: Game) -> None:
 @kernel
 def trigger(game: Game, subject: Monster, when: int) -> None:
     """Fire and resolve a basic trigger that involves no other monster."""
-    if has(subject, TRIGGER_HOOKS + when) | takes_stock(game.table):
+    is_waiting = is_intricate(game.table) and game.queue_size > 0  # such as what a healing has set off
+    if has(subject, TRIGGER_HOOKS + when) | takes_stock(game.table) | is_waiting:
         _fire_and_resolve(game, subject, when)
 
 

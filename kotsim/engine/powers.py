@@ -64,12 +64,15 @@ def works_as(table: Table, card: int, design: int) -> bool:
     return acts_as != NONE and table.cards[acts_as].design == design
 
 
+_DECIDE_FATE = hook_set(Action.UNDYING, Action.WIN)
+
+
 @rare_kernel
 def _add_terms(table: Table, monster: Monster, effect: Effect) -> bool:
     """Note what an effect that is not basic adds besides a power. Return whether it works now."""
     monster.has_conditions |= effect.is_conditional
     table.takes_stock |= effect.is_conditional and not effect.goes_by_turns
-    table.takes_stock |= effect.hook == Action.UNDYING or effect.hook == Action.WIN
+    table.takes_stock |= is_among(effect.hook, _DECIDE_FATE)
     monster.may_revive |= effect.revives
     monster.head_start = max(monster.head_start, effect.head_start)
     if effect.is_conditional and not holds(table, monster, effect, table.dice, NONE, 0):

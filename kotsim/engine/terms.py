@@ -64,6 +64,8 @@ class Moment(IntEnum):
 
 
 POWER_UP_MOMENTS = [moment for moment in Moment if moment >= Moment.START]
+FORCED_MOMENTS = (Moment.PICKING, Moment.GIVING, Moment.FREEZING)
+"""Those of Power Up! at which an option must be taken."""
 
 
 class Move(IntEnum):
@@ -89,6 +91,7 @@ class Move(IntEnum):
 
 
 SHOP_MOVES = {move for move in Move if move < Move.TAKE} - {Move.SELL, Move.AIM, Move.CURE_POISON, Move.CURE_SHRINK}
+POWER_UP_MOVES = [move for move in Move if move >= Move.PLAY]
 HEART_MOVES = (Move.CURE_POISON, Move.CURE_SHRINK, Move.USE)
 
 

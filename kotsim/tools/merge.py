@@ -153,6 +153,8 @@ def _difference(manifest: Manifest, model: Manifest) -> str:
         return "it asks for other card values"
     if _inner_sizes(manifest, LADDER, "games") != _inner_sizes(model, LADDER, "games"):
         return "it asks for another skill ladder"
+    if _inner_sizes(manifest, RUN, "games") != _inner_sizes(model, RUN, "games"):
+        return "it asks for another second opinion"
     return ""
 
 

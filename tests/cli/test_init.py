@@ -10,11 +10,15 @@ import pytest
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
-FILES = {"study.toml", "strategy.toml", "plugin.py", "deck.toml"}
+FILES = {"study.toml", "strategy.toml", "plugin.py", "deck.toml", "monster.toml"}
 
 
 def kotsim(line, code=0):
-    small = ["--games", "48", "--workers", "1", "--no-report", "--overwrite"] if line.startswith("run") else []
+    small = (
+        ["--games", "48", "--workers", "1", "--no-report", "--overwrite"]
+        if line.startswith(("run", "cards monster"))
+        else []
+    )
     return command_line.kotsim([*shlex.split(line), *small], code).output
 
 
@@ -30,7 +34,7 @@ def test_the_command_that_it_prints_plays_the_strategy_and_the_plugin():
 
 def test_the_commands_and_keys_in_the_comments_work():
     assert set(json.loads(kotsim("init --json"))["files"]) == FILES
-    for name in ("study.toml", "strategy.toml", "deck.toml"):
+    for name in ("monster.toml", "study.toml", "strategy.toml", "deck.toml"):
         text = Path(name).read_text()
         for line in re.findall(r"^#   kotsim (.*)", text, re.MULTILINE) + re.findall(r"`kotsim (.*?)`", text):
             kotsim(line)

@@ -72,7 +72,7 @@ def check_evolutions(match, monster):
     secrets, shown, firsts = match.game.hidden.secrets, monster.evolutions, match.game.table.roster.firsts
     piles = [int(each[monster.seat]) for each in (secrets.hands, secrets.decks, secrets.discards)]
     assert [each.bit_count() for each in piles] == [shown.hand_size, shown.deck_size, shown.discard_size]
-    own = match.cards[shown.first : firsts[shown.monster + 1]] * (monster.place != Place.ELIMINATED)
+    own = match.cards[shown.first : firsts[shown.monster + 1]] * bool(monster.place != Place.ELIMINATED)
     places = [place for pile in (*piles, shown.in_play) for place in range(MAX_EVOLUTIONS) if pile >> place & 1]
     assert sorted(places) == list(range(len(own)))
     assert all(each.kind == "keep" for place, each in enumerate(own) if shown.in_play >> place & 1)

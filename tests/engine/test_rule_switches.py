@@ -12,12 +12,12 @@ OTHER_VALUES = {"faces": (Face.ONE,), "triple_score": "flat", "bay_closing": "pr
 SOLVED = {"rolls", "dice", "faces", "triple_score", "health", "points_to_win", "start_points", "enter_points"}
 SOLVED |= {"hold_points", "enter_needs_smash", "two_player_variant", "turn_limit"}
 IDLE_IN_A_CARDLESS_DUEL = {"start_energy", "bay", "bay_closing", "win_check", "market_size", "sweep_cost"}
-OF_CARDS = {"everybody", "start_cards", "draft"}
+OF_CARDS = {"everybody", "start_cards", "draft", "evolutions"}
 """The solver refuses them, and the engine gets them as cards. Scenarios show each at work."""
 
 
 def test_a_rule_can_be_written_in_a_study_and_is_known_to_the_solver():
-    assert Rules.model_fields.keys() == RulesTable.model_fields.keys()
+    assert Rules.model_fields.keys() == RulesTable.model_fields.keys() | {"evolutions"}
     assert Rules.model_fields.keys() == SOLVED | IDLE_IN_A_CARDLESS_DUEL | OF_CARDS, (
         "teach it to solver/duel.py or refuse it in study/rules.py, and then list it here"
     )

@@ -7,24 +7,25 @@ import pytest
 from command_line import figures
 from playing import deciding, new_match, watch
 
-from kotsim.engine.terms import NONE, Decision, Event, Moment
+from kotsim.engine.terms import FORCED_MOMENTS, NONE, Decision, Event
 
 AT_RANDOM = Path(__file__).parents[2] / "benchmarks" / "random_evolutions.py"
-FORCED = Moment.PICKING, Moment.GIVING, Moment.FREEZING
 
 
 def public_record(strategy, pick):
     """Seat 0 keeps the first or the last of each draw, and never plays one. Return all that the others could see."""
     match = new_match(f"careful,{strategy}", 2, 'roster=["gigazaur", "the_king"]', "seating=fixed")
     table, seen, hands = match.game.table, [], set()
-    start = np.asarray(table).dtype.fields["players"][1]
+    names = table.dtype.names[table.dtype.names.index("players") :]
 
     def choose(*_):
-        return NONE if table.moment not in FORCED else pick % table.option_count
+        return NONE if table.moment not in FORCED_MOMENTS else pick % table.option_count
 
     def observe(event, *_):
         if event == Event.SETTLED:
-            seen.append(np.asarray(table).tobytes()[start:] + np.int32(table.own_hand).tobytes())
+            shown = np.array(table)
+            shown["monsters"]["next_decision"][0] = 0  # It only feeds that seat's own random numbers.
+            seen.append([shown[name].tobytes() for name in names])
             hands.add((len(seen), int(match.game.hidden.secrets.hands[0])))
 
     with deciding(match, Decision.USE, choose), deciding(match, Decision.SHOP, choose):

@@ -7,6 +7,7 @@ ends the process, and FOLDER is left holding the study that caused it.
 import os
 import sys
 from pathlib import Path
+from random import Random
 
 import polars as pl
 import random_studies
@@ -22,7 +23,7 @@ from kotsim.runner.plan import Task, run_arms
 from kotsim.store.layout import GIFTS
 from kotsim.study.load import load_study
 
-EXAMPLES = 150
+EXAMPLES, LIVELY = 120, 30
 TURNS = 6000
 """An example plays as many games as would fill these turns."""
 
@@ -81,6 +82,9 @@ def random(folder):
         suppress_health_check=list(HealthCheck),
     )
     @given(random_studies.files())
+    def play_drawn(tables):
+        play_one(tables)
+
     def play_one(tables):
         study = random_studies.load(tables, folder)
         frames = play(study, limits.MAX_GAMES - 40)
@@ -88,8 +92,11 @@ def random(folder):
         actions.update(effect.do for card in study.cards if card.id in bought for effect in card.effects)
         endings.update(frames["games"]["ending"])
 
-    play_one()
-    assert actions == set(random_studies.Action), "some actions were never bought"
+    play_drawn()
+    for number in range(LIVELY):
+        make = random_studies.evolving if number % 2 else random_studies.lively
+        play_one({"study": make(Random(number)) | {"strategies": ["random", "balanced"]}})
+    assert not (unbought := {*random_studies.Action} - {*random_studies.POWER_UP} - actions), unbought
     assert len(endings) == 4, endings
 
 

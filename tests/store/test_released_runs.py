@@ -18,7 +18,7 @@ WHOLE_RUNS = [name for name in RUNS if name != "shard"]
 OLD_EXPERT = "network"
 """Its search has been replaced, so its games cannot be played again."""
 PLAYABLE = [name for name in RUNS if name != OLD_EXPERT]
-NEW_METRICS = {"seat_advantage"}
+NEW_METRICS = {"seat_advantage", "comebacks"}
 PROSE = {"findings"}
 """A later release may word and rank these otherwise."""
 

@@ -162,8 +162,8 @@ def test_conditions(when, low, high):
         ('{do="win"}', "effects.0.when: win needs this key"),
         ('{do="count_as", die="1", face="1"}', "shows already"),
         ('{do="hit", on="wounded", target="victim"}', 'on = "wound"'),
-        ('{do="heal", on="turn_start", when="hearts >= 1"}', 'on = "dice", "attack", "turn_end"'),
-        ('{do="heal", per="ones"}', 'on = "dice", "attack", "turn_end"'),
+        ('{do="heal", on="turn_start", when="hearts >= 1"}', '"dice", "attack", "turn_end"'),
+        ('{do="heal", on="enter", per="ones"}', '"dice", "attack", "turn_end"'),
         ('{do="heal", on="dice", when="caused_loss"}', 'on = "turn_end"'),
         ('{do="add_smashes", when="loss >= 1"}', "add_smashes has no trigger"),
         ('{do="add_smashes", when="smashes >= 1"}', "cannot depend"),
@@ -227,10 +227,11 @@ def test_a_fault_in_a_deck_file_names_that_file(write, refusal):
 
 def test_the_manual_names_every_word_and_rule():
     cards, studies = ((DOCS / page).read_text(encoding="utf-8") for page in ("cards.md", "studies.md"))
+    cards += (DOCS / "power-up-rules.md").read_text(encoding="utf-8")
     assert [
         word(each) for each in (*Action, *Trigger, *Target, *Quantity, *Ban, *Span) if f"`{word(each)}`" not in cards
     ] == []
-    assert [rule for rule in Rules.model_fields if f"`{rule}`" not in studies] == []
+    assert [rule for rule in Rules.model_fields.keys() - {"evolutions"} if f"`{rule}`" not in studies] == []
 
 
 @pytest.mark.parametrize("page", ["cards.md", "studies.md"])

@@ -41,6 +41,10 @@ def shown_in_scenarios():
             used |= {choice.card for turn in scenario.turns for choice in turn.choices}
             effects = [effect for card in scenario.cards if card.id in used for effect in card.effects]
             effects += scenario.rules.everybody
+            text = file.read_text("utf-8")
+            effects += [
+                effect for each in scenario.rules.evolutions if f'"{each.id}"' in text for effect in each.effects
+            ]
             shown |= {repr(member) for effect in effects for member in (effect.do, effect.on)}
     return shown
 
@@ -61,7 +65,7 @@ def test_a_mechanics_descriptor_is_complete(action):
     assert [key for key, value in numbers.items() if str(value) not in text] == [], "its words leave these keys out"
     card = Card(id="new", name="New", cost=1, kind="keep", effects=(effect,))
     worth = income(card.effects, Rules(), Rates(point=1, smash=1, heart=1, energy=1), living=4)
-    sign = {Action.FORBID: -1, Action.FEWER_DICE: -1, Action.REQUIRES: 0}.get(action, 1)
+    sign = {Action.FORBID: -1, Action.FEWER_DICE: -1, Action.SINGLE_ROLL: -1, Action.REQUIRES: 0}.get(action, 1)
     assert (worth > 0) - (worth < 0) == sign, "give it a value"
     assert not mechanic.use or mechanic.optional or mechanic.counted, "one that is used is optional"
 

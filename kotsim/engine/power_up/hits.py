@@ -20,7 +20,7 @@ from kotsim.engine.tokyo import leave
 from kotsim.limits import MAX_DICE, MAX_STOCK
 from kotsim.native.jit import kernel
 from kotsim.native.machine import bit_count, clockwise, lowest_member, members
-from kotsim.study.vocabulary import TRIPLE, Action, Ban, Face, Trigger, Window
+from kotsim.study.vocabulary import TRIPLE, Action, Ban, Face, Trigger, Window, exhaustive
 
 _REACTIONS = 4
 
@@ -129,6 +129,7 @@ def note_wounds(game: Game, wounded: int, fallen: int) -> None:
 
 
 @kernel
+@exhaustive([Trigger.FALL, Trigger.LEAVE, Trigger.OTHER_FALLS, Trigger.WOUNDED, Trigger.WOUND], rest=[Trigger.WOUND])
 def _turn_to_react(effect: Effect) -> int:
     """At D9 the cards come first. Then come evolutions that answer a fall, their owner's wound, and a rival's."""
     if not effect.is_evolution or effect.trigger == Trigger.FALL or effect.trigger == Trigger.LEAVE:

@@ -13,11 +13,11 @@ from kotsim.engine.powers import effect_with, has
 from kotsim.engine.seats import includes, others, plays_on
 from kotsim.engine.shop import choose_in_shop, make_move, receive_card
 from kotsim.engine.state import Game, Monster, Option, Table
-from kotsim.engine.terms import NONE, Event, Moment, Move
+from kotsim.engine.terms import NONE, SHOP_MOVES, Event, Moment, Move
 from kotsim.native.jit import kernel
 from kotsim.native.machine import clockwise, copy_bytes
 from kotsim.native.records import layout_of
-from kotsim.study.vocabulary import Action, Window
+from kotsim.study.vocabulary import Action, Window, exhaustive
 
 _OPTION_SIZE = layout_of(Option).itemsize
 _FISHING = 1 << 30
@@ -116,6 +116,7 @@ def _fish(game: Game, me: Monster, place: int, effect: int) -> None:
 
 
 @kernel
+@exhaustive(SHOP_MOVES - {Move.SWEEP, Move.USE})
 def _is_still_there(game: Game, named: Option) -> bool:
     table = game.table
     if named.move == Move.BUY or named.move == Move.BUY_FROM_DECK:
@@ -145,6 +146,7 @@ def _stands(game: Game, me: Monster) -> bool:
 
 
 @kernel
+@exhaustive(SHOP_MOVES, rest=[Move.BUY, Move.BUY_FROM_DECK, Move.BUY_FROM_MONSTER, Move.BUY_FROM_DISCARDS])
 def carry_out(game: Game, me: Monster, choice: int) -> None:
     table, named = game.table, game.table.named
     copy_bytes(named, table.options[choice], 0, _OPTION_SIZE)

@@ -17,12 +17,22 @@ from kotsim.engine.tokyo import enter, free_place, has_free_place, may_enter
 from kotsim.engine.triggers import fire_purchase
 from kotsim.native.jit import inline_kernel, kernel
 from kotsim.native.machine import clockwise, members
-from kotsim.study.vocabulary import Action, Ban, Stage, Window
+from kotsim.study.vocabulary import POWER_UP_DEEDS, Action, Ban, Stage, Window, exhaustive
 
-_WITH_PICKS = hook_set(Action.SET_ALL_DICE, Action.COPY_EVOLUTION, Action.VETO)
+_PICKING = Action.SET_ALL_DICE, Action.COPY_EVOLUTION, Action.VETO
+_WITH_PICKS = hook_set(*_PICKING)
+_WITHOUT_TERMS = (
+    Action.DIG_FOR_CARD,
+    Action.SWEEP,
+    Action.PAY_TRIBUTE,
+    Action.BECOME_IMMUNE,
+    Action.END_TURN,
+    *_PICKING,
+)
 
 
 @kernel
+@exhaustive(POWER_UP_DEEDS, rest=_WITHOUT_TERMS)
 def _meets_terms(game: Game, monster: Monster, card: int) -> bool:
     """Some actions set a condition of their own (E16, E27, E30)."""
     table, is_met = game.table, True
@@ -88,6 +98,7 @@ def playable(game: Game, monster: Monster, window: int) -> int:
 
 
 @kernel
+@exhaustive(_PICKING)
 def add_plays(game: Game, monster: Monster, window: int) -> None:
     """An option's `action` is that for which its evolution takes picks, or NONE."""
     table = game.table

@@ -22,7 +22,7 @@ MEANINGS = {
     "Monster": "Which monster, or which of each game, is counted.",
     "Opponent": "Whom it played against.",
     "Played": "Times that it was played from the hand.",
-    "Rank": "The monster's place, by its win rate.",
+    "Place": "The monster's rank, by its win rate.",
     "Second opinion": "The same at tables of another strategy, with the rank there.",
 }
 METHOD = (
@@ -38,7 +38,7 @@ def ranking_topic(results: Results, who: str, *, with_chart: bool) -> Topic | No
     monsters, second = results.monsters, results.second_opinion
     if monsters is None:
         return None
-    columns = ["Monster", "Rank", "Win rate", "Games"]
+    columns = ["Monster", "Place", "Win rate", "Games"]
     rows = [
         [row["name"], str(row["rank"]), percent(row, "win_rate"), f"{row['games']:,}"] for row in monsters.to_dicts()
     ]

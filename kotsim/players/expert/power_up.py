@@ -9,7 +9,7 @@ from kotsim.engine.hooks import TRIGGER_HOOKS, hook_set, is_among
 from kotsim.engine.power_up.steps import flipped
 from kotsim.engine.seats import includes
 from kotsim.engine.state import Monster, Option, Table
-from kotsim.engine.terms import NONE, Moment, Move
+from kotsim.engine.terms import FORCED_MOMENTS, NONE, POWER_UP_MOMENTS, POWER_UP_MOVES, Moment, Move
 from kotsim.native.jit import entry, kernel
 from kotsim.native.machine import address_of, bit_count, larger
 from kotsim.players.expert import effects, positions, prediction
@@ -20,14 +20,14 @@ from kotsim.players.expert.state import ONE, Expert, Position, Split
 from kotsim.players.heuristic import power_up as adviser
 from kotsim.players.heuristic.state import BotState, bot_among, bot_at
 from kotsim.players.heuristic.valuation import unspent_energy_worth
-from kotsim.study.vocabulary import FIRST_OF_POWER_UP, Action, Span, Trigger
+from kotsim.study.vocabulary import FIRST_OF_POWER_UP, Action, Span, Trigger, exhaustive
 
 _BUY, _EVERY_SPLIT = TRIGGER_HOOKS + Trigger.BUY, sum(Split)
-_FOLLOWED = hook_set(
+_FOLLOWED_ACTIONS = (
     *(Action.BECOME_IMMUNE, Action.YIELD_TOKYO, Action.ENTER_TOKYO, Action.END_TURN, Action.SET_ALL_DICE),
     *(Action.FLIP_DICE, Action.ENTER_INSTEAD, Action.TRADE_HIT, Action.DRIVE_OUT),
 )
-_FOLLOWED_FOR_A_TURN = hook_set(Action.ADD_SMASHES, Action.BOOST_SMASHES, Action.EXTRA_LOSS)
+_FOLLOWED = hook_set(*_FOLLOWED_ACTIONS)
 _LEAST_RATE = ODDS_SCALE / 30
 """Log-odds for a unit of worth. A network may find that a point and an energy do next to nothing."""
 
@@ -47,6 +47,7 @@ def _after_hit(table: Table, me: Monster, expert: Expert, position: Position) ->
 
 
 @kernel
+@exhaustive(POWER_UP_MOMENTS, rest=[Moment.VETO, Moment.ABILITY, *FORCED_MOMENTS])
 def _at_the_end(table: Table, me: Monster, expert: Expert, position: Position, action: int) -> int:
     """Return a monster's log-odds once what is left of the turn has been played. `action` is that of an ability."""
     moment, roller = table.moment, table.monsters[table.active]
@@ -67,6 +68,7 @@ def _at_the_end(table: Table, me: Monster, expert: Expert, position: Position, a
 
 
 @kernel
+@exhaustive(_FOLLOWED_ACTIONS, rest=[Action.TRADE_HIT])
 def _follow(table: Table, me: Monster, expert: Expert, position: Position, option: Option, action: int) -> None:
     if action == Action.BECOME_IMMUNE:
         position.immune |= 1 << me.seat
@@ -109,7 +111,7 @@ def _play(table: Table, me: Monster, expert: Expert, bot: BotState, position: Po
         effect, firing = table.effects[index], effects.occasion_of(expert, me.seat, NONE, 0)
         if effect.hook != _BUY or not positions.holds(table, position, me.seat, effect, me.seat, NONE, 0):
             continue
-        is_smash = is_among(effect.action, _FOLLOWED_FOR_A_TURN) and effect.lasts == Span.TURN
+        is_smash = is_among(effect.action, adviser.ENLARGE_ATTACK) and effect.lasts == Span.TURN
         if is_among(effect.action, _FOLLOWED) and effect.lasts == NONE:
             _follow(table, me, expert, position, option, effect.action)
         elif (is_smash and table.moment == Moment.CHANGING) or (
@@ -122,6 +124,7 @@ def _play(table: Table, me: Monster, expert: Expert, bot: BotState, position: Po
 
 
 @kernel
+@exhaustive(POWER_UP_MOVES, rest=[Move.FREEZE])
 def _try_option(table: Table, me: Monster, expert: Expert, bot: BotState, position: Position, option: Option) -> float:
     """Make an option's changes to a position. Return the worth of the rest."""
     if option.move == Move.PLAY and not table.cards[option.card].keep:

@@ -4,12 +4,12 @@ A permanent one is played at once. A temporary one waits for a moment that is ab
 """
 
 from kotsim.engine.hands import count, die
-from kotsim.engine.hooks import TRIGGER_HOOKS
+from kotsim.engine.hooks import TRIGGER_HOOKS, hook_set, is_among
 from kotsim.engine.mechanics.modifiers import attack_targets, price_of, smash_total, with_healing_bonus
 from kotsim.engine.power_up.steps import flipped
-from kotsim.engine.seats import in_tokyo, others
+from kotsim.engine.seats import in_tokyo, includes, others
 from kotsim.engine.state import Effect, Monster, Option, Table
-from kotsim.engine.terms import NONE, Moment, Move
+from kotsim.engine.terms import FORCED_MOMENTS, NONE, POWER_UP_MOMENTS, POWER_UP_MOVES, Moment, Move
 from kotsim.native.jit import entry, kernel
 from kotsim.native.machine import address_of, bit_count, call, larger, members, smaller
 from kotsim.players.heuristic.card_worth import card_worth, effects_worth
@@ -39,6 +39,8 @@ from kotsim.study.vocabulary import (
 )
 
 _BUY = TRIGGER_HOOKS + Trigger.BUY
+_FORCED, _OWN_MOMENTS = (sum(1 << moment for moment in each) for each in (FORCED_MOMENTS, POWER_UP_MOMENTS))
+ENLARGE_ATTACK = hook_set(Action.ADD_SMASHES, Action.BOOST_SMASHES, Action.EXTRA_LOSS)
 _GOOD_ENOUGH, _WEAPON = 0.75, 2.0
 """An evolution is played for this share of its usual worth, and a weapon for so many times it."""
 _HIT_PER_RIVAL = 3.5
@@ -133,9 +135,7 @@ def _passing_worth(table: Table, me: Monster, bot: BotState, effect: Effect) -> 
     if table.moment == Moment.START:
         return lasting_worth(table, bot, effect.grants, 1.0)
     smashes = smash_total(table, me, table.dice + table.power_up.frozen)
-    adds = effect.action == Action.ADD_SMASHES or (
-        smashes > 0 and (effect.action == Action.EXTRA_LOSS or effect.action == Action.BOOST_SMASHES)
-    )
+    adds = is_among(effect.action, ENLARGE_ATTACK) and (smashes > 0 or effect.action == Action.ADD_SMASHES)
     return _more_smashes_worth(table, me, bot, smashes, effect.amount * (adds and table.moment == Moment.CHANGING))
 
 
@@ -250,7 +250,7 @@ def _use_gain(table: Table, me: Monster, bot: BotState, option: Option) -> float
 
 
 @kernel
-@exhaustive([move for move in Move if move >= Move.PLAY])
+@exhaustive(POWER_UP_MOVES)
 def option_gain(table: Table, me: Monster, bot: BotState, option: Option) -> float:
     if option.move == Move.PLAY:
         return play_gain(table, me, bot, option)
@@ -269,7 +269,7 @@ def option_gain(table: Table, me: Monster, bot: BotState, option: Option) -> flo
 
 @kernel
 def is_forced(table: Table) -> bool:
-    return table.moment == Moment.PICKING or table.moment == Moment.GIVING or table.moment == Moment.FREEZING
+    return includes(_FORCED, table.moment)
 
 
 @kernel
@@ -280,7 +280,7 @@ def is_in_shop(table: Table) -> bool:
 @kernel
 def plain_options(table: Table) -> int:
     """Return how many of the options are the usual decision's to weigh. They come first."""
-    if table.moment >= Moment.START:
+    if includes(_OWN_MOMENTS, table.moment):
         return 0
     return table.plain_options if is_in_shop(table) or table.moment == Moment.CHANGING else table.option_count
 

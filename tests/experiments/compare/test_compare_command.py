@@ -92,4 +92,4 @@ def test_an_extended_comparison_equals_one_played_at_once(tmp_path):
 
     grown, whole = (COMPARE.analysis.analyse(open_run(tmp_path / name)).differences for name in ("grown", "whole"))
     assert grown.equals(whole)
-    assert set(grown["games"]) == {25}
+    assert set(grown.filter(grown["metric"] != "comebacks")["games"]) == {25}

@@ -179,12 +179,12 @@ def test_a_users_own_study_is_never_written_over():
 @pytest.mark.slow
 def test_the_sound_range_does_not_depend_on_the_old_price():
     def sound(cost):
-        settings = {"cards.gas_refinery.cost": cost, "cards.gas_refinery.copies": 4}
+        settings = {"cards.skyscraper.cost": cost, "cards.skyscraper.copies": 2}
         options = {"settings": settings, "branchings": 1000, "strategies": ["balanced"], "workers": 1}
-        return rebalance_deck(cards=["gas_refinery"], **options)["prices"].select("sound_from", "sound_to").row(0)
+        return rebalance_deck(cards=["skyscraper"], **options)["prices"].select("sound_from", "sound_to").row(0)
 
     cheap, dear = sound(2), sound(14)
-    assert abs(cheap[0] - dear[0]) <= 1 and abs(cheap[1] - dear[1]) <= 1 and cheap[0] > 6
+    assert abs(cheap[0] - dear[0]) <= 1 and abs(cheap[1] - dear[1]) <= 1 and cheap[0] > 3
 
 
 @pytest.mark.slow

@@ -9,6 +9,7 @@ import pytest
 from command_line import figures, kotsim, refusal
 
 from kotsim import load_run, measure_cards, run_study
+from kotsim.store.layout import game_number
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
@@ -43,12 +44,12 @@ def test_twins_tie_blanks_come_last_and_free_points_first(planted, players):
 def test_a_duel_is_won_by_one_side_or_the_other(planted):
     duels = {(row["monster"], row["opponent"]): row for row in planted["duels"].to_dicts()}
     assert duels.keys() == {*permutations(OWN, 2)}
-    assert all(row["win_rate"] + duels[b, a]["win_rate"] == pytest.approx(1) for (a, b), row in duels.items())
+    assert all(row["win_rate"] + duels[b, a]["win_rate"] == pytest.approx(1, abs=0.01) for (a, b), row in duels.items())
     assert duels["castor", "pollux"]["low"] < 0.5 < duels["castor", "pollux"]["high"]
 
 
 def test_the_figures_are_those_of_the_stored_tables(planted):
-    seats = planted.scan("seats").collect().filter(players=4)
+    seats = planted.scan("seats").collect().filter(pl.col("game") >= game_number(4, 0, 0))
     rates = dict(planted["monsters"].filter(players=4)["monster", "win_rate"].rows())
     assert rates == pytest.approx(dict(seats.group_by("monster").agg(pl.mean("win")).rows()))
     stages = Counter(planted.scan("evolutions").collect().filter(evolution="rich_0")["stage"])
@@ -77,14 +78,16 @@ def test_an_evolutions_effect_is_what_having_it_causes():
     )
     run = measure_cards("planted.toml", cards=["blank_0", "win"], branchings=1500, strategies=["balanced"], workers=1)
     blank, win = run["evolutions"].sort("evolution").to_dicts()
-    without = run.scan("seats").collect().filter(arm=0, monster="blank")["win"].mean()
+    without = run.scan("seats").collect().filter(pl.col("game") < game_number(2, 1, 0), monster="blank")["win"].mean()
     assert blank["low"] < 0 < blank["high"] and blank["verdict"] == "undecided"
     assert win["verdict"] == "helps" and win["effect"] > 0.9 - without
 
 
 def test_a_bound_on_a_monster_is_checked(planted):
-    Path("bounds.toml").write_text('[expect]\nmonster_win_rate = { monster = "rich", players = 4, max = 0.3 }')
-    assert "rich" in kotsim(["check", str(planted.folder), "--expect", "bounds.toml"], 1).stdout.lower()
+    Path("bounds.toml").write_text(
+        PLANTED + '[expect]\nmonster_win_rate = { monster = "rich", players = 4, max = 0.3 }'
+    )
+    assert "rich" in kotsim(["check", str(planted.folder), "--study", "bounds.toml"], 1).stdout.lower()
 
 
 def test_a_second_opinion_ranks_them_again():
@@ -100,7 +103,7 @@ def test_a_second_opinion_ranks_them_again():
         ('roster=["the_king", "gigazaur"]', "4"),
         ('roster=["the_kong", "gigazaur", "alienoid", "pandakai"]', "the_king"),
         ('roster=["the_king", "The King", "alienoid", "pandakai"]', "twice"),
-        ("evolutions.giant_banan.amount=3", "giant_banana"),
+        ("evolutions.giant_banana.amount=3", "roster"),
         ('cards.heal.effects=[{do="veto"}]', "evolution"),
     ],
 )

@@ -88,7 +88,7 @@ def test_its_whole_numbers_give_the_chances_that_numpy_works_out_from_the_file()
         block, place = divmod(int(number), state.BLOCK_ROWS)
         if place < state.CARD_ROWS:
             return weights[block, place]
-        inputs = card_inputs(match.cards[place - state.CARD_ROWS].effects, match.arm.rules, 3)
+        inputs = card_inputs(match.cards[place - state.CARD_ROWS].effects, False, match.arm.rules, 3)
         return sum(weights[block, each] * value / state.ONE for each, value in inputs.items())
 
     def observe(event, *_):
