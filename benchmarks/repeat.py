@@ -19,7 +19,7 @@ HERE = Path(__file__).resolve().parent
 FULL_LENGTH = 10_000_000
 _FULL_PRECISION = 0.005
 _COARSEST_PRECISION = 0.1
-_EXPERT_SLOWDOWN = 12
+_EXPERT_SLOWDOWN, _POWER_UP_SLOWDOWN = 12, 5
 _START_PAIRS = 3
 _KOTSIM = (sys.executable, "-m", "kotsim")
 _SMALL_RUN = ("run", "base", "--games", 1_000)
@@ -115,6 +115,10 @@ class Repeat:
     def expert(self) -> Figures:
         return self._turn("strategies=expert", slowdown=_EXPERT_SLOWDOWN)
 
+    @cached_property
+    def power_up(self) -> Figures:
+        return self._turn("roster=all", slowdown=_POWER_UP_SLOWDOWN)
+
     def plugin_cost(self) -> float:
         return float(run(sys.executable, HERE / "plugin_cost.py", self.sizes.turn_games).output)
 
@@ -163,6 +167,11 @@ class Repeat:
     @cached_property
     def expert_study(self) -> Finished:
         return self._cards("expert", self.sizes.expert_precision)
+
+    @cached_property
+    def combos(self) -> Finished:
+        _warm_up("combos", "--games", 10, "--no-report")
+        return self._store("combos", "--precision", self.sizes.expert_precision, "--workers", 2)
 
     def warm_start(self) -> float:
         """Return a small run's time, in imports."""

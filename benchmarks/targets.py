@@ -48,6 +48,7 @@ def _turns(_: Sizes) -> list[Row]:
         Row("  at six players, in four-player baseline turns", lambda r: _in_baseline_turns(r.six_players), 5),
         Row("A turn of careful without cards, in baseline turns", lambda r: _in_baseline_turns(r.careful), 2),
         Row("A turn of expert, in baseline turns", lambda r: _in_baseline_turns(r.expert), 150, style=_WHOLE),
+        Row("A turn with Power Up!, in plain turns", lambda r: r.power_up["ns"] / r.four_players["ns"], at_most=2),
         Row("A plug-in's turn, in built-in turns", Repeat.plugin_cost, at_most=1.15),
         Row("The three fixed tables, in bytes a game", lambda r: r.four_players["bytes_per_game"], at_most=50),
     ]
@@ -81,6 +82,7 @@ def _cards(sizes: Sizes) -> list[Row]:
     rows = [
         Row(f"With expert to {sizes.expert_precision * 100:.2g} points, in 10^9 baseline turns", baseline_turns, 6),
         Row("  variance saved by luck", lambda r: r.expert_study.figures["tables"][0]["luck_saved"], style="{:.0%}"),
+        Row("All pairs of cards, in such studies", lambda r: r.combos.cpu_seconds / r.expert_study.cpu_seconds, 3),
         Row(
             f"All cards to {sizes.precision * 100:.2g} points with balanced, in plain games",
             plain_games,

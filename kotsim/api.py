@@ -10,8 +10,10 @@ import polars as pl
 
 from kotsim.errors import BadInput
 from kotsim.experiments.cards.plan import CARDS
+from kotsim.experiments.combos.plan import COMBOS
 from kotsim.experiments.compare.plan import COMPARE
 from kotsim.experiments.compare.variants import Variation
+from kotsim.experiments.crib.plan import CRIB
 from kotsim.experiments.experiment import Experiment
 from kotsim.experiments.rebalance.plan import REBALANCE
 from kotsim.experiments.registry import experiment_of
@@ -29,7 +31,7 @@ from kotsim.tools.advise.request import AdviceRequest, advise
 from kotsim.tools.gate.check import CheckRequest, check
 from kotsim.tools.merge import MergeRequest, merge
 from kotsim.tools.odds import OddsRequest, work_out
-from kotsim.tools.replay.find import find_game
+from kotsim.tools.replay.find import find_game, find_games
 from kotsim.tools.scenario.verdict import Status, judge
 from kotsim.tools.solve.request import SolveRequest, solve_request
 from kotsim.tools.train.request import TrainRequest, train_into_files
@@ -54,6 +56,21 @@ class Options(TypedDict, total=False):
     out: File
     overwrite: bool
     progress: bool
+
+
+class Position(TypedDict, total=False):
+    """The options of `advise`. A list has an item for each monster."""
+
+    dice: str
+    rolls_left: int
+    health: Sequence[int]
+    points: Sequence[int]
+    energy: Sequence[int]
+    place: Sequence[str]
+    market: Sequence[str]
+    active: str
+    deciding: str
+    settings: Mapping[str, Any]
 
 
 class Run:
@@ -90,11 +107,21 @@ class Run:
 
         return write_run_report(self._stored, self._results, self._experiment.page(self._stored, self._results))
 
-    def replay(self, game: int) -> pl.DataFrame:
-        """Return a game's story, with a row of `turn`, `kind` and `text` for each line."""
+    def turns(self, games: int | Iterable[int], *, progress: bool = False) -> pl.DataFrame:
+        """Play some games again, and return a row for each of their turns."""
+        from kotsim.tools.replay.turns import turns_of
+
+        found = find_games(self.folder, games if isinstance(games, Iterable) else [games])
+        return turns_of(self._stored, found, _progress(progress))
+
+    def replay(self, game: int | None = None, *, card: str | None = None) -> pl.DataFrame:
+        """Return a game's story, with a row of `turn`, `kind` and `text` for each line.
+
+        With `card`, it is the first game in which that was bought.
+        """
         from kotsim.tools.replay.verify import play_again
 
-        story = play_again(find_game(self.folder, game)).story
+        story = play_again(find_game(self.folder, game, card)).story
         return pl.DataFrame(story, {"turn": int, "kind": str, "text": str}, orient="row")
 
     def __repr__(self) -> str:
@@ -145,6 +172,30 @@ def rebalance_deck(
     """`kotsim rebalance`. The run's folder has the new edition's study.toml and deck.csv."""
     limits = {"cards": _listed(cards) or None, "hold": _listed(hold) or None, "max_changes": max_changes}
     return _store(REBALANCE, options, study=study, branchings=branchings, precision=precision, **limits)
+
+
+def find_combos(
+    study: File | None = None,
+    *,
+    cards: Iterable[str] = (),
+    branchings: int | None = None,
+    precision: float | None = None,
+    **options: Unpack[Options],
+) -> Run:
+    """`kotsim combos`."""
+    sizes = {"branchings": branchings, "precision": precision}
+    return _store(COMBOS, options, study=study, cards=_listed(cards) or None, **sizes)
+
+
+def make_crib_sheet(
+    study: File | None = None,
+    *,
+    branchings: int | None = None,
+    precision: float | None = None,
+    **options: Unpack[Options],
+) -> Run:
+    """`kotsim crib`."""
+    return _store(CRIB, options, study=study, branchings=branchings, precision=precision)
 
 
 def compare_variants(
@@ -225,10 +276,16 @@ def play_scenario(file: File) -> dict[str, Any]:
 
 
 def advise_position(
-    file: File, *, strategy: File | None = None, playouts: int | None = None, seed: int | None = None
+    file: File | None = None,
+    *,
+    strategy: File | None = None,
+    playouts: int | None = None,
+    seed: int | None = None,
+    **position: Unpack[Position],
 ) -> dict[str, Any]:
     """`kotsim advise`: its JSON."""
-    return advise(_read(AdviceRequest, file=file, strategy=strategy, playouts=playouts, seed=seed), Progress())
+    request = _read(AdviceRequest, file=file, strategy=strategy, playouts=playouts, seed=seed, **position)
+    return advise(request, Progress())
 
 
 def solve_duel(

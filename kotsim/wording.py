@@ -45,6 +45,11 @@ def points(row: Mapping[str, Any], key: str) -> str:
     return _estimate(row, key, 100, " percentage points")
 
 
+def in_points(row: Mapping[str, Any], key: str) -> str:
+    """The same for a column that names its unit: 2.5 (2.1 to 2.9)."""
+    return _estimate(row, key, 100, "")
+
+
 def number(row: Mapping[str, Any], key: str, places: int = 1) -> str:
     return _estimate(row, key, 1, "", places)
 

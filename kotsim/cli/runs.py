@@ -64,7 +64,10 @@ def report_command(folder: options.RunFolder, as_json: options.Json = False) -> 
 
 def replay_command(
     folder: options.RunFolder,
-    game: Annotated[int, typer.Argument(metavar="GAME", help=_GAME_HELP, show_default=False)],
+    game: Annotated[int | None, typer.Argument(metavar="GAME", help=_GAME_HELP, show_default=False)] = None,
+    card: Annotated[
+        str | None, typer.Option("--card", metavar="ID", help="Instead, the first game in which this card was bought.")
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Tell one game of a stored run in plain words, by playing it again.
@@ -75,9 +78,9 @@ def replay_command(
     Examples:
       kotsim replay reports/base 17
       kotsim replay reports/all-tables 50000000017    the game of index 17 with five players
-      kotsim replay reports/base 17 --json
+      kotsim replay reports/base --card frenzy --json
     """
-    stored = find_game(folder, game)
+    stored = find_game(folder, game, card)
     from kotsim.tools.replay.verify import play_again
 
     replay = play_again(stored, visible_progress().compiling)

@@ -185,6 +185,8 @@ def advise_command(request: AdviceRequest, as_json: options.Json = False) -> Non
 def _moment(advice: dict[str, Any]) -> str:
     if not advice["dice"]:
         return f"{advice['active']} is about to play."
+    if advice["deciding"] != advice["active"]:
+        return f"{advice['active']} attacks with {advice['dice']}, and {advice['deciding']} may stay or yield."
     return f"{advice['active']} has rolled {advice['dice']}, with {counted(advice['rolls_left'], 'roll')} left."
 
 
@@ -194,7 +196,7 @@ def _print_options(advice: dict[str, Any]) -> None:
         [row["option"], percent(row, "chance"), percent(row, "difference").replace("%", ""), f"{row['games']:,}"]
         for row in advice["options"]
     ]
-    title = f"The best of {advice['active']}'s {advice['options_tried']} options"
+    title = f"The best of {advice['deciding']}'s {advice['options_tried']} options"
     print_table(title, ["Option", _CHANCE, "Against the first, in points", "Games"], rows)
     print_line()
     if close := [row["option"] for row in others if row["verdict"] == "undecided"]:

@@ -4,7 +4,9 @@ from pathlib import Path
 
 from kotsim.errors import BadInput
 from kotsim.experiments.cards.plan import CARDS
+from kotsim.experiments.combos.plan import COMBOS
 from kotsim.experiments.compare.plan import COMPARE
+from kotsim.experiments.crib.plan import CRIB
 from kotsim.experiments.evolutions.plan import EVOLUTIONS
 from kotsim.experiments.experiment import Experiment
 from kotsim.experiments.ladder.plan import LADDER
@@ -14,7 +16,9 @@ from kotsim.experiments.survey.plan import SURVEY
 from kotsim.experiments.tournament.plan import TOURNAMENT
 from kotsim.store.manifest import Manifest
 
-EXPERIMENTS = {each.name: each for each in (RUN, CARDS, COMPARE, TOURNAMENT, REBALANCE, LADDER, SURVEY, EVOLUTIONS)}
+EXPERIMENTS = {
+    each.name: each for each in (RUN, CARDS, COMPARE, TOURNAMENT, REBALANCE, COMBOS, CRIB, LADDER, SURVEY, EVOLUTIONS)
+}
 
 
 def experiment_of(folder: Path, manifest: Manifest) -> Experiment:

@@ -133,7 +133,9 @@ class Panel:
     """It may be negative, and is read against 0."""
 
 
-def rates_chart(title: str, labels: Sequence[str], rows: pl.DataFrame, panels: Sequence[Panel]) -> bytes:
+def rates_chart(
+    title: str, labels: Sequence[str], rows: pl.DataFrame, panels: Sequence[Panel], longest: int = LONGEST_LABEL
+) -> bytes:
     """Draw a dot with its interval for each row, in panels side by side."""
     is_tall = len(labels) > MANY_ROWS
     with styled_figure(title, 1.5 + len(labels) * (TIGHT_ROW if is_tall else _ROOMY_ROW)) as figure:
@@ -143,7 +145,7 @@ def rates_chart(title: str, labels: Sequence[str], rows: pl.DataFrame, panels: S
             if is_tall:
                 scale_on_top(axes)
         all_axes[0].set_yticks(
-            range(len(labels)), [fit_label(label) for label in labels], fontsize=9 if is_tall else 10
+            range(len(labels)), [fit_label(label, longest) for label in labels], fontsize=9 if is_tall else 10
         )
         add_key(figure)
         return to_svg(figure, " ".join(extremes(labels, rows, panel) for panel in panels))

@@ -49,6 +49,8 @@ class Topic:
     """What the reader must know before looking at the figures."""
     command: str = ""
     """A shell command, shown after the paragraphs."""
+    is_detail: bool = False
+    """The HTML shows it on demand, and the Markdown leaves it out."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ class Section:
     title: str
     topics: list[Topic]
     caution: str = ""
+    is_sheet: bool = False
+    """It is printed on a page of its own."""
 
 
 @dataclass(frozen=True)

@@ -40,9 +40,11 @@ def fill_folder(
     progress: Progress,
     pool: Pool | None = None,
 ) -> StoredRun:
-    """Make the folder hold the manifest's run. If `fresh`, a run that is there now is removed."""
-    stored = set() if fresh else stored_parts(folder, manifest)
-    missing = manifest.part_count - len(stored)
+    """Make the folder hold these arms of the manifest's run. If `fresh`, a run that is there now is removed."""
+    numbers = {arm.number for arm in arms}
+    planned = manifest.model_copy(update={"series": tuple(each for each in manifest.series if each.arm in numbers)})
+    stored = set() if fresh else stored_parts(folder, planned)
+    missing = planned.part_count - len(stored)
     if missing:
         # This comes first, so that a stored run is still there if the new one cannot start.
         job.prepare(arms, progress.compiling)
@@ -56,8 +58,8 @@ def fill_folder(
     if done:
         progress.note(f"Reusing {counted(done, 'stored game')}.")
     if missing:
-        with progress.counting(done, manifest.games) as advance, hired(pool, min(workers, missing)) as pool:
-            play_parts(folder, _tasks(manifest, stored, arms), job, pool, advance)
+        with progress.counting(done, planned.games) as advance, hired(pool, min(workers, missing)) as pool:
+            play_parts(folder, _tasks(planned, stored, arms), job, pool, advance)
     return StoredRun(folder, manifest)
 
 

@@ -73,11 +73,12 @@ def store_arms(
     pool: Pool | None = None,
     shard: Shard | None = None,
     more_tables: tuple[str, ...] = (),
+    only_arm: int | None = None,
 ) -> "StoredRun":
     """Play those of the arms' games that `out` does not hold yet, and return the complete run. The caller locks it.
 
     Each arm gets the study's number of games, rounded up to whole deals. Stored games are never dropped: if there
-    are more than the study asks for, the run keeps that length.
+    are more than the study asks for, the run keeps that length. With `only_arm`, the others are left for later.
     """
     stored = claim_folder(out, identity, overwrite=overwrite)
     if stored and shard:
@@ -107,8 +108,9 @@ def store_arms(
     manifest = Manifest.of_today(
         command=command, identity=identity, tables=tables, series=tuple(series), shard=shard, study=study
     )
+    now = [arm for arm in arms if only_arm in (None, arm.number)]
     return fill_folder(
-        out, manifest, arms, job, fresh=not stored, workers=workers or available_cores(), progress=progress, pool=pool
+        out, manifest, now, job, fresh=not stored, workers=workers or available_cores(), progress=progress, pool=pool
     )
 
 

@@ -1,6 +1,6 @@
 """A run's folder: locking it, and telling kotsim's files from anybody else's, so as to claim it or clear it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from kotsim.store.layout import (
     ALL_TABLES,
     CHART_MARK,
     CHARTS,
+    CRIB_STRATEGY,
     EDITION_FILES,
     INNER_RUN_NAME,
     LOCK,
@@ -18,7 +19,8 @@ from kotsim.store.layout import (
     REPORT_FILES,
     UNFINISHED_NAME,
 )
-from kotsim.store.manifest import Manifest, has_manifest, read_manifest, tables_in
+from kotsim.store.manifest import Manifest, has_manifest, read_manifest, stored_manifest, tables_in
+from kotsim.study.messages import listed
 from kotsim.versions import RULES_VERSION
 
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
@@ -51,6 +53,13 @@ def claim_folder(folder: Path, identity: str, *, overwrite: bool = False) -> Man
         raise BadInput(f"--out: {folder} holds {_describe_other(stored)}. {_WAYS_ON}")
     _refuse_foreign(folder, foreign)
     return stored
+
+
+def refuse_replacing(folder: Path, names: Iterable[str], command: str) -> None:
+    """Refuse files of these names, unless a run of this command wrote them."""
+    stored, there = stored_manifest(folder), [name for name in names if (folder / name).exists()]
+    if there and not (stored and stored.command == command):
+        raise BadInput(f"--out: `{command}` would replace {listed(there, 'and')} in {folder}. Choose another --out.")
 
 
 def remove_run(folder: Path) -> None:
@@ -124,7 +133,11 @@ def _is_own(folder: Path, path: Path) -> bool:
 
 def _foreign_entries(folder: Path) -> list[Path]:
     inner = _inner_runs(folder)
-    own = {*_own_files(folder), *inner, *(folder / name for name in EDITION_FILES if _holds_run(folder))}
+    own = {
+        *_own_files(folder),
+        *inner,
+        *(folder / name for name in (*EDITION_FILES, CRIB_STRATEGY) if _holds_run(folder)),
+    }
     foreign = [path for path in _entries(folder) if path not in own and not _is_litter(path)]
     return foreign + [path for each in inner for path in _foreign_entries(each)]
 

@@ -15,7 +15,9 @@ BRANCHES, OFFERS = "branches", "offers"
 """The further tables of a card study."""
 EVOLUTIONS = "evolutions"
 """That of a run with a roster."""
-ALL_TABLES = (*TABLES, BRANCHES, OFFERS, EVOLUTIONS)
+HANDS, CHOICES = "hands", "choices"
+"""Those of `combos` and `crib`."""
+ALL_TABLES = (*TABLES, BRANCHES, OFFERS, EVOLUTIONS, HANDS, CHOICES)
 FACTS = ("points", "health", "energy", "in_tokyo", "rival_points", "rival_health", "monsters")
 """The columns of `offers` that say how the game stood."""
 GIFTS = ("energy", "point", "health")
@@ -31,7 +33,8 @@ REPORT_MARKDOWN = "report.md"
 SUMMARY = "summary.json"
 REPORT_FILES = (REPORT_HTML, REPORT_MARKDOWN, SUMMARY)
 EDITION_STUDY, EDITION_DECK = EDITION_FILES = "study.toml", "deck.csv"
-"""What `rebalance` writes for its user to play or edit. No clearing of the folder removes them."""
+CRIB_STRATEGY = "crib.py"
+"""What `rebalance` and `crib` write for their user to play or edit. No clearing of the folder removes them."""
 CHARTS = "charts"
 CHART_MARK = "kotsim chart"
 """In the metadata of every chart, which tells it from a user's picture in the same folder."""

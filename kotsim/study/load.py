@@ -41,7 +41,7 @@ def table_of(settings: Iterable[tuple[str, Any]], where: Where = SET) -> dict[st
         value = trimmed(given)
         for part in reversed(split_key(key, where)):
             value = {part: value}
-        table = _merged(table, value)
+        table = merged(table, value)
     return table
 
 
@@ -67,13 +67,13 @@ def parse_value(text: str, where: Where) -> Any:
         ) from None
 
 
-def _merged(old: Any, new: Any) -> Any:
+def merged(old: Any, new: Any) -> Any:
     if not isinstance(new, dict):
         return new
     if isinstance(old, dict):
-        return old | {key: _merged(old.get(key), value) for key, value in new.items()}
+        return old | {key: merged(old.get(key), value) for key, value in new.items()}
     if isinstance(old, list) and new.keys() <= {str(index) for index in range(len(old))}:
-        return [_merged(item, new[str(index)]) if str(index) in new else item for index, item in enumerate(old)]
+        return [merged(item, new[str(index)]) if str(index) in new else item for index, item in enumerate(old)]
     return new
 
 

@@ -122,3 +122,52 @@ def test_the_perfect_player_is_refused_among_cards():
 def test_the_strategy_s_own_keep_is_measured_however_bad():
     result = advice('dice = "3 3 3 S S H"\nrolls_left = 1', playouts=200)
     assert result["own_choice"] == result["options"][-1]["option"] == "keep S S"
+
+
+def test_staying_wins_for_one_whose_turn_in_tokyo_would_reach_the_goal():
+    """B plays next and scores 2 for holding, so it wins for certain. Outside it would need the dice."""
+    position = {"dice": "S S 1 1 2 E", "health": [9, 3], "points": [0, 18], "place": ["outside", "city"]}
+    result = advise_position(
+        deciding="B", settings={"deck": "none", "rules.turn_limit": 2}, strategy="berserker", **position
+    )
+    stay, leave = result["options"]
+    assert (stay["option"], stay["chance"], leave["option"], leave["verdict"]) == ("stay", 1, "yield", "worse")
+    assert leave["chance"] < 0.2 and result["deciding"] == "B"
+
+
+def test_options_give_what_a_file_does():
+    from_file = advice('dice = "3 3 H H E E"\nrolls_left = 1', playouts=200)
+    options = '--dice "3 3 H H E E" --rolls-left 1 --points 17,0 --place outside,city --set rules.turn_limit=1'
+    assert json.loads(kotsim(f"advise {options} --strategy berserker --playouts 200 --json").stdout) == from_file
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("", "Give a position"),
+        ("--health 3,4,5 --points 1,2", "--points: give one value for each monster"),
+        ("--health 5,5 --dice 'S S 1 2 3 E' --deciding B", "not in Tokyo"),
+        ("--place outside,city --dice 'S S 1 2 3 E' --rolls-left 1 --deciding B", "no rolls left"),
+        ("--place outside,city --dice '1 1 2 2 3 E' --deciding B", "never gets to choose"),
+        ("--place outside,city --health 9,2 --dice 'S S 1 2 3 E' --deciding B", "never gets to choose"),
+        ("--place outside,city --dice 'S S 1 2 3 E' --deciding Z", "Z"),
+    ],
+)
+def test_a_quick_position_that_makes_no_sense_is_refused(options, message):
+    assert message in kotsim(f"advise {options} --strategy berserker", 2).stderr
+
+
+def test_a_rivals_unknown_evolution_is_dealt_afresh():
+    """A wins unless B holds one of its two evolutions, and that is the one which takes points away."""
+    Path("position.toml").write_text("""
+    dice = "3 3 3 1 2 E"
+    rolls_left = 0
+    deck = "none"
+    rules.turn_limit = 1
+    evolutions.thief = { monster = "rival", like = "primal_bellow" }
+    evolutions.idler = { monster = "rival", like = "giant_banana" }
+    monsters = [{ name = "A", points = 17 }, { name = "B", monster = "rival", hand = ["?"], place = "city" }]
+    """)
+    assert advise_position("position.toml", strategy="balanced", playouts=2000)["monsters"][0]["chance"] == near(
+        0.5, 2000
+    )

@@ -6,22 +6,20 @@ import numpy as np
 import polars as pl
 
 from kotsim.engine.terms import NONE
-from kotsim.experiments.cards.branching import branch_batch
+from kotsim.experiments.cards.branching import branch_trunk
 from kotsim.experiments.cards.playouts import BranchState, Subject
 from kotsim.experiments.cards.scope import CardTask
 from kotsim.limits import WHOLE_WIN
 from kotsim.native.records import address, new_record
 from kotsim.runner.execute import Frames
 from kotsim.runner.games import named, play_frames
-from kotsim.runner.match import Match
+from kotsim.runner.walk import WalkingMatch
 from kotsim.store.layout import BRANCHES, FACTS, GIFTS, OFFERS, game_number
 
 
-class _BranchingMatch(Match):
+class _BranchingMatch(WalkingMatch):
     def __init__(self, task: CardTask) -> None:
-        super().__init__(task.arm)
-        (twins, _), self.state = self.new_queue(), new_record(BranchState)
-        twins.ends_with_focus, self.state.twins = True, address(twins)
+        super().__init__(task.arm, branch_trunk, new_record(BranchState))
         self._spare = self.new_game()
         self.state.spare, ids = address(self._spare), [card.id for card in self.cards]
         for trial in task.trials:
@@ -33,18 +31,15 @@ class _BranchingMatch(Match):
         self.batches: dict[str, list[tuple[Any, ...]]] = {BRANCHES: [], OFFERS: []}
         """Each one's rows, and their playouts with the purchase and without."""
 
-    def play(self, first: int, end: int) -> int:
-        played = self.call(branch_batch, self.rows, self.state, first, end)
-        state: Any = self.state
+    def collect(self, playouts: Any) -> None:
+        state, playouts = self.state, self.state.walk.playouts  # An offer that was not played out names the last.
         for table, rows in (
             (BRANCHES, state.branches[: state.branch_count]),
             (OFFERS, state.offers[: state.offer_count]),
         ):
             in_order = rows[np.argsort(rows["index"], kind="stable")]
-            self.batches[table].append(
-                (in_order, state.playouts[in_order["bought"]], state.playouts[in_order["passed"]])
-            )
-        return played
+            self.batches[table].append((in_order, playouts[in_order["bought"]], playouts[in_order["passed"]]))
+        state.branch_count = state.offer_count = 0
 
     def joined(self, table: str) -> list[Any]:
         return [*map(np.concatenate, zip(*self.batches[table], strict=True))]

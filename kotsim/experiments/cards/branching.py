@@ -1,11 +1,11 @@
-"""The compiled loop of a card study: play trunk games, and branch each at its focus seat's offers."""
+"""The visitor of a card study, which branches each trunk game at its focus seat's offers."""
 
 from kotsim.engine.deal import copy_position
 from kotsim.engine.gains import change_energy, gain_points
 from kotsim.engine.luck import Stream, below, stream_bits
 from kotsim.engine.market import ask_in_shop
 from kotsim.engine.mechanics.modifiers import may_buy, price_of
-from kotsim.engine.seats import in_tokyo, includes, others, plays_on, recount_lead
+from kotsim.engine.seats import in_tokyo, others, plays_on
 from kotsim.engine.state import Game, game_at
 from kotsim.engine.terms import NONE, PAUSE_AT_BUY, PAUSE_AT_START, Move, Source, Step
 from kotsim.experiments.cards.playouts import (
@@ -18,33 +18,20 @@ from kotsim.experiments.cards.playouts import (
     Offer,
     Subject,
     Trunk,
-    finish_playout,
-    fork,
     play_buying,
-    play_out,
     play_passing,
-    queue_at,
+    twin_of,
 )
 from kotsim.limits import MAX_MARKET, MAX_PURCHASES, MAX_STOCK
 from kotsim.native.jit import entry, kernel
 from kotsim.native.machine import bit_count, members
-from kotsim.runner.batch import Rows, record_game, takes_another
 from kotsim.runner.queue import (
     Lineup,
-    Queue,
-    admit_and_deal,
     copy_player,
-    game_in,
-    is_empty,
-    launch,
-    next_stop,
-    resume,
-    retire,
 )
+from kotsim.runner.walk import Stop, play_out
 from kotsim.study.vocabulary import Action
 
-_BATCH_GAMES = 128
-"""Fewer than in a plain batch, since each is played many times over."""
 _SAMPLED = 5
 """Of the later offers that the strategy itself turns down, one in so many is noted, and counts for them all."""
 
@@ -158,13 +145,13 @@ def _branch_gifts(state: BranchState, lineup: Lineup, game: Game, trunk: Trunk) 
         if (gift == Subject.HEALTH and me.health >= me.max_health) or not _claim(state, trunk, gift):
             continue
         if without == NONE:
-            fork(state, lineup, game, trunk, 0)
-            without = play_out(state, lineup)
-        twin, favoured = fork(state, lineup, game, trunk, 0)
+            twin_of(state, lineup, game, trunk, 0)
+            without = play_out(state.walk, lineup)
+        twin, favoured = twin_of(state, lineup, game, trunk, 0)
         change_energy(twin, favoured, gift == Subject.ENERGY)
         gain_points(twin, favoured, gift == Subject.POINT, Source.CARDS)
         favoured.health += gift == Subject.HEALTH
-        _add_branch(state, game, trunk, gift, 0, play_out(state, lineup), without)
+        _add_branch(state, game, trunk, gift, 0, play_out(state.walk, lineup), without)
 
 
 @kernel
@@ -178,9 +165,7 @@ def _branch(state: BranchState, lineup: Lineup, game: Game, trunk: Trunk) -> Non
 
 
 @kernel
-def _begin_trunk(queue: Queue, lineup: Lineup, state: BranchState, index: int) -> None:
-    place = admit_and_deal(queue, lineup, index)
-    game, trunk = game_in(queue, place), state.trunks[place]
+def _begin_trunk(state: BranchState, game: Game, trunk: Trunk, index: int) -> None:
     bits = stream_bits(game, Stream.EXPERIMENT, 0)
     trunk.index, trunk.focus, trunk.first_branch = index, below(bits, game.table.players), state.branch_count
     # Drawn without regard to how long the game will be, which would be to peek at its future.
@@ -188,9 +173,6 @@ def _begin_trunk(queue: Queue, lineup: Lineup, state: BranchState, index: int) -
     trunk.noted = 0
     for subject in range(SUBJECTS):
         trunk.is_branched[subject] = False
-    recount_lead(game.table)
-    _branch(state, lineup, game, trunk)
-    launch(queue, lineup, place, (PAUSE_AT_START | PAUSE_AT_BUY) << trunk.focus)
 
 
 @kernel
@@ -206,34 +188,14 @@ def _end_trunk(state: BranchState, game: Game, trunk: Trunk) -> None:
             )
 
 
-@kernel
-def _has_room(state: BranchState) -> bool:
-    return state.branch_count <= ENOUGH_ROWS and state.offer_count <= ENOUGH_OFFERS
-
-
 @entry
-def branch_batch(queue: Queue, lineup: Lineup, rows: Rows, state: BranchState, first: int, end: int) -> int:
-    """As `play_batch`, with each game's branches."""
-    twins = queue_at(state.twins)
-    rows.games = rows.purchases = rows.loops_cut = twins.launched = twins.retired = 0
-    state.branch_count = state.offer_count = 0
-    index, end = first, min(end, first + _BATCH_GAMES)
-    while not twins.has_failed:
-        while index < end and takes_another(queue, rows) and _has_room(state):
-            _begin_trunk(queue, lineup, state, index)
-            index += 1
-        if is_empty(queue):
-            break
-        place = next_stop(queue, lineup)
-        game, trunk = game_in(queue, place), state.trunks[place]
-        if includes(queue.paused, place):
-            _branch(state, lineup, game, trunk)
-            resume(queue, lineup, place)
-        elif retire(queue):
-            _end_trunk(state, game, trunk)
-            record_game(game, lineup, rows, trunk.index)
-        else:
-            break
-    while not is_empty(twins):
-        finish_playout(state, lineup)
-    return rows.games
+def branch_trunk(state: BranchState, lineup: Lineup, game: Game, place: int, stop: int) -> int:
+    trunk = state.trunks[place]
+    if stop == Stop.BEGIN:
+        _begin_trunk(state, game, trunk, state.walk.indices[place])
+    if stop == Stop.END:
+        _end_trunk(state, game, trunk)
+    else:
+        _branch(state, lineup, game, trunk)
+    state.walk.is_full = state.branch_count > ENOUGH_ROWS or state.offer_count > ENOUGH_OFFERS
+    return (PAUSE_AT_START | PAUSE_AT_BUY) << trunk.focus

@@ -9,7 +9,7 @@ import polars as pl
 
 from kotsim.analysis.intervals import NO_ESTIMATE, Estimate, RatioSums, proportion, ratio, z_score
 from kotsim.analysis.tallies import Tallies
-from kotsim.experiments.cards.moments import fit_rules, when, with_buys
+from kotsim.experiments.cards.moments import Limit, fit_rules, when, with_buys
 from kotsim.limits import WHOLE_WIN
 from kotsim.store.layout import OFFERS
 from kotsim.store.parts import Part, StoredRun
@@ -31,6 +31,7 @@ class Gain:
     seen: int = 0
     affordable: int = 0
     when: str | None = None
+    limits: tuple[Limit, ...] | None = None
 
     def add(self, other: "Gain") -> None:
         self.won.update(other.won)
@@ -118,7 +119,7 @@ def card_gains(run: StoredRun, players: int, tallies: Tallies) -> defaultdict[st
             for card_id, gain in gains_in(with_buys(run.read(part, OFFERS), rules)):
                 gains[card_id].add(gain)
         for (card_id,), offers in with_buys(sample, rules).group_by("card"):
-            gains[card_id].when = when(offers)
+            gains[card_id].when, gains[card_id].limits = when(offers)
     return gains
 
 

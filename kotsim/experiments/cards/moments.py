@@ -37,7 +37,7 @@ _RULE_COLUMNS = {"card": str, "fold": int, "chosen": bool, "outside": bool} | {
 }
 
 
-class _Limit(NamedTuple):
+class Limit(NamedTuple):
     fact: str
     low: int = 0
     high: int = MAX_STOCK
@@ -48,16 +48,22 @@ class _Limit(NamedTuple):
         return _WORDS[self.fact][not self.low].format(number, s="s" * (number != 1))
 
 
+class Moment(NamedTuple):
+    words: str
+    limits: tuple[Limit, ...] | None = None
+    """None if no rule says to buy, and empty if it always does."""
+
+
 class _Moments:
     """Every pair of limits that tells some offers apart. The first limit is none at all."""
 
     def __init__(self, offers: pl.DataFrame) -> None:
-        self.limits = [_Limit(FACTS[0])]
+        self.limits = [Limit(FACTS[0])]
         facts = {fact: offers[fact].to_numpy() for fact in FACTS}
         for fact, values in facts.items():
             steps = np.unique(values)[1:].tolist()
             for step in steps[:: -(-len(steps) // _MOST_STEPS) or 1]:
-                self.limits += [_Limit(fact, low=step), _Limit(fact, high=step - 1)]
+                self.limits += [Limit(fact, low=step), Limit(fact, high=step - 1)]
         # An upper limit holds wherever the lower one before it does not, which saves three quarters of the sums.
         self._above = np.array([facts[fact] >= low for fact, low, _ in (self.limits[0], *self.limits[1::2])], float)
         each = np.eye(len(self._above))
@@ -68,7 +74,7 @@ class _Moments:
         above = self._above[:, rows]
         return self._signs @ ((above * values[rows]) @ above.T) @ self._signs.T
 
-    def best(self, scores: Any) -> list[_Limit]:
+    def best(self, scores: Any) -> list[Limit]:
         return [self.limits[index] for index in np.unravel_index(scores.argmax(), scores.shape)]
 
 
@@ -95,7 +101,7 @@ def _errors(offers: pl.DataFrame, chosen: bool) -> Iterator[tuple[int, list[int]
         if scores.max() > 0:
             is_outside = bool(scores[1].max() > scores[0].max())
             limits = moments.best(scores[int(is_outside)])
-            by_fact = ([_Limit(fact), *(each for each in limits if each.fact == fact)] for fact in FACTS)
+            by_fact = ([Limit(fact), *(each for each in limits if each.fact == fact)] for fact in FACTS)
             ends = [end for own in by_fact for end in (max(each.low for each in own), min(each.high for each in own))]
             yield fold, [is_outside, *ends]
 
@@ -109,20 +115,21 @@ def with_buys(offers: pl.DataFrame, rules: pl.DataFrame) -> pl.DataFrame:
     return rows.select(*offers.columns, buys=pl.col("chosen") ^ errs)
 
 
-def when(offers: pl.DataFrame) -> str:
-    """Word the one moment that best matches the offers at which a card is bought."""
+def when(offers: pl.DataFrame) -> Moment:
+    """Return the one moment that best matches the offers at which a card is bought."""
     weights = offers["weight"].to_numpy().astype(float)
     buys = weights * offers["buys"].to_numpy()
     share = buys.sum() / weights.sum()
     if share >= _ALWAYS or share < _SELDOM:
-        return "almost always" if share >= _ALWAYS else "hardly ever"
+        return Moment("almost always", ()) if share >= _ALWAYS else Moment("hardly ever")
     if np.count_nonzero(buys) < _FEWEST_BUYS:
-        return "too seldom to say"
+        return Moment("too seldom to say")
     moments = _Moments(offers)
     is_limit = np.arange(len(moments.limits)) > 0
     scores = 2 * moments.sums(buys) / (moments.sums(weights) + buys.sum())
-    limits = moments.best(scores - _WORTH_SAYING * np.add.outer(is_limit, is_limit, dtype=float))
-    words = ", and ".join(limit.words for limit in limits if limit != moments.limits[0])
+    best = moments.best(scores - _WORTH_SAYING * np.add.outer(is_limit, is_limit, dtype=float))
+    limits = tuple(limit for limit in best if limit != moments.limits[0])
+    words = ", and ".join(limit.words for limit in limits)
     if not words:
-        return "most of the time" if share > 1 / 2 else "at no moment in particular"
-    return words.replace(", and with ", ", and ") if words.startswith("with ") else words
+        return Moment("most of the time", ()) if share > 1 / 2 else Moment("at no moment in particular")
+    return Moment(words.replace(", and with ", ", and ") if words.startswith("with ") else words, limits)

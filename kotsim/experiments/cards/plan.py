@@ -172,10 +172,11 @@ def _no_smaller(study: Study, stored: Study, progress: Progress) -> Study:
 
 
 def _compile(arms: Sequence[Arm], announce: Callable[[], None]) -> None:
-    from kotsim.experiments.cards.branching import branch_batch
+    from kotsim.experiments.cards.branching import branch_trunk
     from kotsim.runner.match import compile_engine
+    from kotsim.runner.walk import walk_batch
 
-    compile_engine(arms, announce, also=[branch_batch])
+    compile_engine(arms, announce, also=[walk_batch, branch_trunk])
 
 
 def _play(task: CardTask) -> "dict[str, pl.DataFrame]":

@@ -1,12 +1,8 @@
-"""The records of a card study, and its playouts: copies of a trunk game that buy a card, or pass it up.
-
-Trunks and playouts have a queue each. A branch's result comes later, so a row names its two playouts by number.
-"""
+"""The records of a card study, and its playouts: copies of a trunk game that buy a card, or pass it up."""
 
 from enum import IntEnum
 from typing import Annotated
 
-from kotsim.engine.deal import copy_position
 from kotsim.engine.gains import change_energy
 from kotsim.engine.market import finish_shop_move
 from kotsim.engine.piles import add_to_discards, turn_up
@@ -14,21 +10,12 @@ from kotsim.engine.shop import receive_card
 from kotsim.engine.state import Game, Monster
 from kotsim.limits import MAX_CARDS, MAX_TRIAL_PRICES
 from kotsim.native.jit import kernel
-from kotsim.native.machine import record_at
 from kotsim.native.records import Flag, Int8, Int16, Int32, Int64, Record
 from kotsim.runner.queue import (
     RING,
     Lineup,
-    Queue,
-    admit,
-    game_in,
-    has_room,
-    launch,
-    next_stop,
-    place_of,
-    retire,
 )
-from kotsim.runner.tallies import luck_of, win_of
+from kotsim.runner.walk import MAX_PLAYOUTS, Walk, fork, play_out
 
 
 class Subject(IntEnum):
@@ -49,6 +36,7 @@ GAME_OFFERS = 128
 """No more are noted of one trunk game."""
 ENOUGH_OFFERS = 16 * GAME_OFFERS
 _BATCH_OFFERS = ENOUGH_OFFERS + RING * GAME_OFFERS
+assert 2 * (_BATCH_ROWS + _BATCH_OFFERS) <= MAX_PLAYOUTS
 
 
 class Trial(Record):
@@ -64,16 +52,6 @@ class Trunk(Record):
     first_branch: Int64
     noted: Int64  # offers
     is_branched: Annotated[list[Flag], SUBJECTS]
-
-
-class Playout(Record):
-    """One branch, played to its end. The figures are the focus seat's."""
-
-    uses: Int64  # of the card that it bought
-    loops_cut: Int64
-    design: Int16  # of that card
-    luck: Int16  # in sixtieths
-    win: Int8  # likewise
 
 
 class Branch(Record):
@@ -112,71 +90,40 @@ class Offer(Record):
 
 
 class BranchState(Record):
-    twins: Int64  # the address of the queue that plays the branches
-    spare: Int64  # and of a game in which to ask the strategy what it would buy
+    walk: Walk
+    spare: Int64  # the address of a game in which to ask the strategy what it would buy
     trials: Annotated[list[Trial], SUBJECTS]
     trunks: Annotated[list[Trunk], RING]  # by place
     branch_count: Int64
     branches: Annotated[list[Branch], _BATCH_ROWS]
     offer_count: Int64
     offers: Annotated[list[Offer], _BATCH_OFFERS]
-    playouts: Annotated[list[Playout], 2 * (_BATCH_ROWS + _BATCH_OFFERS)]
-
-
-queue_at = record_at(Queue)
 
 
 @kernel
-def finish_playout(state: BranchState, lineup: Lineup) -> None:
-    twins = queue_at(state.twins)
-    twin, playout = game_in(twins, next_stop(twins, lineup)), state.playouts[twins.retired]
-    playout.win, playout.luck = (
-        win_of(twin.table.winners, twin.focus),
-        luck_of(twin, twin.focus) if twin.luck_meter else 0,
-    )
-    playout.uses, playout.loops_cut = twin.counts[playout.design].used - playout.uses, twin.hidden.loops_cut
-    retire(twins)
-
-
-@kernel
-def fork(state: BranchState, lineup: Lineup, game: Game, trunk: Trunk, design: int) -> tuple[Game, Monster]:
-    """Return a twin of the trunk as it stands, and its focus monster."""
-    twins = queue_at(state.twins)
-    if not has_room(twins):
-        finish_playout(state, lineup)
-    playout = state.playouts[twins.launched]
-    twin = game_in(twins, admit(twins, lineup, trunk.index))
-    copy_position(twin, game)
-    twin.focus, twin.hidden.loops_cut = trunk.focus, 0
-    playout.design, playout.uses = design, twin.counts[design].used
+def twin_of(state: BranchState, lineup: Lineup, game: Game, trunk: Trunk, design: int) -> tuple[Game, Monster]:
+    """Return it with its focus monster."""
+    twin = fork(state.walk, lineup, game, trunk.index, trunk.focus, design)
     return twin, twin.table.monsters[trunk.focus]
-
-
-@kernel
-def play_out(state: BranchState, lineup: Lineup) -> int:
-    """Launch the latest twin, and return its playout's number."""
-    twins = queue_at(state.twins)
-    launch(twins, lineup, place_of(twins, twins.launched - 1), 0)
-    return twins.launched - 1
 
 
 @kernel
 def play_buying(state: BranchState, lineup: Lineup, game: Game, trunk: Trunk, slot: int, energy_left: int) -> int:
     card = game.table.market[slot]
-    twin, me = fork(state, lineup, game, trunk, game.table.cards[card].design)
+    twin, me = twin_of(state, lineup, game, trunk, game.table.cards[card].design)
     paid = me.energy - energy_left
     change_energy(twin, me, -paid)
     receive_card(twin, me, card, paid, slot)
     finish_shop_move(twin, me)
-    return play_out(state, lineup)
+    return play_out(state.walk, lineup)
 
 
 @kernel
 def play_passing(state: BranchState, lineup: Lineup, game: Game, trunk: Trunk, slot: int, top_up: int) -> int:
-    twin, me = fork(state, lineup, game, trunk, 0)
+    twin, me = twin_of(state, lineup, game, trunk, 0)
     change_energy(twin, me, top_up)
     card = twin.table.market[slot]
     turn_up(twin, slot)
     add_to_discards(twin.table, card)
     finish_shop_move(twin, me)
-    return play_out(state, lineup)
+    return play_out(state.walk, lineup)

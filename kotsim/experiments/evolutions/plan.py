@@ -12,8 +12,8 @@ from kotsim.study.messages import listed
 from kotsim.study.model import Evolution, Study, played_by
 from kotsim.wording import counted
 
-_VARIANCES, _Z = {False: 0.3, True: 0.1}, 1.96
-"""Of a pair's difference in a duel, where it is largest, by whether luck is subtracted."""
+_VARIANCE, _Z = 0.2, 1.96
+"""Of a pair's difference, as it usually is."""
 
 
 def on_trial(study: Study) -> list[Evolution]:
@@ -32,7 +32,7 @@ def measures_evolutions(study: Study) -> bool:
 
 def with_games(study: Study) -> Study:
     """Return the study with enough games for each evolution's pairs, in every seating of the strategies."""
-    pairs = ceil(_VARIANCES[study.has_expert] * (_Z / study.precision) ** 2) if study.precision else study.branchings
+    pairs = ceil(_VARIANCE * (_Z / study.precision) ** 2) if study.precision else study.branchings
     seatings = lcm(*(len(arm.seatings) for arm in run_arms(study)))
     games = len(on_trial(study)) * seatings * ceil(pairs / seatings)
     return study.model_copy(update={"games": min(games, study.trunk_games or MAX_GAMES)})

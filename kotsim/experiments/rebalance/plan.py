@@ -13,9 +13,9 @@ from kotsim.experiments.experiment import Plan, RunRequest
 from kotsim.experiments.rebalance.files import write_edition
 from kotsim.runner.plan import Arm, run_arms
 from kotsim.runner.run import StoreOptions
-from kotsim.store.folder import claim_folder, locked
+from kotsim.store.folder import claim_folder, locked, refuse_replacing
 from kotsim.store.layout import EDITION_FILES
-from kotsim.store.manifest import Manifest, stored_manifest
+from kotsim.store.manifest import Manifest
 from kotsim.study.layers import CARD_NAMES, CHANGES, MEASURER, Layer, is_given, read_layer
 from kotsim.study.load import study_of
 from kotsim.study.messages import listed
@@ -108,7 +108,7 @@ class Rebalance(Compare):
     def store(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
         """A search that has ended is not made again, and its files are not written over."""
         with locked(out):
-            _refuse_replacing(out)
+            refuse_replacing(out, EDITION_FILES, self.name)
             stored = claim_folder(out, self.identity(study), overwrite=options.pop("overwrite", False))
 
             from kotsim.experiments.rebalance.search import Search
@@ -129,12 +129,6 @@ def _names_weaker_players(layers: list[Layer]) -> bool:
     """Say whether the study's file seats any strategy without a network, and no option overrides it."""
     is_named = is_given("strategies", layers) and not is_given("strategies", layers[1:])
     return is_named and not all(strategy.kind.has_network for strategy in study_of(layers).strategies)
-
-
-def _refuse_replacing(out: Path) -> None:
-    stored, there = stored_manifest(out), [name for name in EDITION_FILES if (out / name).exists()]
-    if there and not (stored and stored.command == Rebalance.name):
-        raise BadInput(f"--out: the new edition would replace {listed(there, 'and')} in {out}. Choose another --out.")
 
 
 REBALANCE = Rebalance()

@@ -1,8 +1,10 @@
 """Playing a position out, to find the best options. docs/advise.md explains the method."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from itertools import combinations
+from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,22 +15,22 @@ from kotsim.engine.hands import faces_in, hand_of
 from kotsim.engine.setup import new_game
 from kotsim.engine.terms import NONE, Move
 from kotsim.limits import WHOLE_WIN
-from kotsim.native.records import address, new_record
+from kotsim.native.records import new_record
 from kotsim.runner.match import Match, compile_engine
 from kotsim.runner.plan import Arm
+from kotsim.runner.progress import Progress
+from kotsim.runner.stand_in import OWN_CHOICE, write_decisions
 from kotsim.study.messages import Where
 from kotsim.study.model import Strategy
 from kotsim.study.vocabulary import Action, Face
 from kotsim.tools.advise.playouts import (
     BATCH_PLAYOUTS,
-    OWN_CHOICE,
     PLAYOUT_ENTRIES,
-    STAND_INS,
     Playouts,
     dice_to_roll,
     play_out,
 )
-from kotsim.tools.advise.position import Choice, Situation, keeps, purchases
+from kotsim.tools.advise.position import STAY_OR_YIELD, Choice, Situation, keeps, purchases
 from kotsim.tools.scenario.player import ENTRIES, load_position
 from kotsim.wording import counted
 
@@ -39,6 +41,8 @@ Row = dict[str, Any]
 FINALISTS = 5
 _ROUND_BUDGET = 2
 """What a round of screening plays in all, as a multiple of one finalist's playouts."""
+_LONG_WORK = 100_000
+"""Playouts. With so many, progress is shown."""
 _FEWEST_SCREENED = 16
 """Playouts of an option in one round, however few were asked for."""
 
@@ -47,14 +51,19 @@ class Played(NamedTuple):
     scores: Integers
     """By seat and playout: the win less any luck that was measured, in sixtieths."""
     moves_made: int
-    """The playouts in which the shop allowed the option."""
+    """The playouts in which the option could be taken."""
+    own_yields: int
     survivals: int
-    """And those in which the active monster outlived its turn."""
+    """And those in which the deciding monster outlived the turn."""
 
 
 def _standing(option: Choice, score: int, survivals: int) -> tuple[int, ...]:
     """The best is least. Sure death comes last, however small the other chances. A tie goes to the larger keep."""
     return not survivals, -score, -survivals, -len(option.kept)
+
+
+def _unheard(_games: int) -> object:
+    return None
 
 
 class Board:
@@ -66,8 +75,9 @@ class Board:
         self._match, self._start = Match(arm), new_game(scenario.rules, scenario.cards, players)
         load_position(self._start, scenario)
         self._playouts = playouts = new_record(Playouts)
-        playouts.stand_in.decisions[:] = [decision.address for decision in STAND_INS]
-        playouts.stand_in.bot_state = address(playouts)
+        write_decisions(playouts.decisions)
+        playouts.seat = situation.seat
+        self._advance: Callable[[int], object] = _unheard
         playouts.market_size, playouts.has_dice = situation.market_size, bool(situation.dice)
         playouts.dice, playouts.rolls_left = hand_of(situation.dice), situation.rolls_left
         self.played = 0
@@ -86,58 +96,85 @@ class Board:
 
     def own_keep(self) -> tuple[Face, ...]:
         """Return the dice that the strategy itself would keep."""
-        self._playouts.kept = self._playouts.move = OWN_CHOICE
+        self._playouts.kept = self._playouts.move = self._playouts.yields = OWN_CHOICE
+        place = int(self._match.queue.launched) % int(self._match.queue.length)
         self._play_batch(0, 1)
-        return tuple(faces_in(self._playouts.kept))
+        return tuple(faces_in(self._playouts.stand_ins[place].keeps[0]))
+
+    @contextmanager
+    def counting(self, progress: Progress, games: int) -> Iterator[None]:
+        with progress.counting(0, games) if games >= _LONG_WORK else nullcontext(_unheard) as self._advance:
+            yield
 
     def play(self, option: Choice, first: int, count: int) -> Played:
         playouts = self._playouts
-        playouts.kept, playouts.move = hand_of(option.kept), _MOVES[option.shopping]
-        playouts.slot, playouts.moves_made, playouts.survivals = NONE if option.slot is None else option.slot, 0, 0
+        playouts.kept = hand_of(option.kept) if self.situation.rolls_left else OWN_CHOICE
+        playouts.move, playouts.slot = _MOVES[option.shopping], NONE if option.slot is None else option.slot
+        playouts.yields = OWN_CHOICE if option.yields is None else option.yields
+        playouts.moves_made = playouts.own_yields = playouts.survivals = 0
         starts = range(0, count, BATCH_PLAYOUTS)
         batches = [self._play_batch(first + done, min(BATCH_PLAYOUTS, count - done)) for done in starts]
-        return Played(np.concatenate(batches).T, int(playouts.moves_made), int(playouts.survivals))
+        counts = playouts.moves_made, playouts.own_yields, playouts.survivals
+        return Played(np.concatenate(batches).T, *map(int, counts))
 
     def _play_batch(self, first: int, count: int) -> Integers:
         self._match.call(play_out, self._start, self._playouts, first, count)
         self.played += count
+        self._advance(count)
         return np.array(self._playouts.scores[:count], np.int64)[:, : self._match.arm.players]
 
 
-def weigh(board: Board, playouts: int) -> dict[str, Any]:
+def weigh(board: Board, playouts: int, progress: Progress, where: Where) -> dict[str, Any]:
     """Return the rows of `monsters` and `options`. Those rest on playouts from 0, and screening on later ones."""
-    scenario = board.situation.scenario
-    options = _options(board, playouts)
-    kept = board.own_keep() if board.situation.rolls_left else None
-    own = next((option for option in options if option.kept == kept), None)
-    finalists = _screened(board, options, own, playouts) or [Choice("", board.situation.dice)]
-    played = {option: board.play(option, 0, playouts) for option in finalists}
-    finalists.sort(key=lambda each: _standing(each, played[each].scores[scenario.active].sum(), played[each].survivals))
+    scenario, seat = board.situation.scenario, board.situation.seat
+    options, own = _options(board, playouts, where)
+    games = sum(map(prod, _rounds(len(options), playouts))) + min(len(options) or 1, FINALISTS) * playouts
+    with board.counting(progress, games):
+        finalists = _screened(board, options, own, playouts) or [Choice("", board.situation.dice)]
+        played = {option: board.play(option, 0, playouts) for option in finalists}
+    finalists.sort(key=lambda each: _standing(each, played[each].scores[seat].sum(), played[each].survivals))
     wins = [(option, played[option].scores) for option in finalists]
     best = wins[0][1]
     return {
         "own_choice": own.text if own else None,
         "options_tried": len(options),
-        "monsters": [{"name": each.name, **_chance(best[seat])} for seat, each in enumerate(scenario.monsters)],
-        "options": _option_rows([(option, won[scenario.active]) for option, won in wins]) if options else [],
+        "monsters": [{"name": each.name, **_chance(best[at])} for at, each in enumerate(scenario.monsters)],
+        "options": _option_rows([(option, won[seat]) for option, won in wins]) if options else [],
     }
 
 
-def _options(board: Board, playouts: int) -> list[Choice]:
-    situation = board.situation
-    if not situation.dice or situation.rolls_left:
-        return keeps(situation.dice) if situation.dice else []
-    trials = max(playouts // FINALISTS, _FEWEST_SCREENED)
-    allowed = [option for option in purchases(situation) if board.play(option, playouts, trials).moves_made]
-    return allowed if len(allowed) > 1 else []
+def _options(board: Board, playouts: int, where: Where) -> tuple[list[Choice], Choice | None]:
+    """Return them, and the one that the strategy itself would take, where that is plain."""
+    situation, trials = board.situation, max(playouts // FINALISTS, _FEWEST_SCREENED)
+    if not situation.dice:
+        return [], None
+    if situation.rolls_left:
+        options, kept = keeps(situation.dice), board.own_keep()
+        return options, next(option for option in options if option.kept == kept)
+    if situation.seat == situation.scenario.active:
+        allowed = [option for option in purchases(situation) if board.play(option, playouts, trials).moves_made]
+        return allowed if len(allowed) > 1 else [], None
+    trial = board.play(STAY_OR_YIELD[0], playouts, trials)
+    if not trial.moves_made:
+        raise (where / "deciding").refuse(
+            f"{situation.scenario.monsters[situation.seat].name} never gets to choose. A monster may yield only if the "
+            "attack wounds it, and it survives. Give its health as it is before the attack."
+        )
+    return [*STAY_OR_YIELD], STAY_OR_YIELD[2 * trial.own_yields > trial.moves_made]
+
+
+def _rounds(options: int, playouts: int) -> Iterator[tuple[int, int]]:
+    """Yield the number of options in each round of screening, and the playouts of each."""
+    while options > FINALISTS:
+        yield options, max(_ROUND_BUDGET * playouts // options, _FEWEST_SCREENED)
+        options = max(options // 2, FINALISTS)
 
 
 def _screened(board: Board, options: list[Choice], own: Choice | None, playouts: int) -> list[Choice]:
     """Drop the worse half, round by round, but never the strategy's own choice."""
-    active, first = board.situation.scenario.active, playouts
+    active, first = board.situation.seat, playouts
     totals, survivals = Counter[Choice](), Counter[Choice]()
-    while len(options) > FINALISTS:
-        count = max(_ROUND_BUDGET * playouts // len(options), _FEWEST_SCREENED)
+    for _, count in _rounds(len(options), playouts):
         for option in options:
             played = board.play(option, first, count)
             totals[option] += int(played.scores[active].sum())

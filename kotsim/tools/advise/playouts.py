@@ -1,6 +1,6 @@
 """The compiled loop of `advise`: play a position out many times, each with new luck and the unseen cards shuffled.
 
-The active monster's seat is lent to the decisions here, which make the move on trial. Its strategy decides the rest.
+A stand-in takes the option on trial.
 """
 
 from typing import Annotated
@@ -13,84 +13,37 @@ from kotsim.engine.mechanics.modifiers import dice_for
 from kotsim.engine.piles import NOT_IN_PILE, shuffle_deck, turn_up
 from kotsim.engine.rolling import roll_on
 from kotsim.engine.seats import is_alive
-from kotsim.engine.state import Game, Monster, Player, Table
-from kotsim.engine.terms import NONE, Decision, Moment, Step
+from kotsim.engine.state import Game
+from kotsim.engine.terms import NONE, Step
 from kotsim.limits import MAX_PLAYERS
 from kotsim.native.jit import entry, kernel
-from kotsim.native.machine import call
 from kotsim.native.records import Flag, Int16, Int32, Int64, Record
-from kotsim.runner.queue import Lineup, Queue, admit, copy_player, game_in, has_room, launch, next_stop, retire
+from kotsim.runner.queue import RING, Lineup, Queue, admit, game_in, has_room, launch, next_stop, retire
+from kotsim.runner.stand_in import STAND_INS, Decisions, StandIn, lend_seat
 from kotsim.runner.tallies import luck_of, win_of
 
 BATCH_PLAYOUTS = 512
 """Compiled code cannot be interrupted, so it returns to Python after this many."""
-OWN_CHOICE = -2
-"""In place of a keep or a move: the strategy does as it likes."""
 
 
 class Playouts(Record):
-    stand_in: Player  # the decisions below, with this record as their state
-    own: Player  # the strategy that they stand in for
+    decisions: Decisions
+    stand_ins: Annotated[list[StandIn], RING]  # by place
+    seat: Int32  # that decides
     market_size: Int32  # the slots that hold a card, named or not
     has_dice: Flag
     dice: Int32
     rolls_left: Int32
-    # The move on trial.
-    kept: Int32  # OWN_CHOICE is replaced by what the strategy keeps
-    move: Int32  # the first in the shop: a `Move`, NONE to pass, or OWN_CHOICE
+    # The option on trial, as in `StandIn`.
+    kept: Int32
+    yields: Int32
+    move: Int32
     slot: Int32
-    # The playout at hand.
-    turn: Int32
-    has_kept: Flag
-    has_shopped: Flag
     # The batch's results.
-    moves_made: Int64  # playouts in which the shop allowed the move
+    moves_made: Int64  # playouts in which the option could be taken
+    own_yields: Int64  # and of those, the ones in which the strategy itself would have yielded
     scores: Annotated[list[list[Int16]], BATCH_PLAYOUTS, MAX_PLAYERS]  # the win less the luck, in sixtieths
-    survivals: Int64  # playouts in which the active monster outlived its turn
-
-
-@kernel
-def _own(table: Table, me: Monster, playouts: Playouts, decision: int) -> int:
-    return call(playouts.own.decisions[decision], table, me, playouts.own.bot_state)
-
-
-@entry
-def _keep(table: Table, me: Monster, playouts: Playouts) -> int:
-    if playouts.has_kept:
-        return _own(table, me, playouts, Decision.KEEP)
-    playouts.has_kept = True
-    if playouts.kept == OWN_CHOICE:
-        playouts.kept = _own(table, me, playouts, Decision.KEEP)
-    return playouts.kept
-
-
-@entry
-def _yields(table: Table, me: Monster, playouts: Playouts) -> int:
-    return _own(table, me, playouts, Decision.YIELDS)
-
-
-@entry
-def _shop(table: Table, me: Monster, playouts: Playouts) -> int:
-    if not playouts.has_shopped and table.turn == playouts.turn and table.moment == Moment.BUYING:
-        playouts.has_shopped = True
-        if playouts.move == NONE:
-            playouts.moves_made += 1
-            return NONE
-        for index in range(table.option_count):
-            option = table.options[index]
-            if option.move == playouts.move and option.slot == playouts.slot:
-                playouts.moves_made += 1
-                return index
-    return _own(table, me, playouts, Decision.SHOP)
-
-
-@entry
-def _use(table: Table, me: Monster, playouts: Playouts) -> int:
-    return _own(table, me, playouts, Decision.USE)
-
-
-STAND_INS = (_keep, _yields, _shop, _use)
-"""In the order of `Decision`."""
+    survivals: Int64  # playouts in which the deciding monster outlived the turn
 
 
 @kernel
@@ -114,7 +67,7 @@ def _finish_rolling(game: Game, playouts: Playouts) -> None:
     table = game.table
     me = table.monsters[table.active]
     table.dice, table.rolls_left = playouts.dice, playouts.rolls_left
-    kept = ask_keep(game, me)
+    kept = ask_keep(game, me) if table.rolls_left else table.dice
     if kept == table.dice:
         table.rolls_left = 0
     else:
@@ -124,18 +77,15 @@ def _finish_rolling(game: Game, playouts: Playouts) -> None:
 
 @kernel
 def _begin_playout(queue: Queue, lineup: Lineup, start: Game, playouts: Playouts, index: int) -> None:
-    """The turn of the position is over by the time that the game first waits, so one stand-in serves all games."""
-    place, seat = admit(queue, lineup, index), start.table.active
-    game = game_in(queue, place)
-    if playouts.has_dice:
-        copy_player(playouts.own, game.players[seat])
-        playouts.stand_in.planner = playouts.own.planner
-        copy_player(game.players[seat], playouts.stand_in)
+    place = admit(queue, lineup, index)
+    game, stand_in = game_in(queue, place), playouts.stand_ins[place]
+    lend_seat(game, playouts.seat, stand_in, playouts.decisions, start.table.turn)
+    stand_in.kept, stand_in.yields, stand_in.move = playouts.kept, playouts.yields, playouts.move
+    stand_in.slot = playouts.slot
     copy_position(game, start)
     set_luck(game, game_key(lineup.seed, game.table.players, index))
     _deal_unseen(game, start, playouts.market_size)
-    game.focus, playouts.turn = seat, start.table.turn
-    playouts.has_kept = playouts.has_shopped = False
+    game.focus = playouts.seat
     if playouts.has_dice:
         _finish_rolling(game, playouts)
     launch(queue, lineup, place, 0)
@@ -149,12 +99,15 @@ def play_out(queue: Queue, lineup: Lineup, start: Game, playouts: Playouts, firs
         while begun < count and has_room(queue):
             _begin_playout(queue, lineup, start, playouts, first + begun)
             begun += 1
-        game = game_in(queue, next_stop(queue, lineup))
+        place = next_stop(queue, lineup)
+        game, stand_in = game_in(queue, place), playouts.stand_ins[place]
         if not retire(queue):
             break
         for seat in range(game.table.players):
             playouts.scores[done][seat] = win_of(game.table.winners, seat) - luck_of(game, seat)
-        me = game.table.monsters[start.table.active]
+        playouts.moves_made += stand_in.has_acted
+        playouts.own_yields += stand_in.has_acted and stand_in.own_answer == 1
+        me = game.table.monsters[playouts.seat]
         playouts.survivals += is_alive(me) or me.stats.eliminated_on > start.table.turn
     return 0
 

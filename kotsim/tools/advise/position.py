@@ -1,16 +1,19 @@
 """The file that `advise` reads, a scenario's position with the dice that are showing, and what can be done there."""
 
 from collections import Counter
+from collections.abc import Mapping
 from itertools import product
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from kotsim import limits
+from kotsim.study.deck import Deck
 from kotsim.study.dice import letter
-from kotsim.study.files import read_document
+from kotsim.study.messages import Where
 from kotsim.study.model import Frozen
-from kotsim.study.values import Whole, read_table
-from kotsim.study.vocabulary import Face
+from kotsim.study.values import NAME, Whole, read_table
+from kotsim.study.vocabulary import Face, Place
+from kotsim.tools.scenario.choices import Cast
 from kotsim.tools.scenario.file import Scenario, ScenarioFile, read_hand, scenario_of
 
 
@@ -22,20 +25,21 @@ class Situation(Frozen):
     dice: tuple[Face, ...]
     """Empty at the start of a turn."""
     rolls_left: int
+    seat: int
+    """Of the monster that decides."""
 
 
 class _SituationFile(ScenarioFile):
     dice: str = ""
     rolls_left: Annotated[int | None, Whole(0, limits.MAX_AMOUNT)] = None
+    deciding: Annotated[str | None, NAME] = None
 
 
-def load_situation(path: Path) -> Situation:
-    document = read_document(path)
-    where = document.where
-    written = read_table(_SituationFile, document.table, where)
-    scenario = scenario_of(written, path.parent, where)
+def read_situation(table: Mapping[str, Any], folder: Path, where: Where) -> Situation:
+    written = read_table(_SituationFile, table, where)
+    scenario = scenario_of(written, folder, where)
     dice = read_hand(written.dice, scenario.rules, where / "dice")
-    if dice and written.rolls_left is None:
+    if dice and written.rolls_left is None and not written.deciding:
         raise (where / "rolls_left").refuse(
             f"give the rolls still to come with the dice: {scenario.rules.rolls - 1} after the first roll, "
             "and 0 after the last."
@@ -53,7 +57,22 @@ def load_situation(path: Path) -> Situation:
         market_size=len(scenario.market),
         dice=dice,
         rolls_left=written.rolls_left or 0,
+        seat=_deciding_seat(written, scenario, where / "deciding"),
     )
+
+
+def _deciding_seat(written: _SituationFile, scenario: Scenario, where: Where) -> int:
+    if not written.deciding:
+        return scenario.active
+    seat = Cast(tuple(each.name for each in scenario.monsters), Deck.of(())).seat(written.deciding, where)
+    name = scenario.monsters[seat].name
+    if seat != scenario.active and scenario.monsters[seat].place not in (Place.CITY, Place.BAY):
+        raise where.refuse(f"{name} is not in Tokyo, so it has nothing to yield. Give it the place city or bay.")
+    if seat != scenario.active and (not written.dice or written.rolls_left):
+        raise where.refuse(f"{name} decides after the attack. Give the attacker's final dice, with no rolls left.")
+    if seat == scenario.active and written.rolls_left is None:
+        raise where.refuse(f"{name} is the active monster, and cannot yield to itself. Name the attacker as active.")
+    return seat
 
 
 class Choice(NamedTuple):
@@ -62,6 +81,10 @@ class Choice(NamedTuple):
     shopping: str = ""
     """The first move in the shop: buy, sweep or pass. Without one, the strategy shops as it likes."""
     slot: int | None = None
+    yields: bool | None = None
+
+
+STAY_OR_YIELD = Choice("stay", (), yields=False), Choice("yield", (), yields=True)
 
 
 def written(dice: tuple[Face, ...]) -> str:

@@ -1,40 +1,64 @@
 """From a file and options to advice. The engine is loaded only once they have been accepted."""
 
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Annotated, Any
 
+from kotsim.errors import BadInput
+from kotsim.limits import MAX_AMOUNT, MAX_PLAYERS, MAX_STOCK
 from kotsim.runner.progress import Progress
 from kotsim.study.deck import Deck
-from kotsim.study.load import load_study, study_warnings
+from kotsim.study.files import read_document
+from kotsim.study.layers import CARD_NAMES
+from kotsim.study.load import load_study, merged, study_warnings
 from kotsim.study.messages import Where
 from kotsim.study.model import Strategy
 from kotsim.study.request import (
     Option,
     Request,
     Seed,
+    settings_option,
 )
 from kotsim.study.rules import check_perfect_seats
 from kotsim.study.strategy import load_strategies
-from kotsim.study.values import Whole
-from kotsim.tools.advise.position import load_situation, written
+from kotsim.study.values import NAME, Several, Whole
+from kotsim.tools.advise.position import read_situation, written
 from kotsim.tools.scenario.file import Scenario
 
 DEFAULT_PLAYOUTS = 5_000
 MAX_PLAYOUTS = 1_000_000
+_NUMBERS, _WORDS = Several(Whole(0, MAX_STOCK), MAX_PLAYERS), Several(NAME, MAX_PLAYERS)
+_OF_POSITION, _OF_MONSTERS = (
+    ("dice", "rolls_left", "market", "active", "deciding"),
+    ("health", "points", "energy", "place"),
+)
 
 
 class AdviceRequest(Request):
-    """Give each monster's chance to win from a position, and the best dice to keep or card to buy.
+    """Give each monster's chance to win from a position, and what to keep, what to buy, or whether to yield.
 
     The file is a scenario's position, with `dice` and `rolls_left` if the turn has begun. docs/advise.md describes it.
+    A quick position needs no file: the lists give each monster's figures in seat order, and name them A, B and so on.
 
     \b
     Examples:
       kotsim advise position.toml
       kotsim advise position.toml --playouts 50000 --strategy balanced
+      kotsim advise --dice "3 3 S S H E" --rolls-left 2 --health 5,4 --points 14,16 --place outside,city
+      kotsim advise --dice "S S 1 2 3 E" --health 8,6,9 --points 9,13,4 --place outside,city,outside --deciding B
     """
 
-    file: Annotated[Path, Option("FILE", None, "A position, in the scenario format.")]
+    file: Annotated[Path | None, Option("FILE", None, "A position, in the scenario format.")] = None
+    dice: Annotated[str | None, Option("--dice", "FACES", 'The dice that are showing, such as "3 3 S S H E".')] = None
+    rolls_left: Annotated[int | None, Whole(0, MAX_AMOUNT), Option("--rolls-left", "N", "0 after the last.")] = None
+    health: Annotated[tuple[int, ...] | None, _NUMBERS, Option("--health", "N,N", "Before the dice resolve.")] = None
+    points: Annotated[tuple[int, ...] | None, _NUMBERS, Option("--points", "N,N", "With Tokyo's reward.")] = None
+    energy: Annotated[tuple[int, ...] | None, _NUMBERS, Option("--energy", "N,N", "Before the dice resolve.")] = None
+    place: Annotated[tuple[str, ...] | None, _WORDS, Option("--place", "P,P", "outside, city or bay.")] = None
+    market: Annotated[tuple[str, ...] | None, CARD_NAMES, Option("--market", "ID,ID", "Cards on sale.")] = None
+    active: Annotated[str | None, Option("--active", "NAME", "Whose turn it is. Default: the first.")] = None
+    deciding: Annotated[str | None, Option("--deciding", "NAME", "Ask whether this one should stay or yield.")] = None
+    settings: Annotated[dict[str, Any], settings_option("Any other key, such as rules.rolls=4. Repeatable.")] = {}
     strategy: Annotated[str | None, Option("--strategy", "NAME", "Who plays on, in every seat. Default: expert.")] = (
         None
     )
@@ -46,9 +70,30 @@ class AdviceRequest(Request):
     seed: Seed = None
 
 
+def _position(request: AdviceRequest) -> tuple[dict[str, Any], Where]:
+    """Return the file's table with the options laid over it, and what to blame."""
+    document = read_document(request.file) if request.file else None
+    table: dict[str, Any] = merged(dict(document.table) if document else {}, request.settings)
+    lists = {key: values for key in _OF_MONSTERS if (values := getattr(request, key))}
+    if not (document or lists):
+        raise BadInput("Give a position: a file, or each monster's figures, such as --health 5,4 --points 14,16.")
+    monsters = table.get("monsters") or [
+        {"name": name} for name in ascii_uppercase[: max(map(len, lists.values()), default=0)]
+    ]
+    for key, values in lists.items():
+        if not isinstance(monsters, list) or len(values) != len(monsters):
+            raise BadInput(f"{request.name_of(key)}: give one value for each monster, in seat order.")
+        monsters = [merged(monster, {key: value}) for monster, value in zip(monsters, values, strict=True)]
+    given = request.model_dump(mode="json", include={*_OF_POSITION}, exclude_none=True, warnings=False)
+    return table | given | ({"monsters": monsters} if lists else {}), document.where if document else Where(
+        "The position"
+    )
+
+
 def advise(request: AdviceRequest, progress: Progress) -> dict[str, Any]:
     """Return what `--json` prints."""
-    situation, seed = load_situation(request.file), 1 if request.seed is None else request.seed
+    (table, where), seed = _position(request), 1 if request.seed is None else request.seed
+    situation = read_situation(table, request.file.parent if request.file else Path(), where)
     scenario = situation.scenario
     (player,) = load_strategies(
         [request.strategy or "expert"], Path(), Where.option("--strategy"), Deck.of(scenario.cards)
@@ -60,10 +105,11 @@ def advise(request: AdviceRequest, progress: Progress) -> dict[str, Any]:
     from kotsim.tools.advise.board import Board, weigh
 
     board = Board(situation, player, seed, progress.compiling)
-    board.check_dice(Where(str(request.file)))
-    weighed = weigh(board, request.playouts or DEFAULT_PLAYOUTS)
+    board.check_dice(where)
+    weighed = weigh(board, request.playouts or DEFAULT_PLAYOUTS, progress, where)
     return {
         "active": scenario.monsters[scenario.active].name,
+        "deciding": scenario.monsters[situation.seat].name,
         "dice": written(situation.dice) or None,
         "rolls_left": situation.rolls_left if situation.dice else None,
         "strategy": player.name,

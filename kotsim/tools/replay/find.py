@@ -1,18 +1,24 @@
 """Finding a stored game's arm and index from the manifest alone, so that a refusal loads neither polars nor numba."""
 
+from collections.abc import Iterable
+from itertools import islice
+from numbers import Integral
 from pathlib import Path
 from typing import NamedTuple
 
 from kotsim.errors import BadInput
 from kotsim.experiments.registry import experiment_of
 from kotsim.runner.plan import Arm
-from kotsim.store.layout import game_number
+from kotsim.store.layout import EVOLUTIONS, game_number
 from kotsim.store.manifest import Manifest, Series, read_manifest
-from kotsim.study.messages import listed
-from kotsim.study.model import bots_version
+from kotsim.study.deck import Deck
+from kotsim.study.messages import Where, listed
+from kotsim.study.model import Evolution, bots_version
 from kotsim.versions import RULES_VERSION, __version__
+from kotsim.wording import counted
 
 _MOST_RANGES = 6
+MAX_GAMES_AGAIN = 200_000
 
 
 class StoredGame(NamedTuple):
@@ -25,16 +31,53 @@ class StoredGame(NamedTuple):
         return game_number(self.arm.players, self.arm.number, self.index_in_arm)
 
 
-def find_game(folder: Path, game: int) -> StoredGame:
-    """Return the game with this `game` column, or else the only one with this index. Raise BadInput otherwise."""
-    manifest = read_manifest(folder)
-    experiment = experiment_of(folder, manifest)
-    series, index = _locate(folder, manifest, game)
-    for arm in experiment.arms(manifest.study):
-        if (arm.number, arm.players) == (series.arm, series.players):
-            _refuse_other_versions(folder, manifest, arm)
-            return StoredGame(folder, arm, index)
-    raise BadInput(f"The manifest in {folder} is damaged: its study does not give the games that it lists.")
+def find_game(folder: Path, game: int | None, card: str | None = None) -> StoredGame:
+    """Return the game that `find_games` does, or the first in which a card was bought."""
+    if game is None and card is not None:
+        game = _first_with(folder, card)
+    elif game is None or card is not None:
+        raise BadInput("Say which game to tell: give either GAME, such as 17, or --card ID.")
+    return find_games(folder, [game])[0]
+
+
+def find_games(folder: Path, games: Iterable[int]) -> list[StoredGame]:
+    """Return for each number the game with that `game` column, or else the only one with that index."""
+    manifest, numbers = read_manifest(folder), list(islice(games, MAX_GAMES_AGAIN + 1))
+    if len(numbers) > MAX_GAMES_AGAIN:
+        raise BadInput(f"games: at most {MAX_GAMES_AGAIN:,} can be played again at once. Ask for them in batches.")
+    if wrong := [each for each in numbers if not isinstance(each, Integral)]:
+        raise BadInput(f"games: give the numbers of games, as in the tables' `game` column, and not {wrong[0]!r}.")
+    arms = {(arm.number, arm.players): arm for arm in experiment_of(folder, manifest).arms(manifest.study)}
+    located = [_locate(folder, manifest, int(number)) for number in numbers]
+    for key in {(series.arm, series.players) for series, _ in located}:
+        if key not in arms:
+            raise BadInput(f"The manifest in {folder} is damaged: its study does not give the games that it lists.")
+        _refuse_other_versions(folder, manifest, arms[key])
+    return [StoredGame(folder, arms[series.arm, series.players], index) for series, index in located]
+
+
+def _first_with(folder: Path, name: str) -> int:
+    """An evolution counts once it is played."""
+    study = read_manifest(folder).study
+    sides = study, *map(study.varied, study.variants)
+    card = Deck.of([card for side in sides for card in (*side.cards, *side.rules.evolutions)]).card(
+        name, Where.option("--card")
+    )
+    from kotsim.store.parts import open_run
+
+    run = open_run(folder, checksums=False)
+    table, keys = (
+        (EVOLUTIONS, {"evolution": card.id, "stage": "played"})
+        if isinstance(card, Evolution)
+        else ("cards", {"card": card.id})
+    )
+    for rows in (piece.filter(**keys) for part in run.parts for piece in run.read_games(part, table)):
+        if len(rows):
+            return int(rows["game"][0])
+    raise BadInput(
+        f"--card: nobody {'played' if table == EVOLUTIONS else 'bought'} {card.name} in the "
+        f"{counted(run.manifest.games, 'game')} of {folder}. Play more games, or lower its price."
+    )
 
 
 def _refuse_other_versions(folder: Path, manifest: Manifest, arm: Arm) -> None:

@@ -1,0 +1,1 @@
+"""`kotsim combos`: the pairs of cards that are worth more, or less, together than apart."""

@@ -1,0 +1,116 @@
+"""The options of `combos`, and playing its rounds into a folder."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Unpack
+
+from kotsim.errors import BadInput
+from kotsim.experiments.cards.plan import BRANCHING, SizedRequest, as_card_study
+from kotsim.experiments.cards.scope import check_card_study
+from kotsim.experiments.combos.scope import Listing, all_pairs, games_per_round, listing, round_sizes
+from kotsim.experiments.experiment import Experiment
+from kotsim.runner.plan import Arm, Job, Task, run_arms, seed_for
+from kotsim.runner.progress import Progress
+from kotsim.runner.run import StoreOptions, store_arms
+from kotsim.store.folder import claim_folder, locked
+from kotsim.store.layout import HANDS
+from kotsim.study.layers import CARD_NAMES
+from kotsim.study.model import Study
+from kotsim.study.request import Option
+from kotsim.wording import counted
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from kotsim.store.parts import StoredRun
+
+PART_TRUNKS = 500
+"""Each is played some 17 times over."""
+
+
+class CombosRequest(SizedRequest):
+    """Find the pairs of cards that are worth more together than apart, and those that get in each other's way.
+
+    Every pair is screened, and the finalists are measured on fresh games: one seat gets neither card, each, and both,
+    with the same luck. The players are expert, unless --strategies or the study names others. --precision and
+    --branchings are for each finalist, and --games is the most that a round plays.
+
+    \b
+    Examples:
+      kotsim combos
+      kotsim combos duel --precision 2%
+      kotsim combos ideas.toml --card thorns
+    """
+
+    cards: Annotated[
+        tuple[str, ...] | None,
+        CARD_NAMES,
+        Option("--card", "ID", "Look only at this card's partners. Repeatable.", "measure", ",".join),
+    ] = None
+
+
+class Combos(Experiment):
+    name = "combos"
+    request = CombosRequest
+    identity_keys = ("branchings", "precision", "trunk_games", "measure")
+    has_own_defaults = True
+
+    def study(self, request: CombosRequest) -> Study:
+        study = check_card_study(as_card_study(self.layers(request)))
+        if not all_pairs(study):
+            raise BadInput("A pair takes two different cards, and this deck has only one.")
+        return study.model_copy(update={"games": games_per_round(study)})
+
+    def arms(self, study: Study) -> list[Arm]:
+        rounds = range(len(round_sizes(study)))
+        return [
+            replace(arm, number=n, seed=seed_for(study.seed, self.name, n)) for n in rounds for arm in run_arms(study)
+        ]
+
+    def keys_read(self, study: Study) -> tuple[str, ...]:
+        return "seating", *self.identity_keys
+
+    def store(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
+        """Each round's pairs follow from the rounds before."""
+        arms, sizes, progress = self.arms(study), round_sizes(study), options.get("progress") or Progress()
+        with locked(out):
+            claim_folder(out, self.identity(study), overwrite=options.get("overwrite", False))
+
+            from kotsim.experiments.combos.analysis import shortlist
+
+            options["part_games"] = min(options.get("part_games", PART_TRUNKS), PART_TRUNKS)
+            run = None
+            for number, size in enumerate(sizes):
+                is_final = number == len(sizes) - 1
+                pairs = {
+                    each: shortlist(run, each, number, size) if run else all_pairs(study) for each in study.players
+                }
+                listings = {players: listing(each, is_final=is_final) for players, each in pairs.items()}
+                work = "measuring" if is_final else "screening"
+                progress.note(f"Round {number + 1} of {len(sizes)}: {work} {counted(size, 'pair')}.")
+                options["job"] = Job(_compile, partial(_play, listings), BRANCHING.fit)
+                run = store_arms(
+                    self.name, self.identity(study), study, arms, out, more_tables=(HANDS,), only_arm=number, **options
+                )
+                options["overwrite"] = False
+            assert run
+            return run
+
+
+def _compile(arms: Sequence[Arm], announce: Callable[[], None]) -> None:
+    from kotsim.experiments.combos.giving import give_hands
+    from kotsim.runner.match import compile_engine
+    from kotsim.runner.walk import walk_batch
+
+    compile_engine(arms, announce, also=[walk_batch, give_hands])
+
+
+def _play(listings: Mapping[int, Listing], task: Task) -> "dict[str, pl.DataFrame]":
+    from kotsim.experiments.combos.giving import play_hands
+
+    return play_hands(listings[task.arm.players], task)
+
+
+COMBOS = Combos()

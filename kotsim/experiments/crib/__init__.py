@@ -1,0 +1,1 @@
+"""`kotsim crib`: a page of advice for each table size, and a strategy that follows it."""

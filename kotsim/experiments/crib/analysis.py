@@ -1,0 +1,89 @@
+"""The crib sheets as frames, with the measurements behind them. docs/formats.md gives the meaning of each column."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+
+import polars as pl
+
+from kotsim.analysis.frames import Columns, Frames, Row, bounded_columns, estimate_columns
+from kotsim.analysis.intervals import proportion
+from kotsim.analysis.tallies import add_up_tallies
+from kotsim.errors import BadInput
+from kotsim.experiments.cards.gains import Gain, gains_in
+from kotsim.experiments.crib.plan import card_study, trial
+from kotsim.experiments.crib.sheet import WAITS, Sheet, fit_sheet, health_bands, point_bands, read_choices
+from kotsim.experiments.ladder import analysis as ladder_analysis
+from kotsim.limits import WHOLE_WIN
+from kotsim.store.parts import StoredRun
+from kotsim.study.dice import letter
+from kotsim.study.model import Rules
+from kotsim.study.values import word
+from kotsim.study.vocabulary import Face
+
+_MOST_DICE = 3
+"""More of one face count as so many."""
+
+
+@dataclass(frozen=True)
+class CribSheets(Frames):
+    stays: pl.DataFrame
+    keeps: pl.DataFrame
+    buys: pl.DataFrame
+    ladder: pl.DataFrame | None = None
+
+
+_MEASURED = {**estimate_columns("gain"), **bounded_columns("own_rate")}
+_COLUMNS: dict[str, Columns] = {
+    "tables": {"games": int, "loops_cut": int},
+    "stays": {"waiting": int, "points": int, "health": int, "stay": bool, **_MEASURED},
+    "keeps": {"face": str, "dice": int, "keep": bool, **_MEASURED},
+    "buys": {"card": str, "name": str, "cost": int, "when": str, **estimate_columns("gain")},
+}
+
+
+def sheets_of(run: StoredRun) -> dict[int, Sheet]:
+    study = run.manifest.study
+    cards = inner.opened(run.folder) if (inner := card_study(study)) else None
+    return {
+        players: fit_sheet(read_choices(run, players), study.rules, cards, players) for players in sorted(study.players)
+    }
+
+
+def _measured(choices: pl.DataFrame, is_own: pl.Expr) -> Row:
+    """Return the gain of an answer, for which a game is one observation, and how often the strategy gave it."""
+    offers = choices.select("game", effect=pl.col("effect") / WHOLE_WIN, card=pl.lit(""), weight=1, buys=True)
+    gain = dict(gains_in(offers)).get("", Gain())
+    return *gain.estimate(), *proportion(len(choices.filter(is_own)), len(choices))[:3]
+
+
+def _stays(choices: pl.DataFrame, rules: Rules, sheet: Sheet) -> Iterator[Row]:
+    for waiting, row in zip(WAITS, sheet.stay, strict=False):
+        for (points, least), health in product(zip(point_bands(rules), row, strict=True), health_bands(rules)):
+            cell = choices.filter(waiting=waiting, points=points, health=health)
+            yield waiting, points, health, health >= least, *_measured(cell, pl.col("stayed"))
+
+
+def _keeps(choices: pl.DataFrame, sheet: Sheet) -> Iterator[Row]:
+    for face in Face:
+        rolled, kept = (pl.col(column).str.count_matches(letter(face)) for column in ("rolled", "kept"))
+        for dice in range(1, _MOST_DICE + 1):
+            rows = choices.filter(rolled.clip(0, _MOST_DICE) == dice, face=letter(face))
+            yield word(face), dice, dice >= sheet.keep[face], *_measured(rows, kept > 0)
+
+
+def _rows(run: StoredRun, players: int, sheet: Sheet) -> dict[str, list[Row]]:
+    rules, parts, choices = run.manifest.study.rules, run.parts_at(players), read_choices(run, players)
+    return {
+        "tables": [(sum(part.games for part in parts), add_up_tallies(run, parts).loops_cut)],
+        "stays": [*_stays(choices.drop_nulls("stayed"), rules, sheet)],
+        "keeps": [*_keeps(choices, sheet)],
+        "buys": [(card.id, card.name, card.cost, gain.when, *gain.estimate()) for card, gain in sheet.buy],
+    }
+
+
+def analyse(run: StoredRun) -> CribSheets:
+    if not (ladder := trial(run.manifest.study)):
+        raise BadInput(f"The run in {run.folder} is not complete. Give the run's command again to finish it.")
+    sheets = CribSheets.of(_COLUMNS, {players: _rows(run, players, sheet) for players, sheet in sheets_of(run).items()})
+    return replace(sheets, ladder=ladder_analysis.analyse(ladder.opened(run.folder)).ladder)

@@ -1,0 +1,133 @@
+"""The options of `crib`, and its folder: the choices, a card study, and then the trial of the sheets' strategy."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from kotsim.experiments.cards.plan import BRANCHING, CARDS, SizedRequest, as_card_study
+from kotsim.experiments.cards.scope import measured_cards, usual_branchings
+from kotsim.experiments.combos.plan import PART_TRUNKS
+from kotsim.experiments.experiment import Experiment
+from kotsim.experiments.inner import InnerRun
+from kotsim.experiments.ladder.plan import LADDER
+from kotsim.files import write_atomically
+from kotsim.limits import MAX_GAMES
+from kotsim.runner.plan import Arm, Job, Task, run_arms, seed_for
+from kotsim.runner.progress import Progress
+from kotsim.runner.run import StoreOptions, store_arms
+from kotsim.store.folder import claim_folder, locked, refuse_replacing
+from kotsim.store.layout import CHOICES, CRIB_STRATEGY
+from kotsim.store.manifest import write_manifest
+from kotsim.study.files import shipped
+from kotsim.study.layers import MEASURER, is_given, with_default
+from kotsim.study.model import CardStudy, Study, played_by
+from kotsim.study.strategy import load_strategy
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from kotsim.store.parts import StoredRun
+
+_USUAL_PRECISION = 0.02
+_GAMES_PER_BRANCHING, _TRIAL_SHARE = 20, 2
+_YARDSTICK = "balanced"
+
+
+class CribRequest(SizedRequest):
+    """Write a page of advice for each table size: when to stay in Tokyo, what to keep, and what to buy.
+
+    It comes from the play of expert, unless --strategies or the study names others, under the study's rules. The
+    folder also gets crib.py, a strategy that follows the advice, and the report says how well that does. --precision
+    (here 2%) and --branchings size it as they do `cards`, and --games is the most that any step plays.
+
+    \b
+    Examples:
+      kotsim crib --players 2,4
+      kotsim crib my-rules.toml --out reports/advice
+    """
+
+
+def card_study(study: Study) -> InnerRun | None:
+    return next((InnerRun(CARDS, each, name) for name, each in study.card_studies().items()), None)
+
+
+def trial(study: Study) -> InnerRun | None:
+    """The sheets' strategy is the middle rung of a ladder, on deals to which they were not fitted."""
+    ladder = study.ladder_study()
+    return InnerRun(LADDER, ladder.model_copy(update={"seed": seed_for(study.seed, "trial")})) if ladder else None
+
+
+class Crib(Experiment):
+    name = "crib"
+    request = CribRequest
+    identity_keys = ("branchings", "precision", "trunk_games")
+    has_own_defaults = True
+
+    def study(self, request: CribRequest) -> Study:
+        layers = self.layers(request)
+        study = as_card_study(
+            layers if is_given("branchings", layers) else with_default(layers, precision=_USUAL_PRECISION)
+        )
+        study = study.model_copy(update={"measure": ()})
+        games = min(_GAMES_PER_BRANCHING * usual_branchings(study, players=4), study.trunk_games or MAX_GAMES)
+        cards = (CardStudy(strategies=study.strategies),) * bool(measured_cards(study) and study.rules.market_size)
+        sizes = {"games": games, "ladder_games": -(-games // _TRIAL_SHARE)}
+        return study.model_copy(update=sizes | {"card_values": cards, "ladder": ()})
+
+    def arms(self, study: Study) -> list[Arm]:
+        return [replace(arm, seed=seed_for(study.seed, self.name)) for arm in run_arms(study)]
+
+    def keys_read(self, study: Study) -> tuple[str, ...]:
+        return "seating", *self.identity_keys
+
+    def store(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
+        """A strategy that has been written is not written over."""
+        arms, progress = self.arms(study), options.get("progress") or Progress()
+        with locked(out):
+            refuse_replacing(out, [CRIB_STRATEGY], self.name)
+            if stored := claim_folder(out, self.identity(study), overwrite=options.get("overwrite", False)):
+                study = study.model_copy(update={"ladder": stored.study.ladder})
+            progress.note(f"Playing both answers to each question, at tables of {played_by(study.strategies)}:")
+            own = options | {"job": Job(_compile, _play, BRANCHING.fit), "part_games": PART_TRUNKS}
+            run = store_arms(self.name, self.identity(study), study, arms, out, more_tables=(CHOICES,), **own)
+            if cards := card_study(study):
+                progress.note("Measuring the cards:")
+                cards.store(out, options)
+            run = run if study.ladder else _with_strategy(run)
+            if ladder := trial(run.manifest.study):
+                progress.note("Trying the advice:")
+                ladder.store(out, options)
+            return run
+
+
+def _with_strategy(run: "StoredRun") -> "StoredRun":
+    from kotsim.experiments.crib.analysis import sheets_of
+    from kotsim.experiments.crib.strategy import plugin_text
+
+    study, path = run.manifest.study, run.folder / CRIB_STRATEGY
+    write_atomically(path, plugin_text(sheets_of(run), study.rules).encode())
+    follower = load_strategy(path).model_copy(update={"plugin_file": CRIB_STRATEGY})
+    weaker, stronger = (load_strategy(shipped("strategy")[name]) for name in (_YARDSTICK, MEASURER))
+    rungs = weaker, follower, next((each for each in study.strategies if each.kind.has_network), stronger)
+    manifest = run.manifest.model_copy(update={"study": study.model_copy(update={"ladder": rungs})})
+    write_manifest(run.folder, manifest)
+    return replace(run, manifest=manifest)
+
+
+def _compile(arms: Sequence[Arm], announce: Callable[[], None]) -> None:
+    from kotsim.experiments.crib.choosing import try_choices
+    from kotsim.runner.match import compile_engine
+    from kotsim.runner.stand_in import STAND_INS
+    from kotsim.runner.walk import walk_batch
+
+    compile_engine(arms, announce, also=[walk_batch, try_choices, *STAND_INS])
+
+
+def _play(task: Task) -> "dict[str, pl.DataFrame]":
+    from kotsim.experiments.crib.choosing import play_choices
+
+    return play_choices(task)
+
+
+CRIB = Crib()

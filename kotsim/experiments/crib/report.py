@@ -1,0 +1,160 @@
+"""The crib sheets, each of which prints on one page, and the measurements behind them."""
+
+from itertools import pairwise
+from typing import Any
+
+import polars as pl
+from matplotlib.patches import Patch, Rectangle
+
+from kotsim.experiments.crib.analysis import CribSheets
+from kotsim.experiments.crib.plan import CRIB
+from kotsim.report.charts import ABOVE, BELOW, FAINT, add_key, styled_figure, to_svg
+from kotsim.report.layout import chart_names, opening
+from kotsim.report.page import Chart, Finding, Page, Section, Table, Topic
+from kotsim.report.provenance import how_it_was_made
+from kotsim.store.manifest import Manifest
+from kotsim.study.messages import listed
+from kotsim.study.model import played_by
+from kotsim.wording import counted, in_points, loops_caution, percent
+
+MEANINGS = {
+    "Buy": "The card. Of those that you can afford, buy the first whose moment has come.",
+    "Dice": "How many of the first roll show that face. 3 stands for three or more.",
+    "Face": "The face whose dice are all kept, or all rolled again.",
+    "Gain": "The points of win rate that the choice gains, against the opposite one.",
+    "Health": "Your health after the attack.",
+    "Turn": "How many monsters outside Tokyo play before you do.",
+    "Points": "Your points.",
+    "Price": "In energy.",
+    "The bot does so": "How often the strategy that was studied makes that choice.",
+    "When": "The moment at which buying it pays.",
+}
+_FACES = {"1": "1s", "2": "2s", "3": "3s", "heart": "Hearts", "energy": "Energy", "smash": "Smashes"}
+_WAITS = ("You play next", "One may attack first", "More may attack first")
+_METHOD = [
+    "Some turns are played twice with the same luck: once staying in Tokyo and once yielding, or once keeping a face "
+    "and once not. For each band of points, the advice is the line of health that gained most. The dice to keep are "
+    "the simple rule that comes closest to the bot's own keeps. The cards are from a card study.",
+    "crib.py follows this advice, and where that says nothing, as for the dice of later turns, it plays as balanced "
+    "does. It is tried on deals to which the advice was not fitted.",
+]
+
+
+def page(manifest: Manifest, results: CribSheets) -> Page:
+    sheets = [_sheet(here) for here in results.by_table_size()]
+    evidence = [topic for here in results.by_table_size() for topic in _evidence(here)]
+    sections = [
+        *sheets,
+        Section("evidence", "The measurements", evidence),
+        how_it_was_made(manifest, CRIB, "", _METHOD),
+    ]
+    source = f"The advice is drawn from the play of the bot {played_by(manifest.study.strategies)}."
+    findings = [Finding(_strength(here), 0.0) for here in results.by_table_size()]
+    return Page(f"How to play: {manifest.study.name}", [*opening(manifest), source], sections, findings)
+
+
+def headlines(results: CribSheets) -> list[Topic]:
+    title = f"The least health with which to stay in Tokyo, {results.players} players"
+    return [Topic(title, [f"The first roll: {_keep_rule(results.keeps)}"], table=_stay_table(results.stays))]
+
+
+def _strength(results: CribSheets) -> str:
+    assert results.ladder is not None
+    weaker, _, _, stronger = results.ladder.to_dicts()
+    return (
+        f"With {results.players} players, balanced with the sheet wins {percent(weaker, 'win_rate')} among "
+        f"{weaker['opponent']}, and {percent(stronger, 'win_rate')} among {stronger['opponent']}, in "
+        f"{counted(weaker['games'], 'game')} of each. A fair share is {1 / results.players:.1%}."
+    )
+
+
+def _sheet(results: CribSheets) -> Section:
+    buys = [
+        [row["name"], str(row["cost"]), row["when"], in_points(row, "gain"), f"{row['games']:,}"]
+        for row in results.buys.to_dicts()
+    ]
+    topics = [
+        Topic("When you are hit in Tokyo", [], _stay_chart(results.stays)),
+        Topic("Your first roll of the game", [_keep_rule(results.keeps)]),
+    ]
+    if buys:
+        buying = (
+            "Buy the first that fits. For other cards, use your judgement. Gain is the points of win rate that an "
+            "offer brings."
+        )
+        topics.append(Topic("What to buy", [buying], table=Table(["Buy", "Price", "When", "Gain", "Games"], buys)))
+    caution = loops_caution(results.tables["loops_cut"].item())
+    return Section(f"{results.players}-players", f"{results.players} players", topics, caution, is_sheet=True)
+
+
+def _keep_rule(keeps: pl.DataFrame) -> str:
+    fewest = keeps.filter("keep").group_by("face", maintain_order=True).agg(pl.min("dice"))
+    kept = [
+        f"{'any' if dice == 1 else f'{dice} or more'} {_FACES[face].lower()}".replace("2 or", "two or").replace(
+            "3 or", "three or"
+        )
+        for face, dice in fewest.rows()
+    ]
+    if not kept:
+        return "Roll all the dice again."
+    numbers = " Of the numbers, keep only the commonest." * (sum(face.isdigit() for face in fewest["face"]) > 1)
+    return f"Keep {listed(kept, 'and')}, and roll the rest again.{numbers}"
+
+
+def _spans(starts: list[int]) -> list[str]:
+    spans = [str(one) if one == other - 1 else f"{one}\N{EN DASH}{other - 1}" for one, other in pairwise(starts)]
+    return [*spans, f"{starts[-1]}+"]
+
+
+def _stay_table(stays: pl.DataFrame) -> Table:
+    """Return the least health with which to stay."""
+    least = stays.group_by("waiting", "points", maintain_order=True).agg(pl.col("health").filter("stay").min())
+    rows = [
+        [_WAITS[waiting], *(str(health or "never") for health in healths)]
+        for waiting, healths in least.group_by("waiting", maintain_order=True).agg("health").rows()
+    ]
+    return Table(["With points", *_spans(stays["points"].unique().sort().to_list())], rows)
+
+
+def _stay_chart(stays: pl.DataFrame) -> Chart:
+    name, title = chart_names("stay", "Stay in Tokyo, or yield", stays)
+    healths, bands, waits = (stays[column].unique().sort().to_list() for column in ("health", "points", "waiting"))
+    with styled_figure(title, 2.9) as figure:
+        panels = figure.subplots(1, len(waits), sharey=True, squeeze=False)[0]
+        for row in stays.to_dicts():
+            x, y = healths.index(row["health"]), bands.index(row["points"])
+            is_shown = row["gain"] is not None and (row["low"] > 0 if row["stay"] else row["high"] < 0)
+            look: dict[str, Any] = {"fc": ABOVE if row["stay"] else BELOW, "alpha": 0.9 if is_shown else 0.35}
+            panels[row["waiting"]].add_patch(Rectangle((x - 0.47, y - 0.46), 0.94, 0.92, **look))
+            panels[row["waiting"]].text(x, y, "S" if row["stay"] else "Y", ha="center", va="center", size=8)
+        for axes, waiting in zip(panels, waits, strict=True):
+            axes.set_title(_WAITS[waiting] * (len(waits) > 1), size=9)
+            axes.set_xticks(range(len(healths)), [*map(str, healths)], fontsize=8)
+            axes.set_yticks(range(len(bands)), _spans(bands), fontsize=9)
+            axes.set(xlim=(-0.5, len(healths) - 0.5), ylim=(-0.5, len(bands) - 0.5), xlabel="Health after the attack")
+            axes.tick_params(length=0)
+            axes.spines[:].set_visible(False)
+        panels[0].set_ylabel("Your points")
+        key = {"S: stay": ABOVE, "Y: yield": BELOW, "Pale: close, or rare": FAINT}
+        add_key(figure, [Patch(fc=colour, label=label) for label, colour in key.items()])
+        table = _stay_table(stays)
+        lines = [f"{row[0]}: {', '.join(row[1:])}." for row in table.rows]
+        shows = f"The least health with which to stay, for {', '.join(table.columns[1:])} points. {' '.join(lines)}"
+        return Chart(name, f"Chart: {title}.", to_svg(figure, shows))
+
+
+def _measured(row: dict[str, Any]) -> list[str]:
+    return [in_points(row, "gain"), percent(row, "own_rate"), f"{row['games']:,}"]
+
+
+def _evidence(results: CribSheets) -> list[Topic]:
+    ends, size = ["Gain", "The bot does so", "Games"], f"{results.players} players"
+    stays = [
+        [_WAITS[row["waiting"]], f"From {row['points']}", str(row["health"]), *_measured(row)]
+        for row in results.stays.to_dicts()
+    ]
+    keeps = [[_FACES[row["face"]], str(row["dice"]), *_measured(row)] for row in results.keeps.to_dicts()]
+    return [
+        Topic(f"Keeping a face of the first roll, {size}", [], table=Table(["Face", "Dice", *ends], keeps)),
+        Topic(f"Staying in Tokyo, {size}", [], table=Table(["Turn", "Points", "Health", *ends], stays), is_detail=True),
+    ]

@@ -1,0 +1,122 @@
+"""Crib sheets as a plug-in, which plays as a fair player would who followed them."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from kotsim.experiments.cards.moments import Limit
+from kotsim.experiments.crib.sheet import NEVER, WAITS, Sheet, point_bands
+from kotsim.study.model import Rules
+
+_FACTS = {
+    **{fact: f"me.{fact}" for fact in ("points", "health", "energy", "in_tokyo")},
+    **{fact: f"{fact}(game)" for fact in ("rival_points", "rival_health", "waiting")},
+    "monsters": "len(game.rivals) + 1",
+}
+_RULES = {"least_health": "game, me", "fewest_dice": "game", "place_in_list": "card, game, me"}
+_COMMON = f'''"""Follows the sheets of `kotsim crib`. Where they say nothing, it plays as balanced does."""
+
+from kotsim.plugin import PASS, Dice, Move
+
+EXTENDS = "balanced"
+NEVER = {NEVER}
+
+
+def yields(game, me):
+    return me.health - game.hit < least_health(game, me)
+
+
+def keep(game, me):
+    if game.turn > game.players or game.rolls_left != FIRST_REROLLS:
+        return game.inherited_keep()
+    dice = game.dice
+    ones, twos, threes, hearts, energy, smashes = fewest_dice(game)
+    ones, twos = dice.ones * (dice.ones >= ones), dice.twos * (dice.twos >= twos)
+    threes = dice.threes * (dice.threes >= threes)
+    return Dice(
+        ones=ones * (ones > max(twos, threes)),  # Of the numbers only the commonest, and of two the higher.
+        twos=twos * (twos >= ones and twos > threes),
+        threes=threes * (threes >= max(ones, twos)),
+        hearts=dice.hearts * (dice.hearts >= hearts),
+        energy=dice.energy * (dice.energy >= energy),
+        smashes=dice.smashes * (dice.smashes >= smashes),
+    )
+
+
+def shop(game, me):
+    best, first = PASS, NEVER
+    for option in game.options:
+        place = place_in_list(option.card, game, me) if option.move == Move.BUY else NEVER
+        if place < first:
+            best, first = option, place
+    return game.inherited_option() if best == PASS else best
+
+
+def waiting(game):
+    """Count the monsters outside Tokyo that play before this one does."""
+    count = 0
+    for rival in game.rivals:
+        count = 0 if rival == game.active else count + (not rival.in_tokyo)
+    return count
+
+
+def rival_points(game):
+    most = 0
+    for rival in game.rivals:
+        most = max(most, rival.points)
+    return most
+
+
+def rival_health(game):
+    least = NEVER
+    for rival in game.rivals:
+        least = min(least, rival.health)
+    return least
+'''
+Branch = tuple[list[str], object]
+"""Some tests, and what a function returns if they all hold."""
+
+
+def plugin_text(sheets: Mapping[int, Sheet], rules: Rules) -> str:
+    """A table has the sheet for the nearest size."""
+    sizes = [([f"game.players <= {(size + larger) // 2}"], size) for size, larger in pairwise(sheets)]
+    lines = [_COMMON.replace("FIRST_REROLLS", str(rules.rolls - 1))]
+    for name, parameters in _RULES.items():
+        calls = [(tests, f"{name}_at_{size}({parameters})") for tests, size in (*sizes, ([], max(sheets)))]
+        lines += _function(f"{name}({parameters})", calls)
+    for players, sheet in sheets.items():
+        keeps: list[Branch] = [([], ", ".join(map(str, sheet.keep)))]
+        branches = _stays(sheet, rules), keeps, _buys(sheet)
+        for (name, parameters), each in zip(_RULES.items(), branches, strict=True):
+            lines += _function(f"{name}_at_{players}({parameters})", each)
+    return "\n".join(lines)
+
+
+def _stays(sheet: Sheet, rules: Rules) -> list[Branch]:
+    return [
+        (_tests([each for each in (Limit("waiting", low=wait), Limit("points", low=start)) if each.low]), least)
+        for wait, row in zip(WAITS, sheet.stay, strict=False)
+        for start, least in zip(point_bands(rules), row, strict=True)
+    ][::-1]
+
+
+def _buys(sheet: Sheet) -> list[Branch]:
+    tests = [[f"card == {json.dumps(card.id)}", *_tests(gain.limits or ())] for card, gain in sheet.buy]
+    return [*((each, place) for place, each in enumerate(tests, 1)), ([], NEVER)]
+
+
+def _tests(limits: Sequence[Limit]) -> list[str]:
+    return [
+        f"{'' if low else 'not '}me.in_tokyo"
+        if fact == "in_tokyo"
+        else f"{_FACTS[fact]} {f'>= {low}' if low else f'<= {high}'}"
+        for fact, low, high in limits
+    ]
+
+
+def _function(head: str, branches: Sequence[Branch]) -> Iterator[str]:
+    yield from ("", f"def {head}:")
+    for tests, value in branches:
+        answer = f"return {value}".replace(str(NEVER), "NEVER")
+        yield from (f"    if {' and '.join(tests)}:", f"        {answer}") if tests else [f"    {answer}"]
+    yield ""

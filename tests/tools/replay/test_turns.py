@@ -1,0 +1,57 @@
+"""`Run.turns` and `replay --card`, held to the narrator's story and to the stored tables."""
+
+import json
+import re
+from collections import Counter
+
+import polars as pl
+import pytest
+from command_line import kotsim, refusal
+
+from kotsim import BadInput, run_study
+
+LETTERS = {"heart": "H", "energy": "E", "smash": "S"}
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    options = {"players": [2, 3], "strategies": ["expert", "balanced"], "settings": {"cards.tank.cost": 99}}
+    return run_study(games=200, workers=1, out=tmp_path_factory.mktemp("run"), **options)
+
+
+def test_the_turns_end_as_the_stored_games_do(run):
+    games, seats, cards = (run.scan(table).collect() for table in ("games", "seats", "cards"))
+    turns = run.turns(games["game"])
+    assert turns.group_by("game", maintain_order=True).len().rows() == games["game", "turns"].rows()
+    last = turns.group_by("game").last().join(seats, on=["game", "seat"], suffix="_stored")
+    assert (last["points"] == last["points_stored"]).all() and (last["health"] == last["health_stored"]).all()
+    own = cards.join(turns, on=["game", "turn", "seat"], how="semi")
+    assert turns["purchases"].explode().drop_nulls().to_list() == own["card"].to_list() and len(own) > 0.95 * len(cards)
+
+
+def test_the_keeps_are_those_that_a_replay_tells(run):
+    game = 30_000_000_007
+    told = [
+        found for text in run.replay(game)["text"] if (found := re.fullmatch(r"Seat \d keeps ([123a-z ]+)\.", text))
+    ]
+    spelled = [" ".join(LETTERS.get(face, face) for face in found[1].split()) for found in told]
+    turns = run.turns(game)
+    pairs = [pair for row in turns["rolls", "keeps"].rows() for pair in zip(*row, strict=True)]
+    partly = [kept for roll, kept in pairs if kept and kept != roll]
+    assert partly == [each for each in spelled if each.isupper() or each[0].isdigit()] and len(partly) > 10
+    assert all(Counter(kept.split()) <= Counter(roll.split()) for roll, kept in pairs)
+
+
+def test_no_games_give_no_rows_and_a_wrong_one_is_named(run):
+    assert run.turns([]).columns == run.turns([20_000_000_001]).columns
+    for wrong, message in (([999], "no game 999"), (["1"], "numbers of games"), (range(10**9), "at most 200,000")):
+        with pytest.raises(BadInput, match=message):
+            run.turns(wrong)
+
+
+def test_a_replay_finds_the_first_game_with_a_card(run):
+    bought = run.scan("cards").filter(card="corner_store").select(pl.min("game")).collect().item()
+    told = json.loads(kotsim(["replay", str(run.folder), "--card", "Corner Store", "--json"]).stdout)
+    assert told["game"] == bought and any("buys Corner Store" in line["text"] for line in told["story"])
+    assert "nobody bought Tank" in refusal("replay", str(run.folder), "--card", "tank")
+    assert "either GAME" in refusal("replay", str(run.folder))
