@@ -28,6 +28,7 @@ from kotsim.study.request import Request
 from kotsim.study.syntax import written
 from kotsim.tools import catalogue
 from kotsim.tools.advise.request import AdviceRequest, advise
+from kotsim.tools.gate.change import GateRequest, judge_change
 from kotsim.tools.gate.check import CheckRequest, check
 from kotsim.tools.merge import MergeRequest, merge
 from kotsim.tools.odds import OddsRequest, work_out
@@ -165,13 +166,22 @@ def rebalance_deck(
     cards: Sequence[str] = (),
     hold: Sequence[str] = (),
     max_changes: int | None = None,
+    seats_only: bool = False,
     branchings: int | None = None,
     precision: float | None = None,
     **options: Unpack[Options],
 ) -> Run:
     """`kotsim rebalance`. The run's folder has the new edition's study.toml and deck.csv."""
     limits = {"cards": _listed(cards) or None, "hold": _listed(hold) or None, "max_changes": max_changes}
-    return _store(REBALANCE, options, study=study, branchings=branchings, precision=precision, **limits)
+    return _store(
+        REBALANCE,
+        options,
+        study=study,
+        branchings=branchings,
+        precision=precision,
+        **limits,
+        seats_only=seats_only or None,
+    )
 
 
 def find_combos(
@@ -267,6 +277,21 @@ def check_run(
     return pl.DataFrame([each.row() for each in check(request).checks], infer_schema_length=None)
 
 
+def gate_change(
+    study: File,
+    base: File,
+    *,
+    games: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    out: File | None = None,
+    progress: bool = False,
+) -> dict[str, Any]:
+    """`kotsim gate`: its JSON."""
+    request = _read(GateRequest, study=study, base=base, games=games, settings=settings, workers=workers, out=out)
+    return judge_change(request, _progress(progress)).summary()
+
+
 def play_scenario(file: File) -> dict[str, Any]:
     """`kotsim scenario`: the result, with `passed` for whether its [expect] holds and a `message` if not."""
     verdict = judge(Path(file))
@@ -314,7 +339,7 @@ def dice_odds(
 
 
 def list_available(
-    what: Literal["cards", "strategies", "weights", "rules", "studies", "monsters", "evolutions"],
+    what: Literal["cards", "strategies", "weights", "rules", "studies", "monsters", "evolutions", "effects"],
 ) -> pl.DataFrame:
     """`kotsim list`."""
     if what not in catalogue.ROWS:

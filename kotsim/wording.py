@@ -41,8 +41,8 @@ def percent(row: Mapping[str, Any], key: str) -> str:
 
 
 def points(row: Mapping[str, Any], key: str) -> str:
-    """Write a difference of two rates with its interval: 2.5 percentage points (2.1 to 2.9)."""
-    return _estimate(row, key, 100, " percentage points")
+    """Write a difference of two rates with its interval: 2.5 points (2.1 to 2.9)."""
+    return _estimate(row, key, 100, " points")
 
 
 def in_points(row: Mapping[str, Any], key: str) -> str:

@@ -1,4 +1,4 @@
-# Plays a study, and fails if the game is outside the study's [expect] bounds.
+# Plays a study before and after a change, and fails if the change breaks one of the study's [expect] bounds.
 # To use it for your own deck, copy this file to .github/workflows/ in your repository and set the first two values.
 name: Balance
 
@@ -13,6 +13,7 @@ env:
   # Your study file, with its [expect] table.
   STUDY: .github/balance.toml
   OUT: reports/balance
+  BASE: .balance-base
   KOTSIM_CACHE_DIR: ${{ github.workspace }}/.kotsim-cache
 
 permissions:
@@ -28,6 +29,14 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v7
+      # What the change started from. A new branch has no commit before it, and is held to the default branch.
+      - uses: actions/checkout@v7
+        with:
+          ref: >-
+            ${{ github.event.pull_request.base.sha
+            || (!github.event.created && !github.event.forced && github.event.before)
+            || github.event.repository.default_branch }}
+          path: ${{ env.BASE }}
       - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
@@ -50,42 +59,38 @@ jobs:
           key: kotsim-${{ steps.engine.outputs.key }}-${{ hashFiles(env.STUDY) }}
           restore-keys: kotsim-${{ steps.engine.outputs.key }}-
 
-      - name: Play the study
-        id: play
-        run: kotsim run "$STUDY" --out "$OUT" --overwrite
+      # A study that is new is held to the printed game. Add --strict to fail on undecided bounds too.
+      - name: Judge the change
+        id: gate
+        run: |
+          before="$BASE/$STUDY"
+          [ -f "$before" ] || before=base
+          kotsim gate "$STUDY" --base "$before" --out "$OUT" --junit balance.xml | tee balance.txt
 
-      # Before the gate, so that a failing deck does not compile at every push.
       - name: Save the compiled engine
-        if: steps.cache.outputs.cache-hit != 'true'
+        if: ${{ !cancelled() && steps.engine.outcome == 'success' && steps.cache.outputs.cache-hit != 'true' }}
         uses: actions/cache/save@v6
         with:
           path: ${{ env.KOTSIM_CACHE_DIR }}
           key: ${{ steps.cache.outputs.cache-primary-key }}
 
-      # Add --strict to fail on undecided bounds too.
-      - name: Check the bounds
-        id: gate
-        run: kotsim check "$OUT" --junit balance.xml 2>&1 | tee balance.txt
-
-      # A summary cannot show the report's charts, so their lines are left out.
       - name: Write the job summary
         id: summary
-        if: ${{ !cancelled() && steps.play.outcome == 'success' }}
+        if: ${{ !cancelled() && steps.gate.outcome != 'skipped' }}
         run: |
           {
-            printf '# Balance check\n\n'
+            printf '# Balance\n\n'
             sed 's/^/    /' balance.txt
-            printf '\nThe charts are in report.html, in the artifact balance-report.\n\n'
-            sed '/^!\[/d' "$OUT/report.md"
+            printf '\nThe report is in the artifact balance-report.\n'
           } >> "$GITHUB_STEP_SUMMARY"
 
       - name: Upload the report
         id: upload
-        if: ${{ !cancelled() && steps.play.outcome == 'success' }}
+        if: ${{ !cancelled() && steps.gate.outcome != 'skipped' }}
         uses: actions/upload-artifact@v7
         with:
           name: balance-report
           path: |
-            ${{ env.OUT }}/report.html
-            ${{ env.OUT }}/summary.json
+            ${{ env.OUT }}/head/report.html
+            ${{ env.OUT }}/head/summary.json
             balance.xml

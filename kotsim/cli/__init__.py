@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from kotsim.cli import runs, shipped, tools
+from kotsim.cli import gate, runs, shipped, tools
 from kotsim.cli.failures import ending_on_signals, with_plain_failures
 from kotsim.cli.options import Command
 from kotsim.experiments.registry import EXPERIMENTS
@@ -21,7 +21,8 @@ _COMMANDS: dict[str, Command] = {
     "odds": tools.odds_command,
     "merge": runs.merge_command,
     "report": runs.report_command,
-    "check": tools.check_command,
+    "check": gate.check_command,
+    "gate": gate.gate_command,
     "replay": runs.replay_command,
     "scenario": tools.scenario_command,
     "advise": tools.advise_command,

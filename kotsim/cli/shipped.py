@@ -36,6 +36,7 @@ class Topic(StrEnum):
     STUDIES = "studies"
     MONSTERS = "monsters"
     EVOLUTIONS = "evolutions"
+    EFFECTS = "effects"
 
 
 _COLUMNS = {
@@ -44,6 +45,7 @@ _COLUMNS = {
     Topic.WEIGHTS: ["id", "unit", "default", "range", "meaning"],
     Topic.RULES: ["id", "default", "allowed", "description"],
     Topic.STUDIES: ["id", "players", "games", "description"],
+    Topic.EFFECTS: ["id", "kind", "keys", "meaning", "stacks", "example"],
     Topic.MONSTERS: ["id", "name", "evolutions"],
     Topic.EVOLUTIONS: ["id", "monster", "kind", "windows", "text"],
 }
@@ -52,7 +54,9 @@ _COLUMNS = {
 def list_command(
     topic: Annotated[
         Topic,
-        typer.Argument(metavar="WHAT", help="cards, monsters, evolutions, strategies, weights, rules or studies."),
+        typer.Argument(
+            metavar="WHAT", help="cards, monsters, evolutions, effects, strategies, weights, rules or studies."
+        ),
     ],
     study: Annotated[
         str | None, typer.Argument(help="For the first three: a shipped study or a study file, to see its edits.")
@@ -66,7 +70,7 @@ def list_command(
         bool, typer.Option("--csv", help='For cards: print the deck as CSV, which deck = "FILE.csv" reads back.')
     ] = False,
 ) -> None:
-    """List cards, Power Up!'s monsters or evolutions, strategies, a strategy's weights, rule switches or studies.
+    """List cards, monsters, evolutions, what a card can do, strategies, their weights, rule switches or studies.
 
     \b
     Examples:

@@ -1,4 +1,4 @@
-"""The commands that store no games: `check`, `scenario`, `advise`, `solve`, `odds`, `tune` and `train`."""
+"""The commands that store no games: `scenario`, `advise`, `solve`, `odds`, `tune` and `train`."""
 
 import sys
 from pathlib import Path
@@ -11,14 +11,10 @@ from kotsim.cli.failures import advising
 from kotsim.cli.options import taking
 from kotsim.cli.output import print_item, print_json, print_line, print_note, print_table
 from kotsim.errors import BadInput
-from kotsim.files import check_writable, write_atomically
 from kotsim.runner.progress import visible_progress
 from kotsim.study.messages import listed
 from kotsim.study.values import word
 from kotsim.tools.advise.request import AdviceRequest, advise
-from kotsim.tools.gate import verdicts
-from kotsim.tools.gate.check import CheckRequest, check
-from kotsim.tools.gate.verdicts import Check, Judgement, junit
 from kotsim.tools.odds import OddsRequest, work_out
 from kotsim.tools.replay.story import laid_out
 from kotsim.tools.scenario.verdict import Status, judge
@@ -32,68 +28,9 @@ from kotsim.wording import counted, percent
 if TYPE_CHECKING:
     from kotsim.solver.odds import Goal
 
-_WORST_FIRST = ("fail", "undecided", "pass")
-
 _COLUMNS = ["health", "points", "energy", "place", "poison", "shrink"]
 
 _CHANCE = "Chance to win (95% interval)"
-
-
-@taking(CheckRequest)
-def check_command(
-    request: CheckRequest,
-    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on an undecided check too.")] = False,
-    junit_file: Annotated[
-        Path | None, typer.Option("--junit", metavar="FILE", help="Also write the checks as JUnit XML.")
-    ] = None,
-    as_json: options.Json = False,
-) -> None:
-    if junit_file:
-        junit_file = junit_file.expanduser()
-        _refuse_unfit(junit_file, [request.folder, *([request.against] if request.against else [])])
-    judgement = check(request)
-    if junit_file:
-        write_atomically(junit_file, junit(judgement, strict=strict))
-    if as_json:
-        rows = [each.row() for each in judgement.checks]
-        print_json({"verdict": judgement.verdict, "checks": rows, "notes": judgement.notes})
-    else:
-        _print(judgement, strict=strict)
-    if judgement.stops(strict=strict):
-        raise typer.Exit(1)
-
-
-def _refuse_unfit(path: Path, runs: list[Path]) -> None:
-    check_writable(path, "--junit")
-    if path.is_dir():
-        raise BadInput(f"--junit: {path} is a folder. Name a file, such as balance.xml.")
-    for run in runs:
-        if path.resolve().is_relative_to(run.resolve()):
-            if path.suffix != ".xml":  # so that none of the run's own files is replaced
-                raise BadInput(f"--junit: {path} is in a run's folder. Name a file outside it, such as balance.xml.")
-            print_note(f"Warning: the run in {run} cannot be reused or extended while {path.name} is in its folder.")
-
-
-def _print(judgement: Judgement, *, strict: bool) -> None:
-    checks = sorted(judgement.checks, key=lambda check: _WORST_FIRST.index(check.verdict))
-    figures = (
-        ["Before", "After", "Change (interval)", "Margin"] if checks[0].compared else ["Measured (interval)", "Bound"]
-    )
-    print_table("", ["Verdict", "Figure", "Players", *figures, "Games"], [_cells(check) for check in checks])
-    print_line()
-    for note in judgement.notes:
-        print_line(note)
-    if judgement.count("undecided"):
-        outcome = "which --strict counts as a failure" if strict else "which fails only with --strict"
-        print_line(f"Undecided means that the interval crosses a limit, {outcome}. More games or branchings narrow it.")
-    print_line(f"{verdicts.tally(judgement)}.")
-
-
-def _cells(check: Check) -> list[str]:
-    levels = [verdicts.amount(check, each.value) for each in check.compared or ()]
-    games = " and ".join(f"{each.games:,}" for each in check.compared or [check.estimate])
-    what = [verdicts.verdict_word(check), verdicts.name(check), str(check.key.players)]
-    return [*what, *levels, verdicts.measured(check), verdicts.allowed(check), games]
 
 
 def scenario_command(

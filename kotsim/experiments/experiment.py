@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import import_module  # noqa: TID251 (the contracts cover these modules by their names)
 from itertools import product
+from os.path import normpath
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Protocol, Unpack
 
@@ -21,12 +22,13 @@ from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions, store_arms
 from kotsim.store.folder import locked
 from kotsim.store.layout import MANIFEST, default_folder, run_identity
-from kotsim.store.manifest import Manifest, Shard
+from kotsim.store.manifest import Manifest, Shard, has_manifest, read_manifest
 from kotsim.study.bounds import Key
+from kotsim.study.files import shipped
 from kotsim.study.layers import GAMES, Layer
 from kotsim.study.load import read_layers, study_of, study_warnings
 from kotsim.study.model import Study
-from kotsim.study.request import HOME, Option, Overwrite, Players, Request, Seed, Settings, Source, Strategies, Workers
+from kotsim.study.request import HOME, Option, Overwrite, Players, Request, Seed, Settings, Strategies, Workers
 
 if TYPE_CHECKING:
     from kotsim.analysis.frames import Frames
@@ -34,13 +36,14 @@ if TYPE_CHECKING:
     from kotsim.store.parts import StoredRun
 
 GAMES_OPTION = Option("--games", "N", "Games for each table size, and each pairing.", "games")
+_STUDY_HELP = "A shipped study's name, a study file, or the folder of a stored run. Default: base."
 _OUT_HELP = "Where to store the run. Default: reports/STUDY[-COMMAND], with a suffix if options change the study."
 
 
 class RunRequest(Request):
     """What every experiment takes. A subclass adds its own options, and its docstring is the command's help."""
 
-    study: Source = None
+    study: Annotated[str | None, Option("STUDY", None, _STUDY_HELP)] = None
     games: Annotated[int | None, GAMES, GAMES_OPTION] = None
     players: Players = None
     strategies: Strategies = None
@@ -129,7 +132,8 @@ class Experiment:
 
     def layers(self, request: RunRequest) -> list[Layer]:
         usual = {"games": self.default_games} if request.study is None and self.default_games else {}
-        return read_layers(request.study, usual | request.settings, request.overrides())
+        source = read_manifest(folder).study if (folder := _run_named(request)) else request.study
+        return read_layers(source, usual | request.settings, request.overrides())
 
     def identity(self, study: Study) -> str:
         return run_identity(study, self.name, self.own_keys(study))
@@ -157,6 +161,14 @@ class Experiment:
         with suppress(BadInput):  # It may be valid only with the options.
             as_written = self.identity(read(type(request)(study=request.study)))
         folder, shard = default_folder(study, self.name, self.identity(study), as_written), request.own_shard()
+        if (source := _run_named(request)) and read_manifest(source).identity == self.identity(study):
+            folder = source
+        elif source:  # Beside it, since a run's folder takes nothing foreign.
+            renamed = study.model_copy(update={"name": source.resolve().name})
+            name = default_folder(
+                renamed, self.name, self.identity(study), as_written if self.name != "run" else None
+            ).name
+            folder = Path(normpath(source / ".." / name))
         return shard.beside(folder) if shard else folder
 
     @property
@@ -172,6 +184,12 @@ class Experiment:
 
     def page(self, run: "StoredRun", results: "Frames") -> Page:
         return with_glossary(self.report.page(run.manifest, results), self.report.MEANINGS)
+
+
+def _run_named(request: RunRequest) -> Path | None:
+    """Return the folder of the stored run that stands for the study, if one does. A shipped name comes first."""
+    is_run = request.study and request.study not in shipped("study") and has_manifest(Path(request.study))
+    return Path(str(request.study)) if is_run else None
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from kotsim.store.layout import CHART_MARK
-from kotsim.wording import interval_keys, percent
+from kotsim.wording import interval_keys, percent, points
 
 # The blues and the orange are from Okabe and Ito's palette, which colour-blind readers can tell apart.
 MARK = "#0072b2"
@@ -81,6 +81,11 @@ def styled_figure(title: str, height: float) -> Iterator[Figure]:
 def round_ticks(most: int | Literal["auto"] = 10, *, integer: bool = False) -> MaxNLocator:
     """Return about so many ticks, in steps of 1, 2 or 5 times a power of ten."""
     return MaxNLocator(most, integer=integer, steps=[1, 2, 5, 10])
+
+
+def in_points_of(share: float, _place: object) -> str:
+    """Label a tick of a difference between two rates."""
+    return f"{share * 100:zg}"
 
 
 def scale_on_top(axes: Axes) -> None:
@@ -167,7 +172,7 @@ def _draw_rates(axes: Axes, rows: pl.DataFrame, panel: Panel) -> None:
     axes.set(xlim=(least, min(1.0, 1.08 * axes.get_xlim()[1])), ylim=(rows.height - 0.4, -0.6), yticks=[])
     axes.set_xlabel(panel.axis_label)
     axes.xaxis.set_major_locator(round_ticks("auto"))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.xaxis.set_major_formatter(in_points_of if panel.is_change else PercentFormatter(1))
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
 
@@ -177,7 +182,10 @@ def extremes(labels: Sequence[str], rows: pl.DataFrame, panel: Panel) -> str:
     known = sorted((pair for pair in named if pair[1][panel.key] is not None), key=lambda pair: pair[1][panel.key])
     if not known:
         return f"{panel.axis_label}: no estimate."
-    ends = [f"{percent(row, panel.key)} for {fit_label(label)}" for label, row in (known[0], known[-1])]
+    ends = [
+        f"{(points if panel.is_change else percent)(row, panel.key)} for {fit_label(label)}"
+        for label, row in (known[0], known[-1])
+    ]
     return f"{panel.axis_label}: {ends[0] if len(known) == 1 else 'from ' + ' up to '.join(ends)}."
 
 

@@ -1,5 +1,6 @@
 """What each column of a report's tables means. Those here are shared, and an experiment's report adds its own."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ MEANINGS = {
     "Hearts": "Dice that show a heart at the end of a turn's rolls.",
     "It does": "How the strategy fares against a fair share, allowing for the number of matchups.",
     "Measure": "What the row measures.",
+    "N players": "The figure at a table of that size.",
     "Points from dice": "Points that a turn's dice score.",
     "Printed": "The rule's value in the printed game.",
     "Purchases": "Cards that one monster buys in a game.",
@@ -41,9 +43,9 @@ def with_glossary(page: Page, own: Mapping[str, str]) -> Page:
     table = Table(["Column", "Meaning"], [[term, meaning(page, term)] for term in terms])
     note = "Brackets after a figure hold its 95% interval. A dash stands where there is no estimate."
     *others, last = page.sections
-    last = replace(last, topics=[*last.topics, Topic("What the columns mean", [note], table=table)])
+    last = replace(last, topics=[*last.topics, Topic("What the columns mean", [note], table=table, is_detail=True)])
     return replace(page, sections=[*others, last])
 
 
 def _term(column: str) -> str:
-    return column.removesuffix(" (95% interval)")
+    return re.sub(r"\b\d players", "N players", column.removesuffix(" (95% interval)"))

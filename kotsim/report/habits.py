@@ -29,10 +29,10 @@ def habit_topics(habits: pl.DataFrame, strategies: list[str]) -> list[Topic]:
 
     def line(strategy: str, group: Iterable[str]) -> list[str]:
         rows = [cells[strategy, habit] for habit in group]
-        figures = [percent(row, "value") if row["habit"] in SHARES else number(row, "value", places=2) for row in rows]
+        figures = [percent(row, "value") if row["habit"] in SHARES else number(row, "value") for row in rows]
         return [strategy, *figures, f"{rows[0]['games']:,}"]
 
     def table(group: dict[str, str]) -> Table:
         return Table(["Strategy", *group.values(), "Games"], [line(strategy, group) for strategy in strategies])
 
-    return [Topic(title, [text], table=table(group)) for title, text, group in _GROUPS]
+    return [Topic(title, [text], table=table(group), is_detail=True) for title, text, group in _GROUPS]

@@ -1,25 +1,103 @@
 """The pieces that the pages of all commands are laid out with."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
 
 import polars as pl
 
 from kotsim.analysis.frames import Frames
 from kotsim.report.charts import Panel, rates_chart
 from kotsim.report.commands import MORE_GAMES, Command, reproduce_command
-from kotsim.report.page import Chart, Finding, Section, Topic, ranked
+from kotsim.report.edits import what_was_played
+from kotsim.report.page import Chart, Finding, Section, Table, Topic, ranked
 from kotsim.store.manifest import Manifest
-from kotsim.wording import counted, loops_caution
+from kotsim.study.files import shipped
+from kotsim.study.load import load_study
+from kotsim.study.messages import listed
+from kotsim.study.model import Study, played_by
+from kotsim.wording import NOTHING, counted, loops_caution, percent
 
 _MOST_FINDINGS = 5
+INTERVALS = "Brackets hold the range in which the true figure lies, 19 times in 20."
+Cell = Callable[[Mapping[str, Any]], str]
+
+
+def heading(kind: str, study: Study) -> str:
+    own = "" if study.name in shipped("study") else f" ({study.name})"
+    return f"{kind}: {what_was_played(study)}{own}"
+
+
+def description(study: Study) -> list[str]:
+    """That of a shipped study is left out once options have changed its game."""
+    written = load_study(study.name) if study.name in shipped("study") else study
+    is_true = all(getattr(study, key) == getattr(written, key) for key in ("players", "rules", "cards"))
+    return [study.description] * bool(study.description and is_true)
 
 
 def opening(manifest: Manifest) -> list[str]:
     size = (
-        f"{counted(manifest.games, 'simulated game')} of King of Tokyo. "
-        "The brackets after an estimate hold its 95% interval."
+        f"{counted(manifest.games, 'game')} of King of Tokyo, played by bots: {played_by(manifest.study.strategies)}. "
+        f"{INTERVALS}"
     )
-    return [text for text in (manifest.study.description, size) if text]
+    return [*description(manifest.study), size]
+
+
+def answers(findings: Sequence[Finding], otherwise: str, sureness: str) -> dict[str, str]:
+    """`otherwise` answers the first question if no finding is a fault."""
+    faults, remedies = (
+        [*dict.fromkeys(filter(None, (getattr(each, key) for each in findings)))] for key in ("fault", "remedy")
+    )
+    change = f"{_sentence(remedies)} The commands below find the numbers, and try them." if remedies else ""
+    return {
+        "Is it balanced?": f"No. {_sentence(faults)}" if faults else otherwise,
+        "What should I change?": change
+        or ("Look at the games that the findings name." if faults else "Nothing, so far."),
+        "How sure are we?": f"{sureness} {INTERVALS}",
+    }
+
+
+def _sentence(clauses: Sequence[str]) -> str:
+    text = listed(clauses, "and")
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def side_by_side(first: str, tables: pl.DataFrame, lines: Mapping[str, tuple[pl.DataFrame, Cell]]) -> Table:
+    """Return a table with a column for each table size. A line has a row of its frame for some or all of them.
+
+    The last row has the usual number of games, and a figure that rests on another says so itself.
+    """
+    seen = pl.concat(
+        [rows.select("players", "games") for rows, _ in lines.values()]
+        + [tables.select("players", games=pl.lit(0, pl.Int64))]
+    )
+    usual = {size: Counter(seen.filter(players=size)["games"]).most_common(1)[0][0] for size in tables["players"]}
+
+    def cell(rows: pl.DataFrame, write: Cell, size: int) -> str:
+        row = next(iter(rows.filter(players=size).to_dicts()), None)
+        if row is None or not row["games"]:
+            return NOTHING
+        return write(row) if row["games"] == usual[size] else f"{write(row)} of {row['games']:,}"
+
+    cells = [[label, *(cell(*line, size) for size in usual)] for label, line in lines.items() if len(line[0])]
+    return Table(
+        [first, *(f"{size} players" for size in usual)], [*cells, ["Games", *(f"{each:,}" for each in usual.values())]]
+    )
+
+
+def share(key: str) -> Cell:
+    return partial(percent, key=key)
+
+
+def rates_by_size(name: str, title: str, rows: pl.DataFrame, key: str, *, against_fair_share: bool) -> Chart:
+    """Return a chart with a panel for each table size. `rows` have the column `label`."""
+    wide, panels = rows.select("label").unique(maintain_order=True), []
+    for (size,), own in rows.sort("players", maintain_order=True).group_by("players", maintain_order=True):
+        named = own.select("label", **{f"p{size}": key, f"p{size}_low": "low", f"p{size}_high": "high"})
+        wide = wide.join(named, on="label", how="left", maintain_order="left")
+        panels.append(Panel(f"p{size}", f"{size} players", 1 / size if against_fair_share else None))
+    return captioned(name, title, rates_chart(title, wide["label"].to_list(), wide, panels))
 
 
 def table_size(results: Frames, topics: list[Topic]) -> Section:

@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 _FIGURE = re.compile(r"(above |below )?[-+\N{MINUS SIGN}<>]? ?\d|\N{EN DASH}")
 
@@ -13,6 +13,8 @@ class Table:
     columns: list[str]
     rows: list[list[str]]
     """The first cell names the row."""
+    details: list[list[str]] = field(default_factory=list)
+    """For each row, lines that the HTML shows on demand."""
 
     @property
     def word_columns(self) -> set[int]:
@@ -74,10 +76,21 @@ class Finding:
     command: str = ""
     purpose: str = ""
     """What the command is for, such as "Test a fix"."""
+    fault: str = ""
+    """What is out of balance, as a short clause: "the seats are unequal"."""
+    remedy: str = ""
+    """Likewise what to do: "give the later seats a head start"."""
 
 
 def ranked(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda each: -each.importance)
+    """A command is suggested once."""
+    in_order = sorted(findings, key=lambda each: -each.importance)
+    return [
+        replace(each, command="", purpose="")
+        if each.command in (earlier.command for earlier in in_order[:place])
+        else each
+        for place, each in enumerate(in_order)
+    ]
 
 
 @dataclass(frozen=True)
@@ -89,6 +102,8 @@ class Page:
     """The most important first."""
     meanings: Mapping[str, str] = field(default_factory=dict)
     """Of the columns that `glossary.py` does not know."""
+    answers: Mapping[str, str] = field(default_factory=dict)
+    """To the reader's first questions."""
 
     @property
     def columns(self) -> set[str]:

@@ -5,7 +5,6 @@ import json
 import re
 import textwrap
 from collections.abc import Sequence
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ from kotsim.files import write_atomically
 from kotsim.report.commands import HERE, needs_folder
 from kotsim.report.glossary import meaning
 from kotsim.report.page import Chart, Finding, Page
+from kotsim.store.folder import remove_report
 from kotsim.store.layout import CHARTS, REPORT_HTML, REPORT_MARKDOWN, SUMMARY
 from kotsim.store.manifest import Manifest
 from kotsim.store.parts import StoredRun
@@ -26,6 +26,7 @@ _MARKUP = re.compile(r"[\\`*\[\]|$~#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
+_OF_A_FINDING = ("text", "importance", "chart", "command", "purpose")
 _PLACES = 12
 """Far finer than any interval, but coarser than the last bits, in which maths libraries differ."""
 
@@ -113,7 +114,7 @@ def summarise(manifest: Manifest, results: Frames, out: str, findings: Sequence[
         "versions": manifest.versions.model_dump(),
         "games": manifest.games,
         "out": out,
-        "findings": [_rounded(asdict(finding)) for finding in findings],
+        "findings": [_rounded({key: getattr(finding, key) for key in _OF_A_FINDING}) for finding in findings],
     }
     return heading | {name: [_rounded(row) for row in frame.to_dicts()] for name, frame in results.frames().items()}
 
@@ -124,5 +125,6 @@ def _rounded(row: dict[str, Any]) -> dict[str, Any]:
 
 def write_run_report(run: StoredRun, results: Frames, page: Page) -> Path:
     """Write the report of a stored run, and return the path of its HTML page."""
+    remove_report(run.folder)  # An earlier release may have drawn other charts.
     # `out` is relative to the file itself, so that its bytes don't depend on where the folder is.
     return write_report(run.folder, page, summarise(run.manifest, results, HERE, page.findings))

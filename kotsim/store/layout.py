@@ -56,6 +56,7 @@ _NO_PART_OF_IDENTITY: dict[str, Any] = {
     "dominant_above": True,
     "hold": True,
     "max_changes": True,
+    "seats_only": True,
     "proposals": True,
     "by_cards": True,
     "card_values": True,

@@ -49,6 +49,7 @@ FIGURES = {
     "win_rate": Figure(Fraction(0, 1), "strategy"),
     MONSTER_WIN_RATE: Figure(Fraction(0, 1), "monster"),
     "card_effect": Figure(Fraction(-1, 1), "card"),
+    "card_gain": Figure(Fraction(-1, 1), "card", compared=False),
     "price_gap": Figure(Number(-100, 100, "energy"), "card", compared=False),  # It only restates the effect.
 }
 """Each is one of `METRICS` in `analysis/metrics.py`, or an experiment's `estimates` has it by name."""

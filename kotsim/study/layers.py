@@ -46,11 +46,14 @@ _PLAIN_KEYS = (
     "dominant_above",
     "max_changes",
     "by_cards",
+    "seats_only",
     "players",
     "seating",
     "seed",
 )
 """These go into the study as they are read."""
+
+_OF_INNER_RUNS = ("card_values", "ladder", "second_opinion")
 
 GAMES = Whole(1, limits.MAX_GAMES)
 SEED = Whole(0, limits.MAX_SEED)
@@ -82,6 +85,7 @@ class StudyTable(Table):
     hold: Annotated[tuple[str, ...], CARD_NAMES] = ()
     max_changes: Annotated[int | None, CHANGES] = None
     by_cards: bool = False
+    seats_only: bool = False
     card_values: Any = False
     ladder: Annotated[tuple[str, ...], Rungs(PATH, MAX_RUNGS)] = ()
     ladder_games: Annotated[int, GAMES] = LADDER_GAMES
@@ -108,6 +112,8 @@ class Layer:
     folder: Path
     name: str = ""
     """The study's, in the layer of its file."""
+    stored: Study | None = None
+    """In the layer of a stored run: it stands in for the files that the run was made from."""
 
 
 def read_layer(table: dict[str, Any], where: Where, folder: Path, name: str = "") -> Layer:
@@ -173,7 +179,10 @@ def _evolutions(layers: Sequence[Layer]) -> tuple[Evolution, ...]:
 def resolve(layers: Sequence[Layer]) -> Study:
     """The study without its bounds and variants. Rules and cards take every layer's edits, and other keys the last."""
     layer = _last_to_give("deck", layers)
-    deck = load_deck(layer.table.deck, layer.folder, layer.where / "deck")
+    if stored := layer.stored:
+        deck = Deck({card.id: card for card in stored.cards}, stored.deck_text)
+    else:
+        deck = load_deck(layer.table.deck, layer.folder, layer.where / "deck")
     rules = Rules()
     for layer in layers:
         rules = edit_rules(rules, layer.table.rules, layer.where / "rules")
@@ -183,7 +192,10 @@ def resolve(layers: Sequence[Layer]) -> Study:
     blamed = _last_to_give("roster", layers).where / "roster" if rules.evolutions else layers[0].where / "cards"
     rules = with_cards(rules, deck, naming[-1].where / "rules" if naming else blamed)
     layer = _last_to_give("strategies", layers)
-    strategies = load_strategies(layer.table.strategies, layer.folder, layer.where / "strategies", deck)
+    if stored := layer.stored:
+        strategies = stored.strategies
+    else:
+        strategies = load_strategies(layer.table.strategies, layer.folder, layer.where / "strategies", deck)
     plain = {key: getattr(_last_to_give(key, layers).table, key) for key in _PLAIN_KEYS}
     if _is_given_later("branchings", "precision", layers):  # Both size a card study, so the later one counts.
         plain["precision"] = None
@@ -198,6 +210,8 @@ def resolve(layers: Sequence[Layer]) -> Study:
     layer = _last_to_give("second_opinion", layers)
     second = load_strategies(layer.table.second_opinion, layer.folder, layer.where / "second_opinion", deck)
     plain["second_opinion"] = second[0] if second else None
+    if stored := layers[0].stored:
+        plain |= {key: getattr(stored, key) for key in _OF_INNER_RUNS if not is_given(key, layers)}
     for key, named_in in (("measure", Deck.of([*deck.cards, *rules.evolutions])), ("hold", deck)):
         layer = _last_to_give(key, layers)
         plain[key] = tuple(sorted({named_in.card(card, layer.where / key).id for card in getattr(layer.table, key)}))

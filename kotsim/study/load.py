@@ -1,17 +1,21 @@
 """A study file and the options that override it, such as `--set rules.rolls=4`, resolved into one `Study`."""
 
+import json
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from kotsim.study.bounds import layered_bounds, lone_bounds
 from kotsim.study.cards import chain_warnings
+from kotsim.study.evolutions import power_up_table
 from kotsim.study.files import locate, read_document
-from kotsim.study.layers import Layer, read_layer, resolve
+from kotsim.study.layers import Layer, StudyTable, read_layer, resolve
 from kotsim.study.messages import Where, shown
-from kotsim.study.model import Bound, Study
+from kotsim.study.model import Bound, Study, Variant
 from kotsim.study.network import training_warnings
+from kotsim.study.rules import rules_table
 from kotsim.study.syntax import MAX_NESTING, TOO_DEEP, parse_toml, trimmed
 
 SET = Where("--set", form="{origin} {keys}")
@@ -20,6 +24,7 @@ _OPENERS = "[{\"'\u201c\u201d\u201e\u2018\u2019\u201a\xab\xbb"
 _LONGEST_QUOTED = 200
 _KEY_PART = re.compile(r"""\s*(?:"([^"]+)"\s*|'([^']+)'\s*|([^.]*))\.""")
 
+_STORED_KEYS = ("description", "games", "players", "seating", "seed", "margin", "dead_below", "dominant_above")
 DEFAULT_STUDY = "base"
 
 
@@ -86,10 +91,15 @@ class Override(NamedTuple):
     """None if it was not given."""
 
 
-def read_layers(source: str | None, settings: dict[str, Any], overrides: Sequence[Override] = ()) -> list[Layer]:
-    """Read the study that `source` names, a shipped one or a path. `settings` override it, and `overrides` those."""
-    path = locate("study", DEFAULT_STUDY if source is None else source, Path(), Where.option("STUDY"))
-    layers = [_file_layer(path), read_layer(settings, SET, Path())]
+def read_layers(
+    source: str | Study | None, settings: dict[str, Any], overrides: Sequence[Override] = ()
+) -> list[Layer]:
+    """Read a shipped study, a file or a stored study. `settings` override it, and `overrides` those."""
+    if isinstance(source, Study):
+        first = _stored_layer(source)
+    else:
+        first = _file_layer(locate("study", DEFAULT_STUDY if source is None else source, Path(), Where.option("STUDY")))
+    layers = [first, read_layer(settings, SET, Path())]
     given = [each for each in overrides if each.value is not None]
     return layers + [read_layer({key: value}, Where.option(option), Path()) for option, key, value in given]
 
@@ -116,6 +126,23 @@ def study_warnings(study: Study) -> list[str]:
 def load_bounds(source: str, study: Study) -> tuple[Bound, ...]:
     """The bounds of a study file alone. Its names are those of a stored run's `study`, not of its own deck."""
     return lone_bounds(study, _file_layer(locate("study", source, Path(), Where.option("--study"))))
+
+
+def _stored_layer(study: Study) -> Layer:
+    """It has the game and who played it. A card study's size is left to each command."""
+    table = study.model_dump(mode="json", include={*_STORED_KEYS}) | {"rules": rules_table(study.rules)}
+    table |= power_up_table(study.rules.evolutions) if study.rules.evolutions else {}
+    table["variants"] = {
+        each.name: _variant_table(each) for each in study.variants if not (each.key or study.is_rebalanced)
+    }
+    if (names := [strategy.name for strategy in study.strategies]) != [*StudyTable().strategies]:
+        table["strategies"] = names
+    return replace(read_layer(table, Where("the stored study"), Path(), study.name), stored=study)
+
+
+def _variant_table(variant: Variant) -> dict[str, Any]:
+    changes = (change.partition(" = ") for change in variant.changes)
+    return table_of((key, json.loads(value)) for key, _, value in changes)
 
 
 def _file_layer(path: Path) -> Layer:

@@ -406,6 +406,8 @@ class Study(Frozen):
     """The cards that `rebalance` leaves as they are."""
     max_changes: int | None = None
     """The most cards that it may change."""
+    seats_only: bool = False
+    """It measures no card at all."""
     proposals: tuple[Proposal, ...] = ()
     """What it found. The new edition is its one variant."""
     candidates: tuple[Card, ...] = ()
@@ -445,6 +447,11 @@ class Study(Frozen):
         """Whether luck is measured in some of its own games."""
         varied = (each for variant in self.variants for each in variant.strategies or ())
         return any(strategy.kind.has_network for strategy in (*self.strategies, *varied))
+
+    @property
+    def is_rebalanced(self) -> bool:
+        """Whether its variant, if it has one, is what `rebalance` found."""
+        return bool(self.proposals or self.seats_only)
 
     @property
     def has_roster(self) -> bool:

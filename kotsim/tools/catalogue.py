@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import Any
 
-from kotsim.study.evolutions import ALL_MONSTERS, kind_of
+from kotsim.study.english import agree
+from kotsim.study.evolutions import ALL_MONSTERS, kind_of, printed_evolutions
 from kotsim.study.files import shipped
 from kotsim.study.layers import with_default
 from kotsim.study.load import load_study, read_layers, study_of, table_of_sets
@@ -12,6 +13,7 @@ from kotsim.study.model import Evolution, Rules, monster_name
 from kotsim.study.rules import explain_rule, rules_table
 from kotsim.study.strategy import load_strategy
 from kotsim.study.values import word
+from kotsim.study.vocabulary import MECHANICS, POWER_UP, Action, Mechanic
 from kotsim.study.weights import WEIGHT_KEYS
 
 Row = dict[str, Any]
@@ -57,6 +59,28 @@ def weight_rows() -> list[Row]:
     ]
 
 
+def effect_rows() -> list[Row]:
+    """The actions and mechanics, each with a printed card that has it."""
+    examples = [*sorted(load_study(None).cards, key=lambda card: len(card.effects))]
+    examples += [*load_study(None, sets=["deck=gallery"]).cards, *printed_evolutions().values()]
+    rows = []
+    for action in Action:
+        about = action.about
+        words = about.words if isinstance(about, Mechanic) else f"{about.verb} {about.what}"
+        kind = ("mechanic" if action in MECHANICS else "action") + " of evolutions" * (action in POWER_UP)
+        rows.append(
+            {
+                "id": word(action),
+                "kind": kind,
+                "keys": ", ".join(key for key in about.keys if key not in ("on", "when")),
+            }
+            | {"meaning": agree(words, 2) + " when its conditions hold" * (action in (Action.WIN, Action.REQUIRES))}
+            | {"stacks": about.stacks if isinstance(about, Mechanic) else True}
+            | {"example": next((card.id for card in examples if action in (each.do for each in card.effects)), "")}
+        )
+    return rows
+
+
 def rule_rows() -> list[Row]:
     rows = []
     for key, default in rules_table(Rules()).items():
@@ -82,6 +106,7 @@ ROWS: dict[str, Callable[[], list[Row]]] = {
     **OF_A_STUDY,
     "strategies": strategy_rows,
     "weights": weight_rows,
+    "effects": effect_rows,
     "rules": rule_rows,
     "studies": study_rows,
 }

@@ -24,6 +24,10 @@ SMALLER = {
     "run": "--games 120 --set branchings=10 --workers 1",
     "cards": "--games 300 --workers 1",
     "rebalance": "--games 60 --set branchings=4 --workers 1",
+    "combos": "--games 20 --workers 1",
+    "crib": "--games 40 --workers 1",
+    "gate": "--workers 1",
+    "advise": "--playouts 200",
     "compare": "--games 60 --workers 1",
     "tournament": "--games 24 --workers 1",
     "train": "--rounds 2 --workers 1",
@@ -41,17 +45,17 @@ def commands(block):
     lines = block["text"].replace("\\\n", " ").splitlines()
     if block["kind"] == "console":
         lines = [line.removeprefix("$ ") for line in lines if line.startswith("$ ")]
-    return [shlex.split(line, comments=True) for line in lines if not TESTED_ELSEWHERE.search(line)]
+    lines = [line for line in lines if line.strip() and not TESTED_ELSEWHERE.search(line)]
+    return [(shlex.split(line, comments=True), line.endswith("# fails")) for line in lines]
 
 
-def kotsim(words):
+def kotsim(words, code=0):
     assert words[0] == "kotsim"
     arguments = [
         name for word in words[1:] for name in (map(str, sorted(Path().glob(word))) if "*" in word else [word])
     ]
     result = CliRunner().invoke(app, arguments + SMALLER.get(arguments[0], "").split())
-    # With so few games, a bound may well be undecided.
-    assert result.exit_code in ((0, 1) if arguments[0] == "check" else (0,)), f"{words}: {result.stderr}"
+    assert result.exit_code == code, f"{words}: {result.stderr}"
     return result.stdout
 
 
@@ -81,7 +85,7 @@ def test_a_pages_examples_run(page, prepared, tmp_path, monkeypatch):
             Path("example.toml").write_text(block["text"], encoding="utf-8")
             (made_up.comparison if "variants" in tomllib.loads(block["text"]) else load_study)("example.toml")
         elif block["kind"] in ("sh", "console"):
-            printed = [line for words in filter(None, commands(block)) for line in kotsim(words).splitlines()]
+            printed = [line for command in commands(block) for line in kotsim(*command).splitlines()]
             if block["kind"] == "console":
                 shown = [line for line in block["text"].splitlines() if not line.startswith(("$ ", "..."))]
                 assert [line for line in shown if line not in printed] == []
@@ -96,6 +100,22 @@ def test_a_pages_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+def test_the_manual_stays_short():
+    assert (
+        sum(
+            len(path.read_text(encoding="utf-8").split())
+            for name, path in PAGES.items()
+            if "rules.md" not in name or name == "house-rules.md"
+        )
+        <= 22_000
+    )
+
+
+def test_the_example_is_short_and_free_of_jargon():
+    text = (ROOT / "reports/example/report.md").read_text(encoding="utf-8")
+    assert len(text.split()) <= 5_000 and not re.search("rung|trunk|branching", text)
 
 
 def test_the_readme_lists_every_page():

@@ -18,6 +18,7 @@ from kotsim.study.sheet import MAX_TITLE_ROWS
 from kotsim.study.strategy_file import MAX_EXTENDS
 from kotsim.study.syntax import MAX_NESTING
 from kotsim.study.values import NAME
+from kotsim.tools.replay.find import MAX_GAMES_AGAIN
 
 ROOT = Path(__file__).parents[2]
 STATED = {
@@ -34,6 +35,7 @@ STATED = {
     "Rows above": MAX_TITLE_ROWS,
     "Characters": NAME.longest,
     "Strategy files in a chain": MAX_EXTENDS,
+    "Games that": MAX_GAMES_AGAIN,
     "Games": limits.MAX_GAMES,
     "Seed": limits.MAX_SEED,
     "Players": limits.MAX_PLAYERS,

@@ -89,7 +89,12 @@ def estimates(run: StoredRun, keys: Sequence[Key], comparisons: int) -> dict[Key
     found = game_estimates(run, [key for key in keys if not key.is_of_a_card], comparisons)
     asked, costs = [key for key in keys if key.is_of_a_card], {card.id: card.cost for card in run.manifest.study.cards}
     sums = {players: _sums(run, players) for players in {key.players for key in asked}}
+    sizes = {key.players for key in asked if key.figure == "card_gain"}
+    gains = {size: card_gains(run, size, add_up_tallies(run, run.parts_at(size))) for size in sizes}
     for key in asked:
+        if key.figure == "card_gain":
+            found[key] = gains[key.players][key.subject].estimate(comparisons)
+            continue
         curve, cost = sums[key.players].by_price((key.subject, None)), costs[key.subject]
         effect = gain(curve.get(cost), comparisons)
         # The fair price less the printed one. An end is None where the prices tried do not bound it.

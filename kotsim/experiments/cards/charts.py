@@ -22,6 +22,7 @@ from kotsim.report.charts import (
     TIGHT_ROW,
     add_key,
     fit_label,
+    in_points_of,
     round_ticks,
     scale_on_top,
     styled_figure,
@@ -69,7 +70,7 @@ _STROKES: dict[str, dict[str, Any]] = {
     "zero": {"color": MUTED, "linewidth": 0.7},
     "printed": {"color": BELOW, "linewidth": 1.2, "label": "Printed price"},
     "interval": {"color": BAR, "linewidth": 2, "solid_capstyle": "butt", "label": "95% interval"},
-    "curve": {"color": MARK, "linewidth": 1.2, "label": "Win share gained"},
+    "curve": {"color": MARK, "linewidth": 1.2, "label": "Points gained"},
 }
 _Paths = dict[str, list[tuple[float, float]]]
 
@@ -106,7 +107,7 @@ def gains_chart(title: str, cards: pl.DataFrame, tables: pl.DataFrame, groups: M
         panels, marks = figure.subplots(1, tables.height, squeeze=False)[0], dict[str, Artist]()
         for axes, size in zip(panels, tables.to_dicts(), strict=True):
             names = cards["name"].to_list() if axes is panels[0] else [""] * cards.height
-            _label_rows(axes, names, f"Gain with {size['players']} players")
+            _label_rows(axes, names, f"{size['players']} players, in points")
             axes.axvspan(size["dead_line"], size["dominant_line"], color=_SOUND, alpha=0.1, linewidth=0, label=_BAND)
             for index, (name, rows) in enumerate(groups.items(), 1):
                 placed = places.join(rows.filter(players=size["players"]), "card", maintain_order="left")
@@ -118,7 +119,7 @@ def gains_chart(title: str, cards: pl.DataFrame, tables: pl.DataFrame, groups: M
                     label = f"{name}: {role}" if is_compared else role.capitalize()
                     _estimates(axes, placed.filter(role=role), _GAIN_KEYS, look, label)
             axes.xaxis.set_major_locator(round_ticks(10 // tables.height + 1))
-            axes.xaxis.set_major_formatter(lambda share, _: f"{share * 100:zg}%")
+            axes.xaxis.set_major_formatter(in_points_of)
             marks |= {label: mark for mark, label in zip(*axes.get_legend_handles_labels(), strict=True)}
         figure.legend(handles=[marks[label] for label in sorted(marks)], loc="outside lower right", ncols=3)
         return to_svg(figure)
@@ -148,7 +149,7 @@ def _effects(
     row_height = max(TIGHT_ROW, _GROUP_HEIGHT * len(groups)) if spread else TIGHT_ROW
     with styled_figure(title, 2 + cards.height * row_height) as figure:
         axes = figure.subplots()
-        _label_rows(axes, cards["name"].to_list(), "Win share gained by buying at the printed price")
+        _label_rows(axes, cards["name"].to_list(), "Points of win rate gained by buying at the printed price")
         axes.axvspan(-margin, margin, color=MUTED, alpha=0.13, linewidth=0, label="Within the margin")
         axes.axvline(0, color=MUTED, linewidth=0.8)
         for index, ((name, rows), look) in enumerate(zip(groups.items(), cycle(looks))):
@@ -156,7 +157,7 @@ def _effects(
             placed = places.join(rows, "card", maintain_order="left").with_columns(pl.col("place") + shift)
             _estimates(axes, placed, ("effect", "low", "high"), look, fit_label(name))
         axes.xaxis.set_major_locator(round_ticks("auto"))
-        axes.xaxis.set_major_formatter(lambda share, _: f"{share * 100:zg}%")
+        axes.xaxis.set_major_formatter(in_points_of)
         marks = [*(line for line in axes.lines if line.get_marker() != "None"), *axes.patches]
         _legend(axes, marks, cards.height)
         return to_svg(figure)
@@ -245,7 +246,7 @@ def _draw_card(axes: Axes, paths: _Paths, cell: tuple[int, int], card: Mapping[s
         stroke("interval", [x(price)] * 2, (y(low), y(high)))
     write(column + 0.04, row + 0.11, fit_label(card["name"], _NAME_WIDTH), "left", size=8.5, colour=INK)
     for share, edge in ((most, _TOP), (least, _BOTTOM)):
-        write(column + _LEFT - 0.01, row + edge + (0.03 if share > 0 else -0.03), f"{share:+}%", "right")
+        write(column + _LEFT - 0.01, row + edge + (0.03 if share > 0 else -0.03), f"{share:+}", "right")
     for price in round_ticks(5, integer=True).tick_values(cheapest, dearest):
         if cheapest <= price <= dearest:
             write(x(price), row + _BOTTOM + 0.08, f"{price:zg}", "center")

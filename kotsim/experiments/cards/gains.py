@@ -57,8 +57,8 @@ class Gain:
         spread = sums["top_squared"] - 2 * mean * sums["product"] + mean**2 * sums["bottom_squared"]
         return sqrt(spread / WHOLE_WIN**2 + 1 / 2) / max(self.offers, 1)
 
-    def estimate(self) -> Estimate:
-        value, margin = max(-1.0, min(self.value, 1.0)), z_score() * self.error
+    def estimate(self, comparisons: int = 1) -> Estimate:
+        value, margin = max(-1.0, min(self.value, 1.0)), z_score(comparisons) * self.error
         found = Estimate(value, max(-1.0, value - margin), min(1.0, value + margin), self.won["games"])
         return found if self.offers else NO_ESTIMATE
 

@@ -10,7 +10,7 @@ from kotsim.experiments.cards.charts import MOST_GROUPS, curves_chart, effects_c
 from kotsim.report.layout import captioned, chart_names
 from kotsim.report.page import Table, Topic
 from kotsim.study.messages import listed
-from kotsim.wording import NOTHING, counted, percent
+from kotsim.wording import NOTHING, counted, in_points, percent
 
 VERDICTS = ("underpriced", "overpriced", "fair", "undecided")
 TOO_RARE = "too rarely affordable"
@@ -42,15 +42,15 @@ def fair_price(row: Mapping[str, Any]) -> str:
 
 def values_table(cards: pl.DataFrame) -> Table:
     rows = [
-        [row["name"], str(row["cost"]), fair_price(row), percent(row, "effect"), verdict(row), f"{row['games']:,}"]
+        [row["name"], str(row["cost"]), fair_price(row), in_points(row, "effect"), verdict(row), f"{row['games']:,}"]
         for row in by_gap(cards).to_dicts()
     ]
-    return Table(["Card", "Price", "Fair price", "Effect", "Verdict", "Branchings"], rows)
+    return Table(["Card", "Price", "Fair price", "Effect", "Verdict", "Games"], rows)
 
 
 def exchange_table(exchange: pl.DataFrame) -> Table:
-    rows = [[_RESOURCES[row["resource"]], percent(row, "gain"), f"{row['games']:,}"] for row in exchange.to_dicts()]
-    return Table(["Gift", "Win share gained", "Branchings"], rows)
+    rows = [[_RESOURCES[row["resource"]], in_points(row, "gain"), f"{row['games']:,}"] for row in exchange.to_dicts()]
+    return Table(["Gift", "Points gained", "Games"], rows)
 
 
 def tally(results: CardValues) -> str:
@@ -58,20 +58,20 @@ def tally(results: CardValues) -> str:
     counts = [f"{found.count(each)} {each}" for each in (*VERDICTS, TOO_RARE) if each in found]
     allowance = counted(results.tables["comparisons"][0], "comparison")
     return (
-        f"Verdicts: {', '.join(counts) or 'none'}. Effect is the win share gained by buying at the printed price. "
+        f"Verdicts: {', '.join(counts) or 'none'}. Effect is the points of win rate gained by buying at once. "
         f"A verdict needs it clearly above, below or within {margin(results)}, allowing for {allowance}, which can "
         "ask for more than the 95% intervals shown."
     )
 
 
 def margin(results: CardValues) -> str:
-    return f"\N{PLUS-MINUS SIGN}{results.tables['margin'][0] * 100:g}%"
+    return f"\N{PLUS-MINUS SIGN}{results.tables['margin'][0] * 100:g} points"
 
 
 def rarity(results: CardValues) -> list[str]:
     names = results.cards.filter("too_rare")["name"].to_list()
-    limit = counted(results.tables["trunk_limit"][0], "trunk game")
-    return [f"Too rarely affordable to get all their branchings in {limit}: {listed(names, 'and')}."] if names else []
+    limit = counted(results.tables["trunk_limit"][0], "game")
+    return [f"Too rarely affordable to be measured in full in {limit}: {listed(names, 'and')}."] if names else []
 
 
 def settling(cards: pl.DataFrame) -> list[str]:
@@ -82,7 +82,7 @@ def settling(cards: pl.DataFrame) -> list[str]:
     which = "the undecided card" if len(more) == 1 else "half of the undecided cards"
     if len(more) == 1 and cards.filter(verdict="undecided").height > 1:
         which = "one undecided card"
-    return [f"About {roughly(more[(len(more) - 1) // 2])} more branchings would settle {which}."]
+    return [f"About {roughly(more[(len(more) - 1) // 2])} more offers (--branchings) would settle {which}."]
 
 
 def roughly(count: int) -> str:
@@ -129,7 +129,7 @@ def effects_topic(results: CardValues) -> Topic | None:
     size = results.tables.row(0, named=True)
     share = 1 / size["players"]
     meaning = (
-        f"An effect of 2% would lift a win share of {share:.0%} to {share + 0.02:.0%}. "
+        f"An effect of 2 points would lift a win rate of {share:.0%} to {share + 0.02:.0%}. "
         f"The grey band is the margin of {margin(results)}, within which a card is fair."
     )
     chart = captioned(name, title, effects_chart(title, cards, size["margin"]), "The figures are under Fair prices.")
@@ -141,11 +141,11 @@ def curves_topic(results: CardValues) -> Topic | None:
     cards = results.cards.filter(pl.col("card").is_in(measured)).sort("name", "card")
     if cards.is_empty():
         return None
-    name, title = chart_names("curves", "Win share gained against the price paid", results.tables)
+    name, title = chart_names("curves", "Points gained against the price paid", results.tables)
     meaning = (
         "The fair price is where a curve crosses the grey line of no gain. Each card has its own scales. Most "
-        "branchings go to the printed price and those near the crossing, so the ends of a curve are rough. "
-        "summary.json has every point, with its interval and branchings."
+        "games go to the printed price and those near the crossing, so the ends of a curve are rough. "
+        "summary.json has every point, with its interval and games."
     )
     chart = captioned(name, title, curves_chart(title, cards, results.curves), "The figures are in summary.json.")
     return Topic("Each card's curve", [meaning], chart)
@@ -164,7 +164,7 @@ def strategies_topic(results: CardValues) -> Topic | None:
     groups = _split(results, "strategy")
     if len(groups) <= 1:
         return None
-    meaning = "The same card in different hands. Each strategy has only its share of the branchings."
+    meaning = "The same card in different hands. Each strategy has only its share of the games."
     return _grouped(
         "By strategy", meaning, chart_names("holders", "Effect by strategy", results.tables), results, groups
     )
@@ -193,11 +193,11 @@ def undecided_topic(results: CardValues) -> Topic | None:
     if cards.is_empty():
         return None
     rows = [
-        [row["name"], percent(row, "effect"), f"{row['games']:,}", _more(row["more_branchings"])]
+        [row["name"], in_points(row, "effect"), f"{row['games']:,}", _more(row["more_branchings"])]
         for row in cards.to_dicts()
     ]
     meaning = "A rough guide, which takes each effect to be as measured. The nearer the margin, the more a card needs."
-    return Topic("Undecided cards", [meaning], table=Table(["Card", "Effect", "Branchings", "More needed"], rows))
+    return Topic("Undecided cards", [meaning], table=Table(["Card", "Effect", "Games", "More needed"], rows))
 
 
 def handling_topic(results: CardValues) -> Topic | None:
@@ -212,7 +212,7 @@ def handling_topic(results: CardValues) -> Topic | None:
         "Taken is how often the strategy, left to itself, bought the card in the turn of the offer. Used is how often "
         "its ability came into play once bought. Standing and one-off effects have no such figure."
     )
-    table = Table(["Card", "Verdict", "Taken", "Used", "Branchings"], rows)
+    table = Table(["Card", "Verdict", "Taken", "Used", "Games"], rows)
     return Topic("How the bots handle each card", [meaning], table=table, caution=" ".join(flags(cards)))
 
 
@@ -222,7 +222,7 @@ def pairing_topic(results: CardValues) -> Topic | None:
         return None
     finding = f"Both branches play on with the same luck. That saved {saved:.0%} of the variance"
     if 0 < saved < 1:
-        finding += f": with separate luck, these intervals would take {1 / (1 - saved):.1f} times the branchings"
+        finding += f": with separate luck, these intervals would take {1 / (1 - saved):.1f} times the games"
     findings = [f"{finding}."]
     if (luck := results.tables["luck_saved"][0]) is not None:
         findings.append(f"Subtracting the luck of the dice from each result saved {luck:.0%} of what was left.")
@@ -260,9 +260,9 @@ def _grouped(
 def _groups_table(cards: pl.DataFrame, groups: Mapping[str, pl.DataFrame]) -> Table:
     found = {(row["card"], group): row for group, rows in groups.items() for row in rows.to_dicts()}
     rows = [
-        [name, group, fair_price(row), percent(row, "effect"), verdict(row), f"{row['games']:,}"]
+        [name, group, fair_price(row), in_points(row, "effect"), verdict(row), f"{row['games']:,}"]
         for card, name in cards.select("card", "name").rows()
         for group in groups
         if (row := found.get((card, group)))
     ]
-    return Table(["Card", "Group", "Fair price", "Effect", "Verdict", "Branchings"], rows)
+    return Table(["Card", "Group", "Fair price", "Effect", "Verdict", "Games"], rows)

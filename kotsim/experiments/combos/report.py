@@ -8,7 +8,7 @@ import polars as pl
 from kotsim.experiments.combos.analysis import RATES, Combos
 from kotsim.experiments.combos.plan import COMBOS
 from kotsim.report.charts import Panel, fit_label, rates_chart
-from kotsim.report.layout import captioned, chart_names, opening, table_size
+from kotsim.report.layout import captioned, chart_names, heading, opening, table_size
 from kotsim.report.page import Finding, Page, Table, Topic
 from kotsim.report.provenance import how_it_was_made
 from kotsim.store.manifest import Manifest
@@ -38,7 +38,7 @@ _MOST_NAMED, _NAME_LETTERS, _IN_THE_TERMINAL = 3, 22, 10
 def page(manifest: Manifest, results: Combos) -> Page:
     sections = [table_size(here, [_topic(here)]) for here in results.by_table_size()]
     sections.append(how_it_was_made(manifest, COMBOS, "", _METHOD))
-    return Page(f"Cards together: {manifest.study.name}", opening(manifest), sections, _findings(manifest, results))
+    return Page(heading("Cards together", manifest.study), opening(manifest), sections, _findings(manifest, results))
 
 
 def _table(rows: pl.DataFrame) -> Table:
@@ -65,7 +65,7 @@ def _topic(results: Combos) -> Topic:
         return topic
     labels = [" + ".join(fit_label(name, _NAME_LETTERS) for name in pair) for pair in rows["name", "other_name"].rows()]
     name, title = chart_names("combos", "What two cards add together", rows)
-    panel = Panel("synergy", "Win rate with both, beyond what each alone would suggest", is_change=True)
+    panel = Panel("synergy", "Points of win rate with both, beyond what each alone suggests", is_change=True)
     chart = captioned(name, title, rates_chart(title, labels, rows, [panel], 2 * _NAME_LETTERS + 5))
     return replace(topic, chart=chart, table=_table(rows))
 

@@ -21,7 +21,7 @@ SCREENED_HANDS, FINAL_PAIRS = 16, 5
 _FEWEST_FINALISTS, _MOST_FINALISTS, _PAIRS_PER_FINALIST = 6, 30, 5
 _SHORTLIST = 8
 """The last round of screening has so many pairs for each finalist."""
-_FIRST_LOOK = 18
+_FIRST_LOOK = 21
 """A finalist is played so many times as often as a pair is in the first round."""
 
 

@@ -11,6 +11,7 @@ from kotsim.experiments.compare.charts import sweep_chart, variants_chart
 from kotsim.experiments.compare.plan import COMPARE
 from kotsim.experiments.compare.text import differences_table, how_to_read, variant_verdicts
 from kotsim.experiments.compare.variants import setting_of
+from kotsim.report import layout
 from kotsim.report.commands import replay_command
 from kotsim.report.layout import captioned, chart_names, most_important, opening, table_size
 from kotsim.report.page import Chart, Finding, Page, Topic
@@ -53,7 +54,7 @@ def page(manifest: Manifest, results: Comparison) -> Page:
         sections.append(table_size(here, [*filter(None, [text.seats_ranking(here)]), *topics, *_variants(here)]))
     sections.append(how_it_was_made(manifest, COMPARE, _SEATING[manifest.study.seating], _METHOD))
     return Page(
-        f"Comparison: {manifest.study.name}",
+        layout.heading("Comparison", manifest.study),
         opening(manifest),
         sections,
         comparison_findings(manifest, results, charts),

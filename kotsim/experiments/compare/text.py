@@ -7,11 +7,13 @@ import polars as pl
 from kotsim.analysis.metrics import METRICS, OVERALL, SEAT_GAP, unit_of
 from kotsim.experiments.compare.analysis import Comparison
 from kotsim.report.page import Table, Topic
-from kotsim.wording import ENDINGS, NOTHING, counted, number, percent, seat_name
+from kotsim.wording import ENDINGS, NOTHING, counted, number, percent, points, seat_name
 
 STANDING_OUT = ("higher", "lower")
 ABOUT_SEATS = pl.col("changes").str.split("; ").list.eval(pl.element().str.starts_with("rules.start_")).list.all()
 """Of a variant that only changes what seats start with."""
+GAPS = (SEAT_GAP, "gain_spread")
+"""These are differences themselves."""
 _NOTABLE = 0.005
 """The least rate of an unusual ending that earns it a row."""
 _NARROW = 0.04
@@ -65,8 +67,8 @@ def seats_ranking(results: Comparison) -> Topic | None:
     gaps = results.differences.filter(metric=SEAT_GAP).join(results.variants, on="variant").sort("seat_rank")
     if gaps.height < 2 or not gaps.select(pl.col("verdict").is_in(STANDING_OUT) | ABOUT_SEATS).to_series().any():
         return None
-    rows = [[row["variant"], percent(row, "value"), difference(row), f"{row['games']:,}"] for row in gaps.to_dicts()]
-    note = f"The most level comes first. In the study itself the gap is {percent(gaps.row(0, named=True), 'baseline')}."
+    rows = [[row["variant"], points(row, "value"), difference(row), f"{row['games']:,}"] for row in gaps.to_dicts()]
+    note = f"The most level comes first. In the study itself the gap is {points(gaps.row(0, named=True), 'baseline')}."
     table = Table(["Variant", "Best seat less worst", "Difference (95% interval)", "Games"], rows)
     return Topic(f"How level the seats are, {results.players} players", [note], table=table)
 
@@ -74,7 +76,9 @@ def seats_ranking(results: Comparison) -> Topic | None:
 def level(row: dict[str, Any], key: str, *, with_bounds: bool) -> str:
     unit = unit_of(row["metric"])
     if with_bounds or row[key] is None:
-        return number(row, key) if unit else percent(row, key)
+        return number(row, key) if unit else (points if row["metric"] in GAPS else percent)(row, key)
+    if row["metric"] in GAPS:
+        return f"{row[key] * 100:.2f} points"
     return f"{row[key]:.2f}" if unit else f"{row[key]:.2%}"
 
 

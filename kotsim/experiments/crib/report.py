@@ -9,12 +9,11 @@ from matplotlib.patches import Patch, Rectangle
 from kotsim.experiments.crib.analysis import CribSheets
 from kotsim.experiments.crib.plan import CRIB
 from kotsim.report.charts import ABOVE, BELOW, FAINT, add_key, styled_figure, to_svg
-from kotsim.report.layout import chart_names, opening
+from kotsim.report.layout import chart_names, heading, opening
 from kotsim.report.page import Chart, Finding, Page, Section, Table, Topic
 from kotsim.report.provenance import how_it_was_made
 from kotsim.store.manifest import Manifest
 from kotsim.study.messages import listed
-from kotsim.study.model import played_by
 from kotsim.wording import counted, in_points, loops_caution, percent
 
 MEANINGS = {
@@ -48,9 +47,8 @@ def page(manifest: Manifest, results: CribSheets) -> Page:
         Section("evidence", "The measurements", evidence),
         how_it_was_made(manifest, CRIB, "", _METHOD),
     ]
-    source = f"The advice is drawn from the play of the bot {played_by(manifest.study.strategies)}."
     findings = [Finding(_strength(here), 0.0) for here in results.by_table_size()]
-    return Page(f"How to play: {manifest.study.name}", [*opening(manifest), source], sections, findings)
+    return Page(heading("How to play", manifest.study), opening(manifest), sections, findings)
 
 
 def headlines(results: CribSheets) -> list[Topic]:

@@ -95,9 +95,9 @@ def plugin_text(sheets: Mapping[int, Sheet], rules: Rules) -> str:
 def _stays(sheet: Sheet, rules: Rules) -> list[Branch]:
     return [
         (_tests([each for each in (Limit("waiting", low=wait), Limit("points", low=start)) if each.low]), least)
-        for wait, row in zip(WAITS, sheet.stay, strict=False)
-        for start, least in zip(point_bands(rules), row, strict=True)
-    ][::-1]
+        for wait, row in reversed([*zip(WAITS, sheet.stay, strict=False)])
+        for start, least in reversed([*zip(point_bands(rules), row, strict=True)])
+    ]
 
 
 def _buys(sheet: Sheet) -> list[Branch]:

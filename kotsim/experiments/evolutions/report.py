@@ -8,16 +8,16 @@ from kotsim.experiments.cards.plan import CARDS
 from kotsim.experiments.evolutions.analysis import EvolutionValues
 from kotsim.report.charts import Panel
 from kotsim.report.commands import study_command
-from kotsim.report.layout import opening, rates, table_size
+from kotsim.report.layout import heading, opening, rates, table_size
 from kotsim.report.page import Finding, Page, Table, Topic
 from kotsim.report.provenance import how_it_was_made
 from kotsim.store.manifest import Manifest
 from kotsim.study.messages import listed
 from kotsim.study.model import monster_name, played_by
-from kotsim.wording import counted, percent, points
+from kotsim.wording import counted, in_points, percent, points
 
 MEANINGS = {
-    "Effect": "The win share that its monster gains by starting with it in hand, against a game without it.",
+    "Effect": "The points of win rate that its monster gains by starting with it in hand, against a game without it.",
     "Evolution": "One of a monster's own cards, in Power Up!",
     "Monster": "Whose it is.",
     "Pairs": "Deals that were played both with it and without.",
@@ -35,7 +35,7 @@ _MOST_NAMED, _MORE_PAIRS = 3, 5_000
 def page(manifest: Manifest, results: EvolutionValues) -> Page:
     sections = [table_size(here, [_with_chart(here)]) for here in results.by_table_size()]
     sections.append(how_it_was_made(manifest, CARDS, "The monsters' seats and opponents are drawn at random.", _METHOD))
-    return Page(f"Evolution values: {manifest.study.name}", opening(manifest), sections, _findings(manifest, results))
+    return Page(heading("Evolution values", manifest.study), opening(manifest), sections, _findings(manifest, results))
 
 
 def _best_first(evolutions: pl.DataFrame) -> pl.DataFrame:
@@ -44,7 +44,7 @@ def _best_first(evolutions: pl.DataFrame) -> pl.DataFrame:
 
 def _with_chart(results: EvolutionValues) -> Topic:
     (topic,), rows = headlines(results), _best_first(results.evolutions)
-    panel = Panel("effect", "Win share gained by starting with it", is_change=True)
+    panel = Panel("effect", "Points of win rate gained by starting with it", is_change=True)
     return replace(topic, chart=rates("evolutions", "What each evolution causes", rows["name"].to_list(), rows, panel))
 
 
@@ -53,13 +53,13 @@ def headlines(results: EvolutionValues) -> list[Topic]:
         [
             row["name"],
             monster_name(row["monster"]),
-            percent(row, "effect"),
+            in_points(row, "effect"),
             percent(row, "play_rate"),
             f"{row['games']:,}",
         ]
         for row in _best_first(results.evolutions).to_dicts()
     ]
-    notes = ["Effect is the win share that a monster gains by starting with the evolution in hand."]
+    notes = ["Effect is the points of win rate that a monster gains by starting with the evolution in hand."]
     if unplayed := results.evolutions.filter("never_played")["name"].to_list():
         notes.append(f"Never played, so a player who finds a use may get more: {listed(unplayed, 'and')}.")
     table = Table(["Evolution", "Monster", "Effect", "Played", "Pairs"], rows)

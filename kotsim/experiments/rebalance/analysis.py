@@ -6,6 +6,7 @@ from typing import Self
 import polars as pl
 
 from kotsim.analysis.metrics import SEAT_GAP
+from kotsim.experiments.cards.analysis import COLUMNS, CardValues
 from kotsim.experiments.compare.analysis import Comparison, card_values, compared
 from kotsim.store.parts import StoredRun
 from kotsim.study.model import Study, starts_at
@@ -38,12 +39,13 @@ class Rebalanced(Comparison):
 
 def analyse(run: StoredRun) -> Rebalanced:
     study, values = run.manifest.study, card_values(run)
-    found, sides = compared(run, values), dict(zip(EDITIONS, values.values(), strict=True))
+    found, sides = compared(run, values), dict(zip(EDITIONS, values.values(), strict=False))
+    sides = sides or dict.fromkeys(EDITIONS, CardValues.of(COLUMNS, {0: {name: [] for name in COLUMNS}}))
     cards = [
         each.cards.select("players", pl.lit(name).alias("edition"), *_CARD_COLUMNS) for name, each in sides.items()
     ]
     lines = sides["after"].tables.select("players", "dead_line", "dominant_line")
-    tables = found.tables.join(lines, on="players", maintain_order="left")
+    tables = found.tables.join(lines, on="players", how="left", maintain_order="left")
     return Rebalanced(
         tables.join(_verdicts(found.differences), on="players", maintain_order="left"),
         found.variants,

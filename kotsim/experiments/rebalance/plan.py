@@ -27,7 +27,17 @@ if TYPE_CHECKING:
 
 _GAMES_PER_BRANCHING = 15
 """The two editions play so many times the branchings of a card. At the usual precision, seats are known to ±0.3."""
-_KEYS = ("branchings", "precision", "trunk_games", "dead_below", "dominant_above", "measure", "hold", "max_changes")
+_KEYS = (
+    "branchings",
+    "precision",
+    "trunk_games",
+    "dead_below",
+    "dominant_above",
+    "measure",
+    "hold",
+    "max_changes",
+    "seats_only",
+)
 
 
 class RebalanceRequest(SizedRequest):
@@ -41,6 +51,7 @@ class RebalanceRequest(SizedRequest):
     Examples:
       kotsim rebalance --players 2,4,6 --out revised
       kotsim rebalance ideas.toml --card thorns
+      kotsim rebalance duel --seats-only
       kotsim rebalance --hold mimic --max-changes 10
     """
 
@@ -57,6 +68,9 @@ class RebalanceRequest(SizedRequest):
     max_changes: Annotated[
         int | None, CHANGES, Option("--max-changes", "N", "Change at most N cards, the worst first.", "max_changes")
     ] = None
+    seats_only: Annotated[
+        bool | None, Option("--seats-only", None, "Only level the seats, which is much quicker.", "seats_only")
+    ] = None
 
 
 class Rebalance(Compare):
@@ -71,6 +85,15 @@ class Rebalance(Compare):
         if _names_weaker_players(layers):
             layers.append(read_layer({"strategies": [MEASURER]}, layers[0].where, Path()))
         study = as_card_study(layers)
+        run_arms(study)  # refuses a line-up that does not fit
+        games = ceil(_GAMES_PER_BRANCHING * usual_branchings(study, players=4))
+        sized = study.model_copy(update={"games": min(games, study.trunk_games or games), "ladder": (), "expect": ()})
+        if study.seats_only and study.measure:
+            raise BadInput(
+                f"{request.name_of('seats_only')} prices no card, so it takes no {request.name_of('cards')}."
+            )
+        if study.seats_only:
+            return sized.model_copy(update={"by_cards": False, "card_values": ()})
         if not any(card.copies for card in study.cards) or not study.rules.market_size:
             raise BadInput(
                 "There is nothing to reprice: the study has no cards in a market. See deck and rules.market_size."
@@ -79,9 +102,6 @@ class Rebalance(Compare):
             raise BadInput(f"{request.name_of('hold')}: {listed(held, 'and')} cannot be both priced and held.")
         if not free_cards(study):
             raise BadInput(f"{request.name_of('hold')}: every card is held, so there is nothing to reprice.")
-        run_arms(study)  # refuses a line-up that does not fit
-        games = ceil(_GAMES_PER_BRANCHING * usual_branchings(study, players=4))
-        sized = study.model_copy(update={"games": min(games, study.trunk_games or games), "ladder": (), "expect": ()})
         return with_card_studies(sized, study)
 
     def plan(self, request: RunRequest) -> Plan:

@@ -10,13 +10,13 @@ from kotsim.experiments.cards.charts import gains_chart
 from kotsim.experiments.compare import text
 from kotsim.experiments.rebalance.analysis import EDITIONS, FIGURES, Rebalanced
 from kotsim.experiments.rebalance.plan import REBALANCE
-from kotsim.report.layout import captioned
+from kotsim.report.layout import captioned, heading
 from kotsim.report.page import Page, Section, Table, Topic
 from kotsim.report.provenance import how_it_was_made
 from kotsim.store.layout import EDITION_DECK, EDITION_STUDY
 from kotsim.store.manifest import Manifest
 from kotsim.study.messages import listed
-from kotsim.wording import NOTHING, counted, loops_caution, percent, seat_name
+from kotsim.wording import NOTHING, counted, in_points, loops_caution, seat_name
 
 MEANINGS = roles.MEANINGS | {
     "After": "In the new edition.",
@@ -30,13 +30,14 @@ MEANINGS = roles.MEANINGS | {
     "Starts with": "The seat's energy and points as the game begins.",
     "Why": "What was wrong with the card as it was.",
 }
+_SEATS = "The seats are levelled by playing several ways to hand out energy and points at the start."
 _METHOD = [
     "A card's gain is the win share that an offer of it brings to a buyer who picks the moment. A card is sound if its "
     "gain lies between two lines, and somebody can afford it often enough.",
     "In five rounds, every card is listed for everybody at many prices, each in a share of the games. The first round "
     "tries the same prices whatever the old one was, and the others close in on the ends of the sound range, among the "
     "other cards' new prices. Where no price is sound, the numbers of the card's effect are raised and lowered too.",
-    "The seats are then levelled, by playing several ways to hand out energy and points at the start.",
+    _SEATS,
     "Both editions are then played on seeds that the search never saw, and each gets a card study. A card counts as "
     "dead or dominant by its estimate. The new edition is better at a table size if it is shown to have fewer dead or "
     "dominant cards or a smaller gap between seats, and none of these is shown to have grown.",
@@ -49,30 +50,35 @@ _SHOWN = _CHANGED | ~pl.col("cost").is_between("sound_from", "sound_to").fill_nu
 
 
 def page(manifest: Manifest, results: Rebalanced) -> Page:
-    changes, *proof = headlines(results)
-    title, sides = "Each card's gain, before and after", results.cards.partition_by("edition", as_dict=True)
-    groups = {edition.capitalize(): sides[edition,] for edition in EDITIONS}
-    chart = captioned(
-        "before-and-after", title, gains_chart(title, roles.by_gain(groups["Before"]), results.tables, groups)
-    )
+    *changes, proof = headlines(results)
     caution = loops_caution(int(results.tables["loops_cut"].sum()))
     kept = Topic("Cards that stay", [], table=_prices_table(results.prices.filter(~_SHOWN)))
     sections = [
-        Section("changes", "The new edition", [changes, *proof[:-1]]),
-        Section("proof", "Is it better?", [proof[-1], Topic("Each card", [], chart, _gains_table(results))], caution),
+        *([Section("changes", "The new edition", changes)] if changes else []),
+        Section("proof", "Is it better?", [proof, *([_each_card(results)] if len(results.cards) else [])], caution),
         *([Section("unchanged", "What stays", [kept])] if kept.table else []),
-        how_it_was_made(manifest, REBALANCE, "They play every seat.", _METHOD),
+        how_it_was_made(manifest, REBALANCE, "They play every seat.", _METHOD if len(results.cards) else [_SEATS]),
     ]
     files = f"{EDITION_STUDY} and {EDITION_DECK}, beside this page, are the new edition, to play or edit."
-    return Page(f"Rebalanced: {manifest.study.name}", [f"{_verdict(results)} {files}"], sections)
+    return Page(heading("Rebalanced", manifest.study), [f"{_verdict(results)} {files}"], sections)
+
+
+def _each_card(results: Rebalanced) -> Topic:
+    title, sides = "Each card's gain, before and after", results.cards.partition_by("edition", as_dict=True)
+    groups = {edition.capitalize(): sides[edition,] for edition in EDITIONS}
+    svg = gains_chart(title, roles.by_gain(groups["Before"]), results.tables, groups)
+    return Topic("Each card", [], captioned("before-and-after", title, svg), _gains_table(results))
 
 
 def headlines(results: Rebalanced) -> list[Topic]:
     """The changes to cards come first, and the proof last."""
-    changed = results.prices.filter(_CHANGED).height
-    count = f"It changes {changed} of {counted(results.prices.height, 'card')}."
+    count = f"It changes {results.prices.filter(_CHANGED).height} of {counted(results.prices.height, 'card')}."
     return [
-        Topic("Prices", [count], table=_prices_table(results.prices.filter(_SHOWN))),
+        *(
+            [Topic("Prices", [count], table=_prices_table(results.prices.filter(_SHOWN)))]
+            if len(results.prices)
+            else []
+        ),
         *_seats(results.seats),
         Topic("Before and after, on fresh seeds", [_verdict(results)], table=_editions_table(results)),
     ]
@@ -124,7 +130,7 @@ def _editions_table(results: Rebalanced) -> Table:
         ]
         for players in results.tables["players"]
         for metric in FIGURES.values()
-        if (row := found[players, metric])["value"] is not None
+        if (row := found.get((players, metric))) and row["value"] is not None
     ]
     return Table(["Measure", "Players", "Before", "After", "Difference (95% interval)", "Stands out", "Games"], rows)
 
@@ -133,7 +139,7 @@ def _gains_table(results: Rebalanced) -> Table:
     before, after = (results.cards.filter(edition=edition).sort("name", "card", "players") for edition in EDITIONS)
     rows = [
         [
-            *(new["name"], str(new["players"]), percent(old, "gain"), percent(new, "gain"), new["role"]),
+            *(new["name"], str(new["players"]), in_points(old, "gain"), in_points(new, "gain"), new["role"]),
             *(new["when"] or NOTHING, f"{old['gain_games']:,} and {new['gain_games']:,}"),
         ]
         for old, new in zip(before.to_dicts(), after.to_dicts(), strict=True)

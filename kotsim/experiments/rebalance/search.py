@@ -64,7 +64,8 @@ class Search:
     def __init__(self, study: Study, folder: Path, options: StoreOptions) -> None:
         self._study, self._folder, self.options = study, folder, options.copy()
         self._progress = options.get("progress") or Progress()
-        self._pricings = {card.id: Pricing(study, card) for card in free_cards(study)}
+        self._pricings = {card.id: Pricing(study, card) for card in free_cards(study) if not study.seats_only}
+        self._rounds = _ROUNDS if self._pricings else ()
         self._levels_seats = not study.measure
         self._sizes = list(study.players)
         """The one at which cuts last made the game too short comes first."""
@@ -89,13 +90,17 @@ class Search:
         assert BRANCHING.pace
         study = self._study
         paces = {arm.players: BRANCHING.pace(arm) / workers for arm in run_arms(study)}
-        part = len(self._pricings) / len(study.cards)
+        part = len(self._pricings) / max(len(study.cards), 1)
         pace, slower = sum(paces.values()), _SLOWER**part
         cost = (1 + _USUAL_PURCHASES * part) * slower
         lengths = _USUAL_LENGTH_TRIALS * _LENGTH_GAMES * study.games * part * slower
-        self._seconds = [(self._survey_games(share, _USUAL_PURCHASES) * cost + lengths) * pace for share in _ROUNDS]
+        self._seconds = [
+            (self._survey_games(share, _USUAL_PURCHASES) * cost + lengths) * pace for share in self._rounds
+        ]
         self._seconds += [(MOST_TRIALS - 1) * self._seat_games * pace * slower] * self._levels_seats
-        proof = sum((study.games + usual_games(study, size)) * each for size, each in paces.items())
+        proof = sum(
+            (study.games + (usual_games(study, size) if self._pricings else 0)) * each for size, each in paces.items()
+        )
         self._seconds.append(proof * (1 + slower))
 
     def announce(self, work: str, step: int = -1) -> None:
@@ -106,18 +111,17 @@ class Search:
     def find_edition(self) -> Study:
         """Return the study with what was found: its proposals, and the new edition as its variant."""
         study, choices, purchases = self._study, dict[str, Choice](), _FIRST_PURCHASES
-        for number, share in enumerate(_ROUNDS):
+        for number, share in enumerate(self._rounds):
             purchases = self._survey(number, self._survey_games(share, purchases), self._deck(choices))
             choices = self._keeping_length(self._choices(), finest=len(_ROUNDS) - number)
         cards, rules = self._deck(choices), study.rules
         if self._levels_seats:
-            self.announce("levelling the seats", len(_ROUNDS))
+            self.announce("levelling the seats", len(self._rounds))
             rules = self._level_rules(cards)
-        held = Choice(cards[0], (), "Held as it is.")
         proposals = [
             Proposal(card=card.id, sound_from=min(sound, default=None), sound_to=max(sound, default=None), note=note)
-            for card in measured_cards(study)
-            for _, sound, note, _ in [choices.get(card.id, held)]
+            for card in measured_cards(study) * bool(self._pricings)
+            for _, sound, note, _ in [choices.get(card.id, Choice(card, (), "Held as it is."))]
         ]
         edition = Variant(name=AFTER, cards=cards, rules=rules)
         return study.model_copy(update={"proposals": tuple(proposals), "variants": (edition,)})

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import polars as pl
@@ -195,11 +195,6 @@ class FullResults(Results):
         studies = self.card_studies.filter(played_by=played_by) if played_by else self.card_studies
         frames = {own: _of_first(getattr(self, key), studies) for own, key in _KEYS.items()}
         return CardValues(**frames, differences=self.card_differences)
-
-    def plain(self) -> Results:
-        """Return what the plain games alone give."""
-        frames = {field.name: getattr(self, field.name) for field in fields(Results)}
-        return replace(Results(**frames), cards=self.cards.drop(list(_BESIDE_CARDS)), ladder=None)
 
 
 def _of_first(frame: pl.DataFrame, studies: pl.DataFrame) -> pl.DataFrame:

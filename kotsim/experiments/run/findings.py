@@ -5,16 +5,17 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from kotsim.experiments.compare.plan import COMPARE
+from kotsim.experiments.rebalance.plan import REBALANCE
 from kotsim.experiments.run.analysis import Results
 from kotsim.experiments.run.plan import RUN
 from kotsim.experiments.tournament.plan import TOURNAMENT
-from kotsim.limits import MAX_AMOUNT, MAX_HEALTH
+from kotsim.limits import MAX_HEALTH
 from kotsim.report.commands import MORE_GAMES, replay_command, study_command
 from kotsim.report.page import Finding
 from kotsim.store.manifest import Manifest
 from kotsim.study.messages import listed
-from kotsim.study.model import played_by, starts_at
-from kotsim.wording import counted, percent
+from kotsim.study.model import played_by
+from kotsim.wording import counted, percent, points
 
 # `LIMITS` says what each of these means.
 FEWEST_GAMES = 100
@@ -30,15 +31,14 @@ _LOST_WAY = 0.5
 """A game that a rare way of winning falls short by ranks as this much of one."""
 _ONLY_SOME = 0.1
 """What does not hold for stronger players ranks as this much of what does."""
-_ENERGY_TRIALS = (1, 2)
 _HEALTH_TRIALS = (2, 4)
-"""By how much a suggested fix changes the starting energy, or health."""
+"""By how much a suggested fix changes the starting health."""
 _GROWTH = 4
 """So many times the games halve an interval."""
 
 LIMITS = (
-    f"A finding needs {FEWEST_GAMES} games, and its whole interval beyond a limit: a gap of {SEAT_GAP:.0%} between "
-    f"seats; a strategy {STRATEGY_GAP:.0%} above a fair share; {NO_WINNER:.0%} of games with no winner by one cause; "
+    f"A finding needs {FEWEST_GAMES} games, and its whole interval beyond a limit: {SEAT_GAP * 100:.0f} points between "
+    f"seats; a strategy {STRATEGY_GAP * 100:.0f} points above a fair share; {NO_WINNER:.0%} of games with no winner; "
     f"fewer than {RARE_WIN:.0%} won on points, or by knockout; {LONG_WAIT:.0%} of games of which somebody sits out "
     f"half; a leader at half time who wins {RUNAWAY:.0%}. Each is told for the table size where it is largest."
 )
@@ -91,11 +91,12 @@ def _beside_strong_play(
     row = next((row for row in strong_play if (row["players"], row["measure"]) == key and row["games"]), None)
     if row is None or manifest.study.has_expert:
         return concern, True
-    theirs = f"At tables of {row['played_by']} it is {percent(row, 'value')}, from {counted(row['games'], 'game')}."
+    figure = (points if concern.measure == "seat_advantage" else percent)(row, "value")
+    theirs = f"For the stronger bot {row['played_by']} it is {figure}, from {counted(row['games'], 'game')}."
     if replace(concern, estimate=row).is_possible:
         return replace(concern, finding=replace(finding, text=f"{finding.text} {theirs}")), True
     who = played_by(manifest.study.strategies)
-    text = f"This holds at tables of {who}, but not for stronger players. {finding.text} {theirs}"
+    text = f"This holds for the bot {who}, but not for stronger players. {finding.text} {theirs}"
     return replace(concern, finding=Finding(text, finding.importance * _ONLY_SOME, finding.chart)), False
 
 
@@ -134,14 +135,21 @@ def _seats(manifest: Manifest, here: Results) -> Iterator[_Concern]:
     players, best, worst = row["players"], row["best_seat"], row["worst_seat"]
     text = (
         f"Seats are unequal with {players} players: seat {best}{'' if best else ', which starts,'} wins "
-        f"{rates[best]:.1%} and seat {worst} {rates[worst]:.1%}. The gap is {percent(row, 'seat_advantage')}, "
+        f"{rates[best]:.1%} and seat {worst} {rates[worst]:.1%}. The gap is {points(row, 'seat_advantage')}, "
         f"from {counted(row['games'], 'game')}."
     )
-    behind = [rate < (rates[best] + rates[worst]) / 2 for rate in rates]
-    energy = list(zip(starts_at(manifest.study.rules.start_energy, players), behind, strict=False))
-    trials = (",".join(str(min(start + gift * lags, MAX_AMOUNT)) for start, lags in energy) for gift in _ENERGY_TRIALS)
-    fix = _fix(manifest, players, "rules.start_energy=" + ",".join(f"[{each}]" for each in dict.fromkeys(trials)))
-    finding = Finding(text, row["seat_advantage"], f"seats-{players}p", **fix)
+    usual = (
+        "branchings",
+        "precision",
+        "trunk_games",
+        "measure",
+        "hold",
+        "max_changes",
+        *["--strategies"] * (not manifest.study.has_expert),
+    )
+    command = study_command(manifest, REBALANCE, "--seats-only", but=usual)
+    remedy = f"give the {'later' if best < worst else 'weaker'} seats a head start"
+    finding = Finding(text, row["seat_advantage"], "seats", command, "Level the seats", "the seats are unequal", remedy)
     yield _Concern("a seat advantage", row, SEAT_GAP, finding, "seat_advantage")
 
 
@@ -157,25 +165,32 @@ def _strategies(manifest: Manifest, here: Results) -> Iterator[_Concern]:
     if manifest.study.seating == "fixed":
         text += " Seating is fixed, so the seat may be the cause."
     command = study_command(manifest, TOURNAMENT, "--players", str(players))
-    finding = Finding(text, row["win_rate"] - fair, f"strategies-{players}p", command, "Try it against each rival")
+    finding = Finding(
+        text, row["win_rate"] - fair, "strategies", command, "Try it against each rival", "one strategy wins too often"
+    )
     yield _Concern("a dominant strategy", row, fair + STRATEGY_GAP, finding)
 
 
 def _endings(manifest: Manifest, here: Results) -> Iterator[_Concern]:
     endings = {row["ending"]: row for row in here.endings.to_dicts()}
     players, health = endings["points"]["players"], manifest.study.rules.health
-    chart = f"endings-{players}p"
     for ending, what in (("turn_limit", "reach the turn limit"), ("nobody", "end with every monster knocked out")):
         row = endings[ending]
         text = f"Games go without a winner with {players} players: {_figure(row, 'share')} {what}."
-        finding = Finding(text, row["share"], chart, **_example(manifest, here, ending))
+        finding = Finding(text, row["share"], fault="some games have no winner", **_example(manifest, here, ending))
         yield _Concern(f"games that {what}", row, NO_WINNER, finding, f"ending.{ending}")
     for ending, way, step in (("points", "on points", 1), ("knockout", "by knockout", -1)):
         row = endings[ending]
         text = f"Winning {way} is rare with {players} players: it decides {_figure(row, 'share')}."
         trials = sorted({min(max(health + step * change, 1), MAX_HEALTH) for change in _HEALTH_TRIALS})
         fix = _fix(manifest, players, "rules.health=" + ",".join(map(str, trials)))
-        finding = Finding(text, (RARE_WIN - row["share"]) * _LOST_WAY, chart, **fix)
+        finding = Finding(
+            text,
+            (RARE_WIN - row["share"]) * _LOST_WAY,
+            fault=f"winning {way} is rare",
+            remedy=f"try {'more' if step > 0 else 'less'} health",
+            **fix,
+        )
         yield _Concern(f"too few wins {way}", row, RARE_WIN, finding, f"ending.{ending}", below=True)
 
 
@@ -187,7 +202,7 @@ def _waiting(manifest: Manifest, here: Results) -> Iterator[_Concern]:
         "with half of the game or more still to play."
     )
     example = _example(manifest, here, "long_wait")
-    finding = Finding(text, (row["value"] - LONG_WAIT) * _SPOILT_GAME, f"knockouts-{players}p", **example)
+    finding = Finding(text, (row["value"] - LONG_WAIT) * _SPOILT_GAME, fault="players are left watching", **example)
     yield _Concern("long waits after a knockout", row, LONG_WAIT, finding, "long_wait")
 
 
@@ -197,7 +212,13 @@ def _runaway(manifest: Manifest, here: Results) -> Iterator[_Concern]:
         text = f"Comebacks are rare with {players} players: the leader at half time wins {_figure(row, 'win_rate')}."
         health = manifest.study.rules.health
         fix = _fix(manifest, players, f"rules.health={max(health - _HEALTH_TRIALS[0], 1)}")
-        finding = Finding(text, (row["win_rate"] - RUNAWAY) * _SPOILT_GAME, f"half-time-{players}p", **fix)
+        finding = Finding(
+            text,
+            (row["win_rate"] - RUNAWAY) * _SPOILT_GAME,
+            fault="comebacks are rare",
+            remedy="try less health",
+            **fix,
+        )
         yield _Concern("a runaway leader", row, RUNAWAY, finding, "half_time")
 
 

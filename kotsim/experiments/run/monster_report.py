@@ -1,14 +1,15 @@
-"""What a run's page and summary say of its monsters. Each function takes one table size's frames, unless it says so."""
+"""What a run's page and summary say of its monsters."""
 
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from kotsim.experiments.cards.plan import CARDS
 from kotsim.experiments.run.analysis import Results
-from kotsim.report.charts import Panel, matrix_chart
+from kotsim.report.charts import matrix_chart
 from kotsim.report.commands import study_command
-from kotsim.report.layout import captioned, chart_names, rates
+from kotsim.report.layout import captioned, chart_names, rates_by_size, share, side_by_side
 from kotsim.report.page import Finding, Table, Topic
 from kotsim.store.manifest import Manifest
 from kotsim.study.messages import listed
@@ -20,10 +21,7 @@ MEANINGS = {
     "Evolution": "One of a monster's own cards, in Power Up!",
     "Kept": "Times that it was the one taken into the hand.",
     "Monster": "Which monster, or which of each game, is counted.",
-    "Opponent": "Whom it played against.",
     "Played": "Times that it was played from the hand.",
-    "Place": "The monster's rank, by its win rate.",
-    "Second opinion": "The same at tables of another strategy, with the rank there.",
 }
 METHOD = (
     "The monsters sit in every order equally often, and each deal is played once with each of its monsters in each "
@@ -34,47 +32,59 @@ _NEVER_PLAYED = 0.005
 _FEWEST_DRAWS = 100
 
 
-def ranking_topic(results: Results, who: str, *, with_chart: bool) -> Topic | None:
-    monsters, second = results.monsters, results.second_opinion
-    if monsters is None:
-        return None
-    columns = ["Monster", "Place", "Win rate", "Games"]
-    rows = [
-        [row["name"], str(row["rank"]), percent(row, "win_rate"), f"{row['games']:,}"] for row in monsters.to_dicts()
+def _rankings(results: Results, who: str) -> list[tuple[pl.DataFrame, str]]:
+    """The strongest monsters come first, over all table sizes."""
+    second = [(each, each["played_by"][0]) for each in [results.second_opinion] if each is not None]
+    strength = (pl.col("win_rate") * pl.col("players")).mean().over("monster")
+    return [
+        (rows.sort(strength, descending=True, nulls_last=True, maintain_order=True).with_columns(label="name"), name)
+        for rows, name in ((results.monsters, who), *second)
+        if rows is not None
     ]
-    panels = [Panel("win_rate", f"Win rate, played by {who}", 1 / results.players)]
-    notes = [f"At tables of {who}. A fair share is {1 / results.players:.1%}."]
-    if second is not None:
-        theirs = {row["monster"]: row for row in second.to_dicts()}
-        columns.append("Second opinion")
-        for cells, row in zip(rows, map(theirs.__getitem__, monsters["monster"]), strict=True):
-            cells.append(f"{percent(row, 'win_rate')}, rank {row['rank']}, {counted(row['games'], 'game')}")
-        beside = second.select("monster", second="win_rate", second_low="low", second_high="high")
-        monsters = monsters.join(beside, on="monster", maintain_order="left")
-        panels.append(Panel("second", f"Played by {second['played_by'][0]}", 1 / results.players))
-        notes.append(f"The second opinion is that of {second['played_by'][0]}. {_agreement(second, who)}")
-    chart = (
-        rates("monsters", "Win rate by monster", monsters["name"].to_list(), monsters, *panels) if with_chart else None
-    )
-    return Topic(f"Win rate by monster, {results.players} players", notes, chart, Table(columns, rows))
+
+
+def _ranking_topic(rows: pl.DataFrame, who: str, tables: pl.DataFrame) -> Topic:
+    lines = {str(name): (own, share("win_rate")) for (name,), own in rows.group_by("label", maintain_order=True)}
+    return Topic(f"Win rate by monster, played by {who}", [], table=side_by_side("Monster", tables, lines))
+
+
+def headline(results: Results) -> list[Topic]:
+    who = " + ".join(results.strategies["strategy"].unique(maintain_order=True))
+    return [_ranking_topic(*each, results.tables) for each in _rankings(results, who)]
+
+
+def monster_topics(results: Results, who: str) -> list[Topic | None]:
+    topics: list[Topic | None] = []
+    for name, (rows, player) in zip(("monsters", "second-opinion"), _rankings(results, who), strict=False):
+        topic = _ranking_topic(rows, player, results.tables)
+        notes = [
+            f"{own['players'][0]} players. {_agreement(own, who)}"
+            for own in rows.sort("players").partition_by("players")
+            if "overtakes" in own
+        ]
+        topics.append(
+            replace(
+                topic,
+                paragraphs=notes,
+                chart=rates_by_size(name, topic.title, rows, "win_rate", against_fair_share=True),
+            )
+        )
+    return [*topics, _duels_topic(results.at(2)), _evolutions_topic(results)]
 
 
 def _agreement(second: pl.DataFrame, who: str) -> str:
-    other = second["played_by"][0]
-    swaps = [
-        f"{row['name']} beats {listed(map(monster_name, row['overtakes'].split(',')), 'and')}"
-        for row in second.filter(pl.col("overtakes") != "").to_dicts()
-    ]
-    if swaps:
-        return (
-            f"The ranking depends on who plays: with {other}, {'; '.join(swaps)}, and with {who} it is the other way."
-        )
-    differing = second.filter("differs")["name"].to_list()
-    moved = f", though the win rate differs for {listed(differing, 'and')}" if differing else ""
-    return f"No two monsters are shown to swap places between {who} and {other}{moved}."
+    other, swapped = (
+        second["played_by"][0],
+        second.filter(pl.col("overtakes") != "").sort("difference", descending=True),
+    )
+    if len(swapped):
+        row = swapped.row(0, named=True)
+        overtaken = listed(map(monster_name, row["overtakes"].split(",")), "and")
+        return f"The ranking depends on who plays: {row['name']} beats {overtaken} for {other}, but not for {who}."
+    return f"No two monsters are shown to swap places between {who} and {other}."
 
 
-def duels_topic(results: Results) -> Topic | None:
+def _duels_topic(results: Results) -> Topic | None:
     if results.monsters is None or results.duels is None or results.duels.is_empty():
         return None
     names = dict(results.monsters["monster", "name"].rows())
@@ -82,47 +92,47 @@ def duels_topic(results: Results) -> Topic | None:
         strategy=pl.col("monster").replace(names), opponent=pl.col("opponent").replace(names)
     )
     name, title = chart_names("duels", "Each monster against each other", duels)
-    rows = [
-        [row["strategy"], row["opponent"], percent(row, "win_rate"), f"{row['games']:,}"] for row in duels.to_dicts()
-    ]
-    chart = captioned(name, title, matrix_chart(title, [*names.values()], duels, 1 / 2))
-    table = Table(["Monster", "Opponent", "Win rate", "Games"], rows)
-    return Topic("Duels", ["Each deal is played from both seats."], chart, table)
+    chart = captioned(
+        name, title, matrix_chart(title, [*names.values()], duels, 1 / 2), "summary.json has the figures."
+    )
+    return Topic("Duels", [f"Each figure rests on {counted(duels['games'][0], 'game')}, half from each seat."], chart)
 
 
-def evolutions_topic(results: Results) -> Topic | None:
+def _evolutions_topic(results: Results) -> Topic | None:
     if results.evolutions is None:
         return None
+    counts = [pl.when(pl.col(key).count() > 0).then(pl.sum(key)) for key in ("drawn", "kept", "played", "used")]
+    totals = results.evolutions.group_by("evolution", "name", "monster", maintain_order=True).agg(counts)
     rows = [
         [row["name"], monster_name(row["monster"])]
         + [NOTHING if row[key] is None else f"{row[key]:,}" for key in ("drawn", "kept", "played", "used")]
-        for row in results.evolutions.to_dicts()
+        for row in totals.to_dicts()
     ]
     text = (
-        f"These are counts over {counted(results.tables['games'].item(), 'game')}. They tell what the bots choose, and "
-        "not what an evolution causes, which `kotsim cards` measures. A temporary or standing one has no uses."
+        f"These are counts over {counted(int(results.tables['games'].sum()), 'game')}. They tell what the bots choose, "
+        "and not what an evolution causes, which `kotsim cards` measures. A temporary or standing one has no uses."
     )
     table = Table(["Evolution", "Monster", "Drawn", "Kept", "Played", "Used"], rows)
-    return Topic("Evolutions", [text], None, table, " ".join(_unplayed(results.evolutions)))
+    return Topic("Evolutions", [text], None, table, " ".join(_unplayed(results.evolutions)), is_detail=True)
 
 
 def _unplayed(evolutions: pl.DataFrame) -> list[str]:
-    """Takes any table sizes."""
     totals = evolutions.group_by("evolution", "name", maintain_order=True).agg(pl.sum("drawn", "played"))
     names = totals.filter(pl.col("drawn") >= _FEWEST_DRAWS, played=0)["name"].to_list()
     return [f"Drawn {_FEWEST_DRAWS} times or more, but never played: {listed(names, 'and')}."] if names else []
 
 
 def monster_findings(manifest: Manifest, results: Results) -> list[Finding]:
-    """Takes all table sizes. Where there is a second opinion, each finding has both."""
+    """Tell of the table size at which they are most unequal, with the second opinion if there is one."""
     if results.monsters is None or results.evolutions is None:
         return []
     who = played_by(manifest.study.strategies)
-    findings = [_gap(manifest, here, who) for here in results.by_table_size()]
+    gaps = [(gap, here.players) for here in results.by_table_size() if (gap := _gap(manifest, here, who))]
+    findings = [gap for gap, _ in sorted(gaps, key=lambda each: -each[0].importance * each[1])[:1]]
     unplayed = [
         Finding(f"{text} These bots see no use for that.", _NEVER_PLAYED) for text in _unplayed(results.evolutions)
     ]
-    return [*filter(None, findings), *unplayed]
+    return [*findings, *unplayed]
 
 
 def _ends(monsters: pl.DataFrame, who: str) -> tuple[str, float]:
@@ -130,7 +140,7 @@ def _ends(monsters: pl.DataFrame, who: str) -> tuple[str, float]:
         return f"{percent(row, 'win_rate')} of {counted(row['games'], 'game')}"
 
     best, worst = (monsters.drop_nulls("win_rate").row(end, named=True) for end in (0, -1))
-    text = f"At tables of {who}, {best['name']} wins most, {told(best)}, and {worst['name']} least, {told(worst)}."
+    text = f"Played by {who}, {best['name']} wins most, {told(best)}, and {worst['name']} least, {told(worst)}."
     return text, best["win_rate"] - worst["win_rate"]
 
 
@@ -145,4 +155,12 @@ def _gap(manifest: Manifest, here: Results, who: str) -> Finding | None:
     text = " ".join([f"Monsters are unequal with {here.players} players.", *texts, *agreement])
     usual = "branchings", "precision", "trunk_games", "measure", "--strategies"
     command = study_command(manifest, CARDS, "--players", str(here.players), but=usual)
-    return Finding(text, gaps[-1], f"monsters-{here.players}p", command, "See which evolutions do it")
+    return Finding(
+        text,
+        gaps[-1],
+        "monsters",
+        command,
+        "See which evolutions do it",
+        "the monsters are unequal",
+        "even out their evolutions",
+    )

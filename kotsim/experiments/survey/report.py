@@ -5,7 +5,7 @@ from kotsim.experiments.survey.analysis import Surveyed
 from kotsim.report.layout import opening, table_size
 from kotsim.report.page import Page, Table, Topic
 from kotsim.store.manifest import Manifest
-from kotsim.wording import percent
+from kotsim.wording import in_points
 
 MEANINGS = roles.MEANINGS | {"Does": "The card's effect.", "Price": "The price at which it was listed for everybody."}
 
@@ -17,7 +17,7 @@ def page(manifest: Manifest, results: Surveyed) -> Page:
 
 def headlines(results: Surveyed) -> list[Topic]:
     rows = [
-        [row["name"], str(row["cost"]), percent(row, "gain"), row["role"], f"{row['games']:,}", row["text"]]
+        [row["name"], str(row["cost"]), in_points(row, "gain"), row["role"], f"{row['games']:,}", row["text"]]
         for row in results.candidates.sort("name", "card", "text", "cost").to_dicts()
     ]
     table = Table(["Card", "Price", "Gain", "Role", "Games", "Does"], rows)

@@ -7,7 +7,7 @@ from kotsim.experiments.tournament.plan import TOURNAMENT
 from kotsim.report.charts import Panel, matrix_chart
 from kotsim.report.commands import study_command
 from kotsim.report.habits import habit_topics
-from kotsim.report.layout import captioned, chart_names, most_important, opening, rates, table_size
+from kotsim.report.layout import captioned, chart_names, heading, most_important, opening, rates, table_size
 from kotsim.report.page import Finding, Page, Table, Topic
 from kotsim.report.provenance import how_it_was_made
 from kotsim.store.manifest import Manifest
@@ -41,7 +41,7 @@ def page(manifest: Manifest, results: TournamentResults) -> Page:
         sections.append(table_size(here, topics))
     sections.append(how_it_was_made(manifest, TOURNAMENT, _SEATING, _METHOD))
     return Page(
-        f"Tournament: {manifest.study.name}", opening(manifest), sections, tournament_findings(manifest, results)
+        heading("Tournament", manifest.study), opening(manifest), sections, tournament_findings(manifest, results)
     )
 
 

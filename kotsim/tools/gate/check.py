@@ -48,7 +48,7 @@ class CheckRequest(Request):
     ] = None
 
 
-class _Checked:
+class Checked:
     """A stored run, with the figures that its manifest says it holds."""
 
     def __init__(self, folder: Path) -> None:
@@ -75,14 +75,14 @@ def check(request: CheckRequest) -> Judgement:
     if request.against is None:
         if request.margin is not None:
             raise BadInput(f"{margin} belongs with {against}. A bound states its own limits, in [expect].")
-        return _check_bounds(_Checked(request.folder), request.study)
+        return _check_bounds(Checked(request.folder), request.study)
     if request.study is not None:
         raise BadInput(f"{study} judges bounds, and {against} compares two runs. Give one of them.")
     allowed = DEFAULT_MARGIN if request.margin is None else request.margin
-    return _check_against(_Checked(request.folder), _Checked(request.against), allowed)
+    return _check_against(Checked(request.folder), Checked(request.against), allowed)
 
 
-def _check_bounds(run: _Checked, study_file: str | None) -> Judgement:
+def _check_bounds(run: Checked, study_file: str | None) -> Judgement:
     """Judge a run against the bounds that it stores, or those of a study file."""
     study, origin = run.manifest.study, study_file or f"the study stored in {run.folder}"
     bounds = study.expect if study_file is None else load_bounds(study_file, study)
@@ -91,13 +91,7 @@ def _check_bounds(run: _Checked, study_file: str | None) -> Judgement:
             f"{origin} has no bounds, so there is nothing to check. Add an [expect] table to the study, "
             f"with a line such as {EXAMPLE}, and give that file with --study."
         )
-    where = Where(origin) / "expect"
-    spelled_out = ((key, bound) for bound in bounds for key in _asked_by(bound, run, where / bound.figure))
-    if len(asked := list(islice(spelled_out, MAX_BOUNDS + 1))) > MAX_BOUNDS:
-        raise where.refuse(
-            f"at most {MAX_BOUNDS:,} bounds can be checked, counting each once for every table size, card and strategy "
-            "that it covers. Give a file with fewer to --study."
-        )
+    asked = spelled_out(bounds, run, Where(origin) / "expect")
     figures = run.estimates(list(dict.fromkeys(key for key, _ in asked)))
     notes = [_level(len(figures))]
     if study_file:
@@ -108,7 +102,17 @@ def _check_bounds(run: _Checked, study_file: str | None) -> Judgement:
     return Judgement(tuple(Check(key, figures[key], bound.min, bound.max) for key, bound in asked), tuple(notes))
 
 
-def _asked_by(bound: Bound, run: _Checked, where: Where) -> list[Key]:
+def spelled_out(bounds: Sequence[Bound], run: Checked, where: Where) -> list[tuple[Key, Bound]]:
+    every = ((key, bound) for bound in bounds for key in _asked_by(bound, run, where / bound.figure))
+    if len(asked := list(islice(every, MAX_BOUNDS + 1))) > MAX_BOUNDS:
+        raise where.refuse(
+            f"at most {MAX_BOUNDS:,} bounds can be checked, counting each once for every table size, card and strategy "
+            "that it covers. Give a file with fewer to --study."
+        )
+    return asked
+
+
+def _asked_by(bound: Bound, run: Checked, where: Where) -> list[Key]:
     """Spell out a bound by table size and subject, or refuse it if the run cannot answer."""
     if bound.figure not in FIGURES:
         raise where.refuse("this release does not know that figure. Upgrade kotsim.")
@@ -130,7 +134,7 @@ def _asked_by(bound: Bound, run: _Checked, where: Where) -> list[Key]:
     return sorted(asked, key=lambda key: key.players)
 
 
-def _check_against(new: _Checked, old: _Checked, margin: float) -> Judgement:
+def _check_against(new: Checked, old: Checked, margin: float) -> Judgement:
     """Judge how far each figure that two runs share has moved."""
     kinds = {new.experiment.checked_as, old.experiment.checked_as}
     if len(kinds) > 1:

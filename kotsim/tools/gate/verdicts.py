@@ -13,6 +13,8 @@ from kotsim.wording import NOTHING
 Verdict = Literal["pass", "fail", "undecided"]
 VERDICTS: tuple[Verdict, ...] = ("pass", "fail", "undecided")
 
+_GAPS = ("seat_advantage", "card_effect", "card_gain")
+"""These are differences between two rates."""
 _OF_A_CHANGE = {"pass": "steady", "fail": "moved", "undecided": "undecided"}
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -95,13 +97,14 @@ def name(check: Check) -> str:
 def amount(check: Check, value: float | None, form: str = ".2f") -> str:
     if value is None:
         return NOTHING
-    return f"{value * 100:{form}}%" if check.key.is_share else f"{value:{form}}"
+    is_gap = check.key.figure in _GAPS or (check.compared and form.startswith("+"))
+    return f"{value * 100:{form}}{' points' if is_gap else '%'}" if check.key.is_share else f"{value:{form}}"
 
 
 def measured(check: Check) -> str:
     value, low, high, _ = check.estimate
     form = "+.2f" if check.compared else ".2f"
-    return f"{amount(check, value, form)} ({_between(check, low, high, form) or 'no interval'})"
+    return f"{amount(check, value, form)} ({_between(check, low, high, form).removesuffix(' points') or 'no interval'})"
 
 
 def allowed(check: Check) -> str:
@@ -112,7 +115,7 @@ def _between(check: Check, low: float | None, high: float | None, form: str) -> 
     least, most = amount(check, low, form), amount(check, high, form)
     if low is None:
         return "" if high is None else f"at most {most}"
-    return f"at least {least}" if high is None else f"{least} to {most}"
+    return f"at least {least}" if high is None else f"{least.removesuffix(' points')} to {most}"
 
 
 def tally(judgement: Judgement) -> str:

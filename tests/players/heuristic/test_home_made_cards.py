@@ -1,4 +1,4 @@
-"""The examples of docs/home-made-cards.md, as that page writes them, in the hands of `balanced`."""
+"""The examples of docs/walkthrough.md, as that page writes them, in the hands of `balanced`."""
 
 import json
 import re
@@ -15,7 +15,7 @@ from kotsim.study.vocabulary import Face
 from kotsim.tools.scenario.verdict import Status, judge
 
 ROOT = Path(__file__).parents[3]
-IDEAS, SCENARIO = re.findall(r"```toml[^\n]*\n(.*?)```", (ROOT / "docs/home-made-cards.md").read_text(), re.DOTALL)
+IDEAS, SCENARIO = re.findall(r"```toml[^\n]*\n(.*?)```", (ROOT / "docs/walkthrough.md").read_text(), re.DOTALL)
 CARDS = tomllib.loads(IDEAS)["cards"]
 CITY = 'place="city"'
 

@@ -45,18 +45,22 @@ class Job:
         return done.stderr.decode()
 
 
-@pytest.mark.parametrize(("most", "code", "verdict"), [(99, 0, "1 pass"), (3, 1, "1 fail")])
-def test_the_report_is_published_whether_or_not_the_gate_passes(tmp_path, most, code, verdict):
-    job = Job(tmp_path, f"mean_turns = {{ max = {most} }}", PYTHONPATH=str(ROOT), KOTSIM_CACHE_DIR=str(cache_root()))
+@pytest.mark.parametrize(
+    ("before", "code", "verdict"), [(None, 1, "FAIL"), ("rules.points_to_win = 5", 0, "Old faults")]
+)
+def test_the_verdict_is_published_whether_or_not_the_gate_passes(tmp_path, before, code, verdict):
+    bound = "mean_turns = { min = 10 }\n[rules]\npoints_to_win = 5"
+    job = Job(tmp_path, bound, PYTHONPATH=str(ROOT), KOTSIM_CACHE_DIR=str(cache_root()))
+    if before:
+        (tmp_path / BALANCE["env"]["BASE"]).mkdir()
+        (tmp_path / BALANCE["env"]["BASE"] / "my deck.toml").write_text(before)
     job.step("engine")
     assert re.fullmatch(r"key=[0-9a-f]+\n", (tmp_path / "GITHUB_OUTPUT").read_text())
-    progress = job.step("play")
-    assert 0 < len(progress.splitlines()) < 10 and not re.search("[\r\x1b]", progress)
-    job.step("gate", code)
+    progress = job.step("gate", code)
+    assert 0 < len(progress.splitlines()) < 25 and not re.search("[\r\x1b]", progress)
     job.step("summary")
     summary, out = (tmp_path / "GITHUB_STEP_SUMMARY").read_text(), BALANCE["env"]["OUT"]
-    assert verdict in summary and "](charts/" not in summary
-    assert (tmp_path / out / "report.md").read_text().splitlines()[0] in summary
+    assert verdict in summary and len(summary.splitlines()) < 32
     for path in STEPS["upload"]["with"]["path"].replace("${{ env.OUT }}", out).splitlines():
         assert (tmp_path / path).is_file()
     assert all("!cancelled()" in STEPS[name]["if"] for name in ("summary", "upload"))
@@ -70,7 +74,7 @@ def test_a_fresh_install_reuses_the_cached_engine(tmp_path):
     compiled = []
     for _ in range(2):
         subprocess.run([sys.executable, "-m", "venv", "--clear", venv], check=True)
-        for name in ("install", "engine", "play", "gate"):
+        for name in ("install", "engine", "gate"):
             job.step(name)
         compiled.append({path: path.stat().st_mtime_ns for path in cache.rglob("*.nb[ci]")})
     assert compiled[0] and compiled[1] == compiled[0]
