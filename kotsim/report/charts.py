@@ -15,7 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, TwoSlopeNorm
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from kotsim.store.layout import CHART_MARK
 from kotsim.wording import interval_keys, percent, points
@@ -86,6 +86,10 @@ def round_ticks(most: int | Literal["auto"] = 10, *, integer: bool = False) -> M
 def in_points_of(share: float, _place: object) -> str:
     """Label a tick of a difference between two rates."""
     return f"{share * 100:zg}"
+
+
+def as_percent(share: float, _place: object) -> str:
+    return f"{share * 100:zg}%"
 
 
 def scale_on_top(axes: Axes) -> None:
@@ -172,7 +176,7 @@ def _draw_rates(axes: Axes, rows: pl.DataFrame, panel: Panel) -> None:
     axes.set(xlim=(least, min(1.0, 1.08 * axes.get_xlim()[1])), ylim=(rows.height - 0.4, -0.6), yticks=[])
     axes.set_xlabel(panel.axis_label)
     axes.xaxis.set_major_locator(round_ticks("auto"))
-    axes.xaxis.set_major_formatter(in_points_of if panel.is_change else PercentFormatter(1))
+    axes.xaxis.set_major_formatter(in_points_of if panel.is_change else as_percent)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
 

@@ -48,4 +48,6 @@ def what_was_played(study: Study) -> str:
         "Power Up!": study.rules.evolutions,
     }
     game = listed([words for words, changes in edits.items() if changes] or ["the printed game"], "and")
-    return f"{game}, {listed(sorted(study.players), 'and')} players"
+    sizes = sorted(study.players)
+    is_span = len(sizes) > 2 and sizes[-1] - sizes[0] == len(sizes) - 1
+    return f"{game}, {f'{sizes[0]} to {sizes[-1]}' if is_span else listed(sizes, 'and')} players"

@@ -78,7 +78,7 @@ def side_by_side(first: str, tables: pl.DataFrame, lines: Mapping[str, tuple[pl.
         row = next(iter(rows.filter(players=size).to_dicts()), None)
         if row is None or not row["games"]:
             return NOTHING
-        return write(row) if row["games"] == usual[size] else f"{write(row)} of {row['games']:,}"
+        return write(row) if row["games"] == usual[size] else f"{write(row)} in {counted(row['games'], 'game')}"
 
     cells = [[label, *(cell(*line, size) for size in usual)] for label, line in lines.items() if len(line[0])]
     return Table(

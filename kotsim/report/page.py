@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
+_WIDE = 72
+"""Characters of figures in a row."""
 _FIGURE = re.compile(r"(above |below )?[-+\N{MINUS SIGN}<>]? ?\d|\N{EN DASH}")
 
 
@@ -20,6 +22,12 @@ class Table:
     def word_columns(self) -> set[int]:
         """The others are mostly figures, which are aligned to the right and sorted by value."""
         return {column for column in range(len(self.columns)) if not column or not self._has_figures(column)}
+
+    @property
+    def is_wide(self) -> bool:
+        """Its intervals need a line of their own."""
+        figures = {*range(len(self.columns))} - self.word_columns
+        return sum(max((len(row[column]) for row in self.rows), default=0) for column in figures) > _WIDE
 
     def _has_figures(self, column: int) -> bool:
         cells = [row[column] for row in self.rows if row[column]]

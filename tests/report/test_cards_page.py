@@ -73,7 +73,7 @@ def test_the_terminal_puts_bargains_first_and_names_what_is_flagged():
     assert values.table.rows[-1][4] == "too rarely affordable"
     notes = " ".join(values.paragraphs)
     assert "2 underpriced, 1 undecided, 1 too rarely affordable" in notes
-    assert "About 12,000 more branchings" in notes
+    assert "About 12,000 more offers" in notes
     assert "may get more: <b>$x^$</b>." in notes
 
 
@@ -86,13 +86,13 @@ def test_every_chart_names_every_measured_card_as_plain_text():
     assert "_mine" in charts["holders-4p"]
     html = to_html(page)
     assert "<b>" not in html
-    assert "4.0 times the branchings" in html
+    assert "4.0 times the games" in html
 
 
 def test_a_card_that_was_never_affordable_still_has_a_page():
     page = page_of(frames(CARDS[:1]))
     assert list(chart_texts(page)) == ["prices-4p"]
-    assert "Too rarely affordable to get all their branchings in 5,000 trunk games: Unseen." in to_html(page)
+    assert "Too rarely affordable to be measured in full in 5,000 games: Unseen." in to_html(page)
 
 
 def with_gain(card, gain, role):
@@ -110,4 +110,6 @@ def test_findings_lead_with_roles_and_suggest_pricing_the_card():
     page = page_of(frames(cards))
     assert [each.text.split(" with ")[0] for each in page.findings] == ["<b>$x^$</b> is dominant", "Near is dead"]
     assert [each.command.split()[-2:] for each in page.findings] == [["--card", "good"], ["--card", "near"]]
-    assert {"<b>$x^$</b>", "Dominant", "Dead"} <= set(chart_texts(page)["gains-4p"])
+    assert {"<b>$x^$</b>", "Dominant", "Dead"} <= set(chart_texts(page)["gains"])
+    table = page.sections[0].topics[0].table
+    assert [row[-1] for row in table.rows] == ["raise the price", "", "lower the price"]

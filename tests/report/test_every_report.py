@@ -47,8 +47,8 @@ def test_names_stay_text_on_both_pages(marked_up):
     html = Texts(read(marked_up, "report.html"))
     markdown = Texts(MarkdownIt("commonmark").enable("table").render(read(marked_up, "report.md")))
     for page in (html, markdown):
-        assert page.within("h1")[0].endswith(marked_up.study_name)
-        assert {*subjects(marked_up), *marked_up.cards} <= set(page.within("th", "td", "h3"))
+        assert page.within("h1")[0].endswith(f"an edited deck and house rules, 3 players ({marked_up.study_name})")
+        assert {*subjects(marked_up), *marked_up.cards} <= set(page.within("th", "td", "h3", "summary"))
     assert (len(html.within("script")), len(markdown.within("script"))) == (1, 0)
     prose = re.sub(r"```.*?```", "", read(marked_up, "report.md"), flags=re.DOTALL)
     assert not re.search(r"(?<!\\)\$", prose), "GitHub would set this as a formula"
@@ -67,7 +67,10 @@ def test_every_column_has_a_meaning(marked_up):
     columns = set(page.within("column")) - {"Column", "Meaning"}
     assert columns
     known = ChainMap(MEANINGS, *(each.report.MEANINGS for each in EXPERIMENTS.values()))
-    meanings = {column: known.get(column.removesuffix(" (95% interval)")) for column in columns}
+    meanings = {
+        column: known.get(re.sub(r"\d players", "N players", column.removesuffix(" (95% interval)")))
+        for column in columns
+    }
     assert [column for column, meaning in meanings.items() if meaning not in page.within("td")] == []
 
 
@@ -75,6 +78,12 @@ def test_the_page_says_what_differs_from_the_printed_game(marked_up):
     markdown = read(marked_up, "report.md")
     assert "| rolls | 3 | 4 |" in markdown
     assert markdown.count("New discard card, cost 2, copies 4.") == 3
+
+
+def test_no_page_has_our_own_jargon(marked_up):
+    assert not re.search(
+        "rung|trunk|branching", re.sub(r"```.*?```", "", read(marked_up, "report.md"), flags=re.DOTALL)
+    )
 
 
 def test_the_summary_does_not_depend_on_the_folder(marked_up, tmp_path):
@@ -96,7 +105,7 @@ def test_findings_are_in_every_format(marked_up):
 
 def test_the_printed_command_plays_the_same_games(marked_up, tmp_path, monkeypatch):
     command = Texts(read(marked_up, "report.html")).within("pre")[-1]
-    monkeypatch.chdir(marked_up.folder.parent)
+    monkeypatch.chdir(marked_up.folder)
     kotsim([*shlex.split(command)[1:], "--no-report", "--workers", "1", "--out", str(tmp_path / "again")])
     first, again = read_manifest(marked_up.folder), read_manifest(tmp_path / "again")
     assert (again.identity, again.games) == (first.identity, first.games)

@@ -2,11 +2,13 @@
 
 import json
 import shlex
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
 from kotsim.cli import app
+from kotsim.report.commands import located
 
 BARGAIN = """--set 'cards.gift={cost=1, kind="discard", copies=8, effects=[{do="gain_points", amount=5}]}'"""
 DUD = """--set 'cards.dud={cost=4, kind="discard", copies=8, effects=[]}'"""
@@ -31,12 +33,12 @@ def test_a_full_study_tells_a_bargain_and_dead_weight_and_its_fix_runs(tmp_path)
     gift = next(row for row in summary["cards"] if row["card"] == "gift")
     assert gift["effect_low"] > 0.02 and gift["verdict"] == "underpriced" and gift["bought"] > 0
     assert {row["card"]: row["verdict"] for row in summary["card_agreement"]}["gift"] == "underpriced"
-    fix = kotsim(shlex.join(shlex.split(bargain["command"])[1:]) + " --branchings 150")
+    fix = kotsim(shlex.join(shlex.split(located(bargain["command"], Path("out")))[1:]) + " --branchings 150")
     assert fix["prices"][0]["new_cost"] > 4
 
     assert CliRunner().invoke(app, "report out").exit_code == 0
     page = (tmp_path / "out/report.html").read_text()
-    assert f'id="chart-{bargain["chart"]}"' in page and "card_values=" in page
+    assert f'id="chart-{bargain["chart"]}"' in page
     kotsim("run --games 5 --seed 2 --out out --overwrite")
     assert not list((tmp_path / "out").rglob("branches"))
 

@@ -8,7 +8,7 @@ from made_up import Game
 
 from kotsim.experiments.run.analysis import analyse_run
 from kotsim.experiments.run.findings import run_findings
-from kotsim.experiments.run.report import run_page
+from kotsim.experiments.run.report import page as run_page
 
 FAIR = [Game((0,)), Game((1,)), Game((2,))]
 
@@ -45,12 +45,15 @@ def test_a_sure_gap_within_the_margin_is_no_finding(tmp_path):
 def test_findings_are_ranked_and_point_to_charts_and_commands(tmp_path):
     games = [Game((0,), eliminated=((1, 4),))] * 500 + [Game((1,))] * 250 + [Game((2,))] * 200 + [Game(())] * 50
     page = run_page(*analysed(games, tmp_path))
-    assert [finding.chart for finding in page.findings] == ["seats-3p", "endings-3p", "knockouts-3p"]
-    charts = {topic.chart.name for section in page.sections for topic in section.topics if topic.chart}
-    assert {finding.chart for finding in page.findings} <= charts
+    assert [finding.chart for finding in page.findings] == ["seats", "", ""]
+    assert "seats" in page.charts
+    assert (
+        page.answers["Is it balanced?"]
+        == "No. The seats are unequal, some games have no winner and players are left watching."
+    )
     seats, nobody, waiting = page.findings
-    assert "The gap is 30.0% (" in seats.text
-    assert shlex.split(seats.command)[-1] == "rules.start_energy=[0,1,1],[0,2,2]"
+    assert "The gap is 30.0 points (" in seats.text
+    assert shlex.split(seats.command)[-1] == "--seats-only"
     assert (nobody.command, waiting.command) == ("kotsim replay . 30000000950", "kotsim replay . 30000000000")
 
 

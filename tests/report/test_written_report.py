@@ -54,15 +54,13 @@ def test_the_page_holds_every_chart_and_needs_no_other_file(files):
     addresses = Parsed(files["report.html"]).addresses
     assert all(address.startswith(("data:", "#")) for address in addresses)
     inside = {base64.b64decode(each.split(",")[1]).decode() for each in addresses if "svg" in each}
-    kinds = ("seats", "strategies", "length", "endings", "cards")
-    names = [f"{kind}-{players}p" for kind in kinds for players in (2, 6)]
-    assert inside == {files[f"charts/{name}.svg"] for name in (*names, "knockouts-6p")}
+    assert inside == {files[f"charts/{name}.svg"] for name in ("seats", "strategies", "length")}
 
 
 def test_users_text_stays_text_in_html_and_markdown(files):
     markdown = Parsed(MarkdownIt("commonmark").enable("table").render(files["report.md"]))
     for page in (Parsed(files["report.html"]), markdown):
-        assert {*NAMES, DESCRIPTION, "Balance report: <i>"} <= set(page.texts)
+        assert {*NAMES, DESCRIPTION, "Balance report: an edited deck, 2 and 6 players (<i>)"} <= set(page.texts)
         assert not page.tags & {"i", "b", "em"}
     assert files["report.html"].count("<script") == 1
     assert "script" not in markdown.tags
@@ -72,12 +70,18 @@ def test_users_text_stays_text_in_html_and_markdown(files):
 
 
 def test_users_text_stays_text_in_charts(files):
-    assert set(NAMES) <= set(ElementTree.fromstring(files["charts/cards-6p.svg"]).itertext())
+    assert set(NAMES[:2]) <= set(ElementTree.fromstring(files["charts/strategies.svg"]).itertext())
 
 
-def test_buyers_win_rates_are_labelled(files):
-    assert all("description, not cause" in files[name] for name in ("report.html", "report.md", "charts/cards-2p.svg"))
-    assert "cut short" not in files["report.md"]
+def test_buyers_win_rates_are_labelled_and_left_out_for_a_handful(tmp_path):
+    page = report(made_up.run_of([Game(purchases=((0, "axe"),))] * 100 + [Game(purchases=((0, "bow"),))], tmp_path))
+    axe, bow = (re.search(f"<summary>{name}</summary>.*?</details>", page["report.html"])[0] for name in ("Axe", "Bow"))
+    assert "description, not cause" in axe and "buyers" not in bow and "cut short" not in page["report.md"]
+
+
+def test_what_says_nothing_is_left_out(tmp_path):
+    page = report(made_up.run(made_up.study(players=(2,), strategies=made_up.strategies("a")), tmp_path))["report.html"]
+    assert "by seat" in page and not re.search("by strategy|then wait|sits out half the|Habits", page)
 
 
 def test_every_estimate_in_the_summary_has_its_interval_and_games(files):
@@ -99,7 +103,7 @@ def test_one_game_without_a_deck_or_a_winner(tmp_path):
     summary = json.loads(files["summary.json"])
     assert summary["cards"] == []
     assert summary["length"][0]["low"] is None
-    for words in ("without cards", "cut short 3 times", "Seating is fixed", "1 simulated game "):
+    for words in ("without cards", "cut short 3 times", "Seating is fixed", " played 1,"):
         assert words in files["report.md"]
     assert not re.search(r"\b(nan|None|inf)\b", files["report.md"])
 
@@ -107,7 +111,7 @@ def test_one_game_without_a_deck_or_a_winner(tmp_path):
 def test_cards_that_nobody_bought(tmp_path):
     assert "Nobody bought a card" in report(made_up.run_of([Game()], tmp_path / "none"))["report.md"]
     files = report(made_up.run_of([Game(purchases=((0, "axe"),))], tmp_path / "one"))
-    assert "| Bow | 3 | 1 | 0 | 0 | 0 | 0.0% (0.0 to 79.3) | \N{EN DASH} | \N{EN DASH} | 0 |" in files["report.md"]
+    assert "| Bow | 3 | 0.0% (0.0 to 79.3) |" in files["report.md"]
 
 
 def test_a_narrow_interval_gets_another_decimal():

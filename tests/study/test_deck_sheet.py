@@ -6,8 +6,8 @@ import io
 import pytest
 from command_line import kotsim
 
-from kotsim.report.commands import _as_far_as_known
-from kotsim.study.load import load_study
+from kotsim.study.load import load_study, read_layers
+from kotsim.study.load import study_of as study_of_layers
 from kotsim.study.syntax import written
 
 
@@ -31,7 +31,7 @@ def test_a_sheet_kept_by_hand(study_of):
 
 def test_the_deck_comes_back_and_a_stored_run_can_read_it(study_of):
     study = study_of(exported())
-    assert study.cards == load_study(None).cards == _as_far_as_known(study).cards
+    assert study.cards == load_study(None).cards == study_of_layers(read_layers(study, {})).cards
 
 
 @pytest.mark.parametrize(

@@ -84,15 +84,17 @@ def page(manifest: Manifest, results: CardValues) -> Page:
 def sureness(results: CardValues, who: str) -> str:
     reach = ((results.cards["gain_high"] - results.cards["gain_low"]) * 50).drop_nulls().to_list()
     known = f", and most gains are good to \N{PLUS-MINUS SIGN}{median_high(reach):.1f} points" if reach else ""
-    return f"The cards were measured with {who} in {counted(int(results.tables['games'].sum()), 'game')}{known}."
+    return f'The bot "{who}" measured the cards in {counted(int(results.tables["games"].sum()), "game")}{known}.'
 
 
 def card_findings(manifest: Manifest, results: CardValues, studies: Mapping[int, Study]) -> list[Finding]:
     """`studies` are those that the results come from, by table size. A study without gains tells of its bargains."""
     names = {size: played_by(study.strategies) for size, study in studies.items()}
-    cards = results.cards.with_columns(played_by=pl.col("players").replace_strict(names, return_dtype=pl.String))
+    cards = roles.with_weakness(results).with_columns(
+        played_by=pl.col("players").replace_strict(names, return_dtype=pl.String)
+    )
     dominant = cards.filter(role="dominant")
-    dead = cards.filter(pl.col("role").is_in(["dead", "undecided"]).all().over("card"), role="dead")
+    dead = cards.filter("is_weak", role="dead")
     bargains = cards.filter(pl.col("role") != "sound", verdict="underpriced").join(dominant, on="card", how="anti")
     found = ((_dominant, dominant), (_dead, dead), (_bargain, bargains.clear() if len(dominant) else bargains))
     return ranked(tell(manifest, rows) for tell, rows in found if len(rows)) or [_nothing_shown(manifest, results)]
@@ -148,8 +150,8 @@ def _bargain(manifest: Manifest, rows: pl.DataFrame) -> Finding:
     row = rows.row(0, named=True)
     text = (
         f"{row['name']} is underpriced with {row['players']} players. Buying it for {row['cost']} adds "
-        f"{points(row, 'effect')} to the chance to win, in {counted(row['games'], 'game')} of {row['played_by']}."
-        f"{_others(rows, 'underpriced')}"
+        f"{points(row, 'effect')} to the chance to win, in {counted(row['games'], 'game')} between "
+        f"{row['played_by']} bots.{_others(rows, 'underpriced')}"
     )
     importance = min(row["effect"], _DEAD_WEIGHT / row["players"]) if row["gain"] is not None else row["effect"]
     words = {

@@ -52,8 +52,17 @@ def is_out_of_reach(row: Row) -> bool:
     return row["affordable_high"] is not None and row["affordable_high"] < HARDLY_EVER
 
 
+def with_weakness(results: CardValues) -> pl.DataFrame:
+    """Add `is_weak`: the card is dead at some table size, and may be so at all."""
+    cards = results.cards.join(results.tables["players", "dead_line"], on="players", maintain_order="left")
+    is_dead, may_be = pl.col("role") == "dead", pl.col("gain_low").fill_null(0) < pl.col("dead_line")
+    return cards.with_columns(is_weak=(is_dead.any() & (is_dead | may_be).all()).over("card"))
+
+
 def _when(row: Row) -> str:
-    return "hardly ever affordable" if is_out_of_reach(row) else row["when"] or NOTHING
+    if row["role"] == "dead":
+        return "hardly ever affordable" if is_out_of_reach(row) else "hardly ever"
+    return row["when"] or NOTHING
 
 
 def roles_table(cards: pl.DataFrame) -> Table:
@@ -79,11 +88,11 @@ def roles_tally(results: CardValues) -> str:
 
 
 def suggestion(sizes: Sequence[Row]) -> str:
-    """Takes one card's rows. A card that is sound at some table size, and dominant at none, is left as it is."""
+    """Takes one card's rows. One that is worth buying at some table size, and dominant at none, is left as it is."""
     roles = {row["role"] for row in sizes}
     if "dominant" in roles:
         return "no one price may suit" if "dead" in roles else "raise the price"
-    if "dead" not in roles or "sound" in roles:
+    if not sizes[0]["is_weak"]:
         return ""
     is_worthless = all(
         row["cost"] == 0 or (row["fair_price_high"] is not None and row["fair_price_high"] <= 0) for row in sizes
@@ -105,9 +114,9 @@ def _detail(row: Row) -> str:
 def cards_topic(results: CardValues, deck: Sequence[Card], who: str, more: Mapping[str, list[str]] = {}) -> Topic:
     """`more` are further lines of detail, by card."""
     sizes, texts = results.tables["players"].to_list(), {card.id: card.text for card in deck}
-    rows, details = [], []
+    rows, details, cards = [], [], with_weakness(results)
     for card in by_gain(results.cards).to_dicts():
-        own = {row["players"]: row for row in results.cards.filter(card=card["card"]).to_dicts()}
+        own = {row["players"]: row for row in cards.filter(card=card["card"]).to_dicts()}
         usual = own[min(own, key=lambda size: abs(size - _USUAL_TABLE))]
         roles = [own[size]["role"] if size in own else NOTHING for size in sizes]
         rows.append([card["name"], str(card["cost"]), *roles, _when(usual), suggestion([*own.values()])])
@@ -116,7 +125,7 @@ def cards_topic(results: CardValues, deck: Sequence[Card], who: str, more: Mappi
     text = (
         "A card's gain is what an offer of it adds to the chance to win, for a buyer who picks the moment. A dominant "
         "card gains too much for its price, and a dead one next to nothing. An undecided one is near the line, or has "
-        f"had too few games. The best come first. They were measured with the bot {who}."
+        f'had too few games. The best come first. They were measured with the bot "{who}".'
     )
     blind = flags(
         results.cards.with_columns(depends_on_strategy=False, seldom_used=False).unique("card", maintain_order=True)
@@ -141,5 +150,5 @@ def gain_sentence(row: Row) -> str:
         return f"Somebody can pay {row['cost']} in only {percent(row, 'affordable')} of the {games} that show it."
     return (
         f"Each offer of it for {row['cost']} adds {points(row, 'gain')} to the buyer's chance to win, in "
-        f"{counted(row['gain_games'], 'game')} of {row['played_by']}."
+        f"{counted(row['gain_games'], 'game')} between {row['played_by']} bots."
     )

@@ -48,7 +48,8 @@ def page(manifest: Manifest, results: CribSheets) -> Page:
         how_it_was_made(manifest, CRIB, "", _METHOD),
     ]
     findings = [Finding(_strength(here), 0.0) for here in results.by_table_size()]
-    return Page(heading("How to play", manifest.study), opening(manifest), sections, findings)
+    fewer = ["As monsters fall, go on with the sheet for the number that are left."] * (len(sheets) > 1)
+    return Page(heading("How to play", manifest.study), [*opening(manifest), *fewer], sections, findings)
 
 
 def headlines(results: CribSheets) -> list[Topic]:

@@ -78,8 +78,8 @@ Branch = tuple[list[str], object]
 
 
 def plugin_text(sheets: Mapping[int, Sheet], rules: Rules) -> str:
-    """A table has the sheet for the nearest size."""
-    sizes = [([f"game.players <= {(size + larger) // 2}"], size) for size, larger in pairwise(sheets)]
+    """The sheet that counts is the one nearest the number of monsters left."""
+    sizes = [([f"{_FACTS['monsters']} <= {(size + larger) // 2}"], size) for size, larger in pairwise(sheets)]
     lines = [_COMMON.replace("FIRST_REROLLS", str(rules.rolls - 1))]
     for name, parameters in _RULES.items():
         calls = [(tests, f"{name}_at_{size}({parameters})") for tests, size in (*sizes, ([], max(sheets)))]

@@ -1,9 +1,8 @@
 """The charts of how games go, with a panel for each table size."""
 
 import polars as pl
-from matplotlib.ticker import PercentFormatter
 
-from kotsim.report.charts import BAR, BELOW, INK, MARK, add_key, round_ticks, styled_figure, to_svg
+from kotsim.report.charts import BAR, BELOW, INK, MARK, add_key, as_percent, round_ticks, styled_figure, to_svg
 
 _RACERS = {"winner": ("Eventual winner", MARK, "-"), "others": ("Each other monster", BELOW, "--")}
 _TICKS = 10
@@ -26,7 +25,7 @@ def length_chart(title: str, bins: pl.DataFrame, lengths: pl.DataFrame) -> bytes
                 xlabel=f"Turns, {length['players']} players", xlim=(centres[0] - 1.5 * width, centres[-1] + 1.5 * width)
             )
             axes.xaxis.set_major_locator(round_ticks(_TICKS // len(lengths) + 1, integer=True))
-            axes.yaxis.set_major_formatter(PercentFormatter(1))
+            axes.yaxis.set_major_formatter(as_percent)
             axes.yaxis.set_major_locator(round_ticks(5))
             axes.grid(axis="y")
         figure.axes[0].set_ylabel("Share of games")

@@ -92,7 +92,7 @@ def _beside_strong_play(
     if row is None or manifest.study.has_expert:
         return concern, True
     figure = (points if concern.measure == "seat_advantage" else percent)(row, "value")
-    theirs = f"For the stronger bot {row['played_by']} it is {figure}, from {counted(row['games'], 'game')}."
+    theirs = f"Between the stronger {row['played_by']} bots it is {figure}, from {counted(row['games'], 'game')}."
     if replace(concern, estimate=row).is_possible:
         return replace(concern, finding=replace(finding, text=f"{finding.text} {theirs}")), True
     who = played_by(manifest.study.strategies)
@@ -135,7 +135,7 @@ def _seats(manifest: Manifest, here: Results) -> Iterator[_Concern]:
     players, best, worst = row["players"], row["best_seat"], row["worst_seat"]
     text = (
         f"Seats are unequal with {players} players: seat {best}{'' if best else ', which starts,'} wins "
-        f"{rates[best]:.1%} and seat {worst} {rates[worst]:.1%}. The gap is {points(row, 'seat_advantage')}, "
+        f"{rates[best]:.1%} and seat {worst} wins {rates[worst]:.1%}. The gap is {points(row, 'seat_advantage')}, "
         f"from {counted(row['games'], 'game')}."
     )
     usual = (

@@ -108,7 +108,7 @@ def _no_fault(findings: list[Finding]) -> str:
 def _sureness(manifest: Manifest, results: Results) -> str:
     reach = max(results.seats.select((pl.col("high") - pl.col("low")) * 50).to_series().to_list())
     text = (
-        f"Bots played these games, not people: {played_by(manifest.study.strategies)} played "
+        f'Bots played these games, not people. "{played_by(manifest.study.strategies)}" played '
         f"{manifest.games:,}, which gives each seat's win rate to \N{PLUS-MINUS SIGN}{max(reach, 0.1):.1f} points."
     )
     if isinstance(results, FullResults):

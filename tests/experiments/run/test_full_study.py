@@ -15,7 +15,7 @@ from kotsim.experiments.cards.differences import differences
 from kotsim.experiments.run.agreement import agreement_findings, uncontradicted
 from kotsim.experiments.run.analysis import agreement
 from kotsim.experiments.run.plan import RUN
-from kotsim.report.commands import reproduce_command
+from kotsim.report.commands import located, reproduce_command
 from kotsim.store.layout import run_identity
 from kotsim.store.parts import open_run
 from kotsim.study.load import load_study
@@ -37,7 +37,7 @@ def in_folder_with_study(in_empty_folder):
 
 
 def test_one_command_measures_the_cards_as_a_card_study_does():
-    assert "Card values, 2 players" in kotsim(COMMAND).stdout
+    assert "Gains and roles, 2 players" in kotsim(COMMAND).stdout
     written = Path("out/summary.json").read_bytes()
     full = json.loads(written)
     alone = figures("cards planted.toml --strategies balanced --out alone")["cards"]
@@ -49,7 +49,10 @@ def test_one_command_measures_the_cards_as_a_card_study_does():
 
     kotsim("report out")
     assert Path("out/summary.json").read_bytes() == written
-    again = figures(reproduce_command(open_run(Path("out")).manifest, RUN).removeprefix("kotsim ") + " --out again")
+    again = figures(
+        located(reproduce_command(open_run(Path("out")).manifest, RUN), Path("out")).removeprefix("kotsim ")
+        + " --out again"
+    )
     assert again["card_values"] == full["card_values"]
 
 

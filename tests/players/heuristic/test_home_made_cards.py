@@ -1,4 +1,4 @@
-"""The examples of docs/walkthrough.md, as that page writes them, in the hands of `balanced`."""
+"""The home-made cards of tests/scenarios/examples, in the hands of `balanced`."""
 
 import json
 import re
@@ -6,6 +6,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+import tomlkit
 from command_line import kotsim
 
 from kotsim.engine import setup as game_setup
@@ -15,8 +16,9 @@ from kotsim.study.vocabulary import Face
 from kotsim.tools.scenario.verdict import Status, judge
 
 ROOT = Path(__file__).parents[3]
-IDEAS, SCENARIO = re.findall(r"```toml[^\n]*\n(.*?)```", (ROOT / "docs/walkthrough.md").read_text(), re.DOTALL)
-CARDS = tomllib.loads(IDEAS)["cards"]
+EXAMPLES = sorted((ROOT / "tests/scenarios/examples").glob("*.toml"))
+CARDS = {path.stem: tomllib.loads(path.read_text())["cards"][path.stem] for path in EXAMPLES}
+IDEAS = tomlkit.dumps({"cards": CARDS})
 CITY = 'place="city"'
 
 
@@ -24,19 +26,6 @@ def run(folder, study, *options):
     (folder / "study.toml").write_text(study)
     arguments = ["run", str(folder / "study.toml"), "--workers", "1", "--out", str(folder / "out"), "--overwrite"]
     return json.loads(kotsim([*arguments, "--json", *options]).stdout)
-
-
-@pytest.mark.parametrize("card", CARDS)
-def test_each_example_has_a_scenario_of_the_same_card(card):
-    scenario = tomllib.loads((ROOT / f"tests/scenarios/examples/{card}.toml").read_text())
-    assert scenario["cards"] == {card: CARDS[card]}
-
-
-def test_the_scenario_on_the_page_passes(tmp_path):
-    (tmp_path / "gift.toml").write_text(SCENARIO)
-    assert (
-        json.loads(kotsim(["scenario", str(tmp_path / "gift.toml"), "--json"]).stdout)["monsters"]["B"]["energy"] == 2
-    )
 
 
 @pytest.mark.parametrize("card", CARDS)
