@@ -2,14 +2,17 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: report test test-slow lint bench clean
+.PHONY: report test test-slow lint precompile bench clean
 
 report: $(VENV)/.installed  ## play a million four-player games and write the report
 	$(BIN)/kotsim run base
 
-test: lint  ## set up, then run ruff, mypy and the tests
-	$(BIN)/python -m kotsim.precompile
+test: $(VENV)/.installed-dev  ## set up, then run ruff, mypy and the tests
+	$(MAKE) -j2 lint precompile
 	$(BIN)/pytest -q -n auto
+
+precompile: $(VENV)/.installed-dev
+	$(BIN)/python -m kotsim.precompile
 
 test-slow: $(VENV)/.installed-dev  ## the heavy checks
 	$(BIN)/pytest -q -m slow -n 2 --dist loadfile

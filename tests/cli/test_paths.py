@@ -95,8 +95,7 @@ def as_cmd_reads(line):
 
 
 def test_a_suggested_command_means_the_same_to_every_shell():
-    effect = 'cards.tank.effects=[{do="gain_points",amount=3,when="health > 5"}]'
-    study = load_study(None, sets=["rules.start_energy=[0,1,1,2]", 'rules.triple_score="flat"', effect])
+    study = load_study("full", sets=['seating="fixed"', 'measure=["tank","heal"]'])
     line = reproduce_command(Manifest.of_today(study, command="run", identity="", tables=(), series=()), RUN)
     words = as_cmd_reads(line)
     assert words == shlex.split(line)

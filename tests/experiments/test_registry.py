@@ -100,4 +100,4 @@ def test_a_new_one_is_a_folder_and_a_place_in_the_registry(tmp_path):
     assert json.loads(kotsim(f"report {stored} --json"))["longest"] == [{"players": 3, "turns": longest}]
     report = (stored / "report.md").read_text(encoding="utf-8")
     assert "kotsim longest base --games 30 --players 3" in report
-    assert "Of the longest game." in report
+    assert "Of the longest game." in (stored / "report.html").read_text(encoding="utf-8")

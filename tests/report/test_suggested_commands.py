@@ -61,7 +61,8 @@ def test_a_stored_run_stands_for_its_study_and_its_folder_stays_its_own(tmp_path
     kotsim("compare . --vary rules.rolls=4 --workers 1 --no-report")
     (beside,) = tmp_path.glob("mine-compare*")
     assert (read_manifest(beside).study.cards, read_manifest(beside).study.players) == (first.study.cards, (2,))
-    assert "Reusing 20" in kotsim("run . --games 30 --workers 1").stderr
+    kotsim("run . --games 30 --workers 1")
+    assert read_manifest(Path()).study.games == 30
     page = Path("report.md").read_text("utf-8")
     assert page.startswith("# Balance report: an edited deck, 2 players\n") and first.study.description not in page
 

@@ -11,8 +11,8 @@ from kotsim.analysis.intervals import proportion
 from kotsim.analysis.tallies import add_up_tallies
 from kotsim.errors import BadInput
 from kotsim.experiments.cards.gains import Gain, gains_in
-from kotsim.experiments.crib.plan import card_study, trial
-from kotsim.experiments.crib.sheet import WAITS, Sheet, fit_sheet, health_bands, point_bands, read_choices
+from kotsim.experiments.crib.plan import measured_in, trial
+from kotsim.experiments.crib.sheet import WAITS, Sheet, fit_sheets, health_bands, point_bands, read_choices
 from kotsim.experiments.ladder import analysis as ladder_analysis
 from kotsim.limits import WHOLE_WIN
 from kotsim.store.parts import StoredRun
@@ -40,14 +40,6 @@ _COLUMNS: dict[str, Columns] = {
     "keeps": {"face": str, "dice": int, "keep": bool, **_MEASURED},
     "buys": {"card": str, "name": str, "cost": int, "when": str, **estimate_columns("gain")},
 }
-
-
-def sheets_of(run: StoredRun) -> dict[int, Sheet]:
-    study = run.manifest.study
-    cards = inner.opened(run.folder) if (inner := card_study(study)) else None
-    return {
-        players: fit_sheet(read_choices(run, players), study.rules, cards, players) for players in sorted(study.players)
-    }
 
 
 def _measured(choices: pl.DataFrame, is_own: pl.Expr) -> Row:
@@ -85,5 +77,6 @@ def _rows(run: StoredRun, players: int, sheet: Sheet) -> dict[str, list[Row]]:
 def analyse(run: StoredRun) -> CribSheets:
     if not (ladder := trial(run.manifest.study)):
         raise BadInput(f"The run in {run.folder} is not complete. Give the run's command again to finish it.")
-    sheets = CribSheets.of(_COLUMNS, {players: _rows(run, players, sheet) for players, sheet in sheets_of(run).items()})
+    fitted = fit_sheets(run, measured_in(run))
+    sheets = CribSheets.of(_COLUMNS, {players: _rows(run, players, sheet) for players, sheet in fitted.items()})
     return replace(sheets, ladder=ladder_analysis.analyse(ladder.opened(run.folder)).ladder)

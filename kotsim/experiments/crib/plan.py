@@ -48,8 +48,12 @@ class CribRequest(SizedRequest):
     """
 
 
-def card_study(study: Study) -> InnerRun | None:
+def _card_study(study: Study) -> InnerRun | None:
     return next((InnerRun(CARDS, each, name) for name, each in study.card_studies().items()), None)
+
+
+def measured_in(run: "StoredRun") -> "StoredRun | None":
+    return inner.opened(run.folder) if (inner := _card_study(run.manifest.study)) else None
 
 
 def trial(study: Study) -> InnerRun | None:
@@ -91,7 +95,7 @@ class Crib(Experiment):
             progress.note(f"Playing both answers to each question, at tables of {played_by(study.strategies)}:")
             own = options | {"job": Job(_compile, _play, BRANCHING.fit), "part_games": PART_TRUNKS}
             run = store_arms(self.name, self.identity(study), study, arms, out, more_tables=(CHOICES,), **own)
-            if cards := card_study(study):
+            if cards := _card_study(study):
                 progress.note("Measuring the cards:")
                 cards.store(out, options)
             run = run if study.ladder else _with_strategy(run)
@@ -102,11 +106,11 @@ class Crib(Experiment):
 
 
 def _with_strategy(run: "StoredRun") -> "StoredRun":
-    from kotsim.experiments.crib.analysis import sheets_of
+    from kotsim.experiments.crib.sheet import fit_sheets
     from kotsim.experiments.crib.strategy import plugin_text
 
     study, path = run.manifest.study, run.folder / CRIB_STRATEGY
-    write_atomically(path, plugin_text(sheets_of(run), study.rules).encode())
+    write_atomically(path, plugin_text(fit_sheets(run, measured_in(run)), study.rules).encode())
     follower = load_strategy(path).model_copy(update={"plugin_file": CRIB_STRATEGY})
     weaker, stronger = (load_strategy(shipped("strategy")[name]) for name in (_YARDSTICK, MEASURER))
     rungs = weaker, follower, next((each for each in study.strategies if each.kind.has_network), stronger)

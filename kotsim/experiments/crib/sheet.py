@@ -61,6 +61,11 @@ class Sheet:
     """The best first."""
 
 
+def fit_sheets(run: StoredRun, cards: StoredRun | None) -> dict[int, Sheet]:
+    study = run.manifest.study
+    return {size: fit_sheet(read_choices(run, size), study.rules, cards, size) for size in sorted(study.players)}
+
+
 def fit_sheet(choices: pl.DataFrame, rules: Rules, cards: StoredRun | None, players: int) -> Sheet:
     stays, keeps = choices.drop_nulls("stayed"), choices.drop_nulls("face")
     return Sheet(

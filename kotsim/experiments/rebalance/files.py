@@ -5,6 +5,7 @@ from pathlib import Path
 
 from kotsim.files import write_together
 from kotsim.store.layout import EDITION_DECK, EDITION_STUDY
+from kotsim.study.bounds import FIGURES
 from kotsim.study.evolutions import power_up_table
 from kotsim.study.layers import StudyTable
 from kotsim.study.model import Rules, Study
@@ -31,8 +32,21 @@ def study_text(edition: Study) -> str:
     keys |= power_up_table(edition.rules.evolutions) if edition.rules.evolutions else {}
     printed = rules_table(Rules())
     rules = {key: value for key, value in rules_table(edition.rules).items() if value != printed[key]}
-    lines = [*_lines(keys), *(["", "[rules]", *_lines(rules)] if rules else [])]
+    lines = _lines(keys)
+    for name, table in {"rules": rules, "expect": _bounds(edition)}.items():
+        lines += ["", f"[{name}]", *_lines(table)] if table else []
     return "\n".join(lines) + "\n"
+
+
+def _bounds(edition: Study) -> dict[str, list[dict[str, object]]]:
+    """The edition names no strategies, so it has no bounds on them."""
+    tables: dict[str, list[dict[str, object]]] = {}
+    for bound in edition.expect:
+        subject = FIGURES[bound.figure].subject
+        if subject != "strategy" and bound.players in (None, *edition.players):
+            keys = {subject or "": bound.subject or None, "players": bound.players, "min": bound.min, "max": bound.max}
+            tables.setdefault(bound.figure, []).append({key: each for key, each in keys.items() if each is not None})
+    return tables
 
 
 def _usual(key: str) -> object:

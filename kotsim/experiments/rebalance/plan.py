@@ -87,7 +87,7 @@ class Rebalance(Compare):
         study = as_card_study(layers)
         run_arms(study)  # refuses a line-up that does not fit
         games = ceil(_GAMES_PER_BRANCHING * usual_branchings(study, players=4))
-        sized = study.model_copy(update={"games": min(games, study.trunk_games or games), "ladder": (), "expect": ()})
+        sized = study.model_copy(update={"games": min(games, study.trunk_games or games), "ladder": ()})
         if study.seats_only and study.measure:
             raise BadInput(
                 f"{request.name_of('seats_only')} prices no card, so it takes no {request.name_of('cards')}."

@@ -74,7 +74,7 @@ class Verdict:
 
 
 def judge_change(request: GateRequest, progress: Progress) -> Verdict:
-    head = RUN.study(RunRequest(study=request.study, games=request.games, settings=request.settings))
+    head = RUN.study(RunRequest.read({"study": request.study, "games": request.games, "settings": request.settings}))
     if not head.expect:
         raise BadInput(
             f"{request.study} has no bounds to judge by. Add an [expect] table, with a line such as {EXAMPLE}."
@@ -89,9 +89,8 @@ def judge_change(request: GateRequest, progress: Progress) -> Verdict:
         stored = stored_manifest(folder / name)
         is_other = bool(stored and (stored.identity, stored.study.games) != (experiment.identity(study), study.games))
         progress.note(f"Playing the {name}:")
-        with Plan(experiment, RunRequest(workers=request.workers, overwrite=is_other), study, folder / name).stored(
-            progress
-        ) as run:
+        how = RunRequest.read({"workers": request.workers, "overwrite": is_other})
+        with Plan(experiment, how, study, folder / name).stored(progress) as run:
             return run
 
     runs = store(RUN, base, "base"), store(RUN, head, "head")

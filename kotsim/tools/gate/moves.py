@@ -18,6 +18,8 @@ from kotsim.store.parts import StoredRun
 Move = dict[str, Any]
 _NOTABLE = 0.005
 """Of a rate, or as a share of any other figure."""
+_LEAST_COUNT = 0.05
+"""Of turns and the like, which are shown to one decimal."""
 
 
 def what_moved(base: StoredRun, head: StoredRun, paired: StoredRun, edited: Collection[str]) -> tuple[list[Move], Path]:
@@ -56,7 +58,8 @@ def _games(rows: list[dict[str, Any]]) -> Iterator[Move]:
         unit = unit_of(row["metric"]) or ("points" if row["metric"] in text.GAPS else "%")
         change = Estimate(row["difference"], row["low"], row["high"], row["games"])
         move = _move(row["players"], text.metric_name(row["metric"]), unit, before, after, change)
-        if row["verdict"] in text.STANDING_OUT and move["size"] >= _NOTABLE:
+        shows = unit in ("%", "points") or abs(change.value or 0) >= _LEAST_COUNT
+        if row["verdict"] in text.STANDING_OUT and move["size"] >= _NOTABLE and shows:
             yield move
 
 

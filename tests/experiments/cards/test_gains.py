@@ -43,7 +43,7 @@ def offers(seed, effect, chosen=False, games=1500):
 
 def judged(rows):
     rows = with_buys(rows, fit_rules(rows))
-    return dict(gains_in(rows))["a"], when(rows)
+    return dict(gains_in(rows))["a"], when(rows).words
 
 
 def finisher(facts):

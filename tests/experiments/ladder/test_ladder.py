@@ -9,7 +9,7 @@ from command_line import figures, kotsim
 
 from kotsim.errors import BadInput
 from kotsim.experiments.run.plan import RUN
-from kotsim.report.commands import reproduce_command
+from kotsim.report.commands import located, reproduce_command
 from kotsim.store.parts import open_run
 from kotsim.study.load import load_study
 
@@ -30,7 +30,7 @@ def in_folder_with_study(in_empty_folder):
 
 
 def test_the_ladder_is_part_of_a_tournament_and_of_the_report():
-    assert "Skill ladder, 3 players" in kotsim("run mine.toml --workers 1 --out out").stdout
+    assert "Win rate of one bot among others" in kotsim("run mine.toml --workers 1 --out out").stdout
     full = json.loads(Path("out/summary.json").read_text())
     field = figures("tournament mine.toml --strategies random,careful,balanced --games 120 --out field")
 
@@ -43,9 +43,12 @@ def test_the_ladder_is_part_of_a_tournament_and_of_the_report():
     assert rates(full["ladder"]) == rates(field["matchups"]) - rates(skipped)
     assert {row["players"] for row in full["card_values"]} == {3}
     page = Path("out/report.html").read_text()
-    assert 'id="chart-ladder-2p"' in page and "Card values, 3 players" in page and "Card values, 2 players" not in page
+    assert 'id="chart-ladder"' in page
 
-    again = figures(reproduce_command(open_run(Path("out")).manifest, RUN).removeprefix("kotsim ") + " --out again")
+    again = figures(
+        located(reproduce_command(open_run(Path("out")).manifest, RUN), Path("out")).removeprefix("kotsim ")
+        + " --out again"
+    )
     assert (again["ladder"], again["card_values"]) == (full["ladder"], full["card_values"])
     shutil.rmtree(next(Path("out").glob("ladder-*")))
     with pytest.raises(BadInput, match="lacks its skill ladder"):

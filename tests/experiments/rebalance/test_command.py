@@ -13,7 +13,7 @@ from kotsim import load_run, rebalance_deck
 from kotsim.experiments.rebalance.plan import REBALANCE
 from kotsim.experiments.rebalance.search import Search
 from kotsim.experiments.survey.plan import listings
-from kotsim.report.commands import reproduce_command
+from kotsim.report.commands import located, reproduce_command
 from kotsim.store.manifest import read_manifest
 from kotsim.study.load import load_study
 
@@ -127,7 +127,7 @@ def test_workers_and_an_interruption_change_nothing(monkeypatch):
     Path("whole/deck.csv").write_text("edited")
     assert "Played" not in kotsim(f"{QUICK} --workers 1 --out whole").stderr
     assert Path("whole/deck.csv").read_text() == "edited"
-    words = shlex.split(reproduce_command(read_manifest(Path("whole")), REBALANCE))[1:]
+    words = shlex.split(located(reproduce_command(read_manifest(Path("whole")), REBALANCE), Path("whole")))[1:]
     assert "Played" not in kotsim([*words, "--no-report", "--workers", "1", "--out", "whole"]).stderr
 
 
@@ -194,3 +194,18 @@ def test_cuts_that_would_shorten_the_game_too_much_are_undone():
     options = "--card heap --strategies balanced --branchings 500 --games 6000"
     (heap,) = figures(f"rebalance duel --set 'cards.heap={{{heaps}}}' {options}")["prices"]
     assert heap["new_cost"] == 40 and "too short" in heap["note"]
+
+
+def test_the_edition_keeps_the_bounds_that_still_apply():
+    Path("mine.toml").write_text("""
+players = [2, 3]
+[expect]
+card_gain = { card = "tank", max = "3%" }
+mean_turns = [{ players = 2, min = 0, max = 30 }, { players = 3, max = 40 }]
+win_rate = { min = "10%" }
+""")
+    kotsim("rebalance mine.toml --players 2 --seats-only --games 40 --workers 1 --no-report --out out")
+    kept = [
+        (each.figure, each.subject, each.players, each.min, each.max) for each in load_study("out/study.toml").expect
+    ]
+    assert kept == [("card_gain", "tank", None, None, 0.03), ("mean_turns", "", 2, 0, 30)]

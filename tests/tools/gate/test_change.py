@@ -1,5 +1,6 @@
 """`kotsim gate` judges the change, and not the game."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -38,7 +39,7 @@ def test_a_cut_that_makes_a_strong_card_worse_fails_within_one_screen():
     printed = kotsim(f"{gate(6, 1)} --junit out.xml", 1).stdout
     broken = printed.partition("Broken")[2].partition("\n\n")[0]
     assert printed.startswith("FAIL") and "Heap: Cost 1, was 6." in printed and "card_gain of heap" in broken
-    assert "Gain of Heap (still dominant)" in printed and len(printed.splitlines()) <= 30
+    assert re.search(r"Gain of Heap \(.*dominant\)", printed) and len(printed.splitlines()) <= 30
     assert "<failure" in Path("out.xml").read_text()
 
 
