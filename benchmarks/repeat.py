@@ -171,7 +171,8 @@ class Repeat:
     @cached_property
     def combos(self) -> Finished:
         _warm_up("combos", "--games", 10, "--no-report")
-        return self._store("combos", "--precision", self.sizes.expert_precision, "--workers", 2)
+        size = "--precision", self.sizes.expert_precision, "--games", self.sizes.long_games // 50
+        return self._store("combos", *size, "--workers", 2)
 
     def warm_start(self) -> float:
         """Return a small run's time, in imports."""

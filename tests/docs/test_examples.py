@@ -28,7 +28,7 @@ SMALLER = {
     "crib": "--games 40 --workers 1",
     "gate": "--workers 1",
     "advise": "--playouts 200",
-    "compare": "--games 60 --workers 1",
+    "compare": "--games 60 --set branchings=4 --workers 1",
     "tournament": "--games 24 --workers 1",
     "train": "--rounds 2 --workers 1",
     "tune": "--games 20 --generations 1 --confirm 20 --workers 1",

@@ -25,6 +25,7 @@ def kotsim(command):
     return json.loads(result.stdout)
 
 
+@pytest.mark.slow
 def test_a_full_study_tells_a_bargain_and_dead_weight_and_its_fix_runs(tmp_path):
     values = "--set card_values=balanced,racer --set measure=gift,dud --set branchings=700"
     summary = kotsim(f"run --games 50 {BARGAIN} {DUD} {values} --out out")

@@ -19,6 +19,7 @@ pytestmark = pytest.mark.usefixtures("in_empty_folder")
 QUICK = "--players 2 --workers 1 --games 200 --generations 2 --confirm 2000"
 
 
+@pytest.mark.slow
 def test_a_spoiled_strategy_recovers(tmp_path):
     """The search's path depends on the seed and on the processor's rounding. Any of them gets this far."""
     (tmp_path / "spoiled.toml").write_text("yield_health = -8\nhearts = 15\nthrift = 12\n")

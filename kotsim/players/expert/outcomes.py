@@ -130,7 +130,7 @@ def outcomes_of(table: Table, me: Monster, expert: Expert, dice: int) -> tuple[O
     for index in range(me.power_count):
         effect = me.powers[index].effect
         splits |= known.splits[effect]
-        key += mix(0, effect) * known.reads_dice[effect]
+        key = mix(key, effect) if known.reads_dice[effect] else key  # The sorting depends on the cards' order too.
     splits |= _EVERY_SPLIT * (dice_factor(me) > 1)
     hearts = (dice if splits & Split.HEARTS else min(me.max_health - me.health, dice)) * heals_with_hearts(me)
     if is_intricate(table):

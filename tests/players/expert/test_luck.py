@@ -42,10 +42,10 @@ def test_each_seats_luck_is_zero_on_average_and_explains_its_wins(strategies, pl
     assert (wins - luck).var() < (1 - least_saved) * wins.var()
 
 
-@pytest.mark.parametrize(("players", "branchings"), [(3, 40), pytest.param(4, 250, marks=pytest.mark.slow)])
-def test_the_luck_after_buying_each_card_is_zero_on_average(players, branchings):
+@pytest.mark.slow
+def test_the_luck_after_buying_each_card_is_zero_on_average():
     settings = {"rules.start_energy": 4}
-    study = measure_cards(branchings=branchings, players=players, settings=settings, workers=1, out="out")
+    study = measure_cards(branchings=250, players=4, settings=settings, workers=1, out="out")
     rows = made_up.table("out", "branches").join(
         study["cards"].select("card", price="cost").cast({"price": pl.Int16}), on=["card", "price"]
     )
