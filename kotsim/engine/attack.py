@@ -9,7 +9,7 @@ from kotsim.engine.gains import aim_hit
 from kotsim.engine.hooks import TRIGGER_HOOKS
 from kotsim.engine.mechanics.attacks import aim_burning_attack, hold_back_hits, settle_dodgers
 from kotsim.engine.mechanics.modifiers import attack_targets
-from kotsim.engine.powers import anyone_has, is_banned
+from kotsim.engine.powers import amount_of, anyone_has, is_banned
 from kotsim.engine.seats import in_tokyo, includes, is_intricate, plays_on
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import Event
@@ -48,7 +48,7 @@ def attack(game: Game, me: Monster) -> None:
 @inline_kernel
 def _aim_attack(game: Game, me: Monster, targets: int) -> int:
     """Return the victims."""
-    if me.amounts[Action.BURN_NEIGHBOURS]:
+    if amount_of(me, Action.BURN_NEIGHBOURS):
         return aim_burning_attack(game, me, targets)
     for seat in members(targets):
         aim_hit(game, game.table.monsters[seat], game.table.smashes)

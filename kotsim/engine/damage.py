@@ -3,7 +3,7 @@
 from kotsim.engine.deeds import interrupt
 from kotsim.engine.events import emit_event
 from kotsim.engine.expansion import Point, evolve, has_expansion
-from kotsim.engine.hooks import any_of, hook_set
+from kotsim.engine.hooks import any_of, hook_set, with_cards
 from kotsim.engine.mechanics.hits import TOKEN_ATTACKS, claim_revivals, defend, give_attack_tokens, revive
 from kotsim.engine.ownership import discard_all
 from kotsim.engine.powers import has, is_banned, recheck_conditions
@@ -29,7 +29,7 @@ def run_batch(game: Game, victims: int, attacked: int, cause: int) -> int:
     if is_intricate(table):
         _size_up(game, victims, attacked, cause)  # D0
     defenders = victims if has_expansion(table) else victims & (table.defended | table.immune)
-    if defenders:
+    if with_cards() and defenders:
         defend(game, defenders)  # D1 to D5
     return land_batch(game, victims, attacked, cause)
 

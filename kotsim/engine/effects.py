@@ -3,7 +3,7 @@
 from kotsim.engine.damage import land_batch, revive_or_eliminate, run_batch
 from kotsim.engine.deeds import act, goes_ahead, move_on
 from kotsim.engine.events import note_use
-from kotsim.engine.hooks import TRIGGER_HOOKS
+from kotsim.engine.hooks import TRIGGER_HOOKS, with_cards
 from kotsim.engine.powers import effect_with, has, recheck_conditions
 from kotsim.engine.seats import is_intricate, takes_stock
 from kotsim.engine.state import Game, Monster, Pending
@@ -62,7 +62,7 @@ def _resolve_queue(game: Game) -> None:
 @kernel
 def resolve(game: Game) -> None:
     """Resolve all that is queued, and all that this sets off. Where the table takes stock, do so even if nothing is."""
-    if game.queue_size | takes_stock(game.table):
+    if with_cards() and game.queue_size | takes_stock(game.table):
         _resolve_queue(game)
 
 

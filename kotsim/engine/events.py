@@ -4,8 +4,8 @@ from kotsim.engine.hands import count
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Event
 from kotsim.limits import MAX_PLAYERS, MAX_TURNS
-from kotsim.native.jit import kernel, rare_kernel
-from kotsim.native.machine import call, in_full
+from kotsim.native.jit import in_full, kernel, rare_kernel
+from kotsim.native.machine import call
 from kotsim.study.vocabulary import Face
 
 

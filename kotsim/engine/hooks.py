@@ -41,9 +41,15 @@ def _signed(bits: int) -> int:
     return (bits + half) % (2 * half) - half
 
 
+@inline_kernel
+def with_cards() -> bool:
+    """Say yes, but in the form of the turn that plays games without a card."""
+    return True
+
+
 @kernel
 def has_hook(hooks: Hooks, hook: int) -> bool:
-    return hooks.words[hook >> _SHIFT] >> (hook & WORD_BITS - 1) & 1 != 0
+    return with_cards() and hooks.words[hook >> _SHIFT] >> (hook & WORD_BITS - 1) & 1 != 0
 
 
 @kernel
@@ -56,7 +62,7 @@ def any_of(hooks: Hooks, wanted: HookSet) -> bool:
     found = 0
     for word in range(_WORDS):
         found |= hooks.words[word] & wanted[word]
-    return found != 0
+    return with_cards() and found != 0
 
 
 @inline_kernel

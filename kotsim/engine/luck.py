@@ -9,10 +9,10 @@ from enum import IntEnum
 import numpy as np
 
 from kotsim.engine.events import emit_event
-from kotsim.engine.state import DICE_PER_LOOKUP, Game, Monster, Table
+from kotsim.engine.state import DICE_PER_LOOKUP, Game, Monster, Table, throws_at
 from kotsim.engine.terms import Event
-from kotsim.native.jit import inline_kernel, kernel, rare_kernel
-from kotsim.native.machine import call, in_full
+from kotsim.native.jit import in_full, inline_kernel, kernel, rare_kernel
+from kotsim.native.machine import call
 
 # The increment and multipliers of SplitMix64, whose shifts are in `mix`.
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -87,9 +87,9 @@ def below(bits: int, bound: int) -> int:
 
 @inline_kernel
 def _draw_dice(game: Game, key: int, draw: int, dice: int) -> int:
-    """Look up to six dice up. A row of the table is one way in which three fall, and its column n is the first n."""
-    bits = mix(key, draw)
-    first, second = game.hand_table[below(bits, game.outcomes)], game.hand_table[below(bits >> 32, game.outcomes)]
+    """Look up to six dice up."""
+    bits, throws = mix(key, draw), throws_at(game.throws)
+    first, second = throws.hands[below(bits, throws.count)], throws.hands[below(bits >> 32, throws.count)]
     from_first = min(dice, DICE_PER_LOOKUP)
     return first[from_first] + second[dice - from_first]
 

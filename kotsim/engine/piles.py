@@ -12,11 +12,10 @@ from kotsim.engine.state import Game, Table
 from kotsim.engine.terms import NONE, Event
 from kotsim.limits import MAX_AMOUNT, MAX_CARDS
 from kotsim.native.jit import kernel
-from kotsim.native.machine import BYTE_LANES
 
 NOT_IN_PILE = 2**31 - 1
 """A rank above every other."""
-_NOT_FOR_SALE = MAX_AMOUNT + 1
+NOT_FOR_SALE = MAX_AMOUNT + 1
 INDEX_BITS = MAX_CARDS.bit_length()
 _INDEX_MASK = (1 << INDEX_BITS) - 1
 
@@ -80,13 +79,13 @@ def take_from_pile(game: Game, card: int) -> None:
 
 @kernel
 def _note_cost(game: Game, slot: int) -> None:
-    card = game.table.market[slot] if slot < game.table.rules.market_size else NONE
-    game.hidden.market_costs.lanes[slot] = _NOT_FOR_SALE if card == NONE else game.table.cards[card].cost
+    card = game.table.market[slot]
+    game.hidden.market_costs.lanes[slot] = NOT_FOR_SALE if card == NONE else game.table.cards[card].cost
 
 
 @kernel
 def note_costs(game: Game) -> None:
-    for slot in range(BYTE_LANES):
+    for slot in range(game.table.rules.market_size):
         _note_cost(game, slot)
 
 

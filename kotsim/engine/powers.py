@@ -1,13 +1,23 @@
 """What a monster's cards add up to. Worked out when cards change hands, so that a turn only tests bits."""
 
 from kotsim.engine.conditions import holds
-from kotsim.engine.hooks import TRIGGER_HOOKS, add_hook, add_hooks_if, any_of, clear_hooks, has_hook, hook_set, is_among
+from kotsim.engine.hooks import (
+    TRIGGER_HOOKS,
+    add_hook,
+    add_hooks_if,
+    any_of,
+    clear_hooks,
+    has_hook,
+    hook_set,
+    is_among,
+    with_cards,
+)
 from kotsim.engine.seats import includes, is_intricate, is_plain, takes_stock
 from kotsim.engine.state import Card, Effect, Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_PLAYERS
-from kotsim.native.jit import kernel, rare_kernel
-from kotsim.native.machine import in_full, members
+from kotsim.native.jit import in_full, kernel, rare_kernel
+from kotsim.native.machine import members
 from kotsim.study.vocabulary import MECHANICS, Action, Trigger
 
 _ACTIONS = len(Action)
@@ -21,13 +31,18 @@ def has(monster: Monster, hook: int) -> bool:
 
 
 @kernel
+def amount_of(monster: Monster, mechanic: int) -> int:
+    return monster.amounts[mechanic] * with_cards()
+
+
+@kernel
 def anyone_has(table: Table, hook: int) -> bool:
     return has_hook(table.hooks, hook)
 
 
 @kernel
 def is_banned(monster: Monster, ban: int) -> bool:
-    return in_full() != 0 and monster.bans >> ban & 1 != 0
+    return in_full() and monster.bans >> ban & 1 != 0
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, groupby
 from typing import Any
 
@@ -11,9 +11,11 @@ import numpy as np
 from kotsim.engine import state
 from kotsim.engine.hands import FACE_BITS, FACE_MASK
 from kotsim.engine.hooks import hook_of, hook_set
+from kotsim.engine.piles import NOT_FOR_SALE
 from kotsim.engine.power_up.points import at_point
 from kotsim.engine.terms import NONE
-from kotsim.native.records import SETUPS_REMEMBERED, copy_record, new_record
+from kotsim.native.machine import BYTE_LANES
+from kotsim.native.records import SETUPS_REMEMBERED, address, copy_record, new_record
 from kotsim.study.dice import number_score
 from kotsim.study.model import (
     HOUSE_RULE,
@@ -52,7 +54,8 @@ def _blank_game(rules: Rules, cards: tuple[Card, ...], players: int) -> state.Ga
     game.table.players = players
     game.focus = game.resolving = game.table.occasion.subject = NONE
     _write_rules(game.table.rules, rules, players)
-    _write_hand_table(game, rules.faces)
+    game.hidden.market_costs.lanes[:] = [NOT_FOR_SALE] * BYTE_LANES
+    game.throws = address(_throws(rules.faces))
     _write_cards(game, cards, rules)
     if rules.evolutions:
         _write_roster(game, rules)
@@ -82,14 +85,13 @@ def _number_points(flat: bool) -> Any:
     return number_score(faces, dice, flat).sum(axis=1)
 
 
-def _write_hand_table(game: state.Game, faces: Sequence[Face]) -> None:
-    """Row i, column n is the first n dice of the i-th way in which three dice can fall."""
-    one_die = np.array([1 << FACE_BITS * face for face in faces])
+@cache
+def _throws(faces: tuple[Face, ...]) -> state.Throws:
+    one_die, throws = np.array([1 << FACE_BITS * face for face in faces]), new_record(state.Throws)
     sides = np.indices([len(faces)] * state.DICE_PER_LOOKUP).reshape(state.DICE_PER_LOOKUP, -1)
-    game.outcomes = sides.shape[1]
-    hand_table: Any = game.hand_table
-    first_dice = np.pad(one_die[sides], ((1, 0), (0, 0))).cumsum(axis=0)
-    hand_table[: game.outcomes] = first_dice.T
+    throws.count = sides.shape[1]
+    throws.hands[: throws.count] = np.pad(one_die[sides], ((1, 0), (0, 0))).cumsum(axis=0).T
+    return throws
 
 
 def _write_cards(game: state.Game, cards: Sequence[Card], rules: Rules) -> None:

@@ -369,10 +369,18 @@ class Fault(Record):
     option_count: Int32
 
 
+class Throws(Record):
+    """A row for each way in which three dice can fall. Its column n is the first n of them."""
+
+    count: Int64
+    hands: Annotated[list[list[Int32]], MAX_SIDES**DICE_PER_LOOKUP, DICE_PER_LOOKUP + 1]
+
+
 class Game(Record):
     table: Table
     hidden: Hidden
     players: Annotated[list[Player], MAX_PLAYERS]
+    throws: Int64  # the address of its dice's `Throws`, which all games share
     observer: Int64  # the address of a function (event, seat, a, b), or 0
     dice_script: Int64  # the address of a function (event, dice) that stands in for luck, or 0
     expansion: Int64  # the address of `power_up.points.at_point`, or 0
@@ -389,11 +397,9 @@ class Game(Record):
     aftermath: Aftermath
     queue: Annotated[list[Pending], MAX_CHAIN + 1]  # the last is scratch space
     shuffle_keys: Annotated[list[Int32], MAX_CARDS]
-    outcomes: Int64  # of three dice
-    hand_table: Annotated[list[list[Int32]], MAX_SIDES**DICE_PER_LOOKUP, DICE_PER_LOOKUP + 1]  # see `luck.py`
     counts: Annotated[list[CardCounts], MAX_CARDS]
     purchases: Annotated[list[Purchase], MAX_PURCHASES]
     standings: Annotated[list[Standings], MAX_TURNS]  # by the number of turns played
 
 
-table_at, game_at = record_at(Table), record_at(Game)
+table_at, game_at, throws_at = record_at(Table), record_at(Game), record_at(Throws)

@@ -7,7 +7,7 @@ from kotsim.engine.events import emit_event, note_final_dice
 from kotsim.engine.expansion import Point, evolve, has_expansion
 from kotsim.engine.gains import aim_hit, gain_energy, gain_points, heal
 from kotsim.engine.hands import count, number_points
-from kotsim.engine.hooks import any_of
+from kotsim.engine.hooks import any_of, with_cards
 from kotsim.engine.market import shop_once
 from kotsim.engine.mechanics.between_turns import drain_batteries, note_earned_repeat, offer_sales
 from kotsim.engine.mechanics.copying import offer_new_targets
@@ -24,7 +24,7 @@ from kotsim.engine.terms import NONE, Event, Source, Step
 from kotsim.engine.tokyo import enter, free_place, may_enter, pay_for_tokyo
 from kotsim.engine.turn_order import ends_game, open_turn, pass_the_dice
 from kotsim.limits import MAX_PLAYERS
-from kotsim.native.jit import entry, inline_kernel, kernel, rare_kernel
+from kotsim.native.jit import entry, inline_kernel, kernel, never, rare_kernel
 from kotsim.study.vocabulary import Action, Ban, Face, Trigger
 
 
@@ -40,6 +40,9 @@ def play(game: Game) -> int:
     while _take_turn(game, table.monsters[table.active], step):
         step = Step.START.value
     return 0
+
+
+play_without_cards = play.short.replacing({with_cards: never})
 
 
 @inline_kernel
@@ -61,7 +64,7 @@ def _take_turn(game: Game, me: Monster, step: int) -> bool:
         reach(game, me, Trigger.BEFORE_BUYING)
         if _pauses_at(game, Step.BUY):
             return False
-    while table.all_cards and plays_on(table, me) and shop_once(game, me):  # T11
+    while with_cards() and table.all_cards and plays_on(table, me) and shop_once(game, me):  # T11
         if _pauses_at(game, Step.BUY):
             return False
     _end(game, me)  # T12
@@ -136,7 +139,7 @@ def _score_numbers(game: Game, me: Monster) -> None:
 @inline_kernel
 def _heal_with_hearts(game: Game, me: Monster) -> None:
     hearts = count(game.table.dice, Face.HEART)
-    if me.poison | me.shrink | has(me, Action.HEAL_OTHERS):
+    if with_cards() and me.poison | me.shrink | has(me, Action.HEAL_OTHERS):
         hearts = share_out_hearts(game, me, hearts)
     heal(game, me, hearts * heals_with_hearts(me) * dice_factor(me))
 
@@ -146,7 +149,7 @@ def _end(game: Game, me: Monster) -> None:
     if has(me, Action.SELL_CARDS) and plays_on(game.table, me):
         offer_sales(game, me)
     trigger(game, me, Trigger.TURN_END)
-    if me.poison and plays_on(game.table, me):
+    if with_cards() and me.poison and plays_on(game.table, me):
         _suffer_poison(game, me)
     evolve(game, Point.END, me.seat, 0)
     reach(game, me, Trigger.AFTER_TURN)

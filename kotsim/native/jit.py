@@ -5,17 +5,19 @@ to other compiled code. An entry is compiled with all its kernels when first nee
 """
 
 import ctypes
-from collections.abc import Callable
+import pickle
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
-from types import FunctionType
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numba
-from numba.core import ccallback, registry
+from numba.core import ccallback, registry, serialize
+from numba.core.compiler_lock import global_compiler_lock
 
-from kotsim.native.cache import caching_in, digest_of, empty, is_sealed, locked_cache, usable_folder
-from kotsim.native.linking import EntryCompiler, KernelCompiler, RareCompiler, ShortCompiler
+from kotsim.native.cache import digest_of, file_of, keep, locked, read
+from kotsim.native.linking import InlineCompiler, KernelCompiler, RareCompiler, entry_compiler
+from kotsim.native.loading import code_of, load
 from kotsim.native.pointers import RecordPointer
 from kotsim.native.records import Record, address
 
@@ -23,7 +25,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Nothing is allocated, so reference counting is off. No divisor can be 0, so divisions go unchecked.
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy"}
-_NumbaCFunction: Any = ccallback.CFunc
+_CCompiler: Any = ccallback._CFuncCompiler
 _NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
@@ -47,10 +49,14 @@ def _signature(function: Callable[..., Any]) -> Any:
 class _Kernel(registry.CPUDispatcher):  # type: ignore[misc]
     """Compiles one signature, at its first use. numba would compile a copy for each constant argument."""
 
-    def get_call_template(self, args: Any, keywords: Any) -> Any:
+    def translated(self) -> Any:
         if not self.overloads:
             self.compile(_signature(self.py_func))
             self.disable_compile()
+        return next(iter(self.overloads.values()))
+
+    def get_call_template(self, args: Any, keywords: Any) -> Any:
+        self.translated()
         return super().get_call_template(args, keywords)
 
     def add_overload(self, result: Any) -> None:
@@ -60,92 +66,91 @@ class _Kernel(registry.CPUDispatcher):  # type: ignore[misc]
         raise TypeError(f"{self.__name__} can only be called from compiled code")
 
 
-def _kernel(function: F, inline: bool = False, rare: bool = False) -> F:
+def _kernel(function: F, compiler: type) -> F:
     # Unless `forceinline` is given, a kernel inherits it from its first caller.
-    options = _OPTIONS | _NO_WRAPPERS | {"forceinline": inline}
-    return cast(F, _Kernel(function, targetoptions=options, pipeline_class=RareCompiler if rare else KernelCompiler))
+    options = _OPTIONS | _NO_WRAPPERS | {"forceinline": compiler is InlineCompiler}
+    return cast(F, _Kernel(function, targetoptions=options, pipeline_class=compiler))
 
 
 def kernel(function: F) -> F:
-    return _kernel(function)
+    return _kernel(function, KernelCompiler)
 
 
 def inline_kernel(function: F) -> F:
     """A kernel on the hot path that LLVM would judge too large to inline."""
-    return _kernel(function, inline=True)
+    return _kernel(function, InlineCompiler)
 
 
 def rare_kernel(function: F) -> F:
     """A kernel that few turns need. It stays out of line, so that the hot path is short and keeps its registers."""
-    return _kernel(function, rare=True)
+    return _kernel(function, RareCompiler)
 
 
-class _CFunction(_NumbaCFunction):  # type: ignore[misc]
-    prepare: Callable[[], None]
+@inline_kernel
+def in_full() -> bool:
+    """Say yes, but in an entry's `short` form. LLVM then drops the code that only the full one needs."""
+    return True
 
-    def _compile_uncached(self) -> Any:
-        self.prepare()
-        return super()._compile_uncached()
+
+@inline_kernel
+def never() -> bool:
+    return False
 
 
 class Entry:
     """A C function of records and integers that returns an integer."""
 
-    def __init__(self, function: Callable[..., int], compiler: type = EntryCompiler) -> None:
-        self.function, self.compiler = function, compiler
+    def __init__(self, function: Callable[..., int], replacements: Mapping[Any, Any] = {}) -> None:
+        self.function, self.replacements = function, replacements
         self.__doc__ = function.__doc__
+
+    def replacing(self, kernels: Mapping[Any, Any]) -> "Entry":
+        """Return a *form* of this entry: the same source, compiled with some kernels in place of others."""
+        return Entry(self.function, {**self.replacements, **kernels})
 
     @cached_property
     def short(self) -> "Entry":
-        """The same, without the code that `machine.in_full` guards. All entries share one table of names."""
-        twin = FunctionType(self.function.__code__, self.function.__globals__, f"{self.function.__name__}_short")
-        twin.__qualname__, twin.__annotations__ = twin.__name__, self.function.__annotations__
-        return Entry(twin, ShortCompiler)
+        """The form without the code that `in_full` guards."""
+        return self.replacing({in_full: never})
 
     def form(self, *, in_full: bool) -> "Entry":
         return self if in_full else self.short
 
     @cached_property
-    def _folder(self) -> Path | None:
-        return usable_folder(f"{self.function.__name__}-{digest_of(self.function.__module__)}")
-
-    def _prepare(self) -> None:
-        """Called only if the code is not in the cache, just before it is compiled."""
-
-    def _compile(self) -> Any:
-        signature = _signature(self.function)
-        compiled = _CFunction(self.function, (signature.args, numba.int64), {}, _OPTIONS, self.compiler)
-        compiled.prepare = self._prepare
-        if self._folder:
-            with caching_in(self._folder):
-                compiled.enable_caching()
-        compiled.compile()
-        return compiled
+    def name(self) -> str:
+        module = self.function.__module__.removeprefix("kotsim.")
+        return ".".join([module, self.function.__name__, *(f"not_{each.__name__}" for each in self.replacements)])
 
     @cached_property
+    def _file(self) -> Path:
+        modules = {self.function.__module__, *(each.py_func.__module__ for each in self.replacements.values())}
+        return file_of(self.name, digest_of(*sorted(modules)))
+
     def compiled(self) -> Any:
-        if not self._folder:
-            return self._compile()
-        try:
-            with locked_cache(self._folder):
-                return self._compile()
-        except numba.NumbaError:
-            raise
-        except Exception:  # The cache's disk may be full, or its files may not unpickle here.
-            empty(self._folder)
-            self._folder = None
-            return self._compile()
+        """Compile it afresh, and return numba's result."""
+        with global_compiler_lock:
+            compiler = _CCompiler(self.function, registry.cpu_target, _OPTIONS, {}, entry_compiler(self.replacements))
+            result = compiler.compile(_signature(self.function).args, numba.int64)
+            result.library._ensure_finalized()
+        return result
+
+    @cached_property
+    def address(self) -> int:
+        with global_compiler_lock, locked(self._file) as stored:
+            if stored:
+                return load(pickle.loads(stored))
+            result = self.compiled()
+            code = code_of(result.library._final_module, result.fndesc.llvm_cfunc_wrapper_name)
+            if not result.library.has_dynamic_globals:  # Those are addresses in this process.
+                keep(self._file, serialize.dumps(code))
+            return load(code)
 
     def compile(self) -> None:
-        _ = self.compiled
+        _ = self.address
 
     @property
     def is_cached(self) -> bool:
-        return "compiled" in vars(self) or bool(self._folder and is_sealed(self._folder))
-
-    @property
-    def address(self) -> int:
-        return int(self.compiled.address)
+        return "address" in vars(self) or read(self._file) is not None
 
     @cached_property
     def _from_python(self) -> Callable[..., int]:

@@ -5,23 +5,18 @@ translated. Its entry links every kernel once, hides them, and lets LLVM optimis
 times as fast, and LLVM can then see that no kernel raises, and drop the test after each call.
 """
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from copy import copy
+from typing import Any, cast
 
 import llvmlite.binding as llvm
 from llvmlite import ir
-from numba.core import codegen, compiler, typed_passes, untyped_passes
+from numba.core import codegen, compiler, config, typed_passes, untyped_passes
+from numba.core.callconv import RETCODE_OK
 
-FULL_FLAG = "kotsim_in_full"
-"""A constant that kernels define weakly, and that an entry's short form overrules."""
+_DOOR, _ENVIRONMENT = ".door", "_ZN08NumbaEnv"
 _IDLE_PASSES = untyped_passes.InlineClosureLikes, typed_passes.NopythonRewrites
 """They look for closures, comprehensions and whole-array arithmetic. A kernel has none, and compiles sooner without."""
-
-
-def full_flag(module: Any, value: int, linkage: str) -> Any:
-    flag = module.globals.get(FULL_FLAG) or ir.GlobalVariable(module, ir.IntType(64), FULL_FLAG)
-    flag.initializer, flag.linkage, flag.global_constant = ir.IntType(64)(value), linkage, True
-    return flag
 
 
 class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -32,16 +27,50 @@ class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
-class _RareLibrary(_KernelLibrary):
+class _CalledLibrary(_KernelLibrary):
+    """Of a kernel that may stay out of line."""
+
+    attributes: tuple[str, ...] = ()
+
     def add_ir_module(self, module: Any) -> None:
-        for function in module.functions:
-            if not function.is_declaration:
-                function.attributes.add("noinline")
-                function.attributes.add("cold")
+        (body,) = (function for function in module.functions if not function.is_declaration)
+        outlined = _returning_in_registers(body)
+        for attribute in self.attributes:
+            outlined.attributes.add(attribute)
         super().add_ir_module(module)
 
 
+class _RareLibrary(_CalledLibrary):
+    attributes = "noinline", "cold"
+
+
+def _returning_in_registers(body: Any) -> Any:
+    """Put a function between a kernel and its callers that returns the result, and return that function.
+
+    numba passes results through memory, which each caller clears beforehand, even if it never makes the call.
+    """
+    module, name, (result, *arguments) = body.module, body.name, body.ftype.args
+    both = ir.LiteralStructType([body.ftype.return_type, result.pointee])
+    outlined = ir.Function(module, ir.FunctionType(both, arguments), f"{name}.outlined")
+    builder = ir.IRBuilder(outlined.append_basic_block())
+    place = builder.alloca(result.pointee)
+    status = builder.call(body, [place, *outlined.args])
+    builder.ret(builder.insert_value(builder.insert_value(both(ir.Undefined), status, 0), builder.load(place), 1))
+
+    door = ir.Function(module, body.ftype, name + _DOOR)
+    builder = ir.IRBuilder(door.append_basic_block())
+    answer = builder.call(outlined, door.args[1:])
+    builder.store(builder.extract_value(answer, 1), door.args[0])
+    builder.ret(builder.extract_value(answer, 0) if config.BOUNDSCHECK else RETCODE_OK)  # Nothing else raises.
+    for function in (body, door):
+        function.attributes.add("alwaysinline")
+    return outlined
+
+
 class _EntryLibrary(_KernelLibrary):
+    replacements: dict[Any, Any]
+    """The libraries to link in place of others."""
+
     def add_ir_module(self, module: Any) -> None:
         # numba keeps the function out of its C wrapper, which costs a second call.
         for function in module.functions:
@@ -56,35 +85,41 @@ class _EntryLibrary(_KernelLibrary):
         for library in sorted(needed, key=lambda library: not isinstance(library, _KernelLibrary)):
             is_kernel = isinstance(library, _KernelLibrary)
             program.link_in(library._final_module if is_kernel else library._get_module_for_linking(), preserve=True)
-        hidden = [each for each in program.functions if not each.is_declaration and not each.name.startswith("cfunc.")]
-        for symbol in (*hidden, *(each for each in program.global_variables if each.name == FULL_FLAG)):
-            symbol.linkage = llvm.Linkage.internal
+        for function in program.functions:
+            if not function.is_declaration and not function.name.startswith("cfunc."):
+                function.linkage = llvm.Linkage.internal
+        for variable in program.global_variables:
+            if variable.name.startswith(_ENVIRONMENT):  # Let LLVM drop those that nothing reads.
+                variable.linkage = llvm.Linkage.linkonce_any
         # Loops here run two to six times. Unrolled, they only mislead the branch predictor.
         llvm.set_option("kotsim", "-unroll-runtime=false")
         if program.triple.startswith("x86_64"):  # dice make conditions random, so a select beats a branch
             llvm.set_option("kotsim", "-x86-cmov-converter=false")
         passes, builder = self._codegen._module_pass_manager()
         passes.run(program, builder)
-        self._finalize_final_module()
+        self._finalize_dynamic_globals()
+        self._finalized = True
 
 
-class _ShortLibrary(_EntryLibrary):
-    def add_ir_module(self, module: Any) -> None:
-        if all(each.name != FULL_FLAG for each in self._final_module.global_variables):
-            full_flag(module, 0, "")
-        super().add_ir_module(module)
-
-
-def _reachable(start: Any) -> list[Any]:
+def _reachable(entry: _EntryLibrary) -> list[Any]:
     """Return the libraries that an entry needs. One of numba's own already holds all that it calls."""
-    found = list(dict.fromkeys(start._linking_libraries))
+    found: list[Any] = [entry]
     for library in found:
         if isinstance(library, _KernelLibrary):
-            found += [callee for callee in dict.fromkeys(library._linking_libraries) if callee not in found]
-    return found
+            callees = dict.fromkeys(entry.replacements.get(callee, callee) for callee in library._linking_libraries)
+            found += [callee for callee in callees if callee not in found]
+    return found[1:]
 
 
-class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
+def _renamed(kernel: Any, name: str) -> _KernelLibrary:
+    """Return a copy of a compiled kernel's library, in which it goes by another name."""
+    library = copy(kernel.library)
+    library._final_module = library._final_module.clone()
+    library._final_module.get_function(kernel.fndesc.llvm_func_name).name = name
+    return cast(_KernelLibrary, library)
+
+
+class InlineCompiler(compiler.Compiler):  # type: ignore[misc]
     library = _KernelLibrary
 
     def define_pipelines(self) -> list[Any]:
@@ -101,18 +136,27 @@ class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
         return result._replace(entry_point=function)
 
 
+class KernelCompiler(InlineCompiler):
+    library = _CalledLibrary
+
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        result = super().compile_extra(function)
+        result.fndesc.mangled_name += _DOOR
+        return result
+
+
 class RareCompiler(KernelCompiler):
     library = _RareLibrary
 
 
-class EntryCompiler(compiler.Compiler):  # type: ignore[misc]
-    library = _EntryLibrary
+def entry_compiler(replacements: Mapping[Any, Any]) -> type:
+    """Return the compiler of an entry in which some kernels stand in for others of the same signature."""
 
-    def compile_extra(self, function: Callable[..., Any]) -> Any:
-        self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)
-        self.state.library.enable_object_caching()
-        return super().compile_extra(function)
+    class EntryCompiler(compiler.Compiler):  # type: ignore[misc]
+        def compile_extra(self, function: Callable[..., Any]) -> Any:
+            self.state.library = library = _EntryLibrary(self.state.targetctx.codegen(), function.__qualname__)
+            pairs = [(old.translated(), new.translated()) for old, new in replacements.items()]
+            library.replacements = {old.library: _renamed(new, old.fndesc.llvm_func_name) for old, new in pairs}
+            return super().compile_extra(function)
 
-
-class ShortCompiler(EntryCompiler):
-    library = _ShortLibrary
+    return EntryCompiler

@@ -10,7 +10,6 @@ from numba.core.imputils import RefType, iternext_impl
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
 from kotsim.native.jit import F, numba_type
-from kotsim.native.linking import full_flag
 from kotsim.native.records import Int8, Int64, R, Record
 
 BYTE_LANES = 16
@@ -142,6 +141,21 @@ def smaller(one: float, other: float) -> float:
     raise NotImplementedError
 
 
+def _pick(_context: Any, _condition: Any, one: Any, _other: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        chosen = builder.select(*values)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return one(types.boolean, one, one), emit
+
+
+@operation(_pick)
+def pick(condition: bool, one: float, other: float) -> float:
+    """`one if condition else other`, without a branch."""
+    raise NotImplementedError
+
+
 class _BitIterator(types.SimpleIteratorType):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__("bits", types.int64)
@@ -197,19 +211,6 @@ def _clockwise(_context: Any, _seats: Any, _first: Any) -> Any:
 @operation(_clockwise)
 def clockwise(seats: int, first: int) -> Iterable[int]:
     """Iterate over a set of seats, held as bits, starting at seat `first` and going round."""
-    raise NotImplementedError
-
-
-def _in_full(_context: Any) -> Any:
-    def emit(_context: Any, builder: Any, _signature: Any, _values: Any) -> Any:
-        return builder.load(full_flag(builder.module, 1, "weak"))
-
-    return types.int64(), emit
-
-
-@operation(_in_full)
-def in_full() -> int:
-    """Return 1, or 0 in an entry's `short` form. LLVM then drops the code that only the full one needs."""
     raise NotImplementedError
 
 

@@ -72,7 +72,10 @@ def _with_attributes(layout: Any) -> Any:
 
 def new_records(record: Any, count: int) -> Any:
     """Return an array of zeroed records. It starts on a line of the cache, so that no vector straddles two."""
-    layout = _with_attributes(layout_of(record))
+    return _zeros(count, _with_attributes(layout_of(record)))
+
+
+def _zeros(count: int, layout: Any) -> Any:
     room = np.zeros(count * layout.itemsize + _CACHE_LINE, np.uint8)
     return np.ndarray(count, layout, room, -room.ctypes.data % _CACHE_LINE)
 
@@ -85,7 +88,7 @@ def new_record(record: type[R]) -> R:
 def copy_record(record: R) -> R:
     """Copy a record, and any allocated with it. As bytes, since numpy would go field by field and take far longer."""
     original = cast(Any, record).base
-    copies = np.empty_like(original)
+    copies = _zeros(len(original), original.dtype)
     copies.view(np.uint8)[:] = original.view(np.uint8)
     return cast(R, copies[0])
 

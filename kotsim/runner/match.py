@@ -9,7 +9,7 @@ import numpy as np
 from kotsim.engine.power_up.points import at_point
 from kotsim.engine.setup import new_game
 from kotsim.engine.state import Fault, Game
-from kotsim.engine.turn import play
+from kotsim.engine.turn import play, play_without_cards
 from kotsim.errors import RunFailed
 from kotsim.native.jit import Entry
 from kotsim.native.records import address, copy_record, new_record
@@ -24,6 +24,13 @@ from kotsim.study.model import every_copy, is_intricate
 
 _SERIALS = 1 << 48
 """Each record numbers its turns in a range of its own, since the bots' memories serve them all."""
+
+
+def turn_for(arm: Arm) -> Entry:
+    """Return the shortest form of the turn that plays an arm."""
+    if is_intricate(arm.cards, arm.rules):
+        return play
+    return play.short if every_copy(arm.cards, arm.rules) else play_without_cards
 
 
 class Match:
@@ -48,6 +55,7 @@ class Match:
                 player.planner = address(bot.state)
                 lineup.plan, self._luck_meter = (entry.address for entry in bot.planning)
         self._blank, self._serials = new_game(arm.rules, arm.cards, arm.players), count(0, _SERIALS)
+        self._turn = turn_for(arm)
         self._queues: list[tuple[Queue, list[Game]]] = []
         self.queue, self.games = self.new_queue()
         self.game = self.games[0]
@@ -71,7 +79,7 @@ class Match:
     def call(self, entry: Entry, *arguments: Any) -> int:
         """Call an entry with the queue, the line-up and more. Raise RunFailed if a strategy is at fault."""
         is_watched = self.game.observer or self.game.dice_script
-        self.lineup.play = play.form(in_full=bool(is_watched or self._blank.table.is_intricate)).address
+        self.lineup.play = (play if is_watched else self._turn).address
         self.queue.length = 1 if is_watched else len(self.games)
         answer = call_watched(self.bots, entry, self.queue, self.lineup, *arguments)
         for queue, games in self._queues:
@@ -115,7 +123,7 @@ def compile_engine(
     entries = [checked_entries(strategy, arm.rules, arm.cards) for arm in arms for strategy in arm.strategies]
     plugins = [entry for own, _ in entries for entry in own]
     bots = [entry for _, inherited in entries for entry in inherited]
-    turns = [play.form(in_full=watched or is_intricate(arm.cards, arm.rules)) for arm in arms]
+    turns = [play if watched else turn_for(arm) for arm in arms]
     turns += [at_point] * any(arm.rules.evolutions for arm in arms)
     compile_entries([*plugins, *turns, play_batch, *also, *bots], announce)
     for arm in arms:

@@ -78,6 +78,15 @@ def local_pool(count: int) -> Iterator[Pool]:
         workers.end()
 
 
+@contextmanager
+def warm_pool(count: int, tasks: int, warm_up: Callable[[], None]) -> Iterator[Pool]:
+    """Start the workers that so many tasks need at once, so that they get ready while this process does."""
+    with local_pool(count) as pool:
+        if isinstance(pool, _Workers):
+            pool.warm_up(min(count, tasks), warm_up)
+        yield pool
+
+
 class _Attempt(NamedTuple):
     task: Any
     number: int
@@ -98,6 +107,11 @@ class _Workers(Pool):
     @property
     def size(self) -> int:
         return self._count
+
+    def warm_up(self, count: int, work: Callable[[], None]) -> None:
+        for _ in range(count):
+            with _interrupts_blocked():
+                self._hire().submit(work)
 
     def run(self, work: Callable[[Any], Any], tasks: Iterable[Any], finish: Callable[[Any, Any], None]) -> None:
         from loky.process_executor import TerminatedWorkerError

@@ -1,13 +1,14 @@
 """Playing a study into a folder. The engine is imported only when called for, so a stored run never loads numba."""
 
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
 from kotsim.errors import BadInput
 from kotsim.limits import MAX_PART_PURCHASES, MAX_PURCHASES
 from kotsim.runner.plan import PART_GAMES, Arm, Job, Task
-from kotsim.runner.pool import Pool, available_cores
+from kotsim.runner.pool import Pool, available_cores, warm_pool
 from kotsim.runner.progress import Progress
 from kotsim.store.folder import claim_folder
 from kotsim.store.layout import tables_of
@@ -21,6 +22,11 @@ if TYPE_CHECKING:
 
 _SURE_TO_FIT = MAX_PART_PURCHASES // MAX_PURCHASES
 """So many games fit one part, whatever is bought in them."""
+
+
+def _import_engine() -> None:
+    import kotsim.runner.execute
+    import kotsim.runner.games  # noqa: F401
 
 
 def _compile(arms: Sequence[Arm], announce: Callable[[], None]) -> None:
@@ -84,34 +90,37 @@ def store_arms(
     if stored and shard:
         _refuse_losing_games(out, stored, shard, study.games)
 
-    # polars is imported only now that the input is accepted, which keeps refusals quick.
-    from kotsim.runner.execute import fill_folder
-    from kotsim.store.parts import stored_lengths
+    workers, now = workers or available_cores(), [arm for arm in arms if only_arm in (None, arm.number)]
+    parts = len(now) * -(-study.games // part_games) // (shard.of if shard else 1)
+    with ExitStack() as held:
+        if parts > 1 and not (pool or stored or job):
+            pool = held.enter_context(warm_pool(workers, parts, _import_engine))
 
-    progress, job = progress or Progress(), job or PLAYING
-    sizes = [each.part_games for each in (stored.series if stored else ())] or [part_games] * len(arms)
-    if job.fit and study.games > max(_SURE_TO_FIT, stored.study.games if stored else 0):
-        job.prepare(arms, progress.compiling)
-        if (most := job.fit(arms, min(sizes))) < min(sizes):
-            sizes = [most] * len(arms)
-    if stored:
-        lengths = stored_lengths(out, stored)
-        if any(lengths.get((arm.number, arm.players), 0) > arm.in_whole_deals(study.games) for arm in arms):
-            length = min(max(lengths.values()), stored.study.games)
-            progress.note(
-                f"The stored run has {length:,} games in each series, more than the {study.games:,} asked for. "
-                "All are kept and reported."
-            )
-            study = study.model_copy(update={"games": length})
-    series = [_series(arm, study.games, size) for arm, size in zip(arms, sizes, strict=True)]
-    tables = (*tables_of(study), *more_tables)
-    manifest = Manifest.of_today(
-        command=command, identity=identity, tables=tables, series=tuple(series), shard=shard, study=study
-    )
-    now = [arm for arm in arms if only_arm in (None, arm.number)]
-    return fill_folder(
-        out, manifest, now, job, fresh=not stored, workers=workers or available_cores(), progress=progress, pool=pool
-    )
+        # polars is imported only now that the input is accepted, which keeps refusals quick.
+        from kotsim.runner.execute import fill_folder
+        from kotsim.store.parts import stored_lengths
+
+        progress, job = progress or Progress(), job or PLAYING
+        sizes = [each.part_games for each in (stored.series if stored else ())] or [part_games] * len(arms)
+        if job.fit and study.games > max(_SURE_TO_FIT, stored.study.games if stored else 0):
+            job.prepare(arms, progress.compiling)
+            if (most := job.fit(arms, min(sizes))) < min(sizes):
+                sizes = [most] * len(arms)
+        if stored:
+            lengths = stored_lengths(out, stored)
+            if any(lengths.get((arm.number, arm.players), 0) > arm.in_whole_deals(study.games) for arm in arms):
+                length = min(max(lengths.values()), stored.study.games)
+                progress.note(
+                    f"The stored run has {length:,} games in each series, more than the {study.games:,} asked for. "
+                    "All are kept and reported."
+                )
+                study = study.model_copy(update={"games": length})
+        series = [_series(arm, study.games, size) for arm, size in zip(arms, sizes, strict=True)]
+        tables = (*tables_of(study), *more_tables)
+        manifest = Manifest.of_today(
+            command=command, identity=identity, tables=tables, series=tuple(series), shard=shard, study=study
+        )
+        return fill_folder(out, manifest, now, job, fresh=not stored, workers=workers, progress=progress, pool=pool)
 
 
 def _refuse_losing_games(out: Path, stored: Manifest, shard: Shard, games: int) -> None:

@@ -5,16 +5,15 @@ A file that is missing or damaged is only solved again.
 
 import hashlib
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from kotsim.engine.setup import new_game
-from kotsim.errors import BadInput, RunFailed
-from kotsim.files import cache_root, write_atomically
-from kotsim.native.cache import digest_of
+from kotsim.errors import BadInput
+from kotsim.files import cache_root
+from kotsim.native.cache import digest_of, keep, read
 from kotsim.native.records import new_record
 from kotsim.solver import value_iteration
 from kotsim.solver.duel import ENDS, HOLDERS, NOBODY, WON, Duel
@@ -25,7 +24,6 @@ from kotsim.study.rules import positions
 from kotsim.versions import RULES_VERSION
 
 _NO_PART_OF_VALUES = {"start_points", "bay", "bay_closing", "win_check", "market_size", "sweep_cost", "turn_limit"}
-_SEAL_SIZE = hashlib.sha256().digest_size
 
 
 def by_position(rules: Rules, numbers: Any) -> Reals:
@@ -72,19 +70,12 @@ def _file_of(rules: Rules, subject: str) -> Path:
 
 
 def save(rules: Rules, subject: str, tables: Sequence[Reals]) -> None:
-    content = np.array(tables, float).tobytes()
-    with suppress(RunFailed):
-        write_atomically(_file_of(rules, subject), hashlib.sha256(content).digest() + content)
+    keep(_file_of(rules, subject), np.array(tables, float).tobytes())
 
 
 def load(rules: Rules, subject: str, tables: Sequence[Reals]) -> bool:
     """Fill the tables, and return whether they were saved."""
-    try:
-        sealed = _file_of(rules, subject).read_bytes()
-    except OSError:
-        return False
-    seal, content = sealed[:_SEAL_SIZE], sealed[_SEAL_SIZE:]
-    if hashlib.sha256(content).digest() != seal:
+    if (content := read(_file_of(rules, subject))) is None:
         return False
     for table, saved in zip(tables, np.frombuffer(content).reshape(len(tables), -1), strict=True):
         table[:] = saved.reshape(table.shape)

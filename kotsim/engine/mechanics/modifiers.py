@@ -7,51 +7,51 @@ game, so bots use it to look ahead.
 
 from kotsim.engine.conditions import holds
 from kotsim.engine.hands import FACES, count, die, only
-from kotsim.engine.powers import has, is_banned
+from kotsim.engine.powers import amount_of, has, is_banned
 from kotsim.engine.seats import in_tokyo, is_intricate, others
 from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_DICE, MAX_STOCK
-from kotsim.native.jit import kernel, rare_kernel
-from kotsim.native.machine import in_full, members
+from kotsim.native.jit import in_full, kernel, rare_kernel
+from kotsim.native.machine import members
 from kotsim.study.vocabulary import TRIPLE, Action, Ban, Face
 
 
 @kernel
 def dice_for(table: Table, monster: Monster, penalty: int) -> int:
     """R2. A frozen die is one of the hand, but is not rolled."""
-    dice = min(table.rules.dice + monster.amounts[Action.EXTRA_DICE] - monster.shrink - penalty, MAX_DICE)
+    dice = min(table.rules.dice + amount_of(monster, Action.EXTRA_DICE) - monster.shrink - penalty, MAX_DICE)
     return max(0, dice - (is_intricate(table) and table.power_up.frozen != 0))
 
 
 @kernel
 def rolls_for(table: Table, monster: Monster) -> int:
-    if in_full() != 0 and has(monster, Action.SINGLE_ROLL):
+    if in_full() and has(monster, Action.SINGLE_ROLL):
         return 1
-    return table.rules.rolls + monster.amounts[Action.EXTRA_ROLLS]
+    return table.rules.rolls + amount_of(monster, Action.EXTRA_ROLLS)
 
 
 @kernel
 def dice_factor(monster: Monster) -> int:
     """E22."""
-    return 1 + (in_full() != 0 and has(monster, Action.DOUBLE_DICE))
+    return 1 + (in_full() and has(monster, Action.DOUBLE_DICE))
 
 
 @kernel
 def with_energy_bonus(monster: Monster, energy: int) -> int:
     """R39."""
-    return energy + (energy > 0) * monster.amounts[Action.ENERGY_BONUS]
+    return energy + (energy > 0) * amount_of(monster, Action.ENERGY_BONUS)
 
 
 @kernel
 def with_healing_bonus(monster: Monster, healing: int) -> int:
     """R36."""
-    return healing + (healing > 0) * monster.amounts[Action.HEALING_BONUS]
+    return healing + (healing > 0) * amount_of(monster, Action.HEALING_BONUS)
 
 
 @kernel
 def heals_with_hearts(monster: Monster) -> bool:
-    return (not in_tokyo(monster)) | (in_full() != 0 and has(monster, Action.HEAL_IN_TOKYO))
+    return (not in_tokyo(monster)) | (in_full() and has(monster, Action.HEAL_IN_TOKYO))
 
 
 @kernel

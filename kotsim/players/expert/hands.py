@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+from kotsim.engine.hands import FACES
 from kotsim.engine.hooks import TRIGGER_HOOKS
 from kotsim.engine.mechanics.modifiers import attack_targets, price_of, with_energy_bonus
 from kotsim.engine.powers import anyone_has, carries, has, is_banned
@@ -30,7 +31,17 @@ from kotsim.players.expert.network import (
     winners_of,
 )
 from kotsim.players.expert.outcomes import outcomes_of
-from kotsim.players.expert.state import MAX_FULL_HANDS, Expert, Group, Lanes, Outcomes, Position, Sheet, knowledge_at
+from kotsim.players.expert.state import (
+    MAX_FULL_HANDS,
+    Chances,
+    Expert,
+    Group,
+    Lanes,
+    Outcomes,
+    Position,
+    Sheet,
+    knowledge_at,
+)
 from kotsim.study.vocabulary import Action, Ban, Face, Trigger
 
 MOST_BLOCKED = 2
@@ -253,7 +264,7 @@ def see_turn(table: Table, expert: Expert) -> Position:
 @kernel
 def judge_hands(table: Table, expert: Expert, dice: int, watcher: int, sheet: Sheet, lane: int) -> None:
     """Write into a lane of a sheet what each final hand makes of the position of `see_turn`."""
-    known, me = knowledge_at(expert.knowledge), table.monsters[table.active]
+    me = table.monsters[table.active]
     outcomes, splits = outcomes_of(table, me, expert, dice)
     if anyone_has(table, Action.CAMOUFLAGE) and _may_hit_camouflage(table, me):
         _judge_camouflaged(table, me, expert, outcomes, splits, watcher)
@@ -263,13 +274,18 @@ def judge_hands(table: Table, expert: Expert, dice: int, watcher: int, sheet: Sh
             store(expert.my_chances[index], _chances(expert.mine[index]))
         for index in range(outcomes.leaf_count * (watcher != NONE)):
             store(expert.watched_chances[index], _chances(expert.watched[index]))
-    first = known.lattice.first_of_size[dice]
-    mine, theirs = (
-        _outcome_chances_at(address_of(expert.my_chances[0])),
-        _outcome_chances_at(address_of(expert.watched_chances[0])),
-    )
-    for index in range(known.lattice.first_of_size[dice + 1] - first):
-        outcome = expert.outcomes.outcome_of[outcomes.first_hand + index]
-        sheet.mine.of[first + index].lanes[lane] = mine.of[outcome]
-        if watcher != NONE:
-            sheet.watched.of[first + index].lanes[lane] = theirs.of[outcome]
+    _hand_out(expert, outcomes, expert.my_chances[0], sheet.mine, dice, lane)
+    if watcher != NONE:
+        _hand_out(expert, outcomes, expert.watched_chances[0], sheet.watched, dice, lane)
+
+
+@inline_kernel
+def _hand_out(expert: Expert, outcomes: Outcomes, first_leaf: Lanes, chances: Chances, dice: int, lane: int) -> None:
+    """Give each hand the chance of its outcome. Six at a time halves the work, and one die has six hands."""
+    sizes = knowledge_at(expert.knowledge).lattice.first_of_size
+    first, end, by_outcome = sizes[dice], sizes[dice + 1], _outcome_chances_at(address_of(first_leaf))
+    for start in range(first, end, FACES):
+        for step in range(FACES):
+            hand = min(start, end - FACES) + step
+            outcome = expert.outcomes.outcome_of[outcomes.first_hand + hand - first]
+            chances.of[hand].lanes[lane] = by_outcome.of[outcome]

@@ -9,8 +9,8 @@ from kotsim.engine.seats import first_from, includes, is_intricate, neighbours_a
 from kotsim.engine.state import Effect, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_PLAYERS, MAX_STOCK
-from kotsim.native.jit import inline_kernel, kernel, rare_kernel
-from kotsim.native.machine import bit_count, copy_bytes, in_full, members
+from kotsim.native.jit import in_full, inline_kernel, kernel, rare_kernel
+from kotsim.native.machine import bit_count, copy_bytes, members
 from kotsim.native.records import layout_of, offset_of
 from kotsim.players.expert.state import MOST_CHANGES, MOST_EVENTS, ONE, Expert, Position
 from kotsim.players.heuristic.valuation import is_carefree
@@ -98,7 +98,7 @@ def stir(position: Position, kind: int, seat: int, value: int) -> None:
 
 @kernel
 def is_barred(position: Position, seat: int, ban: int) -> bool:
-    return in_full() != 0 and position.bans[seat] >> ban & 1 != 0
+    return in_full() and position.bans[seat] >> ban & 1 != 0
 
 
 @kernel

@@ -10,8 +10,8 @@ from kotsim.engine.seats import others
 from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import NONE, Moment
 from kotsim.limits import LANES, MAX_PLAYERS
-from kotsim.native.jit import kernel, rare_kernel
-from kotsim.native.machine import address_of, call, larger, members
+from kotsim.native.jit import inline_kernel, kernel, rare_kernel
+from kotsim.native.machine import address_of, call, larger, members, pick
 from kotsim.players.expert.effects import trigger
 from kotsim.players.expert.hands import judge_hands, see_turn
 from kotsim.players.expert.network import chance_of, find_chances, log_odds
@@ -53,12 +53,17 @@ def _judge_after_paying(
     judge_hands(table, expert, dice, watcher, sheet_at(expert.spare), lane)
 
 
-@kernel
+@inline_kernel
+def _replace_if(sheet: Sheet, lane: int, hand: int, applies: bool, mine: float, theirs: float) -> None:
+    """It takes no branch, since nobody could foresee which hands change."""
+    own, watched = sheet.mine.of[hand].lanes, sheet.watched.of[hand].lanes
+    own[lane], watched[lane] = pick(applies, mine, own[lane]), pick(applies, theirs, watched[lane])
+
+
+@inline_kernel
 def _raise_to(sheet: Sheet, lane: int, hand: int, source: Sheet, source_lane: int, other: int) -> None:
-    chance = source.mine.of[other].lanes[source_lane]
-    if chance > sheet.mine.of[hand].lanes[lane]:
-        sheet.mine.of[hand].lanes[lane] = chance
-        sheet.watched.of[hand].lanes[lane] = source.watched.of[other].lanes[source_lane]
+    mine, theirs = source.mine.of[other].lanes[source_lane], source.watched.of[other].lanes[source_lane]
+    _replace_if(sheet, lane, hand, mine > sheet.mine.of[hand].lanes[lane], mine, theirs)
 
 
 @kernel
@@ -106,21 +111,18 @@ def _judge_extra_roll(table: Table, expert: Expert, effect: int, dice: int, watc
 
 
 @kernel
-def _expect_probe(known: Knowledge, sheet: Sheet, lane: int, dice: int) -> None:
+def _expect_probe(known: Knowledge, sheet: Sheet, lane: int, dice: int, is_watched: bool) -> None:
     """R18. The prober is taken to throw whichever die costs the roller most. The smaller hands are room to work in."""
-    mine, watched, rests = (
-        sheet.mine.of,
-        sheet.watched.of,
-        range(known.lattice.first_of_size[dice - 1], known.lattice.first_of_size[dice]),
-    )
-    for rest in rests:
+    mine, watched, sizes = sheet.mine.of, sheet.watched.of, known.lattice.first_of_size
+    for rest in range(sizes[dice - 1], sizes[dice]):
         mine[rest].lanes[lane] = mean_of_one_die(known, sheet.mine, 0, lane, rest, ALL_FACES)
+    for rest in range(sizes[dice - 1], sizes[dice] * is_watched):
         watched[rest].lanes[lane] = mean_of_one_die(known, sheet.watched, 0, lane, rest, ALL_FACES)
-    for rest in rests:
+    for rest in range(sizes[dice - 1], sizes[dice]):
+        after, theirs = mine[rest].lanes[lane], watched[rest].lanes[lane]
         for face in range(FACES):
             hand = known.lattice.more[rest][face]
-            if mine[rest].lanes[lane] + _WORTH_PROBING < mine[hand].lanes[lane]:
-                mine[hand].lanes[lane], watched[hand].lanes[lane] = mine[rest].lanes[lane], watched[rest].lanes[lane]
+            _replace_if(sheet, lane, hand, after + _WORTH_PROBING < mine[hand].lanes[lane], after, theirs)
 
 
 @rare_kernel
@@ -139,7 +141,7 @@ def _allow_abilities(
     allow_rethrows(known, sheet, 0, lane, dice, sheet.rethrown[lane])
     for seat in members(others(table, me)):
         if has(table.monsters[seat], Action.PROBE):
-            _expect_probe(known, sheet, lane, dice)
+            _expect_probe(known, sheet, lane, dice, watcher != NONE)
     for index in range(me.power_count):
         effect = me.powers[index].effect
         if is_among(me.powers[index].hook, _EXTRA_ROLLS) and can_use(table, me, effect):

@@ -68,7 +68,7 @@ _MOST_FURTHER = 2
 """Dice beyond a triple that it still hopes for."""
 
 
-@kernel
+@inline_kernel
 def dice_values_of_turn(table: Table, me: Monster, bot: BotState) -> DiceValues:
     if bot.valued_turn != table.serial:
         bot.valued_turn = table.serial

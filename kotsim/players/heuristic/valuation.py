@@ -8,8 +8,8 @@ from kotsim.engine.hooks import (
 from kotsim.engine.powers import has, head_start, is_banned
 from kotsim.engine.seats import includes, is_intricate, next_after
 from kotsim.engine.state import Monster, Table
-from kotsim.native.jit import inline_kernel, kernel, rare_kernel
-from kotsim.native.machine import bit_count, in_full, smaller
+from kotsim.native.jit import in_full, inline_kernel, kernel, rare_kernel
+from kotsim.native.machine import bit_count, smaller
 from kotsim.players.heuristic.state import DEATH_COST, GAME_WORTH, BotState
 from kotsim.study.vocabulary import Action, Ban, Trigger
 
@@ -71,7 +71,7 @@ def points_worth(table: Table, monster: Monster, bot: BotState, before: int, cha
 @kernel
 def is_carefree(monster: Monster) -> bool:
     """Say whether a monster lives on at 0 health, with nothing to pay for it."""
-    return in_full() != 0 and has(monster, Action.UNDYING) and not has(monster, TRIGGER_HOOKS + Trigger.FALL)
+    return in_full() and has(monster, Action.UNDYING) and not has(monster, TRIGGER_HOOKS + Trigger.FALL)
 
 
 @rare_kernel

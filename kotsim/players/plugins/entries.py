@@ -16,7 +16,7 @@ from numba.extending import intrinsic
 
 from kotsim.engine import state
 from kotsim.engine.terms import Decision
-from kotsim.native.cache import digest_of, usable_folder
+from kotsim.native.cache import digest_of, file_of
 from kotsim.native.jit import Entry, entry, kernel
 from kotsim.native.machine import call, tick
 from kotsim.native.records import address, new_record
@@ -114,24 +114,24 @@ def _attempting(function: Any, decision: Decision) -> Any:
 
 class _PluginEntry(Entry):
     def __init__(self, plugin: "Plugin", name: str) -> None:
-        self.plugin, self.name = plugin, name
+        self.plugin, self.decision = plugin, name
         self.names = globals() | {"_DECISION": int(DECISIONS[name])}
-        # All compiled code in a process shares one table of symbols, so the name must tell plug-ins apart.
         function = FunctionType(_decide.__code__, self.names)
-        function.__qualname__ = function.__name__ = f"plugin_{name}_{plugin.digest}"
         function.__annotations__ = _decide.__annotations__
         super().__init__(function)
 
     @cached_property
-    def _folder(self) -> Path | None:
-        return usable_folder(self.function.__name__)
+    def _file(self) -> Path:
+        return file_of(f"plugin.{self.decision}", self.plugin.digest)
 
-    def _prepare(self) -> None:
+    def compiled(self) -> Any:
+        plugin, name = self.plugin, self.decision
         try:
             with warnings.catch_warnings(action="ignore"):
-                self.names["_attempt"] = _attempting(self.plugin.names[self.name], DECISIONS[self.name])
+                self.names["_attempt"] = _attempting(plugin.names[name], DECISIONS[name])
         except Exception as error:  # numba reports some of what it cannot compile with Python's own exceptions.
-            raise refuse_compiling(self.plugin.source, self.name, self.plugin.line_of(self.name), error) from None
+            raise refuse_compiling(plugin.source, name, plugin.line_of(name), error) from None
+        return super().compiled()
 
 
 class Plugin:
