@@ -22,7 +22,7 @@ def at_least(least: int, text: str) -> int:
 def read_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     parser.add_argument("sections", nargs="*", default=list(SECTIONS), help="what to measure")
-    parser.add_argument("--games", type=partial(at_least, 1), default=200_000, help="for each timing of a turn")
+    parser.add_argument("--games", type=partial(at_least, 1), default=100_000, help="timed against ten times as many")
     parser.add_argument("--long-games", type=partial(at_least, 10), default=FULL_LENGTH, help="for the long runs")
     parser.add_argument("--repeats", type=partial(at_least, 1), default=3, help="of every measurement")
     parser.add_argument("--quick", action="store_true", help="leave out what takes minutes")

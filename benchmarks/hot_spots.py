@@ -2,7 +2,7 @@
 
 Usage: hot_spots.py [KEY=VALUE ...]
 
-perf cannot name code that numba holds in memory, so each entry is linked as a library of its own and played from there.
+perf cannot name code that is loaded into memory, so each entry is linked as a library of its own and played from there.
 """
 
 import ctypes
@@ -16,7 +16,6 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
-import llvmlite.binding as llvm
 from process import run
 
 from kotsim.cli.output import print_table
@@ -27,35 +26,16 @@ from kotsim.study.load import load_study
 _SECONDS = 30
 """About how long it samples for."""
 _LEAST_SHARE, _NAME_WIDTH = 0.01, 40
-_NO_HELPERS = [
-    f"-Wl,--defsym={name}=0"
-    for name in (
-        "numba_runtime_build_excinfo_struct",
-        "numba_gil_ensure",
-        "numba_gil_release",
-        "numba_do_raise",
-        "numba_unpickle",
-        "NRT_Free",
-    )
-]
-"""numba's wrapper would call these to report an exception, and no kernel raises one."""
 
 
 def play_from_libraries(folder: Path) -> None:
-    llvm.initialize_native_target()
-    machine = llvm.Target.from_default_triple().create_target_machine(
-        cpu=llvm.get_host_cpu_name(), features=llvm.get_host_cpu_features().flatten(), opt=3, reloc="pic"
-    )
-
     @cache
     def address(entry: Entry) -> int:
-        module = entry.function.__module__.removeprefix("kotsim.")
-        name = folder / f"{module}.{entry.function.__name__}"
-        Path(f"{name}.o").write_bytes(machine.emit_object(entry.compiled._library._final_module))
-        run(os.environ.get("CC", "cc"), "-shared", *_NO_HELPERS, "-o", f"{name}.so", f"{name}.o")
-        return ctypes.cast(ctypes.CDLL(f"{name}.so")[entry.compiled.native_name], ctypes.c_void_p).value or 0
+        name, code = folder / entry.name, entry.compiled()
+        Path(f"{name}.o").write_bytes(code.content)
+        run(os.environ.get("CC", "cc"), "-shared", "-o", f"{name}.so", f"{name}.o")
+        return ctypes.cast(ctypes.CDLL(f"{name}.so")[code.symbol], ctypes.c_void_p).value or 0
 
-    Entry._folder = None  # Cached code keeps no module to link.
     Entry.address = property(address)
 
 

@@ -8,9 +8,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from tempfile import TemporaryDirectory
 
+import polars as pl
 from process import Finished, run
 
 import kotsim
@@ -21,6 +22,7 @@ _FULL_PRECISION = 0.005
 _COARSEST_PRECISION = 0.1
 _EXPERT_SLOWDOWN, _POWER_UP_SLOWDOWN = 12, 5
 _START_PAIRS = 3
+_FIXED_TABLES = ("games", "seats", "cards")
 _KOTSIM = (sys.executable, "-m", "kotsim")
 _SMALL_RUN = ("run", "base", "--games", 1_000)
 
@@ -67,13 +69,11 @@ def heavy_imports(*arguments: str, exit_code: int = 0) -> int:
 
 
 def compiled_of(packages: Collection[str], cache_folder: Path) -> int:
-    """Return how many entries of these packages a cache holds. numba names their folder after their source's."""
-    root = Path(kotsim.__file__).parent
-    folders = {file.parent.name for package in packages for file in root.glob(f"**/{package}/**/*.py")}
-    sources = [index.parent.name.rpartition("_")[0] for index in cache_folder.rglob("*.nbi")]
-    if "engine" not in sources or not folders.issuperset(packages):
+    """Return how many entries of these packages a cache holds. A file is named after its entry's module."""
+    root, names = Path(kotsim.__file__).parent, [file.name.split(".") for file in cache_folder.glob("*.code")]
+    if not any("engine" in name for name in names) or not all(any(root.glob(f"**/{each}/")) for each in packages):
         sys.exit(f"The layout of {cache_folder} or of kotsim has changed, so it cannot show what was compiled.")
-    return sum(source in folders for source in sources)
+    return sum(any(package in name for package in packages) for name in names)
 
 
 @dataclass
@@ -89,11 +89,26 @@ class Repeat:
         run(compiler, "-O3", "-march=native", "-o", program, HERE / "baseline/cardless.c")
         return program
 
-    def _turn(self, *sets: str, slowdown: int = 1) -> Figures:
-        games = self.sizes.turn_games
-        script = (sys.executable, HERE / "one_worker.py", self._baseline, 2 * games)
-        figures: Figures = run(*script, math.ceil(games / slowdown), *sets).figures
-        return figures
+    def _turn(self, *sets: str, slowdown: int = 1, baseline_players: int = 4) -> Figures:
+        """A turn costs the extra CPU time that ten times the games take, over the extra turns."""
+        command = "run", "base", "--workers", 1, *(word for each in sets for word in ("--set", each))
+        games, baselines = math.ceil(self.sizes.turn_games / slowdown), []
+        _warm_up(*command, "--games", 100, "--no-report")
+
+        def time_baseline() -> None:
+            baselines.append(run(self._baseline, baseline_players, 4 * self.sizes.turn_games).figures["ns_per_turn"])
+
+        def play(games: int) -> tuple[float, int, float]:
+            with TemporaryDirectory(dir=self.folder) as folder:
+                seconds = self._store(*command, "--games", games, out=Path(folder, "run")).cpu_seconds
+                time_baseline()
+                turns = pl.read_parquet(Path(folder, "run/games"), columns=["turns"])["turns"]
+                size = sum(file.stat().st_size for name in _FIXED_TABLES for file in Path(folder).glob(f"run/{name}/*"))
+            return seconds, int(turns.sum()), size / len(turns)
+
+        (few_seconds, few_turns, _), (seconds, turns, size) = play(games), play(10 * games)
+        nanoseconds = (seconds - few_seconds) * 1e9 / (turns - few_turns)
+        return {"ns": nanoseconds, "baseline": mean(baselines), "bytes_per_game": size}
 
     @cached_property
     def four_players(self) -> Figures:
@@ -101,7 +116,7 @@ class Repeat:
 
     @cached_property
     def two_players(self) -> Figures:
-        return self._turn("players=2")
+        return self._turn("players=2", baseline_players=2)
 
     @cached_property
     def six_players(self) -> Figures:

@@ -34,20 +34,19 @@ class Row:
         return "met" if met else "missed"
 
 
-def _in_baseline_turns(turn: Figures, players: int = 4) -> float:
-    return turn["ns"] / turn[f"baseline_{players}"]
+def _in_baseline_turns(turn: Figures) -> float:
+    return turn["ns"] / turn["baseline"]
 
 
 def _turns(_: Sizes) -> list[Row]:
     return [
-        Row("A baseline turn, four players", lambda r: r.four_players["baseline_4"], style=_NS),
+        Row("A baseline turn, four players", lambda r: r.four_players["baseline"], style=_NS),
         Row("A turn of base, Parquet included", lambda r: r.four_players["ns"], style=_NS),
-        Row("  in baseline turns", lambda r: _in_baseline_turns(r.four_players), at_most=4),
-        Row("  at two players, in two-player baseline turns", lambda r: _in_baseline_turns(r.two_players, 2), 5),
-        Row("  at two players, in four-player baseline turns", lambda r: _in_baseline_turns(r.two_players)),
-        Row("  at six players, in four-player baseline turns", lambda r: _in_baseline_turns(r.six_players), 5),
-        Row("A turn of careful without cards, in baseline turns", lambda r: _in_baseline_turns(r.careful), 2),
-        Row("A turn of expert, in baseline turns", lambda r: _in_baseline_turns(r.expert), 150, style=_WHOLE),
+        Row("  in baseline turns", lambda r: _in_baseline_turns(r.four_players), at_most=8),
+        Row("  at two players, in two-player baseline turns", lambda r: _in_baseline_turns(r.two_players), 11),
+        Row("  at six players, in four-player baseline turns", lambda r: _in_baseline_turns(r.six_players), 9),
+        Row("A turn of careful without cards, in baseline turns", lambda r: _in_baseline_turns(r.careful), 2.5),
+        Row("A turn of expert, in baseline turns", lambda r: _in_baseline_turns(r.expert), 100, style=_WHOLE),
         Row("A turn with Power Up!, in plain turns", lambda r: r.power_up["ns"] / r.four_players["ns"], at_most=2),
         Row("A plug-in's turn, in built-in turns", Repeat.plugin_cost, at_most=1.15),
         Row("The three fixed tables, in bytes a game", lambda r: r.four_players["bytes_per_game"], at_most=50),
@@ -61,7 +60,7 @@ def _long(sizes: Sizes) -> list[Row]:
         Row(f"{long} against {short}, time", lambda r: r.long_alone.seconds / r.short_alone.seconds, 10.5),
         Row("  a worker's memory", lambda r: r.long_alone.peak_mb / r.short_alone.peak_mb, at_most=1.1),
         Row(f"Two workers against one, {long}", lambda r: r.long_alone.seconds / r.long_paired.seconds, at_least=1.8),
-        Row(f"  {short}", lambda r: r.short_alone.seconds / r.short_paired.seconds),
+        Row(f"  {short}", lambda r: r.short_alone.seconds / r.short_paired.seconds, at_least=1.7),
         _peak("A worker's peak memory", lambda r: max(r.long_alone.peak_mb, r.long_paired.peak_mb), 400),
         Row(f"Reporting on {long}, over playing them", lambda r: r.report.seconds / r.long_alone.seconds, 0.25),
         _peak("  its peak memory", lambda r: r.report.peak_mb, 2048),
@@ -77,10 +76,10 @@ def _cards(sizes: Sizes) -> list[Row]:
         return r.card_study.cpu_seconds / r.long_paired.cpu_seconds * sizes.long_games
 
     def baseline_turns(r: Repeat) -> float:
-        return r.expert_study.cpu_seconds / r.expert["baseline_4"]
+        return r.expert_study.cpu_seconds / r.expert["baseline"]
 
     rows = [
-        Row(f"With expert to {sizes.expert_precision * 100:.2g} points, in 10^9 baseline turns", baseline_turns, 6),
+        Row(f"With expert to {sizes.expert_precision * 100:.2g} points, in 10^9 baseline turns", baseline_turns, 5),
         Row("  variance saved by luck", lambda r: r.expert_study.figures["tables"][0]["luck_saved"], style="{:.0%}"),
         Row("All pairs of cards, in such studies", lambda r: r.combos.cpu_seconds / r.expert_study.cpu_seconds, 3),
         Row(

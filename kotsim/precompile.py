@@ -2,6 +2,7 @@
 
 from concurrent.futures import ProcessPoolExecutor
 
+from kotsim.engine.turn import play_without_cards
 from kotsim.experiments.cards.branching import branch_trunk
 from kotsim.experiments.combos.giving import give_hands
 from kotsim.experiments.crib.choosing import try_choices
@@ -18,7 +19,7 @@ def compile_plain() -> None:
     study = load_study(None, strategies="balanced,random,berserker,careful,expert", players="5")
     compile_engine(run_arms(study), lambda: print("Compiling the engine."))
     visitors = walk_batch, branch_trunk, give_hands, try_choices, note_turns
-    compile_entries([*visitors, *ENTRIES, *PLAYOUT_ENTRIES], lambda: None)
+    compile_entries([play_without_cards, *visitors, *ENTRIES, *PLAYOUT_ENTRIES], lambda: None)
 
 
 def compile_intricate() -> None:

@@ -17,7 +17,7 @@ from numba.core.compiler_lock import global_compiler_lock
 
 from kotsim.native.cache import digest_of, file_of, keep, locked, read
 from kotsim.native.linking import InlineCompiler, KernelCompiler, RareCompiler, entry_compiler
-from kotsim.native.loading import code_of, load
+from kotsim.native.loading import Code, code_of, load
 from kotsim.native.pointers import RecordPointer
 from kotsim.native.records import Record, address
 
@@ -119,29 +119,27 @@ class Entry:
     @cached_property
     def name(self) -> str:
         module = self.function.__module__.removeprefix("kotsim.")
-        return ".".join([module, self.function.__name__, *(f"not_{each.__name__}" for each in self.replacements)])
+        form = (f"{old.__name__}={new.__name__}" for old, new in self.replacements.items())
+        return ".".join([module, self.function.__name__, *form])
 
     @cached_property
     def _file(self) -> Path:
         modules = {self.function.__module__, *(each.py_func.__module__ for each in self.replacements.values())}
         return file_of(self.name, digest_of(*sorted(modules)))
 
-    def compiled(self) -> Any:
-        """Compile it afresh, and return numba's result."""
+    def compiled(self) -> Code:
+        """Compile it afresh."""
         with global_compiler_lock:
             compiler = _CCompiler(self.function, registry.cpu_target, _OPTIONS, {}, entry_compiler(self.replacements))
             result = compiler.compile(_signature(self.function).args, numba.int64)
             result.library._ensure_finalized()
-        return result
+            return code_of(result.library._final_module, result.fndesc.llvm_cfunc_wrapper_name)
 
     @cached_property
     def address(self) -> int:
         with global_compiler_lock, locked(self._file) as stored:
-            if stored:
-                return load(pickle.loads(stored))
-            result = self.compiled()
-            code = code_of(result.library._final_module, result.fndesc.llvm_cfunc_wrapper_name)
-            if not result.library.has_dynamic_globals:  # Those are addresses in this process.
+            code = pickle.loads(stored) if stored else self.compiled()
+            if not (stored or code.holds_addresses):
                 keep(self._file, serialize.dumps(code))
             return load(code)
 

@@ -97,7 +97,6 @@ class _EntryLibrary(_KernelLibrary):
             llvm.set_option("kotsim", "-x86-cmov-converter=false")
         passes, builder = self._codegen._module_pass_manager()
         passes.run(program, builder)
-        self._finalize_dynamic_globals()
         self._finalized = True
 
 

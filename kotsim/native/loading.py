@@ -24,13 +24,15 @@ class Code:
     symbol: str
     needs_runtime: bool
     """It calls numba's own helpers, as plug-ins and checks of bounds do."""
+    holds_addresses: bool
+    """Of this process, so that it is no use to another."""
     is_near: bool
     """It reaches its own parts by 32-bit offsets, so they must lie in one block."""
     objects: dict[str, list[Any]]
     """The Python objects that it uses, as `print` does, by the variable that is to point to them."""
 
 
-def target_machine(*, is_near: bool = False) -> Any:
+def _target_machine(*, is_near: bool = False) -> Any:
     return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
         cpu=llvm.get_host_cpu_name() if config.CPU_NAME is None else config.CPU_NAME,
         features=codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES,
@@ -45,9 +47,15 @@ def code_of(program: Any, symbol: str) -> Code:
     is_near = sys.platform == "linux" and program.triple.startswith("x86_64") and not needs_runtime
     if is_near:
         program.link_in(llvm.parse_assembly(_NO_STUBS))
-    found = filter(None, (environment.lookup_environment(each.name) for each in program.global_variables))
-    objects = {each.env_name: each.consts for each in found}
-    return Code(target_machine(is_near=is_near).emit_object(program), symbol, needs_runtime, is_near, objects)
+    variables = [each.name for each in program.global_variables]
+    return Code(
+        content=_target_machine(is_near=is_near).emit_object(program),
+        symbol=symbol,
+        needs_runtime=needs_runtime,
+        holds_addresses=any(name.startswith("numba.dynamic.globals") for name in variables),
+        is_near=is_near,
+        objects={each.env_name: each.consts for each in map(environment.lookup_environment, variables) if each},
+    )
 
 
 _in_use: list[Any] = []
@@ -58,7 +66,7 @@ def load(code: Code) -> int:
     """Return the address of the code's function. It has a table of symbols to itself."""
     if code.needs_runtime:
         registry.cpu_target.target_context.refresh()
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine(), use_lmm=code.is_near or None)
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine(), use_lmm=code.is_near or None)
     engine.add_object_file(llvm.ObjectFileRef.from_data(code.content))
     engine.finalize_object()
     _in_use.append(engine)

@@ -72,18 +72,17 @@ def test_an_edited_callee_or_constant_is_compiled_afresh(copy):
 
 
 DAMAGE = {
-    "cut off": ("*.nbc", lambda content: content[:100]),
-    "zeros in the machine code": ("*.nbc", lambda content: content[:200] + bytes(400) + content[600:]),
-    "garbage for an index": ("*.nbi", lambda content: b"garbage"),
+    "cut off": lambda content: content[:100],
+    "zeros in the machine code": lambda content: content[:200] + bytes(400) + content[600:],
+    "emptied": lambda content: b"",
 }
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_a_damaged_cache_heals(copy, damage):
     run(copy)
-    pattern, spoil = DAMAGE[damage]
-    (stored,) = (copy.parent / "cache").rglob(pattern)
-    stored.write_bytes(spoil(stored.read_bytes()))
+    (stored,) = (copy.parent / "cache").glob("*.code")
+    stored.write_bytes(DAMAGE[damage](stored.read_bytes()))
     assert [run(copy), run(copy)] == ["compiled 106", "cached 106"]
 
 
@@ -113,14 +112,14 @@ def test_two_kinds_of_processor_share_a_cache_and_each_keeps_its_code(copy):
 
 
 def test_a_read_only_cache_is_used_and_what_it_lacks_is_not_said_to_be_kept(copy):
-    heard = "print(answer.compiled.cache_hits); Told().compiling()"
+    heard = "print('numba.cpython.numbers' not in __import__('sys').modules); Told().compiling()"
     told = "from kotsim.runner.progress import Progress\nclass Told(Progress): note = print\n"
     (copy / "players/tiny.py").write_text(f"{ENTRY}\n{told}\n{heard}")
-    assert run(copy).splitlines()[:2] == ["compiled 106", "0"]
+    assert run(copy).splitlines()[:2] == ["compiled 106", "False"]
     before = sorted(copy.rglob("*"))
     with read_only(copy.parent / "cache") as as_user:
-        answer, hits, note = run(copy, *as_user).splitlines()
-    assert (answer, hits) == ("cached 106", "1") and "cannot be kept" in note
+        answer, spared_numba, note = run(copy, *as_user).splitlines()
+    assert (answer, spared_numba) == ("cached 106", "True") and "cannot be kept" in note
     assert sorted(copy.rglob("*")) == before
 
 
@@ -169,24 +168,20 @@ def test_numba_is_pinned_to_one_minor_version():
     assert below == least + 1
 
 
-WATCHED_LATER = """
-import numba
-numba.version_info = numba.version_info._replace(minor=69, short=(0, 69))
-from kotsim.native.jit import entry, kernel
-from kotsim.native.machine import in_full
-
-@kernel
-def is_watched() -> int:
-    return in_full()
+FORMS = """
+from kotsim.engine.callee import callee
+from kotsim.engine.stand_in import stand_in
+from kotsim.native.jit import entry, in_full
 
 @entry
 def told() -> int:
-    return is_watched()
+    return callee() + 1000 * in_full()
 
-print(told.short(), told())
+print(told.short(), told(), told.replacing({callee: stand_in})(), told.short.replacing({callee: stand_in})())
 """
 
 
-def test_an_unwatched_entry_leaves_later_ones_their_observer_whatever_numba_calls_itself(copy):
-    (copy / "players/tiny.py").write_text(WATCHED_LATER)
-    assert run(copy) == "0 1"
+def test_the_forms_of_an_entry_stay_apart_in_a_process_and_in_the_cache(copy):
+    (copy / "engine/stand_in.py").write_text(CALLEE.replace("callee", "stand_in").replace("100", "300"))
+    (copy / "players/tiny.py").write_text(FORMS)
+    assert [run(copy), run(copy)] == ["106 1106 1306 306"] * 2

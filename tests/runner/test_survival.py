@@ -200,7 +200,7 @@ def test_real_games_killed_again_and_again_equal_an_unbroken_run(tmp_path, name)
 def test_ctrl_c_ends_the_compiler(tmp_path, entries):
     setup = f"import mishaps; mishaps.stick_in_compiler({entries})"
     with started(command(tmp_path / "out"), setup, KOTSIM_CACHE_DIR=str(tmp_path / "cache")) as process:
-        wait_for(lambda: len(list(tmp_path.glob("cache/*/lock"))) >= entries, process)
+        wait_for(lambda: len(list(tmp_path.glob("cache/*.lock"))) >= entries, process)
         os.killpg(process.pid, signal.SIGINT)
         output, errors = process.communicate(timeout=PATIENCE)
     assert "slow way out" not in output

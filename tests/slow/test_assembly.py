@@ -1,14 +1,15 @@
-"""What LLVM makes of the entries. Each is compiled afresh, since cached code keeps no assembly."""
+"""What LLVM makes of the entries."""
 
 import platform
 import re
+import subprocess
 from functools import cache
+from tempfile import NamedTemporaryFile
 
 import llvmlite.binding as llvm
 import pytest
 
 from kotsim.engine import turn
-from kotsim.native.jit import Entry
 from kotsim.players.expert import decisions as expert
 from kotsim.players.heuristic import decisions as heuristic
 from kotsim.runner import batch
@@ -18,17 +19,16 @@ HAS_AVX2 = platform.machine() == "x86_64" and llvm.get_host_cpu_features().get("
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not HAS_AVX2, reason="The instructions named are AVX2's.")]
 
 
-class Uncached(Entry):
-    _folder = None
-
-
 @cache
 def assembly(entry):
-    return Uncached(entry.function, entry.compiler).compiled._library.get_asm_str()
+    with NamedTemporaryFile() as file:
+        file.write(entry.compiled().content)
+        file.flush()
+        return subprocess.run(["objdump", "-dr", file.name], capture_output=True, text=True, check=True).stdout
 
 
 def wide_instructions(entry):
-    return set(re.findall(r"^\t(\w+)\t.*%[yz]mm", assembly(entry), re.MULTILINE))
+    return set(re.findall(r"\t(\w+) .*%[yz]mm", assembly(entry), re.MULTILINE))
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,13 @@ def test_it_is_vectorised(entry, instructions):
     ],
 )
 def test_the_hot_path_is_inlined_and_counts_no_references(entry, inlined, rare):
-    functions = re.findall(r"\.type\t(\S+),@function", assembly(entry))
+    functions = re.findall(r"^\w+ <(\S+)>:", assembly(entry), re.MULTILINE)
     found = [name for name in (*inlined, rare) if any(f"{len(name)}{name}" in each for each in functions)]
     assert found == [rare]
     assert "NRT_" not in assembly(entry)
+
+
+def test_the_turn_without_cards_has_no_code_for_them():
+    of_cards = ["change_dice", "make_move", "defend", "_resolve_queue"]
+    for form, found in ((turn.play.short, of_cards), (turn.play_without_cards, [])):
+        assert [name for name in of_cards if f"{len(name)}{name}" in assembly(form)] == found

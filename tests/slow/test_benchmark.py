@@ -33,11 +33,11 @@ def test_its_figures_agree_with_a_separate_run_and_nothing_is_left_behind(tmp_pa
     lines = [re.split(r"\s{2,}", line.strip()) for line in output.splitlines()[3:]]
     figures = {cells[0]: float(re.sub("[,%]", "", cells[1].split()[0])) for cells in lines if len(cells) > 2}
 
-    python(tmp_path, "-m", "kotsim", "run", "--games=2000", "--no-report", "--out=run")
+    python(tmp_path, "-m", "kotsim", "run", "--games=20000", "--no-report", "--out=run")
     size = sum(file.stat().st_size for table in ("games", "seats", "cards") for file in tmp_path.glob(f"run/{table}/*"))
-    assert figures["The three fixed tables, in bytes a game"] == pytest.approx(size / 2000, abs=0.01)
+    assert figures["The three fixed tables, in bytes a game"] == pytest.approx(size / 20000, abs=0.01)
     turn, baseline = figures["A turn of base, Parquet included"], figures["A baseline turn, four players"]
-    assert figures["in baseline turns"] == pytest.approx(turn / baseline, rel=0.01)
+    assert figures["in baseline turns"] == pytest.approx(turn / baseline, rel=0.01, abs=0.01)
     none = ("Of numba, polars and matplotlib, imported by --help", "by refusing a bad study")
     assert [figures[name] for name in (*none, "entries of expert and the solver that it compiles")] == [0, 0, 0]
 

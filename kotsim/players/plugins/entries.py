@@ -18,6 +18,7 @@ from kotsim.engine import state
 from kotsim.engine.terms import Decision
 from kotsim.native.cache import digest_of, file_of
 from kotsim.native.jit import Entry, entry, kernel
+from kotsim.native.loading import Code
 from kotsim.native.machine import call, tick
 from kotsim.native.records import address, new_record
 from kotsim.players.plugins import views
@@ -124,7 +125,7 @@ class _PluginEntry(Entry):
     def _file(self) -> Path:
         return file_of(f"plugin.{self.decision}", self.plugin.digest)
 
-    def compiled(self) -> Any:
+    def compiled(self) -> Code:
         plugin, name = self.plugin, self.decision
         try:
             with warnings.catch_warnings(action="ignore"):

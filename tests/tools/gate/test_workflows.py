@@ -76,7 +76,7 @@ def test_a_fresh_install_reuses_the_cached_engine(tmp_path):
         subprocess.run([sys.executable, "-m", "venv", "--clear", venv], check=True)
         for name in ("install", "engine", "gate"):
             job.step(name)
-        compiled.append({path: path.stat().st_mtime_ns for path in cache.rglob("*.nb[ci]")})
+        compiled.append({path: path.stat().st_mtime_ns for path in cache.rglob("*.code")})
     assert compiled[0] and compiled[1] == compiled[0]
     first, second = (tmp_path / "GITHUB_OUTPUT").read_text().splitlines()
     assert first == second
