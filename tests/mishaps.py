@@ -106,9 +106,9 @@ def stick_before_part(folder, number):
 
 def stick_in_compiler(number):
     """Have the compiler work on that entry as usual and then never return, however late it is interrupted."""
-    from kotsim.native.jit import _CFunction
+    from kotsim.native.jit import Entry
 
-    compile_entry, count = _CFunction._compile_uncached, itertools.count(1)
+    compile_entry, count = Entry.compiled, itertools.count(1)
 
     def compile_and_stick(function):
         result = compile_entry(function)
@@ -116,7 +116,7 @@ def stick_in_compiler(number):
             stick()
         return result
 
-    _CFunction._compile_uncached = compile_and_stick
+    Entry.compiled = compile_and_stick
     atexit.register(print, "Python took its own slow way out.")
 
 
@@ -142,3 +142,11 @@ def peak_megabytes(*arguments):
     setup = "import atexit, sys; atexit.register(lambda: print(open('/proc/self/status').read(), file=sys.stderr))"
     code, errors = finished(arguments, setup)
     return code, errors, int(re.search(r"VmHWM:\s+(\d+)", errors)[1]) // 1000
+
+
+def note_process(folder):
+    (folder / str(os.getpid())).touch()
+
+
+def process_id(_task):
+    return os.getpid()

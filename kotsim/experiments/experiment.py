@@ -93,6 +93,8 @@ class Experiment:
     """For its strategies and its size, so that a command that repeats a run must give both."""
     checked_as = ""
     """If `check` can judge its runs: the experiment whose figures mean the same."""
+    subject = ""
+    """What it is called as a part of another run."""
     lacks = ""
     """Follows a folder's name, to say why it has no figure for a bound."""
 

@@ -29,11 +29,7 @@ class InnerRun(NamedTuple):
     def subject(self) -> str:
         if self.played_by:
             return f"card values, at tables of {self.played_by}"
-        return (
-            "the skill ladder"
-            if self.experiment.name == "ladder"
-            else f"a second opinion, by {played_by(self.study.strategies)}"
-        )
+        return self.experiment.subject or f"a second opinion, by {played_by(self.study.strategies)}"
 
     def folder(self, outer: Path) -> Path:
         """Other settings get another subfolder, so none replaces another."""

@@ -25,7 +25,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Nothing is allocated, so reference counting is off. No divisor can be 0, so divisions go unchecked.
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy"}
-_CCompiler: Any = ccallback._CFuncCompiler
+_CCompiler: Any = ccallback._CFuncCompiler  # type: ignore[attr-defined]
 _NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 

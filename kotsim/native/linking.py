@@ -2,7 +2,7 @@
 
 numba optimises each function together with all that it calls, and makes machine code for each. Here a kernel is only
 translated. Its entry links every kernel once, hides them, and lets LLVM optimise the whole. That compiles several
-times as fast, and LLVM can then see that no kernel raises, and drop the test after each call.
+times as fast. A call then needs no test for an exception, and one kernel can be linked in place of another.
 """
 
 from collections.abc import Callable, Mapping
@@ -14,7 +14,10 @@ from llvmlite import ir
 from numba.core import codegen, compiler, config, typed_passes, untyped_passes
 from numba.core.callconv import RETCODE_OK
 
-_DOOR, _ENVIRONMENT = ".door", "_ZN08NumbaEnv"
+_DOOR = ".door"
+"""It ends the name by which a kernel is called, if the result is to come in registers."""
+_ENVIRONMENT = "_ZN08NumbaEnv"
+"""It begins the name of a variable that points to a function's Python objects."""
 _IDLE_PASSES = untyped_passes.InlineClosureLikes, typed_passes.NopythonRewrites
 """They look for closures, comprehensions and whole-array arithmetic. A kernel has none, and compiles sooner without."""
 

@@ -1,7 +1,8 @@
 """Playing a study into a folder. The engine is imported only when called for, so a stored run never loads numba."""
 
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import nullcontext
+from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
@@ -91,14 +92,9 @@ def store_arms(
         _refuse_losing_games(out, stored, shard, study.games)
 
     workers, now = workers or available_cores(), [arm for arm in arms if only_arm in (None, arm.number)]
-    parts = len(now) * -(-study.games // part_games) // (shard.of if shard else 1)
-    with ExitStack() as held:
-        if parts > 1 and not (pool or stored or job):
-            pool = held.enter_context(warm_pool(workers, parts, _import_engine))
-
-        # polars is imported only now that the input is accepted, which keeps refusals quick.
-        from kotsim.runner.execute import fill_folder
-        from kotsim.store.parts import stored_lengths
+    parts = 0 if pool or stored or job else len(now) * ceil(study.games / part_games) // (shard.of if shard else 1)
+    with warm_pool(workers, parts, _import_engine) if parts > 1 else nullcontext(pool) as pool:
+        from kotsim.runner.execute import fill_folder  # Only now, so that refusals need no polars.
 
         progress, job = progress or Progress(), job or PLAYING
         sizes = [each.part_games for each in (stored.series if stored else ())] or [part_games] * len(arms)
@@ -107,20 +103,27 @@ def store_arms(
             if (most := job.fit(arms, min(sizes))) < min(sizes):
                 sizes = [most] * len(arms)
         if stored:
-            lengths = stored_lengths(out, stored)
-            if any(lengths.get((arm.number, arm.players), 0) > arm.in_whole_deals(study.games) for arm in arms):
-                length = min(max(lengths.values()), stored.study.games)
-                progress.note(
-                    f"The stored run has {length:,} games in each series, more than the {study.games:,} asked for. "
-                    "All are kept and reported."
-                )
-                study = study.model_copy(update={"games": length})
+            study = _at_stored_length(study, arms, out, stored, progress)
         series = [_series(arm, study.games, size) for arm, size in zip(arms, sizes, strict=True)]
         tables = (*tables_of(study), *more_tables)
         manifest = Manifest.of_today(
             command=command, identity=identity, tables=tables, series=tuple(series), shard=shard, study=study
         )
         return fill_folder(out, manifest, now, job, fresh=not stored, workers=workers, progress=progress, pool=pool)
+
+
+def _at_stored_length(study: Study, arms: Sequence[Arm], out: Path, stored: Manifest, progress: Progress) -> Study:
+    from kotsim.store.parts import stored_lengths
+
+    lengths = stored_lengths(out, stored)
+    if all(lengths.get((arm.number, arm.players), 0) <= arm.in_whole_deals(study.games) for arm in arms):
+        return study
+    length = min(max(lengths.values()), stored.study.games)
+    progress.note(
+        f"The stored run has {length:,} games in each series, more than the {study.games:,} asked for. "
+        "All are kept and reported."
+    )
+    return study.model_copy(update={"games": length})
 
 
 def _refuse_losing_games(out: Path, stored: Manifest, shard: Shard, games: int) -> None:

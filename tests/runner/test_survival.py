@@ -14,7 +14,7 @@ from loky import process_executor
 from mishaps import PATIENCE, count_parts, finished, made_up_games, started, wait_for
 
 from kotsim.errors import BadInput, RunFailed
-from kotsim.runner.pool import local_pool
+from kotsim.runner.pool import local_pool, warm_pool
 from kotsim.store.parts import open_run
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals or limits")
@@ -205,6 +205,13 @@ def test_ctrl_c_ends_the_compiler(tmp_path, entries):
         output, errors = process.communicate(timeout=PATIENCE)
     assert "slow way out" not in output
     assert (process.returncode, "carries on" in errors, "Traceback" in errors) == (130, True, False)
+
+
+def test_a_warm_pool_starts_only_the_workers_that_its_tasks_need_and_then_uses_them(tmp_path):
+    played_by = set()
+    with warm_pool(4, 2, partial(mishaps.note_process, tmp_path)) as pool:
+        pool.run(mishaps.process_id, range(2), lambda task, result: played_by.add(result))
+    assert len(played_by) == 2 and played_by == {int(file.name) for file in tmp_path.iterdir()}
 
 
 def test_no_thread_waits_for_more_processes_as_there_are_more_workers(monkeypatch):

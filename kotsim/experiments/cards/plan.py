@@ -206,4 +206,6 @@ def _pace(arm: Arm) -> float:
 
 
 BRANCHING = Job(_compile, _play, _fit, _join, _pace)
+PART_TRUNKS = 500
+"""For an experiment that plays each trunk a dozen times over, or more."""
 CARDS = Cards()

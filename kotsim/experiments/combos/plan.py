@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
 from kotsim.errors import BadInput
-from kotsim.experiments.cards.plan import BRANCHING, SizedRequest, as_card_study
+from kotsim.experiments.cards.plan import BRANCHING, PART_TRUNKS, SizedRequest, as_card_study
 from kotsim.experiments.cards.scope import check_card_study
 from kotsim.experiments.combos.scope import Listing, all_pairs, games_per_round, listing, round_sizes
 from kotsim.experiments.experiment import Experiment
@@ -25,9 +25,6 @@ if TYPE_CHECKING:
     import polars as pl
 
     from kotsim.store.parts import StoredRun
-
-PART_TRUNKS = 500
-"""Each is played some 17 times over."""
 
 
 class CombosRequest(SizedRequest):

@@ -5,9 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from kotsim.experiments.cards.plan import BRANCHING, CARDS, SizedRequest, as_card_study
+from kotsim.experiments.cards.plan import BRANCHING, CARDS, PART_TRUNKS, SizedRequest, as_card_study
 from kotsim.experiments.cards.scope import measured_cards, usual_branchings
-from kotsim.experiments.combos.plan import PART_TRUNKS
 from kotsim.experiments.experiment import Experiment
 from kotsim.experiments.inner import InnerRun
 from kotsim.experiments.ladder.plan import LADDER

@@ -14,6 +14,7 @@ def ladder_pairings(rungs: int) -> list[tuple[int, int]]:
 
 class Ladder(Experiment):
     name = "ladder"
+    subject = "the skill ladder"
 
     def arms(self, study: Study) -> list[Arm]:
         return lone_arms(study, lambda _players: ladder_pairings(len(study.strategies)))

@@ -12,7 +12,7 @@ from kotsim.native.vectors import dot, load, square_root, store, where_above, ze
 from kotsim.players.expert.network import logistic
 from kotsim.players.expert.state import ONE, STORED_ROWS
 from kotsim.study.network import BLOCKS, WIDTH
-from kotsim.tools.train.lessons import MOST_EXAMPLES, Example, Lesson
+from kotsim.tools.train.lessons import MOST_EXAMPLES, Example, TrainingBuffer
 
 _BATCH = 512
 _MOMENTUM, _MEMORY = 0.9, 0.995
@@ -42,7 +42,7 @@ class Learner(Record):
 
 
 @kernel
-def _add_gradient(learner: Learner, lesson: Lesson, example: Example) -> None:
+def _add_gradient(learner: Learner, lesson: TrainingBuffer, example: Example) -> None:
     sums = change = zeros_like(learner.weights[0])
     for index in range(example.first, example.end):
         sums += load(learner.weights[lesson.inputs[index].row]) * (lesson.inputs[index].value / ONE)
@@ -79,7 +79,7 @@ def _take_step(learner: Learner, living: int) -> None:
 
 
 @entry
-def learn(learner: Learner, lesson: Lesson, key: int) -> int:
+def learn(learner: Learner, lesson: TrainingBuffer, key: int) -> int:
     """Go through the examples once, in an order that `key` shuffles."""
     for living in range(MIN_PLAYERS, MAX_PLAYERS + 1):
         count = 0

@@ -65,7 +65,7 @@ class CardInputs(Record):
     inputs: Annotated[list[Input], MOST_CARD_INPUTS]
 
 
-class Lesson(Record):
+class TrainingBuffer(Record):
     count: Int64
     input_count: Int64
     examples: Annotated[list[Example], MOST_EXAMPLES]
@@ -83,11 +83,11 @@ class Teacher(Record):
     cards: Annotated[list[list[CardInputs]], MAX_PLAYERS + 1, MAX_CARDS]  # by living monsters
 
 
-_lesson_at, _queue_at, _teacher_at = record_at(Lesson), record_at(Queue), record_at(Teacher)
+_buffer_at, _queue_at, _teacher_at = record_at(TrainingBuffer), record_at(Queue), record_at(Teacher)
 
 
 @kernel
-def _add_input(lesson: Lesson, row: int, value: int) -> None:
+def _add_input(lesson: TrainingBuffer, row: int, value: int) -> None:
     lesson.inputs[lesson.input_count].row, lesson.inputs[lesson.input_count].value = row, value
     lesson.input_count += 1
 
@@ -95,7 +95,7 @@ def _add_input(lesson: Lesson, row: int, value: int) -> None:
 @kernel
 def _add_example(teacher: Teacher, place: int, position: Position, is_abandoned: bool) -> None:
     lesson, expert, game = (
-        _lesson_at(teacher.lesson),
+        _buffer_at(teacher.lesson),
         expert_at(teacher.expert),
         game_in(_queue_at(teacher.queue), place),
     )
@@ -132,7 +132,7 @@ def _set_targets(teacher: Teacher, place: int, game: Game) -> None:
     for seat in range(MAX_PLAYERS):
         ahead[seat] = (1 / bit_count(winners) if includes(winners, seat) else 0.0) - game.luck[seat]
     while index != NONE:
-        example = _lesson_at(teacher.lesson).examples[index]
+        example = _buffer_at(teacher.lesson).examples[index]
         trace = _TRACE * (not example.is_abandoned)
         for seat in range(MAX_PLAYERS):
             target = (ahead[seat] + example.luck[seat]) * (example.is_abandoned or example.outputs[seat] != NONE)

@@ -22,7 +22,7 @@ from kotsim.study.network import BLOCKS, DISTANCES, HEALTHS, INPUTS, POWER_UP_IN
 from kotsim.tools.train.checkpoint import Checkpoint
 from kotsim.tools.train.decks import training_deck
 from kotsim.tools.train.learning import Learner, learn
-from kotsim.tools.train.lessons import Lesson, Teacher, shop, teach, use
+from kotsim.tools.train.lessons import Teacher, TrainingBuffer, shop, teach, use
 from kotsim.wording import counted
 
 _LEARNERS = 2
@@ -113,7 +113,7 @@ def _first_weights(seed: int) -> Any:
 
 
 def _learn(task: _Task) -> Any:
-    study, learner, lesson = task.study, new_record(Learner), new_record(Lesson)
+    study, learner, lesson = task.study, new_record(Learner), new_record(TrainingBuffer)
     weights = cast(Any, learner.weights)["lanes"].reshape(task.weights.shape)
     weights[:], learner.rate = task.weights, task.rate
     learner.is_fixed[:] = _of_power_up() != bool(study.rules.evolutions)
@@ -137,7 +137,7 @@ def _deck(study: Study, luck: Generator) -> tuple[Card, ...]:
     return study.cards if study.rules.evolutions else training_deck(study.cards, study.rules, luck)
 
 
-def _teach(arm: Arm, weights: Any, lesson: Lesson, first: int, end: int) -> None:
+def _teach(arm: Arm, weights: Any, lesson: TrainingBuffer, first: int, end: int) -> None:
     match, teacher = Match(arm), new_record(Teacher)
     pupil = cast(ExpertBot, match.bots[0])
     pupil.learn(new_knowledge(weights, arm.rules, arm.cards))

@@ -1,7 +1,7 @@
 """The look-ahead has its own short account of a turn, and its own sums. Each is held to an independent one."""
 
 from collections import Counter
-from functools import cache
+from functools import cache, cached_property
 from itertools import combinations_with_replacement, product
 
 import numpy as np
@@ -12,6 +12,7 @@ from kotsim.engine.hands import faces_in
 from kotsim.engine.state import Table
 from kotsim.engine.terms import Event, Step
 from kotsim.native.jit import Entry
+from kotsim.native.loading import load
 from kotsim.players.expert import positions, prediction, state
 from kotsim.players.expert.cards import card_inputs
 from kotsim.players.expert.network import find_chances, take_notes
@@ -27,7 +28,11 @@ EVERY_SPLIT = sum(Split)
 
 
 class Probe(Entry):
-    _folder = None
+    """It is not of the package, so it has no place in the cache."""
+
+    @cached_property
+    def address(self):
+        return load(self.compiled())
 
 
 @Probe
