@@ -24,7 +24,9 @@ def assembly(entry):
     with NamedTemporaryFile() as file:
         file.write(entry.compiled().content)
         file.flush()
-        return subprocess.run(["objdump", "-dr", file.name], capture_output=True, text=True, check=True).stdout
+        return subprocess.run(
+            ["objdump", "-dr", "--no-show-raw-insn", file.name], capture_output=True, text=True, check=True
+        ).stdout
 
 
 def wide_instructions(entry):
