@@ -11,7 +11,7 @@ from typing import Any
 
 import llvmlite.binding as llvm
 from numba import config
-from numba.core import codegen, environment, registry
+from numba.core import environment, registry
 
 _NO_STUBS = '!llvm.module.flags = !{!0} !0 = !{i32 7, !"RtLibUseGOT", i32 1}'
 """Calls of memcpy and its like then go through a table for which the loader reserves room. For stubs it would not."""
@@ -33,9 +33,10 @@ class Code:
 
 
 def _target_machine(*, is_near: bool = False) -> Any:
+    numbas = registry.cpu_target.target_context.codegen()
     return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
-        cpu=llvm.get_host_cpu_name() if config.CPU_NAME is None else config.CPU_NAME,
-        features=codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES,
+        cpu=numbas._get_host_cpu_name(),
+        features=numbas._get_host_cpu_features(),
         opt=config.OPT,
         jit=True,
         **({"reloc": "pic", "codemodel": "small"} if is_near else {}),
