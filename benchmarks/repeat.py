@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import polars as pl
@@ -89,26 +89,27 @@ class Repeat:
         run(compiler, "-O3", "-march=native", "-o", program, HERE / "baseline/cardless.c")
         return program
 
+    def _timed(self, command: tuple[object, ...], games: int, baseline_players: int) -> Figures:
+        """Store a run, and time the baseline just after."""
+        with TemporaryDirectory(dir=self.folder) as folder:
+            out = Path(folder, "run")
+            seconds = self._store(*command, "--games", games, out=out).cpu_seconds
+            baseline = run(self._baseline, baseline_players, 4 * self.sizes.turn_games).figures["ns_per_turn"]
+            turns = pl.read_parquet(out / "games", columns=["turns"])["turns"]
+            size = sum(file.stat().st_size for table in _FIXED_TABLES for file in (out / table).iterdir())
+        return {"seconds": seconds, "baseline": baseline, "turns": turns.sum(), "bytes_per_game": size / len(turns)}
+
     def _turn(self, *sets: str, slowdown: int = 1, baseline_players: int = 4) -> Figures:
         """A turn costs the extra CPU time that ten times the games take, over the extra turns."""
         command = "run", "base", "--workers", 1, *(word for each in sets for word in ("--set", each))
-        games, baselines = math.ceil(self.sizes.turn_games / slowdown), []
+        games = math.ceil(self.sizes.turn_games / slowdown)
         _warm_up(*command, "--games", 100, "--no-report")
-
-        def time_baseline() -> None:
-            baselines.append(run(self._baseline, baseline_players, 4 * self.sizes.turn_games).figures["ns_per_turn"])
-
-        def play(games: int) -> tuple[float, int, float]:
-            with TemporaryDirectory(dir=self.folder) as folder:
-                seconds = self._store(*command, "--games", games, out=Path(folder, "run")).cpu_seconds
-                time_baseline()
-                turns = pl.read_parquet(Path(folder, "run/games"), columns=["turns"])["turns"]
-                size = sum(file.stat().st_size for name in _FIXED_TABLES for file in Path(folder).glob(f"run/{name}/*"))
-            return seconds, int(turns.sum()), size / len(turns)
-
-        (few_seconds, few_turns, _), (seconds, turns, size) = play(games), play(10 * games)
-        nanoseconds = (seconds - few_seconds) * 1e9 / (turns - few_turns)
-        return {"ns": nanoseconds, "baseline": mean(baselines), "bytes_per_game": size}
+        few, many = (self._timed(command, each, baseline_players) for each in (games, 10 * games))
+        return {
+            "ns": (many["seconds"] - few["seconds"]) * 1e9 / (many["turns"] - few["turns"]),
+            "baseline": (few["baseline"] + many["baseline"]) / 2,
+            "bytes_per_game": many["bytes_per_game"],
+        }
 
     @cached_property
     def four_players(self) -> Figures:
