@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from kotsim.inputs import note_input
 from kotsim.study.messages import Where, did_you_mean, resolve_name, shown
 from kotsim.study.syntax import parse_toml
 
@@ -88,6 +89,7 @@ def _spellings(path: str) -> list[str]:
 
 
 def read_bytes(path: Path) -> bytes:
+    note_input(path)
     where = Where(str(path))
     try:
         with path.open("rb") as file:

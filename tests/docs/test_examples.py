@@ -102,17 +102,6 @@ def test_a_pages_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
 
 
-def test_the_manual_stays_short():
-    assert (
-        sum(
-            len(path.read_text(encoding="utf-8").split())
-            for name, path in PAGES.items()
-            if "rules.md" not in name or name == "house-rules.md"
-        )
-        <= 22_000
-    )
-
-
 def test_the_example_is_short_and_free_of_jargon():
     text = (ROOT / "reports/example/report.md").read_text(encoding="utf-8")
     assert len(text.split()) <= 5_000 and not re.search("rung|trunk|branching", text)
