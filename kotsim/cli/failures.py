@@ -20,6 +20,7 @@ import typer
 
 from kotsim.cli.output import print_note
 from kotsim.errors import KotsimError, RunFailed
+from kotsim.inputs import tracking_inputs
 
 INTERRUPTED = 130
 _GRACE_SECONDS = 0.5
@@ -103,7 +104,8 @@ def with_plain_failures(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def guarded(*args: Any, **kwargs: Any) -> None:
         try:
-            command(*args, **kwargs)
+            with tracking_inputs():
+                command(*args, **kwargs)
         except (typer.Exit, typer.BadParameter, BrokenPipeError):
             raise  # typer answers these itself
         except KeyboardInterrupt as interrupt:
