@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tarfile
 import tomllib
 from pathlib import Path
 
@@ -12,24 +13,45 @@ from polars.testing import assert_frame_equal
 
 from kotsim import load_run
 
-RELEASE = Path(__file__).parents[1] / "fixtures/release-0.1.0"
-RUNS = tomllib.loads((RELEASE / "commands.toml").read_text(encoding="utf-8"))
-WHOLE_RUNS = [name for name in RUNS if name != "shard"]
-OLD_EXPERT = "network"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+FIRST, SECOND = "0.1.0", "0.3.0"
+RUNS = {
+    (release, name): run
+    for release in (FIRST, SECOND)
+    for name, run in tomllib.loads((FIXTURES / f"release-{release}/commands.toml").read_text(encoding="utf-8")).items()
+}
+WHOLE_RUNS = [run for run in RUNS if run[1] != "shard"]
+OLD_EXPERT = FIRST, "network"
 """Its search has been replaced, so its games cannot be played again."""
-PLAYABLE = [name for name in RUNS if name != OLD_EXPERT]
-NEW_METRICS = {"seat_advantage", "comebacks"}
+PLAYABLE = [run for run in RUNS if run != OLD_EXPERT]
+NEW_METRICS = {FIRST: {"seat_advantage", "comebacks"}, SECOND: set()}
 PROSE = {"findings"}
 """A later release may word and rank these otherwise."""
 
 
+@pytest.fixture(scope="module")
+def originals(tmp_path_factory):
+    unpacked = tmp_path_factory.mktemp("released")
+    with tarfile.open(FIXTURES / f"release-{SECOND}/stored.tar.xz") as archive:
+        archive.extractall(unpacked, filter="data")
+    return {FIRST: FIXTURES / f"release-{FIRST}", SECOND: unpacked}
+
+
+@pytest.fixture
+def release():
+    return FIRST
+
+
 @pytest.fixture(autouse=True)
-def in_a_copy(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(RELEASE, tmp_path / "release"))
+def original(originals, release, tmp_path, monkeypatch):
+    """Work in a copy of the release's files, and return the folder of the untouched ones."""
+    monkeypatch.chdir(shutil.copytree(originals[release], tmp_path / "release"))
+    return originals[release]
 
 
-def store(name, size, out, command=None):
-    return kotsim(f"{command or RUNS[name]['command']} {RUNS[name][size]} --out {out} --workers 1 --no-report")
+def store(release, name, size, out, command=None):
+    run = RUNS[release, name]
+    return kotsim(f"{command or run['command']} {run[size]} --out {out} --workers 1 --no-report")
 
 
 def tables(folder):
@@ -51,68 +73,87 @@ def assert_same_tables(folder, other):
         assert_frame_equal(mended(ours[name]), mended(rows))
 
 
-@pytest.mark.parametrize("name", WHOLE_RUNS)
+@pytest.mark.parametrize(("release", "name"), WHOLE_RUNS)
 def test_it_opens_with_all_its_games(name):
     released = json.loads(Path(f"{name}.json").read_bytes())
     assert load_run(name).scan("games").collect()["game"].n_unique() == released["games"]
 
 
-@pytest.mark.parametrize("name", WHOLE_RUNS)
-def test_its_report_has_every_figure_that_the_release_gave(name):
+@pytest.mark.parametrize(("release", "name"), WHOLE_RUNS)
+def test_its_report_has_every_figure_that_the_release_gave(release, name):
     released = json.loads(Path(f"{name}.json").read_bytes())
     today = json.loads(kotsim(f"report {name} --json").stdout)
     assert Path(name, "report.html").exists()
     for key in released.keys() - PROSE:
         if isinstance(released[key], list):
-            rows = [row for row in today[key] if row.get("metric") not in NEW_METRICS]
+            rows = [row for row in today[key] if row.get("metric") not in NEW_METRICS[release]]
             for then, now in zip(released[key], rows, strict=True):
                 assert {column: now[column] for column in then} == pytest.approx(then), key
         else:
             assert today[key] == released[key]
 
 
-@pytest.mark.parametrize("name", [name for name in WHOLE_RUNS if name in PLAYABLE])
+@pytest.mark.parametrize(("release", "name"), [run for run in WHOLE_RUNS if run in PLAYABLE])
 def test_its_last_game_replays(name):
     stored = tables(name)[Path("games")].row(-1, named=True)
     told = json.loads(kotsim(f"replay {name} {stored['game']} --json").stdout)
     assert (told["turns"], told["ending"]) == (stored["turns"], stored["ending"])
 
 
-@pytest.mark.parametrize("name", PLAYABLE)
-def test_its_command_reuses_it_and_would_play_the_same_games_afresh(name):
-    errors = store(name, "size", name).stderr
+@pytest.mark.parametrize(("release", "name"), PLAYABLE)
+def test_its_command_reuses_it_and_would_play_the_same_games_afresh(release, name, original):
+    errors = store(release, name, "size", name).stderr
     assert "Played" not in errors
-    assert_same_tables(name, RELEASE / name)
-    store(name, "size", "afresh")
-    assert_same_tables("afresh", RELEASE / name)
+    assert_same_tables(name, original / name)
+    store(release, name, "size", "afresh")
+    assert_same_tables("afresh", original / name)
 
 
-@pytest.mark.parametrize("name", PLAYABLE)
-def test_it_extends_to_what_a_longer_run_stores(name):
-    store(name, "longer", name)
-    store(name, "longer", "afresh")
+@pytest.mark.parametrize(("release", "name"), [run for run in PLAYABLE if "longer" in RUNS[run]])
+def test_it_extends_to_what_a_longer_run_stores(release, name, original):
+    store(release, name, "longer", name)
+    store(release, name, "longer", "afresh")
     assert_same_tables(name, "afresh")
-    assert sum(map(len, tables(name).values())) > sum(map(len, tables(RELEASE / name).values()))
+    assert sum(map(len, tables(name).values())) > sum(map(len, tables(original / name).values()))
 
 
-def test_its_shard_merges_with_one_of_today():
-    command = RUNS["shard"]["command"]
-    store("shard", "size", "other", command.replace("1/2", "2/2"))
-    store("shard", "size", "unsharded", command.replace("--shard 1/2", ""))
+@pytest.mark.parametrize("release", [FIRST, SECOND])
+def test_its_shard_merges_with_one_of_today(release):
+    command = RUNS[release, "shard"]["command"]
+    store(release, "shard", "size", "other", command.replace("1/2", "2/2"))
+    store(release, "shard", "size", "unsharded", command.replace("--shard 1/2", ""))
     kotsim("merge shard other --out merged --no-report")
     assert_same_tables("merged", "unsharded")
     assert kotsim("replay merged 20000000029").stdout.startswith("Game 20000000029")
 
 
 def test_a_run_of_the_old_expert_names_the_release_that_replays_it_and_its_network_still_plays():
-    assert "Replay it with kotsim 0.1.0" in refusal("replay", OLD_EXPERT, "20000000003")
+    assert "Replay it with kotsim 0.1.0" in refusal("replay", "network", "20000000003")
     kotsim("run --players 2 --strategies trained.toml,careful --games 300 --workers 1 --no-report --out today")
     seats = load_run("today").scan("seats").collect()
     assert seats.filter(strategy="trained")["win"].mean() > 0.6
 
 
 def test_a_card_study_of_the_old_default_goes_on_with_its_strategy():
-    command = RUNS["cards"]["command"].replace("--strategies balanced ", "")
-    assert "at tables of balanced, and it goes on with them" in store("cards", "longer", "cards", command).stderr
-    store("cards", "longer", "afresh")
+    command = RUNS[FIRST, "cards"]["command"].replace("--strategies balanced ", "")
+    assert "at tables of balanced, and it goes on with them" in store(FIRST, "cards", "longer", "cards", command).stderr
+    store(FIRST, "cards", "longer", "afresh")
     assert_same_tables("cards", "afresh")
+
+
+@pytest.mark.parametrize("release", [SECOND])
+def test_an_old_report_and_edition_may_hold_edits_so_none_is_lost(release, original):
+    kotsim("report plain")
+    assert Path("plain/earlier-report/report.md").read_bytes() == (original / "plain/report.md").read_bytes()
+    command = RUNS[release, "rebalance"]["command"]
+    assert "study.toml" in refusal(*command.split(), "--out", "rebalance", "--overwrite")
+    store(release, "rebalance", "size", "rebalance")
+    assert Path("rebalance/study.toml").read_bytes() == (original / "rebalance/study.toml").read_bytes()
+    prices = {row["id"]: row["cost"] for row in json.loads(kotsim("list cards rebalance --json").stdout)["cards"]}
+    assert prices["park"] == json.loads(Path("rebalance.json").read_bytes())["prices"][0]["new_cost"]
+
+
+@pytest.mark.parametrize("release", [SECOND])
+@pytest.mark.parametrize("side", ["base", "head", "comparison"])
+def test_the_runs_of_its_gate_open(release, side):
+    assert load_run(f"gate/{side}").scan("games").collect().height >= 20
