@@ -19,11 +19,11 @@ from kotsim.experiments.rebalance.plan import REBALANCE
 from kotsim.experiments.registry import experiment_of
 from kotsim.experiments.run.plan import RUN
 from kotsim.experiments.tournament.plan import TOURNAMENT
+from kotsim.inputs import tracking_inputs
 from kotsim.runner.progress import Progress, visible_progress
 from kotsim.store.parts import StoredRun, open_run
 from kotsim.study.load import table_of
 from kotsim.study.messages import unknown
-from kotsim.study.model import DEFAULT_MARGIN
 from kotsim.study.request import Request
 from kotsim.study.syntax import written
 from kotsim.tools import catalogue
@@ -64,6 +64,7 @@ class Position(TypedDict, total=False):
 
     dice: str
     rolls_left: int
+    turn: int
     health: Sequence[int]
     points: Sequence[int]
     energy: Sequence[int]
@@ -225,12 +226,14 @@ def run_tournament(study: File | None = None, **options: Unpack[Options]) -> Run
     return _store(TOURNAMENT, options, study=study)
 
 
+@tracking_inputs()
 def merge_runs(folders: Iterable[File], out: File, *, overwrite: bool = False, progress: bool = False) -> Run:
     """`kotsim merge`."""
     request = _read(MergeRequest, folders=_listed(folders), out=out, overwrite=overwrite)
     return Run(merge(request, _progress(progress)))
 
 
+@tracking_inputs()
 def tune_strategy(
     strategy: File,
     study: File | None = None,
@@ -249,6 +252,7 @@ def tune_strategy(
     return Tuned(outcome.improved, pl.DataFrame([each.row() for each in outcome.confirmations]), weights)
 
 
+@tracking_inputs()
 def train_expert(
     study: File | None = None,
     *,
@@ -268,15 +272,14 @@ def train_expert(
 
 
 def check_run(
-    folder: File, *, study: File | None = None, against: File | None = None, margin: float = DEFAULT_MARGIN
+    folder: File, *, study: File | None = None, against: File | None = None, margin: float | None = None
 ) -> pl.DataFrame:
     """`kotsim check`: a row for each check, with its `verdict`."""
-    request = _read(CheckRequest, folder=folder, study=study, against=against)
-    if request.against:  # Unlike the option, this argument has no limit.
-        request = request.model_copy(update={"margin": margin})
+    request = _read(CheckRequest, folder=folder, study=study, against=against, margin=margin)
     return pl.DataFrame([each.row() for each in check(request).checks], infer_schema_length=None)
 
 
+@tracking_inputs()
 def gate_change(
     study: File,
     base: File,
@@ -313,6 +316,7 @@ def advise_position(
     return advise(request, Progress())
 
 
+@tracking_inputs()
 def solve_duel(
     strategies: Sequence[File] | None = None,
     *,
@@ -350,6 +354,7 @@ def list_available(
     return pl.DataFrame(rows)
 
 
+@tracking_inputs()
 def _store(experiment: Experiment, options: Options, **own: Any) -> Run:
     assert experiment.request
     fields, progress = _shared(options)

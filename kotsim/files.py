@@ -1,10 +1,13 @@
-"""Writing a file so that it is either whole or absent, and finding out first where one can be written."""
+"""Writing a file so that it is either whole or absent, and finding out first where one can be written.
+
+Nothing here asks whose file it replaces. That is for `outputs.py`, and for `store/folder.py` in a run's tables.
+"""
 
 import errno
 import os
-import tempfile
+import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import takewhile
 from pathlib import Path
 
@@ -19,8 +22,7 @@ def check_writable(file: Path, option: str = "--out") -> None:
     """Refuse a file that could not be written, before any work is done for it. The trial leaves nothing behind."""
     try:
         with folder_for_now(file.parent, option):
-            _unfinished(file).touch()
-            _unfinished(file).unlink(missing_ok=True)
+            _try_writing(file)
     except OSError as error:
         failure = RunFailed if error.errno in _FULL else BadInput
         raise failure(f"{option}: cannot write {file}: {error.strerror}. Nothing was played or changed.") from None
@@ -42,8 +44,33 @@ def folder_for_now(folder: Path, option: str = "--out") -> Iterator[None]:
                 each.rmdir()
 
 
-def _unfinished(path: Path) -> Path:
-    return path.parent / (f".{path.name}.{os.getpid()}.kotsim-tmp")
+def _try_writing(file: Path) -> None:
+    """`tempfile` would not do: on Windows it takes a refusal for a name in use, and tries others for ever."""
+    _unfinished(file).touch()
+    _unfinished(file).unlink(missing_ok=True)
+
+
+def _unfinished(path: Path, mark: str = "") -> Path:
+    return path.parent / f".{path.name}{mark}.{os.getpid()}.kotsim-tmp"
+
+
+@contextmanager
+def _drafted(files: Mapping[Path, bytes], durable: bool) -> Iterator[None]:
+    """Write each file under its unfinished name, and afterwards remove those that were not put in place."""
+    try:
+        for path, content in files.items():
+            with explaining_failure(path):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with _unfinished(path).open("wb") as file:
+                    file.write(content)
+                    if durable:
+                        file.flush()
+                        os.fsync(file.fileno())
+        yield
+    finally:
+        for path in files:
+            with suppress(OSError):
+                _unfinished(path).unlink()
 
 
 def write_atomically(path: Path, content: bytes, *, durable: bool = False) -> None:
@@ -51,24 +78,32 @@ def write_atomically(path: Path, content: bytes, *, durable: bool = False) -> No
 
 
 def write_together(files: Mapping[Path, bytes], *, durable: bool = False) -> None:
-    """Replace no file until all are written. If `durable`, a power cut cannot leave one empty either."""
-    unfinished = {path: _unfinished(path) for path in files}
-    try:
-        for path, content in files.items():
-            with explaining_failure(path):
-                path.parent.mkdir(parents=True, exist_ok=True)
-                with unfinished[path].open("wb") as file:
-                    file.write(content)
-                    if durable:
-                        file.flush()
-                        os.fsync(file.fileno())
+    """Replace no file until all are written, and leave none absent for a moment.
+
+    If `durable`, a power cut cannot leave one empty either.
+    """
+    with _drafted(files, durable):
         for path in files:
             with explaining_failure(path):
-                unfinished[path].replace(path)
-    finally:
-        for each in unfinished.values():
-            with suppress(OSError):
-                each.unlink()
+                _unfinished(path).replace(path)
+
+
+def replace_all_or_none(files: Mapping[Path, bytes | None], *, durable: bool = False) -> None:
+    """Replace some files, and remove those whose content is None. If any cannot be, all stay as they were.
+
+    The old files are first moved aside, which is the step that Windows refuses for a file that is open.
+    """
+    new = {path: content for path, content in files.items() if content is not None}
+    old = {path: _unfinished(path, ".old") for path in files if os.path.lexists(path)}
+    with _drafted(new, durable), ExitStack() as undo:
+        for source, target in [*old.items(), *((_unfinished(path), path) for path in new)]:
+            with explaining_failure(source if source in old else target):
+                source.replace(target)
+            undo.callback(target.replace, source)
+        undo.pop_all()
+    for aside in old.values():
+        with suppress(OSError):
+            aside.unlink()
 
 
 @contextmanager
@@ -77,19 +112,17 @@ def explaining_failure(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         remedy = "Make room" if error.errno in _FULL else "Make it writable"
+        if sys.platform == "win32" and isinstance(error, PermissionError):
+            remedy = "Close any program that has it open, or make it writable,"
         raise RunFailed(
             f"Cannot write {path}: {error.strerror or error}. What is stored is safe. "
             f"{remedy} and give the same command again, or write elsewhere."
         ) from error
 
 
-def claim_file(file: Path, suffix: str, *, overwrite: bool) -> None:
-    """Refuse an `--out` file that is of another kind, cannot be written, or would replace one unasked."""
+def check_suffix(file: Path, suffix: str) -> None:
     if file.suffix.lower() != suffix or os.path.isdir(file):  # noqa: PTH112 (Path's can raise)
         raise BadInput(f"--out: {file} must be the name of a {suffix} file.")
-    check_writable(file)
-    if file.exists() and not overwrite:
-        raise BadInput(f"--out: {file} exists. Name a new file, or pass --overwrite.")
 
 
 def cache_root() -> Path:
@@ -99,7 +132,7 @@ def cache_root() -> Path:
 def is_writable(folder: Path) -> bool:
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        _try_writing(folder / "trial")
     except OSError:
         return False
     return True

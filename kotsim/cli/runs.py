@@ -16,6 +16,7 @@ from kotsim.files import check_writable
 from kotsim.report.commands import located
 from kotsim.report.page import Page
 from kotsim.runner.progress import visible_progress
+from kotsim.store.folder import claim_report
 from kotsim.store.layout import REPORT_HTML
 from kotsim.store.manifest import read_manifest
 from kotsim.study.messages import listed
@@ -57,6 +58,7 @@ def report_command(folder: options.RunFolder, as_json: options.Json = False) -> 
     """
     experiment_of(folder, read_manifest(folder))  # A refusal comes before polars is loaded.
     check_writable(folder / REPORT_HTML, "DIR")
+    claim_report(folder, "DIR")
     from kotsim.store.parts import open_run
 
     _print_results(open_run(folder), write=True, as_json=as_json)

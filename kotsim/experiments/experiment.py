@@ -22,9 +22,9 @@ from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions, store_arms
 from kotsim.store.folder import locked
 from kotsim.store.layout import MANIFEST, default_folder, run_identity
-from kotsim.store.manifest import Manifest, Shard, has_manifest, read_manifest
+from kotsim.store.manifest import Manifest, Shard, read_manifest
+from kotsim.store.source import run_named, study_source
 from kotsim.study.bounds import Key
-from kotsim.study.files import shipped
 from kotsim.study.layers import GAMES, Layer
 from kotsim.study.load import read_layers, study_of, study_warnings
 from kotsim.study.model import Study
@@ -134,8 +134,7 @@ class Experiment:
 
     def layers(self, request: RunRequest) -> list[Layer]:
         usual = {"games": self.default_games} if request.study is None and self.default_games else {}
-        source = read_manifest(folder).study if (folder := _run_named(request)) else request.study
-        return read_layers(source, usual | request.settings, request.overrides())
+        return read_layers(study_source(request.study), usual | request.settings, request.overrides())
 
     def identity(self, study: Study) -> str:
         return run_identity(study, self.name, self.own_keys(study))
@@ -163,7 +162,7 @@ class Experiment:
         with suppress(BadInput):  # It may be valid only with the options.
             as_written = self.identity(read(type(request)(study=request.study)))
         folder, shard = default_folder(study, self.name, self.identity(study), as_written), request.own_shard()
-        if (source := _run_named(request)) and read_manifest(source).identity == self.identity(study):
+        if (source := run_named(request.study)) and read_manifest(source).identity == self.identity(study):
             folder = source
         elif source:  # Beside it, since a run's folder takes nothing foreign.
             renamed = study.model_copy(update={"name": source.resolve().name})
@@ -188,12 +187,6 @@ class Experiment:
         return with_glossary(self.report.page(run.manifest, results), self.report.MEANINGS)
 
 
-def _run_named(request: RunRequest) -> Path | None:
-    """Return the folder of the stored run that stands for the study, if one does. A shipped name comes first."""
-    is_run = request.study and request.study not in shipped("study") and has_manifest(Path(request.study))
-    return Path(str(request.study)) if is_run else None
-
-
 @dataclass(frozen=True)
 class Plan:
     """A request that has been accepted."""
@@ -204,6 +197,9 @@ class Plan:
     folder: Path
     note: str = ""
     """Says how what is stored there changes the study."""
+
+    def store(self, options: StoreOptions) -> "StoredRun":
+        return self.experiment.store(self.study, self.folder, **options)
 
     @contextmanager
     def stored(self, progress: Progress) -> Iterator["StoredRun"]:
@@ -216,5 +212,5 @@ class Plan:
         options = StoreOptions(workers=request.workers, overwrite=request.overwrite, shard=request.own_shard())
         with locked(self.folder):
             with cluster_pool(request.cluster, progress) as options["pool"]:
-                run = self.experiment.store(self.study, self.folder, **options | {"progress": progress})
+                run = self.store(options | {"progress": progress})
             yield run

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Protocol
 
+from kotsim.store.layout import MANIFEST
 from kotsim.store.manifest import Manifest
 from kotsim.study.files import shipped
 from kotsim.study.layers import is_given
@@ -18,6 +19,7 @@ from kotsim.wording import shell_word
 
 HERE = "."
 """How a report names its own folder, in commands and in `out`."""
+_MANIFEST_HERE = f"{HERE}/{MANIFEST}"
 MORE_GAMES = 20_000
 """The fewest games that are suggested when a run can tell nothing yet."""
 _ONLY_IN_FILES = ("rules", "cards", "card_values", "ladder", "second_opinion")
@@ -43,6 +45,8 @@ def study_command(manifest: Manifest, command: Command, *extra: str, but: Collec
     keys = [key for key in keys if not ("--branchings" in extra and key in ("branchings", "precision"))]
     source = _source(study, keys, command.name == manifest.command)
     start = study_of(layers := read_layers(study if source == HERE else source, {}))
+    if source == HERE and manifest.command == "rebalance":  # Its folder would stand for the new edition.
+        source = _MANIFEST_HERE
     if command.has_own_defaults:
         named = start.strategies if is_given("strategies", layers) else ()
         start = start.model_copy(
@@ -96,12 +100,14 @@ def replay_command(manifest: Manifest, game: int) -> str:
 
 def needs_folder(command: str) -> bool:
     """Say whether a command must be given in the run's folder."""
-    return command.split()[2:3] == [HERE]
+    return command.split()[2:3] in ([HERE], [_MANIFEST_HERE])
 
 
 def located(command: str, folder: Path) -> str:
     """Return a report's command as it is given from outside the run's folder."""
     if not needs_folder(command):
         return command
-    is_unclear = str(folder).startswith(("-", "~")) or str(folder) in shipped("study")
-    return command.replace(f" {HERE}", f" {shell_word('./' * is_unclear + folder.as_posix())}", 1)
+    source = command.split()[2]
+    path = (folder / source).as_posix()
+    is_unclear = path.startswith(("-", "~")) or path in shipped("study")
+    return command.replace(f" {source}", f" {shell_word('./' * is_unclear + path)}", 1)

@@ -12,11 +12,10 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from kotsim.analysis.frames import Frames
-from kotsim.files import write_atomically
 from kotsim.report.commands import HERE, needs_folder
 from kotsim.report.glossary import meaning
 from kotsim.report.page import Chart, Finding, Page
-from kotsim.store.folder import remove_report
+from kotsim.store.folder import locked, replace_report
 from kotsim.store.layout import CHARTS, REPORT_HTML, REPORT_MARKDOWN, SUMMARY
 from kotsim.store.manifest import Manifest
 from kotsim.store.parts import StoredRun
@@ -100,8 +99,8 @@ def write_report(folder: Path, page: Page, summary: dict[str, Any]) -> Path:
         REPORT_MARKDOWN: to_markdown(page).encode(),
         REPORT_HTML: to_html(page).encode(),
     }
-    for name, content in files.items():
-        write_atomically(folder / name, content)
+    with locked(folder):
+        replace_report(folder, files)
     return folder / REPORT_HTML
 
 
@@ -125,6 +124,5 @@ def _rounded(row: dict[str, Any]) -> dict[str, Any]:
 
 def write_run_report(run: StoredRun, results: Frames, page: Page) -> Path:
     """Write the report of a stored run, and return the path of its HTML page."""
-    remove_report(run.folder)  # An earlier release may have drawn other charts.
     # `out` is relative to the file itself, so that its bytes don't depend on where the folder is.
     return write_report(run.folder, page, summarise(run.manifest, results, HERE, page.findings))

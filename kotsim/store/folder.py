@@ -1,32 +1,45 @@
-"""A run's folder: locking it, and telling kotsim's files from anybody else's, so as to claim it or clear it."""
+"""A run's folder: locking it, claiming it for a run, and clearing it of kotsim's own files.
 
-from collections.abc import Iterable, Iterator
+The manifest and the parts are the run itself, and say so in their content. The report and the other files that are
+written for the user go by the rule in `kotsim/outputs.py`.
+"""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
 from pathlib import Path
+from typing import Any
 
 from kotsim.errors import BadInput
-from kotsim.files import explaining_failure, folder_for_now
+from kotsim.files import explaining_failure, folder_for_now, replace_all_or_none
+from kotsim.outputs import RECEIPT, adopt, claim_in_folder, is_unedited, read_receipt, refuse_input, write_in_folder
 from kotsim.store.layout import (
     ALL_TABLES,
     CHART_MARK,
     CHARTS,
     CRIB_STRATEGY,
+    EARLIER_REPORT,
     EDITION_FILES,
     INNER_RUN_NAME,
     LOCK,
     MANIFEST,
     PART_NAME,
     REPORT_FILES,
+    STAMP_KEY,
+    SUMMARY,
     UNFINISHED_NAME,
 )
-from kotsim.store.manifest import Manifest, has_manifest, read_manifest, stored_manifest, tables_in
-from kotsim.study.messages import listed
+from kotsim.store.manifest import Manifest, has_manifest, read_manifest, tables_in
 from kotsim.versions import RULES_VERSION
 
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 """What file browsers leave in any folder that they show."""
 _CHART_HEAD_BYTES = 2048
 """A chart's metadata lies within these."""
+_PARQUET_END = b"PAR1"
+"""The last bytes of a whole Parquet file. The four before them give the length of its footer."""
 _MOST_NAMED = 3
 _WAYS_ON = "Choose another --out, or pass --overwrite to replace it."
 
@@ -39,58 +52,108 @@ def claim_folder(folder: Path, identity: str, *, overwrite: bool = False) -> Man
     if not folder.is_dir():
         return None
     foreign = _foreign_entries(folder)
-    if overwrite:
-        _refuse_foreign(folder, [path for path in foreign if _is_in_the_way(folder, path)])
-        return None
-    if not _holds_run(folder):
+    if not overwrite and not _holds_run(folder):
         _refuse_foreign(folder, foreign)
+        return None
+    # What --overwrite could not get past is named first, so that the option is never advised in vain.
+    claim_report(folder)
+    _refuse_foreign(folder, [path for path in foreign if _is_in_the_way(folder, path)])
+    if overwrite:
+        _refuse_removing_inputs(folder)
         return None
     try:
         stored = read_manifest(folder)
     except BadInput as error:
         raise BadInput(f"--out: {error} {_WAYS_ON}") from error
     if stored.identity != identity:
+        _refuse_removing_inputs(folder)
         raise BadInput(f"--out: {folder} holds {_describe_other(stored)}. {_WAYS_ON}")
     _refuse_foreign(folder, foreign)
     return stored
 
 
-def refuse_replacing(folder: Path, names: Iterable[str], command: str) -> None:
-    """Refuse files of these names, unless a run of this command wrote them."""
-    stored, there = stored_manifest(folder), [name for name in names if (folder / name).exists()]
-    if there and not (stored and stored.command == command):
-        raise BadInput(f"--out: `{command}` would replace {listed(there, 'and')} in {folder}. Choose another --out.")
+def _refuse_removing_inputs(folder: Path) -> None:
+    for run in (folder, *_inner_runs(folder)):
+        refuse_input(run / MANIFEST, "--out")
 
 
 def remove_run(folder: Path) -> None:
-    """Remove kotsim's own files, and no others."""
+    """Remove a run, those inside it and their unedited reports. An edition or a crib strategy stays."""
+    _refuse_removing_inputs(folder)
+    remove_report(folder)
     for inner in _inner_runs(folder):
         remove_run(inner)
         (inner / LOCK).unlink(missing_ok=True)  # left by a killed run
-        if not inner.is_symlink() and next(inner.iterdir(), None) is None:
-            inner.rmdir()
+        _remove_if_empty(inner)
     # The manifest goes last, so that what an interruption leaves is still known to be a run.
-    for path in sorted(_own_files(folder), key=lambda path: path.name == MANIFEST):
-        _remove(folder, path)
-
-
-def remove_report(folder: Path) -> None:
-    for path in _own_files(folder):
-        if path.name in REPORT_FILES or path.parent == folder / CHARTS:
-            _remove(folder, path)
+    _remove(folder, sorted(_run_files(folder), key=lambda path: path.name == MANIFEST))
 
 
 def remove_leftovers(folder: Path, part_names: set[str]) -> None:
     """Remove what a killed process left half written, and any part that is not among the run's."""
-    for path in _own_files(folder):
-        if UNFINISHED_NAME.fullmatch(path.name) or (PART_NAME.fullmatch(path.name) and path.name not in part_names):
-            _remove(folder, path)
+    _remove(folder, [path for path in _run_files(folder) if path.name != MANIFEST and path.name not in part_names])
 
 
-def _remove(folder: Path, path: Path) -> None:
-    path.unlink(missing_ok=True)
-    if path.parent != folder and not path.parent.is_symlink() and next(path.parent.iterdir(), None) is None:
-        path.parent.rmdir()
+def _remove(folder: Path, paths: list[Path]) -> None:
+    replace_all_or_none(dict.fromkeys(paths))
+    for subfolder in {path.parent for path in paths} - {folder}:
+        _remove_if_empty(subfolder)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def claim_report(folder: Path, option: str = "--out") -> None:
+    """Refuse a folder in which a new report would replace a file of the user's."""
+    if not _report_without_receipt(folder):
+        claim_in_folder(folder, {*REPORT_FILES, *_report_names(folder)}, option)
+
+
+def replace_report(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Put a new report in the place of the old one, whose charts may have been others. It is whole or absent."""
+    if unverified := _report_without_receipt(folder):
+        names = (f"{EARLIER_REPORT}-{number}" if number > 1 else EARLIER_REPORT for number in count(1))
+        adopt(folder, unverified, next(name for name in names if not os.path.lexists(folder / name)))
+    outdated = [name for name in _report_names(folder) if is_unedited(folder, name) or not (folder / name).exists()]
+    write_in_folder(folder, {**dict.fromkeys(outdated), **files})
+    _remove_if_empty(folder / CHARTS)
+
+
+def remove_report(folder: Path) -> None:
+    replace_report(folder, {})
+
+
+def stored_summary(folder: Path) -> dict[str, Any]:
+    """Return the summary of the report in a folder, or nothing if kotsim wrote none there."""
+    with suppress(OSError, ValueError, RecursionError):
+        match json.loads((folder / SUMMARY).read_bytes()):
+            case ({"command": "solve"} | {"identity": str(), "versions": {"kotsim": str()}}) as summary:
+                return dict(summary)
+    return {}
+
+
+def _report_names(folder: Path) -> list[str]:
+    """Return the files of the report that the receipt lists. A name that leads elsewhere is not believed."""
+    return [name for name in read_receipt(folder) if name in REPORT_FILES or name == f"{CHARTS}/{Path(name).name}"]
+
+
+def _report_without_receipt(folder: Path) -> list[str]:
+    """Return the files of a report of which nobody can say whether it was edited.
+
+    Releases up to 0.3.0 kept no receipt, and a copy of a folder may have lost it.
+    """
+    if _report_names(folder) or not stored_summary(folder):
+        return []
+    charts = [f"{CHARTS}/{path.name}" for path in folder.glob(f"{CHARTS}/*") if _is_marked_chart(path)]
+    return [name for name in (*REPORT_FILES, *charts) if (folder / name).is_file()]
+
+
+def _is_marked_chart(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return CHART_MARK.encode() in file.read(_CHART_HEAD_BYTES)
+    return False
 
 
 def _inner_runs(folder: Path) -> list[Path]:
@@ -113,37 +176,40 @@ def _holds_run(folder: Path) -> bool:
     return has_manifest(folder) or any(PART_NAME.fullmatch(path.name) for path in folder.glob(f"{ALL_TABLES[0]}/*"))
 
 
-def _own_files(folder: Path) -> list[Path]:
-    if not _holds_run(folder):
-        # Outside a run, a file called report.md is somebody else's.
-        return [path for path in _entries(folder) if UNFINISHED_NAME.fullmatch(path.name)]
-    return [path for path in _entries(folder) if path.is_file() and _is_own(folder, path)]
+def _run_files(folder: Path) -> list[Path]:
+    """Return the manifest, the parts, and what a killed process left half written."""
+    is_run = _holds_run(folder)
+    return [
+        path
+        for path in _entries(folder)
+        if UNFINISHED_NAME.fullmatch(path.name) or (is_run and (path == folder / MANIFEST or _is_part(folder, path)))
+    ]
 
 
-def _is_own(folder: Path, path: Path) -> bool:
-    if UNFINISHED_NAME.fullmatch(path.name):
-        return True
-    if path.parent == folder:
-        return path.name in (MANIFEST, *REPORT_FILES)
-    if path.parent.name == CHARTS:
-        with path.open("rb") as file:
-            return CHART_MARK.encode() in file.read(_CHART_HEAD_BYTES)
-    return PART_NAME.fullmatch(path.name) is not None
+def _is_part(folder: Path, path: Path) -> bool:
+    """A damaged part is still kotsim's to mend. A whole Parquet file without its stamp was written by the user."""
+    if path.parent in (folder, folder / CHARTS) or not PART_NAME.fullmatch(path.name) or not path.is_file():
+        return False
+    with suppress(OSError), path.open("rb") as file:
+        end = file.seek(-2 * len(_PARQUET_END), os.SEEK_END)
+        footer_length, last_bytes = int.from_bytes(file.read(len(_PARQUET_END)), "little"), file.read()
+        file.seek(end - footer_length)
+        return last_bytes != _PARQUET_END or STAMP_KEY.encode() in file.read()
+    return True
 
 
 def _foreign_entries(folder: Path) -> list[Path]:
     inner = _inner_runs(folder)
-    own = {
-        *_own_files(folder),
-        *inner,
-        *(folder / name for name in (*EDITION_FILES, CRIB_STRATEGY) if _holds_run(folder)),
-    }
+    own = {*_run_files(folder), *inner}
+    if _holds_run(folder):
+        written = *_report_names(folder), *_report_without_receipt(folder), *EDITION_FILES, CRIB_STRATEGY
+        own |= {*(folder / name for name in written), *folder.glob(f"{EARLIER_REPORT}*")}
     foreign = [path for path in _entries(folder) if path not in own and not _is_litter(path)]
     return foreign + [path for each in inner for path in _foreign_entries(each)]
 
 
 def _is_litter(path: Path) -> bool:
-    return path.name in (*_LITTER, LOCK) or path.name.startswith("._")
+    return path.name in (*_LITTER, LOCK, RECEIPT) or path.name.startswith("._")
 
 
 def _is_in_the_way(folder: Path, foreign: Path) -> bool:

@@ -32,6 +32,8 @@ REPORT_HTML = "report.html"
 REPORT_MARKDOWN = "report.md"
 SUMMARY = "summary.json"
 REPORT_FILES = (REPORT_HTML, REPORT_MARKDOWN, SUMMARY)
+EARLIER_REPORT = "earlier-report"
+"""The subfolder that keeps a replaced report, if kotsim could not tell whether the user had edited it."""
 EDITION_STUDY, EDITION_DECK = EDITION_FILES = "study.toml", "deck.csv"
 CRIB_STRATEGY = "crib.py"
 """What `rebalance` and `crib` write for their user to play or edit. No clearing of the folder removes them."""
@@ -39,6 +41,8 @@ CHARTS = "charts"
 CHART_MARK = "kotsim chart"
 """In the metadata of every chart, which tells it from a user's picture in the same folder."""
 
+STAMP_KEY = "kotsim"
+"""The key in a part's footer that says which games it holds."""
 PART_NAME = re.compile(r"a(\d{4,})-p(\d)-(\d{10})\.parquet")
 INNER_RUN_NAME = re.compile(r"(values-[A-Za-z0-9_-]*|ladder|survey|run|evolutions)-[0-9a-f]{8}")
 UNFINISHED_NAME = re.compile(r"\..+\.\d+\.kotsim-tmp")

@@ -16,10 +16,9 @@ import polars as pl
 
 from kotsim.errors import BadInput
 from kotsim.files import write_together
-from kotsim.store.layout import PART_NAME, part_name
+from kotsim.store.layout import PART_NAME, STAMP_KEY, part_name
 from kotsim.store.manifest import Manifest, Series, read_manifest
 
-_STAMP_KEY = "kotsim"
 _ROW_GROUP = 1_000_000
 """So many rows are read at once, which is far more than any game has."""
 _ZSTD: dict[str, Any] = {"compression": "zstd", "compression_level": 1}
@@ -191,7 +190,7 @@ def encode_part(part: Part, table: str, frame: pl.DataFrame) -> bytes:
     Strings read together across parts whatever their values, and compare with any text. Parquet stores both kinds
     alike, and only the Arrow schema in the footer differs. Swapping that schema takes a third less time than casting.
     """
-    stamp = {_STAMP_KEY: json.dumps(part.stamp(table))} | BLANK_CHECKSUM
+    stamp = {STAMP_KEY: json.dumps(part.stamp(table))} | BLANK_CHECKSUM
     footer = _footer_of_strings(tuple(frame.schema.items()))
     rows = frame if footer else _as_strings(frame)
     return with_checksum(_parquet(rows, footer | stamp, **_COMPRESSION.get(table, _ZSTD)))
@@ -234,7 +233,7 @@ def _games_in(folder: Path, table: str, part: Part) -> int:
     """Return how many of this run's games the file in a part's place holds: 0 if it is absent, cut off or foreign."""
     try:
         with part.path(folder, table).open("rb") as file:
-            stamp = json.loads(pl.read_parquet_metadata(file)[_STAMP_KEY])
+            stamp = json.loads(pl.read_parquet_metadata(file)[STAMP_KEY])
         games = int(stamp["games"])
     except (OSError, KeyError, ValueError, TypeError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
         return 0

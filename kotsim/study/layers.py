@@ -114,6 +114,8 @@ class Layer:
     """The study's, in the layer of its file."""
     stored: Study | None = None
     """In the layer of a stored run: it stands in for the files that the run was made from."""
+    text: str = ""
+    """In the layer of a file: that file as it was written."""
 
 
 def read_layer(table: dict[str, Any], where: Where, folder: Path, name: str = "") -> Layer:

@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kotsim.study.bounds import layered_bounds, lone_bounds
+from kotsim.study.bounds import FIGURES, MONSTER_WIN_RATE, layered_bounds, lone_bounds
 from kotsim.study.cards import chain_warnings
 from kotsim.study.evolutions import power_up_table
-from kotsim.study.files import locate, read_document
+from kotsim.study.files import locate, read_document, shipped
 from kotsim.study.layers import Layer, StudyTable, read_layer, resolve
 from kotsim.study.messages import Where, shown
 from kotsim.study.model import Bound, Study, Variant
@@ -110,7 +110,7 @@ def study_of(layers: Sequence[Layer]) -> Study:
     return study.model_copy(update={"expect": layered_bounds(study, layers)})
 
 
-def load_study(source: str | None, *, sets: Sequence[str] = (), **options: object) -> Study:
+def load_study(source: str | Study | None, *, sets: Sequence[str] = (), **options: object) -> Study:
     """Return the study that a command line would give, with options that are named after their keys."""
     overrides = [Override(f"--{key}", key, value) for key, value in options.items()]
     return study_of(read_layers(source, table_of_sets(sets), overrides))
@@ -137,7 +137,31 @@ def _stored_layer(study: Study) -> Layer:
     }
     if (names := [strategy.name for strategy in study.strategies]) != [*StudyTable().strategies]:
         table["strategies"] = names
+    table["expect"] = bounds_table(each for each in study.expect if _applies(each, study))
     return replace(read_layer(table, Where("the stored study"), Path(), study.name), stored=study)
+
+
+def _applies(bound: Bound, study: Study) -> bool:
+    """Say whether the study has what a bound names. An option of the run's command may have taken that away."""
+    subjects = {
+        "card": [card.id for card in study.cards],
+        "monster": study.rules.roster,
+        "strategy": [*(strategy.name for strategy in study.strategies), *shipped("strategy")],
+    }
+    if bound.figure not in FIGURES or (bound.figure == MONSTER_WIN_RATE and not study.rules.roster):
+        return False
+    named = subjects.get(FIGURES[bound.figure].subject or "", [])
+    return bound.players in (None, *study.players) and bound.subject in ("", *named)
+
+
+def bounds_table(bounds: Iterable[Bound]) -> dict[str, list[dict[str, object]]]:
+    """Return the `[expect]` table that states some bounds."""
+    tables: dict[str, list[dict[str, object]]] = {}
+    for bound in bounds:
+        subject = {FIGURES[bound.figure].subject or "": bound.subject or None}
+        keys = subject | {"players": bound.players, "min": bound.min, "max": bound.max}
+        tables.setdefault(bound.figure, []).append({key: each for key, each in keys.items() if each is not None})
+    return tables
 
 
 def _variant_table(variant: Variant) -> dict[str, Any]:
@@ -147,4 +171,4 @@ def _variant_table(variant: Variant) -> dict[str, Any]:
 
 def _file_layer(path: Path) -> Layer:
     document = read_document(path)
-    return read_layer(document.table, document.where, path.parent, path.stem)
+    return replace(read_layer(document.table, document.where, path.parent, path.stem), text=document.text)

@@ -58,7 +58,6 @@ DAMAGE = {
     "missing": lambda path: path.unlink(),
     "empty": lambda path: path.write_bytes(b""),
     "cut off": lambda path: path.write_bytes(path.read_bytes()[:-20]),
-    "unstamped": lambda path: pl.read_parquet(path).write_parquet(path),
     "another shard's": lambda path: path.write_bytes(path.with_name("a0000-p3-0000000000.parquet").read_bytes()),
     "another run's": another_runs,
 }
@@ -74,6 +73,15 @@ def test_a_bad_part_is_named_and_running_again_mends_it(tmp_path, damage):
         open_run(out)
     made_up.run(made_up.study(), out)
     assert made_up.snapshot(out) == whole
+
+
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_a_part_that_the_user_has_rewritten_is_named_and_never_replaced(tmp_path, overwrite):
+    made_up.run(made_up.study(), tmp_path)
+    pl.read_parquet(tmp_path / PART).with_columns(note=pl.lit("mine")).write_parquet(tmp_path / PART)
+    with pytest.raises(BadInput, match=PART):
+        made_up.run(made_up.study(), tmp_path, overwrite=overwrite)
+    assert "note" in pl.read_parquet(tmp_path / PART).columns
 
 
 def test_no_changed_byte_goes_unnoticed():

@@ -78,8 +78,8 @@ def test_the_gain_is_paired_by_deal():
     [
         ("careful", "no numbers to tune"),
         ("balanced --hold smash", 'Did you mean "smashes"'),
-        ("balanced --out mine.toml", "exists"),
-        ("mine.toml --out mine.toml --overwrite", "is the strategy to tune"),
+        ("balanced --out mine.toml", "never replaced"),
+        ("mine.toml --out mine.toml --overwrite", "is an input"),
         ("balanced --out new.txt", ".toml"),
         ("balanced --games 0", "--games"),
     ],

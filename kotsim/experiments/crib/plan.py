@@ -10,14 +10,14 @@ from kotsim.experiments.cards.scope import measured_cards, usual_branchings
 from kotsim.experiments.experiment import Experiment
 from kotsim.experiments.inner import InnerRun
 from kotsim.experiments.ladder.plan import LADDER
-from kotsim.files import write_atomically
 from kotsim.limits import MAX_GAMES
+from kotsim.outputs import claim_in_folder, write_in_folder
 from kotsim.runner.plan import Arm, Job, Task, run_arms, seed_for
 from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions, store_arms
-from kotsim.store.folder import claim_folder, locked, refuse_replacing
+from kotsim.store.folder import claim_folder, locked
 from kotsim.store.layout import CHOICES, CRIB_STRATEGY
-from kotsim.store.manifest import write_manifest
+from kotsim.store.manifest import stored_manifest, write_manifest
 from kotsim.study.files import shipped
 from kotsim.study.layers import MEASURER, is_given, with_default
 from kotsim.study.model import CardStudy, Study, played_by
@@ -88,8 +88,10 @@ class Crib(Experiment):
         """A strategy that has been written is not written over."""
         arms, progress = self.arms(study), options.get("progress") or Progress()
         with locked(out):
-            refuse_replacing(out, [CRIB_STRATEGY], self.name)
-            if stored := claim_folder(out, self.identity(study), overwrite=options.get("overwrite", False)):
+            earlier, overwrite = stored_manifest(out), options.get("overwrite", False)
+            if overwrite or not (earlier and earlier.identity == self.identity(study) and earlier.study.ladder):
+                claim_in_folder(out, [CRIB_STRATEGY])
+            if stored := claim_folder(out, self.identity(study), overwrite=overwrite):
                 study = study.model_copy(update={"ladder": stored.study.ladder})
             progress.note(f"Playing both answers to each question, at tables of {played_by(study.strategies)}:")
             own = options | {"job": Job(_compile, _play, BRANCHING.fit), "part_games": PART_TRUNKS}
@@ -109,7 +111,7 @@ def _with_strategy(run: "StoredRun") -> "StoredRun":
     from kotsim.experiments.crib.strategy import plugin_text
 
     study, path = run.manifest.study, run.folder / CRIB_STRATEGY
-    write_atomically(path, plugin_text(fit_sheets(run, measured_in(run)), study.rules).encode())
+    write_in_folder(run.folder, {CRIB_STRATEGY: plugin_text(fit_sheets(run, measured_in(run)), study.rules).encode()})
     follower = load_strategy(path).model_copy(update={"plugin_file": CRIB_STRATEGY})
     weaker, stronger = (load_strategy(shipped("strategy")[name]) for name in (_YARDSTICK, MEASURER))
     rungs = weaker, follower, next((each for each in study.strategies if each.kind.has_network), stronger)

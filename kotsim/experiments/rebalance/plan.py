@@ -13,8 +13,7 @@ from kotsim.experiments.experiment import Plan, RunRequest
 from kotsim.experiments.rebalance.files import write_edition
 from kotsim.runner.plan import Arm, run_arms
 from kotsim.runner.run import StoreOptions
-from kotsim.store.folder import claim_folder, locked, refuse_replacing
-from kotsim.store.layout import EDITION_FILES
+from kotsim.store.folder import claim_folder, locked
 from kotsim.store.manifest import Manifest
 from kotsim.study.layers import CARD_NAMES, CHANGES, MEASURER, Layer, is_given, read_layer
 from kotsim.study.load import study_of
@@ -128,7 +127,6 @@ class Rebalance(Compare):
     def store(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
         """A search that has ended is not made again, and its files are not written over."""
         with locked(out):
-            refuse_replacing(out, EDITION_FILES, self.name)
             stored = claim_folder(out, self.identity(study), overwrite=options.pop("overwrite", False))
 
             from kotsim.experiments.rebalance.search import Search

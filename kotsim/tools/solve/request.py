@@ -1,14 +1,13 @@
 """What to solve and where its report goes, checked before anything is compiled."""
 
-import json
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from kotsim.errors import BadInput
 from kotsim.files import check_writable
 from kotsim.runner.progress import Progress
-from kotsim.store.layout import CHARTS, MANIFEST, REPORT_FILES, SUMMARY, default_folder, run_identity
+from kotsim.store.folder import claim_report, stored_summary
+from kotsim.store.layout import MANIFEST, SUMMARY, default_folder, run_identity
 from kotsim.study.layers import STRATEGIES
 from kotsim.study.load import SET, read_layers, study_of
 from kotsim.study.model import Study
@@ -43,7 +42,7 @@ class SolveRequest(Request):
     out: Annotated[
         Path | None, HOME, Option("--out", "DIR", "Where to write the report. Default: reports/duel-solve.")
     ] = None
-    overwrite: Annotated[bool, Option("--overwrite", None, "Replace a report that solve did not write.")] = False
+    overwrite: Annotated[bool, Option("--overwrite", None, "Replace a report with other settings.")] = False
 
 
 def solve_request(request: SolveRequest, progress: Progress, *, with_report: bool) -> tuple["Answer", Path | None]:
@@ -52,7 +51,7 @@ def solve_request(request: SolveRequest, progress: Progress, *, with_report: boo
     identities = (run_identity(each, "solve") for each in (study, _load_duel(SolveRequest())))
     folder = request.out or default_folder(study, "solve", *identities)
     if with_report:
-        _claim_report_folder(folder, request.overwrite)
+        _claim_report_folder(folder, study, request.overwrite)
     progress.first_time("Solving. A new solution takes a while")
 
     from kotsim.tools.solve.answer import perfect_yields, solve
@@ -83,14 +82,14 @@ def _load_duel(request: SolveRequest) -> Study:
     return study.model_copy(update={"strategies": (study.strategies * 2)[:2]})
 
 
-def _claim_report_folder(folder: Path, overwrite: bool) -> None:
-    """Refuse a folder in which the report would replace anything but an earlier one of `solve`."""
+def _claim_report_folder(folder: Path, study: Study, overwrite: bool) -> None:
+    """Refuse a folder in which the report would replace anything but an unedited one of the same question."""
     check_writable(folder / SUMMARY)
     if (folder / MANIFEST).exists():
         raise BadInput(f"--out: {folder} holds a stored run. Choose another --out.")
-    with suppress(OSError, ValueError, AttributeError):
-        if json.loads((folder / SUMMARY).read_bytes()).get("command") == "solve":
-            return
-    taken = [name for name in (*REPORT_FILES, CHARTS) if (folder / name).exists()]
-    if taken and not overwrite:
-        raise BadInput(f"--out: {folder} already holds {taken[0]}. Choose another --out, or pass --overwrite.")
+    claim_report(folder)
+    question = {"rules": study.rules.model_dump(mode="json"), "strategies": [each.name for each in study.strategies]}
+    if (earlier := stored_summary(folder)) and earlier | question != earlier and not overwrite:
+        raise BadInput(
+            f"--out: {folder} holds a report with other settings. Choose another --out, or pass --overwrite."
+        )

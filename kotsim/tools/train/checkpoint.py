@@ -1,7 +1,7 @@
 """The file in which a training keeps its weights after each round, so that the same command carries on."""
 
 import hashlib
-from contextlib import suppress
+import os
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -28,11 +28,17 @@ class Checkpoint:
         self._training = f"{versions} {rounds} {study.model_dump_json(include={'seed', 'rules', 'cards'})}"
         self._training += start.weights if start else ""
         check_writable(file)
-        with suppress(OSError, ValidationError):
+        if not os.path.lexists(file):
+            return
+        try:
             saved = _Saved.model_validate_json(file.read_bytes())
-            if saved.seal == self._seal(saved.done, saved.weights):
-                self.done, self.weights = saved.done, saved.weights
-        if file.exists() and not self.done and not overwrite:
+        except (OSError, ValidationError):
+            raise BadInput(
+                f"--out: {file} is damaged, or is not kotsim's. Move or delete it, or name a new file."
+            ) from None
+        if saved.seal == self._seal(saved.done, saved.weights):
+            self.done, self.weights = saved.done, saved.weights
+        elif not overwrite:
             raise BadInput(
                 f"--out: {file} is left from an unfinished training with other settings, or is damaged. "
                 "Give that training's command again, name a new file, or pass --overwrite."

@@ -6,9 +6,11 @@ from typing import Annotated
 import tomlkit
 
 from kotsim.errors import BadInput
-from kotsim.files import claim_file, write_together
+from kotsim.files import check_suffix
+from kotsim.outputs import claim_file, write_file
 from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import Progress
+from kotsim.store.source import study_source
 from kotsim.study.files import shipped
 from kotsim.study.layers import MEASURER
 from kotsim.study.load import read_layers, study_of
@@ -52,7 +54,7 @@ class TrainRequest(Request):
     seed: Seed = None
     settings: Settings = {}
     workers: Workers = None
-    overwrite: Annotated[bool, Option("--overwrite", None, "Replace the files that --out names.")] = False
+    overwrite: Annotated[bool, Option("--overwrite", None, "Replace an earlier training's unedited files.")] = False
 
     @property
     def network_file(self) -> Path:
@@ -64,15 +66,15 @@ class TrainRequest(Request):
 
 
 def train_into_files(request: TrainRequest, progress: Progress) -> None:
-    study = study_of(read_layers(request.study, request.settings, request.overrides()))
+    study = study_of(read_layers(study_source(request.study), request.settings, request.overrides()))
     start, rounds = None, request.rounds or (POWER_UP_ROUNDS if study.rules.evolutions else ROUNDS)
     if study.rules.evolutions:
         trained = *study.strategies, load_strategy(shipped("strategy")[MEASURER])
         start = next(each.network for each in trained if each.network)
     if storable(request.out.name) != request.out.name:
         raise BadInput(f"--out: the name {request.out.name} is not UTF-8, so the file could not name its network.")
-    claim_file(request.out, ".toml", overwrite=request.overwrite)
-    claim_file(request.network_file, ".json", overwrite=request.overwrite)
+    check_suffix(request.out, ".toml")
+    claim_file(request.out, "--out", request.network_file, overwrite=request.overwrite)
     checkpoint = Checkpoint(request.checkpoint_file, study, start, rounds, overwrite=request.overwrite)
 
     from kotsim.tools.train.rounds import train
@@ -81,5 +83,5 @@ def train_into_files(request: TrainRequest, progress: Progress) -> None:
     network = train(study, start, rounds, workers, progress, checkpoint).model_dump_json() + "\n"
     description = f"Looks ahead with a network trained on the study {study.name}: seed {study.seed}, {rounds} rounds."
     strategy = tomlkit.dumps({"description": description, "bot": "expert", "network": request.network_file.name})
-    write_together({request.network_file: network.encode(), request.out: strategy.encode()}, durable=True)
+    write_file(request.out, strategy.encode(), "--out", {request.network_file: network.encode()})
     checkpoint.file.unlink(missing_ok=True)

@@ -7,9 +7,11 @@ from typing import NamedTuple
 import tomlkit
 
 from kotsim.errors import BadInput
-from kotsim.files import claim_file, write_atomically
+from kotsim.files import check_suffix
+from kotsim.outputs import claim_file, write_file
 from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import Progress
+from kotsim.store.source import study_source
 from kotsim.study.deck import Deck
 from kotsim.study.files import locate, shipped
 from kotsim.study.load import read_layers, study_of
@@ -34,9 +36,8 @@ class Result(NamedTuple):
 def _tuned_file(out: Path | None, original: Path, overwrite: bool) -> Path:
     """Return the file to write, or refuse it."""
     file = out or Path(f"{original.stem}-tuned.toml")
-    if os.path.exists(file) and file.samefile(original):  # noqa: PTH110 (Path's can raise)
-        raise BadInput(f"--out: {file} is the strategy to tune, and a search may find nothing better. Name a new file.")
-    claim_file(file, ".toml", overwrite=overwrite)
+    check_suffix(file, ".toml")
+    claim_file(file, "--out", overwrite=overwrite)
     return file
 
 
@@ -49,7 +50,7 @@ def _refuse_unnameable(strategy: Strategy, file: Path) -> None:
 
 
 def tune_into_file(request: TuneRequest, progress: Progress) -> Result:
-    study = study_of(read_layers(request.study, request.settings, request.overrides()))
+    study = study_of(read_layers(study_source(request.study), request.settings, request.overrides()))
     path = locate("strategy", request.strategy, Path(), Where.option(request.name_of("strategy")))
     held = tuple(key.strip() for keys in request.hold for key in keys.split(","))
     strategy = load_strategy(path, Deck.of(study.cards))
@@ -63,7 +64,7 @@ def tune_into_file(request: TuneRequest, progress: Progress) -> Result:
     origin = f"Tuned against {field}, under the study {study.name}, with {', '.join(map(str, study.players))} players."
 
     def save(weights: dict[str, float], remark: str) -> None:
-        write_atomically(file, strategy_text(tuning.strategy, weights, [origin, remark], file.parent).encode())
+        write_file(file, strategy_text(tuning.strategy, weights, [origin, remark], file.parent).encode(), "--out")
         saved.append(file)
 
     def keep(weights: dict[str, float], done: int) -> None:
