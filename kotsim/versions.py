@@ -9,7 +9,10 @@ FORMAT_VERSION = 1
 """The layout of a run's folder, manifest and tables."""
 
 RULES_VERSION = 1
-"""The engine: the same seed and the same choices give the same game."""
+"""The engine: the same seed and the same choices give the same game. When it rises, it goes above the next one."""
+
+REQUIREMENTS_VERSION = 2
+"""The engine, in games where a card with `requires` can be copied or taken. `study/rules_version.py` finds those."""
 
 BOTS_VERSION = version_of(BOTS, with_plugin=True)
 """The highest that any kind of player has. `bots.py` gives each its own."""

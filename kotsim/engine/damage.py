@@ -3,10 +3,10 @@
 from kotsim.engine.deeds import interrupt
 from kotsim.engine.events import emit_event
 from kotsim.engine.expansion import Point, evolve, has_expansion
-from kotsim.engine.hooks import any_of, hook_set, with_cards
+from kotsim.engine.hooks import TRIGGER_HOOKS, any_of, hook_set, with_cards
 from kotsim.engine.mechanics.hits import TOKEN_ATTACKS, claim_revivals, defend, give_attack_tokens, revive
 from kotsim.engine.ownership import discard_all
-from kotsim.engine.powers import has, is_banned, recheck_conditions
+from kotsim.engine.powers import anyone_has, has, is_banned, recheck_conditions
 from kotsim.engine.seats import includes, is_intricate, recount_lead
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Event
@@ -28,7 +28,8 @@ def run_batch(game: Game, victims: int, attacked: int, cause: int) -> int:
     table = game.table
     if is_intricate(table):
         _size_up(game, victims, attacked, cause)  # D0
-    defenders = victims if has_expansion(table) else victims & (table.defended | table.immune)
+    visits_all = has_expansion(table) or (is_intricate(table) and anyone_has(table, TRIGGER_HOOKS + Trigger.PIERCE))
+    defenders = victims if visits_all else victims & (table.defended | table.immune)
     if with_cards() and defenders:
         defend(game, defenders)  # D1 to D5
     return land_batch(game, victims, attacked, cause)

@@ -5,6 +5,7 @@ from kotsim.engine.events import emit_event, note_use
 from kotsim.engine.expansion import Point, evolve
 from kotsim.engine.gains import aim_hit, change_energy, gain_energy, gain_points, give_tokens, heal, lose_points
 from kotsim.engine.hooks import TRIGGER_HOOKS, hook_set, is_among
+from kotsim.engine.mechanics.modifiers import meets_requirements
 from kotsim.engine.ownership import can_use, card_to_spend, discard_all, discard_card, hand_over
 from kotsim.engine.powers import copies_of, is_banned, recheck_conditions, refresh_powers
 from kotsim.engine.seats import includes, is_alive, is_intricate, is_plain
@@ -45,6 +46,13 @@ def open_to_cards(table: Table) -> int:
 
 
 @kernel
+def may_pick(table: Table, owner: Monster, effect: Effect, holder: Monster, card: int) -> bool:
+    """Say whether an effect may act on a holder's card. Whoever would get a card must meet its requirements."""
+    is_swap_barred = effect.action == Action.SWAP_CARD and not meets_requirements(table, holder, effect.card)
+    return effect.action == Action.DISCARD_CARD or (meets_requirements(table, owner, card) and not is_swap_barred)
+
+
+@kernel
 def _list_choices(table: Table, pending: Pending, effect: Effect, fee: int) -> None:
     picks_a_card = is_among(effect.action, PICK_A_CARD)
     open_options(table, Moment.EFFECT)
@@ -54,8 +62,10 @@ def _list_choices(table: Table, pending: Pending, effect: Effect, fee: int) -> N
     for seat in clockwise(pending.targets, pending.owner + 1):
         target = table.monsters[seat]
         for index in range(target.card_count if picks_a_card else 1):
-            option = add_option(table, Move.USE, effect.card, fee, pending.effect)
-            option.seat, option.pick = seat, target.cards[index] if picks_a_card else NONE
+            card = target.cards[index] if picks_a_card else NONE
+            if card == NONE or may_pick(table, table.monsters[pending.owner], effect, target, card):
+                option = add_option(table, Move.USE, effect.card, fee, pending.effect)
+                option.seat, option.pick = seat, card
 
 
 @kernel

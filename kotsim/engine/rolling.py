@@ -18,7 +18,8 @@ from kotsim.study.vocabulary import Ban, Trigger
 
 @inline_kernel
 def roll(game: Game, me: Monster) -> None:
-    game.table.rolls_left = rolls_for(game.table, me)
+    table = game.table
+    table.rolls_left, table.hand_size = rolls_for(table, me), dice_for(table, me, table.dice_penalty)
     roll_on(game, me, 0, 0)
 
 
@@ -26,8 +27,7 @@ def roll(game: Game, me: Monster) -> None:
 def roll_on(game: Game, me: Monster, kept: int, rolls: int) -> None:
     """Go on after so many rolls, with some dice kept and at least one roll left."""
     table = game.table
-    dice, key = dice_for(table, me, table.dice_penalty), turn_key(game, Stream.ROLLS, me)
-    table.hand_size = dice
+    dice, key = int(table.hand_size), turn_key(game, Stream.ROLLS, me)
     while True:
         thrown = roll_dice(game, key, rolls, dice - size(kept))
         table.dice = kept + thrown

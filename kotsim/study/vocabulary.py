@@ -117,6 +117,7 @@ class Trigger(Described):
     KNOCKOUT = When("when you bring another monster to 0 health", "when {who} brings somebody else to 0 health")
     HEALED = When("when you heal", "when {who} heals")
     LEAVE = When("when you leave Tokyo", "when {who} leaves Tokyo")
+    PIERCE = When("when your hit gets past another monster's defences", "when {who}'s hit gets past a rival's defences")
 
 
 class Whose(Described):
@@ -212,8 +213,8 @@ _WITH_DICE = (
 )
 """The triggers at which the subject's dice are on the table."""
 _WITH_ATTACKER = (Trigger.WOUNDED, Trigger.YIELD, Trigger.STAY, Trigger.HIT, Trigger.FALL)
-_WITH_VICTIM = (Trigger.WOUND, Trigger.STRIKE, Trigger.KNOCKOUT)
-_BEFORE_A_HIT = (Trigger.STRIKE, Trigger.HIT)
+_WITH_VICTIM = (Trigger.WOUND, Trigger.STRIKE, Trigger.PIERCE, Trigger.KNOCKOUT)
+_BEFORE_A_HIT = (Trigger.STRIKE, Trigger.HIT, Trigger.PIERCE)
 _AFTER_A_HIT = (Trigger.WOUND, Trigger.WOUNDED, Trigger.FALL, Trigger.KNOCKOUT)
 
 
@@ -647,7 +648,7 @@ class Action(Described):
         stacks=False,
         optional=True,
     )
-    REQUIRES = Mechanic("you can buy this only", MechanicValue("mixed", 0.0, 0.0), keys=())
+    REQUIRES = Mechanic("you can buy, take or copy this only", MechanicValue("mixed", 0.0, 0.0), keys=())
 
     # The rest are Power Up!'s, and only evolutions have them. Their code is in `engine/power_up/`.
     DIG_FOR_CARD = Deed(  # E16

@@ -34,6 +34,7 @@ REFUSALS = {
     "yield_to_a_card": 'turns.0.choices.1 ("B yield"): this choice is left over',
     "yield_without_a_wound": 'turns.0.choices.0 ("B yield"): this choice is left over',
     "hibernation_in_tokyo": 'turns.0.choices.0 ("A buy hibernation"): this choice is left over',
+    "mimic_of_hibernation_in_tokyo": 'turns.0.choices.0 ("A mimic hibernation"): this choice is left over',
     "buying_in_hibernation": 'turns.0.choices.0 ("A buy jets"): this choice is left over',
     "second_super_jump": 'turns.0.choices.2 ("B use super_jump"): this choice is left over',
     "clown_with_five_faces": 'turns.0.choices.0 ("A use clown 1 3"): this choice is left over',

@@ -2,6 +2,7 @@
 
 from kotsim.engine.decisions import add_option, choose, open_options
 from kotsim.engine.effects import resolve
+from kotsim.engine.mechanics.modifiers import meets_requirements
 from kotsim.engine.ownership import is_copier, work_as
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Moment, Move
@@ -20,7 +21,8 @@ def offer_targets(game: Game, owner: Monster, copier: int, fee: int) -> None:
         holder = table.monsters[seat]
         for index in range(holder.card_count):
             card = holder.cards[index]
-            if not is_copier(table, card) and card != table.holdings[copier].acts_as:
+            is_new = card != table.holdings[copier].acts_as
+            if is_new and not is_copier(table, card) and meets_requirements(table, owner, card):
                 add_option(table, Move.AIM, card, fee, table.cards[copier].first_effect).seat = seat
     choice = choose(game, owner, 0)
     if choice != NONE:

@@ -1,6 +1,7 @@
 """The mechanics within a batch of hits: defences (D1 to D5), tokens for the wounded (D7, R25) and revival (D8, R34)."""
 
 from kotsim.engine.decisions import add_paid_abilities, choose, open_options
+from kotsim.engine.deeds import interrupt
 from kotsim.engine.events import emit_event, note_gamble, note_use
 from kotsim.engine.expansion import Point, evolve
 from kotsim.engine.gains import give_tokens, heal
@@ -39,6 +40,10 @@ def _defend(game: Game, victim: Monster) -> None:
         if victim.hit:
             _throw_camouflage(game, victim)
             _apply_armor(game, victim)
+    if is_intricate(game.table) and victim.hit and game.cause != NONE and game.cause != victim.seat:
+        first = game.queue_size
+        fire(game, game.table.monsters[game.cause], Trigger.PIERCE, victim.seat, victim.hit)
+        interrupt(game, first)
     if victim.hit:
         evolve(game, Point.HIT, victim.seat, 0)
     if victim.hit and has(victim, Action.PAID_IMMUNITY):  # D4

@@ -116,12 +116,19 @@ def price_of(table: Table, buyer: Monster, card: int) -> int:
 
 
 @kernel
+def meets_requirements(table: Table, monster: Monster, card: int) -> bool:
+    """Say whether a card's `requires` lets a monster buy, take, copy or play it now."""
+    is_met = True
+    for index in range(table.cards[card].first_effect, table.cards[card].end_effect * is_intricate(table)):
+        if table.effects[index].hook == Action.REQUIRES:
+            is_met &= holds(table, monster, table.effects[index], table.dice, NONE, 0)
+    return is_met
+
+
+@kernel
 def may_buy(table: Table, buyer: Monster, card: int) -> bool:
     """Say whether nothing but its price could keep a monster from a card."""
     is_allowed = not is_banned(buyer, Ban.BUY) and table.winners == 0
     if is_intricate(table) and buyer.seat == table.active:
         is_allowed &= table.holdings[table.cards[card].design].vetoed_on != table.turn
-    for index in range(table.cards[card].first_effect, table.cards[card].end_effect * is_intricate(table)):
-        if table.effects[index].hook == Action.REQUIRES:
-            is_allowed &= holds(table, buyer, table.effects[index], table.dice, NONE, 0)
-    return is_allowed
+    return is_allowed & meets_requirements(table, buyer, card)

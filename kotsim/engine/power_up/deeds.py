@@ -1,11 +1,11 @@
 """What Power Up!'s own triggered actions do. Each may be in the middle of the queue, so none resolves anything."""
 
-from kotsim.engine.decisions import add_option, add_option_if, open_options
+from kotsim.engine.decisions import add_option_if, open_options
 from kotsim.engine.events import emit_event, note_seen
 from kotsim.engine.gains import change_energy, gain_energy, gain_points, lose_points
 from kotsim.engine.hands import FACES, count, die
 from kotsim.engine.mechanics.copying import offer_targets
-from kotsim.engine.mechanics.modifiers import price_of
+from kotsim.engine.mechanics.modifiers import meets_requirements, price_of
 from kotsim.engine.ownership import is_copier, take_card
 from kotsim.engine.piles import add_to_discards, put_under_pile, shuffle_discards, take_from_pile, top_card
 from kotsim.engine.power_up.evolutions import choose_one
@@ -41,7 +41,7 @@ def _dig_for_card(game: Game, taker: Monster, most: int) -> None:
             shuffle_discards(game)
         card = top_card(game)
         take_from_pile(game, card)
-        if table.cards[card].keep and table.cards[card].cost <= most:
+        if table.cards[card].keep and table.cards[card].cost <= most and meets_requirements(table, taker, card):
             found = card
         else:
             aside[passed], passed = card, passed + 1
@@ -53,18 +53,19 @@ def _dig_for_card(game: Game, taker: Monster, most: int) -> None:
 
 @kernel
 def _pick_from_deck(game: Game, taker: Monster, cards: int) -> None:
-    table = game.table
+    table, seen, count_seen = game.table, game.aftermath.set_aside, min(cards, game.table.draw_size)
     open_options(table, Moment.PICKING)
-    for _ in range(min(cards, table.draw_size)):
-        card = add_option(table, Move.PICK, top_card(game), 0, NONE).card
+    for index in range(count_seen):
+        seen[index] = card = top_card(game)
+        add_option_if(table, meets_requirements(table, taker, card), Move.PICK, card, 0, NONE)
         take_from_pile(game, card)
         emit_event(game, Event.DRAW, taker.seat, card, 0)
-    if table.option_count:
-        choice = choose_one(game, taker)
-        for index in range(table.option_count):
-            if index != choice:
-                put_under_pile(game, table.options[index].card)
-        _receive(game, taker, table.options[choice].card)
+    picked = table.options[choose_one(game, taker)].card if table.option_count else NONE
+    for index in range(count_seen):
+        if seen[index] != picked:
+            put_under_pile(game, seen[index])
+    if picked != NONE:
+        _receive(game, taker, picked)
 
 
 @kernel

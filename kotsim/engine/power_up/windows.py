@@ -1,12 +1,11 @@
 """Playing evolutions from the hand: which can be, in a window, and playing one (E5, E6)."""
 
-from kotsim.engine.conditions import holds
 from kotsim.engine.decisions import add_ability, add_option, choose, open_options
 from kotsim.engine.deeds import interrupt
 from kotsim.engine.effects import resolve
 from kotsim.engine.hands import FACES, faces_showing
 from kotsim.engine.hooks import hook_set, is_among
-from kotsim.engine.mechanics.modifiers import may_buy, price_of
+from kotsim.engine.mechanics.modifiers import may_buy, meets_requirements, price_of
 from kotsim.engine.ownership import hold_as
 from kotsim.engine.power_up.evolutions import note_stage, recount
 from kotsim.engine.powers import carries, effect_with, has, is_banned, refresh_powers
@@ -35,12 +34,10 @@ _WITHOUT_TERMS = (
 @exhaustive(POWER_UP_DEEDS, rest=_WITHOUT_TERMS)
 def _meets_terms(game: Game, monster: Monster, card: int) -> bool:
     """Some actions set a condition of their own (E16, E27, E30)."""
-    table, is_met = game.table, True
+    table, is_met = game.table, meets_requirements(game.table, monster, card)
     for index in range(table.cards[card].first_effect, table.cards[card].end_effect):
         effect = table.effects[index]
-        if effect.action == Action.REQUIRES:
-            is_met &= holds(table, monster, effect, table.dice, NONE, 0)
-        elif effect.action == Action.PICK_FROM_DECK and not table.cards[card].keep:
+        if effect.action == Action.PICK_FROM_DECK and not table.cards[card].keep:
             is_met &= table.draw_size > 0
         elif effect.action == Action.ENTER_TOKYO and not table.cards[card].keep:
             is_met &= may_enter(table, monster)

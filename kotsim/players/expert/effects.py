@@ -5,7 +5,7 @@ offer that is usually worth its fee.
 """
 
 from kotsim.engine.conditions import times_counted
-from kotsim.engine.deeds import PICK_A_CARD
+from kotsim.engine.deeds import PICK_A_CARD, may_pick
 from kotsim.engine.expansion import has_expansion
 from kotsim.engine.hands import count
 from kotsim.engine.hooks import TRIGGER_HOOKS, any_of, has_hook, hook_set, is_among
@@ -190,13 +190,16 @@ def _amount(table: Table, position: Position, seat: int, effect: Effect, copies:
 
 @rare_kernel
 def _size_up(table: Table, expert: Expert, position: Position, seat: int, hit: int, cause: int) -> int:
-    """D0, and Power Up!'s extra loss."""
+    """Apply D0, and what is added once a hit gets past Armor Plating and Camouflage. `_defend` applies those."""
     if is_barred(position, seat, Ban.HITS) or includes(position.immune, seat):
         return 0
     attacker, position.is_no_attack = NONE if cause == seat else cause, expert.is_no_attack
     if attacker != NONE:
         hit = _resized(table, expert, position, Trigger.STRIKE, attacker, seat, hit)
     hit, victim = _resized(table, expert, position, Trigger.HIT, seat, attacker, hit), table.monsters[seat]
+    piercing = hit - position.blocked * victim.amounts[Action.CAMOUFLAGE]
+    if attacker != NONE and piercing > victim.amounts[Action.ARMOR]:
+        hit += _resized(table, expert, position, Trigger.PIERCE, attacker, seat, piercing) - piercing
     if has_expansion(table) and cause != NONE and hit > victim.amounts[Action.ARMOR]:
         hit += extra_loss(table, table.monsters[cause], victim, hit, not expert.is_no_attack)
     return hit
@@ -263,12 +266,13 @@ def _grant(table: Table, position: Position, seat: int, effect: Effect) -> None:
 
 
 @kernel
-def _best_card(table: Table, expert: Expert, holder: Monster, is_own: bool) -> int:
+def _best_card(table: Table, expert: Expert, picker: Monster, effect: Effect, holder: Monster) -> int:
     """Return the card that is usually worth most, or least if it is the picker's own, or NONE."""
     worths, best = knowledge_at(expert.knowledge).worths[max(bit_count(table.living), 2)], NONE
     for index in range(holder.card_count):
         card = holder.cards[index]
-        best = card if best == NONE or (worths[card] > worths[best]) != is_own else best
+        is_better = best == NONE or (worths[card] > worths[best]) != (picker.seat == holder.seat)
+        best = card if is_better and may_pick(table, picker, effect, holder, card) else best
     return best
 
 
@@ -318,7 +322,7 @@ def _act_further(
         position.revived |= 1 << seat
         stir(position, Action.DISCARD_ALL, seat, 0)
     elif is_among(action, PICK_A_CARD):
-        item = _best_card(table, expert, table.monsters[seat], seat == owner) if item == NONE else item
+        item = _best_card(table, expert, table.monsters[owner], effect, table.monsters[seat]) if item == NONE else item
         if item != NONE:
             _move_card(table, position, owner, index, seat, item)
     else:

@@ -18,7 +18,7 @@ _BEFORE_KEEPING = hook_set(Trigger.TURN_START, Trigger.ROLL)
 _BEFORE_RESOLVING = hook_set(Trigger.LAST_ROLL, Trigger.BEFORE_DICE)
 _BEFORE_ATTACKING = hook_set(Trigger.DICE, Trigger.AFTER_DICE, Trigger.ATTACK)
 _BEFORE_ENTERING = hook_set(Trigger.YIELD, Trigger.STAY, Trigger.LEAVE, Trigger.AFTER_ATTACK)
-_BEFORE_A_HIT = hook_set(Trigger.STRIKE, Trigger.HIT)
+_BEFORE_A_HIT = hook_set(Trigger.STRIKE, Trigger.HIT, Trigger.PIERCE)
 _LAST = hook_set(Trigger.TURN_END, Trigger.AFTER_TURN)
 
 

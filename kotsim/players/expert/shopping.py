@@ -1,7 +1,7 @@
 """Buying, sweeping, selling and copying, and what a card is usually worth."""
 
 from kotsim.engine.luck import below, mix
-from kotsim.engine.mechanics.modifiers import with_energy_bonus
+from kotsim.engine.mechanics.modifiers import meets_requirements, with_energy_bonus
 from kotsim.engine.ownership import is_copier
 from kotsim.engine.powers import copies_of
 from kotsim.engine.seats import in_tokyo, includes, is_intricate
@@ -33,11 +33,11 @@ _USUAL_ENERGY = 4
 
 @rare_kernel
 def _copy_the_best(table: Table, expert: Expert, position: Position) -> None:
-    best, most = NONE, LOSS
+    best, most, buyer = NONE, LOSS, table.monsters[position.buyer]
     for seat in members(table.living):
         owner = table.monsters[seat]
         for index in range(owner.card_count):
-            if not is_copier(table, owner.cards[index]):
+            if not is_copier(table, owner.cards[index]) and meets_requirements(table, buyer, owner.cards[index]):
                 prediction.gain_card(table, expert, copy(expert.staying, position), owner.cards[index])
                 odds = at_turn_end(table, expert, expert.staying, position.buyer)
                 if odds > most:

@@ -321,7 +321,7 @@ def trigger_rate(trigger: Trigger, living: int) -> float:
         **dict.fromkeys((Trigger.BUY, Trigger.TURN_START, Trigger.DICE, Trigger.TURN_END, Trigger.THEN), 1.0),
         **dict.fromkeys((Trigger.LAST_ROLL, Trigger.BEFORE_DICE, Trigger.AFTER_DICE, Trigger.AFTER_TURN), 1.0),
         **dict.fromkeys((Trigger.BEFORE_BUYING, Trigger.BUYING), 1.0),
-        **dict.fromkeys((Trigger.STRIKE, Trigger.HIT), 0.85 if duel else 0.32 * living),
+        **dict.fromkeys((Trigger.STRIKE, Trigger.HIT, Trigger.PIERCE), 0.85 if duel else 0.32 * living),
         Trigger.ROLL: 2.5,
         Trigger.AFTER_ATTACK: 0.75,
         Trigger.STAY: 0.3,

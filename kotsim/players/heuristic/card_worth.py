@@ -8,6 +8,7 @@ from kotsim.engine.hooks import (
     hook_set,
     lacks_some,
 )
+from kotsim.engine.mechanics.modifiers import meets_requirements
 from kotsim.engine.powers import carries, has, head_start
 from kotsim.engine.seats import in_tokyo, includes, is_intricate, is_plain, neighbours, others
 from kotsim.engine.spans import is_used_up
@@ -215,7 +216,8 @@ def _intricate_worth(table: Table, me: Monster, bot: BotState, card: int, turns:
     for seat in members(table.living if carries(design, Action.COPY_CARD) else 0):
         owner = table.monsters[seat]
         for index in range(owner.card_count):
-            best_copy = max(best_copy, fresh_worth(table, me, bot, owner.cards[index], turns))
+            if meets_requirements(table, me, owner.cards[index]):
+                best_copy = max(best_copy, fresh_worth(table, me, bot, owner.cards[index], turns))
     points = trigger_points(table, me, Trigger.BUY_ANOTHER)
     for index in range(design.first_effect, design.end_effect * is_intricate(table)):
         points += max(0, table.effects[index].head_start - head_start(me))

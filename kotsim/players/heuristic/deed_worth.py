@@ -1,7 +1,7 @@
 """What one effect, with those that follow it, is worth to its owner in a position."""
 
 from kotsim.engine.conditions import amount_for, holds, targets_of
-from kotsim.engine.deeds import PICK_A_CARD
+from kotsim.engine.deeds import PICK_A_CARD, may_pick
 from kotsim.engine.hooks import is_among
 from kotsim.engine.mechanics.modifiers import attack_targets, smash_total
 from kotsim.engine.ownership import card_to_spend
@@ -222,10 +222,12 @@ def _deed_worth(table: Table, me: Monster, bot: BotState, index: int, target: Mo
 
 @kernel
 def _worth_by_cards(table: Table, me: Monster, bot: BotState, index: int, target: Monster) -> float:
-    total, best = 0.0, -DEATH_COST * (target.card_count > 0)
+    total, best, has_pick = 0.0, 0.0, False
     for place in range(target.card_count):
         total -= held_worth(table, bot, target.cards[place], turns_left(table, target, bot))
-        best = larger(best, _card_move_worth(table, me, bot, index, target, target.cards[place]))
+        if may_pick(table, me, table.effects[index], target, target.cards[place]):
+            worth = _card_move_worth(table, me, bot, index, target, target.cards[place])
+            best, has_pick = larger(best if has_pick else -DEATH_COST, worth), True
     return _for_me(table, me, bot, target, total) if table.effects[index].action == Action.DISCARD_ALL else best
 
 
