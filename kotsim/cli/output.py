@@ -1,6 +1,7 @@
 """What the commands print: results on standard output, everything else on standard error."""
 
 import json
+import logging
 import re
 import shutil
 import sys
@@ -10,6 +11,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
+from typer.main import get_current_context  # type: ignore[attr-defined]
 
 from kotsim.wording import harmless
 
@@ -38,6 +40,21 @@ def print_item(mark: str, text: str) -> None:
 def print_note(text: str) -> None:
     """Print progress, a warning or an error."""
     print(harmless(text), file=sys.stderr, flush=True)
+
+
+class _NotePrinter(logging.Handler):
+    """Prints what kotsim logs while a command runs, each message once. Python calls and workers run no command."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if command := get_current_context(silent=True):
+            printed = command.meta.setdefault("kotsim.notes", set())
+            if (text := record.getMessage()) not in printed:
+                printed.add(text)
+                print_note(text)
+
+
+logging.getLogger("kotsim").addHandler(_NotePrinter())
+logging.getLogger("kotsim").setLevel(logging.INFO)
 
 
 def print_table(title: str, columns: list[str], rows: list[list[str]]) -> None:

@@ -1,56 +1,44 @@
-"""A list of cards as people keep one, a row for each. A row without effects of its own names a printed card."""
+"""Reads a list of cards as people keep one, a row for each. A row without effects names a card that kotsim ships.
 
-import difflib
+`sheet.py` turns a file into cells, `rows.py` finds the table among them, and `columns.py` says what its columns are.
+Every cell is read, or is named in the list's `Account`, or is among the causes for which the list is refused.
+"""
+
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
+from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
-from kotsim.limits import MAX_CARDS
-from kotsim.study.cards import NEEDED_BY_A_NEW_CARD, read_card, suggest_card
-from kotsim.study.files import read_bytes, read_text
-from kotsim.study.messages import Where, folded, listed, shown, tidy
+from kotsim.limits import MAX_CARDS, MAX_EFFECTS
+from kotsim.study.account import Account
+from kotsim.study.cards import EFFECT_NUMBERS, CardTable, differences, read_card, suggest_card
+from kotsim.study.columns import count_of, kind_of
+from kotsim.study.effects import read_effects
+from kotsim.study.messages import Where, distinct_id, folded, listed, shown, spelling, tidy
 from kotsim.study.model import Card
-from kotsim.study.sheet import COLUMNS, MAX_TITLE_ROWS, Grid, csv_grid, json_grid, workbook_grids
+from kotsim.study.rows import Row, read_rows
 from kotsim.study.syntax import parse_toml
+from kotsim.study.values import read_table
 
 SUFFIXES = (".csv", ".tsv", ".json", ".xlsx")
 
-_OTHER_HEADINGS = {
-    "name": "card cardname title nom carte karte nombre carta nome naam nazwa",
-    "cost": "price energycost energy coût cout prix kosten preis coste costo precio prezzo custo koszt",
-    "copies": "count quantity qty exemplaires quantité anzahl cantidad copias quantità copie aantal ilość",
-    "kind": "type cardtype typ tipo",
-    "effects": "effect",
-}
-"""Each counts only where no column has our own heading."""
-_MISSPELT = 0.8
-"""How like a column's name a heading must be to count as a slip, and not as a column of the user's own."""
-_KINDS = ("keep", "discard")
-_TOTALS = {"total", "totals", "sum", "summe", "average"}
-_COPIES = re.compile(
-    r"\s*(?:[(\[]\s*(?:[x\xd7]\s*(\d+)|(\d+)\s*[x\xd7])\s*[)\]]|\s[x\xd7]\s?(\d+))$|^(\d+)\s?[x\xd7]\s", re.I
-)
-_NUMBER = re.compile(r"[x\xd7]?\s*(\d+)(?:[.,]00?)?\s*(?:[x\xd7]|\u26a1\ufe0f?|\[?energy\]?)?", re.I)
-"""A count or a price, as a cell with decimal places or a unit is saved."""
-_NUMERIC = re.compile(r"[$€£]?\s*\d[\d.,e+]*\s*[^\W\d]{0,8}", re.I)
-"""A number in any other spelling. It is not read, but its column must not pass for text."""
-_EFFECTS = re.compile(r"^\[\s*\]$|^\[?\s*\{|\bdo\s*=", re.I)
-_MOST_NAMED = 10
-_FEWEST_NUMBERED = 4
-"""So many rows that count up by one are taken for a numbering."""
-
-Columns = dict[str, int]
+_BRACKETED_COPIES = re.compile(r"[(\[]\s*(?:[x\xd7]\s*(\d{1,9})|(\d{1,9})\s*[x\xd7])\s*[)\]]$", re.IGNORECASE)
+_BARE_COPIES = re.compile(r"\s[x\xd7]\s?(\d{1,9})$|^(\d{1,9})\s?[x\xd7]\s", re.IGNORECASE)
+_COPIES = re.compile(f"{_BRACKETED_COPIES.pattern}|{_BARE_COPIES.pattern}", re.IGNORECASE)
 
 
-class _Printed:
-    """Finds a printed card by any of its names, or by each part of "Name (Other Name)" and "Name / Other Name"."""
+class _Shipped:
+    """Finds a shipped card by any of its names, or by each part of "Name (Other Name)" and "Name / Other Name"."""
 
-    def __init__(self, cards: Mapping[str, Card]) -> None:
-        self.cards = cards
+    def __init__(self, decks: Mapping[str, Mapping[str, Card]]) -> None:
+        self.cards = {card.id: card for deck in decks.values() for card in deck.values()}
+        self.deck_of = {card_id: name for name, deck in decks.items() for card_id in deck}
         self._by_name = {
-            self._key(name): card for card in cards.values() for name in (*card.aliases, card.name, card.id)
+            self._key(name): card for card in self.cards.values() for name in (*card.aliases, card.name, card.id)
         }
+        self.find = cache(self._find)
 
     @staticmethod
     def _key(name: str) -> str:
@@ -59,237 +47,151 @@ class _Printed:
     def named(self, name: str) -> list[Card]:
         if card := self._by_name.get(self._key(name)):
             return [card]
-        parts = [self._key(part) for part in re.split(r"[/&()\[\]]", name)]
+        parts = [self._key(part) for part in re.split(r"[/()\[\]]", name)]
         found = [self._by_name[part] for part in parts if part in self._by_name]
-        return [] if any(re.search(r"\d", part) for part in parts) else list(dict.fromkeys(found))
+        return [] if re.search(r"\d", name) else list(dict.fromkeys(found))
 
-    def is_named(self, cell: str) -> bool:
-        return bool(self.named(_COPIES.sub("", cell)))
-
-    def score(self, grid: Grid) -> tuple[int, int, int]:
-        """Say how like a card list some rows are."""
-        rows = grid[: MAX_TITLE_ROWS + 1]
-        whole = sum(self._key(_COPIES.sub("", cell)) in self._by_name for row in rows for cell in row if cell)
-        headings = max(map(len, map(_columns_of, rows)), default=0)
-        return headings * (headings > 1), whole, headings
+    def _find(self, cell: str) -> Card | None:
+        """Return the card that a cell names, with or without a count of its copies."""
+        return next(iter(self.named(_COPIES.sub("", cell))), None)
 
 
-def read_card_list(path: Path, printed_cards: Mapping[str, Card]) -> dict[str, Card]:
-    printed, file = _Printed(printed_cards), Where(str(path))
-    is_json = path.suffix.lower() == ".json"
-    if path.suffix.lower() == ".xlsx":
-        grid = _card_sheet(workbook_grids(read_bytes(path), file), printed, file)
-    else:
-        text = read_text(path, legacy=True)
-        grid = json_grid(text, file) if is_json else csv_grid(text, printed.score, file)
-    cards: dict[str, Card] = {}
-    first_rows, strangers = dict[str, str](), list[str]()
-    for number, cells in _rows(grid, printed, file):
-        row = f"card {number - 1}" if is_json else f"row {number}"
-        where = Where(f"{file}, {row}", form="{origin}, column {keys}")
-        if len(cards) > MAX_CARDS or len(strangers) > _MOST_NAMED:
+def read_card_list(path: Path, shipped_decks: Mapping[str, Mapping[str, Card]]) -> tuple[dict[str, Card], str]:
+    """Return a list's cards by id, and the line that tells the user how it was read."""
+    shipped, account = _Shipped(shipped_decks), Account(str(path))
+    read, ids = list[tuple[Row, Card]](), set[str]()
+    for row in read_rows(path, shipped.find, account):
+        with account.collecting():
+            if card := _own_card(row, account) if row.effects else _shipped_card(row, shipped, account):
+                read.append((row, card))
+                ids.add(card.id)
+        if len(ids) > MAX_CARDS:
+            account.problem("", f"a deck can name at most {MAX_CARDS} cards, those with 0 copies included.")
             break
-        if not (card := _read_row(cells, printed, where)):
-            name = cells.get("name") or cells["id"]
-            strangers.append(f"{row.capitalize()}: {shown(name)}.{suggest_card(name, printed.cards)}")
-        elif (earlier := cards.setdefault(card.id, card)) is not card:
-            cards[card.id] = _repeated(earlier, card, first_rows[card.id], where / ("id" if "id" in cells else "name"))
+    _check_counts_in_names(read, account)
+    cards = _by_id(read, account)
+    account.refuse_if_wrong()
+    return cards, account.line(sum(card.copies for card in cards.values()))
+
+
+def _by_id(read: Iterable[tuple[Row, Card]], account: Account) -> dict[str, Card]:
+    """Add up the copies of repeated rows. An id that is made from a name gives way to any other card that has it."""
+    cards, places = dict[str, Card](), dict[str, str]()
+    for row, card in sorted(read, key=lambda each: _has_id_from_name(each[0])):
+        if _has_id_from_name(row) and spelling(cards.get(card.id, card).name) != spelling(card.name):
+            card = card.model_copy(update={"id": distinct_id(card.name)})
+        if not (earlier := cards.get(card.id)):
+            cards[card.id], places[card.id] = card, row.place
+        elif unlike := differences(card, earlier):
+            account.problem(
+                row.where / ("id" if "id" in row.cells else "name"),
+                f"{shown(card.id)} is in {places[card.id]} already, and differs in {unlike}. Copies must be alike. "
+                "Another card needs effects, and a name or an id of its own.",
+            )
         else:
-            first_rows[card.id] = row
-    if strangers:
-        more = " There are more." * (len(strangers) > _MOST_NAMED)
-        raise file.refuse(
-            f"some rows name no printed card, and have no effects. {' '.join(strangers[:_MOST_NAMED])}{more} Mend the "
-            "name, or give the card a cost, a kind and effects. Write [] for a blank card."
-        )
-    if len(cards) > MAX_CARDS:
-        raise file.refuse(f"a deck can name at most {MAX_CARDS} cards, those with 0 copies included.")
-    if not cards:
-        raise file.refuse('there are no cards below the header. To play without any, use deck = "none".')
+            cards[card.id] = earlier.model_copy(update={"copies": earlier.copies + card.copies})
     return cards
 
 
-def _card_sheet(sheets: dict[str, Grid], printed: _Printed, file: Where) -> Grid:
-    lists = [name for name, grid in sheets.items() if any(printed.score(grid)[:2])]
-    if len(lists) > 1:
-        raise file.refuse(f"the sheets {listed(map(shown, lists), 'and')} all list cards. Put the deck on one sheet.")
-    return sheets[lists[0]] if lists else next(iter(sheets.values()), [])
+def _has_id_from_name(row: Row) -> bool:
+    return bool(row.effects) and "id" not in row.cells
 
 
-def _repeated(earlier: Card, card: Card, row: str, where: Where) -> Card:
-    if unlike := [key for key in NEEDED_BY_A_NEW_CARD if getattr(card, key) != getattr(earlier, key)]:
-        raise where.refuse(
-            f"{shown(card.id)} is in {row} already, and differs in {listed(unlike, 'and')}. "
-            "Copies must be alike. Give another card another id."
-        )
-    return earlier.model_copy(update={"copies": earlier.copies + card.copies})
+def _check_counts_in_names(read: list[tuple[Row, Card]], account: Account) -> None:
+    """A new card may be called "Damage x2", unless the same list counts shipped cards in that way."""
+    rows = [row for row, _ in read if _BARE_COPIES.search(row.cells.get("name", ""))]
+    is_habit = any(not row.effects for row in rows)
+    for row in rows:
+        if _has_id_from_name(row) and "copies" not in row.cells:
+            name = shown(row.cells["name"])
+            if is_habit:
+                account.problem(row.where / "name", f'{name} could hold a count. Give it copies, or write "(x2)".')
+            account.remark('Taken whole as a name, since a count is written "(x2)"', f"{row.place}, {name}")
 
 
-# Which column is which.
-
-
-def _columns_of(header: list[str]) -> Columns:
-    """A header that has all of our own needed headings may use the others for other things, but for a count."""
-    headings = [*map(folded, header)]
-    own = {key: headings.index(key) for key in COLUMNS if key in headings}
-    keys = ["copies"] if own.keys() >= {*NEEDED_BY_A_NEW_CARD} and own.keys() & {"id", "name"} else _OTHER_HEADINGS
-    found = ((key, at) for at, each in enumerate(headings) for key in keys if each in _OTHER_HEADINGS[key].split())
-    return dict(found) | own
-
-
-def _rows(grid: Grid, printed: _Printed, file: Where) -> Iterator[tuple[int, dict[str, str]]]:
-    """Yield each card's row number, and its filled cells by column."""
-    top = max(range(min(len(grid), MAX_TITLE_ROWS + 1)), key=lambda at: len(_columns_of(grid[at])), default=0)
-    header = grid[top] if grid else []
-    columns = _columns_of(header)
-    if len(columns) < 2 and (any(map(printed.is_named, header)) or not columns.keys() & {"id", "name"}):
-        header, top, columns = [], -1, _guessed_columns(grid, printed, file)
-    else:
-        _check_header(header, columns, grid[top + 1 :], Where(f"{file}, row {top + 1}"))
-    if above := [
-        at for at in range(top) if any(map(printed.is_named, grid[at])) and any(map(_NUMBER.fullmatch, grid[at]))
-    ]:
-        raise Where(f"{file}, row {above[0] + 1}").refuse(f"this card is above the header, which is in row {top + 1}.")
-    for number, row in enumerate(grid[top + 1 :], top + 2):
-        cells = {key: row[at] for key, at in columns.items() if at < len(row) and row[at]}
-        labels = {folded(cells[key]) for key in cells.keys() - {"cost", "copies"}}
-        is_header = bool(header) and all(folded(cell) == folded(header[columns[key]]) for key, cell in cells.items())
-        if cells and not is_header and not (labels and labels <= _TOTALS):
-            yield number, cells
-        elif not cells and (names := [*filter(printed.is_named, row)]):
-            raise Where(f"{file}, row {number}").refuse(f"{shown(names[0])} is not in the column of names.")
-
-
-def _column(rows: Grid, at: int) -> list[str]:
-    return [row[at] for row in rows if at < len(row) and row[at]]
-
-
-def _is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell) or _NUMERIC.fullmatch(cell))
-
-
-def _number_columns(rows: Grid) -> list[int]:
-    """Return those that hold mostly numbers, unless these only count the rows."""
-    found = []
-    for at in range(max(map(len, rows), default=0)):
-        cells = _column(rows, at)
-        numbers = [int(match[1][:9]) for match in map(_NUMBER.fullmatch, cells) if match]
-        is_numbering = len(numbers) >= _FEWEST_NUMBERED and numbers == [*range(numbers[0], numbers[0] + len(numbers))]
-        if 2 * sum(map(_is_number, cells)) > len(cells) and not (is_numbering and at == 0):
-            found.append(at)
-    return found
-
-
-def _check_header(header: list[str], columns: Columns, rows: Grid, where: Where) -> None:
-    headings = [*map(folded, header)]
-    unread = [each for at, each in enumerate(headings) if at not in columns.values()]
-    for key in COLUMNS:
-        alike = [key] if key in headings else _OTHER_HEADINGS.get(key, "").split()
-        if key in columns and len(twice := [shown(cell) for cell in header if folded(cell) in alike]) > 1:
-            names = f"are called {shown(key)}" if key in headings else f"could be {shown(key)}, {listed(twice, 'and')}"
-            raise where.refuse(f"two columns {names}. Rename the one that is not to be read.")
-        if key not in columns and (near := difflib.get_close_matches(key, unread, n=1, cutoff=_MISSPELT)):
-            raise where.refuse(f"the column {shown(near[0])} would be ignored. Did you mean {shown(key)}?")
-    has_effects = "effects" in columns and any(map(_EFFECTS.search, _column(rows, columns["effects"])))
-    if missing := [key for key in NEEDED_BY_A_NEW_CARD if has_effects and key not in columns]:
-        raise where.refuse(f"the header has no column {listed(map(shown, missing))}.")
-    if not has_effects and not columns.keys() & {"id", "name"}:
-        raise where.refuse('the header has no column "name". Rename the one that has the cards\' names.')
-    wanted = [shown(key) for key in ("cost", "copies") if key not in columns]
-    for at in _number_columns(rows) if wanted and not has_effects else ():
-        heading = header[at] if at < len(header) else ""
-        if at not in columns.values() and not folded(heading).startswith("note"):
-            column = f"the column {shown(heading)}" if heading else f"column {at + 1}"
-            raise where.refuse(
-                f"{column} has numbers, which could be the cards' {listed(wanted)}. If so, rename it {listed(wanted)}. "
-                'If not, rename it "notes".'
-            )
-
-
-def _guessed_columns(grid: Grid, printed: _Printed, file: Where) -> Columns:
-    """Without a header, each column must give itself away by its cells."""
-    advice = 'Give the list a first row with the headings "name", "cost" and "copies", over the columns that it has.'
-    rows = [row for row in grid if any(row)]
-    width = range(max(map(len, rows), default=0))
-    sample = rows[: MAX_TITLE_ROWS + 1]
-    name = max(width, key=lambda at: sum(map(printed.is_named, _column(sample, at))), default=0)
-    if not any(map(printed.is_named, _column(sample, name))):
-        raise file.refuse(
-            f"none of its first {MAX_TITLE_ROWS + 1} rows is a known header, or names a printed card. {advice}"
-        )
-    columns = {"name": name}
-    for key, suits in (("kind", lambda cell: folded(cell) in _KINDS), ("effects", _EFFECTS.search)):
-        columns.update((key, at) for at in width if at != name and any(map(suits, _column(rows, at))))
-    numbers = _number_columns(rows)
-    headings = [shown(rows[0][at]) for at in numbers if not all(map(_is_number, _column(rows[:1], at)))]
-    if headings:
-        raise file.refuse(
-            f'the numbers under {listed(headings, "and")} could be costs or copies. Rename the headings "name", "cost" '
-            'and "copies" as they apply, and any other column of numbers "notes".'
-        )
-    if numbers and not (len(numbers) == 1 and _are_costs(rows, name, numbers[0], printed)):
-        places = listed((at + 1 for at in numbers), "and")
-        raise file.refuse(f"the numbers in column {places} could be costs or copies. {advice}")
-    return columns | dict(zip(["cost"], numbers, strict=False))
-
-
-def _are_costs(rows: Grid, name: int, at: int, printed: _Printed) -> bool:
-    """Tell whether at least half of some numbers are their cards' printed costs."""
-    pairs = [
-        (card.cost, int(number[1][:9]))
-        for row in rows
-        if max(name, at) < len(row) and (number := _NUMBER.fullmatch(row[at]))
-        for card in printed.named(_COPIES.sub("", row[name]))
-    ]
-    return 2 * sum(cost == number for cost, number in pairs) >= len(pairs) > 0
-
-
-# One row.
-
-
-def _read_row(cells: dict[str, str], printed: _Printed, where: Where) -> Card | None:
-    """Return None for a row that has no effects, and names no printed card."""
-    if not cells.keys() & {"id", "name"}:
-        raise (where / "id").refuse("a card needs an id or a name.")
-    table: dict[str, Any] = {column: cell for column, cell in cells.items() if column not in ("id", "effects")}
-    for column in cells.keys() & {"cost", "copies"}:
-        table[column] = number[1] if (number := _NUMBER.fullmatch(cells[column])) else cells[column]
-    if "name" in cells:
-        table["name"] = tidy(cells["name"])  # a long name may be broken over lines
-        if "id" not in cells or not _EFFECTS.search(cells.get("effects", "")):
-            _take_copies_from_name(table, where)
-    if aliases := cells.get("aliases"):
+def _table(row: Row, copies_in_name: re.Pattern[str] | None, account: Account) -> dict[str, Any]:
+    """Return a row's cells as a `[cards.ID]` table would have them, without the id and the effects."""
+    table: dict[str, Any] = {key: cell for key, cell in row.cells.items() if key != "id"}
+    for key in table.keys() & {"cost", "copies", *EFFECT_NUMBERS}:
+        table[key] = table[key] if (count := count_of(table[key])) is None else count
+    if "kind" in table:
+        table["kind"] = kind_of(table["kind"]) or table["kind"]
+    if aliases := table.get("aliases"):
         plain = [alias for alias in aliases.split(";") if alias.strip()]
-        table["aliases"] = _read_list(aliases, where / "aliases") if aliases.startswith("[") else plain
-    if not _EFFECTS.search(cells.get("effects", "")):
-        return _printed_card([table.get("name", ""), cells.get("id", "")], table, printed, where)
-    for column in NEEDED_BY_A_NEW_CARD:
-        if column not in cells:
-            raise (where / column).refuse("this cell is empty, and every card with effects needs it.")
-    table["effects"] = _read_list(cells["effects"].lower(), where / "effects")
-    return read_card(cells.get("id") or re.sub(r"\s*[/&()\[\]]\s*", " ", table["name"]).strip(), table, {}, where)
+        table["aliases"] = _read_list(aliases, row.where / "aliases") if aliases.startswith("[") else plain
+    if "name" in table:
+        table["name"] = tidy(table["name"])  # A long name may be broken over lines.
+        if copies_in_name and (found := copies_in_name.search(table["name"])):
+            copies = int(next(filter(None, found.groups())))
+            table["name"] = copies_in_name.sub("", table["name"]).strip()
+            if (given := table.setdefault("copies", copies)) != copies:
+                account.problem(row.where / "copies", f"this says {given}, and the name says {copies}. Keep one.")
+    return table
 
 
-def _take_copies_from_name(table: dict[str, Any], where: Where) -> None:
-    if found := _COPIES.search(table["name"]):
-        table["name"], copies = _COPIES.sub("", table["name"]), next(filter(None, found.groups()))
-        if table.setdefault("copies", copies) != copies:
-            raise (where / "copies").refuse(
-                f"this says {table['copies']}, and the name says {copies}. Keep one of them."
-            )
+def _are_valid(table: dict[str, Any], row: Row, account: Account) -> bool:
+    """Check each cell by itself, so that every wrong one is named."""
+    valid = 0
+    for key, value in table.items():
+        with account.collecting():
+            read_table(CardTable, {key: value}, row.where)
+            valid += 1
+    return valid == len(table)
 
 
-def _printed_card(names: list[str], table: dict[str, Any], printed: _Printed, where: Where) -> Card | None:
-    """It keeps its own name and text, which are true of what is played."""
-    found = list(dict.fromkeys(card for name in names if name for card in printed.named(name)))
-    if len(found) > 1:
-        raise (where / "name").refuse(f"this could be {listed(card.name for card in found)}. Write one name.")
-    if not found:
+def _own_card(row: Row, account: Account) -> Card | None:
+    """Return the card of a row with effects, or None if the account has a problem with the row."""
+    table, where = _table(row, None if "id" in row.cells else _BRACKETED_COPIES, account), row.where
+    is_valid, lacking = _are_valid(table, row, account), sorted({"cost", "kind"} - table.keys())
+    for key in filter(row.layout.has_heading, lacking):
+        account.problem(where / key, "this cell is empty, and every card with effects needs it.")
+    for words in row.words:
+        account.problem(where / "effects", f"{shown(words)} would not be played. Write it as an effect, or delete it.")
+    effects = [each for cell in row.effects for each in _read_list(cell.lower(), where / "effects")]
+    read_effects(effects, MAX_EFFECTS, "a card", where / "effects")
+    if lacking or not is_valid:
         return None
-    changes = {"copies": 1} | {key: table[key] for key in table.keys() & {"cost", "copies"}}
-    if folded(table.get("kind", "")) in {*_KINDS} - {found[0].kind}:
-        raise (where / "kind").refuse(f"{found[0].name} is a {found[0].kind} card. To change that, give it effects.")
-    return read_card(found[0].id, changes, printed.cards, where)
+    card = read_card(row.cells.get("id") or table["name"], table | {"effects": effects}, {}, where)
+    for key, effect in product(EFFECT_NUMBERS, effects):
+        if key in table and effect.get(key, table[key]) != table[key]:
+            account.problem(where / key, f"this says {table[key]}, and the effects say {effect[key]}. Keep one.")
+    if card.text != table.get("text", card.text):
+        account.remark("Text written anew, since it was kotsim's for other effects", f"{row.place}, {card.name}")
+    return card
+
+
+def _shipped_card(row: Row, shipped: _Shipped, account: Account) -> Card | None:
+    """Return the card that a row without effects names. It keeps its text, which is true of what is played."""
+    table = _table(row, _COPIES, account)
+    names = [name for name in (table.pop("name", ""), row.cells.get("id")) if name] or [row.cells["name"]]
+    kind, words = table.pop("kind", ""), [*row.words, table.pop("text", "")]
+    is_valid = _are_valid(table, row, account)
+    found = list(dict.fromkeys(card for name in names for card in shipped.named(name)))
+    if len(found) > 1:
+        raise (row.where / "name").refuse(f"this could be {listed(card.name for card in found)}. Write one name.")
+    if not found:
+        raise row.where.refuse(
+            f"{shown(names[0])} is no card that kotsim ships, and has no effects."
+            f"{suggest_card(names[0], shipped.cards)} Mend the name, or give it a cost, a kind and effects, such as "
+            '{ do = "heal" }.'
+        )
+    if kind_of(kind) not in (None, found[0].kind):
+        raise (row.where / "kind").refuse(
+            f"{found[0].name} is a {found[0].kind} card. To change that, give it effects."
+        )
+    if not is_valid:
+        return None
+    card = read_card(found[0].id, {"copies": 1} | table, shipped.cards, row.where)
+    taken, text = f"{row.place} is {card.name}", f" ({card.text.rstrip('.')})"
+    if folded(names[0]) not in (folded(card.name), folded(card.id)):
+        account.remark("Taken for another name of a shipped card", f"{shown(names[0])} in {taken}{text}")
+    if (deck := shipped.deck_of[card.id]) != "base":
+        account.remark(f"Taken from the deck {deck}", taken, text)
+    if unread := [each for each in words if tidy(each) not in ("", found[0].text)]:
+        account.remark("Words are no effects, so the shipped card is played", taken, f"{text}, not {shown(unread[0])}")
+    if kind and not kind_of(kind):
+        account.remark('Neither "keep" nor "discard", so the shipped kind counts', f"{row.place}, {shown(kind)}")
+    return card
 
 
 def _read_list(cell: str, where: Where) -> Any:

@@ -1,7 +1,7 @@
 """A `[cards.ID]` table, which makes a new card or edits one."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from itertools import chain
 from typing import Annotated, Any, TypeVar
 
@@ -15,14 +15,13 @@ from kotsim.study.effects import (
     refuse_power_up,
     takes,
 )
-from kotsim.study.english import describe_effects
-from kotsim.study.messages import Where, as_id, did_you_mean, folded, listed, shown, tidy
+from kotsim.study.english import describe_effects, is_generated
+from kotsim.study.files import shipped_documents
+from kotsim.study.messages import Where, as_id, did_you_mean, folded, listed, shown, spelling, tidy
 from kotsim.study.model import HOUSE_RULE, Card, Condition, Effect, Rules, designs, every_copy, sequences
-from kotsim.study.values import NAME, OneOf, Table, Whole, read_table, word
+from kotsim.study.values import NAME, OneOf, Table, Whole, read_table, read_value, word
 from kotsim.study.vocabulary import DICE_MECHANICS, Action, Quantity, Target, Trigger, Whose
 
-# Ids are written between spaces in a scenario's choices, and between dots after --set.
-_ID = re.compile(r"\w[\w-]{0,63}")
 Design = TypeVar("Design", bound=Card)
 EFFECT_NUMBERS = ("amount", "fee", "charges", "every")
 NEEDED_BY_A_NEW_CARD = ("cost", "kind", "effects")
@@ -47,13 +46,40 @@ def read_card(card_id: str, table: object, deck: Mapping[str, Card], where: Wher
     """The card of `deck` with this id after the table's edits, or else the new card that the table describes."""
     changes = read_table(CardTable, table, where).given()
     before = deck.get(card_id) or _blank_card(card_id, changes, deck, where)
+    restates_card = changes.keys() >= {"text", "effects"}
     effects = edited_effects(before.effects, changes, where)
     refuse_power_up(effects, where / "effects")
-    if "text" not in changes and (card_id not in deck or effects != before.effects):
-        changes["text"] = describe_effects(effects)
+    if card_id not in deck or effects != before.effects or restates_card:
+        changes["text"] = text_for(effects, changes.get("text"), describe_effects)
     card = Card.model_validate(dict(before) | changes | {"effects": effects})
     _check_card(card, where / "effects")
     return card
+
+
+def text_for(effects: tuple[Effect, ...], given: str | None, describe: Callable[[Sequence[Effect]], str]) -> str:
+    """Return the text that goes with new effects: the given one, unless kotsim wrote that for other effects."""
+    if given is None:
+        return describe(effects)
+    if shipped := _shipped_texts().get(tidy(given)):
+        return given if effects in shipped else describe(effects)
+    return describe(effects) if is_generated(given) else given
+
+
+def has_own_text(card: Card) -> bool:
+    """Say whether a card's text is its designer's, and not one that kotsim ships or words from effects."""
+    return tidy(card.text) not in _shipped_texts() and not is_generated(card.text)
+
+
+@cache
+def _shipped_texts() -> dict[str, list[tuple[Effect, ...]]]:
+    """Return each card text in kotsim's own files, with the effects that it describes there."""
+    texts: dict[str, list[tuple[Effect, ...]]] = {}
+    for document in shipped_documents():
+        for table in (document.table.get("cards", {}) | document.table.get("evolutions", {})).values():
+            if "text" in table:
+                effects = read_effects(table["effects"], limits.MAX_EFFECTS, "a card", document.where)
+                texts.setdefault(table["text"], []).append(effects)
+    return texts
 
 
 def edited_effects(effects: tuple[Effect, ...], changes: dict[str, Any], where: Where) -> tuple[Effect, ...]:
@@ -72,10 +98,17 @@ def find_card(name: str, deck: Mapping[str, Design], where: Where) -> Design | N
         return deck[name]
     wanted = folded(name)
     found = [card for card in deck.values() if wanted in (folded(card.id), folded(card.name))]
+    found = [card for card in found if spelling(card.name) == spelling(name)] or found
     found = found or [card for card in deck.values() if wanted in map(folded, card.aliases)]
     if len(found) > 1:
         raise where.refuse(f"{shown(name)} could be {listed(card.id for card in found)}. Write the id.")
     return found[0] if found else None
+
+
+def differences(card: Card, other: Card) -> str:
+    """Name what keeps two cards from being copies of each other, or return "" if nothing does."""
+    unlike = [key for key in NEEDED_BY_A_NEW_CARD if getattr(card, key) != getattr(other, key)]
+    return listed(unlike, "and") if unlike else ""
 
 
 def suggest_card(name: str, deck: Mapping[str, Card]) -> str:
@@ -95,11 +128,9 @@ def _blank_card(card_id: str, changes: dict[str, Any], deck: Mapping[str, Card],
 
 
 def id_and_name(written: str, where: Where) -> tuple[str, str]:
-    """Return those of something new, given either."""
-    new_id = as_id(written)
-    if not _ID.fullmatch(new_id):
-        raise where.refuse('an id is up to 64 letters, digits, "_" and "-". Any other text can go in its name.')
-    is_id = written == new_id or "_" in written
+    """Return the id and the name of a new card, evolution or monster, given either of them."""
+    new_id = as_id(read_value(NAME, written, where))
+    is_id = written == new_id or ("_" in written and folded(written) == folded(new_id))
     return new_id, new_id.replace("_", " ").title() if is_id else tidy(written)
 
 

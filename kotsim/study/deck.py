@@ -1,5 +1,6 @@
 """A deck: the cards of a deck file, and the edits that a study or scenario makes to them."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,26 +9,25 @@ from typing import Any
 
 from kotsim.limits import MAX_CARDS
 from kotsim.study.card_list import SUFFIXES, read_card_list
-from kotsim.study.cards import NEEDED_BY_A_NEW_CARD, find_card, read_card, suggest_card
-from kotsim.study.files import locate, parse_document, read_text, shipped
-from kotsim.study.messages import Where, as_id, folded, listed, shown
+from kotsim.study.cards import NEEDED_BY_A_NEW_CARD, differences, find_card, read_card, suggest_card
+from kotsim.study.files import find_file, locate, parse_document, read_text, shipped
+from kotsim.study.messages import Where, as_id, distinct_id, folded, listed, shown, spelling
 from kotsim.study.model import Card
 from kotsim.study.sheet import deck_toml
-from kotsim.study.values import PATH, Several, Table, read_table
+from kotsim.study.values import PATH, Several, Table, read_table, read_value
 
 BASE_DECK = "base"
 NO_DECK = "none"
 MAX_DECKS = 12
 
+_LOG = logging.getLogger(__name__)
+
 
 class _Decks(Several):
-    """A path may have a comma in it, so only shipped names are parted at one."""
+    """A path may have a comma in it, so one string is parted only by `load_deck`, which can look for the file."""
 
     def read(self, value: object) -> tuple[Any, ...]:
-        if isinstance(value, list | tuple):
-            return super().read(value)
-        names = PATH.read(value).split(",")
-        return super().read(names if {*map(str.strip, names)} <= shipped("deck").keys() else [value])
+        return super().read(value if isinstance(value, list | tuple) else [PATH.read(value)])
 
 
 DECKS = _Decks(PATH, MAX_DECKS)
@@ -63,6 +63,17 @@ class Deck:
         hint = suggest_card(name, self.by_id) or " `kotsim list cards` shows the ids."
         raise where.refuse(f"the deck has no card {shown(name)}.{hint}")
 
+    def ids_of(self, names: Sequence[str], where: Where) -> list[str]:
+        """Return the ids of a list of names. Where a card's own name has been parted at its commas, it is rejoined."""
+        by_parts = {tuple(map(spelling, card.name.split(","))): card for card in self.cards if "," in card.name}
+        ids, rest = [], list(names)
+        while rest:
+            spelled = tuple(map(spelling, rest))
+            parts = max((each for each in by_parts if each == spelled[: len(each)]), key=len, default=())
+            ids.append((by_parts[parts] if parts else self.card(rest[0], where)).id)
+            del rest[: len(parts) or 1]
+        return ids
+
     def id_of(self, name: str, where: Where) -> str:
         """The id of the card of this name, or the one that a new card would get."""
         card = self.find(name, where)
@@ -77,7 +88,10 @@ class Deck:
         for name, table in tables.items():
             # New cards do not count, so that a deck file can hold both card_1_1 and card_11.
             card_id = self.id_of(name, where / name)
-            card = read_card(card_id if card_id in cards else name, table, cards, where / name)
+            if card_id in earlier and _are_two_cards(name, earlier[card_id][0], tables):
+                card = read_card(distinct_id(name), {"name": name} | table, {}, where / name)
+            else:
+                card = read_card(card_id if card_id in cards else name, table, cards, where / name)
             for other in earlier.setdefault(card.id, []):
                 if both := sorted(table.keys() & tables[other].keys()):
                     raise (where / name).refuse(
@@ -98,21 +112,34 @@ class Deck:
         return deck
 
 
+def _are_two_cards(name: str, other: str, tables: dict[str, Any]) -> bool:
+    """Names that differ only in punctuation are two cards if the table of each describes a whole card."""
+    are_whole = all(
+        isinstance(tables[each], dict) and tables[each].keys() >= {*NEEDED_BY_A_NEW_CARD} for each in (name, other)
+    )
+    return are_whole and spelling(name) != spelling(other) and as_id(name) == as_id(other)
+
+
 def load_deck(names: Sequence[str], folder: Path, where: Where) -> Deck:
     """The decks that a `deck` key names, shuffled together. A card that is in several has the copies of all."""
+    if len(names) == 1 and "," in names[0] and not find_file(names[0], folder):
+        names = read_value(DECKS, names[0].split(","), where)
     decks = [_load_one(name, folder, where) for name in names]
     if len(decks) == 1:
         return decks[0]
     cards: dict[str, Card] = {}
     for name, deck in zip(names, decks, strict=True):
+        clashes = []
         for card in deck.cards:
             earlier = cards.get(card.id, card.model_copy(update={"copies": 0}))
-            if unlike := [key for key in NEEDED_BY_A_NEW_CARD if getattr(card, key) != getattr(earlier, key)]:
-                raise where.refuse(
-                    f"{shown(name)} has a card {card.id}, which differs in {listed(unlike, 'and')} from the one in an "
-                    "earlier deck. Give one of them another id."
-                )
+            if unlike := differences(card, earlier):
+                clashes.append(f"{card.id} differs in {unlike}")
             cards[card.id] = earlier.model_copy(update={"copies": earlier.copies + card.copies})
+        if clashes:
+            raise where.refuse(
+                f"{shown(name)} shares cards with an earlier deck, but {listed(clashes, 'and')}. Copies must be alike. "
+                "Take the card out of one deck, or give it another id. To change its price, use [cards.ID] or --set."
+            )
     return Deck.checked(cards, deck_toml(cards.values()), where)
 
 
@@ -121,10 +148,12 @@ def _load_one(name: str, folder: Path, where: Where) -> Deck:
     if folded(name) == NO_DECK:
         return Deck({}, "")
     path = locate("deck", name, folder, where, other_names=[NO_DECK])
-    if path.suffix.lower() in SUFFIXES:
-        cards = read_card_list(path, _load_one(BASE_DECK, folder, where).by_id)
-        return Deck.checked(cards, deck_toml(cards.values()), Where(str(path)))
-    return _parse_deck(read_text(path), Where(str(path)))
+    if path.suffix.lower() not in SUFFIXES:
+        return _parse_deck(read_text(path), Where(str(path)))
+    cards, account = read_card_list(path, {each: _load_one(each, folder, where).by_id for each in shipped("deck")})
+    deck = Deck.checked(cards, deck_toml(cards.values()), Where(str(path)))
+    _LOG.info("%s", account)
+    return deck
 
 
 @lru_cache(maxsize=8)

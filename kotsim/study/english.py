@@ -1,23 +1,43 @@
-"""Effects in plain words, for cards that bring no text of their own."""
+"""Effects in plain words, for cards that bring no text of their own, and a test for texts that were worded so."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
 
-from kotsim.study.messages import listed
+from kotsim.study.messages import listed, tidy
 from kotsim.study.model import Condition, Effect, sequences
 from kotsim.study.values import word
-from kotsim.study.vocabulary import COUNTS, DEEDS, MECHANICS, Action, Face, Target, Trigger, Whose, YesOrNo
+from kotsim.study.vocabulary import (
+    COUNTS,
+    DEEDS,
+    MECHANICS,
+    Action,
+    Ban,
+    Face,
+    Quantity,
+    Span,
+    Target,
+    Trigger,
+    Whose,
+    YesOrNo,
+)
 
 _OF_ANOTHER = {"you have": "{0} has", "you are": "{0} is", "you own": "{0} owns", "you roll": "{0} rolls"}
 _OF_ANOTHER |= {"you pay": "{0} pays", "you win": "{0} wins", "you stay": "{0} stays", "you start": "{0} starts"}
 _OF_ANOTHER |= {"your": "{0}'s", "you": "{0}"}
 _YOU = re.compile(r"\b(?:" + "|".join(_OF_ANOTHER) + r")\b")
+_MONSTERS = [*(each.about.words for each in Target), *(each.about for each in Whose if each.about), "the same monster"]
+_MONSTER = re.compile(
+    r"\b(?:" + "|".join(sorted((each.lower() for each in _MONSTERS), key=len, reverse=True)) + r"|your|it)\b(?:'s)?"
+)
+_LONGEST_GENERATED = 10_000
+_NO_EFFECTS, _ANOTHER_TURN = "Does nothing.", "you may take another turn"
 
 
 def describe_effects(effects: Sequence[Effect]) -> str:
     # Where all happens on purchase, as on a discard card, that goes without saying.
     timed = any(group[0].on != Trigger.BUY and group[0].do != Action.REQUIRES for group in sequences(effects))
-    return " ".join(_sentence(group, timed) for group in sequences(effects)) or "Does nothing."
+    return " ".join(_sentence(group, timed) for group in sequences(effects)) or _NO_EFFECTS
 
 
 def describe_evolution(effects: Sequence[Effect]) -> str:
@@ -79,10 +99,8 @@ def _deed(effect: Effect, who: str) -> str:
 def _mechanic(effect: Effect, who: str) -> str:
     template = agree(MECHANICS[effect.do].words, effect.amount if effect.on else effect.charges or effect.amount)
     if effect.do == Action.REPEAT_TURN and effect.amount == 0:
-        template = "you may take another turn"
-    if effect.once is not None:
-        template = template.replace(", as often as you like", "").replace(", on any turn and in", ", in")
-    text = template.replace("pay {fee} energy to ", "" if not effect.fee else "pay {fee} energy to ").format(
+        template = _ANOTHER_TURN
+    text = _shortened(template, is_limited=effect.once is not None, is_free=not effect.fee).format(
         **{"amount": effect.amount, "fee": effect.fee, "charges": effect.charges},
         what=listed(ban.about for ban in effect.what),
         face=_face(effect.face) or "any face",
@@ -93,6 +111,12 @@ def _mechanic(effect: Effect, who: str) -> str:
     if effect.lasts is None or effect.do == Action.WIN:
         return text
     return f"{text}, {effect.lasts.about.lasts.format(its='your' if own else 'its')}"
+
+
+def _shortened(template: str, *, is_limited: bool, is_free: bool) -> str:
+    if is_limited:
+        template = template.replace(", as often as you like", "").replace(", on any turn and in", ", in")
+    return template.replace("pay {fee} energy to ", "") if is_free else template
 
 
 def _face(face: Face | None) -> str:
@@ -122,3 +146,55 @@ def _condition(condition: Condition) -> str:
     else:
         number, bound = condition.low, f"at least {condition.low}"
     return agree(about.clause, number).format(bound)
+
+
+def is_generated(text: str) -> bool:
+    """Say whether a text is, word for word, what `describe_effects` or `describe_evolution` writes for some effects."""
+    as_of_a_card = re.sub(r"\bplay this\b", "buy this", tidy(text)).replace("his evolution", "his card")
+    sentences = _skeleton(as_of_a_card).split(". ")
+    is_whole = text[:1].isupper() and sentences[-1].endswith(".") and len(text) <= _LONGEST_GENERATED
+    return is_whole and all(_sentence_pattern().fullmatch(each.removesuffix(".")) for each in sentences)
+
+
+def _skeleton(text: str) -> str:
+    """Make all numbers alike, and all monsters, with the verbs that agree with them."""
+    text = re.sub(r"\b(?:(?:exactly|at most|at least) \d+|\d+|no)\b", "#", re.sub(r"\bits\b", "your", text.lower()))
+    text = re.sub(r"\bhas\b", "have", re.sub(r"\bis\b", "are", _MONSTER.sub("@", text)))
+    return re.sub(r"(?<=@ )([a-z]+)s\b", r"\1", text)
+
+
+def _any_of(templates: Iterable[str]) -> str:
+    """Return a pattern for the skeleton of any of these templates of the vocabulary, however it is filled in."""
+    fillings = {"amount": 1, "fee": 1, "charges": 1, "who": "you", "its": "your", "holder": "that you have"}
+    slots = {"what": "<what>", "face": "<face>", "die": "<die>"}
+    texts = {agree(each, number).format("no", **fillings, **slots) for each in templates if each for number in (1, 2)}
+    return f"(?:{'|'.join(sorted(re.escape(_skeleton(each)) for each in texts))})"
+
+
+@cache
+def _sentence_pattern() -> re.Pattern[str]:
+    """Return the pattern of all that `_sentence` can write. A test holds the two together on random effects."""
+    answers = [each.about for each in Quantity if isinstance(each.about, YesOrNo)]
+    condition = _any_of(
+        [*(each.clause for each in COUNTS.values()), *(w for each in answers for w in (each.yes, each.no))]
+    )
+    conditions = f"{condition}(?: and {condition})*"
+    deed = _any_of(f"you {each.verb} {each.what}" for each in DEEDS.values())
+    deed += f"(?: for each (?:full # )?{_any_of(each.counted for each in COUNTS.values())}(?:, beyond the first #)?)?"
+    mechanic = _any_of(
+        _shortened(template, is_limited=is_limited, is_free=is_free)
+        for template in (_ANOTHER_TURN, *(each.words for each in MECHANICS.values()))
+        for is_limited in (False, True)
+        for is_free in (False, True)
+    )
+    face, ban = _any_of(["any face", *map(_face, Face)]), _any_of(each.about for each in Ban)
+    mechanic = mechanic.replace("<what>", f"{ban}(?:(?:,| or) {ban})*").replace("<face>", face)
+    mechanic = mechanic.replace("<die>", f"(?:one of @ dice|any of @ dice that shows {face})")
+    mechanic += f"(?:, {_any_of(each.about.lasts for each in Span)})?"
+    part = f"(?:(?:if|while) {conditions}, )?(?:if @ wish, |if @ choose to pay # energy, )?(?:{deed}|{mechanic})"
+    trigger = _any_of(words for each in Trigger for words in (each.about.own, each.about.theirs))
+    return re.compile(
+        f"(?:{_any_of(each.about.once for each in Span)}, )?(?:{trigger}, )?(?:{part}(?:; then (?=.)|$))+"
+        f"|@ can buy this only if {conditions}|after # uses?, this card are discarded"
+        f"|this card can(?:not)? set that off again|{_skeleton(_NO_EFFECTS[:-1])}"
+    )

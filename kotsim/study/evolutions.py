@@ -6,7 +6,7 @@ from functools import cache
 from typing import Annotated, Any
 
 from kotsim import limits
-from kotsim.study.cards import clash, edited_effects, find_card, id_and_name, needs_card, suggest_card
+from kotsim.study.cards import clash, edited_effects, find_card, id_and_name, needs_card, suggest_card, text_for
 from kotsim.study.effects import can_last, effect_table, not_a_list
 from kotsim.study.english import describe_evolution
 from kotsim.study.files import read_document, shipped_path
@@ -108,7 +108,7 @@ def _read_evolution(name: str, table: object, before: Evolution | None, known: E
         changes["effects"] = [_as_on_a_card(each, is_temporary) for each in changes["effects"]]
     effects = edited_effects(fields.get("effects", ()), changes, where)
     if effects != fields.get("effects"):
-        fields |= {"effects": effects, "text": describe_evolution(effects)}
+        fields |= {"effects": effects, "text": text_for(effects, changes.pop("text", None), describe_evolution)}
         needed = [window for each in effects if (window := _window_of(each)) is not None]
         fields["windows"] = needed[:1] or fields.get("windows") or ANY_WINDOW
     evolution = Evolution.model_validate(fields | changes)

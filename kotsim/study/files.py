@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -51,6 +52,12 @@ def shipped_path(name: str) -> Path:
     return (in_wheel if in_wheel.is_dir() else _PACKAGE.parent) / name
 
 
+def shipped_documents() -> list[Document]:
+    """Return the files in which kotsim ships cards or evolutions, and the deck that `init` writes."""
+    paths = [*shipped("deck").values(), shipped_path("configs/power-up.toml"), _PACKAGE / "templates" / "deck.toml"]
+    return [read_document(path) for path in paths]
+
+
 def _files_in(folder: Path, kind: Kind) -> list[Path]:
     return [path for pattern in _PATTERNS[kind] for path in folder.glob(pattern)]
 
@@ -64,12 +71,11 @@ def locate(kind: Kind, name: str, folder: Path, where: Where, other_names: Seque
     if name.strip() in known:
         return known[name.strip()]
     try:
-        paths = [folder / Path(spelling).expanduser() for spelling in _spellings(name)]
-        if found := next((path for path in paths if path.is_file()), None):
+        if found := find_file(name, folder):
             return found
         if (said := resolve_name(name, known)) in known:
             return known[said]
-        path = paths[0]
+        path = folder / Path(name).expanduser()
         problem = f"{path} is a folder" if path.is_dir() else f"there is no file {path}"
         neighbours = [name.removesuffix(path.name) + other.name for other in _files_in(path.parent, kind)]
     except (OSError, RuntimeError, ValueError) as error:
@@ -82,10 +88,14 @@ def locate(kind: Kind, name: str, folder: Path, where: Where, other_names: Seque
     )
 
 
-def _spellings(path: str) -> list[str]:
-    """A path as it is written, then as another system would store its accents and part its folders."""
+def find_file(path: str, folder: Path) -> Path | None:
+    """Look for a path as it is written, then as another system would store its accents and part its folders."""
     plain = path.strip().replace("\\", "/").replace("\xa0", " ")
-    return [path, plain, unicodedata.normalize("NFC", plain), unicodedata.normalize("NFD", plain)]
+    for spelling in (path, plain, unicodedata.normalize("NFC", plain), unicodedata.normalize("NFD", plain)):
+        with suppress(OSError, RuntimeError, ValueError):
+            if (found := folder / Path(spelling).expanduser()).is_file():
+                return found
+    return None
 
 
 def read_bytes(path: Path) -> bytes:
@@ -101,23 +111,33 @@ def read_bytes(path: Path) -> bytes:
     return content
 
 
-def read_text(path: Path, legacy: bool = False) -> str:
-    """The text of a Unicode file, without a byte-order mark and with plain line ends. `legacy` allows code pages."""
+def read_text(path: Path) -> str:
+    """Return the text of a Unicode file, without a byte-order mark and with plain line ends."""
+    return _decode(path, _UNICODE)[0]
+
+
+def read_saved_text(path: Path) -> tuple[str, str | None]:
+    """Return the text of a file that a spreadsheet may have saved, and its guessed encoding if it is not Unicode."""
+    text, encoding = _decode(path, _UNICODE + _CODE_PAGES)
+    return text, None if text.isascii() or encoding.lower().startswith("utf") else encoding
+
+
+def _decode(path: Path, encodings: list[str]) -> tuple[str, str]:
     import chardet  # A worker reads no file, and need not wait for it.
 
     where, content = Where(str(path)), read_bytes(path)
     if content.startswith(_WORKBOOK_MARKS):
         raise where.refuse("this is a workbook or a document, not plain text. Save a deck's sheet as .xlsx or CSV.")
     # Most of a deck is English keywords, which would drown the few words that tell its encoding.
-    encodings = _UNICODE + _CODE_PAGES * legacy
     found = chardet.detect(_ASCII_CELLS.sub(b"", content), include_encodings=encodings, no_match_encoding="utf-8")
+    encoding = found["encoding"] or "utf-8"
     try:
-        text = content.decode(found["encoding"] or "utf-8")
+        text = content.decode(encoding)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise where.refuse(f"line {line} is not UTF-8 or UTF-16 text. Save the file as UTF-8.") from None
     text = text.lstrip("\ufeff").replace("\r\r\n", "\n")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n"), encoding
 
 
 def read_document(path: Path) -> Document:

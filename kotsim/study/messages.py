@@ -1,6 +1,7 @@
 """Names as people say them, and the parts of a refusal: where the fault is, what is allowed, and what was meant."""
 
 import difflib
+import hashlib
 import json
 import re
 import unicodedata
@@ -13,6 +14,7 @@ from kotsim.wording import storable
 _UNSPOKEN = re.compile(r"[\s_\-\u2010-\u2015\u200b\ufeff'\u2019!?.,:]")
 
 _LONGEST_SHOWN = 80
+_LONGEST_ID, _LONGEST_STEM = 64, 40
 
 
 def folded(name: str) -> str:
@@ -28,8 +30,26 @@ def resolve_name(name: str, names: Iterable[str]) -> str:
 
 
 def as_id(name: str) -> str:
-    """The id that a new card of this name gets."""
-    return "_".join(re.sub(r"['\u2019!?.,:]", "", tidy(name).lower()).split())
+    """Return the id that a new card of this name gets. An id comes back unchanged."""
+    plain = "_".join(re.sub(r"['\u2019!?.,:]", "", re.sub(r"[/&()\[\]]", " ", tidy(name).lower())).split())
+    return plain if _is_id(plain) else distinct_id(name)
+
+
+def distinct_id(name: str) -> str:
+    """Return an id of a name's words and a short digest of the whole name, which tells "+1 Die" from "-1 Die"."""
+    words = "_".join(re.findall(r"[^\W_]+", tidy(name).lower()))[:_LONGEST_STEM] or "card"
+    return f"{words}_{hashlib.sha256(storable(spelling(name)).encode()).hexdigest()[:6]}"
+
+
+def _is_id(text: str) -> bool:
+    """Ids stand between spaces in a scenario and between dots after --set. Scripts such as Hindi need their marks."""
+    is_made_of_words = all(each.isalnum() or each in "_-" or unicodedata.category(each)[0] == "M" for each in text)
+    return is_made_of_words and len(text) <= _LONGEST_ID and bool(re.match(r"\w", text))
+
+
+def spelling(name: str) -> str:
+    """Return a name without its letter case and spacing. Names that are spelled differently can be different cards."""
+    return tidy(name.replace("_", " ")).casefold()
 
 
 def tidy(name: str) -> str:
@@ -78,7 +98,7 @@ def listed(words: Iterable[object], last: str = "or") -> str:
 
 def did_you_mean(word: object, names: Iterable[str], aliases: Mapping[str, str] | None = None) -> str:
     """A sentence to append that suggests the nearest name, or nothing if none is near."""
-    spellings = {spelling.lower(): name for spelling, name in (aliases or {}).items()}
+    spellings = {alias.lower(): name for alias, name in (aliases or {}).items()}
     spellings |= {name.lower(): name for name in names}
     nearest = difflib.get_close_matches(str(word).lower(), spellings, n=1)
     return f" Did you mean {shown(spellings[nearest[0]])}?" if nearest else ""

@@ -1,4 +1,4 @@
-"""A deck as a grid of cells: read from CSV, a workbook or JSON, and written as CSV that is safe to open."""
+"""A deck as sheets of cells: read from CSV, a workbook or JSON, and written as CSV that is safe to open."""
 
 import csv
 import io
@@ -8,28 +8,53 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import Any
+from xml.etree.ElementTree import iterparse
 from zipfile import ZipFile
 
 from kotsim.errors import BadInput
 from kotsim.study.effects import effect_table
 from kotsim.study.messages import Where, shown
 from kotsim.study.model import Card
-from kotsim.study.syntax import written
+from kotsim.study.syntax import trimmed, written
 
 COLUMNS = ("id", "name", "cost", "copies", "kind", "effects", "text", "aliases")
 
 MAX_TITLE_ROWS = 100
 """Rows above the header."""
 MAX_ROWS, MAX_COLUMNS, MAX_UNPACKED_BYTES = 20_000, 200, 40_000_000
-"""Of a workbook's sheet, and of the whole workbook."""
+"""The rows and the filled columns of a sheet, and the size of a whole workbook."""
 
 Grid = list[list[str]]
 
 _DELIMITERS = ",;\t|"
 # A spreadsheet that expects another delimiter begins a cell after a semicolon, a tab or a line end too.
 _START, _FORMULA = r"(^|[;\t\n])", r"""(?=['" ]*[=+\-@])"""
+_EFFECTS = re.compile(r"""\bdo["']?\s*=|[{"']\s*do["']?\s*:""", re.IGNORECASE)
+_SPREADSHEET_XML = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A CSV file, a sheet of a workbook, or a list in a JSON file, whose first row is then made of its keys."""
+
+    name: str
+    rows: Grid
+    """No row ends in an empty cell."""
+    is_hidden: bool = False
+    is_json: bool = False
+    merged: dict[tuple[int, int], str] = field(default_factory=dict)
+    """The value of each cell that is merged with the one above it, by its row and column."""
+
+    def row_name(self, index: int) -> str:
+        return f"card {index}" if self.is_json else f"row {index + 1}"
+
+
+def holds_effects(cell: str) -> bool:
+    """Say whether a cell has effects as a deck file writes them, even if it has them wrong."""
+    return bool(_EFFECTS.search(cell))
 
 
 def deck_csv(cards: Iterable[Card]) -> str:
@@ -55,7 +80,7 @@ def _aliases(card: Card) -> str:
 
 
 def write_sheet(rows: Iterable[Sequence[object]]) -> str:
-    """An apostrophe goes before whatever could run as a formula. `csv_grid` takes it off again."""
+    """An apostrophe goes before whatever could run as a formula. `csv_sheet` takes it off again."""
     out = io.StringIO()
     cells = ([re.sub(r"\r\n?", "\n", str(cell)).strip() for cell in row] for row in rows)
     csv.writer(out).writerows([re.sub(_START + _FORMULA, r"\1'", cell) for cell in row] for row in cells)
@@ -67,7 +92,7 @@ def _rows(text: str, delimiter: str, strict: bool = False) -> Iterator[list[str]
     return csv.reader(io.StringIO(spaced), delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def csv_grid(text: str, score: Callable[[Grid], Any], where: Where) -> Grid:
+def csv_sheet(text: str, score: Callable[[Grid], Any], where: Where) -> Sheet:
     """Part the cells at the delimiter whose first rows score best."""
 
     def first_rows(delimiter: str) -> Grid:
@@ -85,61 +110,148 @@ def csv_grid(text: str, score: Callable[[Grid], Any], where: Where) -> Grid:
             f"a cell's quotes do not pair up, or it is too long ({error}). A quote inside a cell is written twice."
         ) from None
     guard = re.compile(f"{_START}'{_FORMULA}")
-    return [[guard.sub(r"\1", cell.strip()) for cell in row] for row in _rows(text, delimiter)]
+    rows = ([guard.sub(r"\1", cell.strip()) for cell in row] for row in _rows(text, delimiter))
+    return Sheet("", _within_limits(map(_rejoined, rows), where))
 
 
-def workbook_grids(content: bytes, where: Where) -> dict[str, Grid]:
-    """Return each sheet by its name. A formula counts by the value that the spreadsheet saved with it."""
+def _rejoined(row: list[str]) -> list[str]:
+    """Effects that were typed without quotes have been parted at their commas. Their brackets tell where they end."""
+    cells, start, depth = [], 0, 0
+    for end, cell in enumerate(row, 1):
+        if depth > 0 or cell.startswith(("{", "[{", "[ {")):
+            depth = max(0, depth + sum(map(cell.count, "[{")) - sum(map(cell.count, "]}")))
+        if depth == 0:
+            joined = ", ".join(row[start:end])
+            cells += [joined] if end == start + 1 or holds_effects(joined) else row[start:end]
+            start = end
+    return cells + row[start:]
+
+
+def _within_limits(rows: Iterable[list[str]], where: Where) -> Grid:
+    """Return the rows without the empty cells and rows at their end."""
+    grid: Grid = []
+    for index, row in enumerate(rows):
+        if any(row):
+            if index >= MAX_ROWS or any(row[MAX_COLUMNS:]):
+                raise _too_large(where)
+            grid += [[] for _ in range(index - len(grid))]
+            grid.append(row[: max(at for at, cell in enumerate(row) if cell) + 1])
+    return grid
+
+
+def _too_large(where: Where) -> BadInput:
+    return where.refuse(f"a list can have at most {MAX_ROWS:,} rows and {MAX_COLUMNS} columns, and this has more.")
+
+
+def workbook_sheets(content: bytes, where: Where) -> list[Sheet]:
     import openpyxl
-
-    def grid(values: Any, formulas: Any) -> Grid:
-        values.reset_dimensions(), formulas.reset_dimensions()
-        limit = {"max_col": MAX_COLUMNS, "values_only": True}
-        rows = [*islice(zip(values.iter_rows(**limit), formulas.iter_rows(**limit), strict=True), MAX_ROWS + 1)]
-        if len(rows) > MAX_ROWS:
-            raise where.refuse(f"a sheet can have at most {MAX_ROWS:,} rows, and {shown(values.title)} has more.")
-        return [[_cell(typed if value is None else value) for value, typed in zip(*row, strict=True)] for row in rows]
 
     try:
         if sum(part.file_size for part in ZipFile(io.BytesIO(content)).infolist()) > MAX_UNPACKED_BYTES:
             raise where.refuse(f"a workbook can unpack to at most {MAX_UNPACKED_BYTES:,} bytes, and this is larger.")
         with warnings.catch_warnings(action="ignore"):  # of styles and extensions that it does not know
-            books = [
-                openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=each) for each in (True, False)
-            ]
-            return {pair[0].title: grid(*pair) for pair in zip(*(book.worksheets for book in books), strict=True)}
+            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            return [_worksheet(each, Where(f"{where}, sheet {shown(each.title)}")) for each in book.worksheets]
     except BadInput:
         raise
     except Exception as error:  # Its parsers have no common base.
         raise where.refuse(f"this is damaged, or is no .xlsx workbook ({error}).") from None
 
 
-def json_grid(text: str, where: Where) -> Grid:
-    """The cards are a list, or a table by id, at the top or under `cards`. Each one's keys become columns."""
+def _worksheet(source: Any, where: Where) -> Sheet:
+    """A formula counts by the result that was saved with it. One without a result stays a formula, to be refused."""
+    from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
+
+    # openpyxl's streaming reader tells of no merged cells, and takes a missing result for an empty one.
+    merges, unsaved = [], {}
+    with source._get_source() as xml:
+        for _, element in iterparse(xml):
+            if element.tag == f"{_SPREADSHEET_XML}mergeCell":
+                merges.append(range_boundaries(element.attrib["ref"]))
+            elif element.tag == f"{_SPREADSHEET_XML}c" and len(element) and "r" in element.attrib:
+                row, column = coordinate_to_tuple(element.attrib["r"])
+                if row > MAX_ROWS or column > MAX_COLUMNS:
+                    raise _too_large(where)
+                formula, result = (element.findtext(_SPREADSHEET_XML + tag) for tag in "fv")
+                if formula is not None and not result and element.get("t") != "str":
+                    unsaved[row, column] = f"={formula}"
+            elif element.tag == f"{_SPREADSHEET_XML}row":
+                element.clear()
+    source.reset_dimensions()
+    values = islice(source.iter_rows(max_col=MAX_COLUMNS, values_only=True), MAX_ROWS)
+    grid = [[*map(_cell, row)] for row in values]
+    for (row, column), formula in unsaved.items():
+        grid[row - 1][column - 1] = formula
+    merged: dict[tuple[int, int], str] = {}
+    for left, top, _, bottom in merges:
+        if left and top and bottom and left <= MAX_COLUMNS:
+            for row in range(top, min(bottom, len(grid))):
+                if (row, left - 1) in merged:  # Only a damaged workbook has ranges that overlap.
+                    break
+                merged[row, left - 1] = grid[top - 1][left - 1]
+    return Sheet(source.title, _within_limits(grid, where), is_hidden=source.sheet_state != "visible", merged=merged)
+
+
+def json_sheets(text: str, where: Where) -> tuple[list[Sheet], dict[str, str]]:
+    """Return each list or table by id, however deep it lies, and every other value by its dotted key."""
+    sheets, others = [], {}
 
     def unrepeated(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if twice := [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]:
             raise where.refuse(f"the key {shown(twice[0])} is there twice. Keep one, and give it copies.")
         return dict(pairs)
 
+    def visit(value: Any, path: str) -> None:
+        if (cards := _json_cards(value)) is not None:
+            sheets.append(_json_sheet(path, cards, where))
+        elif isinstance(value, dict):
+            for key, item in value.items():
+                visit(item, f"{path}.{key}" if path else key)
+        else:
+            others[path] = _cell(value)
+
     try:
-        found = json.loads(text, object_pairs_hook=unrepeated)
-        found = found.get("cards", found) if isinstance(found, dict) else found
-        if isinstance(found, dict) and all(isinstance(each, dict) for each in found.values()):
-            found = [{"id": key} | card for key, card in found.items()]
-        if not isinstance(found, list) or not all(isinstance(each, dict | str) for each in found):
-            raise where.refuse('this must be a list of cards, such as [{"name": "Jets", "cost": 4}].')
-        cards = [each if isinstance(each, dict) else {"name": each} for each in found]
-        keys = list(dict.fromkeys(key for card in cards for key in card))
-        if len(keys) > MAX_COLUMNS or len(cards) > MAX_ROWS:
-            raise where.refuse(f"a list can have at most {MAX_ROWS:,} cards, with {MAX_COLUMNS} keys among them.")
-        return [keys, *([_cell(card.get(key)) for key in keys] for card in cards)]
+        visit(trimmed(json.loads(text, object_pairs_hook=unrepeated)), "")
     except (ValueError, RecursionError) as error:
-        raise error if isinstance(error, BadInput) else where.refuse(f"not valid JSON: {error}.") from None
+        raise where.refuse(f"not valid JSON: {error}.") from None
+    if not sheets:
+        raise where.refuse('this must be a list of cards, such as [{"name": "Jets", "cost": 4}].')
+    return sheets, others
+
+
+def _json_cards(value: Any) -> list[dict[str, Any]] | None:
+    """Return the objects of a list, of a table by id or of one card that stands alone, or None for any other value."""
+    if isinstance(value, list) and all(isinstance(each, dict | str) for each in value):
+        return [each if isinstance(each, dict) else {"name": each} for each in value]
+    if not isinstance(value, dict) or "cards" in map(str.lower, value):
+        return None
+    if all(isinstance(each, dict) and "cards" not in map(str.lower, each) for each in value.values()):
+        return [{"id": key} | card for key, card in value.items()]
+    return [value] if {"name", "cost"} <= {*map(str.lower, value)} else None
+
+
+def _json_sheet(name: str, cards: list[dict[str, Any]], where: Where) -> Sheet:
+    rows = [dict(_flat_cells(card)) for card in cards]
+    keys = list(dict.fromkeys(key for row in rows for key in row))
+    if len(keys) > MAX_COLUMNS:
+        raise _too_large(where)
+    cells = ([row.get(key, "") for key in keys] for row in rows)
+    return Sheet(name, _within_limits(chain([keys], cells), where), is_json=True)
+
+
+def _flat_cells(card: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    """An object inside a card gives columns such as "stats.cost", unless it is an effect."""
+    for key, value in card.items():
+        if isinstance(value, dict) and "do" not in value and not key.lower().startswith("effect"):
+            yield from _flat_cells(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, _cell(value)
 
 
 def _cell(value: object) -> str:
+    if value is None:
+        return ""
     if isinstance(value, list | dict):
         return written(value, " ")
     is_whole = isinstance(value, float) and value.is_integer()
-    return "" if value is None else f"{value:.0f}" if is_whole else str(value).strip()
+    return f"{value:.0f}" if is_whole else str(value).strip()

@@ -6,7 +6,7 @@ import tomllib
 from typing import Any
 
 from kotsim.study.messages import shown
-from kotsim.study.values import read_float
+from kotsim.study.values import BACKSLASH_ADVICE, read_float
 
 MAX_NESTING = 32
 """Tables and lists inside one another, or parts of a dotted key."""
@@ -24,11 +24,17 @@ _PLAIN_SPACES = {
     **dict.fromkeys([0x1A, 0x200B, 0x2060, 0xFEFF], ""),
 }
 _BARE_KEY = re.compile(r"\w+", re.ASCII)
+_BAD_ESCAPE = re.compile("Invalid hex value|Unescaped|Escaped character")
 _LONG_KEY = re.compile(rf"(?:\.[^.=,\n]*+){{{MAX_NESTING}}}")
 
 
 def plain_python(source: str) -> str:
     return _with_plain_spaces(source, _PYTHON_TEXT)
+
+
+def plain_toml(text: str) -> str:
+    """Return the text that `parse_toml` hands to the parser."""
+    return _with_plain_spaces(text, _TOML_TEXT)
 
 
 def _with_plain_spaces(text: str, quoted: re.Pattern[str]) -> str:
@@ -40,13 +46,18 @@ def _with_plain_spaces(text: str, quoted: re.Pattern[str]) -> str:
 
 def parse_toml(text: str) -> dict[str, Any]:
     """The table that the text holds, without spaces around keys and values. Raises ValueError."""
-    text = _with_plain_spaces(text, _TOML_TEXT)
+    text = plain_toml(text)
     if _LONG_KEY.search(_TOML_TEXT.sub("", text)):
         raise ValueError(TOO_DEEP)
     try:
         table: dict[str, Any] = trimmed(tomllib.loads(text, parse_float=read_float))
     except RecursionError:
         raise ValueError(TOO_DEEP) from None
+    except tomllib.TOMLDecodeError as error:
+        if _BAD_ESCAPE.match(str(error)):
+            place = "".join(str(error).rpartition(" (at ")[1:])
+            raise ValueError(BACKSLASH_ADVICE + place) from None
+        raise
     return table
 
 

@@ -27,6 +27,11 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}([,'\u2019\s])\d{3}(?:\1\d{3})*|[1-9]\d{0,2}
 _DOTTED = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _COMMA = re.compile(r"[-+]?\d+,\d+\s*[%kmb]?", re.IGNORECASE)
 
+BACKSLASH_ADVICE = (
+    "TOML reads a backslash between double quotes as an escape. Write a Windows path with forward slashes, as in "
+    "\"C:/decks/new.csv\", or between single quotes, as in 'C:\\decks\\new.csv'"
+)
+
 Model = TypeVar("Model", bound=BaseModel)
 
 _TYPES = {
@@ -182,6 +187,13 @@ class Name(Line):
         return tidy(super().read(value))
 
 
+class FilePath(Line):
+    def wrong(self, value: object, hint: str = "") -> ValueError:
+        """In "decks\\new.csv", TOML has made a line break of the backslash and the letter after it."""
+        has_escape = isinstance(value, str) and re.search(r"[\b\t\n\f\r\x1b]", value)
+        return super().wrong(value, f" {BACKSLASH_ADVICE}." if has_escape else hint)
+
+
 @dataclass(frozen=True)
 class Several(Value):
     """A list. Options have no brackets, so one string with commas between the items will do."""
@@ -204,7 +216,7 @@ class Several(Value):
 
 
 NAME = Name(100)
-PATH = Line(4096)
+PATH = FilePath(4096)
 FACE = OneOf.members(Face)
 
 

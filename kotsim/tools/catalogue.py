@@ -9,7 +9,7 @@ from kotsim.study.evolutions import ALL_MONSTERS, kind_of, printed_evolutions
 from kotsim.study.files import shipped
 from kotsim.study.layers import with_default
 from kotsim.study.load import load_study, read_layers, study_of, table_of_sets
-from kotsim.study.model import Evolution, Rules, monster_name
+from kotsim.study.model import Evolution, Rules, Study, monster_name
 from kotsim.study.rules import explain_rule, rules_table
 from kotsim.study.strategy import load_strategy
 from kotsim.study.values import word
@@ -19,17 +19,18 @@ from kotsim.study.weights import WEIGHT_KEYS
 Row = dict[str, Any]
 
 
-def card_rows(study: str | None = None, sets: Sequence[str] = ()) -> list[Row]:
-    return [card.model_dump(exclude={"aliases", "effects"}) for card in load_study(study, sets=sets).cards]
+def card_rows(study: str | Study | None = None, sets: Sequence[str] = ()) -> list[Row]:
+    cards = study_of(read_layers(study, table_of_sets(sets))).cards
+    return [card.model_dump(exclude={"aliases", "effects"}) for card in cards]
 
 
-def _evolutions(study: str | None, sets: Sequence[str]) -> tuple[Evolution, ...]:
+def _evolutions(study: str | Study | None, sets: Sequence[str]) -> tuple[Evolution, ...]:
     """Without a roster, all that the study could have."""
     layers = with_default(read_layers(study, table_of_sets(sets)), roster=ALL_MONSTERS)
     return study_of(layers).rules.evolutions
 
 
-def evolution_rows(study: str | None = None, sets: Sequence[str] = ()) -> list[Row]:
+def evolution_rows(study: str | Study | None = None, sets: Sequence[str] = ()) -> list[Row]:
     return [
         {"id": each.id, "name": each.name, "monster": each.monster, "kind": kind_of(each)}
         | {"windows": _flat([*map(word, each.windows)]), "text": each.text}
@@ -37,7 +38,7 @@ def evolution_rows(study: str | None = None, sets: Sequence[str] = ()) -> list[R
     ]
 
 
-def monster_rows(study: str | None = None, sets: Sequence[str] = ()) -> list[Row]:
+def monster_rows(study: str | Study | None = None, sets: Sequence[str] = ()) -> list[Row]:
     return [
         {"id": monster, "name": monster_name(monster), "evolutions": ", ".join(each.id for each in own)}
         for monster, own in groupby(_evolutions(study, sets), lambda each: each.monster)

@@ -221,8 +221,8 @@ def test_a_deck_of_200_is_accepted():
 
 
 def test_a_fault_in_a_deck_file_names_that_file(write, refusal):
-    path = write('[cards."a/b"]\ncost = 1\nkind = "keep"\neffects = []', "deck.toml")
-    assert refusal(load_study, None, sets=[f"deck={path}"]).startswith(f"{path}: cards.a/b: an id is")
+    path = write('[cards."a/b"]\ncost = -1\nkind = "keep"\neffects = []', "deck.toml")
+    assert refusal(load_study, None, sets=[f"deck={path}"]).startswith(f"{path}: cards.a/b.cost: must be")
 
 
 def test_the_manual_names_every_word_and_rule():

@@ -82,9 +82,9 @@ def test_a_fault_names_its_cell(study_of, refusal, rows, message):
     ("content", "message"),
     [
         ("id,worth,kind,effects\na,1,keep,[]", 'row 1: the header has no column "cost"'),
-        ("id,cost,kind,effects,copis", 'Did you mean "copies"'),
-        ("id,cost,kind,effects,Cost", 'two columns are called "cost"'),
-        ("id,cost,kind,effects", "no cards"),
+        ("id,cost,kind,effects,copis\na,1,keep,[],2", 'could be the cards\' "copies"'),
+        ("id,cost,kind,effects,Cost\na,1,keep,[],2", 'could both be "cost"'),
+        ("\n", "no list of cards"),
         (b"PK\x03\x04", "as .xlsx or CSV"),
     ],
 )

@@ -1,0 +1,66 @@
+"""The account of a card list: what was read, what was ignored, and every cause for refusing it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from kotsim.errors import BadInput
+from kotsim.study.messages import listed
+from kotsim.wording import counted
+
+_MOST_PROBLEMS, _MOST_NAMED, _MOST_DETAILED = 50, 10, 3
+
+
+@dataclass
+class Account:
+    file: str
+    read_columns: list[str] = field(default_factory=list)
+    ignored_columns: list[str] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)
+    """The rows, sheets and keys that are no part of the table of cards."""
+    _remarks: dict[str, list[str]] = field(default_factory=dict)
+    _problems: list[tuple[str, str]] = field(default_factory=list)
+
+    def remark(self, lead: str, item: str, detail: str = "") -> None:
+        """Add an item to the sentence that `lead` begins. To keep that short, only the first few have their detail."""
+        items = self._remarks.setdefault(lead, [])
+        items.append(item + detail * (len(items) < _MOST_DETAILED))
+
+    def problem(self, place: object, text: str) -> None:
+        """Note a cause for refusing the list. `place` is such as "row 3", or is empty for the whole file."""
+        self._problems.append((str(place), text))
+        if len(self._problems) > _MOST_PROBLEMS:
+            self.refuse_if_wrong()
+
+    @contextmanager
+    def collecting(self) -> Iterator[None]:
+        """Note a refusal as one more problem, and go on."""
+        try:
+            yield
+        except BadInput as error:
+            if len(self._problems) > _MOST_PROBLEMS:
+                raise
+            place, _, text = str(error).partition(": ")
+            self.problem(place, text)
+
+    def refuse_if_wrong(self) -> None:
+        lines = [f"{place}: {text}" if place else text for place, text in self._problems[:_MOST_PROBLEMS]]
+        if len(lines) == 1:
+            raise BadInput(f"{self.file}{',' if self._problems[0][0] else ':'} {lines[0]}")
+        if lines:
+            heading = f"{self.file}: {len(lines)} things need mending" + ", and more" * (
+                len(self._problems) > len(lines)
+            )
+            raise BadInput("\n  ".join([f"{heading}.", *lines]))
+
+    def line(self, size: int) -> str:
+        """Return the line that tells how a list of so many cards was read."""
+        source = f", from {listed(self.read_columns, 'and')}" if self.read_columns else ""
+        sentences = [f"Read {self.file}: {counted(size, 'card')}{source}."]
+        if ignored := self.ignored_columns + _first_few(self.ignored):
+            sentences.append(f"Ignored: {', '.join(ignored)}.")
+        return " ".join(sentences + [f"{lead}: {'; '.join(_first_few(each))}." for lead, each in self._remarks.items()])
+
+
+def _first_few(items: list[str]) -> list[str]:
+    return items if len(items) <= _MOST_NAMED + 1 else [*items[:_MOST_NAMED], f"and {len(items) - _MOST_NAMED:,} more"]

@@ -1,0 +1,224 @@
+"""Finds the table of cards in a file, and accounts for the sheets, keys and rows that lie around it."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from kotsim.study.account import Account
+from kotsim.study.columns import Column, FindCard, Layout, could_be_count, field_of, is_empty_list, kind_of
+from kotsim.study.files import read_bytes, read_saved_text, shipped
+from kotsim.study.messages import Where, folded, listed, shown
+from kotsim.study.model import Rules
+from kotsim.study.sheet import (
+    MAX_COLUMNS,
+    MAX_TITLE_ROWS,
+    Grid,
+    Sheet,
+    csv_sheet,
+    holds_effects,
+    json_sheets,
+    workbook_sheets,
+)
+
+_TOTALS = {"total", "totals", "sum", "summe", "average"}
+_STUDY_KEYS = {"rules", "houserules", "roster", "evolutions"}
+_RULE_DEFAULTS = {folded(key): folded(str(rule.default)) for key, rule in Rules.model_fields.items()}
+_BELONGS_IN_A_STUDY = "a card list holds only cards. Move this into a study file, or delete it."
+
+
+@dataclass(frozen=True)
+class Row:
+    """The filled cells of one card."""
+
+    place: str
+    """Such as "row 3"."""
+    layout: Layout
+    cells: dict[str, str] = field(default_factory=dict)
+    """They go by their field, and the effects are not among them."""
+    effects: list[str] = field(default_factory=list)
+    words: list[str] = field(default_factory=list)
+    """The cells that have words where effects belong."""
+
+    @property
+    def where(self) -> Where:
+        return Where(self.place, form="{origin}, column {keys}")
+
+
+def read_rows(path: Path, find_card: FindCard, account: Account) -> Iterator[Row]:
+    """Yield the rows of a file's cards. Every other cell goes into the account."""
+    file = Where(str(path))
+    if path.suffix.lower() == ".xlsx":
+        sheets = workbook_sheets(read_bytes(path), file)
+    else:
+        text, encoding = read_saved_text(path)
+        if encoding:
+            sample = next(cell for cell in re.split(r'[,;|"\t\n]', text) if not cell.isascii())
+            advice = f'if {shown(sample)} is garbled, save the file as "CSV UTF-8"'
+            account.remark(f"The encoding was guessed to be {encoding}", advice)
+        if path.suffix.lower() == ".json":
+            sheets, values = json_sheets(text, file)
+            _pass_over_keys(values, find_card, account)
+        else:
+            sheets = [csv_sheet(text, partial(_likeness, find_card=find_card), file)]
+    return _Table(_card_sheet(sheets, find_card, account), find_card, account).rows()
+
+
+def _likeness(grid: Grid, find_card: FindCard) -> tuple[bool, int, int]:
+    """Rank some rows as a card list: by a header with a cost or the like, then by known cards, then by headings."""
+    rows = grid[: MAX_TITLE_ROWS + 1]
+    fields = max(({*_headings_in(row).values()} for row in rows), key=len, default=set())
+    cells = (cell for row in rows for cell in row[:MAX_COLUMNS] if cell)
+    cards = sum(holds_effects(cell) if cell[0] in "[{" else _is_whole_name(cell, find_card) for cell in cells)
+    return len(fields) > 1 and bool(fields & {"cost", "copies", "effects"}), cards, len(fields)
+
+
+def _is_whole_name(cell: str, find_card: FindCard) -> bool:
+    """A row that is parted at the wrong delimiter can begin with a card's name too."""
+    return not re.search(r"[,;\t|]", cell) and bool(find_card(cell))
+
+
+def _card_sheet(sheets: list[Sheet], find_card: FindCard, account: Account) -> Sheet:
+    """Return the one sheet that lists cards. A hidden one counts only if no visible one does."""
+    ranks = {sheet: _likeness(sheet.rows, find_card) for sheet in sheets}
+    lists = [sheet for sheet in sheets if any(ranks[sheet][:2]) or (sheet.is_json and _is_cards_key(sheet.name))]
+    lists = [sheet for sheet in lists if not sheet.is_hidden] or lists
+    chosen = lists[0] if lists else max(sheets, key=ranks.__getitem__, default=Sheet("", []))
+    if len(lists) > 1:
+        names = f"the {'keys' if chosen.is_json else 'sheets'} {listed((shown(each.name) for each in lists), 'and')}"
+        account.problem("", f"{names} all list cards. Put the deck in one of them, and delete the rest.")
+    if not chosen.rows and not lists:
+        account.problem("", 'there is no list of cards in this file. To play without any, use deck = "none".')
+    for sheet in sheets:
+        if sheet is chosen or not sheet.rows or sheet in lists:
+            continue
+        if sheet.is_json:
+            _pass_over_keys({sheet.name: ""}, find_card, account)
+            continue
+        account.ignored.append(f"the {'hidden ' * sheet.is_hidden}sheet {shown(sheet.name)}")
+        for index, row in enumerate(sheet.rows):
+            if not sheet.is_hidden and _sets_a_rule(row):
+                account.problem(f"sheet {shown(sheet.name)}, {sheet.row_name(index)}", _BELONGS_IN_A_STUDY)
+    return chosen
+
+
+def _is_cards_key(key: str) -> bool:
+    return key.rpartition(".")[2].lower() in ("", "cards")
+
+
+def _pass_over_keys(values: Mapping[str, str], find_card: FindCard, account: Account) -> None:
+    """Account for the values of a JSON file that are outside its list of cards, by their dotted keys."""
+    for key, value in values.items():
+        parts = key.split(".")
+        names_a_deck = key == "deck" and value in shipped("deck")
+        if names_a_deck or _STUDY_KEYS & {*map(folded, parts)} or _sets_a_rule([key, value]):
+            account.problem(f"key {shown(key)}", _BELONGS_IN_A_STUDY)
+        elif any(map(find_card, parts)) or holds_effects(value) or (_is_cards_key(key) and value.startswith("[")):
+            account.problem(f"key {shown(key)}", 'cards belong in one list, such as [{"name": "Jets", "cost": 4}].')
+        else:
+            account.ignored.append(f"the key {shown(key)}")
+
+
+@dataclass(frozen=True)
+class _Table:
+    """The sheet that lists the cards: its title rows, its header and the rows below that."""
+
+    sheet: Sheet
+    find_card: FindCard
+    account: Account
+
+    def rows(self) -> Iterator[Row]:
+        sheet, top = self.sheet, self._header_index()
+        header = sheet.rows[top] if top >= 0 else []
+        for index in range(top):
+            self._pass_over(index, f"is above the header, which is in row {top + 1}. Move it below.")
+        body = []
+        for index, row in enumerate(sheet.rows[top + 1 :], top + 1):
+            if not sheet.is_json and (_is_total(row) or _headings_in(row) == _headings_in(header) != {}):
+                self._pass_over(index, "is in a row of headings or totals. Give it a row of its own.")
+            elif row:
+                body.append(index)
+        width = max(map(len, [header, *(sheet.rows[index] for index in body)]))
+        columns = [Column(at, _at(header, at), [_at(sheet.rows[index], at) for index in body]) for at in range(width)]
+        layout = Layout(columns, self.find_card)
+        for problem in layout.problems:
+            self.account.problem(sheet.row_name(top) if header and not sheet.is_json else "", problem)
+        keys = {column: key for key, each in layout.fields.items() for column in each}
+        self.account.ignored_columns += map(str, layout.ignored)
+        self.account.read_columns += [
+            key if folded(each.heading) == key else f"{each.label} as {key}"
+            for each in columns
+            if (key := keys.get(each))
+        ]
+        return filter(None, (self._row(index, layout) for index in body if layout.names))
+
+    def _header_index(self) -> int:
+        """Return that of the row with the most known headings, or -1 if the list has no header."""
+        rows = self.sheet.rows
+        if not rows or self.sheet.is_json:
+            return 0 if rows else -1
+        fields = [{*_headings_in(row).values()} for row in rows[: MAX_TITLE_ROWS + 1]]
+        top = fields.index(max(fields, key=len))
+        if len(fields[top]) > 1 or (fields[top] & {"id", "name"} and not any(map(self.find_card, rows[top]))):
+            return top
+        # A header of unknown headings shows itself by words that stand above numbers.
+        first, *others = filter(None, rows)
+        is_card = any(could_be_count(cell) or kind_of(cell) or self.find_card(cell) for cell in first)
+        is_above_numbers = any(
+            word and could_be_count(_at(row, at)) for row in others[:1] for at, word in enumerate(first)
+        )
+        return rows.index(first) if is_above_numbers and not is_card else -1
+
+    def _row(self, index: int, layout: Layout) -> Row | None:
+        """A merged cell counts in each of its rows that has a name of its own."""
+        own, row = self.sheet.rows[index], Row(self.sheet.row_name(index), layout)
+        is_named = any(_at(own, column.index) for key in ("id", "name") for column in layout.fields.get(key, ()))
+        filled = [
+            (key, column, cell)
+            for key, columns in layout.fields.items()
+            for column in columns
+            if (cell := _at(own, column.index) or self.sheet.merged.get((index, column.index), "") * is_named)
+        ]
+        if not filled:
+            self._pass_over(index, "is not in the column of names. Move it there.")
+        elif not is_named:
+            self.account.problem(row.place, f"{shown(filled[0][2])} belongs to no card. A card needs an id or a name.")
+        for key, column, cell in filled:
+            if key != "effects":
+                row.cells[key] = cell
+            elif holds_effects(cell) or re.match(r"\[?\s*\{", cell) or (column.has_effects and is_empty_list(cell)):
+                row.effects.append(cell)
+            elif re.search(r"\w", cell):
+                row.words.append(cell)
+        return row if is_named else None
+
+    def _pass_over(self, index: int, problem: str) -> None:
+        """Account for a row that is not read. `problem` is what to say of a card that it holds."""
+        row, place = self.sheet.rows[index], self.sheet.row_name(index)
+        if card := next((cell for cell in row if self.find_card(cell) or holds_effects(cell)), None):
+            self.account.problem(place, f"{shown(card)} {problem}")
+        elif _sets_a_rule(row):
+            self.account.problem(place, _BELONGS_IN_A_STUDY)
+        elif row:
+            self.account.ignored.append(f"{place} ({shown(next(filter(None, row)))})")
+
+
+def _at(row: Sequence[str], index: int) -> str:
+    return row[index] if index < len(row) else ""
+
+
+def _headings_in(row: list[str]) -> dict[int, str]:
+    """Return the field that each known heading in a row stands for, by its column."""
+    return {at: key for at, cell in enumerate(row[:MAX_COLUMNS]) if cell and (key := field_of(cell))}
+
+
+def _is_total(row: list[str]) -> bool:
+    label = next((cell for cell in row if cell and not could_be_count(cell)), "")
+    return folded(label) in _TOTALS and not any(map(kind_of, row))
+
+
+def _sets_a_rule(row: list[str]) -> bool:
+    """Say whether a row is the name of a rule switch and a value other than its default."""
+    cells = [folded(cell) for cell in row if cell]
+    return len(cells) == 2 and _RULE_DEFAULTS.get(cells[0], cells[1]) != cells[1]
