@@ -1,6 +1,7 @@
 """The commands that pass or fail: `check` and `gate`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 from textwrap import shorten
 from typing import Annotated, Any
@@ -11,17 +12,24 @@ from kotsim.cli import options
 from kotsim.cli.options import taking
 from kotsim.cli.output import print_item, print_json, print_line, print_note, print_table
 from kotsim.errors import BadInput
-from kotsim.files import check_writable, write_atomically
+from kotsim.outputs import claim_file, write_file
 from kotsim.runner.progress import visible_progress
+from kotsim.study.messages import listed
 from kotsim.tools.gate import verdicts
-from kotsim.tools.gate.change import GateRequest, Verdict, judge_change
+from kotsim.tools.gate.change import GateRequest, GateResult, judge_change
 from kotsim.tools.gate.check import CheckRequest, check
-from kotsim.tools.gate.verdicts import Check, Judgement, junit
+from kotsim.tools.gate.decision import WORST_FIRST, BoundResult, Outcome
+from kotsim.tools.gate.verdicts import Case, Check, Judgement, case_of, junit, stops
 from kotsim.wording import NOTHING, counted
 
-_WORST_FIRST = ("fail", "undecided", "pass")
-_MOST_LINES, _MOST_MOVES, _LONGEST_EDIT = 3, 8, 110
-"""So that a verdict fits one screen."""
+_MOST_CARDS, _MOST_EDITS, _MOST_MOVES, _LONGEST_EDIT = 3, 8, 8, 160
+"""These keep a verdict short. The JSON has everything."""
+_HEADINGS: dict[Outcome, str] = {
+    "fail": "Broken",
+    "undecided": "Undecided",
+    "old fault": "Old faults, which do not count against it",
+    "pass": "Kept",
+}
 Strict = Annotated[bool, typer.Option("--strict", help="Exit 1 on an undecided check too.")]
 Junit = Annotated[Path | None, typer.Option("--junit", metavar="FILE", help="Also write the checks as JUnit XML.")]
 
@@ -32,56 +40,67 @@ def gate_command(
 ) -> None:
     if junit_file:
         _refuse_unfit(junit_file := junit_file.expanduser(), [])
-    verdict = judge_change(request, visible_progress())
-    judgement, fails = verdict.judgement, verdict.judgement.stops(strict=strict)
+    result = judge_change(request, visible_progress())
     if junit_file:
-        write_atomically(junit_file, junit(judgement, strict=strict))
+        cases = (Case(each.check, each.outcome, f"{each.outcome}: {each.account()}") for each in result.bounds)
+        write_file(junit_file, junit(cases, result.notes, strict=strict), "--junit")
     if as_json:
-        print_json(verdict.summary())
+        print_json(result.summary())
     else:
-        _print_verdict(verdict, fails=fails)
-    if fails:
+        _print_result(result, strict=strict)
+    if stops(result.verdict, strict=strict):
         raise typer.Exit(1)
 
 
-def _print_verdict(verdict: Verdict, *, fails: bool) -> None:
-    checks = verdict.judgement.checks
-    broken, unclear = ([each for each in checks if each.verdict == word] for word in ("fail", "undecided"))
-    reason = (
-        f"it breaks {counted(len(broken), 'bound')}, or takes it further out"
-        if len(broken) == 1
-        else f"it breaks {len(broken)} bounds, or takes them further out"
-    )
-    print_line(
-        f"FAIL: {reason if broken else 'a bound is undecided'}." if fails else "PASS: the change breaks no bound."
-    )
-    _print_some("Edited", [shorten(each, _LONGEST_EDIT) for each in verdict.edits] or ["Nothing that changes a game."])
-    _print_some("Broken", [_told(each, verdict) for each in broken])
-    _print_some("Too close to call without more games", [_told(each, verdict) for each in unclear])
-    if verdict.moves:
+def _headline(result: GateResult, *, strict: bool) -> str:
+    if result.verdict == "fail":
+        return f"FAIL: the change breaks, or takes further out, {counted(len(result.having('fail')), 'bound')}."
+    if result.verdict == "undecided":
+        unsettled = f"the games do not settle {counted(len(result.having('undecided')), 'bound')}"
+        return (
+            f"FAIL: {unsettled}, and --strict counts that."
+            if strict
+            else f"UNDECIDED: {unsettled}. Only --strict fails that."
+        )
+    return "PASS: the change breaks no bound." if result.bounds else "PASS: the study has no bounds to break."
+
+
+def _print_result(result: GateResult, *, strict: bool) -> None:
+    print_line(_headline(result, strict=strict))
+    edits = [shorten(each, _LONGEST_EDIT) for each in result.edits[:_MOST_EDITS]]
+    if len(result.edits) > _MOST_EDITS:
+        edits.append(f"And {len(result.edits) - _MOST_EDITS} more, which --json lists.")
+    _print_list("Edited", edits + ["Nothing that changes a game."] * result.plays_alike)
+    for outcome in WORST_FIRST:
+        _print_list(_HEADINGS[outcome], [*_bound_lines(result.having(outcome))])
+    if result.moves:
         print_line()
         columns = ["What moved", "Players", "Before", "After", "Change (95% interval)", "Games"]
-        print_table("", columns, [_moved(each) for each in verdict.moves[:_MOST_MOVES]])
-    elif verdict.edits:
+        print_table("", columns, [_moved(each) for each in result.moves[:_MOST_MOVES]])
+    elif not result.plays_alike:
         print_line("\nNothing is shown to have moved.")
-    _print_some("Old faults, which do not count against it", [_told(each, verdict) for each in verdict.old_faults])
-    print_line(f"\nThe report after the change: {verdict.report}")
+    print_line()
+    for line in (*result.notes, f"The report after the change: {result.report}"):
+        print_item("", line)
 
 
-def _print_some(title: str, lines: Sequence[str]) -> None:
-    """--json has them all."""
+def _print_list(title: str, lines: Sequence[str]) -> None:
     if lines:
-        print_line(f"\n{title}{f' (the first {_MOST_LINES} of {len(lines)})' * (len(lines) > _MOST_LINES)}:")
-    for line in lines[:_MOST_LINES]:
+        print_line(f"\n{title}:")
+    for line in lines:
         print_item("  ", line)
 
 
-def _told(each: Check, verdict: Verdict) -> str:
-    was = f", was {verdicts.amount(each, verdict.before[each.key].value)}" if each.key in verdict.before else ""
-    return (
-        f"{verdicts.name(each)}, {each.key.players} players: {verdicts.measured(each)} in "
-        f"{counted(each.estimate.games, 'game')}{was}. The bound is {verdicts.allowed(each)}."
-    )
+def _bound_lines(results: Sequence[BoundResult]) -> Iterator[str]:
+    """Tell of every bound at every table size. Of a bound on many cards, only the worst get a line of their own."""
+    for (_, players), group in groupby(results, lambda each: (each.bound, each.key.players)):
+        worst_first = sorted(group, key=lambda each: -each.excess)
+        is_kept = worst_first[0].outcome == "pass"
+        shown = 1 if is_kept else _MOST_CARDS
+        shown += len(worst_first) == shown + 1
+        yield from (f"{verdicts.name(each.check)}, {players} players: {each.account()}" for each in worst_first[:shown])
+        if rest := [each.key.subject for each in worst_first[shown:]]:
+            yield f"Likewise for {len(rest)} more{'' if is_kept else ': ' + listed(rest, 'and')}."
 
 
 def _moved(move: dict[str, Any]) -> list[str]:
@@ -107,18 +126,17 @@ def check_command(
         _refuse_unfit(junit_file, [request.folder, *([request.against] if request.against else [])])
     judgement = check(request)
     if junit_file:
-        write_atomically(junit_file, junit(judgement, strict=strict))
+        write_file(junit_file, junit(map(case_of, judgement.checks), judgement.notes, strict=strict), "--junit")
     if as_json:
         rows = [each.row() for each in judgement.checks]
         print_json({"verdict": judgement.verdict, "checks": rows, "notes": judgement.notes})
     else:
         _print(judgement, strict=strict)
-    if judgement.stops(strict=strict):
+    if stops(judgement.verdict, strict=strict):
         raise typer.Exit(1)
 
 
 def _refuse_unfit(path: Path, runs: list[Path]) -> None:
-    check_writable(path, "--junit")
     if path.is_dir():
         raise BadInput(f"--junit: {path} is a folder. Name a file, such as balance.xml.")
     for run in runs:
@@ -126,10 +144,11 @@ def _refuse_unfit(path: Path, runs: list[Path]) -> None:
             if path.suffix != ".xml":  # so that none of the run's own files is replaced
                 raise BadInput(f"--junit: {path} is in a run's folder. Name a file outside it, such as balance.xml.")
             print_note(f"Warning: the run in {run} cannot be reused or extended while {path.name} is in its folder.")
+    claim_file(path, "--junit")
 
 
 def _print(judgement: Judgement, *, strict: bool) -> None:
-    checks = sorted(judgement.checks, key=lambda check: _WORST_FIRST.index(check.verdict))
+    checks = sorted(judgement.checks, key=lambda check: WORST_FIRST.index(check.verdict))
     figures = (
         ["Before", "After", "Change (interval)", "Margin"] if checks[0].compared else ["Measured (interval)", "Bound"]
     )

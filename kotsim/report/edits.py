@@ -1,13 +1,16 @@
 """How one study's game differs from another's, in words."""
 
 from collections.abc import Sequence
+from itertools import chain
 
+from kotsim.study.english import describe_effects, describe_evolution
 from kotsim.study.evolutions import kind_of
 from kotsim.study.load import DEFAULT_STUDY, load_study
 from kotsim.study.messages import listed
 from kotsim.study.model import Card, Evolution, Rules, Study, monster_name
 from kotsim.study.rules import rules_table
 from kotsim.study.syntax import written
+from kotsim.study.values import word
 
 _PLAIN = {"name": "Name", "cost": "Cost", "copies": "Copies", "kind": "Kind", "monster": "Monster"}
 
@@ -18,32 +21,44 @@ def changed_rules(before: Rules, after: Rules) -> list[list[str]]:
     return [[key, written(old[key]), written(value)] for key, value in new.items() if value != old[key]]
 
 
+def cards_in_play(study: Study) -> list[Card]:
+    """Return the cards of the deck, the starting cards and the draft, and then the evolutions."""
+    given = {*chain(*study.rules.start_cards), *study.rules.draft}
+    return [*(card for card in study.cards if card.copies or card.id in given), *study.rules.evolutions]
+
+
 def changed_cards(before: Sequence[Card], after: Sequence[Card]) -> list[tuple[Card, str]]:
-    """Evolutions are cards too."""
-    old, new = ({card.id: card for card in cards if card.copies} for cards in (before, after))
+    """Describe how the cards and evolutions that are in play differ between two games."""
+    old, new = ({card.id: card for card in cards} for cards in (before, after))
     rows = [(card, change) for card in new.values() if (change := _change(old.get(card.id), card))]
     return rows + [(card, "Left out.") for card in old.values() if card.id not in new]
 
 
 def _change(old: Card | None, new: Card) -> str:
     if old is None and isinstance(new, Evolution):
-        return f"New {kind_of(new)} evolution of {monster_name(new.monster)}. {new.text}".strip()
+        return f"New {kind_of(new)} evolution of {monster_name(new.monster)}. {_what_it_does(new)}"
     if old is None:
-        return f"New {new.kind} card, cost {new.cost}, copies {new.copies}. {new.text}".strip()
+        return f"New {new.kind} card, cost {new.cost}, copies {new.copies}. {_what_it_does(new)}"
     changes = [
         f"{label} {getattr(new, key)}, was {getattr(old, key)}."
         for key, label in _PLAIN.items()
         if getattr(new, key, None) != getattr(old, key, None)
     ]
-    is_reworked = any(getattr(new, key, None) != getattr(old, key, None) for key in ("effects", "windows"))
-    return " ".join(changes + [f"Now: {new.text}"] * is_reworked)
+    if isinstance(old, Evolution) and isinstance(new, Evolution) and old.windows != new.windows:
+        changes.append(f"Windows {written([*map(word, new.windows)])}, was {written([*map(word, old.windows)])}.")
+    return " ".join(changes + [f"Now: {_what_it_does(new)}"] * (new.effects != old.effects))
+
+
+def _what_it_does(card: Card) -> str:
+    """Describe a card from its effects, since its own text may be out of date."""
+    return (describe_evolution if isinstance(card, Evolution) else describe_effects)(card.effects)
 
 
 def what_was_played(study: Study) -> str:
     """Such as "an edited deck, 2 and 4 players"."""
-    has_deck = any(card.copies for card in study.cards)
+    deck = [card for card in study.cards if card.copies]
     edits = {
-        "an edited deck" if has_deck else "no cards": changed_cards(load_study(DEFAULT_STUDY).cards, study.cards),
+        "an edited deck" if deck else "no cards": changed_cards(load_study(DEFAULT_STUDY).cards, deck),
         "house rules": changed_rules(Rules(), study.rules),
         "Power Up!": study.rules.evolutions,
     }

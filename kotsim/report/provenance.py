@@ -1,7 +1,7 @@
 """The section that ends a page: the inputs, how they differ from the printed game, and the method."""
 
 from kotsim.report.commands import Command, needs_folder, reproduce_command
-from kotsim.report.edits import changed_cards, changed_rules
+from kotsim.report.edits import cards_in_play, changed_cards, changed_rules
 from kotsim.report.page import Section, Table, Topic
 from kotsim.store.manifest import Manifest
 from kotsim.study.evolutions import printed_evolutions
@@ -39,6 +39,6 @@ def rules_topic(rules: Rules) -> Topic:
 def _cards_topic(study: Study) -> Topic:
     deck = load_study(DEFAULT_STUDY).cards if any(card.copies for card in study.cards) else ()
     printed = [*deck, *(each for each in printed_evolutions().values() if each.monster in study.rules.roster)]
-    rows = [[card.name, change] for card, change in changed_cards(printed, [*study.cards, *study.rules.evolutions])]
+    rows = [[card.name, change] for card, change in changed_cards(printed, cards_in_play(study))]
     note = f"Cards changed from the printed game: {len(rows)}."
     return Topic("Changed cards", [note], table=Table(["Card", "Change"], rows) if rows else None)

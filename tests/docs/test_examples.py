@@ -26,7 +26,7 @@ SMALLER = {
     "rebalance": "--games 60 --set branchings=4 --workers 1",
     "combos": "--games 20 --workers 1",
     "crib": "--games 40 --workers 1",
-    "gate": "--workers 1",
+    "gate": "--games 2000 --set trunk_games=8000 --workers 1",
     "advise": "--playouts 200",
     "compare": "--games 60 --set branchings=4 --workers 1",
     "tournament": "--games 24 --workers 1",

@@ -112,15 +112,25 @@ def card_gains(run: StoredRun, players: int, tallies: Tallies) -> defaultdict[st
     for card in run.manifest.study.cards:
         note_reach(gains[card.id], tallies, card.id)
     if OFFERS in run.manifest.tables:
-        parts = run.parts_at(players)
-        sample = _first_offers(run, parts)
-        rules = fit_rules(sample)
-        for part in parts:
-            for card_id, gain in gains_in(with_buys(run.read(part, OFFERS), rules)):
+        sample, rules = _fitted(run, players)
+        for offers in offers_with_buys(run, players, rules):
+            for card_id, gain in gains_in(offers):
                 gains[card_id].add(gain)
         for (card_id,), offers in with_buys(sample, rules).group_by("card"):
             gains[card_id].when, gains[card_id].limits = when(offers)
     return gains
+
+
+def offers_with_buys(run: StoredRun, players: int, rules: pl.DataFrame | None = None) -> Iterator[pl.DataFrame]:
+    """Yield each part's offers with the column `buys`. The buyer's rules are fitted here unless they are given."""
+    rules = _fitted(run, players)[1] if rules is None else rules
+    return (with_buys(run.read(part, OFFERS), rules) for part in run.parts_at(players))
+
+
+def _fitted(run: StoredRun, players: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Return each card's first offers, and the rules for when to buy that are fitted to them."""
+    sample = _first_offers(run, run.parts_at(players))
+    return sample, fit_rules(sample)
 
 
 def _first_offers(run: StoredRun, parts: list[Part]) -> pl.DataFrame:

@@ -1,1 +1,1 @@
-"""`kotsim check`: judging a stored run against bounds, or against another run."""
+"""`kotsim gate` judges a change to a study, and `kotsim check` judges a stored run."""

@@ -1,43 +1,46 @@
 """`kotsim gate`: play a study before and after a change, on the same deals, and judge the change alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from kotsim.analysis.intervals import NO_ESTIMATE, Estimate, difference_of
-from kotsim.errors import BadInput
+from kotsim.analysis.intervals import NO_ESTIMATE
+from kotsim.experiments.cards.scope import card_keys
 from kotsim.experiments.compare.plan import COMPARE
-from kotsim.experiments.experiment import GAMES_OPTION, Experiment, Plan, RunRequest
+from kotsim.experiments.experiment import Experiment
 from kotsim.experiments.run.plan import RUN
-from kotsim.report.edits import changed_cards, changed_rules
 from kotsim.runner.progress import Progress
+from kotsim.store.folder import locked
 from kotsim.store.layout import default_folder
-from kotsim.store.manifest import stored_manifest
-from kotsim.study.bounds import EXAMPLE, FIGURES, Key
-from kotsim.study.files import shipped
-from kotsim.study.layers import GAMES, MEASURER, resolve
-from kotsim.study.load import Override, read_layers
-from kotsim.study.messages import Where
-from kotsim.study.model import VARIED_FIELDS, CardStudy, Study, Variant, played_by
+from kotsim.study.bounds import EXAMPLE, MAX_BOUNDS, Key, game_keys
+from kotsim.study.layers import GAMES
+from kotsim.study.messages import Where, listed
+from kotsim.study.model import VARIED_FIELDS, Bound, Study, Variant, played_by
 from kotsim.study.request import HOME, Option, Request, Settings, Workers
-from kotsim.study.strategy import load_strategy
-from kotsim.tools.gate.check import Checked, spelled_out
-from kotsim.tools.gate.verdicts import Check, Judgement
+from kotsim.tools.gate import verdicts
+from kotsim.tools.gate.check import TOO_MANY_BOUNDS, covered_by
+from kotsim.tools.gate.decision import BoundResult, Outcome, decide
+from kotsim.tools.gate.folder import GateFolder
+from kotsim.tools.gate.sides import Sides, read_sides
+from kotsim.tools.gate.sizing import LATER_LOOKS, cards_on_sale, first_look, later_look, measuring, with_game_limit
+from kotsim.wording import counted
 
 if TYPE_CHECKING:
     from kotsim.store.parts import StoredRun
 
-_QUICK_PRECISION = 0.02
-"""Of the cards that the gate measures unasked."""
-_PRICE_MARGIN = 1.0
+_FEWEST_OFFERS = 30
+"""A card with fewer offers than this is too seldom affordable for a larger look to settle its bound."""
+_GAMES_HELP = "Play this many games at each table size, and no more if a bound is undecided."
 
 
 class GateRequest(Request):
     """Judge a change: play a study before and after it on the same deals, and say what moved.
 
     The change fails, with exit code 1, if it breaks one of the study's [expect] bounds, or makes a broken one clearly
-    worse. A bound that was broken already is only mentioned.
+    worse. A bound that the base clearly broke, and that is no worse, is only mentioned. While a bound is undecided,
+    the gate plays more games. Without bounds it only shows what moved.
 
     \b
     Examples:
@@ -46,123 +49,166 @@ class GateRequest(Request):
     """
 
     study: Annotated[str, Option("STUDY", None, "The study after the change, with its bounds.")]
-    base: Annotated[str, Option("--base", "STUDY", "The study before it: a file, or a shipped name.")]
-    games: Annotated[int | None, GAMES, GAMES_OPTION] = None
+    base: Annotated[str, Option("--base", "STUDY", "The study before it: a file, a shipped name or a stored run.")]
+    games: Annotated[int | None, GAMES, Option("--games", "N", _GAMES_HELP, "games")] = None
     settings: Settings = {}
     workers: Workers = None
     out: Annotated[Path | None, HOME, Option("--out", "DIR", "For its runs. Default: reports/STUDY-gate.")] = None
 
 
 @dataclass(frozen=True)
-class Verdict:
+class GateResult:
     edits: list[str]
+    plays_alike: bool
+    """Whether no edit changes a game."""
     moves: list[dict[str, Any]]
-    judgement: Judgement
-    """Of the bounds, but for those that were broken already."""
-    old_faults: list[Check]
-    before: dict[Key, Estimate]
+    bounds: list[BoundResult]
+    notes: list[str]
     report: Path
+
+    def having(self, outcome: Outcome) -> list[BoundResult]:
+        return [each for each in self.bounds if each.outcome == outcome]
+
+    @property
+    def verdict(self) -> verdicts.Verdict:
+        return "fail" if self.having("fail") else "undecided" if self.having("undecided") else "pass"
 
     def summary(self) -> dict[str, Any]:
         """Return what `--json` prints."""
-        checks, old_faults = (
-            [each.row() | {"before": self.before.get(each.key, NO_ESTIMATE).value} for each in some]
-            for some in (self.judgement.checks, self.old_faults)
+        return {
+            "verdict": self.verdict,
+            "edits": self.edits,
+            "moves": self.moves,
+            "checks": [each.row() for each in self.bounds if each.outcome != "old fault"],
+            "old_faults": [each.row() for each in self.having("old fault")],
+            "notes": self.notes,
+            "report": str(self.report),
+        }
+
+
+def judge_change(request: GateRequest, progress: Progress) -> GateResult:
+    sides = read_sides(request.study, request.base, request.games, request.settings)
+    first = first_look(sides)
+    bounds = list(islice(_spelled_out(sides, first), MAX_BOUNDS + 1))
+    if len(bounds) > MAX_BOUNDS:
+        raise (Where(request.study) / "expect").refuse(TOO_MANY_BOUNDS)
+    path = request.out or default_folder(first, "gate", "", "")
+    with locked(path):
+        folder = GateFolder(path, (request.study, request.base), request.workers, progress)
+        gate = _Gate(sides, folder, progress)
+        base, head = gate.play(first)
+        comparison = None if sides.play_alike else gate.play_comparison()
+
+        from kotsim.tools.gate.moves import what_moved
+
+        moves, report = what_moved(base, head, comparison, sides.edited_cards())
+        bounds = gate.judge(bounds, first, (base, head), plays_on=request.games is None)
+        folder.remove_unused()
+    return GateResult([*sides.edits()], sides.play_alike, moves, bounds, [*_notes(sides, first)], report)
+
+
+def _spelled_out(sides: Sides, first: Study) -> Iterator[BoundResult]:
+    """Yield every bound, for each table size and subject. Those that the games will answer have no reason yet."""
+    held = game_keys(first) + [key for study in first.card_studies().values() for key in card_keys(study)]
+    for bound in first.expect:
+        keys = covered_by(bound, held)
+        yield from (BoundResult(key, bound, "undecided", "") for key in keys)
+        for players in () if keys else [bound.players] if bound.players else first.players:
+            key = Key(bound.figure, players, bound.subject)
+            yield BoundResult(key, bound, *_without_figure(key, sides))
+
+
+def _without_figure(key: Key, sides: Sides) -> tuple[Outcome, str]:
+    on_sale = cards_on_sale(sides.head)
+    if sides.play_alike:
+        return "pass", "No game has changed."
+    if key.is_of_a_card and (key.subject not in on_sale if key.subject else not on_sale):
+        return "pass", "The card is not on sale." if key.subject else "No card is on sale."
+    return "undecided", "The study does not play the table size, strategy or monster that the bound names."
+
+
+@dataclass(frozen=True)
+class _Gate:
+    sides: Sides
+    folder: GateFolder
+    progress: Progress
+
+    def play(self, head: Study, suffix: str = "") -> "tuple[StoredRun, StoredRun]":
+        """Play one look at both sides. The same game is played only once."""
+        head = with_game_limit(head)
+        after = self._store(RUN, head, f"head{suffix}")
+        if self.sides.play_alike:
+            return after, after
+        game = {key: getattr(self.sides.base, key) for key in (*VARIED_FIELDS, "name", "description", "expect")}
+        return self._store(RUN, measuring(head.model_copy(update=game), head.measure), f"base{suffix}"), after
+
+    def play_comparison(self) -> "StoredRun":
+        head, base = self.sides.head, self.sides.base
+        game = {key: getattr(head, key) for key in VARIED_FIELDS}
+        variant = Variant(name="head", edited=self.sides.edited_cards(), **game)
+        sizes = {"variants": (variant,), "games": min(head.games, COMPARE.default_games or 0)}
+        return self._store(
+            COMPARE, base.model_copy(update=sizes | {"card_values": (), "by_cards": False}), "comparison"
         )
-        found = {"verdict": self.judgement.verdict, "edits": self.edits, "moves": self.moves}
-        return found | {"checks": checks, "old_faults": old_faults, "report": str(self.report)}
+
+    def _store(self, experiment: Experiment, study: Study, name: str) -> "StoredRun":
+        self.progress.note(f"Playing the {name.partition('-')[0]}:")
+        return self.folder.store(experiment, study, name)
+
+    def judge(
+        self, bounds: list[BoundResult], first: Study, runs: "tuple[StoredRun, StoredRun]", *, plays_on: bool
+    ) -> list[BoundResult]:
+        """Decide the bounds on the first look's runs, and then on larger looks until one fails or none is undecided.
+
+        Each look has an equal share of the error rate. Its deals are new, so it divides that share only among the
+        figures that are still undecided.
+        """
+        from kotsim.tools.gate.pairing import measure
+
+        later = LATER_LOOKS if plays_on and not self.sides.play_alike else ()
+
+        def decided(runs: "tuple[StoredRun, StoredRun]", keys: Sequence[Key]) -> list[BoundResult]:
+            found = measure(*runs, keys, len(keys) * (1 + len(later)))
+            return [
+                decide(each.key, each.bound, found[each.key], first.margin)
+                if each.outcome == "undecided" and each.key in found
+                else each
+                for each in bounds
+            ]
+
+        bounds = decided(runs, list(dict.fromkeys(each.key for each in bounds if not each.reason)))
+        for number, size in enumerate(later, 2):
+            study, keys = later_look(first, size, dict.fromkeys(each.key for each in bounds if _may_settle(each)))
+            if keys and all(each.outcome != "fail" for each in bounds):
+                self.progress.note(f"Undecided so far: {counted(len(keys), 'figure')}. Playing more games for those.")
+                bounds = decided(self.play(study, f"-{number}"), keys)
+        return bounds
 
 
-def judge_change(request: GateRequest, progress: Progress) -> Verdict:
-    head = RUN.study(RunRequest.read({"study": request.study, "games": request.games, "settings": request.settings}))
-    if not head.expect:
-        raise BadInput(
-            f"{request.study} has no bounds to judge by. Add an [expect] table, with a line such as {EXAMPLE}."
-        )
-    old = resolve(read_layers(request.base, {}, [Override("players", "players", list(head.players))]))
-    head = _with_cards_measured(head.model_copy(update={"ladder": (), "second_opinion": None}), old)
-    base = _as_before(head, old)
-    folder = request.out or default_folder(head, "gate", "", "")
-
-    def store(experiment: Experiment, study: Study, name: str) -> "StoredRun":
-        """A stored run is used again only if it is this very one."""
-        stored = stored_manifest(folder / name)
-        is_other = bool(stored and (stored.identity, stored.study.games) != (experiment.identity(study), study.games))
-        progress.note(f"Playing the {name}:")
-        how = RunRequest.read({"workers": request.workers, "overwrite": is_other})
-        with Plan(experiment, how, study, folder / name).stored(progress) as run:
-            return run
-
-    runs = store(RUN, base, "base"), store(RUN, head, "head")
-    edited = tuple(
-        card.id for card, _ in changed_cards(old.cards, head.cards) if card.id in {each.id for each in head.cards}
-    )
-    variant = Variant(name="head", edited=edited, **{key: getattr(head, key) for key in VARIED_FIELDS})
-    sizes = {"variants": (variant,), "games": min(head.games, COMPARE.default_games or 0), "card_values": ()}
-    paired = store(COMPARE, base.model_copy(update=sizes), "comparison")
-
-    from kotsim.tools.gate.moves import what_moved
-
-    moves, report = what_moved(*runs, paired, edited)
-    return Verdict(
-        [*_edits(base, head)], moves, *_judged(Checked(runs[0].folder), Checked(runs[1].folder), request.study), report
-    )
+def _may_settle(result: BoundResult) -> bool:
+    least = _FEWEST_OFFERS if result.key.is_of_a_card else 1
+    return result.outcome == "undecided" and result.measured.after.games >= least
 
 
-def _with_cards_measured(head: Study, old: Study) -> Study:
-    """Without `card_values`, measure the edited cards, and those of the bounds. Other rules may change any card."""
-    if head.card_values or not head.rules.market_size:
-        return head
-    bounded = [bound.subject for bound in head.expect if FIGURES[bound.figure].subject == "card"]
-    wanted = {*bounded, *(card.id for card, _ in changed_cards(old.cards, head.cards))}
-    takes_all = "" in bounded and head.rules != old.rules
-    measure = tuple(card.id for card in head.cards if card.copies and (takes_all or card.id in wanted))
-    entry = CardStudy(
-        strategies=(load_strategy(shipped("strategy")[MEASURER]),), precision=head.precision or _QUICK_PRECISION
-    )
-    return head.model_copy(update={"measure": measure, "card_values": (entry,)}) if measure else head
+def _notes(sides: Sides, first: Study) -> Iterator[str]:
+    """Say who played, and what the verdict does not cover."""
+    measurers = f", and cards are measured with {listed(first.card_studies(), 'and')}" if first.card_values else ""
+    yield f"Both sides are played by {played_by(first.strategies)}{measurers}."
+    if not first.expect:
+        yield f"To judge a change, add an [expect] table to the study, with a line such as {EXAMPLE}."
+    is_partial = not sides.play_alike and len(first.measure) < len(cards_on_sale(first))
+    if is_partial and any(Key(each.figure, 0).is_of_a_card and not each.subject for each in first.expect):
+        yield f"Because of `measure`, a bound on every card covers only {listed(first.measure, 'and')}."
+    if sides.dropped_sizes and sides.base.expect:
+        yield f"Tables of {listed(sides.dropped_sizes, 'and')} are no longer in the study, and are not judged."
+    for bound in sides.base.expect:
+        if not any(_is_as_strict(each, bound) for each in first.expect):
+            check = verdicts.Check(Key(bound.figure, 0, bound.subject), NO_ESTIMATE, bound.min, bound.max)
+            where = f" with {bound.players} players" if bound.players else ""
+            yield f"The change loosens or removes a bound: {verdicts.name(check)}{where} was {verdicts.allowed(check)}."
 
 
-def _as_before(head: Study, old: Study) -> Study:
-    """Return the old game, with the new study's sizes and seed, and so its deals."""
-    in_deck = [card.id for card in old.cards if card.copies and old.rules.market_size]
-    measure = tuple(card for card in head.measure if card in in_deck)
-    is_measured = measure if head.measure else in_deck
-    changes = {"measure": measure, "card_values": head.card_values if is_measured else (), "expect": ()}
-    return head.model_copy(update=changes | {key: getattr(old, key) for key in (*VARIED_FIELDS, "name", "description")})
-
-
-def _edits(base: Study, head: Study) -> Iterator[str]:
-    yield from (f"rules.{key}: {new}, was {old}." for key, old, new in changed_rules(base.rules, head.rules))
-    cards = changed_cards(*([*each.cards, *each.rules.evolutions] for each in (base, head)))
-    yield from (f"{card.name}: {change}" for card, change in cards)
-    if (base.strategies, base.seating) != (head.strategies, head.seating):
-        yield f"Who plays: {played_by(head.strategies)}, was {played_by(base.strategies)}."
-
-
-def _judged(base: Checked, head: Checked, origin: str) -> tuple[Judgement, list[Check], dict[Key, Estimate]]:
-    study = head.manifest.study
-    bounds = [each for each in study.expect if study.card_values or FIGURES[each.figure].subject != "card"]
-    asked = spelled_out(bounds, head, Where(origin) / "expect")
-    keys = list(dict.fromkeys(key for key, _ in asked))
-    after, before = head.estimates(keys), base.estimates([key for key in keys if key in base.keys])
-    checks, old_faults = list[Check](), list[Check]()
-    for key, bound in asked:
-        now, then = (Check(key, each.get(key, NO_ESTIMATE), bound.min, bound.max) for each in (after, before))
-        is_old = key in before and now.verdict != "pass" and then.verdict != "pass" and not _is_worse(now, then, study)
-        if not is_old:
-            checks.append(now)
-        elif "fail" in (now.verdict, then.verdict):
-            old_faults.append(now)
-    return Judgement(tuple(checks), ()), old_faults, before
-
-
-def _is_worse(now: Check, then: Check, study: Study) -> bool:
-    """Say whether a figure has gone further out than it was, by clearly more than the margin."""
-    _, low, high, _ = difference_of(now.estimate, then.estimate)
-    if low is None or high is None or now.estimate.value is None:
-        return False
-    scale = 1.0 if now.key.is_share else (then.estimate.value or 0)
-    margin = _PRICE_MARGIN if now.key.figure == "price_gap" else study.margin * scale
-    is_high = now.min is None or (now.max is not None and now.estimate.value > (now.min + now.max) / 2)
-    return low > margin if is_high else high < -margin
+def _is_as_strict(new: Bound, old: Bound) -> bool:
+    (new_min, new_max), (old_min, old_max) = verdicts.span(new.min, new.max), verdicts.span(old.min, old.max)
+    covers = new.figure == old.figure and new.subject in ("", old.subject) and new.players in (None, old.players)
+    return covers and old_min <= new_min and new_max <= old_max

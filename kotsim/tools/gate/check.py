@@ -1,4 +1,4 @@
-"""The two kinds of check. Each refuses what it can from the manifests, before polars is loaded."""
+"""`kotsim check`, in its two kinds. Each refuses what it can from the manifests, before polars is loaded."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -21,6 +21,11 @@ from kotsim.study.request import (
 )
 from kotsim.tools.gate.verdicts import Check, Judgement, change
 from kotsim.wording import counted
+
+TOO_MANY_BOUNDS = (
+    f"at most {MAX_BOUNDS:,} bounds can be checked, counting each once for every table size, card and strategy that it "
+    "covers."
+)
 
 
 class CheckRequest(Request):
@@ -91,7 +96,7 @@ def _check_bounds(run: Checked, study_file: str | None) -> Judgement:
             f"{origin} has no bounds, so there is nothing to check. Add an [expect] table to the study, "
             f"with a line such as {EXAMPLE}, and give that file with --study."
         )
-    asked = spelled_out(bounds, run, Where(origin) / "expect")
+    asked = _spelled_out(bounds, run, Where(origin) / "expect")
     figures = run.estimates(list(dict.fromkeys(key for key, _ in asked)))
     notes = [_level(len(figures))]
     if study_file:
@@ -102,14 +107,18 @@ def _check_bounds(run: Checked, study_file: str | None) -> Judgement:
     return Judgement(tuple(Check(key, figures[key], bound.min, bound.max) for key, bound in asked), tuple(notes))
 
 
-def spelled_out(bounds: Sequence[Bound], run: Checked, where: Where) -> list[tuple[Key, Bound]]:
+def _spelled_out(bounds: Sequence[Bound], run: Checked, where: Where) -> list[tuple[Key, Bound]]:
     every = ((key, bound) for bound in bounds for key in _asked_by(bound, run, where / bound.figure))
     if len(asked := list(islice(every, MAX_BOUNDS + 1))) > MAX_BOUNDS:
-        raise where.refuse(
-            f"at most {MAX_BOUNDS:,} bounds can be checked, counting each once for every table size, card and strategy "
-            "that it covers. Give a file with fewer to --study."
-        )
+        raise where.refuse(f"{TOO_MANY_BOUNDS} Give a file with fewer to --study.")
     return asked
+
+
+def covered_by(bound: Bound, keys: Sequence[Key]) -> list[Key]:
+    """Return those of some figures that a bound applies to, by table size."""
+    same = (key for key in keys if key.figure == bound.figure)
+    asked = (key for key in same if bound.players in (None, key.players) and bound.subject in ("", key.subject))
+    return sorted(asked, key=lambda key: key.players)
 
 
 def _asked_by(bound: Bound, run: Checked, where: Where) -> list[Key]:
@@ -130,8 +139,7 @@ def _asked_by(bound: Bound, run: Checked, where: Where) -> list[Key]:
             f"{run.folder} has no figure for the {FIGURES[bound.figure].subject} {shown(bound.subject)}."
             f"{did_you_mean(bound.subject, subjects)} It has {listed(subjects, 'and')}."
         )
-    asked = (key for key in held if bound.players in (None, key.players) and bound.subject in ("", key.subject))
-    return sorted(asked, key=lambda key: key.players)
+    return covered_by(bound, held)
 
 
 def _check_against(new: Checked, old: Checked, margin: float) -> Judgement:

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from kotsim.analysis.intervals import NO_ESTIMATE, Estimate, difference_of
+from kotsim.analysis.intervals import Estimate
 from kotsim.analysis.metrics import unit_of
 from kotsim.experiments.compare import text
 from kotsim.experiments.compare.analysis import analyse as compare
@@ -14,26 +14,29 @@ from kotsim.experiments.run.analysis import Results, analyse
 from kotsim.experiments.run.plan import RUN
 from kotsim.report.render import write_run_report
 from kotsim.store.parts import StoredRun
+from kotsim.study.bounds import Key
+from kotsim.tools.gate.pairing import measure
 
 Move = dict[str, Any]
 _NOTABLE = 0.005
-"""Of a rate, or as a share of any other figure."""
+"""The least move that is shown: in a rate, or as a share of any other figure."""
 _LEAST_COUNT = 0.05
-"""Of turns and the like, which are shown to one decimal."""
+"""The least move in a count such as turns, which is shown to one decimal."""
 
 
-def what_moved(base: StoredRun, head: StoredRun, paired: StoredRun, edited: Collection[str]) -> tuple[list[Move], Path]:
-    """Return the moves, the largest first, and the report that it has written of the head."""
+def what_moved(
+    base: StoredRun, head: StoredRun, comparison: StoredRun | None, edited: Collection[str]
+) -> tuple[list[Move], Path]:
+    """Write the head's report. Return the moves, the largest first, and the report's path."""
     after = analyse(head)
-    rows = [row for here in compare(paired).by_table_size() for row in text.worth_showing(here.differences).to_dicts()]
-    moves = [
-        *(_cards(analyse(base), after, edited) if edited else ()),
-        *sorted(_games(rows), key=lambda each: -each["size"]),
-    ]
+    sizes = compare(comparison).by_table_size() if comparison else []
+    rows = [row for here in sizes for row in text.worth_showing(here.differences).to_dicts()]
+    groups = _cards(base, head, _roles(after, edited)), _games(rows)
+    moves = [move for group in groups for move in sorted(group, key=lambda each: -each["size"])]
     return moves, write_run_report(head, after, RUN.page(head, after))
 
 
-def _move(players: int, measure: str, unit: str, before: Estimate, after: Estimate, change: Estimate) -> Move:
+def _move(players: int, name: str, unit: str, before: Estimate, after: Estimate, change: Estimate) -> Move:
     size = abs(change.value or 0) / (1 if unit in ("%", "points") else before.value or 1)
     levels = {
         "before": before.value,
@@ -44,7 +47,7 @@ def _move(players: int, measure: str, unit: str, before: Estimate, after: Estima
     }
     return {
         "players": players,
-        "measure": measure,
+        "measure": name,
         "unit": unit,
         **levels,
         "games": change.games or after.games,
@@ -63,19 +66,19 @@ def _games(rows: list[dict[str, Any]]) -> Iterator[Move]:
             yield move
 
 
-def _gains(results: Results, edited: Collection[str]) -> dict[tuple[int, str], tuple[str, str, Estimate]]:
-    if "gain" not in results.cards:
+def _roles(results: Results, cards: Collection[str]) -> dict[Key, tuple[str, str]]:
+    """Return the name and the role of each of these cards that was measured, by the key of its gain."""
+    if "role" not in results.cards:
         return {}
-    rows = results.cards.drop_nulls("gain").filter(pl.col("card").is_in([*edited]))
-    columns = "players", "card", "name", "role", "gain", "gain_low", "gain_high", "gain_games"
-    return {(players, card): (name, role, Estimate(*gain)) for players, card, name, role, *gain in rows[columns].rows()}
+    rows = results.cards.drop_nulls("role").filter(pl.col("card").is_in([*cards]))["players", "card", "name", "role"]
+    return {Key("card_gain", players, card): (name, role) for players, card, name, role in rows.rows()}
 
 
-def _cards(base: Results, head: Results, edited: Collection[str]) -> list[Move]:
-    moves, before = [], _gains(base, edited)
-    for (players, card), (name, role, gain) in _gains(head, edited).items():
-        _, old_role, old = before.get((players, card), ("", "new", NO_ESTIMATE))
-        roles = f"still {role}" if role == old_role else f"{old_role}, now {role}"
-        change = gain if old.value is None else difference_of(gain, old)
-        moves.append(_move(players, f"Gain of {name} ({roles})", "points", old, gain, change))
-    return sorted(moves, key=lambda each: -each["size"])
+def _cards(base: StoredRun, head: StoredRun, roles: dict[Key, tuple[str, str]]) -> Iterator[Move]:
+    old_roles = _roles(analyse(base), {key.subject for key in roles}) if roles else {}
+    for key, (before, after, change) in measure(base, head, [*roles], 1).items():
+        (name, role), (_, old_role) = roles[key], old_roles.get(key, ("", "new"))
+        told = f"still {role}" if role == old_role else f"{old_role}, now {role}"
+        if (before.value, after.value) != (None, None):
+            change = after if before.value is None else change
+            yield _move(key.players, f"Gain of {name} ({told})", "points", before, after, change)

@@ -1,9 +1,10 @@
 """Judging intervals against bounds, and the judgement in words and as JUnit XML, which CI shows as test results."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import hypot, inf
-from typing import Literal
+from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from kotsim.analysis.intervals import Estimate
@@ -31,8 +32,8 @@ class Check:
 
     @property
     def verdict(self) -> Verdict:
-        low, high = _span(self.estimate.low, self.estimate.high)
-        least, most = _span(self.min, self.max)
+        low, high = span(self.estimate.low, self.estimate.high)
+        least, most = span(self.min, self.max)
         if high < least or low > most:
             return "fail"
         return "pass" if least <= low and high <= most else "undecided"
@@ -45,7 +46,8 @@ class Check:
         return row | {"min": self.min, "max": self.max, "verdict": self.verdict}
 
 
-def _span(low: float | None, high: float | None) -> tuple[float, float]:
+def span(low: float | None, high: float | None) -> tuple[float, float]:
+    """Return the ends of an interval, of which a missing one is infinitely far."""
     return -inf if low is None else low, inf if high is None else high
 
 
@@ -78,8 +80,10 @@ class Judgement:
     def verdict(self) -> Verdict:
         return "fail" if self.count("fail") else "undecided" if self.count("undecided") else "pass"
 
-    def stops(self, *, strict: bool) -> bool:
-        return self.verdict == "fail" or (strict and self.verdict == "undecided")
+
+def stops(verdict: str, *, strict: bool) -> bool:
+    """Say whether a verdict ends its command with exit code 1."""
+    return verdict == "fail" or (strict and verdict == "undecided")
 
 
 def verdict_word(check: Check, verdict: Verdict | None = None) -> str:
@@ -122,26 +126,34 @@ def tally(judgement: Judgement) -> str:
     return ", ".join(f"{judgement.count(each):,} {verdict_word(judgement.checks[0], each)}" for each in VERDICTS)
 
 
-def junit(judgement: Judgement, *, strict: bool) -> bytes:
-    """An undecided check is skipped, or a failure if `strict`. No check plays a game, so none takes time."""
-    tags = {"fail": "failure", "undecided": "failure" if strict else "skipped"}
+class Case(NamedTuple):
+    """A check as CI shows it."""
+
+    check: Check
+    verdict: str
+    message: str
+
+
+def case_of(check: Check) -> Case:
+    message = f"{verdict_word(check)}: {measured(check)} in {check.estimate.games:,} games, against {allowed(check)}"
+    return Case(check, check.verdict, message)
+
+
+def junit(cases: Iterable[Case], notes: Iterable[str], *, strict: bool) -> bytes:
+    """Return JUnit XML, in which a case that neither passes nor stops the command is skipped. None takes any time."""
     root = Element("testsuites")
     suite = SubElement(root, "testsuite", name="kotsim check", time="0")
-    for check in judgement.checks:
+    for check, verdict, message in cases:
         # The name holds no measurement, so that a service can follow a check from one build to the next.
         title = name(check) + ("" if check.compared else f": {allowed(check)}")
         case = SubElement(suite, "testcase", classname=f"{check.key.players} players", name=title, time="0")
-        message = (
-            f"{verdict_word(check)}: {measured(check)} in {check.estimate.games:,} games, against {allowed(check)}"
-        )
-        if check.verdict in tags:
-            SubElement(
-                case, tags[check.verdict], message=message
-            ).text = f"{name(check)}, {message}"  # GitLab shows this.
+        if verdict != "pass":
+            tag = "failure" if stops(verdict, strict=strict) else "skipped"
+            SubElement(case, tag, message=message).text = f"{name(check)}, {message}"  # GitLab shows this.
         SubElement(case, "system-out").text = message
     counts = {"tests": "testcase", "failures": "*/failure", "errors": "*/error", "skipped": "*/skipped"}
     suite.attrib |= {key: str(len(suite.findall(path))) for key, path in counts.items()}
-    SubElement(suite, "system-out").text = "\n".join(judgement.notes)
+    SubElement(suite, "system-out").text = "\n".join(notes)
     indent(root)
     text = _NOT_IN_XML.sub("\N{REPLACEMENT CHARACTER}", tostring(root, "unicode"))
     return f'<?xml version="1.0" encoding="utf-8"?>\n{text}\n'.encode()

@@ -66,6 +66,45 @@ def test_the_verdict_is_published_whether_or_not_the_gate_passes(tmp_path, befor
     assert all("!cancelled()" in STEPS[name]["if"] for name in ("summary", "upload"))
 
 
+def test_a_refusal_reaches_the_summary(tmp_path):
+    job = Job(tmp_path, "mean_turn = { max = 9 }", PYTHONPATH=str(ROOT))
+    job.step("gate", 2)
+    job.step("summary")
+    assert 'Did you mean "mean_turns"?' in (tmp_path / "GITHUB_STEP_SUMMARY").read_text()
+
+
+def test_the_cache_gets_a_new_key_whenever_more_is_compiled(tmp_path):
+    job = Job(tmp_path, "", KOTSIM_CACHE_DIR=str(tmp_path / "cache"))
+    job.step("compiled")
+    for name in ("turn.code", "turn.lock", "expert.code"):
+        (tmp_path / "cache" / name).touch()
+        job.step("compiled")
+    empty, turn, with_lock, with_expert = (tmp_path / "GITHUB_OUTPUT").read_text().splitlines()
+    assert turn == with_lock and len({empty, turn, with_expert}) == 3
+
+
+@pytest.mark.parametrize(
+    ("branch", "event", "base"),
+    [
+        ("main", {"before": "old"}, "old"),
+        ("main", {"before": "old", "forced": True}, "old"),
+        ("main", {"before": "0000", "created": True}, ""),
+        ("main", {}, ""),
+        ("idea", {"before": "old"}, "old"),
+        ("idea", {"before": "old", "forced": True}, "main"),
+        ("idea", {"before": "0000", "created": True}, "main"),
+        ("7/merge", {"before": "old", "pull_request.base.sha": "target"}, "target"),
+    ],
+)
+def test_the_base_is_never_the_head_itself(branch, event, base):
+    """GitHub's `||`, `&&` and `!` work as Python's `or`, `and` and `not` do."""
+    facts = {f"event.{key}": value for key, value in (event | {"repository.default_branch": "main"}).items()}
+    facts["ref_name"] = branch
+    expression = re.sub(r"github\.([\w.]+)", lambda found: repr(facts.get(found[1])), BALANCE["env"]["BASE_REF"])
+    expression = re.sub("!(?!=)", "not ", expression.strip("${}").replace("||", "or").replace("&&", "and"))
+    assert eval(expression.strip()) == base
+
+
 @pytest.mark.slow
 def test_a_fresh_install_reuses_the_cached_engine(tmp_path):
     venv, cache = tmp_path / "venv", tmp_path / "cache"

@@ -1,0 +1,98 @@
+"""The gate's `--out` folder. It holds several runs, and a record of them, by which a later gate knows its own."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kotsim.errors import BadInput
+from kotsim.experiments.experiment import Experiment, Plan, RunRequest
+from kotsim.outputs import write_in_folder
+from kotsim.runner.progress import Progress
+from kotsim.store.folder import remove_run
+from kotsim.store.layout import settings_digest
+from kotsim.store.manifest import stored_manifest
+from kotsim.study.model import Study
+
+if TYPE_CHECKING:
+    from kotsim.store.parts import StoredRun
+
+RECORD = ".kotsim-gate"
+"""This file has a line for each run that a gate made in its folder."""
+_FIRST_RUNS = ("base", "head", "comparison")
+_RUN_NAME = re.compile(r"comparison|(base|head)(-\d)?")
+
+
+class GateFolder:
+    """A folder that is absent, empty or an earlier gate's. Making one refuses any other, and writes nothing."""
+
+    def __init__(self, path: Path, sources: Iterable[str], workers: int | None, progress: Progress) -> None:
+        self._path, self._workers, self._progress = path, workers, progress
+        self._stamps = _recorded(path) or _of_unrecorded_gate(path)
+        self._used: dict[str, str] = {}
+        if not self._stamps and any(not each.name.startswith(".") for each in self._entries()):
+            raise BadInput(f"--out: {path} is neither empty nor the folder of an earlier gate. Choose another --out.")
+        for run in self._runs():
+            if any(Path(source).resolve().is_relative_to(run.resolve()) for source in sources):
+                raise BadInput(f"--out: the gate would replace {run}, which it is to read. Choose another --out.")
+            manifest = stored_manifest(run)
+            if manifest and _stamp(run.name, manifest.study) not in self._stamps:
+                raise BadInput(
+                    f"--out: the run in {run} is not as a gate left it, and would be replaced. "
+                    "Move it away, or choose another --out."
+                )
+
+    def _entries(self) -> list[Path]:
+        return sorted(self._path.iterdir()) if self._path.is_dir() else []
+
+    def _runs(self) -> list[Path]:
+        return [each for each in self._entries() if _RUN_NAME.fullmatch(each.name) and each.is_dir()]
+
+    def store(self, experiment: Experiment, study: Study, name: str) -> "StoredRun":
+        """Play a run into a subfolder. What is there is used again if it has the same games, and else replaced."""
+        stored = stored_manifest(self._path / name)
+        is_other = bool(stored and (stored.identity, stored.study.games) != (experiment.identity(study), study.games))
+        self._used[name] = _stamp(name, study)
+        self._record({*self._stamps, self._used[name]})  # First, so that an interrupted run is known too.
+        request = RunRequest.read({"workers": self._workers, "overwrite": is_other})
+        with Plan(experiment, request, study, self._path / name).stored(self._progress) as run:
+            return run
+
+    def remove_unused(self) -> None:
+        """Remove the runs of earlier gates that this one did not need, so that none is taken for part of its result."""
+        for run in self._runs():
+            if run.name not in self._used and stored_manifest(run):
+                remove_run(run)
+                if not run.is_symlink() and not any(run.iterdir()):
+                    run.rmdir()
+        self._record(set(self._used.values()))
+
+    def _record(self, stamps: set[str]) -> None:
+        self._stamps = stamps
+        write_in_folder(self._path, {RECORD: "".join(f"{stamp}\n" for stamp in sorted(stamps)).encode()})
+
+
+def _stamp(name: str, study: Study) -> str:
+    """Return a run's line in the record. Another command that extends or replaces the run changes its study."""
+    return f"{name} {hashlib.sha256(study.model_dump_json(exclude_defaults=True).encode()).hexdigest()}"
+
+
+def _recorded(folder: Path) -> set[str]:
+    try:
+        return set((folder / RECORD).read_text(encoding="utf-8", errors="replace").splitlines())
+    except OSError:
+        return set()
+
+
+def _of_unrecorded_gate(folder: Path) -> set[str]:
+    """Know a gate's runs without a record, which earlier releases did not keep, by its comparison of the other two."""
+    studies = [each.study for name in _FIRST_RUNS if (each := stored_manifest(folder / name))]
+    if len(studies) < len(_FIRST_RUNS):
+        return set()
+    base, head, comparison = studies
+    if [(each.name, each.changes) for each in comparison.variants] != [("head", ())] or base.games != head.games:
+        return set()
+    compared = comparison.model_copy(update={"variants": ()}), comparison.varied(comparison.variants[0])
+    is_gate = [*map(settings_digest, compared)] == [*map(settings_digest, (base, head))]
+    return set(map(_stamp, _FIRST_RUNS, studies)) if is_gate else set()

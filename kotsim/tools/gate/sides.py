@@ -1,0 +1,154 @@
+"""The two studies that the gate plays: the *head*, after the change, and the *base*, before it.
+
+The base gives only its game, which is its rules and its cards. Who plays, at which tables and with which seed comes
+from the head. The base's cards also take the head's ids, because an id decides where a card falls in a shuffle.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from kotsim.errors import BadInput
+from kotsim.experiments.experiment import RunRequest
+from kotsim.experiments.run.plan import RUN
+from kotsim.report.edits import cards_in_play, changed_cards, changed_rules
+from kotsim.store.layout import settings_digest
+from kotsim.study.bounds import layered_bounds
+from kotsim.study.layers import resolve
+from kotsim.study.messages import Where, listed
+from kotsim.study.model import Card, Evolution, Study, monster_name
+from kotsim.study.rules import check_perfect_seats
+
+_WITHOUT_PLAYERS = {"strategies": ["balanced"], "card_values": False, "ladder": False, "second_opinion": False}
+"""These settings keep the base's own strategy files from being read. They may be gone, or name the head's cards."""
+
+
+@dataclass(frozen=True)
+class Sides:
+    base: Study
+    """Its `expect` holds the base's own bounds, which are never judged."""
+    head: Study
+    dropped_sizes: list[int]
+    """The table sizes that only the base's study has."""
+
+    @property
+    def play_alike(self) -> bool:
+        """Whether the engine is given the same game on both sides, so that every deal ends the same."""
+        return settings_digest(self.base) == settings_digest(self.head)
+
+    def edited_cards(self) -> tuple[str, ...]:
+        """Return the ids of the head's power cards that are new, or that play differently."""
+        old = {card.id: _design(card) for card in self.base.cards}
+        return tuple(card.id for card in self.head.cards if card.copies and _design(card) != old[card.id])
+
+    def edits(self) -> Iterator[str]:
+        """Describe each edit to a rule, the roster or a card."""
+        yield from (
+            f"rules.{key}: {new}, was {old}." for key, old, new in changed_rules(self.base.rules, self.head.rules)
+        )
+        old, new = self.base.rules.roster, self.head.rules.roster
+        if old != new:
+            old_names, new_names = (listed(map(monster_name, each), "and") if each else "none" for each in (old, new))
+            yield f"roster: {new_names}, was {old_names}."
+        on_one_side = {*old} ^ {*new}
+        for card, change in changed_cards(cards_in_play(self.base), cards_in_play(self.head)):
+            if _monster(card) not in on_one_side:
+                yield f"{card.name}: {change}"
+
+
+def read_sides(study: str, base: str, games: int | None, settings: dict[str, Any]) -> Sides:
+    """Read both studies, or raise BadInput. Each may be a file, a shipped name or a stored run's folder."""
+    head = RUN.study(RunRequest.read({"study": study, "games": games, "settings": settings}))
+    head = head.model_copy(update={"ladder": (), "second_opinion": None})
+
+    layers = RUN.layers(RunRequest.read({"study": base, "settings": _WITHOUT_PLAYERS | {"players": [*head.players]}}))
+    old = resolve(layers)
+    with suppress(BadInput):  # The base may have a faulty bound, which the change mends.
+        old = old.model_copy(update={"expect": layered_bounds(old, layers)})
+
+    sides = Sides(_in_terms_of(head, old), head, sorted({*layers[0].table.players} - {*head.players}))
+    check_perfect_seats(sides.base, Where.option("--base"))
+    RUN.arms(head)  # This refuses more strategies than seats.
+    return sides
+
+
+def _in_terms_of(head: Study, old: Study) -> Study:
+    """Return the head's study with the old game in it, under the ids that the head has for its cards and monsters."""
+    monsters = _renamed_monsters(old, head)
+    before = [
+        card.model_copy(update={"monster": monsters[_monster(card)]}) if _monster(card) in monsters else card
+        for card in cards_in_play(old)
+    ]
+    ids = _new_ids(before, cards_in_play(head))
+    renamed = [card.model_copy(update={"id": ids[card.id]}) for card in before]
+    # A new card is there with no copies, so that a plug-in which names it can play the base too.
+    cards = {card.id: card.model_copy(update={"copies": 0}) for card in head.cards}
+    cards |= {card.id: card for card in renamed if not isinstance(card, Evolution)}
+    evolutions = sorted((card for card in renamed if _monster(card)), key=lambda card: (_monster(card), card.id))
+    rules = {
+        "start_cards": tuple(tuple(ids[card] for card in row) for row in old.rules.start_cards),
+        "draft": tuple(ids[card] for card in old.rules.draft),
+        "evolutions": tuple(evolutions),
+    }
+    subjects = ids | monsters
+    bounds = (each.model_copy(update={"subject": subjects.get(each.subject, each.subject)}) for each in old.expect)
+    game = {
+        "rules": old.rules.model_copy(update=rules),
+        "cards": tuple(cards[key] for key in sorted(cards)),
+        "expect": tuple(bounds),
+    }
+    return head.model_copy(update=game | {key: getattr(old, key) for key in ("name", "description", "deck_text")})
+
+
+def _monster(card: Card) -> str:
+    return card.monster if isinstance(card, Evolution) else ""
+
+
+def _ability(card: Card) -> Hashable:
+    return card.kind, card.effects, card.windows if isinstance(card, Evolution) else None
+
+
+def _design(card: Card) -> Hashable:
+    """Return all that the engine knows of a card, apart from its id and its monster."""
+    return _ability(card), card.cost, card.copies
+
+
+_SIGNS_OF_ONE_CARD: tuple[Callable[[Card], Hashable], ...] = (
+    lambda card: (card.id, _ability(card)),
+    lambda card: (_monster(card), _design(card)),
+    lambda card: (card.id, isinstance(card, Evolution)),
+    lambda card: (_monster(card), card.name),
+    lambda card: (_monster(card), _ability(card)),
+)
+"""An old card and a new one are the same card if they agree in one of these. The surest sign comes first."""
+
+
+def _new_ids(before: Iterable[Card], after: Sequence[Card]) -> dict[str, str]:
+    """Map each old id to the id of the same card in the head. A card that is gone gets one that the head lacks."""
+    ids: dict[str, str] = {}
+    gone, added = list(before), list(after)
+    for sign in _SIGNS_OF_ONE_CARD:
+        for card in [*gone]:
+            if same := next((each for each in added if sign(each) == sign(card)), None):
+                ids[card.id] = same.id
+                gone.remove(card)
+                added.remove(same)
+    taken = {card.id for card in after}
+    return ids | {card.id: f"{card.id} (old)" if card.id in taken else card.id for card in gone}
+
+
+def _renamed_monsters(old: Study, head: Study) -> dict[str, str]:
+    """Map each monster that is gone to a new one, if that has the very same evolutions."""
+
+    def evolutions(study: Study, monster: str) -> Counter[Hashable]:
+        return Counter(_design(each) for each in study.rules.evolutions if each.monster == monster)
+
+    renamed: dict[str, str] = {}
+    for monster in old.rules.roster:
+        added = (each for each in head.rules.roster if each not in (*old.rules.roster, *renamed.values()))
+        same = next((each for each in added if evolutions(head, each) == evolutions(old, monster)), None)
+        if same and monster not in head.rules.roster:
+            renamed[monster] = same
+    return renamed
