@@ -4,5 +4,5 @@ plan     its options, and what it stores
 search   the steps: surveys of prices, then the seats
 pricing  from a card's gains at many prices to one price
 seats    from the seats' win rates to what each starts with
-files    the new edition as a study and a deck
+edition  the new edition as the user's study with new numbers, and a deck
 """

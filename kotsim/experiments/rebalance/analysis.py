@@ -9,6 +9,7 @@ from kotsim.analysis.metrics import SEAT_GAP
 from kotsim.experiments.cards.analysis import COLUMNS, CardValues
 from kotsim.experiments.compare.analysis import Comparison, card_values, compared
 from kotsim.store.parts import StoredRun
+from kotsim.study.english import describe_effects
 from kotsim.study.model import Study, starts_at
 
 EDITIONS = {"before": "baseline", "after": "value"}
@@ -71,11 +72,11 @@ def _verdicts(differences: pl.DataFrame) -> pl.DataFrame:
 
 def _prices(study: Study) -> pl.DataFrame:
     old, new = ({card.id: card for card in each.cards} for each in (study, study.varied(study.variants[0])))
-    rows = [
-        (was.id, was.name, was.cost, now.cost, None if now.effects == was.effects else now.text, *found)
-        for each in study.proposals
-        for was, now, *found in [(old[each.card], new[each.card], each.sound_from, each.sound_to, each.note)]
-    ]
+    rows = []
+    for each in study.proposals:
+        was, now = old[each.card], new[each.card]
+        new_text = None if now.effects == was.effects else describe_effects(now.effects)
+        rows.append((was.id, was.name, was.cost, now.cost, new_text, each.sound_from, each.sound_to, each.note))
     return pl.DataFrame(rows, _PRICES, orient="row")
 
 

@@ -1,20 +1,22 @@
 """The options of `rebalance`, and its folder: a comparison with one variant, whose search lies in subfolders."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Unpack
+from typing import TYPE_CHECKING, Annotated, Any
 
 from kotsim.errors import BadInput
 from kotsim.experiments.cards.plan import SizedRequest, as_card_study
 from kotsim.experiments.cards.scope import check_card_study, free_cards, usual_branchings
 from kotsim.experiments.compare.plan import Compare, with_card_studies
 from kotsim.experiments.experiment import Plan, RunRequest
-from kotsim.experiments.rebalance.files import write_edition
+from kotsim.experiments.rebalance.edition import EditionWriter, with_new_numbers
 from kotsim.runner.plan import Arm, run_arms
+from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions
-from kotsim.store.folder import claim_folder, locked
-from kotsim.store.manifest import Manifest
+from kotsim.store.folder import claim_folder
+from kotsim.store.manifest import Manifest, stored_manifest
 from kotsim.study.layers import CARD_NAMES, CHANGES, MEASURER, Layer, is_given, read_layer
 from kotsim.study.load import study_of
 from kotsim.study.messages import listed
@@ -105,11 +107,11 @@ class Rebalance(Compare):
 
     def plan(self, request: RunRequest) -> Plan:
         plan, layers = super().plan(request), self.layers(request)
-        if not _names_weaker_players(layers):
-            return plan
-        named = played_by(study_of(layers).strategies)
-        note = f"Prices are measured with {MEASURER}, and not with {named}. To choose others, give --strategies."
-        return Plan(self, request, plan.study, plan.folder, note)
+        note = ""
+        if _names_weaker_players(layers):
+            named = played_by(study_of(layers).strategies)
+            note = f"Prices are measured with {MEASURER}, and not with {named}. To choose others, give --strategies."
+        return RebalancePlan(self, request, plan.study, plan.folder, note, layers)
 
     def identity(self, study: Study) -> str:
         """The new edition follows from the rest."""
@@ -124,19 +126,30 @@ class Rebalance(Compare):
     def keys_read(self, study: Study) -> tuple[str, ...]:
         return "seating", *_KEYS
 
-    def store(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
-        """A search that has ended is not made again, and its files are not written over."""
-        with locked(out):
-            stored = claim_folder(out, self.identity(study), overwrite=options.pop("overwrite", False))
 
-            from kotsim.experiments.rebalance.search import Search
+@dataclass(frozen=True)
+class RebalancePlan(Plan):
+    """A plan that also keeps the study as the user wrote it, since the new edition is written from that."""
 
-            with Search(study, out, options).begun(self, is_fresh=not stored) as search:
-                is_new = not (stored and stored.study.variants)
-                found = stored.study if stored and not is_new else search.find_edition()
-                write_edition(out, found, replacing=is_new)
-                search.announce("playing both editions on fresh seeds")
-                return super().store(found, out, **search.options | {"part_games": search.part_games})
+    layers: Sequence[Layer] = ()
+
+    def store(self, options: StoreOptions) -> "StoredRun":
+        """A search that has ended is not made again. Its numbers go into the study as it is written today."""
+        study, out, overwrite = self.study, self.folder, options.pop("overwrite", False)
+        writer, identity, earlier = EditionWriter(self.layers, out), REBALANCE.identity(study), stored_manifest(out)
+        ended = earlier.study if earlier and earlier.identity == identity and earlier.study.variants else None
+        writer.claim(keeping_edits=bool(ended) and not overwrite)
+        stored = claim_folder(out, identity, overwrite=overwrite)
+
+        from kotsim.experiments.rebalance.search import Search
+
+        with Search(study, out, options).begun(REBALANCE, is_fresh=not stored) as search:
+            found = ended if stored and ended else search.find_edition()
+            edition = with_new_numbers(study, found.variants[0])
+            study = study.model_copy(update={"proposals": found.proposals, "variants": (edition,)})
+            writer.write(study, options.get("progress") or Progress())
+            search.announce("playing both editions on fresh seeds")
+            return REBALANCE.store(study, out, **search.options | {"part_games": search.part_games})
 
 
 def _as_asked(study: Study) -> Study:

@@ -173,7 +173,7 @@ def test_bad_input_is_refused_and_writes_nothing(arguments, message):
 
 def test_a_users_own_study_is_never_written_over():
     kotsim("init mine")
-    assert "would replace study.toml" in refusal("rebalance", "--out", "mine", "--overwrite")
+    assert "study.toml is not known to be kotsim's own" in refusal("rebalance", "--out", "mine", "--overwrite")
 
 
 @pytest.mark.slow
@@ -194,18 +194,3 @@ def test_cuts_that_would_shorten_the_game_too_much_are_undone():
     options = "--card heap --strategies balanced --branchings 500 --games 6000"
     (heap,) = figures(f"rebalance duel --set 'cards.heap={{{heaps}}}' {options}")["prices"]
     assert heap["new_cost"] == 40 and "too short" in heap["note"]
-
-
-def test_the_edition_keeps_the_bounds_that_still_apply():
-    Path("mine.toml").write_text("""
-players = [2, 3]
-[expect]
-card_gain = { card = "tank", max = "3%" }
-mean_turns = [{ players = 2, min = 0, max = 30 }, { players = 3, max = 40 }]
-win_rate = { min = "10%" }
-""")
-    kotsim("rebalance mine.toml --players 2 --seats-only --games 40 --workers 1 --no-report --out out")
-    kept = [
-        (each.figure, each.subject, each.players, each.min, each.max) for each in load_study("out/study.toml").expect
-    ]
-    assert kept == [("card_gain", "tank", None, None, 0.03), ("mean_turns", "", 2, 0, 30)]

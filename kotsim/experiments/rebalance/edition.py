@@ -1,0 +1,232 @@
+"""The new edition as files: the user's own study with the new numbers in it, and its deck as a card list.
+
+The study's text is edited in place, so that its keys, bounds, variants and comments all stay. `deck.csv` holds every
+card. The study's `[cards]` tables still apply on top of that, so they are brought to agree with it.
+"""
+
+import os
+from collections.abc import Iterable, Mapping, MutableMapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from kotsim.errors import BadInput
+from kotsim.outputs import claim_in_folder, is_unedited, read_receipt, refuse_input, was_written, write_in_folder
+from kotsim.runner.progress import Progress
+from kotsim.store.layout import EDITION_DECK, EDITION_FILES, EDITION_STUDY
+from kotsim.study.cards import EFFECT_NUMBERS, edited_effects, has_own_text
+from kotsim.study.deck import DECKS, NO_DECK, Deck
+from kotsim.study.effects import effect_table, takes
+from kotsim.study.english import describe_effects
+from kotsim.study.files import Kind, locate, shipped
+from kotsim.study.layers import STRATEGIES, Layer, is_given
+from kotsim.study.load import merged
+from kotsim.study.messages import Where, listed
+from kotsim.study.model import Card, Rules, Study, Variant
+from kotsim.study.rules import START_KEYS, rules_table
+from kotsim.study.sheet import deck_csv
+from kotsim.study.syntax import plain_toml, written
+
+Table = MutableMapping[str, Any]
+
+_KEPT_SETTINGS = {
+    *("description", "dead_below", "dominant_above", "margin", "seating"),
+    *("roster", "evolutions", "rules", "expect", "variants"),
+}
+"""What `--set` says of these is part of the user's study. Its cards are in the deck, and the rest steers the search."""
+_STRATEGY_KEYS = ("strategies", "ladder", "second_opinion", "card_values")
+_HEADING = f"# Rebalanced by kotsim. {EDITION_DECK} has every card, and a [cards] table below overrides its row.\n"
+_CHECK_TEXT = "# The numbers of this card's effects have changed, so check its text: "
+
+
+def with_new_numbers(study: Study, found: Variant) -> Variant:
+    """Return what a search found, with today's names and texts. Those may have been edited since the search."""
+    assert found.cards is not None and found.rules is not None
+    starts = {key: getattr(found.rules, key) for key in START_KEYS}
+    cards = tuple(_renumbered(old, new) for old, new in zip(study.cards, found.cards, strict=True))
+    return found.model_copy(update={"cards": cards, "rules": study.rules.model_copy(update=starts)})
+
+
+def _renumbered(card: Card, new: Card) -> Card:
+    """A designer's own text is never rewritten. One that kotsim wrote follows the effects."""
+    is_reworded = new.effects != card.effects and not has_own_text(card)
+    text = describe_effects(new.effects) if is_reworded else card.text
+    return card.model_copy(update={"cost": new.cost, "effects": new.effects, "text": text})
+
+
+@dataclass(frozen=True)
+class EditionWriter:
+    layers: Sequence[Layer]
+    """The study's file, then `--set`, and then the other options."""
+    folder: Path
+
+    def claim(self, *, keeping_edits: bool) -> None:
+        """Refuse at once if the files could not be written. Only a search that has ended can leave edited ones."""
+        for name in EDITION_FILES:
+            refuse_input(self.folder / name, "--out")
+        if not keeping_edits:
+            claim_in_folder(self.folder, EDITION_FILES)
+
+    def write(self, found: Study, progress: Progress) -> None:
+        """Write the edition that is `found`'s variant. An edited file stays, unless it should now say something new."""
+        edition = found.varied(found.variants[0])
+        # The deck begins with the mark by which spreadsheets know UTF-8.
+        deck = deck_csv(edition.cards).encode("utf-8-sig") if edition.cards else None
+        files = {EDITION_STUDY: self._study_text(found, edition).encode(), EDITION_DECK: deck}
+        if edited := [name for name, content in files.items() if self._has_edits_to_keep(name, content)]:
+            progress.note(f"Left as it is in {self.folder}, with any edits of yours: {listed(edited, 'and')}.")
+        write_in_folder(self.folder, {name: content for name, content in files.items() if name not in edited})
+        for card in _with_outdated_text(found.cards, edition.cards):
+            progress.warn(
+                f"Your text for {card.name} needs an edit. It now does this: {describe_effects(card.effects)}"
+            )
+
+    def _has_edits_to_keep(self, name: str, content: bytes | None) -> bool:
+        """A file that is not in the receipt was written by a release that kept none, or by the user."""
+        if not (self.folder / name).exists() or is_unedited(self.folder, name):
+            return False
+        return content is None or name not in read_receipt(self.folder) or was_written(self.folder, name, content)
+
+    def _study_text(self, before: Study, edition: Study) -> str:
+        document = self._with_settings(before)
+        _put(document, "deck", EDITION_DECK if edition.cards else NO_DECK)
+        old_rules, new_rules = rules_table(before.rules), rules_table(edition.rules)
+        _merge(document, {"rules": {key: new_rules[key] for key in START_KEYS if new_rules[key] != old_rules[key]}})
+        deck, where = Deck.of(edition.cards), self.layers[0].where / "cards"
+        for name in [*document.get("cards", {})]:
+            if card := deck.find(name, where):
+                _bring_into_line(document["cards"][name], card, where)
+            else:  # --set has renamed the card, whose row in the deck says all.
+                del document["cards"][name]
+        outdated = _with_outdated_text(before.cards, edition.cards)
+        reminders = [f"{_CHECK_TEXT}{written(card.name)}\n" for card in outdated]
+        text = tomlkit.dumps(document).removeprefix(_HEADING).rstrip("\n") + "\n"
+        return "".join([_HEADING if edition.cards else "", *(line for line in reminders if line not in text), text])
+
+    def _with_settings(self, study: Study) -> tomlkit.TOMLDocument:
+        """Return the user's study as its file and `--set` state it, with paths that lead from the new folder."""
+        source, settings, *_ = self.layers
+        is_users_file = not source.stored and source.folder not in {path.parent for path in shipped("study").values()}
+        # tomlkit would add a key to the end of a last line that has no line end.
+        document = tomlkit.parse(_stored_text(source) if source.stored else plain_toml(source.text).rstrip() + "\n")
+        self._move_paths(document, source.folder)
+        if not is_users_file:
+            _put(document, "description", f"The study {study.name}, rebalanced.")
+        given = {key: value for key, value in settings.table.given().items() if key in _KEPT_SETTINGS}
+        changes = tomlkit.parse(tomlkit.dumps(given))
+        self._move_paths(changes, settings.folder)
+        _merge(document, changes.unwrap())
+        # These options fill in what the user's file leaves open. Its bounds must still find their table sizes.
+        players = sorted({*study.players, *(bound.players for bound in study.expect if bound.players)})
+        for key, value in {"players": players, "seed": study.seed}.items():
+            if is_given(key, self.layers[1:]) and not (is_users_file and key in document):
+                _put(document, key, value)
+        return document
+
+    def _move_paths(self, table: Table, origin: Path) -> None:
+        """Rewrite the paths in a study or a variant, which lead from `origin`."""
+        for key in table.keys() & {"deck", *_STRATEGY_KEYS}:
+            self._move_path(table, key, "deck" if key == "deck" else "strategy", origin)
+        for variant in table.get("variants", {}).values():
+            if isinstance(variant, MutableMapping):
+                self._move_paths(variant, origin)
+
+    def _move_path(self, holder: Any, key: str | int, kind: Kind, origin: Path) -> None:
+        value = holder[key]
+        if isinstance(value, list):
+            for index in range(len(value)):
+                self._move_path(value, index, kind, origin)
+        elif isinstance(value, Mapping) and "strategy" in value:
+            self._move_path(value, "strategy", kind, origin)
+        elif isinstance(value, str):
+            is_whole_list = isinstance(key, str) and key != "strategy"
+            names = (DECKS if kind == "deck" else STRATEGIES).read(str(value)) if is_whole_list else (str(value),)
+            if (moved := tuple(self._moved(kind, name, origin) for name in names)) != names:
+                holder[key] = moved[0] if len(moved) == 1 else list(moved)
+
+    def _moved(self, kind: Kind, name: str, origin: Path) -> str:
+        """Return a file's path from the new folder. A shipped name stays, and so does one that leads nowhere."""
+        try:
+            path = locate(kind, name, origin, self.layers[0].where)
+        except BadInput:
+            return name
+        if path in shipped(kind).values():
+            return name
+        with suppress(ValueError):  # On Windows, no relative path leads to another drive.
+            return Path(os.path.relpath(path.parent.resolve() / path.name, self.folder.resolve())).as_posix()
+        return path.absolute().as_posix()
+
+
+def _stored_text(layer: Layer) -> str:
+    """Return a study file for a stored run. It can name only shipped strategies, since the run keeps no paths."""
+    assert layer.stored
+    table, own = layer.table.given(), {each.name for each in layer.stored.strategies} - {*shipped("strategy")}
+    printed = rules_table(Rules())
+    table["rules"] = {key: value for key, value in table["rules"].items() if value != printed[key]}
+    if not own:
+        return tomlkit.dumps({key: value for key, value in table.items() if value != {}})
+    del table["strategies"]
+    bounds = [each for each in table["expect"].pop("win_rate", []) if each.get("strategy") not in own]
+    table["expect"] |= {"win_rate": bounds} if bounds else {}
+    note = f"# The run was played by {written(sorted(own), ' ')}. To seat them again, list their files in strategies.\n"
+    return note + tomlkit.dumps({key: value for key, value in table.items() if value != {}})
+
+
+def _with_outdated_text(before: Iterable[Card], after: Iterable[Card]) -> list[Card]:
+    return [new for old, new in zip(before, after, strict=True) if old.effects != new.effects and has_own_text(old)]
+
+
+def _bring_into_line(table: Table, card: Card, where: Where) -> None:
+    """Change a `[cards.ID]` table as little as it takes for it to leave this card as it is."""
+    for key in table.keys() & {"name", "aliases", "cost", "copies", "kind", "text"}:
+        value = getattr(card, key)
+        _put(table, key, list(value) if key == "aliases" else value)
+    if _keeps_effects(table, card, where):
+        return
+    effects = table.get("effects", {})
+    for index, edit in enumerate(effects) if isinstance(effects, list) else effects.items():
+        for key in edit.keys() & {*EFFECT_NUMBERS} if int(index) < len(card.effects) else ():
+            _put(edit, key, getattr(card.effects[int(index)], key))
+    for key in table.keys() & {*EFFECT_NUMBERS}:
+        _put(table, key, next((getattr(each, key) for each in card.effects if takes(each, key)), table[key]))
+    if not _keeps_effects(table, card, where):  # A number was left to its default, or --set changed more than numbers.
+        for key in table.keys() & {*EFFECT_NUMBERS}:
+            del table[key]
+        _put(table, "effects", [effect_table(each) for each in card.effects])
+
+
+def _keeps_effects(table: Table, card: Card, where: Where) -> bool:
+    changes = {key: _plain(table[key]) for key in table.keys() & {"effects", *EFFECT_NUMBERS}}
+    try:
+        return edited_effects(card.effects, changes, where) == card.effects
+    except BadInput:
+        return False
+
+
+def _merge(table: Table, changes: Mapping[str, Any]) -> None:
+    """Apply changes as a later layer would, and leave the comments on all that they do not touch."""
+    for key, value in changes.items():
+        if not isinstance(value, dict) or key in START_KEYS:
+            _put(table, key, value)
+        elif key in table and isinstance(table[key], MutableMapping):
+            _merge(table[key], value)
+        elif key in table:
+            _put(table, key, merged(_plain(table[key]), value))
+        elif value and isinstance(table, tomlkit.TOMLDocument):
+            table[key] = {}
+            _merge(table[key], value)
+        elif value:
+            _put(table, key, value)
+
+
+def _put(table: Table, key: str, value: object) -> None:
+    """Give a key a value, on one line. If it has that value already, the user's spelling of it stays."""
+    if key not in table or _plain(table[key]) != value:
+        table[key] = tomlkit.value(written(value, " "))
+
+
+def _plain(item: Any) -> Any:
+    return item.unwrap() if hasattr(item, "unwrap") else item
