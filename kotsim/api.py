@@ -64,6 +64,7 @@ class Position(TypedDict, total=False):
 
     dice: str
     rolls_left: int
+    roll: int
     turn: int
     health: Sequence[int]
     points: Sequence[int]

@@ -5,7 +5,7 @@ import sys
 from enum import StrEnum
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated
 
 import typer
 
@@ -90,11 +90,7 @@ def list_command(
             raise BadInput("--csv goes with `kotsim list cards` only, and not with --json.")
         _print_csv(deck_csv(loaded.cards))
         return
-    rows = (
-        catalogue.OF_A_STUDY[topic](cast(Any, source), sets or ())
-        if topic in catalogue.OF_A_STUDY
-        else catalogue.ROWS[topic]()
-    )
+    rows = catalogue.OF_A_STUDY[topic](source, sets or ()) if topic in catalogue.OF_A_STUDY else catalogue.ROWS[topic]()
     if as_json:
         print_json({topic.value: rows})
     else:

@@ -32,7 +32,7 @@ from kotsim.store.layout import (
     UNFINISHED_NAME,
 )
 from kotsim.store.manifest import Manifest, has_manifest, read_manifest, tables_in
-from kotsim.versions import RULES_VERSION
+from kotsim.study.rules_version import rules_version
 
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 """What file browsers leave in any folder that they show."""
@@ -232,7 +232,7 @@ def _refuse_foreign(folder: Path, foreign: list[Path]) -> None:
 
 
 def _describe_other(stored: Manifest) -> str:
-    if (stored.versions.rules, stored.versions.bots) != (RULES_VERSION, stored.study.bots_version):
+    if (stored.versions.rules, stored.versions.bots) != (rules_version(stored.study), stored.study.bots_version):
         return f"a run of kotsim {stored.versions.kotsim}, whose rules or bots play differently"
     study = stored.study
     players = ",".join(map(str, study.players))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from kotsim.study.model import STRATEGY_PROSE, Study
-from kotsim.versions import RULES_VERSION
+from kotsim.study.rules_version import rules_version
 
 TABLES = ("games", "seats", "cards", "tallies")
 BRANCHES, OFFERS = "branches", "offers"
@@ -109,7 +109,7 @@ def run_identity(
 
     `own_keys` do so for this command alone. `versions` are those of the rules and the bots, if not today's.
     """
-    rules, bots = versions or (RULES_VERSION, study.bots_version)
+    rules, bots = versions or (rules_version(study), study.bots_version)
     return _hashed(
         {"command": command, "rules_version": rules, "bots_version": bots, "study": _settings(study, own_keys)}
     )

@@ -14,7 +14,8 @@ from kotsim.errors import BadInput
 from kotsim.files import write_atomically
 from kotsim.store.layout import ALL_TABLES, MANIFEST
 from kotsim.study.model import Frozen, Study
-from kotsim.versions import FORMAT_VERSION, RULES_VERSION, __version__
+from kotsim.study.rules_version import rules_version
+from kotsim.versions import FORMAT_VERSION, __version__
 
 MAX_SHARDS = 1_000_000
 
@@ -66,7 +67,7 @@ class Shard(Frozen):
 class Versions(Frozen):
     kotsim: str = __version__
     format: int = FORMAT_VERSION
-    rules: int = RULES_VERSION
+    rules: int
     bots: int
     """The highest among those who play."""
 
@@ -123,7 +124,7 @@ class Manifest(Frozen):
     @classmethod
     def of_today(cls, study: Study, **fields: Any) -> Self:
         """Return the manifest of a run that this release plays."""
-        return cls(versions=Versions(bots=study.bots_version), study=study, **fields)
+        return cls(versions=Versions(rules=rules_version(study), bots=study.bots_version), study=study, **fields)
 
     def planned(self) -> Iterator[tuple[Series, range]]:
         """Yield the numbers of each series' parts that the complete folder holds. They may be too many to list."""

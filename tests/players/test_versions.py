@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from command_line import kotsim, refusal
 
-from kotsim import bots
+from kotsim import bots, versions
 from kotsim.bots import BOTS
 from kotsim.store.layout import run_identity
 from kotsim.study.load import load_study
@@ -47,3 +47,18 @@ def test_a_better_expert_leaves_other_runs_able_to_replay_and_extend(monkeypatch
     kotsim("replay mixed 20000000003")
     assert "has version 1000, so its games would come out differently" in refusal("replay", "mixed", "120000000003")
     assert "whose rules or bots play differently" in refusal(*command.split())
+
+
+def test_only_runs_that_can_copy_a_card_with_requirements_are_stranded(monkeypatch, in_empty_folder):
+    run = "run --players 2 --workers 1 --no-report"
+    gallery = f"{run} --set deck=base,gallery --out gallery"
+    harmless = f"{run} --set deck=base,gallery --set cards.hibernation.copies=0 --out harmless"
+    with monkeypatch.context() as earlier:
+        earlier.setattr(versions, "REQUIREMENTS_VERSION", 1)
+        kotsim(f"{gallery} --games 4")
+        kotsim(f"{harmless} --games 4")
+    kotsim("replay harmless 3")
+    assert "8 games stored" in kotsim(f"{harmless} --games 8").stdout
+    kotsim("report gallery")
+    assert "version 1 of the rules" in refusal("replay", "gallery", "3")
+    assert "whose rules or bots play differently" in refusal(*f"{gallery} --games 8".split())

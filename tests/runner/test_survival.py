@@ -13,6 +13,7 @@ import pytest
 from loky import process_executor
 from mishaps import PATIENCE, count_parts, finished, made_up_games, started, wait_for
 
+from kotsim import Run
 from kotsim.errors import BadInput, RunFailed
 from kotsim.runner.pool import local_pool, warm_pool
 from kotsim.store.parts import open_run
@@ -114,8 +115,7 @@ def test_a_stop_before_any_change_on_disk_is_carried_on_from(tmp_path, monkeypat
 
 
 def test_an_interrupted_extension_has_no_report(tmp_path):
-    made_up.run(made_up.study(games=10), tmp_path)
-    (tmp_path / "report.html").write_text("tells of 10 games")
+    assert Run(made_up.run(made_up.study(games=10), tmp_path)).write_report().exists()
     with pytest.raises(RunFailed):
         made_up.run(made_up.study(games=40), tmp_path, made_up.fail_after_twenty)
     assert not (tmp_path / "report.html").exists()

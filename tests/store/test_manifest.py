@@ -6,7 +6,6 @@ import pytest
 from command_line import kotsim, refusal
 
 from kotsim.errors import BadInput
-from kotsim.store import layout
 from kotsim.store.layout import default_folder, run_identity
 from kotsim.store.manifest import read_manifest
 from kotsim.study.load import load_study
@@ -46,7 +45,7 @@ def test_the_vocabulary_is_stored_by_name(tmp_path):
         ("{", "damaged"),
         ("[]", "damaged"),
         ('{"name": "a web app"}', "not kotsim's"),
-        ('{"versions": {"kotsim": "0.1.0", "format": 1}}', "versions.bots: Field required"),
+        ('{"versions": {"kotsim": "0.1.0", "format": 1}}', "versions.rules: Field required"),
         ('{"versions": {"kotsim": "9.0", "format": 99}}', "Upgrade kotsim"),
     ],
 )
@@ -90,7 +89,7 @@ def test_whatever_changes_a_row_changes_the_identity(change):
 
 def test_the_identity_covers_the_rules(monkeypatch):
     before = run_identity(ONE_CARD)
-    monkeypatch.setattr(layout, "RULES_VERSION", 1000)
+    monkeypatch.setattr("kotsim.versions.RULES_VERSION", 1000)
     assert run_identity(ONE_CARD) != before
 
 

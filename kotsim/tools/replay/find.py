@@ -14,7 +14,8 @@ from kotsim.store.manifest import Manifest, Series, read_manifest
 from kotsim.study.deck import Deck
 from kotsim.study.messages import Where, listed
 from kotsim.study.model import Evolution, bots_version
-from kotsim.versions import RULES_VERSION, __version__
+from kotsim.study.rules_version import rules_version, rules_version_of
+from kotsim.versions import __version__
 from kotsim.wording import counted
 
 _MOST_RANGES = 6
@@ -81,12 +82,13 @@ def _first_with(folder: Path, name: str) -> int:
 
 
 def _refuse_other_versions(folder: Path, manifest: Manifest, arm: Arm) -> None:
-    """Only those who play this arm count, unless the run is of a later release, in which any may have changed."""
-    stored = manifest.versions
-    is_same = bots_version(arm.strategies, arm.cards) <= stored.bots <= manifest.study.bots_version
-    bots = stored.bots if is_same else manifest.study.bots_version
-    for what, then, now in (("rules", stored.rules, RULES_VERSION), ("bots", stored.bots, bots)):
-        if then != now:
+    """Only this arm's cards and players count, unless the run is of a later release, in which any may have changed."""
+    stored, study = manifest.versions, manifest.study
+    for what, then, of_arm, now in (
+        ("rules", stored.rules, rules_version_of(arm.cards, arm.rules), rules_version(study)),
+        ("bots", stored.bots, bots_version(arm.strategies, arm.cards), study.bots_version),
+    ):
+        if not of_arm <= then <= now:
             raise BadInput(
                 f"{folder} was played with version {then} of the {what}, and kotsim {__version__} has version {now}, "
                 f"so its games would come out differently. Replay it with kotsim {stored.kotsim}, "

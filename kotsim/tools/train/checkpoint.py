@@ -10,7 +10,8 @@ from kotsim.bots import version_of
 from kotsim.errors import BadInput
 from kotsim.files import check_writable, write_atomically
 from kotsim.study.model import Frozen, Network, Study
-from kotsim.versions import RULES_VERSION, __version__
+from kotsim.study.rules_version import rules_version
+from kotsim.versions import __version__
 
 
 class _Saved(Frozen):
@@ -24,7 +25,7 @@ class Checkpoint:
 
     def __init__(self, file: Path, study: Study, start: Network | None, rounds: int, *, overwrite: bool) -> None:
         self.file, self.done, self.weights = file, 0, ""
-        versions = __version__, RULES_VERSION, version_of(["expert"], with_plugin=False)
+        versions = __version__, rules_version(study), version_of(["expert"], with_plugin=False)
         self._training = f"{versions} {rounds} {study.model_dump_json(include={'seed', 'rules', 'cards'})}"
         self._training += start.weights if start else ""
         check_writable(file)
