@@ -1,10 +1,11 @@
 """Decides what each column of a card list is: a field of the cards, harmless, or a reason to refuse the list."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from itertools import chain, filterfalse
 
 from kotsim.errors import BadInput
@@ -39,6 +40,7 @@ _OTHER_NUMBER = re.compile(r"[$€£]?\s*\d{1,3}(?:e\+?\d+|[.,]0+)?\s*[^\W\d]{0,
 """A small whole number in a spelling that is not read, or a formula. Its column must not pass for text."""
 _FEWEST_NUMBERED_FIRST, _FEWEST_NUMBERED = 4, 10
 """So many rows that count up by one are a numbering: in the first column, and in any other."""
+_MOST_COLUMNS_OF_A_FIELD = 6
 _MISSPELT = 0.8
 """How like a field's name a heading must be to count as a slip."""
 
@@ -97,13 +99,19 @@ class Column:
         """The field that the heading stands for."""
         return field_of(self.heading)
 
+    @property
+    def is_energy(self) -> bool:
+        """This heading is the cost's only where no other is. Beside a cost, it is what the card gives."""
+        return self.bare_heading == "energy"
+
     @cached_property
     def bare_heading(self) -> str:
         return _bare(self.heading)
 
     @cached_property
-    def filled(self) -> list[str]:
-        return [cell for cell in self.cells if cell]
+    def filled(self) -> Counter[str]:
+        """How often each text stands in the column."""
+        return Counter(filter(None, self.cells))
 
     @cached_property
     def has_effects(self) -> bool:
@@ -114,19 +122,24 @@ class Column:
     @cached_property
     def has_counts(self) -> bool:
         """Its cells could be costs or copies, and do not just number the rows."""
-        counts, fewest = [*map(count_of, self.filled)], _FEWEST_NUMBERED if self.index else _FEWEST_NUMBERED_FIRST
-        first = counts[0] if len(counts) >= fewest else None
-        return self.mostly(could_be_count) and (first is None or counts != [*range(first, first + len(counts))])
+        if not self.mostly(could_be_count):
+            return False
+        counts = [count_of(cell) for cell in self.cells if cell]
+        fewest = _FEWEST_NUMBERED if self.index else _FEWEST_NUMBERED_FIRST
+        return counts[0] is None or len(counts) < fewest or counts != [*range(counts[0], counts[0] + len(counts))]
+
+    def count(self, suits: Callable[[str], object]) -> int:
+        return sum(times for cell, times in self.filled.items() if suits(cell))
 
     def mostly(self, suits: Callable[[str], object]) -> bool:
-        return 2 * sum(bool(suits(cell)) for cell in self.filled) >= len(self.filled) > 0
+        return 2 * self.count(suits) >= self.filled.total() > 0
 
-    def beside(self, other: "Column") -> list[tuple[str, str]]:
-        """Return the two cells of each row that fills both columns."""
-        return [pair for pair in zip(self.cells, other.cells, strict=True) if all(pair)]
+    def beside(self, other: "Column") -> Iterator[tuple[str, str]]:
+        """Yield the two cells of each row that fills both columns."""
+        return filter(all, zip(self.cells, other.cells, strict=True))
 
     def contradicts(self, other: "Column") -> bool:
-        return any(_meaning(own) != _meaning(theirs) for own, theirs in self.beside(other))
+        return any(_meaning(own) != _meaning(theirs) for own, theirs in {*self.beside(other)})
 
 
 class Layout:
@@ -142,9 +155,7 @@ class Layout:
         self.ignored: list[Column] = []
         self.problems: list[str] = []
         # Of several columns for one field, the one that is called by the field's own name comes first.
-        for column in sorted(
-            self._unread(), key=lambda each: (each.bare_heading != each.key, each.bare_heading == "energy")
-        ):
+        for column in sorted(self._unread(), key=lambda each: (each.bare_heading != each.key, each.is_energy)):
             if column.key and self._suits_heading(column, column.key):
                 self.fields.setdefault(column.key, []).append(column)
         self._take_by_cells()
@@ -174,9 +185,11 @@ class Layout:
             has_rival = any(each.key == key and each.has_effects for each in self._columns)
             return column.has_effects or not has_rival or bool(re.search(r"^effects$|\d$", column.bare_heading))
         earlier = self.fields.get(key, [])
-        if earlier and column.bare_heading == "energy":  # Beside a cost, it is what the card gives.
+        if earlier and column.is_energy:
             return False
-        return not column.has_effects and not any(map(column.contradicts, earlier))
+        if len(earlier) == _MOST_COLUMNS_OF_A_FIELD:
+            self.problems.append(f"{column} is one too many for {shown(key)}. Put them all in one column.")
+        return not column.has_effects and not any(map(column.contradicts, earlier[:_MOST_COLUMNS_OF_A_FIELD]))
 
     def _take_by_cells(self) -> None:
         """Columns give themselves away by effects, by "keep" and "discard", by shipped names and by printed costs."""
@@ -192,7 +205,7 @@ class Layout:
                 fields["kind"] = [column]
         fields.get("effects", []).sort(key=lambda column: column.index)
         if not self.names:
-            known = {column: sum(bool(self._find_card(cell)) for cell in column.filled) for column in rest}
+            known = {column: column.count(self._find_card) for column in rest}
             if any(known.values()):
                 fields["name"] = [max(known, key=known.__getitem__)]
         numbers = [column for column in rest if column.has_counts]
@@ -225,18 +238,19 @@ class Layout:
         if self._is_second_table(column):
             return "looks like the names of a second table. Move its cards under those of the first"
         key = "kind" if column.mostly(kind_of) else column.key if column.mostly(could_be_count) else None
-        if key in ("kind", "cost", "copies", *EFFECT_NUMBERS) and heading != "energy":
+        if key in ("kind", "cost", "copies", *EFFECT_NUMBERS) and not column.is_energy:
             for other in filter(column.contradicts, self.fields.get(key, ())):
                 return f"and {other} could both be {shown(key)}, and they differ. Delete the wrong one"
         if _switches_cards(column):
             return "seems to take cards out of the deck. Give those cards 0 copies and delete it"
-        if heading in EffectTable.model_fields and column.mostly(partial(_is_part_of_an_effect, heading)):
+        if heading in EffectTable.model_fields and any(_changes_an_effect(heading, cell) for cell in column.filled):
             return 'has a part of an effect. Write that in the column "effects", as in { do = "hit", target = "all" }'
         return self._danger_of_numbers(column) if column.has_counts else ""
 
     def _danger_of_numbers(self, column: Column) -> str:
         """Numbers are no cost and no count of copies only if they stand beside one."""
-        if keys := [shown(key) for key in ("cost", "copies") if not any(map(column.beside, self.fields.get(key, ())))]:
+        possible = ["cost"] if column.is_energy else ["cost", "copies"]
+        if keys := [shown(key) for key in possible if not self._stands_beside(column, key)]:
             return f"has numbers, which could be the cards' {listed(keys)}. If they are, head it so"
         if slips := get_close_matches(column.bare_heading, EFFECT_NUMBERS, cutoff=_MISSPELT):
             return f"has numbers, and may be a slip for {shown(slips[0])}. Mend the heading"
@@ -244,16 +258,19 @@ class Layout:
             return "has numbers and no heading, as when a comma has split a cell. Mend those rows"
         return ""
 
+    def _stands_beside(self, column: Column, key: str) -> bool:
+        return any(any(column.beside(other)) for other in self.fields.get(key, ()))
+
     def _is_second_table(self, column: Column) -> bool:
         """It is headed as names are and has a cost of its own, or it stands apart and names other shipped cards."""
-        costs = [each.index for each in self._columns if each.key == "cost"]
+        costs = [each.index for each in self._columns if each.key == "cost" and each.has_counts and not each.is_energy]
         if column.key == "name" and costs and costs[0] < column.index < costs[-1]:
             return True
         is_apart = not column.heading or (column.index > 0 and not self._columns[column.index - 1].filled)
         if not self.names or not (is_apart or column.key == "name"):
             return False
         cards = zip(map(self._find_card, column.cells), map(self._find_card, self.names.cells), strict=True)
-        return 2 * sum(card not in (None, own) for card, own in cards) >= len(column.filled)
+        return 2 * sum(card not in (None, own) for card, own in cards) >= column.filled.total()
 
     def _missing_columns(self) -> Iterator[str]:
         if not self.names and any(column.filled for column in self._columns):
@@ -265,15 +282,16 @@ class Layout:
 
 def _switches_cards(column: Column) -> bool:
     """Say whether a column such as "Include" or "Status" leaves any card out."""
-    cells = {*map(_bare, column.cells)}
+    cells = {*map(_bare, {*column.cells})}
     if _TURNS_ON.fullmatch(column.bare_heading):
         return bool(cells & _NO)
     return not cells <= _NO if _TURNS_OFF.fullmatch(column.bare_heading) else any(map(_TURNS_OFF.fullmatch, cells))
 
 
-def _is_part_of_an_effect(key: str, cell: str) -> bool:
+def _changes_an_effect(key: str, cell: str) -> bool:
+    """Say whether a cell is a value that this key of an effect can have, other than its default."""
     try:
-        read_table(EffectTable, {"do": "heal", key: cell}, Where(""))
+        effect = read_table(EffectTable, {"do": "heal", key: cell}, Where(""))
     except BadInput:
         return False
-    return True
+    return bool(getattr(effect, key) != EffectTable.model_fields[key].default)

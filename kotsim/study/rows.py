@@ -133,9 +133,9 @@ class _Table:
         header = sheet.rows[top] if top >= 0 else []
         for index in range(top):
             self._pass_over(index, f"is above the header, which is in row {top + 1}. Move it below.")
-        body = []
+        body, headings = [], _headings_in(header)
         for index, row in enumerate(sheet.rows[top + 1 :], top + 1):
-            if not sheet.is_json and (_is_total(row) or _headings_in(row) == _headings_in(header) != {}):
+            if not sheet.is_json and (_is_total(row) or _headings_in(row) == headings != {}):
                 self._pass_over(index, "is in a row of headings or totals. Give it a row of its own.")
             elif row:
                 body.append(index)

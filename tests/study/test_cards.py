@@ -156,7 +156,7 @@ def test_conditions(when, low, high):
         ('{do="heal", on="dice", when="rival.health <= 2"}', 'unknown monster "rival"'),
         ('{do="heal", on="dice", fee=1, may=false}', "always optional"),
         ('{do="steal_points"}', "takes from other monsters"),
-        ('{do="shrink_hit", on="wounded"}', 'on = "strike" or "hit"'),
+        ('{do="shrink_hit", on="wounded"}', 'exists only with on = "strike"'),
         ('{do="forbid"}', "effects.0.what: forbid needs this key"),
         ('{do="forbid", what="yeild"}', 'Did you mean "yield"'),
         ('{do="win"}', "effects.0.when: win needs this key"),

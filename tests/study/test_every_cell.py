@@ -102,7 +102,8 @@ JETS_AND_TANK = {
     "header twice": "Name,Cost,Notes\nJets,3,1\n\nName,Cost\nTank,3,2\nTotal,6",
     "numbers that are no counts": "Name,Cost,Score,Printed\nJets,3,4.5,2011\nTank,3,2.25,2016",
     "all included": "Name,Cost,Include\nJets,3,yes\nTank,3,yes",
-    "energy beside the cost": "Name,Cost,Copies,Energy\nJets,3,1,0\nTank,3,1,2",
+    "energy beside the cost": "Name,Cost,Title,Energy\nJets,3,Up,0\nTank,3,Boom,2",
+    "the usual target": "Name,Cost,Target\nJets,3,Self\nTank,3,Self",
 }
 
 
