@@ -2,7 +2,7 @@
 
 from kotsim.bots import BOTS, version_of
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 """The release."""
 
 FORMAT_VERSION = 1

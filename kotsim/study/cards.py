@@ -224,6 +224,6 @@ def _feeds(effect: Effect, is_shared: bool) -> bool:
     on_owner, on_others = effect.target in (Target.SELF, Target.ALL, Target.ACTIVE), effect.target != Target.SELF
     is_heard = (on_owner and effect.of != Whose.OTHERS) or (on_others and (is_shared or effect.of != Whose.SELF))
     if effect.do in (Action.HIT, Action.LOSE_HEALTH):
-        causes = on_others and effect.on in (Trigger.WOUND, Trigger.STRIKE)
+        causes = on_others and effect.on in (Trigger.WOUND, Trigger.STRIKE, Trigger.PIERCE)
         return causes or (is_heard and effect.on in (Trigger.WOUNDED, Trigger.HIT))
     return is_heard and (effect.do, effect.on) == (Action.HEAL, Trigger.HEALED)

@@ -216,7 +216,7 @@ def resolve(layers: Sequence[Layer]) -> Study:
         plain |= {key: getattr(stored, key) for key in _OF_INNER_RUNS if not is_given(key, layers)}
     for key, named_in in (("measure", Deck.of([*deck.cards, *rules.evolutions])), ("hold", deck)):
         layer = _last_to_give(key, layers)
-        plain[key] = tuple(sorted({named_in.card(card, layer.where / key).id for card in getattr(layer.table, key)}))
+        plain[key] = tuple(sorted({*named_in.ids_of(getattr(layer.table, key), layer.where / key)}))
     if plain["dead_below"] >= plain["dominant_above"]:
         key = "dead_below" if _is_given_later("dead_below", "dominant_above", layers) else "dominant_above"
         raise (_last_to_give(key, layers).where / key).refuse(

@@ -22,6 +22,7 @@ SET = Where("--set", form="{origin} {keys}")
 _OPENERS = "[{\"'\u201c\u201d\u201e\u2018\u2019\u201a\xab\xbb"
 """Brackets and quotes, curly ones too. No bare word begins with one."""
 _LONGEST_QUOTED = 200
+_SETTING_KEY = re.compile(r'(?:"[^"]*"|[^=])*+')
 _KEY_PART = re.compile(r"""\s*(?:"([^"]+)"\s*|'([^']+)'\s*|([^.]*))\.""")
 
 _STORED_KEYS = ("description", "games", "players", "seating", "seed", "margin", "dead_below", "dominant_above")
@@ -32,11 +33,18 @@ def table_of_sets(sets: Sequence[str]) -> dict[str, Any]:
     """Return the table that a study file would hold for some `--set KEY=VALUE` options."""
     pairs = []
     for setting in sets:
-        key, equals, text = (part.strip() for part in setting.partition("="))
-        if not equals or not all(split_key(key, SET)) or not text:
+        key, text = map(str.strip, split_setting(setting))
+        if not all(split_key(key, SET)) or not text:
             raise SET.refuse(f"must be KEY=VALUE, such as rules.rolls=4, not {shown(setting)}.")
         pairs.append((key, parse_value(text, SET / key)))
     return table_of(pairs)
+
+
+def split_setting(setting: str) -> tuple[str, str]:
+    """Part KEY=VALUE at the first equals sign outside quotes, since a card's name may hold one."""
+    key = _SETTING_KEY.match(setting)
+    assert key
+    return key[0], setting[key.end() + 1 :]
 
 
 def table_of(settings: Iterable[tuple[str, Any]], where: Where = SET) -> dict[str, Any]:

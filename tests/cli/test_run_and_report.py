@@ -23,7 +23,7 @@ def test_run_ends_with_a_summary_and_the_reports_path(tmp_path):
     lines = kotsim("run --games 200").stdout.splitlines()
     assert lines[0] == "4 players, 200 games"
     assert lines[-1] == f"Report: {Path('reports/base/report.html')}"
-    files = {"manifest.json", "report.html", "report.md", "summary.json", "charts", *TABLES}
+    files = {"manifest.json", "report.html", "report.md", "summary.json", "charts", ".kotsim-receipt", *TABLES}
     assert {path.name for path in (tmp_path / "reports/base").iterdir()} == files
 
 

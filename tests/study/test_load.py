@@ -225,3 +225,11 @@ def test_reading_files_loads_no_heavy_library():
         "print(sorted({'numba', 'numpy', 'polars', 'matplotlib'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+def test_an_option_can_name_a_card_with_a_comma_or_an_equals_sign(tmp_path):
+    cards = "".join(f'[cards."{name}"]\ncost = 1\nkind = "keep"\neffects = []\n' for name in ("E=mc2", "Hit, Run"))
+    (tmp_path / "odd.toml").write_text(cards)
+    study = load_study(str(tmp_path / "odd.toml"), sets=['cards."E=mc2".cost=3'], measure="Hit, Run,jets")
+    by_name = {card.name: card for card in study.cards}
+    assert by_name["E=mc2"].cost == 3 and study.measure == (by_name["Hit, Run"].id, "jets")

@@ -13,7 +13,7 @@ from kotsim.study.deck import Deck
 from kotsim.study.effects import takes
 from kotsim.study.files import shipped
 from kotsim.study.layers import Layer, read_layer, resolve
-from kotsim.study.load import parse_value, split_key, table_of
+from kotsim.study.load import parse_value, split_key, split_setting, table_of
 from kotsim.study.messages import Where, listed, resolve_name, shown, unknown
 from kotsim.study.model import VARIED_FIELDS, Card, Rules, Study, Variant
 from kotsim.study.rules import START_KEYS, rules_table
@@ -45,7 +45,7 @@ class Variation:
 
     @staticmethod
     def parse(options: Sequence[str]) -> list["Variation"]:
-        return [Variation(key, (text,)) for key, _, text in (option.partition("=") for option in options)]
+        return [Variation(key, (text,)) for key, text in map(split_setting, options)]
 
 
 @dataclass(frozen=True)

@@ -18,11 +18,11 @@ from kotsim.outputs import claim_in_folder, is_unedited, read_receipt, refuse_in
 from kotsim.runner.progress import Progress
 from kotsim.store.layout import EDITION_DECK, EDITION_FILES, EDITION_STUDY
 from kotsim.study.cards import EFFECT_NUMBERS, edited_effects, has_own_text
-from kotsim.study.deck import DECKS, NO_DECK, Deck
+from kotsim.study.deck import NO_DECK, Deck
 from kotsim.study.effects import effect_table, takes
 from kotsim.study.english import describe_effects
-from kotsim.study.files import Kind, locate, shipped
-from kotsim.study.layers import STRATEGIES, Layer, is_given
+from kotsim.study.files import Kind, find_file, locate, shipped
+from kotsim.study.layers import Layer, is_given
 from kotsim.study.load import merged
 from kotsim.study.messages import Where, listed
 from kotsim.study.model import Card, Rules, Study, Variant
@@ -143,9 +143,9 @@ class EditionWriter:
             self._move_path(value, "strategy", kind, origin)
         elif isinstance(value, str):
             is_whole_list = isinstance(key, str) and key != "strategy"
-            names = (DECKS if kind == "deck" else STRATEGIES).read(str(value)) if is_whole_list else (str(value),)
-            if (moved := tuple(self._moved(kind, name, origin) for name in names)) != names:
-                holder[key] = moved[0] if len(moved) == 1 else list(moved)
+            names = value.split(",") if is_whole_list and not find_file(value, origin) else [str(value)]
+            if (moved := [self._moved(kind, name, origin) for name in names]) != names:
+                holder[key] = moved[0] if len(moved) == 1 else moved
 
     def _moved(self, kind: Kind, name: str, origin: Path) -> str:
         """Return a file's path from the new folder. A shipped name stays, and so does one that leads nowhere."""

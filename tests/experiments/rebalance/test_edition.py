@@ -191,7 +191,10 @@ LAYOUTS = [
     ('deck = ["base", "gallery"]\n[rules]\nstart_cards = ["jets"]', ["rules.start_points=0,1"]),
     ('roster = "all"\nevolutions.tail_sweep.copies = 0', ["roster=gigazaur,alienoid"]),
     ("rules.start_energy = { 3 = [1, 2, 3] }", ["rules.start_energy={4=[0,0,0,1]}"]),
-    ("[variants.a]\nrules.rolls = 2", ["variants.b.deck=mine/cards.csv", "rules.everybody=[{do='heal_in_tokyo'}]"]),
+    (
+        "[variants.a]\nrules.rolls = 2",
+        ["variants.b.deck=mine/cards.csv,gallery", "rules.everybody=[{do='heal_in_tokyo'}]"],
+    ),
 ]
 
 
