@@ -110,7 +110,8 @@ def advise_command(request: AdviceRequest, as_json: options.Json = False) -> Non
     if as_json:
         print_json(advice)
         return
-    print_item("", f"{_moment(advice)} From there, {advice['strategy']} plays every seat.")
+    turn = f"In turn {advice['turn']}, " if advice["turn"] else ""
+    print_item("", f"{turn}{_moment(advice)} From there, {advice['strategy']} plays every seat.")
     print_line()
     if advice["options"]:
         _print_options(advice)
@@ -124,7 +125,8 @@ def _moment(advice: dict[str, Any]) -> str:
         return f"{advice['active']} is about to play."
     if advice["deciding"] != advice["active"]:
         return f"{advice['active']} attacks with {advice['dice']}, and {advice['deciding']} may stay or yield."
-    return f"{advice['active']} has rolled {advice['dice']}, with {counted(advice['rolls_left'], 'roll')} left."
+    left = counted(advice["rolls_left"], "roll")
+    return f"{advice['active']} has rolled {advice['dice']} on roll {advice['roll']}, with {left} left."
 
 
 def _print_options(advice: dict[str, Any]) -> None:

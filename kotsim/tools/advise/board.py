@@ -22,13 +22,14 @@ from kotsim.runner.progress import Progress
 from kotsim.runner.stand_in import OWN_CHOICE, write_decisions
 from kotsim.study.messages import Where
 from kotsim.study.model import Strategy
-from kotsim.study.vocabulary import Action, Face
+from kotsim.study.vocabulary import Face
 from kotsim.tools.advise.playouts import (
     BATCH_PLAYOUTS,
     PLAYOUT_ENTRIES,
     Playouts,
-    dice_to_roll,
     play_out,
+    prepare_roll,
+    show_roll,
 )
 from kotsim.tools.advise.position import STAY_OR_YIELD, Choice, Situation, keeps, purchases
 from kotsim.tools.scenario.player import ENTRIES, load_position
@@ -79,20 +80,31 @@ class Board:
         playouts.seat = situation.seat
         self._advance: Callable[[int], object] = _unheard
         playouts.market_size, playouts.has_dice = situation.market_size, bool(situation.dice)
-        playouts.dice, playouts.rolls_left = hand_of(situation.dice), situation.rolls_left
         self.played = 0
 
-    def check_dice(self, where: Where) -> None:
-        """Refuse dice that the active monster, with its cards and tokens, could not have before it."""
-        situation, scenario = self.situation, self.situation.scenario
-        name, dice = scenario.monsters[scenario.active].name, dice_to_roll(self._start)
-        if situation.dice and len(situation.dice) != dice:
-            raise (where / "dice").refuse(f"{name} rolls {dice} in this turn, not {len(situation.dice)}.")
-        rolls = scenario.rules.rolls + int(self._start.table.monsters[scenario.active].amounts[Action.EXTRA_ROLLS])
-        if situation.rolls_left >= rolls:
+    def lay_out_dice(self, where: Where) -> None:
+        """Put the position's dice on the table, and settle which roll they are and how many can really follow."""
+        situation, table = self.situation, self._start.table
+        name, hand = situation.scenario.monsters[table.active].name, hand_of(situation.dice)
+        rolls, rolls_left, roll = prepare_roll(self._start), situation.rolls_left, situation.roll
+        if len(situation.dice) != table.hand_size:
+            raise (where / "dice").refuse(f"{name} rolls {table.hand_size} in this turn, not {len(situation.dice)}.")
+        if rolls_left > (most := max(rolls - (roll or 1), 0)):
             raise (where / "rolls_left").refuse(
-                f"{name} has {counted(rolls, 'roll')}, so at most {rolls - 1} can follow the one that is showing."
+                f"{name} has {counted(rolls, 'roll')}, so at most {most} can follow the one that is showing."
             )
+        if roll is None:
+            allowed = next((each for each in range(1, rolls) if not show_roll(self._start, hand, each)), rolls)
+            if 0 < rolls_left < allowed < rolls:
+                raise (where / "roll").refuse(
+                    f"{name} is forbidden to roll more than {allowed} times, so rolls_left does not tell which roll "
+                    "is showing. Give --roll N, or roll = N: 1 for the first."
+                )
+            roll = rolls - rolls_left if rolls_left else allowed
+        may_roll_again = bool(show_roll(self._start, hand, roll))
+        table.rolls_left = rolls_left = rolls_left * may_roll_again
+        self._playouts.may_buy_rolls = may_roll_again and roll >= rolls and situation.seat == table.active
+        self.situation = situation.model_copy(update={"roll": roll, "rolls_left": rolls_left})
 
     def own_keep(self) -> tuple[Face, ...]:
         """Return the dice that the strategy itself would keep."""
@@ -158,7 +170,8 @@ def _options(board: Board, playouts: int, where: Where) -> tuple[list[Choice], C
     if not trial.moves_made:
         raise (where / "deciding").refuse(
             f"{situation.scenario.monsters[situation.seat].name} never gets to choose. A monster may yield only if the "
-            "attack wounds it, and it survives. Give its health as it is before the attack."
+            "attack wounds it and it survives, and a rule or a card may forbid it to yield or to stay. Give its health "
+            "as it is before the attack."
         )
     return [*STAY_OR_YIELD], STAY_OR_YIELD[2 * trial.own_yields > trial.moves_made]
 

@@ -9,8 +9,10 @@ from kotsim.engine.deal import copy_position
 from kotsim.engine.decisions import ask_keep
 from kotsim.engine.expansion import Point, evolve
 from kotsim.engine.luck import game_key, set_luck
-from kotsim.engine.mechanics.modifiers import dice_for
+from kotsim.engine.mechanics.dice import use_roll_abilities
+from kotsim.engine.mechanics.modifiers import dice_for, rolls_for
 from kotsim.engine.piles import NOT_IN_PILE, shuffle_deck, turn_up
+from kotsim.engine.powers import is_banned, refresh_conditional
 from kotsim.engine.rolling import roll_on
 from kotsim.engine.seats import is_alive
 from kotsim.engine.state import Game
@@ -21,6 +23,7 @@ from kotsim.native.records import Flag, Int16, Int32, Int64, Record
 from kotsim.runner.queue import RING, Lineup, Queue, admit, game_in, has_room, launch, next_stop, retire
 from kotsim.runner.stand_in import STAND_INS, Decisions, StandIn, lend_seat
 from kotsim.runner.tallies import luck_of, win_of
+from kotsim.study.vocabulary import Ban
 
 BATCH_PLAYOUTS = 512
 """Compiled code cannot be interrupted, so it returns to Python after this many."""
@@ -32,8 +35,7 @@ class Playouts(Record):
     seat: Int32  # that decides
     market_size: Int32  # the slots that hold a card, named or not
     has_dice: Flag
-    dice: Int32
-    rolls_left: Int32
+    may_buy_rolls: Flag  # the free rolls are used up, and those that cards give have yet to be offered
     # The option on trial, as in `StandIn`.
     kept: Int32
     yields: Int32
@@ -63,15 +65,16 @@ def _deal_unseen(game: Game, start: Game, market_size: int) -> None:
 
 @kernel
 def _finish_rolling(game: Game, playouts: Playouts) -> None:
-    """Play the rest of T2 from the position's dice, which count as the first roll."""
+    """Play the rest of T2. What the roll that is showing set off has happened already."""
     table = game.table
     me = table.monsters[table.active]
-    table.dice, table.rolls_left = playouts.dice, playouts.rolls_left
+    if playouts.may_buy_rolls:
+        use_roll_abilities(game, me, table.rolls)
     kept = ask_keep(game, me) if table.rolls_left else table.dice
     if kept == table.dice:
         table.rolls_left = 0
     else:
-        roll_on(game, me, kept, 1)
+        roll_on(game, me, kept, table.rolls)
     game.hidden.step = Step.ROLLED
 
 
@@ -113,8 +116,20 @@ def play_out(queue: Queue, lineup: Lineup, start: Game, playouts: Playouts, firs
 
 
 @entry
-def dice_to_roll(game: Game) -> int:
-    return dice_for(game.table, game.table.monsters[game.table.active], 0)
+def prepare_roll(game: Game) -> int:
+    """Fix the active monster's number of dice, and return its number of free rolls."""
+    table, me = game.table, game.table.monsters[game.table.active]
+    table.hand_size = dice_for(table, me, table.dice_penalty)
+    return rolls_for(table, me)
 
 
-PLAYOUT_ENTRIES = (*STAND_INS, play_out, dice_to_roll)
+@entry
+def show_roll(game: Game, dice: int, roll: int) -> int:
+    """Lay out the dice of one of the turn's rolls, and return whether the rules let another roll follow."""
+    table = game.table
+    table.dice, table.rolls = dice, roll
+    refresh_conditional(table)
+    return not is_banned(table.monsters[table.active], Ban.REROLLS)
+
+
+PLAYOUT_ENTRIES = (*STAND_INS, play_out, prepare_roll, show_roll)

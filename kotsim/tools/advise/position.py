@@ -13,6 +13,7 @@ from kotsim.study.messages import Where
 from kotsim.study.model import Frozen
 from kotsim.study.values import NAME, Whole, read_table
 from kotsim.study.vocabulary import Face, Place
+from kotsim.tools.advise.questions import refuse_if_incomplete
 from kotsim.tools.scenario.choices import Cast
 from kotsim.tools.scenario.file import Scenario, ScenarioFile, read_hand, scenario_of
 
@@ -25,6 +26,10 @@ class Situation(Frozen):
     dice: tuple[Face, ...]
     """Empty at the start of a turn."""
     rolls_left: int
+    roll: int | None
+    """Which roll of the turn is showing, from 1. If the file does not say, `Board` works it out."""
+    has_turn: bool
+    """Whether the file says which turn it is."""
     seat: int
     """Of the monster that decides."""
 
@@ -32,33 +37,48 @@ class Situation(Frozen):
 class _SituationFile(ScenarioFile):
     dice: str = ""
     rolls_left: Annotated[int | None, Whole(0, limits.MAX_AMOUNT)] = None
+    roll: Annotated[int | None, Whole(1, limits.MAX_AMOUNT)] = None
     deciding: Annotated[str | None, NAME] = None
 
 
 def read_situation(table: Mapping[str, Any], folder: Path, where: Where) -> Situation:
     written = read_table(_SituationFile, table, where)
-    scenario = scenario_of(written, folder, where)
+    has_dice = bool(written.dice.strip())
+    if written.set_up and has_dice:
+        raise (where / "set_up").refuse("starting cards come before the first roll. List the cards that each has now.")
+    scenario = scenario_of(written.model_copy(update={"skip_start": written.skip_start or has_dice}), folder, where)
     dice = read_hand(written.dice, scenario.rules, where / "dice")
     if dice and written.rolls_left is None and not written.deciding:
         raise (where / "rolls_left").refuse(
             f"give the rolls still to come with the dice: {scenario.rules.rolls - 1} after the first roll, "
             "and 0 after the last."
         )
-    if written.rolls_left is not None and not dice:
-        raise (where / "dice").refuse('rolls_left needs the dice that are showing, such as dice = "S S 1 1 H E".')
+    for key in ("rolls_left", "roll"):
+        if key in written.given() and not dice:
+            raise (where / "dice").refuse(f'{key} needs the dice that are showing, such as dice = "S S 1 1 H E".')
     named = len(written.market)
-    changes = {
-        "market": scenario.market[:named],
-        "draw_pile": scenario.market[named:] + scenario.draw_pile,
-        "skip_start": scenario.skip_start or bool(dice),
-    }
-    return Situation(
+    changes = {"market": scenario.market[:named], "draw_pile": scenario.market[named:] + scenario.draw_pile}
+    situation = Situation(
         scenario=scenario.model_copy(update=changes),
         market_size=len(scenario.market),
         dice=dice,
         rolls_left=written.rolls_left or 0,
+        roll=written.roll,
+        has_turn="turn" in written.given(),
         seat=_deciding_seat(written, scenario, where / "deciding"),
     )
+    refuse_if_incomplete(situation.scenario, _answered_keys(written), has_dice, where)
+    return situation
+
+
+def _answered_keys(written: _SituationFile) -> set[str]:
+    """Return the keys that the file gives in full, or that follow from others."""
+    keys = {*written.given()}
+    if not written.dice.strip() or written.rolls_left is not None:
+        keys.add("roll")
+    if len(written.own_turns) < sum(monster.place != Place.ELIMINATED for monster in written.monsters):
+        keys.discard("own_turns")
+    return keys
 
 
 def _deciding_seat(written: _SituationFile, scenario: Scenario, where: Where) -> int:

@@ -5,7 +5,7 @@ from string import ascii_uppercase
 from typing import Annotated, Any
 
 from kotsim.errors import BadInput
-from kotsim.limits import MAX_AMOUNT, MAX_PLAYERS, MAX_STOCK
+from kotsim.limits import MAX_AMOUNT, MAX_PLAYERS, MAX_STOCK, MAX_TURNS
 from kotsim.runner.progress import Progress
 from kotsim.study.deck import Deck
 from kotsim.study.files import read_document
@@ -29,7 +29,7 @@ DEFAULT_PLAYOUTS = 5_000
 MAX_PLAYOUTS = 1_000_000
 _NUMBERS, _WORDS = Several(Whole(0, MAX_STOCK), MAX_PLAYERS), Several(NAME, MAX_PLAYERS)
 _OF_POSITION, _OF_MONSTERS = (
-    ("dice", "rolls_left", "market", "active", "deciding"),
+    ("dice", "rolls_left", "roll", "turn", "market", "active", "deciding"),
     ("health", "points", "energy", "place"),
 )
 
@@ -51,6 +51,14 @@ class AdviceRequest(Request):
     file: Annotated[Path | None, Option("FILE", None, "A position, in the scenario format.")] = None
     dice: Annotated[str | None, Option("--dice", "FACES", 'The dice that are showing, such as "3 3 S S H E".')] = None
     rolls_left: Annotated[int | None, Whole(0, MAX_AMOUNT), Option("--rolls-left", "N", "0 after the last.")] = None
+    roll: Annotated[
+        int | None,
+        Whole(1, MAX_AMOUNT),
+        Option("--roll", "N", "Which roll is showing, from 1. Default: the turn's rolls, less those left."),
+    ] = None
+    turn: Annotated[
+        int | None, Whole(1, MAX_TURNS), Option("--turn", "N", "The turn of the game, counting every monster's from 1.")
+    ] = None
     health: Annotated[tuple[int, ...] | None, _NUMBERS, Option("--health", "N,N", "Before the dice resolve.")] = None
     points: Annotated[tuple[int, ...] | None, _NUMBERS, Option("--points", "N,N", "With Tokyo's reward.")] = None
     energy: Annotated[tuple[int, ...] | None, _NUMBERS, Option("--energy", "N,N", "Before the dice resolve.")] = None
@@ -105,13 +113,18 @@ def advise(request: AdviceRequest, progress: Progress) -> dict[str, Any]:
     from kotsim.tools.advise.board import Board, weigh
 
     board = Board(situation, player, seed, progress.compiling)
-    board.check_dice(where)
+    if situation.dice:
+        board.lay_out_dice(where)
+    if situation.rolls_left and not board.situation.rolls_left:
+        progress.note("A rule or a card forbids another roll, so these dice are final.")
     weighed = weigh(board, request.playouts or DEFAULT_PLAYOUTS, progress, where)
     return {
         "active": scenario.monsters[scenario.active].name,
         "deciding": scenario.monsters[situation.seat].name,
         "dice": written(situation.dice) or None,
-        "rolls_left": situation.rolls_left if situation.dice else None,
+        "rolls_left": board.situation.rolls_left if situation.dice else None,
+        "roll": board.situation.roll,
+        "turn": scenario.turn if situation.has_turn else None,
         "strategy": player.name,
         "seed": seed,
         "games": board.played,

@@ -1,5 +1,7 @@
 """A scenario file: a position, scripted turns and the expected result, checked as far as can be without playing."""
 
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,6 +18,7 @@ from kotsim.study.rules import edit_rules, with_cards
 from kotsim.study.values import NAME, OneOf, Table, count_in, read_table, word
 from kotsim.study.vocabulary import Face, Place
 from kotsim.tools.scenario.choices import Cast, Choice, read_choice
+from kotsim.tools.scenario.past import Past, PastKeys, read_pasts
 from kotsim.tools.scenario.position import (
     MonsterTable,
     ScenarioMonster,
@@ -23,6 +26,7 @@ from kotsim.tools.scenario.position import (
     read_names,
     unplaced_cards,
     with_ids,
+    with_starting_cards,
 )
 from kotsim.tools.scenario.power_up import expected, read_roster
 
@@ -43,6 +47,10 @@ class Scenario(Frozen):
     cards: tuple[Card, ...]
     """The deck after the scenario's edits, in id order. Every copy is with a monster or in one of the three piles."""
     active: int
+    turn: int
+    """The number in the game of the first turn that is played."""
+    dice_penalty: int
+    """The dice that it lacks for being a repeated turn (R51)."""
     skip_start: bool
     set_up: bool = False
     """The rules' starting cards are handed out first."""
@@ -52,6 +60,8 @@ class Scenario(Frozen):
     """Top first."""
     discard_pile: tuple[str, ...]
     monsters: tuple[ScenarioMonster, ...]
+    pasts: tuple[Past, ...]
+    """By seat."""
     turns: tuple[ScenarioTurn, ...]
     expect: dict[str, Any]
 
@@ -63,7 +73,7 @@ class TurnTable(Table):
     choices: list[str] = Field(default_factory=list)
 
 
-class ScenarioFile(Table):
+class ScenarioFile(PastKeys):
     description: str = ""
     active: Annotated[str | None, NAME] = None
     skip_start: bool = False
@@ -96,29 +106,50 @@ def scenario_of(written: ScenarioFile, folder: Path, where: Where) -> Scenario:
     roster = [*filter(None, read_roster(written.monsters, known, where / "monsters"))]
     rules = rules.model_copy(update={"evolutions": of_roster(roster, known, where / "monsters")})
     rules = with_cards(rules, deck, where / "rules")
-    if written.set_up and written.skip_start:
-        raise (where / "set_up").refuse("starting cards come before the first turn's start, so drop skip_start.")
+    _check_moment(written, where)
     cast = Cast(read_names(written.monsters, where / "monsters"), deck)
     # A turn may also name the house rule, and cards that are only handed out.
     in_play = Cast(cast.names, Deck.of([*deck.cards, *reversed(every_copy(deck.cards, rules))]))
     written = _with_ids(written, cast, where)
-    market, draw_pile = _deal(written, cast, rules, where)
-    monsters = read_monsters(written.monsters, cast, rules, known, where / "monsters")
+    living = [seat for seat, table in enumerate(written.monsters) if table.place != Place.ELIMINATED]
+    active = _active_seat(written.active, living, cast, where / "active")
+    pasts = read_pasts(written, in_play, living, active, rules, where)
+    tables, handed_out = written.monsters, [tuple[str, ...]() for _ in written.monsters]
+    if not written.set_up:
+        tables, handed_out = with_starting_cards(tables, pasts, cast, rules, where)
+    from_deck = [
+        [*(Counter(table.cards) - Counter(extra)).elements()] for table, extra in zip(tables, handed_out, strict=True)
+    ]
+    market, draw_pile = _deal(written, from_deck, cast, rules, where)
+    monsters = read_monsters(tables, pasts, in_play, rules, known, where / "monsters")
     if len(written.turns) > limits.MAX_TURNS:
         raise (where / "turns").refuse(f"a game has at most {limits.MAX_TURNS:,} turns.")
     return Scenario(
         rules=rules,
         cards=deck.cards,
-        active=_active_seat(written.active, monsters, cast, where / "active"),
+        active=active,
+        turn=written.turn,
+        dice_penalty=written.dice_penalty,
         skip_start=written.skip_start,
         set_up=written.set_up,
         market=market,
         draw_pile=draw_pile,
         discard_pile=tuple(written.discard_pile),
-        monsters=monsters,
+        monsters=tuple(each.model_copy(update={"handed_out": handed_out[seat]}) for seat, each in enumerate(monsters)),
+        pasts=pasts,
         turns=tuple(_read_turn(turn, in_play, rules, where / "turns" / at) for at, turn in enumerate(written.turns)),
         expect=read_expectation(written.expect, cast, known, where / "expect"),
     )
+
+
+def _check_moment(written: ScenarioFile, where: Where) -> None:
+    """Refuse keys that disagree on how far the game has got."""
+    past = [key for key, default in PastKeys() if getattr(written, key) != default]
+    if written.set_up and (written.skip_start or past):
+        key = past[0] if past else "skip_start"
+        raise (where / "set_up").refuse(f"starting cards come before the first turn's start, so drop {key}.")
+    if written.this_turn and not written.skip_start:
+        raise (where / "this_turn").refuse("nothing has happened in a turn that has not begun. Add skip_start = true.")
 
 
 def _with_ids(written: ScenarioFile, cast: Cast, where: Where) -> ScenarioFile:
@@ -127,10 +158,12 @@ def _with_ids(written: ScenarioFile, cast: Cast, where: Where) -> ScenarioFile:
     return written.model_copy(update={**piles, "monsters": monsters})
 
 
-def _deal(written: ScenarioFile, cast: Cast, rules: Rules, where: Where) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def _deal(
+    written: ScenarioFile, owned: Sequence[Sequence[str]], cast: Cast, rules: Rules, where: Where
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The market and the draw pile, completed from the cards that the file names nowhere."""
     placed = [(getattr(written, pile), where / pile) for pile in _PILES]
-    placed += [(monster.cards, where / "monsters" / seat / "cards") for seat, monster in enumerate(written.monsters)]
+    placed += [(cards, where / "monsters" / seat / "cards") for seat, cards in enumerate(owned)]
     rest = unplaced_cards(placed, cast)
     free_slots = rules.market_size - len(written.market)
     if free_slots < 0:
@@ -140,9 +173,9 @@ def _deal(written: ScenarioFile, cast: Cast, rules: Rules, where: Where) -> tupl
     return (*written.market, *rest[:free_slots]), (*written.draw_pile, *rest[free_slots:])
 
 
-def _active_seat(name: str | None, monsters: tuple[ScenarioMonster, ...], cast: Cast, where: Where) -> int:
+def _active_seat(name: str | None, living: Sequence[int], cast: Cast, where: Where) -> int:
     seat = 0 if name is None else cast.seat(name, where)
-    if monsters[seat].place == Place.ELIMINATED:
+    if seat not in living:
         raise where.refuse(f"{shown(cast.names[seat])} is eliminated and cannot take a turn. Name a living monster.")
     return seat
 

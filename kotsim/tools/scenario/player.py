@@ -1,6 +1,6 @@
 """Putting a scenario's position into a game record, and playing on to a result in the form of its `[expect]` table."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from typing import Any
@@ -23,7 +23,7 @@ from kotsim.study.dice import letter
 from kotsim.study.messages import Where
 from kotsim.study.model import Rules, every_copy
 from kotsim.study.values import word
-from kotsim.study.vocabulary import Action, Face, Place
+from kotsim.study.vocabulary import Action, Face, Place, Span, Trigger
 from kotsim.tools.replay.callbacks import callback, observing
 from kotsim.tools.scenario.file import Scenario
 from kotsim.tools.scenario.position import ScenarioMonster
@@ -45,19 +45,25 @@ def load_position(game: Game, scenario: Scenario, key: int = 0) -> None:
     """
     table = game.table
     ids = [card.id for card in every_copy(scenario.cards, scenario.rules)]
-    unplaced = defaultdict(list)
-    for card, card_id in enumerate(ids):
-        unplaced[card_id].append(card)
+    in_deck, beside_deck = defaultdict[str, list[int]](list), defaultdict[str, list[int]](list)
+    for card, card_id in enumerate(ids[: table.end_draft]):
+        (in_deck if card < table.card_count else beside_deck)[card_id].append(card)
 
-    def take(card_ids: Iterable[str]) -> list[int]:
-        return [unplaced[card_id].pop(0) for card_id in card_ids]
+    def take(card_ids: Iterable[str], handed_out: Iterable[str] = ()) -> list[int]:
+        extra, cards = Counter(handed_out), []
+        for card_id in card_ids:
+            cards.append((beside_deck if extra[card_id] > 0 else in_deck)[card_id].pop(0))
+            extra[card_id] -= 1
+        return cards
 
     roster = scenario.rules.roster
     for record, monster in zip(table.monsters, scenario.monsters, strict=False):
         record.evolutions.monster = roster.index(monster.evolved.monster) if monster.evolved.monster else NONE
     clear_table(game, key)
     _lay_out_piles(game, take(scenario.market), take(scenario.draw_pile), take(scenario.discard_pile))
-    owned = [take(monster.cards) for monster in scenario.monsters]
+    owned = [take(monster.cards, monster.handed_out) for monster in scenario.monsters]
+    _write_turns(table, scenario)
+    _write_marks(table, scenario, ids, has_begun=False)
     for seat, monster in enumerate(scenario.monsters):
         if roster:
             _lay_out_evolutions(game, seat, monster.evolved, ids)
@@ -74,7 +80,50 @@ def load_position(game: Game, scenario: Scenario, key: int = 0) -> None:
     table.active = table.last_regular = scenario.active
     game.hidden.is_set_up = not scenario.set_up
     if scenario.skip_start:
-        skip_start(game)
+        skip_start(game)  # This clears what lasts for a turn, so the turn's own past is written after it.
+        _write_marks(table, scenario, ids, has_begun=True)
+        _write_this_turn(table, scenario)
+        for seat, monster in enumerate(scenario.monsters):
+            put_monster(game, seat, monster.place)
+
+
+def _write_turns(table: Table, scenario: Scenario) -> None:
+    table.turn, table.dice_penalty = scenario.turn - 1, scenario.dice_penalty
+    for seat, past in enumerate(scenario.pasts):
+        monster = table.monsters[seat]
+        monster.turns, monster.skips, monster.extra_turns = past.turns_before, past.skips, past.extra_turns
+        table.owed_turns |= bool(past.extra_turns) << seat
+
+
+def _write_marks(table: Table, scenario: Scenario, ids: list[str], has_begun: bool) -> None:
+    table.mark_count = 0
+    for seat, past in enumerate(scenario.pasts):
+        for is_lasting, effects in ((False, past.used), (True, past.lasting)):
+            for each in effects:
+                index = table.cards[ids.index(each.card)].first_effect + each.index
+                mark, effect = table.marks[table.mark_count], table.effects[index]
+                mark.seat, mark.giver, mark.span = seat, each.giver, effect.lasts if is_lasting else effect.once
+                mark.card, mark.effect = (effect.grants, NONE) if is_lasting else (NONE, index)
+                is_of_this_turn = each.giver == seat and effect.trigger in (Trigger.TURN_START, Trigger.ROLL)
+                if has_begun and mark.span == Span.NEXT_TURN and seat == scenario.active and not is_of_this_turn:
+                    mark.span = Span.TURN
+                table.mark_count += 1
+
+
+def _write_this_turn(table: Table, scenario: Scenario) -> None:
+    for seat, past in enumerate(scenario.pasts):
+        monster, so_far = table.monsters[seat], past.this_turn
+        tallies = monster.this_turn
+        tallies.lost, tallies.dealt, tallies.sweeps = so_far.lost, so_far.dealt, so_far.sweeps
+        tallies.entered = so_far.entered
+        table.immune |= so_far.immune << seat
+        table.wounded_by_active |= (so_far.caused_loss or (seat == scenario.active and so_far.dealt > 0)) << seat
+        if so_far.place_vacated:
+            table.vacated = (table.city == NONE) << Place.CITY | (table.bay == NONE) << Place.BAY
+        if so_far.bet:
+            bets = (power.effect for power in monster.powers[: monster.power_count] if power.hook == Action.BET)
+            table.power_up.bet = next(bets, NONE)
+        monster.evolutions.blanks = sum({1 << face for face in past.blank_faces})
 
 
 def _lay_out_piles(game: Game, market: list[int], draw_pile: list[int], discards: list[int]) -> None:

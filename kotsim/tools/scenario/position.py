@@ -13,6 +13,7 @@ from kotsim.study.model import Card, Frozen, Rules, starts_at
 from kotsim.study.values import NAME, OneOf, Whole, read_value, word
 from kotsim.study.vocabulary import BAY_OPEN_FROM, Action, Place
 from kotsim.tools.scenario.choices import Cast, is_copier
+from kotsim.tools.scenario.past import Past
 from kotsim.tools.scenario.power_up import Evolved, PowerUpKeys, read_evolved
 
 _STOCK = Whole(0, limits.MAX_STOCK)
@@ -37,6 +38,8 @@ class ScenarioMonster(Frozen):
     energy: int = 0
     place: Place = Place.OUTSIDE
     cards: tuple[str, ...] = ()
+    handed_out: tuple[str, ...] = ()
+    """Those of its cards that are no part of the deck: its starting cards, and the one from the draft."""
     mimic: tuple[str, int] | None = None
     """The card that its copier is aimed at, and the seat of that card's owner."""
     counters: dict[str, int] = Field(default_factory=dict)
@@ -51,7 +54,8 @@ def with_ids(table: MonsterTable, cast: Cast, where: Where) -> MonsterTable:
     counters = {cast.deck.id_of(name, where / "counters"): count for name, count in table.counters.items()}
     if len(counters) < len(table.counters):
         raise (where / "counters").refuse("two of these names are the same card. Keep one of them.")
-    return table.model_copy(update={"cards": cast.ids(table.cards, where / "cards"), "counters": counters})
+    cards = {"cards": cast.ids(table.cards, where / "cards")} if "cards" in table.given() else {}
+    return table.model_copy(update={**cards, "counters": counters})
 
 
 def read_names(tables: Sequence[MonsterTable], where: Where) -> list[str]:
@@ -64,11 +68,48 @@ def read_names(tables: Sequence[MonsterTable], where: Where) -> list[str]:
     return names
 
 
+def with_starting_cards(
+    tables: Sequence[MonsterTable], pasts: Sequence[Past], cast: Cast, rules: Rules, where: Where
+) -> tuple[list[MonsterTable], list[tuple[str, ...]]]:
+    """Return the tables of a game that has been set up, and by seat the cards that the set-up has left it.
+
+    A monster that lists no cards has its starting cards. Any other must list them, or have lost them.
+    """
+    filled, handed_out, undrafted = [], [], Counter(rules.draft)
+    for seat, (table, past) in enumerate(zip(tables, pasts, strict=True)):
+        name, here, is_alive = cast.names[seat], where / "monsters" / seat / "cards", table.place != Place.ELIMINATED
+        starting = Counter(rules.start_cards[seat] if rules.start_cards and is_alive else ())
+        kept, lost_of_draft = starting - Counter(past.lost_cards), Counter(past.lost_cards) - starting
+        if lost_of_draft.total() > 1 or lost_of_draft.keys() - {*rules.draft}:
+            raise (where / "lost_cards" / name).refuse(f"{name} was not handed {listed(lost_of_draft, 'and')}.")
+        cards = table.cards if "cards" in table.given() else [*kept.elements()]
+        if unlisted := kept - Counter(cards):
+            raise here.refuse(
+                f"by rules.start_cards, {name} began with {listed(unlisted, 'and')}. List that here too, or write "
+                f'lost_cards = {{ {shown(name)} = ["{next(iter(unlisted))}"] }} if it is gone.'
+            )
+        drafted = []
+        if is_alive and seat < len(rules.draft) and not lost_of_draft:
+            candidates = [card for card in Counter(cards) - kept if card in rules.draft]
+            if not candidates:
+                raise here.refuse(
+                    f"by rules.draft, {name} began with one of {listed(dict.fromkeys(rules.draft))}. List it here, or "
+                    "in lost_cards if it is gone. To start before the draft, write set_up = true."
+                )
+            drafted = [card for card in candidates if undrafted[card]][:1]
+            undrafted.subtract(drafted)
+        filled.append(table.model_copy(update={"cards": cards}))
+        handed_out.append((*kept.elements(), *drafted))
+    return filled, handed_out
+
+
 def read_monsters(
-    tables: Sequence[MonsterTable], cast: Cast, rules: Rules, known: Evolutions, where: Where
+    tables: Sequence[MonsterTable], pasts: Sequence[Past], cast: Cast, rules: Rules, known: Evolutions, where: Where
 ) -> tuple[ScenarioMonster, ...]:
     evolved = read_evolved(tables, known, cast, where)
-    monsters = tuple(_read_monster(seat, tables, each, cast, rules, where / seat) for seat, each in enumerate(evolved))
+    monsters = tuple(
+        _read_monster(seat, tables, each, pasts[seat], cast, rules, where / seat) for seat, each in enumerate(evolved)
+    )
     _check_tokyo(monsters, rules, where)
     return monsters
 
@@ -86,7 +127,7 @@ def unplaced_cards(placed: Sequence[tuple[Sequence[str], Where]], cast: Cast) ->
 
 
 def _read_monster(
-    seat: int, tables: Sequence[MonsterTable], evolved: Evolved, cast: Cast, rules: Rules, where: Where
+    seat: int, tables: Sequence[MonsterTable], evolved: Evolved, past: Past, cast: Cast, rules: Rules, where: Where
 ) -> ScenarioMonster:
     table, name = tables[seat], cast.names[seat]
     written_points = starts_at(rules.start_points, len(tables))[seat] if table.points is None else table.points
@@ -103,7 +144,7 @@ def _read_monster(
     working = {card.id: cast.deck.by_id[mimic[0]] if mimic and is_copier(card) else card for card in owned}
     return ScenarioMonster(
         name=name,
-        health=_read_health(table.health, list(working.values()), rules, where / "health"),
+        health=_read_health(table.health, list(working.values()), past, rules, where / "health"),
         points=points,
         energy=starts_at(rules.start_energy, len(tables))[seat] if table.energy is None else table.energy,
         place=table.place,
@@ -122,11 +163,11 @@ def _check_has_nothing(table: MonsterTable, where: Where) -> None:
             raise (where / key).refuse("an eliminated monster keeps its points, and has nothing else.")
 
 
-def _read_health(written: object, cards: Sequence[Card], rules: Rules, where: Where) -> int:
+def _read_health(written: object, cards: Sequence[Card], past: Past, rules: Rules, where: Where) -> int:
     if written is None:
         return rules.health
     mechanics = [each for card in cards for each in card.effects if each.on is None]
-    mechanics += [each for each in rules.everybody if each.on is None]
+    mechanics += [each for each in rules.everybody if each.on is None] + [each.effect for each in past.lasting]
     lowest = 0 if any(effect.do == Action.UNDYING for effect in mechanics) else 1
     if lowest and written == 0 and written is not False:
         raise where.refuse('a monster at 0 health is out of the game. Write place = "eliminated".')

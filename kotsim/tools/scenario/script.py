@@ -115,12 +115,12 @@ class Script:
             return NONE if picked == NONE else order[picked]
         if table.moment != Moment.ROLLING:
             return self._pick(seat, offers)
-        # Rethrows in T2 are not written, and the roll that is paid for here is already counted in `dice`.
+        # Rethrows in T2 are not written. A roll that is paid for here is the next that is written, if any is left.
         rolls = [index for index in range(len(offers)) if table.options[index].die == NONE]
         picked = self._pick(seat, [offers[index] for index in rolls])
         if picked == NONE:
             return NONE
-        table.rolls_left -= 1
+        table.rolls_left -= self._rolled > len(self._turn.earlier_rolls)
         return rolls[picked]
 
     def check_used_up(self) -> None:
