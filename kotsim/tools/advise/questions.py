@@ -23,6 +23,7 @@ from kotsim.study.vocabulary import (
     Whose,
     Window,
     exhaustive,
+    used_at,
 )
 from kotsim.tools.scenario.file import Scenario
 
@@ -32,8 +33,8 @@ _HOW_TO_ANSWER = {
     "own_turns": "Give the turns that each has begun, as in own_turns = { A = 4, B = 3 }.",
     "skips": "Give the turns that each has yet to miss, as in skips = { B = 1 }, or skips = {} for none.",
     "extra_turns": "Give those that are owed, as in extra_turns = { A = 1 }, or extra_turns = {} for none.",
-    "used": 'Say who has used it, as in used = { A = ["CARD"] }, or used = {} for nobody.',
-    "lasting": 'Say on whom it lasts, as in lasting = { B = ["CARD from A"] }, or lasting = {} for nobody.',
+    "used": 'Say who has used it, as in used = { A = ["house_rule"] }, or used = {} for nobody.',
+    "lasting": 'Say on whom it lasts, as in lasting = { B = ["blizzard from A"] }, or lasting = {} for nobody.',
     "this_turn": "Say what has happened, as in this_turn = { A = { lost = 1 } }, or this_turn = {} for nothing.",
 }
 """By the key of a position that answers a question."""
@@ -61,9 +62,10 @@ _SETTING_NOTHING_OFF = (
     *(Action.GAIN_ENERGY, Action.LOSE_ENERGY, Action.STEAL_ENERGY, Action.GIVE_POISON, Action.GIVE_SHRINK),
     *(Action.DISCARD_THIS, Action.DISCARD_ALL, Action.DISCARD_CARD, Action.STEAL_CARD, Action.SWAP_CARD),
     *(Action.ENLARGE_HIT, Action.SHRINK_HIT, Action.YIELD_TOKYO, Action.END_TURN, Action.SET_ALL_DICE, Action.VETO),
-    *(Action.SKIP_TURN, Action.EXTRA_TURN, Action.BECOME_IMMUNE),  # `_about_effects` asks what these have left behind.
 )
+_LEAVING_A_TRACE = (Action.SKIP_TURN, Action.EXTRA_TURN, Action.BECOME_IMMUNE)
 _USED_WHILE_ROLLING = (Action.RETHROW_FACE, Action.PAID_ROLL, Action.CHARGED_ROLL)
+_USED_AFTER_ROLLING = (Action.SET_DIE_EACH_TURN, Action.SET_DIE_ONCE, Action.PAID_SET_DIE)
 
 
 @exhaustive(Quantity, rest=[*_ON_THE_TABLE, *_OF_A_HIT_TO_COME, *_COUNTERS])
@@ -81,7 +83,7 @@ def _tallies() -> dict[Quantity, Trigger]:
     }
 
 
-@exhaustive(DEEDS, rest=_SETTING_NOTHING_OFF)
+@exhaustive(DEEDS, rest=[*_SETTING_NOTHING_OFF, *_LEAVING_A_TRACE])
 @exhaustive(Trigger, rest=[*_STEPS_BEFORE_A_POSITION, *_STEPS_AFTER_A_POSITION, Trigger.THEN])
 def _set_off_by(action: Action) -> set[Trigger]:
     """Return the triggers that an action can fire."""
@@ -125,9 +127,9 @@ def refuse_if_incomplete(scenario: Scenario, given: Collection[str], has_dice: b
     is_first_turn = scenario.set_up or _can_only_be_first_turn(scenario) or ("turn" in given and scenario.turn == 1)
     cards = {card.id: card for card in reversed(every_copy(scenario.cards, scenario.rules))}
     sources = [*_sources(scenario, cards)]
-    in_sight = [source.card for source in sources if source.is_held] + [
-        cards[card_id] for card_id in (*scenario.market, *(e for each in scenario.monsters for e in each.evolved.hand))
-    ]
+    in_hands = [card_id for monster in scenario.monsters for card_id in monster.evolved.hand]
+    in_sight = [source.card for source in sources if source.is_held]
+    in_sight += [cards[card_id] for card_id in (*scenario.market, *in_hands)]
     fired = _fired_in_this_turn(scenario, sources, has_dice)
     happenings = [*_happenings(scenario, sources, fired, is_first_turn)]
     reasons: dict[str, str] = {}
@@ -191,6 +193,7 @@ def _discards_own_card(group: Sequence[Effect]) -> bool:
     return any(each.do in (Action.DISCARD_THIS, Action.DISCARD_ALL) and each.target == Target.SELF for each in sure)
 
 
+@exhaustive(used_at("dice"), rest=[*_USED_WHILE_ROLLING, *_USED_AFTER_ROLLING])
 def _is_heard(head: Effect, source: _Source, fired: Collection[Trigger], active: int) -> bool:
     """Say whether a trigger that has fired in this turn can have set off an effect, or offered an ability."""
     if head.on == Trigger.BUY:
@@ -232,14 +235,16 @@ def _about_counters(
         yield "own_turns" if has_gaps else "turn", f"{card.name} depends on the turns that each monster has had."
 
 
+@exhaustive(_LEAVING_A_TRACE)
 def _about_effects(scenario: Scenario, happenings: Sequence[_Happening]) -> Iterator[tuple[str, str]]:
+    """Yield the key and the reason of each question about what effects may have left behind."""
     for source, effect, in_this_turn in happenings:
         name, is_from_active = source.card.name, source.seat == scenario.active
         is_limited = effect.once is not None and source.is_held
         for key, span in (("used", effect.once if is_limited else None), ("lasting", effect.lasts)):
             if span is not None and (in_this_turn or _outlasts_turn_start(span, is_from_active)):
                 works = f"works only {span.about.once}" if key == "used" else "has an effect that lasts for a time"
-                yield key, f"{name} ({source.card.id}) {works}."
+                yield key, f"{name} {works}."
         if effect.do == Action.SKIP_TURN:
             yield "skips", f"{name} makes monsters miss turns."
         if effect.do == Action.EXTRA_TURN and in_this_turn:

@@ -151,3 +151,8 @@ def test_a_turn_with_the_gallerys_cards_goes_as_it_foresees():
     plain = [card for card in study.cards if leaves_no_choice(card) and card.id not in ("astronaut", "zombie")]
     cheap = tuple(card.model_copy(update={"cost": 2}) for card in plain if not any(each.may for each in card.effects))
     assert share_foreseen(Match(run_arms(study.model_copy(update={"cards": cheap}))[0]), 4) >= 0.93
+
+
+def test_it_foresees_that_devil_adds_only_to_a_hit_that_gets_past_armor():
+    rule = 'rules.everybody=[{ do = "armor" }, { on = "pierce", when = "own_turn", do = "enlarge_hit" }]'
+    assert share_foreseen(new_match("expert", 2, "deck=none", rule), 2) >= 0.99
