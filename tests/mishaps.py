@@ -142,11 +142,3 @@ def peak_megabytes(*arguments):
     setup = "import atexit, sys; atexit.register(lambda: print(open('/proc/self/status').read(), file=sys.stderr))"
     code, errors = finished(arguments, setup)
     return code, errors, int(re.search(r"VmHWM:\s+(\d+)", errors)[1]) // 1000
-
-
-def note_process(folder):
-    (folder / str(os.getpid())).touch()
-
-
-def process_id(_task):
-    return os.getpid()

@@ -6,14 +6,15 @@ import multiprocessing
 import os
 import re
 import signal
+import sys
 import threading
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from itertools import islice
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from kotsim.errors import RunFailed
 
@@ -22,6 +23,14 @@ Result = TypeVar("Result")
 
 ATTEMPTS = 3
 """A task that has killed this many workers would kill any number."""
+MAX_WINDOWS_WORKERS = 61
+"""Windows lets a thread wait for 63 things at most, and an executor has two of its own."""
+_FILES_PER_WORKER = 2
+"""A worker costs its parent a pipe, and a semaphore that macOS counts as an open file."""
+_SPARE_FILES = 128
+"""For the executor's queues, the parts that are being written, and whatever else the parent opens."""
+_TASKS_PER_WORKER = 2
+"""One is being played and one waits, so that no worker is idle while its last result is stored."""
 _ONE_THREAD = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 """There is a process for each core already."""
 _OBJECTS_PER_COLLECTION = 50_000
@@ -68,14 +77,12 @@ def at_once(pool: Pool | None, workers: int) -> int:
 
 @contextmanager
 def local_pool(count: int) -> Iterator[Pool]:
+    """Yield a pool of up to `count` workers, which start when tasks first need them."""
     if count <= 1:
         yield _ThisProcess()
         return
-    workers = _Workers(count)
-    try:
+    with closing(_Workers(_make_room_for(count))) as workers:
         yield workers
-    finally:
-        workers.end()
 
 
 @contextmanager
@@ -83,91 +90,119 @@ def warm_pool(count: int, tasks: int, warm_up: Callable[[], None]) -> Iterator[P
     """Start the workers that so many tasks need at once, so that they get ready while this process does."""
     with local_pool(count) as pool:
         if isinstance(pool, _Workers):
-            pool.warm_up(min(count, tasks), warm_up)
+            pool.start(min(pool.size, tasks), warm_up)
         yield pool
 
 
-class _Attempt(NamedTuple):
-    task: Any
-    number: int
+def _make_room_for(count: int) -> int:
+    """Raise this process's limit on open files if so many workers need that, and return how many the system allows."""
+    if sys.platform == "win32":
+        return min(count, MAX_WINDOWS_WORKERS)
+    import resource
+
+    import psutil
+
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    soft, hard = (sys.maxsize if limit == resource.RLIM_INFINITY else limit for limit in limits)
+    others: int = psutil.Process().num_fds() + _SPARE_FILES
+    needed = min(others + _FILES_PER_WORKER * count, hard)
+    if needed > soft:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (needed, limits[1]))
+    return max((needed - others) // _FILES_PER_WORKER, 1)
 
 
 class _Workers(Pool):
-    """They start when first needed, and stay until `end`.
+    """One loky executor, which is replaced when a worker dies or when a round of tasks can use more workers.
 
-    Each is a loky executor of its own with one task at a time, since a death breaks an executor and all its tasks.
-    That also keeps clear of Windows, which lets one thread wait for at most 63 processes.
+    loky starts fresh Pythons, which neither inherit polars' threads nor run the user's script again.
     """
 
     def __init__(self, count: int) -> None:
         self._count = count
-        self._all: list[Any] = []
+        self._executor: Any = None
+        self._started = 0
+        self._last_death = ""
         self._lifeline, self._held_end = multiprocessing.Pipe(duplex=False)
 
     @property
     def size(self) -> int:
         return self._count
 
-    def warm_up(self, count: int, work: Callable[[], None]) -> None:
-        for _ in range(count):
-            with _interrupts_blocked():
-                self._hire().submit(work)
-
-    def run(self, work: Callable[[Any], Any], tasks: Iterable[Any], finish: Callable[[Any, Any], None]) -> None:
-        from loky.process_executor import TerminatedWorkerError
-
-        untried, again, idle = (_Attempt(task, 1) for task in tasks), deque[_Attempt](), list(self._all)
-        busy: dict[Future[Any], tuple[Any, _Attempt]] = {}
-
-        def hand_out() -> None:
-            while len(busy) < self._count and (attempt := again.popleft() if again else next(untried, None)):
-                worker = idle.pop() if idle else self._hire()
-                try:
-                    with _interrupts_blocked():
-                        busy[worker.submit(work, attempt.task)] = worker, attempt
-                except TerminatedWorkerError as death:  # It died while idle.
-                    dismiss(worker, attempt, death)
-
-        def dismiss(worker: Any, attempt: _Attempt, death: BaseException) -> None:
-            self._all.remove(worker)
-            worker.shutdown()
-            again.append(_Attempt(attempt.task, attempt.number + 1))
-            if attempt.number >= ATTEMPTS:
-                raise RunFailed(
-                    f"{ATTEMPTS} worker processes died on the same part, the last with {_cause(death)}. The finished "
-                    "games are stored, and the same command carries on from them. If memory ran out, fewer --workers "
-                    "need less."
-                )
-
-        hand_out()
-        while busy:
-            future = wait(busy, return_when=FIRST_COMPLETED).done.pop()
-            worker, attempt = busy.pop(future)
-            if isinstance(death := future.exception(), TerminatedWorkerError):
-                dismiss(worker, attempt, death)
-                hand_out()
-                continue
-            result = future.result()
-            idle.append(worker)
-            hand_out()  # First, so that the worker plays while its last result is stored.
-            finish(attempt.task, result)
-
-    def end(self) -> None:
-        """Workers write nothing that matters, so they can be killed in the middle of a task."""
-        while self._all:
-            self._all.pop().shutdown(kill_workers=True)
-
-    def _hire(self) -> Any:
-        """loky starts a fresh Python, which neither inherits polars' threads nor runs the user's script again."""
+    def start(self, count: int, warm_up: Callable[[], None] | None = None) -> None:
+        """Replace the running workers, if any, with `count` new ones, each of which first calls `warm_up`."""
         from loky import ProcessPoolExecutor
 
-        self._all.append(ProcessPoolExecutor(1, initializer=_begin, initargs=(self._lifeline,), env=_ONE_THREAD))
-        return self._all[-1]
+        self._stop()
+        self._executor = ProcessPoolExecutor(
+            count, initializer=_begin, initargs=(self._lifeline, warm_up), env=_ONE_THREAD
+        )
+        self._started = count
+        self._submit(abs, 0)  # loky starts its workers when it is given a task.
+
+    def run(self, work: Callable[[Any], Any], tasks: Iterable[Any], finish: Callable[[Any, Any], None]) -> None:
+        """A death fails every unfinished task. If they fail again, each is played alone to find the one that kills."""
+        waiting = iter(tasks)
+        while lost := self._run_until_a_death(work, waiting, finish):
+            for suspect in self._run_until_a_death(work, iter(lost), finish):
+                if all(self._run_until_a_death(work, iter([suspect]), finish) for _ in range(ATTEMPTS)):
+                    raise RunFailed(
+                        f"{ATTEMPTS} worker processes died on the same part{_cause(self._last_death)}. The finished "
+                        "games are stored, and the same command carries on from them. If memory ran out, fewer "
+                        "--workers need less."
+                    )
+
+    def close(self) -> None:
+        self._stop()
+        self._lifeline.close()
+        self._held_end.close()
+
+    def _run_until_a_death(
+        self, work: Callable[[Any], Any], waiting: Iterator[Any], finish: Callable[[Any, Any], None]
+    ) -> list[Any]:
+        """Take tasks until there are no more or a worker dies, and return those that were taken but not finished."""
+        from loky.process_executor import TerminatedWorkerError
+
+        first = list(islice(waiting, _TASKS_PER_WORKER * self._count))
+        if (useful := min(len(first), self._count)) > self._started:
+            self.start(useful)
+        running, lost = {self._submit(work, task): task for task in first}, []
+        while running:
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                task = running.pop(future)
+                if isinstance(death := future.exception(), TerminatedWorkerError):
+                    lost.append(task)
+                    self._last_death = str(death)
+                else:
+                    finish(task, future.result())
+                if not lost:
+                    running |= {self._submit(work, task): task for task in islice(waiting, 1)}
+        if lost:
+            self._stop()
+        return lost
+
+    def _submit(self, work: Callable[[Any], Any], task: Any) -> Future[Any]:
+        """Return the task's future, which has failed already if a worker has died."""
+        from loky.process_executor import TerminatedWorkerError
+
+        future = Future[Any]()
+        try:
+            with _interrupts_blocked():
+                future = self._executor.submit(work, task)
+        except TerminatedWorkerError as death:
+            future.set_exception(death)
+        return future
+
+    def _stop(self) -> None:
+        """Workers write nothing that matters, so they can be killed in the middle of a task."""
+        if self._started:
+            self._started = 0
+            self._executor.shutdown(kill_workers=True)
 
 
-def _cause(death: BaseException) -> str:
-    code = re.search(r"\((-?)(\d+)\)}", str(death))
-    return f"{'signal' if code[1] else 'exit code'} {code[2]}" if code else "no exit code"
+def _cause(death: str) -> str:
+    """Word the exit code in loky's message. On Windows it has none."""
+    code = re.search(r"\((-?)(\d+)\)}", death)
+    return f", the last with {'signal' if code[1] else 'exit code'} {code[2]}" if code else ""
 
 
 @contextmanager
@@ -184,11 +219,13 @@ def _interrupts_blocked() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _begin(lifeline: Connection) -> None:
+def _begin(lifeline: Connection, warm_up: Callable[[], None] | None) -> None:
     # Ctrl-C reaches the whole process group, and it is the parent that answers it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     collect_seldom()
     threading.Thread(target=_exit_with_parent, args=(lifeline,), daemon=True).start()
+    if warm_up:
+        warm_up()
 
 
 def _exit_with_parent(lifeline: Connection) -> None:

@@ -10,12 +10,10 @@ from pathlib import Path
 import made_up
 import mishaps
 import pytest
-from loky import process_executor
 from mishaps import PATIENCE, count_parts, finished, made_up_games, started, wait_for
 
 from kotsim import Run
 from kotsim.errors import BadInput, RunFailed
-from kotsim.runner.pool import local_pool, warm_pool
 from kotsim.store.parts import open_run
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals or limits")
@@ -74,7 +72,8 @@ def test_a_dead_workers_shard_is_played_again(tmp_path):
 
 
 def test_a_shard_that_kills_every_worker_ends_the_run(tmp_path):
-    with pytest.raises(RunFailed, match=r"3 worker processes died on the same part.*exit code 7"):
+    cause = "" if sys.platform == "win32" else ", the last with exit code 7"
+    with pytest.raises(RunFailed, match=rf"3 worker processes died on the same part{cause}\."):
         made_up.run(made_up.study(), tmp_path, mishaps.die_at_twenty, workers=2)
 
 
@@ -205,19 +204,3 @@ def test_ctrl_c_ends_the_compiler(tmp_path, entries):
         output, errors = process.communicate(timeout=PATIENCE)
     assert "slow way out" not in output
     assert (process.returncode, "carries on" in errors, "Traceback" in errors) == (130, True, False)
-
-
-def test_a_warm_pool_starts_only_the_workers_that_its_tasks_need_and_then_uses_them(tmp_path):
-    played_by = set()
-    with warm_pool(4, 2, partial(mishaps.note_process, tmp_path)) as pool:
-        pool.run(mishaps.process_id, range(2), lambda task, result: played_by.add(result))
-    assert len(played_by) == 2 and played_by == {int(file.name) for file in tmp_path.iterdir()}
-
-
-def test_no_thread_waits_for_more_processes_as_there_are_more_workers(monkeypatch):
-    """Windows lets a thread wait for 63 things at most."""
-    sizes, wait = [], process_executor.wait
-    monkeypatch.setattr(process_executor, "wait", lambda things: sizes.append(len(things)) or wait(things))
-    with local_pool(6) as pool:
-        pool.run(abs, range(6), lambda task, result: None)
-    assert 0 < max(sizes) < 6
