@@ -1,22 +1,21 @@
 """Running tasks on a Dask cluster, whose workers may come and go."""
 
-import inspect
 import logging
 import pickle
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
-from functools import partial
 from itertools import islice
 from threading import Event
 from typing import Any
 from uuid import uuid4
 
 from distributed import Client, Future, KilledWorker
+from distributed import __version__ as dask_version
 
 from kotsim.errors import BadInput, KotsimError, RunFailed
-from kotsim.runner import dask_task
+from kotsim.runner.dask_task import installed_release, play_if_same_release
 from kotsim.runner.pool import Pool, Result, Task
 from kotsim.runner.progress import Progress
 from kotsim.wording import counted
@@ -32,6 +31,8 @@ _FETCH_SECONDS = 60
 _TASKS_PER_THREAD = 3
 """One being played, one waiting, and one whose result is on its way back."""
 _GO_ON = "The finished games are stored, and the same command carries on from them."
+_NO_KOTSIM = "another kotsim or none"
+_INSTALL = "Install the same kotsim, Python and Dask on every machine, and start the cluster again."
 
 
 @contextmanager
@@ -45,10 +46,12 @@ def dask_pool(address: str, progress: Progress) -> Iterator[Pool]:
                 "Check that `dask scheduler` is running, and give the address that it prints, not the dashboard's."
             ) from error
         except (ValueError, TypeError) as error:
+            if "keyword argument" in str(error):  # An older scheduler does not understand the client's greeting.
+                raise _mismatch(f"the scheduler at {address}", "an older Dask", f"Dask {dask_version}") from error
             raise BadInput(f"--cluster: Dask cannot use {address}: {error}") from error
         try:
             pool = DaskPool(client, address, progress)
-            pool.check_workers()
+            pool.check_cluster()
             yield pool
         finally:
             with suppress(OSError):
@@ -58,7 +61,6 @@ def dask_pool(address: str, progress: Progress) -> Iterator[Pool]:
 class DaskPool(Pool):
     def __init__(self, client: Client, address: str, progress: Progress) -> None:
         self._client, self._address, self._progress = client, address, progress
-        self._release, _ = dask_task.play_if_same_release("", b"")
         self._threads: dict[str, int] = {}
         """By worker."""
         self._looked = self._last_manned = time.monotonic()
@@ -67,8 +69,8 @@ class DaskPool(Pool):
     def size(self) -> int:
         return max(sum(self._threads.values()), 1)
 
-    def check_workers(self) -> None:
-        """Refuse a cluster that has no workers, or any of another release or Python."""
+    def check_cluster(self) -> None:
+        """Refuse a cluster that has no workers, or in which any machine cannot work with this one."""
         while not (threads := self._ask(self._client.nthreads)):
             if time.monotonic() - self._last_manned > _FIRST_WORKER_SECONDS:
                 raise RunFailed(
@@ -77,9 +79,11 @@ class DaskPool(Pool):
                 )
             time.sleep(_LOOK_SECONDS / 4)
         self._threads = threads
-        answers = self._ask(self._client.run, _remotely("", b""), on_error="ignore")
-        for worker, (release, _) in sorted(answers.items()):
-            self._check_release(f"the worker at {worker}", release)
+        self._check_workers(threads)
+        try:
+            self._ask(self._client.run_on_scheduler, installed_release)  # It unpickles the name of a task's function.
+        except (ImportError, AttributeError) as error:
+            raise _mismatch(f"the scheduler at {self._address}", _NO_KOTSIM, installed_release()) from error
         self._progress.note(
             f"The cluster has {counted(len(threads), 'worker')}, with {counted(sum(threads.values()), 'thread')}."
         )
@@ -93,8 +97,8 @@ class DaskPool(Pool):
             self._look_at_workers()
             room = _TASKS_PER_THREAD * self.size - len(running)
             for task in islice(waiting, max(room, 0)):
-                call = _remotely(self._release, pickle.dumps((work, task)))
-                future = self._ask(self._client.submit, call, key=f"kotsim-{uuid4()}")
+                call = play_if_same_release, installed_release(), pickle.dumps((work, task))
+                future = self._ask(self._client.submit, *call, key=f"kotsim-{uuid4()}")
                 future.add_done_callback(lambda _future: one_is_done.set())
                 running[future] = task
             if not running:
@@ -106,27 +110,42 @@ class DaskPool(Pool):
                     finish(running.pop(future), self._result(*answer))
 
     def _answer(self, future: Future) -> Any:
-        """A result lies on its worker until it is fetched. If that leaves first, Dask plays the task again."""
-        try:
-            return self._ask(_fetched, future)
-        except KilledWorker as error:
+        """Return a task's answer or raise its error. Return None if it has neither yet.
+
+        A result lies on its worker until it is fetched. If that worker leaves first, Dask plays the task again.
+        """
+        answer, error = self._ask(_outcome, future)
+        if isinstance(error, KilledWorker):
             raise RunFailed(
-                f"Several of the cluster's workers died on the same games, perhaps for lack of memory. {_GO_ON}"
+                "Several of the cluster's workers died on the same games. They may lack memory, or the kotsim and Dask "
+                f"that this machine has. {_GO_ON}"
             ) from error
+        if error:
+            raise error
+        return answer
 
     def _result(self, release: str, answer: bytes) -> Any:
-        self._check_release("a worker that joined late", release)
+        if release != installed_release():
+            raise _mismatch("a worker that joined late", release, installed_release())
         result = pickle.loads(answer)
         if isinstance(result, KotsimError):
             raise result
         return result
 
-    def _check_release(self, worker: str, release: str) -> None:
-        if release != self._release:
-            raise RunFailed(
-                f"--cluster: {worker} has {release}, and this machine has {self._release}. "
-                "Install the same kotsim and Python on every worker, and start them again."
-            )
+    def _check_workers(self, workers: Collection[str]) -> None:
+        """Refuse another Dask anywhere, since it cannot read this one's tasks, and another release on these workers."""
+        versions = self._ask(self._client.get_versions)
+        machines = {f"the scheduler at {self._address}": versions["scheduler"]}
+        machines |= {f"the worker at {worker}": each for worker, each in sorted(versions["workers"].items())}
+        ours = versions["client"]["packages"]["distributed"]
+        for machine, each in machines.items():
+            if (theirs := each["packages"]["distributed"]) != ours:
+                raise _mismatch(machine, f"Dask {theirs}", f"Dask {ours}")
+        answers = self._ask(self._client.run, installed_release, workers=list(workers), on_error="return")
+        for worker, answer in sorted(answers.items()):
+            if answer != installed_release() and not isinstance(answer, OSError):  # OSError: it has just left.
+                release = answer if isinstance(answer, str) else _NO_KOTSIM
+                raise _mismatch(f"the worker at {worker}", release, installed_release())
 
     def _look_at_workers(self) -> None:
         """Dask plays a lost worker's tasks again by itself. But with no worker left, it would wait in silence."""
@@ -134,6 +153,8 @@ class DaskPool(Pool):
             return
         before, self._threads = self._threads, self._ask(self._client.nthreads)
         self._looked = time.monotonic()
+        if joined := self._threads.keys() - before.keys():
+            self._check_workers(joined)
         if lost := len(before.keys() - self._threads.keys()):
             rest = "The others take over." if self._threads else f"Waiting {_EMPTY_SECONDS // 60} minutes for another."
             self._progress.note(f"The cluster lost {counted(lost, 'worker')}. {rest}")
@@ -152,18 +173,22 @@ class DaskPool(Pool):
             raise RunFailed(f"The connection to the scheduler at {self._address} was lost. {_GO_ON}") from error
 
 
-def _remotely(release: str, request: bytes) -> Callable[[], Any]:
-    """Return a call that any Python can unpickle, since it is made of a built-in function and text."""
-    names = {"source": inspect.getsource(dask_task), "release": release, "request": request, "names": {}}
-    return partial(eval, "exec(source, names) or names['play_if_same_release'](release, request)", names)
+def _mismatch(machine: str, theirs: str, ours: str) -> RunFailed:
+    return RunFailed(f"--cluster: {machine} has {theirs}, and this machine has {ours}. {_INSTALL}")
 
 
-def _fetched(future: Future) -> Any:
-    """Return None if the result is not there yet, or is lost for now, so that the workers are looked at meanwhile."""
+def _outcome(future: Future) -> tuple[Any, BaseException | None]:
+    """Return a task's answer and its own error, either of which may be None. Only Dask's errors are raised."""
     while future.done():
-        with suppress(TimeoutError):
-            return future.result(_FETCH_SECONDS)
-    return None
+        if future.status == "error":
+            return None, future.exception()
+        try:
+            return future.result(_FETCH_SECONDS), None
+        except Exception as error:
+            # The fetch timed out, or the result was lost and the task failed when it was played again.
+            if not isinstance(error, TimeoutError) and future.status != "error":
+                raise
+    return None, None
 
 
 @contextmanager

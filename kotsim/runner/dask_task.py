@@ -1,24 +1,26 @@
-"""What a cluster's worker runs. This file is sent as text, and so must import nothing at its top.
+"""What a cluster's worker runs. Dask sends these functions by name, so each machine runs its own release of them.
 
-A pickled function holds bytecode, which crashes any other version of Python. Text runs on all, even without kotsim.
 A task and its result travel as bytes, so a worker's release is checked before it reads what another release wrote.
 """
 
+import sys
+
+from kotsim.versions import BOTS_VERSION, FORMAT_VERSION, RULES_VERSION, __version__
+
+
+def installed_release() -> str:
+    return (
+        f"kotsim {__version__} (rules {RULES_VERSION}, bots {BOTS_VERSION}, format {FORMAT_VERSION}) "
+        f"on Python {sys.version_info.major}.{sys.version_info.minor}"
+    )
+
 
 def play_if_same_release(wanted: str, request: bytes) -> tuple[str, bytes]:
-    """Return the release that is installed here and, if it is the one wanted, the answer to any request."""
-    import sys
+    """Return the release that is installed here and, if it is the one wanted, the answer to the request.
 
-    try:
-        import kotsim.versions
-    except ImportError:
-        return "no kotsim", b""
-    versions = kotsim.versions  # Every release has these names in these places.
-    release = (
-        f"kotsim {kotsim.__version__} (rules {versions.RULES_VERSION}, bots {versions.BOTS_VERSION}, "
-        f"format {versions.FORMAT_VERSION}) on Python {sys.version_info.major}.{sys.version_info.minor}"
-    )
-    if release != wanted or not request:
+    A worker that cannot find this function dies on the task, so every release keeps its name and its arguments.
+    """
+    if (release := installed_release()) != wanted:
         return release, b""
     from kotsim.runner.execute import answer_remotely
 

@@ -1,11 +1,15 @@
 """On a real scheduler and workers. All listen on loopback only, and each has a folder of its own."""
 
+import errno
 import os
+import re
+import shutil
 import socket
 import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
+from importlib.metadata import distribution
 from pathlib import Path
 
 import pytest
@@ -42,11 +46,11 @@ def closed_port():
 
 
 class Cluster:
-    def __init__(self, folder, stack):
+    def __init__(self, folder, stack, **machine):
         self.folder, self.stack, self.workers = folder, stack, []
         port = closed_port()
         self.address = f"tcp://{LOOPBACK}:{port}"
-        self.scheduler = self.start("scheduler", "--port", str(port))
+        self.scheduler = self.start("scheduler", "--port", str(port), **machine)
         self.client = stack.enter_context(Client(self.address, timeout=PATIENCE, set_as_default=False))
 
     def start(self, *words, imports=ROOT, python=sys.executable):
@@ -193,16 +197,73 @@ def test_a_run_that_loses_its_scheduler_can_be_carried_on(empty):
 
 
 @pytest.mark.slow
-def test_a_worker_of_another_release_is_refused_whenever_it_joins(empty, tmp_path):
-    old = tmp_path / "old" / "kotsim"
-    old.mkdir(parents=True)
-    (old / "__init__.py").write_text('__version__ = "0.0.1"')
-    (old / "versions.py").write_text("RULES_VERSION = BOTS_VERSION = FORMAT_VERSION = 1")
+@pytest.mark.parametrize("error", [OSError(errno.ENOSPC, "No space left on device"), TimeoutError("its own")])
+def test_a_tasks_own_error_is_raised_as_on_this_machine(cluster, error):
+    with cluster_pool(cluster.address, Progress()) as pool, pytest.raises(type(error)) as raised:
+        pool.run(FailingWith(error), [0], None)
+    assert raised.value.args == error.args
+
+
+class FailingWith:
+    """Raises an error on the worker that unpickles it, as a plug-in's file that cannot be read would."""
+
+    def __init__(self, error):
+        self.error = error
+
+    def __reduce__(self):
+        return exec, ("raise error", {"error": self.error})
+
+
+def without_kotsim(folder):
+    (folder / "kotsim.py").write_text("raise ImportError")
+    return folder
+
+
+def with_another_dask(folder):
+    """Dask reads its version from the first record of an installation that it finds."""
+    (record := folder / "distributed-2025.1.0.dist-info").mkdir()
+    (record / "METADATA").write_text("Name: distributed\nVersion: 2025.1.0\n")
+    (record / "entry_points.txt").write_text(distribution("distributed").read_text("entry_points.txt"))
+    return os.pathsep.join(map(str, (folder, ROOT)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("role", ["scheduler", "worker"])
+@pytest.mark.parametrize(
+    ("install", "named"), [(without_kotsim, "another kotsim or none"), (with_another_dask, "Dask 2025.1.0")]
+)
+@pytest.mark.filterwarnings("ignore::distributed.versions.VersionMismatchWarning")
+def test_a_machine_that_cannot_work_with_this_one_is_named(tmp_path_factory, monkeypatch, role, install, named):
+    monkeypatch.setattr(dask_pool, "_CONNECT_SECONDS", PATIENCE)
+    imports = {"scheduler": ROOT, "worker": ROOT, role: install(tmp_path_factory.mktemp("installed"))}
+    with ExitStack() as stack:
+        cluster = Cluster(tmp_path_factory.mktemp("cluster"), stack, imports=imports["scheduler"])
+        cluster.add_workers(1, imports=imports["worker"])
+        assert re.search(rf"the {role} at \S+ has {named}, and this", failure(3, "--cluster", cluster.address))
+        assert len(cluster.client.nthreads()) == 1 and not Path("out").exists()
+
+
+def test_a_scheduler_too_old_to_greet_is_named(monkeypatch):
+    def connect(*args, **options):
+        """Dask 2026.11 fails so on a scheduler of 2025.1."""
+        raise TypeError("Scheduler.identity() got an unexpected keyword argument 'n_workers'")
+
+    monkeypatch.setattr(dask_pool, "Client", connect)
+    assert "has an older Dask, and this machine has Dask 20" in failure(3, "--cluster", f"{LOOPBACK}:{closed_port()}")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("look_seconds", "named"), [(0, r"the worker at \S+"), (PATIENCE, "joined late")])
+def test_a_worker_of_another_release_is_refused_whenever_it_joins(empty, tmp_path, monkeypatch, look_seconds, named):
+    old = shutil.copytree(ROOT / "kotsim", tmp_path / "old" / "kotsim")
+    with (old / "versions.py").open("a") as versions:
+        versions.write('__version__ = "0.0.1"')
+    monkeypatch.setattr(dask_pool, "_LOOK_SECONDS", look_seconds)
     empty.add_workers(1)
     with cluster_pool(empty.address, Progress()) as pool:
         empty.add_workers(1, imports=old.parent)
         empty.workers[0].kill()
-        with pytest.raises(RunFailed, match=r"joined late has kotsim 0\.0\.1"):
+        with pytest.raises(RunFailed, match=rf"{named} has kotsim 0\.0\.1"):
             play("far", pool=pool)
     assert "has kotsim 0.0.1" in failure(3, "--cluster", empty.address)
     assert not Path("out").exists()
@@ -215,7 +276,7 @@ def test_a_worker_on_another_python_is_refused_whenever_it_joins(empty, newest_p
     with cluster_pool(empty.address, Progress()) as pool:
         empty.add_workers(1, python=newest_python)
         empty.workers[0].kill()
-        with pytest.raises(RunFailed, match=f"joined late has .* on Python {theirs.decode()}, and this machine"):
+        with pytest.raises(RunFailed, match=f"worker .* has .* on Python {theirs.decode()}, and this machine"):
             play("far", pool=pool)
     assert f"on Python {theirs.decode()}," in failure(3, "--cluster", empty.address)
     assert empty.workers[1].poll() is None and not Path("out").exists()
