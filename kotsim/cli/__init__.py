@@ -2,11 +2,12 @@
 
 import io
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
-from kotsim.cli import gate, runs, shipped, tools
+from kotsim.cli import gate, runs, shipped, tools, windows
 from kotsim.cli.failures import ending_on_signals, with_plain_failures
 from kotsim.cli.options import Command
 from kotsim.experiments.registry import EXPERIMENTS
@@ -30,6 +31,17 @@ _COMMANDS: dict[str, Command] = {
     "init": shipped.init_command,
 }
 
+
+class _Command(TyperCommand):
+    def invoke(self, context: Any) -> None:
+        if sys.platform == "win32":
+            windows.prepare_paths(context)
+        try:
+            super().invoke(context)
+        finally:
+            sys.stdout.flush()  # typer ends quietly on a closed pipe, and Python's own last flush would complain.
+
+
 app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
@@ -38,7 +50,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 for _name, _command in _COMMANDS.items():
-    app.command(_name)(with_plain_failures(_command))
+    app.command(_name, cls=_Command)(with_plain_failures(_command))
 
 
 def _show_version(asked: bool) -> None:
@@ -67,9 +79,13 @@ def _root(
 
 def main() -> None:
     collect_seldom()
+    words = sys.argv[1:]
+    if sys.platform == "win32":
+        words = windows.with_home_expanded(words)
+        sys.stdout, sys.stderr = map(windows.reopened_if_redirected, (sys.stdout, sys.stderr))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A card's name may be in a script that the terminal's encoding lacks.
             stream.reconfigure(errors="backslashreplace")
     with ending_on_signals():
-        app(prog_name="kotsim")
+        app(words, prog_name="kotsim", windows_expand_args=False)

@@ -47,10 +47,9 @@ def taking(request: type[Request], last: Collection[str] = ()) -> Callable[[Comm
 def _parameter(name: str, field: FieldInfo, option: Option) -> inspect.Parameter:
     """Values come as text, which the request reads, so that "2M" means what it does in a file."""
     plain = next((each for each in (bool, Path) if each in (field.annotation, *get_args(field.annotation))), str)
-    kind = list[plain] if option.join else int if option.span else plain  # type: ignore[valid-type]
-    least, most = option.span or (None, None)
+    kind = list[plain] if option.join else plain  # type: ignore[valid-type]
     if option.name.startswith("--"):
-        offered = typer.Option(option.name, metavar=option.metavar, help=option.help, min=least, max=most)
+        offered = typer.Option(option.name, metavar=option.metavar, help=option.help)
     else:
         offered = typer.Argument(metavar=option.name, help=option.help, show_default=False)
     default = inspect.Parameter.empty if field.is_required() else None if option.join else field.default

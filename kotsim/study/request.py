@@ -3,9 +3,11 @@
 A request's fields are checked as a file's keys are, and each says how the command line offers it.
 """
 
+import re
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, ValidationError
@@ -13,8 +15,11 @@ from pydantic import AfterValidator, ValidationError
 from kotsim.limits import MAX_WORKERS
 from kotsim.study.layers import SEED, STRATEGIES
 from kotsim.study.load import Override, table_of_sets
-from kotsim.study.messages import Where
-from kotsim.study.values import Table, TableSizes, first_fault
+from kotsim.study.messages import Where, shown
+from kotsim.study.values import Table, TableSizes, Whole, first_fault
+
+_FORBIDDEN_ON_WINDOWS = re.compile(r'[<>:"|?*\x00-\x1f]')
+_WINDOWS_DEVICE = re.compile(r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[1-9¹²³]) *(\.|$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -28,8 +33,6 @@ class Option:
     """The study key that the field overrides, if any."""
     join: Callable[[list[str]], Any] | None = None
     """For a repeatable option: makes one value of all that were given."""
-    span: tuple[int, int] | None = None
-    """The least and the most, where only the command line has a limit."""
 
 
 class Request(Table):
@@ -64,8 +67,26 @@ class Request(Table):
         ]
 
 
-HOME = AfterValidator(lambda path: path and path.expanduser())
-"""For a path that may begin with ~, which a shell leaves alone after an equals sign."""
+def fault_on_windows(path: PureWindowsPath) -> str | None:
+    """Say why Windows allows no such path. It would itself take some of them for a device, or for another name."""
+    for name in path.parts[bool(path.anchor) :]:
+        if character := _FORBIDDEN_ON_WINDOWS.search(name):
+            return f"Windows allows no {shown(character[0])} in a name, as in {shown(name)}."
+        if name != ".." and name.endswith((".", " ")):
+            return f"Windows allows no name that ends in a dot or a space, as {shown(name)} does."
+        if _WINDOWS_DEVICE.match(name):
+            return f"Windows keeps the name {shown(name)} for a device. Choose another."
+    return None
+
+
+def _output_path(path: Path | None) -> Path | None:
+    if path and sys.platform == "win32" and (fault := fault_on_windows(PureWindowsPath(path))):
+        raise ValueError(fault)
+    return path and path.expanduser()
+
+
+HOME = AfterValidator(_output_path)
+"""For the path of an output. It may begin with ~, which a shell leaves alone after an equals sign."""
 
 
 def settings_option(help: str) -> Option:
@@ -86,7 +107,7 @@ Strategies = Annotated[
 Seed = Annotated[int | None, SEED, Option("--seed", "N", "The same seed gives the same games.", "seed")]
 Settings = Annotated[dict[str, Any], settings_option("Change any study key, such as rules.rolls=4. Repeatable.")]
 Workers = Annotated[
-    int | None, Option("--workers", "N", "Processes. Default: the cores available.", span=(1, MAX_WORKERS))
+    int | None, Whole(1, MAX_WORKERS), Option("--workers", "N", "Processes. Default: the cores available.")
 ]
 Overwrite = Annotated[
     bool, Option("--overwrite", None, "Replace the run in the folder. Only kotsim's own files are removed.")

@@ -48,9 +48,7 @@ class TrainRequest(Request):
 
     study: Source = None
     out: Annotated[Path, HOME, Option("--out", "FILE", "The new strategy file.")] = Path("trained.toml")
-    rounds: Annotated[int | None, _ROUNDS, Option("--rounds", "N", _ROUNDS_HELP, span=(_ROUNDS.low, _ROUNDS.high))] = (
-        None
-    )
+    rounds: Annotated[int | None, _ROUNDS, Option("--rounds", "N", _ROUNDS_HELP)] = None
     seed: Seed = None
     settings: Settings = {}
     workers: Workers = None

@@ -1,0 +1,56 @@
+"""What the command line does for itself on Windows, so that it behaves as it does under a Unix shell."""
+
+import errno
+import glob
+import io
+import os
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path, PureWindowsPath
+from typing import Any, TextIO
+
+import typer
+
+from kotsim.study.request import fault_on_windows
+
+_STARTS_AT_HOME = re.compile(r"~([/\\]|$)")
+
+
+def with_home_expanded(words: Iterable[str]) -> list[str]:
+    return [os.path.expanduser(word) if _STARTS_AT_HOME.match(word) else word for word in words]  # noqa: PTH111
+
+
+def prepare_paths(context: Any) -> None:
+    """Expand the patterns in an argument that lists paths, and refuse any single path that Windows does not allow."""
+    for parameter in context.command.params:
+        value = context.params.get(parameter.name)
+        if value and parameter.nargs == -1:
+            context.params[parameter.name] = _with_patterns_expanded(value)
+        elif isinstance(value, Path) and (fault := fault_on_windows(PureWindowsPath(value))):
+            raise typer.BadParameter(fault, context, parameter)
+
+
+def _with_patterns_expanded(words: Iterable[str]) -> list[str]:
+    """Replace each word that has a * or a ? by the paths that match it, if any do. Brackets are part of a name."""
+    return [path for word in words for path in sorted(glob.glob(word.replace("[", "[[]"))) or [word]]  # noqa: PTH207
+
+
+class _RedirectedOutput(io.FileIO):
+    def write(self, content: Any) -> int:
+        """Windows reports a pipe whose reader has left as an invalid argument."""
+        try:
+            return super().write(content)
+        except OSError as error:
+            if error.errno == errno.EINVAL:
+                raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from error
+            raise
+
+
+def reopened_if_redirected(stream: TextIO) -> TextIO:
+    """Return a stream that writes UTF-8 to a file or a pipe, where Python would use the system's code page."""
+    if not isinstance(stream, io.TextIOWrapper) or stream.isatty():
+        return stream
+    output = io.BufferedWriter(_RedirectedOutput(stream.fileno(), "w", closefd=False))
+    encoding = stream.encoding if os.environ.get("PYTHONIOENCODING") else "utf-8"
+    return io.TextIOWrapper(output, encoding, line_buffering=stream is sys.stderr or stream.write_through)
