@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any
 
 import numpy as np
@@ -21,11 +21,13 @@ from kotsim.runner.queue import RING, Lineup
 from kotsim.runner.stand_in import STAND_INS, Decisions, StandIn, in_letters, lend_seat, write_decisions
 from kotsim.runner.walk import BATCH_TRUNKS, Stop, Walk, WalkingMatch, walk_batch
 from kotsim.store.layout import game_number
-from kotsim.store.parts import StoredRun
+from kotsim.store.parts import Part, StoredRun
 from kotsim.study.values import word
 from kotsim.study.vocabulary import Place
 from kotsim.tools.replay.find import StoredGame
 
+_BATCH_TURNS = 100_000
+"""Enough turns to hide the cost of a call to polars, and few enough that working on them takes little memory."""
 _NUMBERS = {"game": pl.Int64, "turn": pl.Int16, "seat": pl.Int8}
 _STOCK = ("health", "points", "energy")
 _COLUMNS: dict[str, Any] = _NUMBERS | {"rolls": pl.List(pl.String), "keeps": pl.List(pl.String), "dice": pl.String}
@@ -96,20 +98,43 @@ class _NotingMatch(WalkingMatch):
 
 
 def turns_of(run: StoredRun, games: Sequence[StoredGame], progress: Progress) -> pl.DataFrame:
-    """docs/python.md gives the columns."""
-    by_arm, frames = defaultdict[tuple[int, int], dict[int, Arm]](dict), []
+    """Return the frame that docs/turns.md describes. It is built batch by batch, so no second copy is ever held."""
+    by_arm, frames = defaultdict[tuple[int, int], dict[int, Arm]](dict), [pl.DataFrame(schema=_COLUMNS)]
     for game in games:
         by_arm[game.arm.number, game.arm.players][game.index_in_arm] = game.arm
     with progress.counting(0, sum(map(len, by_arm.values()))) as advance:
-        for wanted in by_arm.values():
-            indices, done = sorted(wanted), 0
+        for _, wanted in sorted(by_arm.items()):
+            indices = sorted(wanted)
             compile_engine([arm := wanted[indices[0]]], progress.compiling, also=[walk_batch, note_turns, *STAND_INS])
             match = _NotingMatch(arm)
-            while done < len(indices):
-                advance(played := match.walk(indices[done : done + BATCH_TRUNKS]))
-                done += played
-            frames.append(_with_stored(run, arm, indices, _in_words(pl.concat(match.frames))))
-    return pl.concat([pl.DataFrame(schema=_COLUMNS), *frames]).sort("game", "turn")
+            for part in (part for part in run.parts_at(arm.players) if part.arm == arm.number):
+                first, end = (bisect_left(indices, index) for index in (part.first, part.first + part.games))
+                if first < end:
+                    frames.extend(_batches(run, part, match, indices[first:end], advance))
+    return pl.concat(frames, rechunk=False)
+
+
+def _batches(
+    run: StoredRun, part: Part, match: _NotingMatch, indices: list[int], advance: Callable[[int], object]
+) -> Iterator[pl.DataFrame]:
+    """Yield the turns of some games of one part, in order and with their purchases."""
+    numbers = (pl.Series(indices) + game_number(part.players, part.arm, 0)).implode()
+    games, cards = (
+        pl.concat(rows.filter(pl.col("game").is_in(numbers)) for rows in run.read_games(part, table))
+        for table in ("games", "cards")
+    )
+    done = 0
+    while done < len(indices):
+        match.frames.clear()
+        while done < len(indices) and sum(map(len, match.frames)) < _BATCH_TURNS:
+            advance(played := match.walk(indices[done : done + BATCH_TRUNKS]))
+            done += played
+        turns = _in_words(pl.concat(match.frames).sort("game", "turn"))
+        in_batch = pl.col("game").is_between(turns["game"][0], turns["game"][-1])
+        _refuse_other_lengths(run, games.filter(in_batch), turns)
+        bought = cards.filter(in_batch).group_by(*_NUMBERS).agg(purchases="card")
+        joined = turns.join(bought, on=[*_NUMBERS], how="left", maintain_order="left")
+        yield joined.with_columns(pl.col("purchases").fill_null([])).select(*_COLUMNS).rechunk()
 
 
 def _in_words(turns: pl.DataFrame) -> pl.DataFrame:
@@ -123,24 +148,10 @@ def _in_words(turns: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _with_stored(run: StoredRun, arm: Arm, indices: list[int], turns: pl.DataFrame) -> pl.DataFrame:
-    """Add the purchases, and refuse games that did not last as long as the stored ones."""
-    numbers = turns["game"].unique().implode()
-    parts = [
-        part
-        for part in run.parts_at(arm.players)
-        if part.arm == arm.number and bisect_left(indices, part.first) < bisect_left(indices, part.first + part.games)
-    ]
-    games, cards = (
-        pl.concat(rows.filter(pl.col("game").is_in(numbers)) for part in parts for rows in run.read_games(part, table))
-        for table in ("games", "cards")
-    )
-    lengths = games.join(turns.group_by("game").len(), on="game").filter(pl.col("turns") != pl.col("len"))
-    if len(lengths):
+def _refuse_other_lengths(run: StoredRun, games: pl.DataFrame, turns: pl.DataFrame) -> None:
+    wrong = games.join(turns.group_by("game").len(), on="game").filter(pl.col("turns") != pl.col("len"))
+    if len(wrong):
         raise BadInput(
-            f"Game {lengths['game'][0]} does not come out as it is stored in {run.folder}. The folder or kotsim has "
+            f"Game {wrong['game'][0]} does not come out as it is stored in {run.folder}. The folder or kotsim has "
             "changed since the run. Run the study again with --overwrite."
         )
-    bought = cards.group_by(*_NUMBERS).agg(purchases="card")
-    joined = turns.join(bought, on=[*_NUMBERS], how="left").with_columns(pl.col("purchases").fill_null([]))
-    return joined.select(*_COLUMNS)
