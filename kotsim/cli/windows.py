@@ -26,14 +26,15 @@ def prepare_paths(context: Any) -> None:
     for parameter in context.command.params:
         value = context.params.get(parameter.name)
         if value and parameter.nargs == -1:
-            context.params[parameter.name] = _with_patterns_expanded(value)
+            context.params[parameter.name] = [match for path in value for match in _matches(path)]
         elif isinstance(value, Path) and (fault := fault_on_windows(PureWindowsPath(value))):
             raise typer.BadParameter(fault, context, parameter)
 
 
-def _with_patterns_expanded(words: Iterable[str]) -> list[str]:
-    """Replace each word that has a * or a ? by the paths that match it, if any do. Brackets are part of a name."""
-    return [path for word in words for path in sorted(glob.glob(word.replace("[", "[[]"))) or [word]]  # noqa: PTH207
+def _matches(path: str | Path) -> list[str | Path]:
+    """Return what a path with * or ? stands for, or else the path itself. Brackets are part of a name."""
+    found = sorted(glob.glob(str(path).replace("[", "[[]")))  # noqa: PTH207
+    return [type(path)(each) for each in found] or [path]
 
 
 class _RedirectedOutput(io.FileIO):

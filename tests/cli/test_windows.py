@@ -8,12 +8,14 @@ import subprocess
 import sys
 from pathlib import Path, PureWindowsPath
 
+import made_up
 import pytest
 from command_line import kotsim, refusal
 from mishaps import TESTS
 
 from kotsim import BadInput, cli, run_study
 from kotsim.cli import windows
+from kotsim.store.manifest import Shard
 from kotsim.study import request
 from kotsim.study.request import fault_on_windows
 
@@ -50,6 +52,14 @@ def test_a_list_of_files_takes_patterns():
         Path(name).write_text("nonsense")
     rows = json.loads(kotsim(["scenario", "new[1]/*.toml", "new1/?.toml", "none*", "--json"], 2).stdout)["scenarios"]
     assert [Path(row["file"]).as_posix() for row in rows] == ["new[1]/a.toml", "new[1]/b.toml", "new1/c.toml", "none*"]
+
+
+@pytest.mark.usefixtures("as_on_windows")
+def test_so_does_a_list_of_folders():
+    for number in (1, 2):
+        made_up.run(made_up.study(), Path(f"shard[a]{number}"), shard=Shard(number=number, of=2))
+    kotsim(["merge", "shard[a]?", "--out", "whole", "--no-report"])
+    assert len(made_up.table("whole", "games")) == made_up.study().games
 
 
 def test_only_a_leading_tilde_stands_for_the_home_folder():
