@@ -85,7 +85,7 @@ jobs:
       - name: Hold kotsim to the bounds
         id: check
         if: ${{ env.KOTSIM_SOURCE == '.' }}
-        run: kotsim check "$OUT/head"
+        run: kotsim check "$OUT/head" | tee -a balance.txt
 
       # A saved cache cannot be added to, so its key names what it holds. It is saved again whenever more was compiled.
       - name: Name what is compiled

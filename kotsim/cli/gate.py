@@ -22,7 +22,7 @@ from kotsim.tools.gate.decision import WORST_FIRST, BoundResult, Outcome
 from kotsim.tools.gate.verdicts import Case, Check, Judgement, case_of, junit, stops
 from kotsim.wording import NOTHING, counted
 
-_MOST_CARDS, _MOST_EDITS, _MOST_MOVES, _LONGEST_EDIT = 3, 8, 8, 160
+_MOST_CARDS, _MOST_NAMES, _MOST_EDITS, _MOST_MOVES, _LONGEST_EDIT = 3, 5, 8, 8, 160
 """These keep a verdict short. The JSON has everything."""
 _HEADINGS: dict[Outcome, str] = {
     "fail": "Broken",
@@ -100,7 +100,8 @@ def _bound_lines(results: Sequence[BoundResult]) -> Iterator[str]:
         shown += len(worst_first) == shown + 1
         yield from (f"{verdicts.name(each.check)}, {players} players: {each.account()}" for each in worst_first[:shown])
         if rest := [each.key.subject for each in worst_first[shown:]]:
-            yield f"Likewise for {len(rest)} more{'' if is_kept else ': ' + listed(rest, 'and')}."
+            is_long = is_kept and len(rest) > _MOST_NAMES
+            yield f"Likewise for {f'{len(rest)} more' if is_long else listed(rest, 'and')}."
 
 
 def _moved(move: dict[str, Any]) -> list[str]:

@@ -1,18 +1,20 @@
 """A card's gain: what a buyer who picks the moment gets from an offer of it, on average. Its role follows from that."""
 
+import io
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from math import sqrt
 
 import polars as pl
 
 from kotsim.analysis.intervals import NO_ESTIMATE, Estimate, RatioSums, proportion, ratio, z_score
 from kotsim.analysis.tallies import Tallies
-from kotsim.experiments.cards.moments import Limit, fit_rules, when, with_buys
-from kotsim.limits import WHOLE_WIN
+from kotsim.experiments.cards.moments import Limit, Moment, fit_rules, when, with_buys
+from kotsim.limits import MAX_PLAYERS, WHOLE_WIN
 from kotsim.store.layout import OFFERS
-from kotsim.store.parts import Part, StoredRun
+from kotsim.store.parts import StoredRun
 from kotsim.study.model import Study
 
 HARDLY_EVER = 0.1
@@ -112,30 +114,34 @@ def card_gains(run: StoredRun, players: int, tallies: Tallies) -> defaultdict[st
     for card in run.manifest.study.cards:
         note_reach(gains[card.id], tallies, card.id)
     if OFFERS in run.manifest.tables:
-        sample, rules = _fitted(run, players)
-        for offers in offers_with_buys(run, players, rules):
+        for offers in offers_with_buys(run, players):
             for card_id, gain in gains_in(offers):
                 gains[card_id].add(gain)
-        for (card_id,), offers in with_buys(sample, rules).group_by("card"):
-            gains[card_id].when, gains[card_id].limits = when(offers)
+        for card_id, moment in _fitted(_first_offers(run, players).serialize())[1].items():
+            gains[card_id].when, gains[card_id].limits = moment
     return gains
 
 
-def offers_with_buys(run: StoredRun, players: int, rules: pl.DataFrame | None = None) -> Iterator[pl.DataFrame]:
-    """Yield each part's offers with the column `buys`. The buyer's rules are fitted here unless they are given."""
-    rules = _fitted(run, players)[1] if rules is None else rules
+def offers_with_buys(run: StoredRun, players: int) -> Iterator[pl.DataFrame]:
+    """Yield each part's offers, with the column `buys` for a buyer who picks the moment."""
+    rules, _ = _fitted(_first_offers(run, players).serialize())
     return (with_buys(run.read(part, OFFERS), rules) for part in run.parts_at(players))
 
 
-def _fitted(run: StoredRun, players: int) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Return each card's first offers, and the rules for when to buy that are fitted to them."""
-    sample = _first_offers(run, run.parts_at(players))
-    return sample, fit_rules(sample)
+@lru_cache(maxsize=2 * MAX_PLAYERS)
+def _fitted(offers: bytes) -> tuple[pl.DataFrame, dict[str, Moment]]:
+    """Return the buyer's rules for a serialised frame of offers, and the moment at which it buys each card.
+
+    Fitting a whole deck takes many seconds, and the gate reads the card studies of two runs several times.
+    """
+    sample = pl.DataFrame.deserialize(io.BytesIO(offers))
+    rules = fit_rules(sample)
+    return rules, {card: when(own) for (card,), own in with_buys(sample, rules).group_by("card")}
 
 
-def _first_offers(run: StoredRun, parts: list[Part]) -> pl.DataFrame:
+def _first_offers(run: StoredRun, players: int) -> pl.DataFrame:
     kept, counts = [], Counter[str]()
-    for part in parts:
+    for part in run.parts_at(players):
         offers = run.read(part, OFFERS)
         earlier = pl.col("card").replace_strict(counts, default=0, return_dtype=pl.Int64) if counts else 0
         kept.append(offers.filter(pl.int_range(pl.len()).over("card") + earlier < _FITTED))

@@ -67,15 +67,14 @@ class BoundResult:
         told = "never on offer" if after in (NEVER_OFFERED, NO_BARGAIN) else "not measured"
         if after.games:
             told = f"{verdicts.measured(check)} in {counted(after.games, 'game')}"
+        as_change = replace(check, estimate=change, compared=(before, after))
         if change.games and change.value is not None:
-            told += f", a change of {verdicts.measured(replace(check, estimate=change, compared=(before, after)))}"
+            told += f", was {verdicts.amount(check, before.value)}, a change of {verdicts.measured(as_change)}"
         elif after.games and before in (NEVER_OFFERED, NO_BARGAIN):
             told += ", and never on offer before"
         reason = "" if self.reason == _WITHIN else f" {self.reason}"
         if self.outcome == "old fault" and change != NO_CHANGE:
-            reason += (
-                f" The margin is {verdicts.amount(replace(check, compared=(before, after)), self.margin, '+.3g')}."
-            )
+            reason += f" It is not worse by over {verdicts.amount(as_change, self.margin, '+.3g').lstrip('+')}."
         return f"{told}. The bound is {verdicts.allowed(check)}.{reason}"
 
     def row(self) -> dict[str, object]:
@@ -141,7 +140,7 @@ def _decide_limit(
     is_worse, is_no_worse = change.low > margin / 2, change.high <= margin
     if before.low > limit:
         if is_no_worse:
-            return "old fault", "The base broke it too, and the change is no worse."
+            return "old fault", "The base broke it too."
         if is_worse:
             return "fail", "The base broke it too, and the change is clearly worse."
         return "undecided", "The base broke it too, and the change may be worse."
@@ -151,5 +150,5 @@ def _decide_limit(
             return _decide_alone(limit, after)
         return "undecided", "It is broken now, and perhaps was not before."
     if is_no_worse and change.low <= 0:
-        return "pass", "Both sides are too close to it to call, and the change is no worse."
+        return "pass", "Both sides are too close to call, and it is no worse."
     return _decide_alone(limit, after)
