@@ -39,6 +39,8 @@ class Job:
         self.env = os.environ | BALANCE["env"] | files | {"PATH": path, "STUDY": "my deck.toml"} | env
 
     def step(self, name, code=0):
+        if sys.platform == "win32":
+            pytest.skip("The workflow's steps run in bash, on Linux.")
         command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", STEPS[name]["run"]]
         done = subprocess.run(command, cwd=self.folder, env=self.env, capture_output=True)
         assert done.returncode == code, done.stderr.decode()
