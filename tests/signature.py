@@ -46,6 +46,10 @@ SERIES = {
     "plug-ins": (5_000, 3, f"king,{RECORD.with_name('gambler.py')},balanced", []),
     "perfect": (5_000, 2, "perfect,balanced", ['deck="none"']),
     "perfect alone": (20_000, 2, "perfect", ['deck="none"']),
+    "gallery": (5_000, 4, "balanced,random,racer,shopper", ["deck=base,gallery", "rules.start_energy=10"]),
+    "gallery with expert": (300, 3, "expert,balanced", ["deck=base,gallery", "rules.start_energy=10"]),
+    "power up": (5_000, 4, "balanced,random,aggressive,balanced", ["roster=all"]),
+    "power up with expert": (300, 3, "expert,balanced", ["roster=all"]),
     "card study": (5_000, 4, "balanced", []),
     "card study with expert": (500, 4, "expert", []),
 }

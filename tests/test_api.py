@@ -81,7 +81,8 @@ def test_checking():
     (length,) = kotsim.check_run(frail.folder, against=run.folder).filter(figure="mean_turns").to_dicts()
     before, after = (each.scan("games").collect()["turns"].mean() for each in (run, frail))
     assert (length["value"], length["verdict"]) == (pytest.approx(after - before), "fail")
-    assert kotsim.check_run(frail.folder, against=run.folder, margin=5)["verdict"].unique().to_list() == ["pass"]
+    verdicts = [{*kotsim.check_run(run.folder, against=run.folder, margin=each)["verdict"]} for each in (0.01, 0.2)]
+    assert "undecided" in verdicts[0] and verdicts[1] == {"pass"}
 
 
 def test_text_among_the_values_to_vary_is_read_as_on_the_command_line():

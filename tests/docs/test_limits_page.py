@@ -24,8 +24,8 @@ ROOT = Path(__file__).parents[2]
 STATED = {
     "Bytes in": MAX_FILE_BYTES,
     "Bytes that a workbook": sheet.MAX_UNPACKED_BYTES,
-    "Rows of a workbook": sheet.MAX_ROWS,
-    "Columns": sheet.MAX_COLUMNS,
+    "Rows of a card list": sheet.MAX_ROWS,
+    "Filled columns": sheet.MAX_COLUMNS,
     "Decks": MAX_DECKS,
     "Effects that everybody": limits.MAX_RULE_EFFECTS,
     "Starting cards": limits.MAX_START_CARDS,

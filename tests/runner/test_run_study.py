@@ -6,6 +6,7 @@ import pytest
 from kotsim.errors import BadInput, RunFailed
 from kotsim.runner.plan import Job
 from kotsim.runner.progress import PlainProgress
+from kotsim.store.folder import replace_report
 from kotsim.store.parts import open_run
 
 
@@ -39,7 +40,7 @@ def test_a_stored_run_is_neither_compiled_nor_played_again(tmp_path):
 def test_more_games_extend_a_run_in_its_own_shard_size(tmp_path):
     out, longer = tmp_path / "out", made_up.study(games=41)
     made_up.run(made_up.study(), out)
-    (out / "report.html").write_text("tells of 25 games")
+    replace_report(out, {"report.html": b"tells of 25 games"})
     assert shards_played(longer, out, part_games=7) == [(20, 10), (30, 10), (40, 1)]
     assert made_up.snapshot(out) == unbroken(longer, tmp_path)
 
