@@ -17,9 +17,8 @@ from kotsim.players.heuristic.setup import new_bot_state
 from kotsim.players.heuristic.valuation import LONG_GAME
 from kotsim.study.load import load_study
 from kotsim.study.model import every_copy
-from kotsim.study.values import word
-from kotsim.study.vocabulary import MECHANICS
 from kotsim.study.weights import WEIGHT_KEYS
+from kotsim.vocabulary import MECHANICS, word
 
 SIZES = {2: "duel", 4: "crowd"}
 """By table size, the field of a `MechanicValue`."""

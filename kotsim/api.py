@@ -20,10 +20,10 @@ from kotsim.experiments.registry import experiment_of
 from kotsim.experiments.run.plan import RUN
 from kotsim.experiments.tournament.plan import TOURNAMENT
 from kotsim.inputs import tracking_inputs
+from kotsim.messages import unknown
 from kotsim.runner.progress import Progress, visible_progress
 from kotsim.store.parts import StoredRun, open_run
 from kotsim.study.load import table_of
-from kotsim.study.messages import unknown
 from kotsim.study.request import Request
 from kotsim.study.syntax import written
 from kotsim.tools import catalogue

@@ -62,5 +62,7 @@ MAX_MARKS = 128
 """Mechanics that last for a span, and effects that have had their one use in a span, at one time."""
 MAX_PURCHASES = 20_000
 """Purchases in one game."""
+MAX_STAGES = 20_000
+"""The times that evolutions are logged as rejected, kept or played in one game."""
 MAX_PART_PURCHASES = 4_000_000
 """Purchases in one part of a run, which a worker holds in memory. A run that passes it stops."""

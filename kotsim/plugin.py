@@ -2,6 +2,6 @@
 
 from kotsim.engine.terms import Moment, Move
 from kotsim.players.plugins.views import PASS, Dice, Game, Monster, Option
-from kotsim.study.vocabulary import Action, Face
+from kotsim.vocabulary import Action, Face
 
 __all__ = ["PASS", "Action", "Dice", "Face", "Game", "Moment", "Monster", "Move", "Option"]

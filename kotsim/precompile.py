@@ -2,7 +2,6 @@
 
 from concurrent.futures import ProcessPoolExecutor
 
-from kotsim.engine.turn import play_without_cards
 from kotsim.experiments.cards.branching import branch_trunk
 from kotsim.experiments.combos.giving import give_hands
 from kotsim.experiments.crib.choosing import try_choices
@@ -15,14 +14,14 @@ from kotsim.tools.replay.turns import note_turns
 from kotsim.tools.scenario.player import ENTRIES
 
 
-def compile_plain() -> None:
+def compile_base_builds() -> None:
     study = load_study(None, strategies="balanced,random,berserker,careful,expert", players="5")
     compile_engine(run_arms(study), lambda: print("Compiling the engine."))
     visitors = walk_batch, branch_trunk, give_hands, try_choices, note_turns
-    compile_entries([play_without_cards, *visitors, *ENTRIES, *PLAYOUT_ENTRIES], lambda: None)
+    compile_entries([*visitors, *ENTRIES, *PLAYOUT_ENTRIES], lambda: None)
 
 
-def compile_intricate() -> None:
+def compile_extended_builds() -> None:
     gallery = load_study(
         None, strategies="balanced,random,berserker,careful,expert", players="5", sets=["deck=gallery"]
     )
@@ -32,5 +31,5 @@ def compile_intricate() -> None:
 
 if __name__ == "__main__":
     with ProcessPoolExecutor(2) as pool:
-        for job in [pool.submit(compile_plain), pool.submit(compile_intricate)]:
+        for job in [pool.submit(compile_base_builds), pool.submit(compile_extended_builds)]:
             job.result()

@@ -7,15 +7,14 @@ from hypothesis import strategies as st
 
 from kotsim import limits
 from kotsim.errors import BadInput
+from kotsim.messages import Where
 from kotsim.study.deck import read_card
-from kotsim.study.effects import can_last, keys_of
 from kotsim.study.evolutions import edit_evolutions
 from kotsim.study.load import load_study
-from kotsim.study.messages import Where
 from kotsim.study.model import Rules
 from kotsim.study.rules import edit_rules
-from kotsim.study.values import word
-from kotsim.study.vocabulary import (
+from kotsim.study.weights import Weights
+from kotsim.vocabulary import (
     COUNTS,
     NAMED,
     POWER_UP,
@@ -29,8 +28,9 @@ from kotsim.study.vocabulary import (
     Whose,
     Window,
     basic,
+    word,
 )
-from kotsim.study.weights import Weights
+from kotsim.vocabulary.checks import can_last, keys_of
 
 _WORDS = {"on": [*Trigger, *[Trigger.THEN] * 3], "target": Target, "face": Face, "die": Face, "per": list(COUNTS)}
 _WORDS |= {"of": Whose, "once": Span, "lasts": Span, "what": Ban}

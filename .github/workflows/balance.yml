@@ -55,19 +55,13 @@ jobs:
         id: install
         run: python -m pip install --quiet "$KOTSIM_SOURCE"
 
-      - name: Name the compiled engine
-        id: engine
-        run: |
-          key=$(python -P -m kotsim.gate.cache_key)
-          echo "key=$key" >> "$GITHUB_OUTPUT"
-
       - name: Restore the compiled engine
         id: cache
         uses: actions/cache/restore@v6
         with:
           path: ${{ env.KOTSIM_CACHE_DIR }}
-          key: kotsim-${{ steps.engine.outputs.key }}-newest
-          restore-keys: kotsim-${{ steps.engine.outputs.key }}-
+          key: kotsim-compiled-newest
+          restore-keys: kotsim-compiled-
 
       # A study without an earlier version is held to the printed game. Add --strict to fail on undecided bounds too.
       - name: Judge the change
@@ -103,7 +97,7 @@ jobs:
         uses: actions/cache/save@v6
         with:
           path: ${{ env.KOTSIM_CACHE_DIR }}
-          key: kotsim-${{ steps.engine.outputs.key }}-${{ steps.compiled.outputs.files }}
+          key: kotsim-compiled-${{ steps.compiled.outputs.files }}
 
       - name: Write the job summary
         id: summary

@@ -17,8 +17,7 @@ from kotsim.analysis.played import Played
 from kotsim.limits import MAX_PLAYERS, WHOLE_WIN
 from kotsim.store.parts import StoredRun
 from kotsim.study.bounds import MONSTER_WIN_RATE, SEAT_WIN_RATE, Key
-from kotsim.study.values import word
-from kotsim.study.vocabulary import Ending
+from kotsim.vocabulary import Ending, word
 
 QUARTERS = (1, 2, 3, 4)
 _SEATS_IN = np.array([seats.bit_count() for seats in range(1 << MAX_PLAYERS)])

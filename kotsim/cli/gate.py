@@ -12,9 +12,9 @@ from kotsim.cli import options
 from kotsim.cli.options import taking
 from kotsim.cli.output import print_item, print_json, print_line, print_note, print_table
 from kotsim.errors import BadInput
+from kotsim.messages import listed
 from kotsim.outputs import claim_file, write_file
 from kotsim.runner.progress import visible_progress
-from kotsim.study.messages import listed
 from kotsim.tools.gate import verdicts
 from kotsim.tools.gate.change import GateRequest, GateResult, judge_change
 from kotsim.tools.gate.check import CheckRequest, check

@@ -13,13 +13,13 @@ from kotsim.experiments.experiment import Experiment, RunRequest
 from kotsim.experiments.registry import experiment_of
 from kotsim.experiments.run.plan import inner_runs
 from kotsim.files import check_writable
+from kotsim.messages import listed
 from kotsim.report.commands import located
 from kotsim.report.page import Page
 from kotsim.runner.progress import visible_progress
 from kotsim.store.folder import claim_report
 from kotsim.store.layout import REPORT_HTML
 from kotsim.store.manifest import read_manifest
-from kotsim.study.messages import listed
 from kotsim.tools.merge import MergeRequest, merge
 from kotsim.tools.replay.find import find_game
 from kotsim.tools.replay.story import laid_out

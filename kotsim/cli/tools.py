@@ -11,9 +11,8 @@ from kotsim.cli.failures import advising
 from kotsim.cli.options import taking
 from kotsim.cli.output import print_item, print_json, print_line, print_note, print_table
 from kotsim.errors import BadInput
+from kotsim.messages import listed
 from kotsim.runner.progress import visible_progress
-from kotsim.study.messages import listed
-from kotsim.study.values import word
 from kotsim.tools.advise.request import AdviceRequest, advise
 from kotsim.tools.odds import OddsRequest, work_out
 from kotsim.tools.replay.story import laid_out
@@ -23,6 +22,7 @@ from kotsim.tools.train.request import TrainRequest, train_into_files
 from kotsim.tools.tune.files import tune_into_file
 from kotsim.tools.tune.outcome import Outcome, gain_row, in_points, verdict
 from kotsim.tools.tune.request import TuneRequest
+from kotsim.vocabulary import word
 from kotsim.wording import counted, percent
 
 if TYPE_CHECKING:

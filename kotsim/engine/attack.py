@@ -1,23 +1,24 @@
 """T8 and T9: the attack, and the choice that it gives to those in Tokyo."""
 
+from kotsim.engine.builds import uses_extended_rules
 from kotsim.engine.damage import run_batch
 from kotsim.engine.decisions import ask_yield
-from kotsim.engine.effects import reach, resolve, trigger
+from kotsim.engine.effects import fire_extended_trigger, resolve, trigger
 from kotsim.engine.events import emit_event
-from kotsim.engine.expansion import Point, evolve, has_expansion
+from kotsim.engine.expansion import Timing, has_roster, power_up_table_hook
 from kotsim.engine.gains import aim_hit
 from kotsim.engine.hooks import TRIGGER_HOOKS
 from kotsim.engine.mechanics.attacks import aim_burning_attack, hold_back_hits, settle_dodgers
 from kotsim.engine.mechanics.modifiers import attack_targets
-from kotsim.engine.powers import amount_of, anyone_has, is_banned
-from kotsim.engine.seats import in_tokyo, includes, is_intricate, plays_on
+from kotsim.engine.powers import anyone_has, is_banned
+from kotsim.engine.seats import in_tokyo, includes, plays_on
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import Event
 from kotsim.engine.tokyo import set_place
 from kotsim.engine.triggers import fire
 from kotsim.native.jit import inline_kernel, rare_kernel
 from kotsim.native.machine import clockwise, members
-from kotsim.study.vocabulary import Action, Ban, Place, Trigger
+from kotsim.vocabulary import Action, Ban, Place, Trigger
 
 
 @inline_kernel
@@ -28,27 +29,27 @@ def attack(game: Game, me: Monster) -> None:
         return
     targets = attack_targets(table, me)
     victims = _aim_attack(game, me, targets)
-    if has_expansion(table):
-        victims = evolve(game, Point.AIM, victims, targets)
+    if has_roster(table):
+        victims = power_up_table_hook(game, Timing.AIM, seats=victims, among_those=targets)
     dodgers = hold_back_hits(game, targets & victims & table.tokyo) if anyone_has(table, Action.DODGE) else 0
     wounded = run_batch(game, victims & ~dodgers, targets, table.active)
     resolve(game)
 
     entitled = (wounded & targets | dodgers) & table.tokyo  # R5, R31
-    if has_expansion(table):
-        entitled = evolve(game, Point.BEFORE_YIELDS, entitled, 0)
+    if has_roster(table):
+        entitled = power_up_table_hook(game, Timing.BEFORE_YIELDS, seats=entitled, among_those=0)
     if entitled and plays_on(table, me):
         _offer_yields(game, me, entitled, dodgers)
     for seat in members(dodgers):
         table.monsters[seat].held_hit = 0
-    if is_intricate(table) and targets:
-        reach(game, me, Trigger.AFTER_ATTACK)
+    if uses_extended_rules(table) and targets:
+        fire_extended_trigger(game, me, Trigger.AFTER_ATTACK)
 
 
 @inline_kernel
 def _aim_attack(game: Game, me: Monster, targets: int) -> int:
     """Return the victims."""
-    if amount_of(me, Action.BURN_NEIGHBOURS):
+    if me.amounts[Action.BURN_NEIGHBOURS]:
         return aim_burning_attack(game, me, targets)
     for seat in members(targets):
         aim_hit(game, game.table.monsters[seat], game.table.smashes)
@@ -63,7 +64,7 @@ def _offer_yields(game: Game, me: Monster, entitled: int, dodgers: int) -> None:
     yielders = 0
     for seat in clockwise(entitled, city_first):
         holder = table.monsters[seat]
-        if is_intricate(table):
+        if uses_extended_rules(table):
             yielders |= _settle_yield(game, holder) << seat
         elif ask_yield(game, holder):
             set_place(table, holder, Place.OUTSIDE)

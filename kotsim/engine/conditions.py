@@ -1,22 +1,14 @@
 """Reading effects against a position. Nothing here changes the game, so bots use it to look ahead."""
 
+from kotsim.engine.builds import uses_extended_rules
 from kotsim.engine.hands import FACES, commonest_face, count
-from kotsim.engine.seats import (
-    bay_is_open,
-    in_tokyo,
-    includes,
-    is_intricate,
-    most_points,
-    neighbours,
-    others,
-    with_points,
-)
+from kotsim.engine.seats import bay_is_open, in_tokyo, includes, most_points, neighbours, others, with_points
 from kotsim.engine.state import Effect, Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_STOCK
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import bit_count
-from kotsim.study.vocabulary import (
+from kotsim.vocabulary import (
     DICE_QUANTITIES,
     FACES_COUNTED,
     NAMED,
@@ -26,14 +18,13 @@ from kotsim.study.vocabulary import (
     Target,
     basic,
     exhaustive,
-    is_basic,
 )
 
 _OF_DICE = sum(2 << quantity for quantity in DICE_QUANTITIES)
 """Bit 0 is that of NONE."""
 _SIZES = (Quantity.LOSS, Quantity.HIT, Quantity.HEALED)
 _OF_THE_TRIGGER = (*_SIZES, Quantity.ATTACKER_IN_TOKYO, Quantity.BY_ATTACK)
-_LATER = [quantity for quantity in Quantity if not is_basic(quantity)]
+_EXTENDED = [quantity for quantity in Quantity if not quantity.about.basic]
 
 
 @kernel
@@ -58,7 +49,7 @@ def dice_quantity(quantity: int, hand: int, smashes: int) -> int:
 
 
 @rare_kernel
-@exhaustive({*_LATER} - {*DICE_QUANTITIES, *_OF_THE_TRIGGER}, rest=[Quantity.OWN_TURN])
+@exhaustive({*_EXTENDED} - {*DICE_QUANTITIES, *_OF_THE_TRIGGER}, rest=[Quantity.OWN_TURN])
 def tally(table: Table, monster: Monster, quantity: int) -> int:
     if quantity == Quantity.POISON:
         return monster.poison
@@ -118,7 +109,7 @@ def monster_quantity(table: Table, monster: Monster, quantity: int) -> int:
 @exhaustive(_OF_THE_TRIGGER)
 def _quantity(table: Table, monster: Monster, quantity: int, hand: int, other: int, loss: int) -> int:
     if is_of_dice(quantity):
-        is_early = is_intricate(table) and table.smashes == 0  # before T5 there is no smash total
+        is_early = uses_extended_rules(table) and table.smashes == 0  # before T5 there is no smash total
         return dice_quantity(quantity, hand, count(hand, Face.SMASH) if is_early else table.smashes)
     if quantity == Quantity.LOSS or quantity == Quantity.HIT or quantity == Quantity.HEALED:
         return loss
@@ -145,7 +136,7 @@ def holds(table: Table, owner: Monster, effect: Effect, hand: int, other: int, l
     """Test an effect's conditions. `other` is the attacker or victim of its trigger, and `loss` the wound."""
     for index in range(effect.condition_count):
         condition = effect.conditions[index]
-        who = condition.who if is_intricate(table) else Target.SELF.value
+        who = condition.who if uses_extended_rules(table) else Target.SELF.value
         seat = named_seat(table, owner.seat, who, table.occasion.subject, other)
         if seat == NONE:
             return False

@@ -1,20 +1,21 @@
 """The damage pipeline: all hits from one cause, run as one batch."""
 
+from kotsim.engine.builds import uses_extended_rules
 from kotsim.engine.deeds import interrupt
 from kotsim.engine.events import emit_event
-from kotsim.engine.expansion import Point, evolve, has_expansion
-from kotsim.engine.hooks import TRIGGER_HOOKS, any_of, hook_set, with_cards
+from kotsim.engine.expansion import Timing, has_roster, power_up_hook, power_up_table_hook
+from kotsim.engine.hooks import TRIGGER_HOOKS, any_of, hook_set
 from kotsim.engine.mechanics.hits import TOKEN_ATTACKS, claim_revivals, defend, give_attack_tokens, revive
 from kotsim.engine.ownership import discard_all
 from kotsim.engine.powers import anyone_has, has, is_banned, recheck_conditions
-from kotsim.engine.seats import includes, is_intricate, recount_lead
+from kotsim.engine.seats import includes, recount_lead
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Event
 from kotsim.engine.tokyo import close_bay_if_due, set_place
 from kotsim.engine.triggers import fire
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import clockwise, members
-from kotsim.study.vocabulary import Action, Ban, Place, Trigger
+from kotsim.vocabulary import Action, Ban, Place, Trigger
 
 _WOUND_TRIGGERS = hook_set(Trigger.WOUND, Trigger.WOUNDED)
 
@@ -26,11 +27,11 @@ def run_batch(game: Game, victims: int, attacked: int, cause: int) -> int:
     For the victims in `attacked` the hit is an attack (R4). `cause` is a seat, or NONE for poison.
     """
     table = game.table
-    if is_intricate(table):
+    if uses_extended_rules(table):
         _size_up(game, victims, attacked, cause)  # D0
-    visits_all = has_expansion(table) or (is_intricate(table) and anyone_has(table, TRIGGER_HOOKS + Trigger.PIERCE))
+    visits_all = has_roster(table) or (uses_extended_rules(table) and anyone_has(table, TRIGGER_HOOKS + Trigger.PIERCE))
     defenders = victims if visits_all else victims & (table.defended | table.immune)
-    if with_cards() and defenders:
+    if defenders:
         defend(game, defenders)  # D1 to D5
     return land_batch(game, victims, attacked, cause)
 
@@ -42,8 +43,8 @@ def land_batch(game: Game, victims: int, attacked: int, cause: int) -> int:
     wounded = fallen = 0
     for seat in members(victims):  # D6
         victim = table.monsters[seat]
-        is_hit = victim.hit > 0 or not is_intricate(table)  # It may be at 0 already.
-        if is_intricate(table):
+        is_hit = victim.hit > 0 or not uses_extended_rules(table)  # It may be at 0 already.
+        if uses_extended_rules(table):
             victim.excess = max(victim.hit - victim.health, 0)
         victim.hit = min(victim.hit, victim.health)
         victim.health -= victim.hit
@@ -53,7 +54,7 @@ def land_batch(game: Game, victims: int, attacked: int, cause: int) -> int:
     table.wounded_by_active |= wounded * (cause == table.active)
 
     is_followed = any_of(table.hooks, _WOUND_TRIGGERS) | any_of(table.monsters[table.active].hooks, TOKEN_ATTACKS)
-    if fallen | is_followed | (wounded * is_intricate(table)):
+    if fallen | is_followed | (wounded * uses_extended_rules(table)):
         _follow_wounds(game, wounded, fallen, attacked, cause)
     return wounded
 
@@ -80,20 +81,20 @@ def _size_up(game: Game, victims: int, attacked: int, cause: int) -> None:
 @rare_kernel
 def _follow_wounds(game: Game, wounded: int, fallen: int, attacked: int, cause: int) -> None:
     table, game.attacked, game.cause = game.table, attacked, cause
-    evolve(game, Point.WOUNDS, wounded, fallen)
+    power_up_table_hook(game, Timing.WOUNDS, seats=wounded, among_those=fallen)
     if any_of(table.monsters[table.active].hooks, TOKEN_ATTACKS):
         give_attack_tokens(game, wounded & attacked)  # D7
-    down = _tally_and_spare(game, wounded, fallen, cause) if is_intricate(table) else fallen
+    down = _tally_and_spare(game, wounded, fallen, cause) if uses_extended_rules(table) else fallen
     if down:
         revive_or_eliminate(game, down)  # D8
     if any_of(table.hooks, _WOUND_TRIGGERS):
         _fire_wounds(game, wounded, fallen, cause)  # D9
     if fallen:
         _fire_falls(game, fallen & wounded, cause)
-    evolve(game, Point.REACTIONS, wounded, fallen)
+    power_up_table_hook(game, Timing.REACTIONS, seats=wounded, among_those=fallen)
     if fallen:
         close_bay_if_due(game)  # D10
-    evolve(game, Point.FOLLOW_UPS, 0, 0)
+    power_up_table_hook(game, Timing.FOLLOW_UPS, seats=0, among_those=0)
 
 
 @rare_kernel
@@ -121,7 +122,7 @@ def revive_or_eliminate(game: Game, fallen: int) -> None:
     table = game.table
     revived = claim_revivals(game, fallen)
     for seat in clockwise(fallen, table.active + 1):
-        if evolve(game, Point.FALL, seat, 0):
+        if power_up_hook(game, Timing.FALL, table.monsters[seat]):
             continue
         if includes(revived, seat):
             revive(game, table.monsters[seat])
@@ -132,13 +133,13 @@ def revive_or_eliminate(game: Game, fallen: int) -> None:
 
 @kernel
 def _eliminate(game: Game, monster: Monster) -> None:
-    """R10."""
+    """A monster that leaves the game keeps only its points (R10)."""
     emit_event(game, Event.ELIMINATE, monster.seat, 0, 0)
     discard_all(game, monster)
     set_place(game.table, monster, Place.ELIMINATED)
     monster.energy = monster.poison = monster.shrink = monster.extra_turns = 0
     monster.stats.eliminated_on = game.table.turn
-    evolve(game, Point.ELIMINATED, monster.seat, 0)
+    power_up_hook(game, Timing.ELIMINATED, monster)
 
 
 @kernel
@@ -155,7 +156,7 @@ def _fire_wounds(game: Game, wounded: int, fallen: int, cause: int) -> None:
 
 @kernel
 def _fire_falls(game: Game, fallen: int, cause: int) -> None:
-    """R35."""
+    """Fire what waits for a monster to drop to 0 health (R35)."""
     table = game.table
     for seat in clockwise(table.living & ~fallen, table.active + 1):
         for _ in members(fallen):

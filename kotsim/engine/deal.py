@@ -1,11 +1,11 @@
 """Starting a game in a record that already holds the rules, the deck and the players: by a deal (R1), or as a copy."""
 
-from kotsim.engine.expansion import Point, evolve
+from kotsim.engine.builds import uses_extended_rules
+from kotsim.engine.expansion import Timing, power_up_table_hook
 from kotsim.engine.hooks import clear_hooks
 from kotsim.engine.luck import seat_counter, set_luck
 from kotsim.engine.piles import shuffle_deck, turn_up
 from kotsim.engine.powers import clear_powers, refresh_powers
-from kotsim.engine.seats import is_intricate
 from kotsim.engine.spans import copy_mark
 from kotsim.engine.state import Game, Hidden, Holding, Monster, Power, Table
 from kotsim.engine.terms import NONE, Source, Step
@@ -13,7 +13,7 @@ from kotsim.engine.turn_order import clear_tallies, clear_turn
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import copy_bytes, members
 from kotsim.native.records import layout_of, offset_of
-from kotsim.study.vocabulary import Place
+from kotsim.vocabulary import Place
 
 _POSITION, _HOLDINGS = offset_of(Table, "players"), offset_of(Table, "holdings")
 _CARDS, _POWERS = offset_of(Monster, "cards"), offset_of(Monster, "powers")
@@ -39,9 +39,9 @@ def _seat_monster(table: Table, monster: Monster, seat: int) -> None:
 @rare_kernel
 def _give_house_rule(game: Game) -> None:
     table = game.table
-    table.takes_stock = False
+    table.has_state_based_effects = False
     clear_tallies(table)
-    evolve(game, Point.DEAL, 0, 0)
+    power_up_table_hook(game, Timing.DEAL, seats=0, among_those=0)
     for seat in members(table.living):
         refresh_powers(table, table.monsters[seat])
 
@@ -52,7 +52,7 @@ def deal(game: Game, key: int) -> None:
     game.dealt += 1
     set_luck(game, key)
     hidden.step, hidden.is_set_up = Step.START, False
-    hidden.shuffles = hidden.purchase_count = hidden.loops_cut = 0
+    hidden.shuffles = hidden.purchase_count = hidden.stage_count = hidden.loops_cut = 0
     table.living = (1 << table.players) - 1
     table.city = table.bay = table.top_card = NONE
     table.tokyo = table.defended = table.owed_turns = table.mark_count = 0
@@ -62,7 +62,7 @@ def deal(game: Game, key: int) -> None:
     clear_turn(table)
     for seat in members(table.living):
         _seat_monster(table, table.monsters[seat], seat)
-    if is_intricate(table):
+    if uses_extended_rules(table):
         _give_house_rule(game)
     shuffle_deck(game)
     for slot in range(table.rules.market_size):

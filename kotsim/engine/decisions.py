@@ -1,7 +1,7 @@
 """Putting decisions to strategies, and checking their answers."""
 
 from kotsim.engine.events import cut_loop, emit_event, note_use
-from kotsim.engine.expansion import has_expansion
+from kotsim.engine.expansion import has_roster
 from kotsim.engine.hands import contains
 from kotsim.engine.ownership import can_use
 from kotsim.engine.spans import note_limited_use
@@ -17,7 +17,7 @@ def _ask(game: Game, monster: Monster, decision: int) -> int:
     player = game.players[monster.seat]
     game.table.luck = game.hidden.strategy_key ^ monster.next_decision
     monster.next_decision += 1
-    if has_expansion(game.table):
+    if has_roster(game.table):
         game.table.own_hand = game.hidden.secrets.hands[monster.seat]
     return call(player.decisions[decision], game.table, monster, player.bot_state)
 

@@ -1,14 +1,15 @@
 """One queued effect: asking its owner what it leaves open, and doing it. Its hits are only aimed here."""
 
+from kotsim.engine.builds import is_extended, uses_extended_rules
 from kotsim.engine.decisions import add_option, choose, open_options
 from kotsim.engine.events import emit_event, note_use
-from kotsim.engine.expansion import Point, evolve
+from kotsim.engine.expansion import Timing, power_up_hook_for
 from kotsim.engine.gains import aim_hit, change_energy, gain_energy, gain_points, give_tokens, heal, lose_points
-from kotsim.engine.hooks import TRIGGER_HOOKS, hook_set, is_among
+from kotsim.engine.hooks import TRIGGER_HOOKS, hook_set, is_among, is_of_power_up
 from kotsim.engine.mechanics.modifiers import meets_requirements
 from kotsim.engine.ownership import can_use, card_to_spend, discard_all, discard_card, hand_over
 from kotsim.engine.powers import copies_of, is_banned, recheck_conditions, refresh_powers
-from kotsim.engine.seats import includes, is_alive, is_intricate, is_plain
+from kotsim.engine.seats import includes, is_alive
 from kotsim.engine.spans import add_mark, note_limited_use
 from kotsim.engine.state import Effect, Game, Monster, Pending, Table
 from kotsim.engine.terms import NONE, Event, Moment, Move, Source
@@ -17,9 +18,8 @@ from kotsim.engine.triggers import hide_occasion, judge, show_occasion, victim_o
 from kotsim.limits import MAX_STOCK
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import address_of, clockwise, members
-from kotsim.study.vocabulary import (
+from kotsim.vocabulary import (
     DEEDS,
-    FIRST_OF_POWER_UP,
     INTERRUPTS,
     POWER_UP,
     Action,
@@ -40,8 +40,9 @@ _ON_CARDS = [action for action, deed in DEEDS.items() if deed.picks_a_card or de
 def open_to_cards(table: Table) -> int:
     """Return the living monsters that cards can affect."""
     seats = int(table.living)
-    for seat in members(table.living * is_intricate(table)):
-        seats &= ~(is_banned(table.monsters[seat], Ban.EFFECTS) << seat)
+    if uses_extended_rules(table):
+        for seat in members(table.living):
+            seats &= ~(is_banned(table.monsters[seat], Ban.EFFECTS) << seat)
     return seats
 
 
@@ -114,12 +115,14 @@ def goes_ahead(game: Game, pending: Pending) -> bool:
     pending.targets &= table.living if effect.is_house_rule else open_to_cards(table)
     if not pending.targets or not (includes(table.living, pending.owner) or effect.trigger == Trigger.FALL):
         return False
-    is_in_play = is_intricate(table) and effect.is_evolution and effect.trigger != Trigger.BUY and not effect.follows
+    is_in_play = (
+        uses_extended_rules(table) and effect.is_evolution and effect.trigger != Trigger.BUY and not effect.follows
+    )
     if is_in_play and not copies_of(table.monsters[pending.owner], pending.effect):
         return False
-    if is_plain(effect) and not (is_intricate(table) and pending.is_agreed):
+    if not is_extended(effect) and not (uses_extended_rules(table) and pending.is_agreed):
         note_use(game, pending.effect)
-    return is_plain(effect) or pending.is_agreed or _settle_terms(game, pending, effect)
+    return not is_extended(effect) or pending.is_agreed or _settle_terms(game, pending, effect)
 
 
 @kernel
@@ -173,8 +176,8 @@ def _act_further(game: Game, pending: Pending, target: Monster, action: int, amo
         emit_event(game, Event.SKIP, target.seat, amount, 0)
     elif action == Action.DISCARD_ALL:
         discard_all(game, target)
-    elif action >= FIRST_OF_POWER_UP:
-        evolve(game, Point.DEED, target.seat, address_of(pending))
+    elif is_of_power_up(action):
+        power_up_hook_for(game, Timing.DEED, target, address_of(pending))
     else:
         _move_cards(game, pending, target, action)
 
@@ -203,7 +206,7 @@ def _act_on(game: Game, pending: Pending, target: Monster, action: int, amount: 
     elif action == Action.EXTRA_TURN:
         target.extra_turns = min(target.extra_turns + amount, MAX_STOCK)
         game.table.owed_turns |= 1 << target.seat
-    elif is_intricate(game.table):
+    elif uses_extended_rules(game.table):
         _act_further(game, pending, target, action, amount)
 
 
@@ -222,7 +225,7 @@ def act(game: Game, pending: Pending) -> None:
     emit_event(game, Event.EFFECT, pending.owner, pending.effect, pending.targets)
     for seat in clockwise(pending.targets, table.active + 1):
         _act_on(game, pending, table.monsters[seat], effect.action, pending.amounts[seat])
-    if not is_plain(effect) and effect.spends:
+    if is_extended(effect) and effect.spends:
         _spend_charge(game, table.monsters[pending.owner], pending.effect)
 
 
@@ -230,7 +233,7 @@ def act(game: Game, pending: Pending) -> None:
 def move_on(table: Table, pending: Pending, has_happened: bool) -> None:
     """Turn a record into that of the effect that follows, if any does. One that is declined ends its sequence."""
     effect = table.effects[pending.effect]
-    if not is_plain(effect) and effect.is_followed and (has_happened or (effect.follows and not effect.is_optional)):
+    if is_extended(effect) and effect.is_followed and (has_happened or (effect.follows and not effect.is_optional)):
         pending.effect += 1
         pending.is_paid = pending.is_agreed = False
         judge(table, pending)

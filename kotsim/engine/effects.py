@@ -1,23 +1,29 @@
-"""Resolving the queue of triggered effects, and taking stock between the steps of a turn."""
+"""Resolving the queue of triggered effects, and checking state-based effects between the steps of a turn."""
 
+from kotsim.engine.builds import uses_extended_rules
 from kotsim.engine.damage import land_batch, revive_or_eliminate, run_batch
 from kotsim.engine.deeds import act, goes_ahead, move_on
 from kotsim.engine.events import note_use
-from kotsim.engine.hooks import TRIGGER_HOOKS, with_cards
-from kotsim.engine.powers import effect_with, has, recheck_conditions
-from kotsim.engine.seats import is_intricate, takes_stock
+from kotsim.engine.hooks import TRIGGER_HOOKS
+from kotsim.engine.powers import effect_with, has, has_state_based_effects, recheck_conditions
 from kotsim.engine.state import Game, Monster, Pending
 from kotsim.engine.terms import NONE
 from kotsim.engine.tokyo import close_bay_if_due
 from kotsim.engine.triggers import fire
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import members
-from kotsim.study.vocabulary import Action, Trigger
+from kotsim.vocabulary import Action, Trigger
+
+
+@kernel
+def check_state_based_effects(game: Game) -> None:
+    """Test the mechanics' conditions, and see to those who may no longer live at 0 health, and to those who win."""
+    if has_state_based_effects(game.table):
+        _apply_state_based_effects(game)
 
 
 @rare_kernel
-def _take_stock(game: Game) -> None:
-    """Test the mechanics' conditions, and see to those who may no longer live at 0 health, and to those who win."""
+def _apply_state_based_effects(game: Game) -> None:
     table = game.table
     if table.winners:
         return
@@ -35,23 +41,21 @@ def _take_stock(game: Game) -> None:
 @kernel
 def _resolve_one(game: Game, pending: Pending) -> None:
     table = game.table
-    while pending.effect != NONE and not (is_intricate(table) and table.winners):
+    while pending.effect != NONE and not (uses_extended_rules(table) and table.winners):
         has_happened = goes_ahead(game, pending)
         if has_happened:
             act(game, pending)
             if table.effects[pending.effect].action == Action.HIT:
                 run_batch(game, pending.targets, 0, pending.owner)  # R47
-            elif is_intricate(table) and table.effects[pending.effect].action == Action.LOSE_HEALTH:
+            elif uses_extended_rules(table) and table.effects[pending.effect].action == Action.LOSE_HEALTH:
                 land_batch(game, pending.targets, 0, pending.owner)
-            if takes_stock(table):
-                _take_stock(game)
+            check_state_based_effects(game)
         move_on(table, pending, has_happened)
 
 
 @rare_kernel
 def _resolve_queue(game: Game) -> None:
-    if takes_stock(game.table):
-        _take_stock(game)
+    check_state_based_effects(game)
     game.resolving = 0
     while game.resolving < game.queue_size:
         _resolve_one(game, game.queue[game.resolving])
@@ -61,31 +65,30 @@ def _resolve_queue(game: Game) -> None:
 
 @kernel
 def resolve(game: Game) -> None:
-    """Resolve all that is queued, and all that this sets off. Where the table takes stock, do so even if nothing is."""
-    if with_cards() and game.queue_size | takes_stock(game.table):
+    """Resolve all that is queued, and all that this sets off. State-based effects are checked even if nothing is."""
+    if game.queue_size | has_state_based_effects(game.table):
         _resolve_queue(game)
 
 
 @kernel
 def trigger(game: Game, subject: Monster, when: int) -> None:
     """Fire and resolve a basic trigger that involves no other monster."""
-    is_waiting = is_intricate(game.table) and game.queue_size > 0  # such as what a healing has set off
-    if has(subject, TRIGGER_HOOKS + when) | takes_stock(game.table) | is_waiting:
+    is_waiting = uses_extended_rules(game.table) and game.queue_size > 0  # such as what a healing has set off
+    if has(subject, TRIGGER_HOOKS + when) | has_state_based_effects(game.table) | is_waiting:
         _fire_and_resolve(game, subject, when)
 
 
 @kernel
-def reach(game: Game, subject: Monster, when: int) -> None:
-    """Likewise for a trigger that only an intricate table has."""
-    if is_intricate(game.table):
+def fire_extended_trigger(game: Game, subject: Monster, when: int) -> None:
+    """Fire and resolve a trigger that is not basic, and that involves no other monster."""
+    if uses_extended_rules(game.table):
         trigger(game, subject, when)
 
 
 @rare_kernel
 def _fire_and_resolve(game: Game, subject: Monster, when: int) -> None:
-    if takes_stock(game.table):
-        _take_stock(game)
-    if when == Trigger.AFTER_TURN or not (is_intricate(game.table) and game.table.power_up.is_cut_short):
+    check_state_based_effects(game)
+    if when == Trigger.AFTER_TURN or not (uses_extended_rules(game.table) and game.table.power_up.is_cut_short):
         fire(game, subject, when, NONE, 0)
     if game.queue_size:
         _resolve_queue(game)

@@ -4,14 +4,14 @@ from kotsim.engine.hands import count
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Event
 from kotsim.limits import MAX_PLAYERS, MAX_TURNS
-from kotsim.native.jit import in_full, kernel, rare_kernel
-from kotsim.native.machine import call
-from kotsim.study.vocabulary import Face
+from kotsim.native.jit import kernel, rare_kernel
+from kotsim.native.machine import call, extended_build
+from kotsim.vocabulary import Face
 
 
 @kernel
 def emit_event(game: Game, event: int, seat: int, a: int, b: int) -> None:
-    if in_full() and game.observer:
+    if extended_build() and game.observer:
         call(game.observer, event, seat, a, b)
 
 

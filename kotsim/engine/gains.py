@@ -1,20 +1,21 @@
 """The one place each where points, energy, healing and tokens change, and where a hit is aimed."""
 
+from kotsim.engine.builds import uses_extended_rules
 from kotsim.engine.events import emit_event
 from kotsim.engine.mechanics.modifiers import with_energy_bonus, with_healing_bonus
 from kotsim.engine.powers import is_banned
-from kotsim.engine.seats import is_intricate, recount_lead
+from kotsim.engine.seats import recount_lead
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Event, Source
 from kotsim.engine.triggers import fire
 from kotsim.limits import MAX_STOCK
 from kotsim.native.jit import kernel, rare_kernel
-from kotsim.study.vocabulary import Ban, Trigger
+from kotsim.vocabulary import Ban, Trigger
 
 
 @kernel
 def gain_points(game: Game, monster: Monster, amount: int, source: int) -> None:
-    """R12."""
+    """Nobody has more points than it takes to win (R12)."""
     gained = min(amount, game.table.rules.points_to_win - monster.points)
     monster.points += gained
     game.table.most_points = max(game.table.most_points, monster.points)
@@ -58,7 +59,7 @@ def _heal_if_allowed(game: Game, monster: Monster, healed: int) -> None:
 def heal(game: Game, monster: Monster, amount: int) -> None:
     """One healing (R36)."""
     healed = min(with_healing_bonus(monster, amount), monster.max_health - monster.health)
-    if is_intricate(game.table):
+    if uses_extended_rules(game.table):
         _heal_if_allowed(game, monster, healed)
     else:
         monster.health += healed

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from kotsim.engine.state import NUMBER_BITS, Rules
 from kotsim.native.jit import kernel
-from kotsim.study.vocabulary import Face
+from kotsim.vocabulary import Face
 
 FACES = len(Face)
 FACE_BITS = 4

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from kotsim.native.jit import inline_kernel, kernel
 from kotsim.native.records import Int64, Record
-from kotsim.study.vocabulary import Action, Trigger
+from kotsim.vocabulary import POWER_UP, Action, Trigger
 
 _SHIFT = 6
 WORD_BITS = 1 << _SHIFT
@@ -41,15 +41,9 @@ def _signed(bits: int) -> int:
     return (bits + half) % (2 * half) - half
 
 
-@inline_kernel
-def with_cards() -> bool:
-    """Say yes, but in the form of the turn that plays games without a card."""
-    return True
-
-
 @kernel
 def has_hook(hooks: Hooks, hook: int) -> bool:
-    return with_cards() and hooks.words[hook >> _SHIFT] >> (hook & WORD_BITS - 1) & 1 != 0
+    return hooks.words[hook >> _SHIFT] >> (hook & WORD_BITS - 1) & 1 != 0
 
 
 @kernel
@@ -62,7 +56,7 @@ def any_of(hooks: Hooks, wanted: HookSet) -> bool:
     found = 0
     for word in range(_WORDS):
         found |= hooks.words[word] & wanted[word]
-    return with_cards() and found != 0
+    return found != 0
 
 
 @inline_kernel
@@ -71,6 +65,14 @@ def is_among(hook: int, wanted: HookSet) -> bool:
     for word in range(_WORDS):
         found |= (hook >> _SHIFT == word) & wanted[word] >> (hook & WORD_BITS - 1)
     return found != 0
+
+
+_OF_POWER_UP = hook_set(*POWER_UP)
+
+
+@inline_kernel
+def is_of_power_up(action: int) -> bool:
+    return is_among(action, _OF_POWER_UP)
 
 
 @kernel

@@ -6,18 +6,14 @@ game share their luck for as long as they can.
 
 from enum import IntEnum
 
-import numpy as np
-
 from kotsim.engine.events import emit_event
 from kotsim.engine.state import DICE_PER_LOOKUP, Game, Monster, Table, throws_at
 from kotsim.engine.terms import Event
-from kotsim.native.jit import in_full, inline_kernel, kernel, rare_kernel
-from kotsim.native.machine import call
+from kotsim.native.jit import inline_kernel, kernel, rare_kernel
+from kotsim.native.machine import call, extended_build, unsigned_shift, wrapping_add, wrapping_multiply
 
-# The increment and multipliers of SplitMix64, whose shifts are in `mix`.
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-_FIRST = np.uint64(0xBF58476D1CE4E5B9)
-_SECOND = np.uint64(0x94D049BB133111EB)
+# The increment and multipliers of SplitMix64, as signed numbers. Its shifts are in `mix`.
+_GOLDEN, _FIRST, _SECOND = (each - 2**64 for each in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB))
 
 _STREAM_SHIFT, _SEAT_SHIFT, _TURN_SHIFT = 56, 48, 32
 """A counter has a field for each, so no two draws of a game share one."""
@@ -31,17 +27,28 @@ class Stream(IntEnum):
     THROWS = 1
     STRATEGY = 2
     DECK = 3
-    EXPERIMENT = 4
+    EXPERIMENT = 4  # what an experiment tries in a game, and when. Draw ROUNDING_DRAW is not its own.
     EVOLUTIONS = 5
+    COMBOS = 6  # which pairs of cards are tried
+
+
+ROUNDING_DRAW = 1
+"""The draw of `Stream.EXPERIMENT` by which stored luck is rounded."""
+
+
+@kernel
+def _advanced(key: int, steps: int) -> int:
+    """Return the key of the sequence that starts so many items into this key's."""
+    return wrapping_add(key, wrapping_multiply(steps, _GOLDEN))
 
 
 @kernel
 def mix(key: int, counter: int) -> int:
     """Return 64 random bits: item `counter` of the sequence that `key` names."""
-    z = np.uint64(key) + (np.uint64(counter) + np.uint64(1)) * _GOLDEN
-    z = (z ^ z >> np.uint64(30)) * _FIRST
-    z = (z ^ z >> np.uint64(27)) * _SECOND
-    return int(np.int64(z ^ z >> np.uint64(31)))
+    z = _advanced(key, wrapping_add(counter, 1))
+    z = wrapping_multiply(z ^ unsigned_shift(z, 30), _FIRST)
+    z = wrapping_multiply(z ^ unsigned_shift(z, 27), _SECOND)
+    return z ^ unsigned_shift(z, 31)
 
 
 @kernel
@@ -69,8 +76,7 @@ def seat_counter(monster: Monster, counter: int) -> int:
 @kernel
 def turn_key(game: Game, stream: int, monster: Monster) -> int:
     """Return the key of a stream's part for a monster's latest turn: the game's key, moved on to that part."""
-    counter = np.uint64(stream << _STREAM_SHIFT | seat_counter(monster, 0))
-    return int(np.int64(np.uint64(game.hidden.key) + counter * _GOLDEN))
+    return _advanced(game.hidden.key, stream << _STREAM_SHIFT | seat_counter(monster, 0))
 
 
 @kernel
@@ -118,7 +124,7 @@ def _scripted_hand(game: Game, event: int, dice: int) -> int:
 @inline_kernel
 def roll_dice(game: Game, key: int, roll: int, dice: int) -> int:
     """Return the dice of one of the active monster's rolls. `key` is its `turn_key` for ROLLS."""
-    if in_full() and game.dice_script:
+    if extended_build() and game.dice_script:
         return _scripted_hand(game, Event.ROLL, dice)
     return _random_hand(game, key, roll, dice)
 
@@ -126,7 +132,7 @@ def roll_dice(game: Game, key: int, roll: int, dice: int) -> int:
 @kernel
 def throw_dice(game: Game, monster: Monster, dice: int) -> int:
     """Return dice that a card makes a monster throw."""
-    if in_full() and game.dice_script:
+    if extended_build() and game.dice_script:
         hand = _scripted_hand(game, Event.THROW, dice)
     else:
         hand = _random_hand(game, turn_key(game, Stream.THROWS, monster), monster.throws, dice)

@@ -1,18 +1,18 @@
 """T11: buying and sweeping."""
 
+from kotsim.engine.builds import uses_extended_rules
 from kotsim.engine.decisions import open_options
 from kotsim.engine.effects import resolve
-from kotsim.engine.expansion import Point, evolve
+from kotsim.engine.expansion import Timing, power_up_hook
 from kotsim.engine.hooks import any_of
 from kotsim.engine.mechanics.between_turns import note_earned_repeat
 from kotsim.engine.mechanics.shopping import SHOP_ABILITIES, add_shop_abilities, offer_fresh_cards
 from kotsim.engine.powers import anyone_has, has
-from kotsim.engine.seats import is_intricate
 from kotsim.engine.shop import add_market_cards, add_sweep, carry_out, choose_in_shop
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Moment
 from kotsim.native.jit import inline_kernel, kernel
-from kotsim.study.vocabulary import Action
+from kotsim.vocabulary import Action
 
 _ALL_SLOTS = -1
 
@@ -25,7 +25,7 @@ def ask_in_shop(game: Game, me: Monster) -> int:
     add_sweep(game.table, me)
     if any_of(me.hooks, SHOP_ABILITIES):
         add_shop_abilities(game, me)
-    evolve(game, Point.OFFER, me.seat, 0)
+    power_up_hook(game, Timing.OFFER, me)
     return choose_in_shop(game, me)
 
 
@@ -42,7 +42,7 @@ def shop_once(game: Game, me: Monster) -> bool:
 
 @kernel
 def finish_shop_move(game: Game, me: Monster) -> None:
-    if is_intricate(game.table):
+    if uses_extended_rules(game.table):
         resolve(game)
     if has(me, Action.REPEAT_TURN):
         note_earned_repeat(game.table, me)

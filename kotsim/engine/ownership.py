@@ -1,18 +1,19 @@
 """Keep cards changing hands, and the counters on them."""
 
+from kotsim.engine.builds import uses_extended_rules
 from kotsim.engine.events import emit_event
-from kotsim.engine.expansion import Point, evolve, has_expansion
+from kotsim.engine.expansion import Timing, has_roster, power_up_hook_for
 from kotsim.engine.hooks import hook_set, is_among
 from kotsim.engine.piles import add_to_discards
 from kotsim.engine.powers import add_powers, anyone_has, carries, refresh_powers, works_as
-from kotsim.engine.seats import includes, is_intricate
+from kotsim.engine.seats import includes
 from kotsim.engine.spans import is_used_up
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event
 from kotsim.limits import MAX_EVOLUTIONS
 from kotsim.native.jit import kernel
 from kotsim.native.machine import members
-from kotsim.study.vocabulary import Action
+from kotsim.vocabulary import Action
 
 _NEED_A_CARD = hook_set(*(action for action in Action if action.about.needs_card))
 
@@ -66,7 +67,7 @@ def hand_over(game: Game, card: int, receiver: Monster) -> None:
 
 @kernel
 def _blank_copiers_of(game: Game, card: int) -> None:
-    """R54."""
+    """A card that copies this one goes blank (R54)."""
     table = game.table
     for seat in members(table.living):
         monster = table.monsters[seat]
@@ -80,8 +81,8 @@ def _blank_copiers_of(game: Game, card: int) -> None:
 @kernel
 def discard_card(game: Game, monster: Monster, card: int) -> None:
     table = game.table
-    if has_expansion(table) and card >= table.roster.firsts[0]:
-        evolve(game, Point.DISCARD, monster.seat, card)
+    if has_roster(table) and card >= table.roster.firsts[0]:
+        power_up_hook_for(game, Timing.DISCARD, monster, card)
         return
     give_up_card(table, monster, card)
     add_to_discards(table, card)
@@ -104,7 +105,7 @@ def card_to_spend(table: Table, monster: Monster, effect_index: int) -> int:
     """
     effect = table.effects[effect_index]
     chosen = NONE
-    for index in range(monster.card_count + MAX_EVOLUTIONS * (is_intricate(table) and effect.is_evolution)):
+    for index in range(monster.card_count + MAX_EVOLUTIONS * (uses_extended_rules(table) and effect.is_evolution)):
         place = index - monster.card_count
         if place >= 0 and not includes(monster.evolutions.in_play, place):
             continue

@@ -7,11 +7,12 @@ card leaves the others in their order. A card's index sits in the low bits of it
 import numpy as np
 
 from kotsim.engine.events import emit_event, note_seen
-from kotsim.engine.luck import Stream, stream_bits
+from kotsim.engine.luck import LOW_32, Stream, stream_bits
 from kotsim.engine.state import Game, Table
 from kotsim.engine.terms import NONE, Event
 from kotsim.limits import MAX_AMOUNT, MAX_CARDS
 from kotsim.native.jit import kernel
+from kotsim.native.machine import multiply_32
 
 NOT_IN_PILE = 2**31 - 1
 """A rank above every other."""
@@ -20,17 +21,17 @@ INDEX_BITS = MAX_CARDS.bit_length()
 _INDEX_MASK = (1 << INDEX_BITS) - 1
 
 # The multipliers of MurmurHash3's finaliser, whose shifts are in `_rank`. In 32 bits, LLVM ranks eight cards at once.
-_FIRST = np.uint32(0x85EBCA6B)
-_SECOND = np.uint32(0xC2B2AE35)
+_FIRST = 0x85EBCA6B
+_SECOND = 0xC2B2AE35
 
 
 @kernel
 def _rank(game: Game, card: int, bits: int) -> int:
-    x = np.uint32(game.shuffle_keys[card] ^ bits)
-    x = np.uint32(np.uint32(x ^ x >> np.uint32(16)) * _FIRST)
-    x = np.uint32(np.uint32(x ^ x >> np.uint32(13) ^ np.uint32(bits >> 32)) * _SECOND)
-    x = np.uint32(np.uint32(x ^ x >> np.uint32(16)) * _FIRST)
-    return int(np.int64(x >> np.uint32(INDEX_BITS + 1))) << INDEX_BITS | card
+    x = (game.shuffle_keys[card] ^ bits) & LOW_32
+    x = multiply_32(x ^ x >> 16, _FIRST)
+    x = multiply_32(x ^ x >> 13 ^ bits >> 32, _SECOND)
+    x = multiply_32(x ^ x >> 16, _FIRST)
+    return x >> INDEX_BITS + 1 << INDEX_BITS | card
 
 
 @kernel
@@ -41,7 +42,7 @@ def _next_shuffle(game: Game) -> int:
 
 @kernel
 def shuffle_deck(game: Game) -> None:
-    """R1."""
+    """Shuffle the whole deck for a new game (R1)."""
     table = game.table
     bits = _next_shuffle(game)
     for card in range(table.card_count):
@@ -51,7 +52,7 @@ def shuffle_deck(game: Game) -> None:
 
 @kernel
 def shuffle_discards(game: Game) -> None:
-    """R15."""
+    """Make a new draw pile of the discards (R15)."""
     table = game.table
     bits = _next_shuffle(game)
     for index in range(table.discard_size):

@@ -1,5 +1,6 @@
 """What a monster's cards add up to. Worked out when cards change hands, so that a turn only tests bits."""
 
+from kotsim.engine.builds import is_extended, uses_extended_rules
 from kotsim.engine.conditions import holds
 from kotsim.engine.hooks import (
     TRIGGER_HOOKS,
@@ -10,15 +11,14 @@ from kotsim.engine.hooks import (
     has_hook,
     hook_set,
     is_among,
-    with_cards,
 )
-from kotsim.engine.seats import includes, is_intricate, is_plain, takes_stock
+from kotsim.engine.seats import includes
 from kotsim.engine.state import Card, Effect, Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_PLAYERS
-from kotsim.native.jit import in_full, kernel, rare_kernel
-from kotsim.native.machine import members
-from kotsim.study.vocabulary import MECHANICS, Action, Trigger
+from kotsim.native.jit import kernel, rare_kernel
+from kotsim.native.machine import extended_build, members
+from kotsim.vocabulary import MECHANICS, Action, Trigger
 
 _ACTIONS = len(Action)
 _NOT_STACKING = hook_set(*(action for action, mechanic in MECHANICS.items() if not mechanic.stacks))
@@ -31,23 +31,24 @@ def has(monster: Monster, hook: int) -> bool:
 
 
 @kernel
-def amount_of(monster: Monster, mechanic: int) -> int:
-    return monster.amounts[mechanic] * with_cards()
-
-
-@kernel
 def anyone_has(table: Table, hook: int) -> bool:
     return has_hook(table.hooks, hook)
 
 
 @kernel
 def is_banned(monster: Monster, ban: int) -> bool:
-    return in_full() and monster.bans >> ban & 1 != 0
+    return extended_build() and monster.bans >> ban & 1 != 0
 
 
 @kernel
 def head_start(monster: Monster) -> int:
-    return monster.head_start * in_full()
+    return monster.head_start * extended_build()
+
+
+@kernel
+def lives_at_zero_health(monster: Monster) -> bool:
+    """Say whether a monster lives on at 0 health, with nothing to pay for it."""
+    return extended_build() and has(monster, Action.UNDYING) and not has(monster, TRIGGER_HOOKS + Trigger.FALL)
 
 
 @kernel
@@ -86,8 +87,8 @@ _DECIDE_FATE = hook_set(Action.UNDYING, Action.WIN)
 def _add_terms(table: Table, monster: Monster, effect: Effect) -> bool:
     """Note what an effect that is not basic adds besides a power. Return whether it works now."""
     monster.has_conditions |= effect.is_conditional
-    table.takes_stock |= effect.is_conditional and not effect.goes_by_turns
-    table.takes_stock |= is_among(effect.hook, _DECIDE_FATE)
+    table.has_state_based_effects |= effect.is_conditional and not effect.goes_by_turns
+    table.has_state_based_effects |= is_among(effect.hook, _DECIDE_FATE)
     monster.may_revive |= effect.revives
     monster.head_start = max(monster.head_start, effect.head_start)
     if effect.is_conditional and not holds(table, monster, effect, table.dice, NONE, 0):
@@ -102,7 +103,7 @@ def _add_power(table: Table, monster: Monster, effect_index: int) -> None:
     effect = table.effects[effect_index]
     if effect.hook == TRIGGER_HOOKS + Trigger.BUY:
         return
-    if not is_plain(effect) and not _add_terms(table, monster, effect):
+    if is_extended(effect) and not _add_terms(table, monster, effect):
         return
     add_hook(monster.hooks, effect.hook)
     if is_among(effect.hook, _NOT_STACKING):
@@ -167,23 +168,31 @@ def add_powers(table: Table, monster: Monster, card: int) -> None:
 def refresh_powers(table: Table, monster: Monster) -> None:
     """Work them out afresh, after a card has gone or changed."""
     clear_powers(monster)
-    add_hooks_if(monster.hooks, is_intricate(table), table.watched)
-    if is_intricate(table) and table.house_rule != NONE:
-        _add_effects_of(table, monster, table.house_rule)
+    if uses_extended_rules(table):
+        add_hooks_if(monster.hooks, True, table.watched)
+        if table.house_rule != NONE:
+            _add_effects_of(table, monster, table.house_rule)
     for index in range(monster.card_count):
         _add_powers_of(table, monster, monster.cards[index])
-    monster.bans |= monster.evolutions.blanks * is_intricate(table)
-    for place in members(monster.evolutions.in_play * is_intricate(table)):
-        _add_powers_of(table, monster, monster.evolutions.first + place)
-    for index in range(table.mark_count * is_intricate(table)):
-        if table.marks[index].seat == monster.seat and table.marks[index].card != NONE:
-            _add_effects_of(table, monster, table.marks[index].card)
+    if uses_extended_rules(table):
+        monster.bans |= monster.evolutions.blanks
+        for place in members(monster.evolutions.in_play):
+            _add_powers_of(table, monster, monster.evolutions.first + place)
+        for index in range(table.mark_count):
+            if table.marks[index].seat == monster.seat and table.marks[index].card != NONE:
+                _add_effects_of(table, monster, table.marks[index].card)
     _settle_powers(table, monster)
 
 
 @kernel
+def has_state_based_effects(table: Table) -> bool:
+    """Say whether somebody has had a mechanic with conditions, or one that lets it win or live at 0 health."""
+    return uses_extended_rules(table) and table.has_state_based_effects
+
+
+@kernel
 def recheck_conditions(table: Table) -> None:
-    if takes_stock(table):
+    if has_state_based_effects(table):
         refresh_conditional(table)
 
 

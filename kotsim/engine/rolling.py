@@ -1,7 +1,8 @@
 """T2: rolling the dice, and keeping some between rolls."""
 
+from kotsim.engine.builds import uses_extended_rules
 from kotsim.engine.decisions import ask_keep
-from kotsim.engine.effects import reach
+from kotsim.engine.effects import fire_extended_trigger
 from kotsim.engine.events import emit_event, note_gamble
 from kotsim.engine.hands import size
 from kotsim.engine.hooks import any_of
@@ -9,11 +10,11 @@ from kotsim.engine.luck import Stream, roll_dice, turn_key
 from kotsim.engine.mechanics.dice import ROLL_ABILITIES, use_roll_abilities
 from kotsim.engine.mechanics.modifiers import dice_for, rolls_for
 from kotsim.engine.powers import is_banned
-from kotsim.engine.seats import is_intricate, plays_on
+from kotsim.engine.seats import plays_on
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import Event, Gamble
 from kotsim.native.jit import inline_kernel, rare_kernel
-from kotsim.study.vocabulary import Ban, Trigger
+from kotsim.vocabulary import Ban, Trigger
 
 
 @inline_kernel
@@ -35,7 +36,7 @@ def roll_on(game: Game, me: Monster, kept: int, rolls: int) -> None:
         rolls += 1
         emit_event(game, Event.ROLL, me.seat, thrown, 0)
         note_gamble(game, Gamble.ROLL, kept, thrown)
-        if is_intricate(table) and not _rolls_on(game, me, rolls):
+        if uses_extended_rules(table) and not _rolls_on(game, me, rolls):
             return
         if any_of(me.hooks, ROLL_ABILITIES):
             use_roll_abilities(game, me, rolls)
@@ -52,7 +53,7 @@ def _rolls_on(game: Game, me: Monster, rolls: int) -> bool:
     """Resolve what a roll sets off, and say whether the roller may still roll again."""
     table = game.table
     table.rolls = rolls
-    reach(game, me, Trigger.ROLL)
+    fire_extended_trigger(game, me, Trigger.ROLL)
     goes_on = plays_on(table, me) and not is_banned(me, Ban.REROLLS)
     table.rolls_left *= goes_on
     return goes_on

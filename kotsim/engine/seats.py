@@ -1,25 +1,9 @@
 """Sets of seats, held as bits, and the questions about the table that give them."""
 
-from kotsim.engine.state import Effect, Monster, Table
-from kotsim.native.jit import in_full, inline_kernel, kernel
-from kotsim.native.machine import bit_count, highest_member, lowest_member, members
-from kotsim.study.vocabulary import BAY_OPEN_FROM, Place
-
-
-@inline_kernel
-def is_intricate(table: Table) -> bool:
-    """An entry that is compiled in short plays no such table, and loses all the code for one."""
-    return in_full() and table.is_intricate
-
-
-@inline_kernel
-def takes_stock(table: Table) -> bool:
-    return in_full() and table.takes_stock
-
-
-@inline_kernel
-def is_plain(effect: Effect) -> bool:
-    return not in_full() or effect.is_basic
+from kotsim.engine.state import Monster, Table
+from kotsim.native.jit import kernel
+from kotsim.native.machine import bit_count, extended_build, highest_member, lowest_member, members
+from kotsim.vocabulary import BAY_OPEN_FROM, Place
 
 
 @kernel
@@ -35,7 +19,7 @@ def is_alive(monster: Monster) -> bool:
 @kernel
 def plays_on(table: Table, monster: Monster) -> bool:
     """Say whether a monster lives, and no card has ended the game or the turn."""
-    return is_alive(monster) & (not in_full() or (table.winners == 0 and not table.power_up.is_cut_short))
+    return is_alive(monster) & (not extended_build() or (table.winners == 0 and not table.power_up.is_cut_short))
 
 
 @kernel

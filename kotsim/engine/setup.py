@@ -12,7 +12,7 @@ from kotsim.engine import state
 from kotsim.engine.hands import FACE_BITS, FACE_MASK
 from kotsim.engine.hooks import hook_of, hook_set
 from kotsim.engine.piles import NOT_FOR_SALE
-from kotsim.engine.power_up.points import at_point
+from kotsim.engine.power_up.timings import at_timing
 from kotsim.engine.terms import NONE
 from kotsim.native.machine import BYTE_LANES
 from kotsim.native.records import SETUPS_REMEMBERED, address, copy_record, new_record
@@ -20,17 +20,16 @@ from kotsim.study.dice import number_score
 from kotsim.study.model import (
     HOUSE_RULE,
     Card,
-    Effect,
     Evolution,
     Rules,
     designs,
     every_copy,
-    is_intricate,
     lasting_card,
-    sequences,
     starts_at,
+    uses_extended_rules,
 )
-from kotsim.study.vocabulary import NUMBERS, Action, Ban, Face, Quantity, Trigger, Whose, Window
+from kotsim.vocabulary import NUMBERS, Action, Ban, Face, Quantity, Trigger, Whose, Window
+from kotsim.vocabulary.effect import Effect, sequences
 
 _KEY_BYTES = 7
 """Of a digest, so that a key is a positive Int64."""
@@ -127,7 +126,7 @@ def _write_cards(game: state.Game, cards: Sequence[Card], rules: Rules) -> None:
             table.first_draft += 1
     table.all_cards, table.end_draft = len(copies), table.first_draft + len(rules.draft)
     table.house_rule = table.end_draft if rules.everybody else NONE
-    table.is_intricate = is_intricate(cards, rules)
+    table.uses_extended_rules = uses_extended_rules(cards, rules)
     table.watched.words[:] = hook_set(*watched)
 
 
@@ -138,7 +137,7 @@ def _write_roster(game: state.Game, rules: Rules) -> None:
         roster.count, roster.firsts[index : index + 2] = index + 1, [first, first := first + len(own)]
         for window in Window:
             roster.playable[index][window] = sum(1 << at for at, each in enumerate(own) if window in each.windows)
-    game.expansion, game.hidden.secrets.trial = at_point.address, NONE
+    game.expansion, game.hidden.secrets.trial = at_timing.address, NONE
 
 
 def _write_card(record: state.Card, card: Card, design: int, effects: tuple[int, int]) -> None:

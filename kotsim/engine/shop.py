@@ -1,23 +1,23 @@
 """The shop: listing what a monster can afford, asking it to choose, and carrying out what it has paid for."""
 
+from kotsim.engine.builds import uses_extended_rules
 from kotsim.engine.decisions import add_option, add_option_if, choose
 from kotsim.engine.effects import resolve, trigger
 from kotsim.engine.events import cut_loop, note_affordable
-from kotsim.engine.expansion import Point, evolve, has_expansion
+from kotsim.engine.expansion import Timing, has_roster, power_up_hook_for
 from kotsim.engine.gains import gain_energy, heal
 from kotsim.engine.mechanics.copying import offer_targets
 from kotsim.engine.mechanics.modifiers import may_buy, price_of
 from kotsim.engine.ownership import give_up_card, is_copier, take_card
 from kotsim.engine.piles import add_to_discards, put_under_pile, take_from_discards, take_from_pile, turn_up
 from kotsim.engine.powers import copies_of, is_banned
-from kotsim.engine.seats import is_intricate
 from kotsim.engine.state import Game, Monster, Option, Table
 from kotsim.engine.terms import NONE, SHOP_MOVES, Move
 from kotsim.engine.triggers import fire, fire_purchase, queue
 from kotsim.limits import MAX_AMOUNT, MAX_PURCHASES
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import at_most, members
-from kotsim.study.vocabulary import Action, Ban, Trigger, exhaustive, used_at
+from kotsim.vocabulary import Action, Ban, Trigger, exhaustive, used_at
 
 
 @rare_kernel
@@ -33,7 +33,7 @@ def add_market_cards(game: Game, buyer: Monster, slots: int, effect: int) -> Non
     table = game.table
     means = min(buyer.energy + buyer.amounts[Action.DISCOUNT], MAX_AMOUNT)
     slots &= at_most(game.hidden.market_costs, means)
-    for slot in members(_allowed(table, buyer, slots) if is_intricate(table) else slots):
+    for slot in members(_allowed(table, buyer, slots) if uses_extended_rules(table) else slots):
         _add_affordable(game, buyer, Move.BUY, table.market[slot], effect).slot = slot
 
 
@@ -53,7 +53,7 @@ def _add_affordable(game: Game, buyer: Monster, move: int, card: int, effect: in
 @inline_kernel
 def add_sweep(table: Table, me: Monster) -> None:
     may_sweep = (table.rules.sweep_cost <= me.energy) & (table.rules.market_size > 0)
-    if is_intricate(table):
+    if uses_extended_rules(table):
         may_sweep &= (table.card_count > 0) & (not is_banned(me, Ban.SWEEP))
     table.sweep_option = table.option_count if may_sweep else NONE
     add_option_if(table, may_sweep, Move.SWEEP, NONE, table.rules.sweep_cost, NONE)
@@ -74,8 +74,8 @@ def choose_in_shop(game: Game, buyer: Monster) -> int:
 
 @inline_kernel
 def carry_out(game: Game, buyer: Monster, choice: int) -> None:
-    if has_expansion(game.table):
-        evolve(game, Point.SHOP_MOVE, buyer.seat, choice)
+    if has_roster(game.table):
+        power_up_hook_for(game, Timing.SHOP_MOVE, buyer, choice)
     else:
         make_move(game, buyer, game.table.options[choice])
 
@@ -88,11 +88,11 @@ def make_move(game: Game, buyer: Monster, option: Option) -> None:
     if option.move == Move.SWEEP:
         sweep(game, buyer)
         trigger(game, buyer, Trigger.SWEEP)
-    elif is_intricate(table) and option.move == Move.USE and table.effects[option.effect].trigger != NONE:
+    elif uses_extended_rules(table) and option.move == Move.USE and table.effects[option.effect].trigger != NONE:
         _use_effect(game, buyer, option.effect)
     elif option.move == Move.USE:
         heal(game, buyer, table.effects[option.effect].amount)
-    elif is_intricate(table) and option.move == Move.BUY_FROM_DISCARDS:
+    elif uses_extended_rules(table) and option.move == Move.BUY_FROM_DISCARDS:
         _buy_from_discards(game, buyer, option.card, option.price)
     else:
         if option.move == Move.BUY_FROM_DECK:
@@ -120,7 +120,7 @@ def _buy_from_discards(game: Game, me: Monster, card: int, price: int) -> None:
 
 @kernel
 def sweep(game: Game, me: Monster) -> None:
-    """R14, R15."""
+    """Discard the whole market, and turn up a new one (R14, R15)."""
     table = game.table
     me.stats.sweeps += 1
     me.this_turn.sweeps += 1

@@ -1,14 +1,15 @@
 """What holds for a span of time: mechanics that a trigger hands out, and limits on using an effect again."""
 
+from kotsim.engine.builds import uses_extended_rules
 from kotsim.engine.events import cut_loop
 from kotsim.engine.powers import refresh_powers
-from kotsim.engine.seats import includes, is_intricate
+from kotsim.engine.seats import includes
 from kotsim.engine.state import Game, Mark, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_MARKS
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import members
-from kotsim.study.vocabulary import Span, exhaustive
+from kotsim.vocabulary import Span, exhaustive
 
 
 @kernel
@@ -30,14 +31,14 @@ def add_mark(game: Game, seat: int, giver: int, span: int, card: int, effect: in
 
 @kernel
 def note_limited_use(game: Game, seat: int, effect: int) -> None:
-    if is_intricate(game.table) and game.table.effects[effect].once != NONE:
+    if uses_extended_rules(game.table) and game.table.effects[effect].once != NONE:
         add_mark(game, seat, seat, game.table.effects[effect].once, NONE, effect)
 
 
 @kernel
 def is_used_up(table: Table, seat: int, effect: int) -> bool:
     """With no room for another mark, no limited effect can be used."""
-    if not is_intricate(table) or table.effects[effect].once == NONE:
+    if not uses_extended_rules(table) or table.effects[effect].once == NONE:
         return False
     for index in range(table.mark_count):
         if table.marks[index].seat == seat and table.marks[index].effect == effect:

@@ -2,7 +2,7 @@
 
 from kotsim.engine.decisions import add_option, choose, open_options
 from kotsim.engine.effects import resolve
-from kotsim.engine.expansion import Point, evolve
+from kotsim.engine.expansion import Timing, power_up_table_hook
 from kotsim.engine.luck import Stream, below, stream_bits
 from kotsim.engine.ownership import take_card
 from kotsim.engine.seats import includes, is_alive
@@ -37,7 +37,7 @@ def hand_out_cards(game: Game) -> None:
             card = table.options[max(choose(game, table.monsters[seat], 0), 0)].card
             untaken &= ~(1 << card - table.first_draft)
             _give(game, table.monsters[seat], card)
-    evolve(game, Point.SET_UP, 0, 0)
+    power_up_table_hook(game, Timing.SET_UP, seats=0, among_those=0)
 
 
 @kernel

@@ -20,11 +20,12 @@ from kotsim.limits import (
     MAX_PURCHASES,
     MAX_RULE_EFFECTS,
     MAX_SIDES,
+    MAX_STAGES,
     MAX_TURNS,
 )
 from kotsim.native.machine import Bytes, record_at
 from kotsim.native.records import Flag, Int8, Int16, Int32, Int64, Real, Record
-from kotsim.study.vocabulary import Action, Face
+from kotsim.vocabulary import Action, Face
 
 MAX_DECK_EFFECTS = MAX_CARDS * MAX_EFFECTS + MAX_RULE_EFFECTS
 MAX_OPTIONS = 1024
@@ -216,7 +217,7 @@ class Monster(Record):
     head_start: Int32
     has_conditions: Flag  # on some of its mechanics
     may_revive: Flag
-    this_turn: TurnTallies  # kept only at an intricate table
+    this_turn: TurnTallies  # kept only under the extended rules
     evolutions: Evolutions
     hooks: Hooks
     amounts: Annotated[list[Int32], len(Action)]  # of each mechanic, over all its cards
@@ -228,7 +229,7 @@ class Monster(Record):
 class Table(Record):
     # Fixed for a series of games.
     rules: Rules
-    is_intricate: Flag  # some effect is not basic, or some card is not in the deck
+    uses_extended_rules: Flag  # see `builds.py`
     card_count: Int32  # in the deck
     all_cards: Int32
     first_draft: Int32
@@ -268,7 +269,7 @@ class Table(Record):
     owed_turns: Int32  # the seats that have extra turns to come
     dice_penalty: Int32
     rolls_left: Int32
-    rolls: Int32  # made in this turn. Only an intricate table counts them.
+    rolls: Int32  # made in this turn. Only the extended rules count them.
     hand_size: Int32  # once the rolling has begun, else 0
     hearts_left: Int32  # during T6
     dice: Int32
@@ -283,7 +284,7 @@ class Table(Record):
     draw_size: Int32
     discard_size: Int32
     mark_count: Int32
-    takes_stock: Flag  # somebody has had a mechanic with conditions, or one that lets it live at 0 health, or win
+    has_state_based_effects: Flag  # see `powers.py`
     vacated: Int32  # a bit for each Place that somebody has left in this turn, and nobody has taken since
     power_up: PowerUp
     market: Annotated[list[Int32], MAX_MARKET]
@@ -302,6 +303,7 @@ class Hidden(Record):
     shuffles: Int32
     fresh_slots: Int32  # of the market, for R44
     purchase_count: Int32
+    stage_count: Int32
     is_set_up: Flag  # the starting cards have been handed out
     loops_cut: Int64
     secrets: Secrets
@@ -336,7 +338,16 @@ class Purchase(Record):
     seat: Int16
     card: Int16
     turn: Int16
-    price: Int16  # for an evolution, its Stage
+    price: Int16
+
+
+class StageReached(Record):
+    """An evolution was rejected, kept or played. No rule reads it."""
+
+    seat: Int16
+    evolution: Int16
+    turn: Int16
+    stage: Int16
 
 
 class Standings(Record):
@@ -383,7 +394,7 @@ class Game(Record):
     throws: Int64  # the address of its dice's `Throws`, which all games share
     observer: Int64  # the address of a function (event, seat, a, b), or 0
     dice_script: Int64  # the address of a function (event, dice) that stands in for luck, or 0
-    expansion: Int64  # the address of `power_up.points.at_point`, or 0
+    expansion: Int64  # the address of `power_up.timings.at_timing`, or 0
     luck_meter: Int64  # the address of a function (game, gamble, a, b) that adds to `luck`, or 0
     focus: Int64  # the seat whose luck is measured most closely, or NONE
     luck: Annotated[list[Real], MAX_PLAYERS]  # by how much chance has raised each seat's prospects. No rule reads it.
@@ -399,6 +410,7 @@ class Game(Record):
     shuffle_keys: Annotated[list[Int32], MAX_CARDS]
     counts: Annotated[list[CardCounts], MAX_CARDS]
     purchases: Annotated[list[Purchase], MAX_PURCHASES]
+    stages: Annotated[list[StageReached], MAX_STAGES]
     standings: Annotated[list[Standings], MAX_TURNS]  # by the number of turns played
 
 

@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 from kotsim.limits import MAX_PLAYERS
+from kotsim.vocabulary import Window
 
 NONE = -1
 """No seat, card, effect or option."""
@@ -51,7 +52,7 @@ class Moment(IntEnum):
     REPEATING = 12  # T13
     EFFECT = 13  # an effect is optional, or leaves a choice of monster or card
     DRAFT = 14  # before the first turn
-    # Power Up! The first five are the windows of those names, in their order. Its other two are CHANGING and BUYING.
+    # Power Up!
     START = 15
     HIT = 16
     ENTER = 17
@@ -63,6 +64,15 @@ class Moment(IntEnum):
     ABILITY = 23  # of an evolution in play
 
 
+MOMENT_OF_WINDOW = {
+    Window.START: Moment.START,
+    Window.HIT: Moment.HIT,
+    Window.ENTER: Moment.ENTER,
+    Window.VETO: Moment.VETO,
+    Window.END: Moment.END,
+    Window.DICE: Moment.CHANGING,
+    Window.BUY: Moment.BUYING,
+}
 POWER_UP_MOMENTS = [moment for moment in Moment if moment >= Moment.START]
 FORCED_MOMENTS = (Moment.PICKING, Moment.GIVING, Moment.FREEZING)
 """Those of Power Up! at which an option must be taken."""

@@ -1,21 +1,22 @@
 """Who stands where, and what Tokyo pays."""
 
+from kotsim.engine.builds import uses_extended_rules
 from kotsim.engine.events import emit_event
 from kotsim.engine.gains import gain_energy, gain_points
 from kotsim.engine.powers import is_banned
-from kotsim.engine.seats import bay_is_open, in_tokyo, is_intricate, others
+from kotsim.engine.seats import bay_is_open, in_tokyo, others
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event, Source
 from kotsim.engine.triggers import fire
 from kotsim.native.jit import inline_kernel, kernel
 from kotsim.native.machine import bit_count, clockwise
-from kotsim.study.vocabulary import Ban, Place, Trigger
+from kotsim.vocabulary import Ban, Place, Trigger
 
 
 @kernel
 def set_place(table: Table, monster: Monster, place: int) -> None:
     seat = monster.seat
-    if is_intricate(table):
+    if uses_extended_rules(table):
         table.vacated = (table.vacated | 1 << monster.place) & ~(1 << place)
     monster.place = place
     table.city = seat if place == Place.CITY else NONE if table.city == seat else table.city
@@ -65,7 +66,7 @@ def free_place(table: Table) -> int:
 
 @inline_kernel
 def enter(game: Game, monster: Monster, place: int) -> None:
-    if is_intricate(game.table):
+    if uses_extended_rules(game.table):
         monster.this_turn.entered = True
     move(game, monster, place)
     pay_for_tokyo(game, monster, game.table.rules.enter_points)
@@ -74,7 +75,7 @@ def enter(game: Game, monster: Monster, place: int) -> None:
 
 @kernel
 def seize_city(game: Game, monster: Monster) -> None:
-    """R46."""
+    """Put a monster in the City, and all others outside (R46)."""
     table = game.table
     for seat in clockwise(others(table, monster) & table.tokyo, table.active + 1):
         leave(game, table.monsters[seat])
@@ -86,7 +87,7 @@ def seize_city(game: Game, monster: Monster) -> None:
 
 @kernel
 def close_bay_if_due(game: Game) -> None:
-    """R8."""
+    """The Bay closes once too few monsters live (R8)."""
     table = game.table
     if table.bay != NONE and not bay_is_open(table):
         if table.rules.promote_from_bay and table.city == NONE:

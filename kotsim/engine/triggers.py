@@ -4,17 +4,18 @@ All of one owner's effects for a trigger are judged before any resolves, and wha
 An effect that interrupts a batch of hits, or follows another, is judged only as it resolves.
 """
 
+from kotsim.engine.builds import uses_extended_rules
 from kotsim.engine.conditions import amount_for, holds, targets_of
 from kotsim.engine.events import cut_loop
 from kotsim.engine.hooks import TRIGGER_HOOKS, has_hook, hook_set, is_among
 from kotsim.engine.powers import has
-from kotsim.engine.seats import includes, is_intricate, others
+from kotsim.engine.seats import includes, others
 from kotsim.engine.state import Game, Monster, Occasion, Pending, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_CHAIN
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import clockwise, members
-from kotsim.study.vocabulary import INTERRUPTS, Action, Target, Trigger, Whose
+from kotsim.vocabulary import INTERRUPTS, Action, Target, Trigger, Whose
 
 _INTERRUPTS, _WITH_VICTIM = hook_set(*INTERRUPTS), hook_set(*Target.VICTIM.about.only_on)
 
@@ -42,7 +43,7 @@ def victim_of(trigger: int, subject: int, other: int) -> int:
 def judge(table: Table, pending: Pending) -> None:
     """Work out an effect's targets and amounts. If its conditions fail, it has none."""
     owner, effect, occasion = table.monsters[pending.owner], table.effects[pending.effect], pending.occasion
-    if is_intricate(table):
+    if uses_extended_rules(table):
         show_occasion(table, occasion)
     pending.targets = 0
     if holds(table, owner, effect, table.dice, occasion.other, occasion.loss):
@@ -51,7 +52,7 @@ def judge(table: Table, pending: Pending) -> None:
         for seat in members(1 << occasion.chosen if is_chosen else targets_of(table, owner, effect, occasion.other)):
             pending.amounts[seat] = amount_for(table, table.monsters[seat], effect, copies, occasion.loss)
             pending.targets |= (pending.amounts[seat] > 0) << seat
-    if is_intricate(table):
+    if uses_extended_rules(table):
         hide_occasion(table)
 
 
@@ -73,7 +74,7 @@ def queue(game: Game, owner: Monster, effect_index: int, copies: int, subject: i
     pending.is_paid = pending.is_agreed = False
     occasion.subject, occasion.other, occasion.loss, occasion.copies = subject, other, size, copies
     occasion.chosen, is_due, is_judged_later = NONE, True, False
-    if is_intricate(table):
+    if uses_extended_rules(table):
         occasion.is_no_attack = not includes(game.attacked, max(victim_of(effect.trigger, subject, other), 0))
         is_due = effect.chains or not _comes_from(game, effect.card)
         is_judged_later = is_among(TRIGGER_HOOKS + effect.trigger, _INTERRUPTS)
@@ -95,7 +96,7 @@ def _queue_powers(game: Game, subject: Monster, trigger: int, other: int, size: 
         power = subject.powers[index]
         if power.hook == TRIGGER_HOOKS + trigger:
             queue(game, subject, power.effect, power.copies, subject.seat, other, size)
-    is_watched = is_intricate(table) and has_hook(table.watched, TRIGGER_HOOKS + trigger)
+    is_watched = uses_extended_rules(table) and has_hook(table.watched, TRIGGER_HOOKS + trigger)
     for seat in clockwise(others(table, subject) * is_watched, subject.seat):
         owner = table.monsters[seat]
         for index in range(owner.power_count):

@@ -1,13 +1,14 @@
 """The turn, as docs/rules.md numbers its steps, and the loop that plays turns until the game ends."""
 
 from kotsim.engine.attack import attack
+from kotsim.engine.builds import uses_extended_rules
 from kotsim.engine.damage import run_batch
-from kotsim.engine.effects import reach, resolve, trigger
+from kotsim.engine.effects import fire_extended_trigger, resolve, trigger
 from kotsim.engine.events import emit_event, note_final_dice
-from kotsim.engine.expansion import Point, evolve, has_expansion
+from kotsim.engine.expansion import Timing, has_roster, power_up_hook
 from kotsim.engine.gains import aim_hit, gain_energy, gain_points, heal
 from kotsim.engine.hands import count, number_points
-from kotsim.engine.hooks import any_of, with_cards
+from kotsim.engine.hooks import any_of
 from kotsim.engine.market import shop_once
 from kotsim.engine.mechanics.between_turns import drain_batteries, note_earned_repeat, offer_sales
 from kotsim.engine.mechanics.copying import offer_new_targets
@@ -17,22 +18,22 @@ from kotsim.engine.mechanics.modifiers import counted_dice, dice_factor, heals_w
 from kotsim.engine.piles import note_costs
 from kotsim.engine.powers import anyone_has, has, is_banned
 from kotsim.engine.rolling import roll
-from kotsim.engine.seats import is_intricate, plays_on, recount_lead
+from kotsim.engine.seats import plays_on, recount_lead
 from kotsim.engine.starting_cards import hand_out_cards
 from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Event, Source, Step
 from kotsim.engine.tokyo import enter, free_place, may_enter, pay_for_tokyo
 from kotsim.engine.turn_order import ends_game, open_turn, pass_the_dice
 from kotsim.limits import MAX_PLAYERS
-from kotsim.native.jit import entry, inline_kernel, kernel, never, rare_kernel
-from kotsim.study.vocabulary import Action, Ban, Face, Trigger
+from kotsim.native.jit import entry, inline_kernel, kernel, rare_kernel
+from kotsim.vocabulary import Action, Ban, Face, Trigger
 
 
 @entry
 def play(game: Game) -> int:
     """Play on until the game is over, or reaches a step and seat that `game.pauses` names.
 
-    Its short form has no observer and no scripted dice, and plays no intricate table.
+    Its base build has no observer and no scripted dice (see `builds.py`).
     """
     table, step = game.table, game.hidden.step
     recount_lead(table)  # the position may have been set by hand
@@ -42,15 +43,12 @@ def play(game: Game) -> int:
     return 0
 
 
-play_without_cards = play.short.replacing({with_cards: never})
-
-
 @inline_kernel
 def _take_turn(game: Game, me: Monster, step: int) -> bool:
     """Play a turn from a step, and say whether to go on to the next. An eliminated monster skips to T13."""
     table = game.table
     if step == Step.START:
-        if is_intricate(table) and not game.hidden.is_set_up:
+        if uses_extended_rules(table) and not game.hidden.is_set_up:
             hand_out_cards(game)
         open_turn(game, me)
         _start(game, me)  # T1
@@ -61,10 +59,10 @@ def _take_turn(game: Game, me: Monster, step: int) -> bool:
             _throw_dice(game, me, step)  # T2 to T4
         if plays_on(table, me):
             _resolve_dice(game, me)  # T5 to T10
-        reach(game, me, Trigger.BEFORE_BUYING)
+        fire_extended_trigger(game, me, Trigger.BEFORE_BUYING)
         if _pauses_at(game, Step.BUY):
             return False
-    while with_cards() and table.all_cards and plays_on(table, me) and shop_once(game, me):  # T11
+    while table.all_cards and plays_on(table, me) and shop_once(game, me):  # T11
         if _pauses_at(game, Step.BUY):
             return False
     _end(game, me)  # T12
@@ -76,7 +74,7 @@ def _take_turn(game: Game, me: Monster, step: int) -> bool:
 
 @inline_kernel
 def _start(game: Game, me: Monster) -> None:
-    if evolve(game, Point.START, me.seat, 0):
+    if power_up_hook(game, Timing.START, me):
         return
     if has(me, Action.BATTERY):
         drain_batteries(game, me)
@@ -84,23 +82,23 @@ def _start(game: Game, me: Monster) -> None:
     trigger(game, me, Trigger.TURN_START)
     if has(me, Action.COPY_CARD) and plays_on(game.table, me):
         offer_new_targets(game, me)
-    evolve(game, Point.BEFORE_ROLLING, me.seat, 0)
+    power_up_hook(game, Timing.BEFORE_ROLLING, me)
 
 
 @inline_kernel
 def _throw_dice(game: Game, me: Monster, step: int) -> None:
     if step != Step.ROLLED:
         roll(game, me)  # T2
-    reach(game, me, Trigger.LAST_ROLL)
+    fire_extended_trigger(game, me, Trigger.LAST_ROLL)
     if not plays_on(game.table, me):
         return
     if anyone_has(game.table, Action.PROBE):
         opponents_probe(game, me)  # T3
-    if has_expansion(game.table):
-        evolve(game, Point.DICE, me.seat, 0)
+    if has_roster(game.table):
+        power_up_hook(game, Timing.DICE, me)
     elif any_of(me.hooks, DICE_CHANGERS):
         change_dice(game, me)  # T4
-    reach(game, me, Trigger.BEFORE_DICE)
+    fire_extended_trigger(game, me, Trigger.BEFORE_DICE)
 
 
 @inline_kernel
@@ -111,12 +109,12 @@ def _resolve_dice(game: Game, me: Monster) -> None:
         return
     _heal_with_hearts(game, me)  # T6
     gain_energy(game, me, count(table.dice, Face.ENERGY) * dice_factor(me))  # T7
-    reach(game, me, Trigger.AFTER_DICE)
+    fire_extended_trigger(game, me, Trigger.AFTER_DICE)
     if table.smashes:
         attack(game, me)  # T8, T9
     else:
-        evolve(game, Point.NO_ATTACK, me.seat, 0)
-    if evolve(game, Point.ENTER, me.seat, 0):
+        power_up_hook(game, Timing.NO_ATTACK, me)
+    if power_up_hook(game, Timing.ENTER, me):
         return
     if may_enter(table, me) & plays_on(table, me) & ((table.smashes > 0) | (not table.rules.enter_needs_smash)):
         enter(game, me, free_place(table))  # T10
@@ -126,7 +124,7 @@ def _resolve_dice(game: Game, me: Monster) -> None:
 @inline_kernel
 def _score_numbers(game: Game, me: Monster) -> None:
     table = game.table
-    if is_intricate(table):
+    if uses_extended_rules(table):
         table.dice, table.power_up.frozen = counted_dice(table, me, table.dice, me.bans), 0
     table.smashes = smash_total(table, me, table.dice) * (not is_banned(me, Ban.ATTACK))
     note_final_dice(game, me)
@@ -139,7 +137,7 @@ def _score_numbers(game: Game, me: Monster) -> None:
 @inline_kernel
 def _heal_with_hearts(game: Game, me: Monster) -> None:
     hearts = count(game.table.dice, Face.HEART)
-    if with_cards() and me.poison | me.shrink | has(me, Action.HEAL_OTHERS):
+    if me.poison | me.shrink | has(me, Action.HEAL_OTHERS):
         hearts = share_out_hearts(game, me, hearts)
     heal(game, me, hearts * heals_with_hearts(me) * dice_factor(me))
 
@@ -149,15 +147,15 @@ def _end(game: Game, me: Monster) -> None:
     if has(me, Action.SELL_CARDS) and plays_on(game.table, me):
         offer_sales(game, me)
     trigger(game, me, Trigger.TURN_END)
-    if with_cards() and me.poison and plays_on(game.table, me):
+    if me.poison and plays_on(game.table, me):
         _suffer_poison(game, me)
-    evolve(game, Point.END, me.seat, 0)
-    reach(game, me, Trigger.AFTER_TURN)
+    power_up_hook(game, Timing.END, me)
+    fire_extended_trigger(game, me, Trigger.AFTER_TURN)
 
 
 @rare_kernel
 def _suffer_poison(game: Game, me: Monster) -> None:
-    """R26."""
+    """Poison hits its bearer as the turn ends (R26)."""
     aim_hit(game, me, me.poison)
     run_batch(game, 1 << me.seat, 0, NONE)
     resolve(game)

@@ -1,17 +1,18 @@
 """Between two turns: whether the game is over, whose turn comes next, and what a new turn clears."""
 
+from kotsim.engine.builds import uses_extended_rules
 from kotsim.engine.events import emit_event, note_standings
-from kotsim.engine.expansion import Point, evolve
+from kotsim.engine.expansion import Timing, power_up_hook
 from kotsim.engine.luck import seat_counter
 from kotsim.engine.mechanics.between_turns import takes_repeat
 from kotsim.engine.powers import is_banned, refresh_conditional
-from kotsim.engine.seats import first_from, in_tokyo, is_alive, is_intricate, next_after, with_points
+from kotsim.engine.seats import first_from, in_tokyo, is_alive, next_after, with_points
 from kotsim.engine.spans import end_spans
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event
 from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import bit_count, members
-from kotsim.study.vocabulary import Ban, Ending
+from kotsim.vocabulary import Ban, Ending
 
 
 @rare_kernel
@@ -28,7 +29,7 @@ def _winners_on_points(table: Table, me: Monster) -> int:
 @inline_kernel
 def ends_game(table: Table, me: Monster) -> bool:
     """R11 to R13. A sole survivor that also has the points counts as winning on points."""
-    winners = table.winners * is_intricate(table)  # that a card has made
+    winners = table.winners * uses_extended_rules(table)  # that a card has made
     if table.most_points >= table.rules.points_to_win and not winners:
         winners = _winners_on_points(table, me)
     if winners:
@@ -46,7 +47,7 @@ def _finish(table: Table, ending: int, winners: int) -> bool:
 
 @inline_kernel
 def pass_the_dice(game: Game, me: Monster) -> None:
-    """R53."""
+    """Decide who has the next turn, an extra one or the next regular one (R53)."""
     table = game.table
     if table.repeat_effect != NONE and is_alive(me) and takes_repeat(game, me):
         table.dice_penalty += table.effects[table.repeat_effect].amount
@@ -59,7 +60,7 @@ def pass_the_dice(game: Game, me: Monster) -> None:
         table.owed_turns &= ~((table.monsters[table.active].extra_turns == 0) << table.active)
     else:
         table.active = table.last_regular = next_after(table.living, table.last_regular)
-        if is_intricate(table) and table.monsters[table.active].skips:
+        if uses_extended_rules(table) and table.monsters[table.active].skips:
             _pass_over(game)
 
 
@@ -98,10 +99,10 @@ def open_turn(game: Game, me: Monster) -> None:
     me.turns += 1
     me.throws, me.next_decision = 0, seat_counter(me, 0)
     me.stats.tokyo_turns += in_tokyo(me)
-    if is_intricate(table):
+    if uses_extended_rules(table):
         clear_tallies(table)
         if table.mark_count:
             end_spans(table)
         refresh_conditional(table)
-        evolve(game, Point.TURN, me.seat, 0)
+        power_up_hook(game, Timing.TURN, me)
     emit_event(game, Event.TURN, me.seat, 0, 0)

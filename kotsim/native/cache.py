@@ -2,7 +2,7 @@
 
 An entry has a file, whose name holds a digest of every source that its module imports, of the compiler's settings and
 of the processor: any change leads to another file. Damaged machine code would crash the process that loads it, so a
-file is used only if it matches its seal.
+file is used only if it matches its seal. Beyond `MAX_BYTES`, the files that have lain unused for longest are deleted.
 """
 
 import hashlib
@@ -22,6 +22,9 @@ from numba.core import codegen
 from kotsim.errors import RunFailed
 from kotsim.files import cache_root, write_atomically
 
+MAX_BYTES = 200_000_000
+_OWN_FILES = f"*-{'[0-9a-f]' * 20}.code"
+"""The folder may be one that the user chose, and hold other files."""
 _PACKAGE = Path(__file__).resolve().parent.parent
 _SEAL_SIZE = hashlib.sha256().digest_size
 _IMPORT = re.compile(rb"^from (kotsim[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -41,34 +44,30 @@ def sources_of(module: str) -> list[Path]:
 
 
 def _source_of(module: str) -> Path:
-    return _PACKAGE.parent.joinpath(*module.split(".")).with_suffix(".py")
+    path = _PACKAGE.parent.joinpath(*module.split("."))
+    return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
 
 
 @cache
 def _imported_by(file: Path) -> set[Path]:
     found = set()
     for module, names in _IMPORT.findall(file.read_bytes()):
-        source = _source_of(module.decode())
-        submodules = (_source_of(f"{module.decode()}.{name}") for name in re.findall(r"\w+", names.decode()))
-        found |= {source} if source.exists() else set(filter(Path.exists, submodules))
+        submodules = [_source_of(f"{module.decode()}.{name}") for name in re.findall(r"\w+", names.decode())]
+        found |= {each if _is_file(each) else _source_of(module.decode()) for each in submodules}
     return found
 
 
+def _is_file(path: Path) -> bool:
+    """Some file systems ignore case, but the class `Effect` is not the module `effect`."""
+    return path.is_file() and path.name == path.name.lower()
+
+
 @cache
-def digest_of(*modules: str) -> str:
-    return _digest(sorted({file for module in modules for file in sources_of(module)}))
-
-
-def cache_key() -> str:
-    """Return a digest of all that decides a hit in the cache."""
-    return _digest(sorted(_PACKAGE.rglob("*.py")))
-
-
-def _digest(files: list[Path]) -> str:
-    install = str(_PACKAGE), sys.version, numba.__version__
+def digest_of(module: str) -> str:
+    install = sys.version, numba.__version__
     processor = binding.get_process_triple(), binding.get_host_cpu_name(), codegen.get_host_cpu_features()
     digest = hashlib.sha256(repr([*install, *processor, *map(os.environ.get, _SETTINGS)]).encode())
-    for file in files:
+    for file in sources_of(module):
         digest.update(file.relative_to(_PACKAGE).as_posix().encode() + b"\0" + file.read_bytes())
     return digest.hexdigest()[:20]
 
@@ -83,13 +82,25 @@ def read(file: Path) -> bytes | None:
         content = file.read_bytes()
     except OSError:
         return None
+    with suppress(OSError):
+        os.utime(file)  # This marks it as in use.
     seal, kept = content[:_SEAL_SIZE], content[_SEAL_SIZE:]
     return kept if hashlib.sha256(kept).digest() == seal else None
 
 
 def keep(file: Path, content: bytes) -> None:
-    with suppress(RunFailed):  # The cache may be read-only, or its disk full.
+    with suppress(RunFailed, OSError):  # The cache may be read-only or full, or another process may be pruning it.
         write_atomically(file, hashlib.sha256(content).digest() + content)
+        _prune(file.parent)
+
+
+def _prune(folder: Path) -> None:
+    size = 0
+    for file in sorted(folder.glob(_OWN_FILES), key=os.path.getmtime, reverse=True):
+        size += file.stat().st_size
+        if size > MAX_BYTES:
+            file.unlink()
+            file.with_suffix(".lock").unlink(missing_ok=True)
 
 
 @contextmanager

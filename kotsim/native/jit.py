@@ -1,13 +1,14 @@
-"""The two decorators of compiled code. Both take their signatures from the function's annotations.
+"""The decorators of compiled code. All take their signatures from the function's annotations.
 
-A `kernel` is called only by other compiled code. An `entry` is a C function: Python calls it, or hands its address
-to other compiled code. An entry is compiled with all its kernels when first needed, and cached on disk.
+A `kernel` is called by other kernels and by entries. An `entry` is a C function: Python calls it, or hands its address
+to other compiled code. An entry is compiled with all its kernels when first needed, and cached on disk, unless it is
+interpreted (see `interpreter.py`).
 """
 
-import ctypes
 import pickle
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
@@ -15,8 +16,9 @@ import numba
 from numba.core import ccallback, registry, serialize
 from numba.core.compiler_lock import global_compiler_lock
 
+from kotsim.native import interpreter
 from kotsim.native.cache import digest_of, file_of, keep, locked, read
-from kotsim.native.linking import InlineCompiler, KernelCompiler, RareCompiler, entry_compiler
+from kotsim.native.linking import KernelCompiler, RareCompiler, entry_compiler
 from kotsim.native.loading import Code, code_of, load
 from kotsim.native.pointers import RecordPointer
 from kotsim.native.records import Record, address
@@ -62,13 +64,13 @@ class _Kernel(registry.CPUDispatcher):  # type: ignore[misc]
     def add_overload(self, result: Any) -> None:
         self.overloads[tuple(result.signature.args)] = result
 
-    def __call__(self, *args: Any) -> None:
-        raise TypeError(f"{self.__name__} can only be called from compiled code")
+    __call__ = property(attrgetter("py_func"))
+    """Python calls the plain function, with no frame in between for a debugger to step through."""
 
 
-def _kernel(function: F, compiler: type) -> F:
+def _kernel(function: F, compiler: type, *, is_inlined: bool = False) -> F:
     # Unless `forceinline` is given, a kernel inherits it from its first caller.
-    options = _OPTIONS | _NO_WRAPPERS | {"forceinline": compiler is InlineCompiler}
+    options = _OPTIONS | _NO_WRAPPERS | {"forceinline": is_inlined}
     return cast(F, _Kernel(function, targetoptions=options, pipeline_class=compiler))
 
 
@@ -78,7 +80,7 @@ def kernel(function: F) -> F:
 
 def inline_kernel(function: F) -> F:
     """A kernel on the hot path that LLVM would judge too large to inline."""
-    return _kernel(function, InlineCompiler)
+    return _kernel(function, KernelCompiler, is_inlined=True)
 
 
 def rare_kernel(function: F) -> F:
@@ -86,57 +88,47 @@ def rare_kernel(function: F) -> F:
     return _kernel(function, RareCompiler)
 
 
-@inline_kernel
-def in_full() -> bool:
-    """Say yes, but in an entry's `short` form. LLVM then drops the code that only the full one needs."""
-    return True
-
-
-@inline_kernel
-def never() -> bool:
-    return False
-
-
 class Entry:
-    """A C function of records and integers that returns an integer."""
+    """A C function of records and integers that returns an integer.
 
-    def __init__(self, function: Callable[..., int], replacements: Mapping[Any, Any] = {}) -> None:
-        self.function, self.replacements = function, replacements
+    It is the *extended build*, in which `machine.extended_build()` is true. Its `base_build` has the same source.
+    """
+
+    is_interpreted = interpreter.IS_ON
+
+    def __init__(self, function: Callable[..., int], *, is_extended: bool = True) -> None:
+        self.function, self._is_extended = function, is_extended
         self.__doc__ = function.__doc__
 
-    def replacing(self, kernels: Mapping[Any, Any]) -> "Entry":
-        """Return a *form* of this entry: the same source, compiled with some kernels in place of others."""
-        return Entry(self.function, {**self.replacements, **kernels})
-
     @cached_property
-    def short(self) -> "Entry":
-        """The form without the code that `in_full` guards."""
-        return self.replacing({in_full: never})
+    def base_build(self) -> "Entry":
+        """The build from which LLVM drops all that `extended_build()` guards."""
+        return type(self)(self.function, is_extended=False)
 
-    def form(self, *, in_full: bool) -> "Entry":
-        return self if in_full else self.short
+    def build(self, *, extended: bool) -> "Entry":
+        return self if extended else self.base_build
 
     @cached_property
     def name(self) -> str:
         module = self.function.__module__.removeprefix("kotsim.")
-        form = (f"{old.__name__}={new.__name__}" for old, new in self.replacements.items())
-        return ".".join([module, self.function.__name__, *form])
+        return f"{module}.{self.function.__name__}{'' if self._is_extended else '.base'}"
 
     @cached_property
     def _file(self) -> Path:
-        modules = {self.function.__module__, *(each.py_func.__module__ for each in self.replacements.values())}
-        return file_of(self.name, digest_of(*sorted(modules)))
+        return file_of(self.name, digest_of(self.function.__module__))
 
     def compiled(self) -> Code:
         """Compile it afresh."""
         with global_compiler_lock:
-            compiler = _CCompiler(self.function, registry.cpu_target, _OPTIONS, {}, entry_compiler(self.replacements))
+            compiler = _CCompiler(self.function, registry.cpu_target, _OPTIONS, {}, entry_compiler(self._is_extended))
             result = compiler.compile(_signature(self.function).args, numba.int64)
             result.library._ensure_finalized()
             return code_of(result.library._final_module, result.fndesc.llvm_cfunc_wrapper_name)
 
     @cached_property
     def address(self) -> int:
+        if self.is_interpreted:
+            return interpreter.interpret(self.function)
         with global_compiler_lock, locked(self._file) as stored:
             code = pickle.loads(stored) if stored else self.compiled()
             if not (stored or code.holds_addresses):
@@ -148,19 +140,20 @@ class Entry:
 
     @property
     def is_cached(self) -> bool:
-        return "address" in vars(self) or read(self._file) is not None
+        return self.is_interpreted or "address" in vars(self) or read(self._file) is not None
 
     @cached_property
     def _from_python(self) -> Callable[..., int]:
-        return c_function(self.function.__code__.co_argcount)(self.address)  # type: ignore[no-any-return]
+        return interpreter.function_at(self.address, self.function.__code__.co_argcount)
 
     def __call__(self, *args: Any) -> int:
         return self._from_python(*(arg if isinstance(arg, int) else address(arg) for arg in args))
 
 
-entry = Entry
+class CompiledEntry(Entry):
+    """An entry that is never interpreted: it works on vectors, or would take hours in Python."""
+
+    is_interpreted = False
 
 
-def c_function(arguments: int) -> Any:
-    """Return the ctypes type of an entry, or of a Python function that stands in for one."""
-    return ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * arguments)
+entry, compiled_entry = Entry, CompiledEntry

@@ -2,20 +2,18 @@
 
 numba optimises each function together with all that it calls, and makes machine code for each. Here a kernel is only
 translated. Its entry links every kernel once, hides them, and lets LLVM optimise the whole. That compiles several
-times as fast. A call then needs no test for an exception, and one kernel can be linked in place of another.
+times as fast. A call then needs no test for an exception, and the same kernels serve both builds of an entry.
 """
 
-from collections.abc import Callable, Mapping
-from copy import copy
-from typing import Any, cast
+from collections.abc import Callable
+from typing import Any
 
 import llvmlite.binding as llvm
 from llvmlite import ir
-from numba.core import codegen, compiler, config, typed_passes, untyped_passes
-from numba.core.callconv import RETCODE_OK
+from numba.core import codegen, compiler, typed_passes, untyped_passes
 
-_DOOR = ".door"
-"""It ends the name by which a kernel is called, if the result is to come in registers."""
+BUILD_FLAG = "kotsim.is_extended_build"
+"""The name of a constant that kernels read and each entry defines."""
 _ENVIRONMENT = "_ZN08NumbaEnv"
 """It begins the name of a variable that points to a function's Python objects."""
 _IDLE_PASSES = untyped_passes.InlineClosureLikes, typed_passes.NopythonRewrites
@@ -26,53 +24,37 @@ class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
+    def add_ir_module(self, module: Any) -> None:
+        _keep_loops_rolled(module)
+        super().add_ir_module(module)
+
     def finalize(self) -> None:
         self._finalized = True
 
 
-class _CalledLibrary(_KernelLibrary):
-    """Of a kernel that may stay out of line."""
+def _keep_loops_rolled(module: Any) -> None:
+    """Loops here run two to six times. Unrolled for a count that is not known, they mislead the branch predictor."""
+    rolled = module.add_metadata(["llvm.loop.unroll.runtime.disable"])
+    for function in module.functions:
+        earlier = set()
+        for block in function.blocks:
+            earlier.add(block)
+            if any(isinstance(each, ir.Block) and each in earlier for each in block.terminator.operands):
+                loop = ir.MDValue(module, [], str(len(module.metadata)))
+                loop.operands = loop, rolled  # LLVM knows a loop by a node that begins with itself.
+                block.terminator.set_metadata("llvm.loop", loop)
 
-    attributes: tuple[str, ...] = ()
 
+class _RareLibrary(_KernelLibrary):
     def add_ir_module(self, module: Any) -> None:
         (body,) = (function for function in module.functions if not function.is_declaration)
-        outlined = _returning_in_registers(body)
-        for attribute in self.attributes:
-            outlined.attributes.add(attribute)
+        body.attributes.add("noinline")
+        body.attributes.add("cold")
         super().add_ir_module(module)
 
 
-class _RareLibrary(_CalledLibrary):
-    attributes = "noinline", "cold"
-
-
-def _returning_in_registers(body: Any) -> Any:
-    """Put a function between a kernel and its callers that returns the result, and return that function.
-
-    numba passes results through memory, which each caller clears beforehand, even if it never makes the call.
-    """
-    module, name, (result, *arguments) = body.module, body.name, body.ftype.args
-    both = ir.LiteralStructType([body.ftype.return_type, result.pointee])
-    outlined = ir.Function(module, ir.FunctionType(both, arguments), f"{name}.outlined")
-    builder = ir.IRBuilder(outlined.append_basic_block())
-    place = builder.alloca(result.pointee)
-    status = builder.call(body, [place, *outlined.args])
-    builder.ret(builder.insert_value(builder.insert_value(both(ir.Undefined), status, 0), builder.load(place), 1))
-
-    door = ir.Function(module, body.ftype, name + _DOOR)
-    builder = ir.IRBuilder(door.append_basic_block())
-    answer = builder.call(outlined, door.args[1:])
-    builder.store(builder.extract_value(answer, 1), door.args[0])
-    builder.ret(builder.extract_value(answer, 0) if config.BOUNDSCHECK else RETCODE_OK)  # Nothing else raises.
-    for function in (body, door):
-        function.attributes.add("alwaysinline")
-    return outlined
-
-
 class _EntryLibrary(_KernelLibrary):
-    replacements: dict[Any, Any]
-    """The libraries to link in place of others."""
+    is_extended: bool
 
     def add_ir_module(self, module: Any) -> None:
         # numba keeps the function out of its C wrapper, which costs a second call.
@@ -88,16 +70,13 @@ class _EntryLibrary(_KernelLibrary):
         for library in sorted(needed, key=lambda library: not isinstance(library, _KernelLibrary)):
             is_kernel = isinstance(library, _KernelLibrary)
             program.link_in(library._final_module if is_kernel else library._get_module_for_linking(), preserve=True)
+        program.link_in(llvm.parse_assembly(f'@"{BUILD_FLAG}" = linkonce_odr constant i8 {int(self.is_extended)}'))
         for function in program.functions:
             if not function.is_declaration and not function.name.startswith("cfunc."):
                 function.linkage = llvm.Linkage.internal
         for variable in program.global_variables:
             if variable.name.startswith(_ENVIRONMENT):  # Let LLVM drop those that nothing reads.
                 variable.linkage = llvm.Linkage.linkonce_any
-        # Loops here run two to six times. Unrolled, they only mislead the branch predictor.
-        llvm.set_option("kotsim", "-unroll-runtime=false")
-        if program.triple.startswith("x86_64"):  # dice make conditions random, so a select beats a branch
-            llvm.set_option("kotsim", "-x86-cmov-converter=false")
         passes, builder = self._codegen._module_pass_manager()
         passes.run(program, builder)
         self._finalized = True
@@ -108,20 +87,12 @@ def _reachable(entry: _EntryLibrary) -> list[Any]:
     found: list[Any] = [entry]
     for library in found:
         if isinstance(library, _KernelLibrary):
-            callees = dict.fromkeys(entry.replacements.get(callee, callee) for callee in library._linking_libraries)
+            callees = dict.fromkeys(library._linking_libraries)
             found += [callee for callee in callees if callee not in found]
     return found[1:]
 
 
-def _renamed(kernel: Any, name: str) -> _KernelLibrary:
-    """Return a copy of a compiled kernel's library, in which it goes by another name."""
-    library = copy(kernel.library)
-    library._final_module = library._final_module.clone()
-    library._final_module.get_function(kernel.fndesc.llvm_func_name).name = name
-    return cast(_KernelLibrary, library)
-
-
-class InlineCompiler(compiler.Compiler):  # type: ignore[misc]
+class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
     library = _KernelLibrary
 
     def define_pipelines(self) -> list[Any]:
@@ -138,27 +109,15 @@ class InlineCompiler(compiler.Compiler):  # type: ignore[misc]
         return result._replace(entry_point=function)
 
 
-class KernelCompiler(InlineCompiler):
-    library = _CalledLibrary
-
-    def compile_extra(self, function: Callable[..., Any]) -> Any:
-        result = super().compile_extra(function)
-        result.fndesc.mangled_name += _DOOR
-        return result
-
-
 class RareCompiler(KernelCompiler):
     library = _RareLibrary
 
 
-def entry_compiler(replacements: Mapping[Any, Any]) -> type:
-    """Return the compiler of an entry in which some kernels stand in for others of the same signature."""
-
+def entry_compiler(is_extended: bool) -> type:
     class EntryCompiler(compiler.Compiler):  # type: ignore[misc]
         def compile_extra(self, function: Callable[..., Any]) -> Any:
             self.state.library = library = _EntryLibrary(self.state.targetctx.codegen(), function.__qualname__)
-            pairs = [(old.translated(), new.translated()) for old, new in replacements.items()]
-            library.replacements = {old.library: _renamed(new, old.fndesc.llvm_func_name) for old, new in pairs}
+            library.is_extended = is_extended
             return super().compile_extra(function)
 
     return EntryCompiler

@@ -1,33 +1,63 @@
-"""Operations that compiled code needs and numba does not offer. Each works only in compiled code."""
+"""Operations that compiled code needs and numba does not offer.
 
+Each is declared as a Python function, which is what interpreted code runs, and a typer that emits it for LLVM.
+"""
+
+import ctypes
 from collections.abc import Callable, Iterable
+from operator import attrgetter
 from typing import Annotated, Any, cast
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.extending import _Intrinsic
 from numba.core.imputils import RefType, iternext_impl
-from numba.extending import intrinsic, lower_builtin, models, register_model
+from numba.extending import lower_builtin, models, register_model
 
+from kotsim.native.interpreter import c_type, function_at
 from kotsim.native.jit import F, numba_type
+from kotsim.native.linking import BUILD_FLAG
 from kotsim.native.records import Int8, Int64, R, Record
 
 BYTE_LANES = 16
 _RING = 8
 """`clockwise` goes round so many seats: a power of two, which wraps by a mask."""
 
+_ALL_BITS, _LOW_32 = 2**64 - 1, 2**32 - 1
 _WORD = ir.IntType(64)
 _BYTES = ir.IntType(8).as_pointer()
 _NO = ir.Constant(ir.IntType(1), 0)
 
 
-def operation(typer: Callable[..., Any]) -> Callable[[F], F]:
-    """Replace a declaration, which gives the types and the meaning, by the machine operation that `typer` emits."""
+class _Operation(_Intrinsic):  # type: ignore[misc]
+    __call__ = property(attrgetter("py_func"))
 
-    def replace(_declaration: F) -> F:
-        return cast(F, intrinsic(typer))
+
+def operation(typer: Callable[..., Any]) -> Callable[[F], F]:
+    """Have compiled code use what `typer` emits in place of a function."""
+
+    def replace(function: F) -> F:
+        emitted = _Operation(function.__name__, typer)
+        emitted.py_func = function
+        emitted._register()
+        return cast(F, emitted)
 
     return replace
+
+
+def _extended_build(_context: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, _values: Any) -> Any:
+        flag = builder.module.globals.get(BUILD_FLAG) or ir.GlobalVariable(builder.module, _BYTES.pointee, BUILD_FLAG)
+        return builder.trunc(builder.load(flag), _NO.type)
+
+    return types.boolean(), emit
+
+
+@operation(_extended_build)
+def extended_build() -> bool:
+    """Say yes, except in an entry's `base_build`. The answer is a constant, so LLVM drops the code that it guards."""
+    return True
 
 
 def _call(_context: Any, _address: Any, *arguments: Any) -> Any:
@@ -42,7 +72,9 @@ def _call(_context: Any, _address: Any, *arguments: Any) -> Any:
 @operation(_call)
 def call(address: int, *arguments: Any) -> int:
     """Call the entry at an address. Integer arguments must be 64 bits wide."""
-    raise NotImplementedError
+    return function_at(address, len(arguments))(
+        *[each if isinstance(each, int) else address_of(each) for each in arguments]
+    )
 
 
 def record_at(record: type[R]) -> Callable[[int], R]:
@@ -54,7 +86,11 @@ def record_at(record: type[R]) -> Callable[[int], R]:
 
         return numba_type(record)(types.int64), emit
 
-    return cast(Callable[[int], R], intrinsic(typer))
+    @operation(typer)
+    def at(address: int) -> R:
+        return cast(R, c_type(cast(Any, record)).from_address(address))
+
+    return at
 
 
 def _address_of(_context: Any, record: Any) -> Any:
@@ -63,7 +99,7 @@ def _address_of(_context: Any, record: Any) -> Any:
 
 @operation(_address_of)
 def address_of(record: Record) -> int:
-    raise NotImplementedError
+    return ctypes.addressof(cast(Any, record))
 
 
 def _bit_count(_context: Any, _bits: Any) -> Any:
@@ -72,7 +108,7 @@ def _bit_count(_context: Any, _bits: Any) -> Any:
 
 @operation(_bit_count)
 def bit_count(bits: int) -> int:
-    raise NotImplementedError
+    return (bits & _ALL_BITS).bit_count()
 
 
 def _lowest_member(_context: Any, _bits: Any) -> Any:
@@ -81,8 +117,8 @@ def _lowest_member(_context: Any, _bits: Any) -> Any:
 
 @operation(_lowest_member)
 def lowest_member(bits: int) -> int:
-    """Of a set held as bits, which must not be empty."""
-    raise NotImplementedError
+    """Return the lowest member of a set held as bits, which must not be empty."""
+    return (bits & -bits).bit_length() - 1
 
 
 def _highest_member(_context: Any, _bits: Any) -> Any:
@@ -94,7 +130,41 @@ def _highest_member(_context: Any, _bits: Any) -> Any:
 
 @operation(_highest_member)
 def highest_member(bits: int) -> int:
-    raise NotImplementedError
+    return (bits & _ALL_BITS).bit_length() - 1
+
+
+def _of_two_words(emit: Callable[[Any, Any, Any], Any]) -> Callable[..., Any]:
+    def typer(_context: Any, _one: Any, _other: Any) -> Any:
+        return types.int64(types.int64, types.int64), lambda _context, builder, _signature, words: emit(builder, *words)
+
+    return typer
+
+
+@operation(_of_two_words(ir.IRBuilder.add))
+def wrapping_add(one: int, other: int) -> int:
+    """Add in 64 bits. With `+`, Python's numbers would grow, and LLVM would assume that they never overflow."""
+    return ctypes.c_int64(one + other).value
+
+
+@operation(_of_two_words(ir.IRBuilder.mul))
+def wrapping_multiply(one: int, other: int) -> int:
+    return ctypes.c_int64(one * other).value
+
+
+@operation(_of_two_words(ir.IRBuilder.lshr))
+def unsigned_shift(bits: int, places: int) -> int:
+    """Shift 64 bits to the right by at least one place, filling up with zeros."""
+    return (bits & _ALL_BITS) >> places
+
+
+def _multiply_32(builder: Any, *words: Any) -> Any:
+    return builder.zext(builder.mul(*(builder.trunc(word, ir.IntType(32)) for word in words)), _WORD)
+
+
+@operation(_of_two_words(_multiply_32))
+def multiply_32(one: int, other: int) -> int:
+    """Return the low 32 bits of a product."""
+    return one * other & _LOW_32
 
 
 class Bytes(Record):
@@ -117,7 +187,7 @@ def _at_most(_context: Any, numbers: Any, _bound: Any) -> Any:
 @operation(_at_most)
 def at_most(numbers: Bytes, bound: int) -> int:
     """Return the set of lanes whose number is no larger than a bound, which must itself fit a byte."""
-    raise NotImplementedError
+    return sum(1 << lane for lane, number in enumerate(numbers.lanes) if number <= bound)
 
 
 def _selection(comparison: str) -> Callable[..., Any]:
@@ -133,12 +203,12 @@ def _selection(comparison: str) -> Callable[..., Any]:
 @operation(_selection(">"))
 def larger(one: float, other: float) -> float:
     """`max` in one instruction, for numbers that are never NaN."""
-    raise NotImplementedError
+    return one if one > other else other
 
 
 @operation(_selection("<"))
 def smaller(one: float, other: float) -> float:
-    raise NotImplementedError
+    return one if one < other else other
 
 
 def _pick(_context: Any, _condition: Any, one: Any, _other: Any) -> Any:
@@ -153,7 +223,7 @@ def _pick(_context: Any, _condition: Any, one: Any, _other: Any) -> Any:
 @operation(_pick)
 def pick(condition: bool, one: float, other: float) -> float:
     """`one if condition else other`, without a branch."""
-    raise NotImplementedError
+    return one if condition else other
 
 
 class _BitIterator(types.SimpleIteratorType):  # type: ignore[misc]
@@ -195,7 +265,7 @@ def _members(_context: Any, _bits: Any) -> Any:
 @operation(_members)
 def members(bits: int) -> Iterable[int]:
     """Iterate over a set held as bits, from the lowest."""
-    raise NotImplementedError
+    return [bit for bit in range((bits & _ALL_BITS).bit_length()) if bits >> bit & 1]
 
 
 def _clockwise(_context: Any, _seats: Any, _first: Any) -> Any:
@@ -211,7 +281,7 @@ def _clockwise(_context: Any, _seats: Any, _first: Any) -> Any:
 @operation(_clockwise)
 def clockwise(seats: int, first: int) -> Iterable[int]:
     """Iterate over a set of seats, held as bits, starting at seat `first` and going round."""
-    raise NotImplementedError
+    return sorted(members(seats), key=lambda seat: (seat - first) % _RING)
 
 
 def _copy_bytes(_context: Any, target: Any, source: Any, _start: Any, _end: Any) -> Any:
@@ -225,7 +295,7 @@ def _copy_bytes(_context: Any, target: Any, source: Any, _start: Any, _end: Any)
 @operation(_copy_bytes)
 def copy_bytes(target: R, source: R, start: int, end: int) -> None:
     """Copy the part of a record between two offsets."""
-    raise NotImplementedError
+    ctypes.memmove(address_of(target) + start, address_of(source) + start, end - start)
 
 
 class Counter(Record):
@@ -245,4 +315,4 @@ def _tick(_context: Any, counter: Any) -> Any:
 @operation(_tick)
 def tick(counter: Counter) -> None:
     """Add 1. LLVM would merge or put off a plain store."""
-    raise NotImplementedError
+    counter.count += 1

@@ -1,7 +1,8 @@
 """Vectors as values in compiled code. Every operation has one order and one rounding, so all processors agree.
 
 A vector is stored as a record whose only field is the array `lanes`, of `Single` or `Int16`. `load` makes a value of
-it, which LLVM keeps in registers. A number beside a vector stands for itself in every lane.
+it, which LLVM keeps in registers. A number beside a vector stands for itself in every lane. These operations have no
+Python form, so an entry that uses them is a `compiled_entry`.
 """
 
 import operator

@@ -7,7 +7,7 @@ from kotsim.limits import LANES
 from kotsim.native.jit import Entry
 from kotsim.native.records import Int64, Record, address, new_record
 from kotsim.players.heuristic.state import BotState
-from kotsim.study.model import Card, Rules, Strategy, is_intricate
+from kotsim.study.model import Card, Rules, Strategy, uses_extended_rules
 
 if TYPE_CHECKING:
     from kotsim.players.plugins.entries import SeatedPlugin
@@ -33,14 +33,14 @@ class Bot:
 
     def __init__(self, strategy: Strategy, rules: Rules, cards: tuple[Card, ...]) -> None:
         self.strategy, self.rules = strategy, rules
-        self._in_full = is_intricate(cards, rules)
+        self._is_extended = uses_extended_rules(cards, rules)
         self.state = self.new_state(cards)
-        self.decisions = tuple(map(self.form_of, self.decisions))
+        self.decisions = tuple(map(self.build_of, self.decisions))
         if self.planning:
-            self.planning = self.form_of(self.planning[0]), self.form_of(self.planning[1])
+            self.planning = self.build_of(self.planning[0]), self.build_of(self.planning[1])
 
-    def form_of(self, entry: Entry) -> Entry:
-        return entry.form(in_full=self._in_full)
+    def build_of(self, entry: Entry) -> Entry:
+        return entry.build(extended=self._is_extended)
 
     @classmethod
     def entries(cls, cards: tuple[Card, ...]) -> tuple[Entry, ...]:

@@ -10,8 +10,8 @@ from kotsim.native.jit import Entry
 from kotsim.players.bot import Bot
 from kotsim.players.plugins.entries import Plugin, SeatedPlugin, load_plugin
 from kotsim.players.plugins.source import check_card_ids
-from kotsim.study.model import Card, Rules, Strategy, every_copy, is_intricate
-from kotsim.study.values import word
+from kotsim.study.model import Card, Rules, Strategy, every_copy, uses_extended_rules
+from kotsim.vocabulary import word
 
 
 def _class_of(strategy: Strategy) -> type[Bot]:
@@ -28,8 +28,8 @@ def checked_entries(strategy: Strategy, rules: Rules, cards: tuple[Card, ...]) -
     plugin = _plugin_of(strategy)
     if plugin and cards:
         check_card_ids(plugin.source, plugin.names, [card.id for card in (*cards, *every_copy(cards, rules))])
-    entries, in_full = _class_of(strategy).entries(tuple(every_copy(cards, rules))), is_intricate(cards, rules)
-    return list(plugin.decisions) if plugin else [], tuple(entry.form(in_full=in_full) for entry in entries)
+    entries, extended = _class_of(strategy).entries(tuple(every_copy(cards, rules))), uses_extended_rules(cards, rules)
+    return list(plugin.decisions) if plugin else [], tuple(entry.build(extended=extended) for entry in entries)
 
 
 def seat_together(strategies: Sequence[Strategy], rules: Rules, cards: tuple[Card, ...]) -> list[Bot]:

@@ -9,7 +9,7 @@ from kotsim.native.jit import entry
 from kotsim.native.machine import bit_count
 from kotsim.players.bot import Bot
 from kotsim.players.heuristic.state import BotState
-from kotsim.study.vocabulary import Face
+from kotsim.vocabulary import Face
 
 _CAREFUL_HEALTH = 5
 """With no more than this, `careful` keeps hearts and yields."""

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from itertools import chain
 
-from kotsim.study.english import describe_effects, describe_evolution
+from kotsim.messages import listed
 from kotsim.study.evolutions import kind_of
 from kotsim.study.load import DEFAULT_STUDY, load_study
-from kotsim.study.messages import listed
 from kotsim.study.model import Card, Evolution, Rules, Study, monster_name
 from kotsim.study.rules import rules_table
 from kotsim.study.syntax import written
-from kotsim.study.values import word
+from kotsim.vocabulary import word
+from kotsim.vocabulary.english import describe_effects, describe_evolution
 
 _PLAIN = {"name": "Name", "cost": "Cost", "copies": "Copies", "kind": "Kind", "monster": "Monster"}
 

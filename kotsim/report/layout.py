@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from kotsim.analysis.frames import Frames
+from kotsim.messages import listed
 from kotsim.report.charts import Panel, rates_chart
 from kotsim.report.commands import MORE_GAMES, Command, reproduce_command
 from kotsim.report.edits import what_was_played
@@ -15,7 +16,6 @@ from kotsim.report.page import Chart, Finding, Section, Table, Topic, ranked
 from kotsim.store.manifest import Manifest
 from kotsim.study.files import shipped
 from kotsim.study.load import load_study
-from kotsim.study.messages import listed
 from kotsim.study.model import Study, played_by
 from kotsim.wording import NOTHING, counted, loops_caution, percent
 

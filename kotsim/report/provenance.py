@@ -1,12 +1,12 @@
 """The section that ends a page: the inputs, how they differ from the printed game, and the method."""
 
+from kotsim.messages import listed
 from kotsim.report.commands import Command, needs_folder, reproduce_command
 from kotsim.report.edits import cards_in_play, changed_cards, changed_rules
 from kotsim.report.page import Section, Table, Topic
 from kotsim.store.manifest import Manifest
 from kotsim.study.evolutions import printed_evolutions
 from kotsim.study.load import DEFAULT_STUDY, load_study
-from kotsim.study.messages import listed
 from kotsim.study.model import Rules, Study, monster_name
 from kotsim.wording import counted
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from kotsim.engine.state import Game, Table
 from kotsim.engine.terms import Source
-from kotsim.limits import MAX_PLAYERS, MAX_PURCHASES
+from kotsim.limits import MAX_PLAYERS, MAX_PURCHASES, MAX_STAGES
 from kotsim.native.jit import entry, kernel
 from kotsim.native.records import Int8, Int16, Int32, Int64, Record
 from kotsim.runner.queue import (
@@ -20,12 +20,12 @@ from kotsim.runner.queue import (
     retire,
 )
 from kotsim.runner.tallies import Bands, Health, Ratio, luck_of, note_health, observe, win_of
-from kotsim.study.vocabulary import Ending
+from kotsim.vocabulary import Ending
 
 BATCH_GAMES = 1024
 """Compiled code cannot be interrupted, so it returns to Python after this many games."""
-_BATCH_PURCHASES = (RING + 1) * MAX_PURCHASES
-"""A batch ends early should the purchases of one more game, and of those under way, not be sure to fit."""
+_BATCH_PURCHASES, _BATCH_STAGES = (RING + 1) * MAX_PURCHASES, (RING + 1) * MAX_STAGES
+"""A batch ends early should the logs of one more game, and of those under way, not be sure to fit."""
 
 
 class DealTotals(Record):
@@ -63,6 +63,7 @@ class Rows(Record):
 
     games: Int64
     purchases: Int64
+    stages: Int64
     loops_cut: Int64
     turns: Annotated[list[Int16], BATCH_GAMES]
     ending: Annotated[list[Int8], BATCH_GAMES]
@@ -72,11 +73,16 @@ class Rows(Record):
     eliminated_on: Annotated[list[Int16], BATCH_GAMES * MAX_PLAYERS]  # the turn, or 0
     luck: Annotated[list[Int16], BATCH_GAMES * MAX_PLAYERS]  # in sixtieths
     monster: Annotated[list[Int8], BATCH_GAMES * MAX_PLAYERS]
-    bought: Annotated[list[Int32], BATCH_GAMES]  # the game's number of purchases, with its evolutions' stages
+    bought: Annotated[list[Int32], BATCH_GAMES]  # the game's number of purchases
+    evolved: Annotated[list[Int32], BATCH_GAMES]  # and of its evolutions' stages
     seat: Annotated[list[Int8], _BATCH_PURCHASES]
     card: Annotated[list[Int16], _BATCH_PURCHASES]
     turn: Annotated[list[Int16], _BATCH_PURCHASES]
     price: Annotated[list[Int16], _BATCH_PURCHASES]
+    stage_seat: Annotated[list[Int8], _BATCH_STAGES]
+    evolution: Annotated[list[Int16], _BATCH_STAGES]
+    stage_turn: Annotated[list[Int16], _BATCH_STAGES]
+    stage: Annotated[list[Int8], _BATCH_STAGES]
     deal_totals: Annotated[list[DealTotals], MAX_PLAYERS]
     habits: Annotated[list[Habits], MAX_PLAYERS]
     bands: Bands
@@ -95,14 +101,25 @@ def _write_rows(game: Game, rows: Rows) -> None:
         rows.luck[row * table.players + seat] = luck_of(game, seat)
     for seat in range(table.players if table.roster.count else 0):
         rows.monster[row * table.players + seat] = table.monsters[seat].evolutions.monster
-    rows.bought[row] = game.hidden.purchase_count
-    for index in range(game.hidden.purchase_count):
+    _write_logs(game, rows)
+    rows.games += 1
+    rows.loops_cut += game.hidden.loops_cut
+
+
+@kernel
+def _write_logs(game: Game, rows: Rows) -> None:
+    purchases, stages = game.hidden.purchase_count, game.hidden.stage_count
+    rows.bought[rows.games], rows.evolved[rows.games] = purchases, stages
+    for index in range(purchases):
         purchase, at = game.purchases[index], rows.purchases + index
         rows.seat[at], rows.card[at] = purchase.seat, purchase.card
         rows.turn[at], rows.price[at] = purchase.turn, purchase.price
-    rows.games += 1
-    rows.purchases += game.hidden.purchase_count
-    rows.loops_cut += game.hidden.loops_cut
+    for index in range(stages):
+        reached, at = game.stages[index], rows.stages + index
+        rows.stage_seat[at], rows.evolution[at] = reached.seat, reached.evolution
+        rows.stage_turn[at], rows.stage[at] = reached.turn, reached.stage
+    rows.purchases += purchases
+    rows.stages += stages
 
 
 @kernel
@@ -159,13 +176,13 @@ def record_game(game: Game, lineup: Lineup, rows: Rows, index: int) -> None:
 
 @kernel
 def takes_another(queue: Queue, rows: Rows) -> bool:
-    return has_room(queue) and rows.purchases <= MAX_PURCHASES
+    return has_room(queue) and rows.purchases <= MAX_PURCHASES and rows.stages <= MAX_STAGES
 
 
 @entry
 def play_batch(queue: Queue, lineup: Lineup, rows: Rows, first: int, end: int) -> int:
     """Play games from index `first` until `end`, the rows are full, or a strategy is at fault. Return how many."""
-    rows.games = rows.purchases = rows.loops_cut = 0
+    rows.games = rows.purchases = rows.stages = rows.loops_cut = 0
     index, end = first, min(end, first + BATCH_GAMES)
     while True:
         while index < end and takes_another(queue, rows):

@@ -9,16 +9,14 @@ import polars as pl
 
 from kotsim import limits
 from kotsim.errors import RunFailed
+from kotsim.messages import listed
 from kotsim.native.records import field_hints
 from kotsim.runner.batch import Habits
 from kotsim.runner.match import Match
 from kotsim.runner.plan import Arm, Task, fitting
 from kotsim.runner.tallies import Health, Ratio
 from kotsim.store.layout import EVOLUTIONS, game_number
-from kotsim.study.messages import listed
-from kotsim.study.model import Evolution
-from kotsim.study.values import word
-from kotsim.study.vocabulary import Ending, Stage
+from kotsim.vocabulary import Ending, Stage, word
 from kotsim.wording import counted
 
 Columns = dict[str, Any]
@@ -26,9 +24,10 @@ _Tally = tuple[str, str | None, str | None, int | None, int]
 
 _TRIAL_GAMES, _PACED_GAMES = 64, 512
 _MOST_BLAMED = 3
-_OF_GAMES = ("turns", "ending", "winners", "bought")
+_OF_GAMES = ("turns", "ending", "winners", "bought", "evolved")
 _OF_SEATS = ("points", "health", "eliminated_on", "luck", "monster")
 _OF_PURCHASES = ("seat", "card", "turn", "price")
+_OF_STAGES = ("stage_seat", "evolution", "stage_turn", "stage")
 _TALLIES = {
     "measure": pl.String,
     "strategy": pl.String,
@@ -54,39 +53,32 @@ def play_frames(match: Match, task: Task, *, with_zeros: bool = False) -> dict[s
         "cards": _purchases(match, numbers, columns),
         "tallies": _tallies(match, int(columns["loops_cut"].sum()), with_zeros),
     }
-    return _with_monsters(match, frames, columns) if task.with_monsters or arm.rules.evolutions else frames
+    if task.with_monsters or arm.rules.evolutions:
+        monsters = named(columns["monster"], arm.rules.roster) if arm.rules.roster else pl.lit(None, pl.String)
+        frames["seats"] = frames["seats"].with_columns(monster=monsters)
+        frames[EVOLUTIONS] = _evolutions(match, numbers, columns)
+    return frames
 
 
-def _with_monsters(match: Match, frames: dict[str, pl.DataFrame], columns: Columns) -> dict[str, pl.DataFrame]:
-    """The engine notes an evolution's stages among the purchases."""
-    roster, rows = match.arm.rules.roster, frames["cards"]
-    is_evolution = np.array([isinstance(card, Evolution) for card in match.cards], bool)[columns["card"]]
-    evolutions = rows.filter(is_evolution).rename({"card": "evolution"})
-    stages = named(evolutions["price"].to_numpy(), [*map(word, Stage)])
-    monsters = named(columns["monster"], roster) if roster else pl.lit(None, pl.String)
-    return frames | {
-        "seats": frames["seats"].with_columns(monster=monsters),
-        "cards": rows.filter(~is_evolution),
-        EVOLUTIONS: evolutions.drop("price").with_columns(stage=stages),
-    }
-
-
-def play_columns(match: Match, first: int, end: int, *, with_purchases: bool = True) -> Columns:
+def play_columns(match: Match, first: int, end: int, *, with_logs: bool = True) -> Columns:
     """Play some games, and return the arrays of `Rows` joined over their batches."""
     rows: Any = match.rows
-    batch = {name: rows[name] for name in (*_OF_GAMES, *_OF_SEATS, *_OF_PURCHASES)}
+    batch = {name: rows[name] for name in (*_OF_GAMES, *_OF_SEATS, *_OF_PURCHASES, *_OF_STAGES)}
     pieces: dict[str, list[Any]] = {name: [] for name in batch}
     loops_cut, played, held = [], 0, 0
     while first + played < end:
         games = match.play(first + played, end)
-        purchases = int(rows["purchases"]) * with_purchases
-        played, held = played + games, held + purchases
+        purchases, stages = (int(rows[log]) * with_logs for log in ("purchases", "stages"))
+        played, held = played + games, held + purchases + stages
         loops_cut.append(rows["loops_cut"])
-        for names, length in {_OF_GAMES: games, _OF_SEATS: games * match.arm.players, _OF_PURCHASES: purchases}.items():
+        lengths = {_OF_GAMES: games, _OF_SEATS: games * match.arm.players, _OF_PURCHASES: purchases, _OF_STAGES: stages}
+        for names, length in lengths.items():
             for name in names:
                 pieces[name].append(batch[name][:length].copy())
         if held > limits.MAX_PART_PURCHASES:
-            raise _too_many_purchases(match, np.concatenate(pieces["card"]), played, any(loops_cut))
+            raise _too_many_purchases(
+                match, np.concatenate([*pieces["card"], *pieces["evolution"]]), played, any(loops_cut)
+            )
     return {name: np.concatenate(arrays) for name, arrays in pieces.items()} | {"loops_cut": np.array(loops_cut)}
 
 
@@ -110,7 +102,8 @@ def fitting_games(arms: Sequence[Arm], part_games: int) -> int:
     for arm in arms:
         if arm.cards:
             trial = play_columns(Match(arm), 0, _TRIAL_GAMES)
-            part_games = fitting(part_games, 0 if trial["loops_cut"].any() else trial["bought"].mean())
+            logged = (trial["bought"] + trial["evolved"]).mean()
+            part_games = fitting(part_games, 0 if trial["loops_cut"].any() else logged)
     return part_games
 
 
@@ -124,9 +117,9 @@ def refuse_endless(arm: Arm, games: int) -> None:
 def pace_of(arm: Arm) -> float:
     """Return the seconds that one of an arm's games takes, going by its first few."""
     match = Match(arm)
-    play_columns(match, 0, _TRIAL_GAMES, with_purchases=False)  # to warm the caches
+    play_columns(match, 0, _TRIAL_GAMES, with_logs=False)  # to warm the caches
     start = time.process_time()
-    play_columns(match, 0, _PACED_GAMES, with_purchases=False)
+    play_columns(match, 0, _PACED_GAMES, with_logs=False)
     return (time.process_time() - start) / _PACED_GAMES
 
 
@@ -180,6 +173,18 @@ def _purchases(match: Match, numbers: Any, columns: Columns) -> pl.DataFrame:
             "card": named(columns["card"], [card.id for card in match.cards]),
             "turn": columns["turn"],
             "price": columns["price"],
+        }
+    )
+
+
+def _evolutions(match: Match, numbers: Any, columns: Columns) -> pl.DataFrame:
+    return pl.DataFrame(
+        {
+            "game": numbers.repeat(columns["evolved"]),
+            "seat": columns["stage_seat"],
+            "evolution": named(columns["evolution"], [card.id for card in match.cards]),
+            "turn": columns["stage_turn"],
+            "stage": named(columns["stage"], [*map(word, Stage)]),
         }
     )
 

@@ -6,10 +6,10 @@ from typing import Any, cast
 
 import numpy as np
 
-from kotsim.engine.power_up.points import at_point
+from kotsim.engine.power_up.timings import at_timing
 from kotsim.engine.setup import new_game
 from kotsim.engine.state import Fault, Game
-from kotsim.engine.turn import play, play_without_cards
+from kotsim.engine.turn import play
 from kotsim.errors import RunFailed
 from kotsim.native.jit import Entry
 from kotsim.native.records import address, copy_record, new_record
@@ -20,17 +20,14 @@ from kotsim.runner.casting import write_casting
 from kotsim.runner.plan import Arm
 from kotsim.runner.queue import RING, Lineup, Queue
 from kotsim.store.layout import game_number
-from kotsim.study.model import every_copy, is_intricate
+from kotsim.study.model import every_copy, uses_extended_rules
 
 _SERIALS = 1 << 48
 """Each record numbers its turns in a range of its own, since the bots' memories serve them all."""
 
 
 def turn_for(arm: Arm) -> Entry:
-    """Return the shortest form of the turn that plays an arm."""
-    if is_intricate(arm.cards, arm.rules):
-        return play
-    return play.short if every_copy(arm.cards, arm.rules) else play_without_cards
+    return play.build(extended=uses_extended_rules(arm.cards, arm.rules))
 
 
 class Match:
@@ -124,7 +121,7 @@ def compile_engine(
     plugins = [entry for own, _ in entries for entry in own]
     bots = [entry for _, inherited in entries for entry in inherited]
     turns = [play if watched else turn_for(arm) for arm in arms]
-    turns += [at_point] * any(arm.rules.evolutions for arm in arms)
+    turns += [at_timing] * any(arm.rules.evolutions for arm in arms)
     compile_entries([*plugins, *turns, play_batch, *also, *bots], announce)
     for arm in arms:
         if any(strategy.kind.needs_solver for strategy in arm.strategies):

@@ -6,7 +6,7 @@ They cover the course of a game: the points race, the lead at half time, Tokyo, 
 from math import floor
 from typing import Annotated
 
-from kotsim.engine.luck import Stream, below, stream_bits
+from kotsim.engine.luck import ROUNDING_DRAW, Stream, below, stream_bits
 from kotsim.engine.state import Game, Standings, Table
 from kotsim.engine.terms import NONE, Source
 from kotsim.limits import MAX_PLAYERS, MAX_POINTS_TALLIED, RACE_TURNS, TOKYO_BANDS, WHOLE_WIN
@@ -61,7 +61,7 @@ def win_of(winners: int, seat: int) -> int:
 @kernel
 def luck_of(game: Game, seat: int) -> int:
     """Return a seat's luck in sixtieths. Rounding up or down at random keeps its mean, and the seats' sum."""
-    before = (below(stream_bits(game, Stream.EXPERIMENT, 1), _DITHER) + 0.5) / _DITHER
+    before = (below(stream_bits(game, Stream.EXPERIMENT, ROUNDING_DRAW), _DITHER) + 0.5) / _DITHER
     for earlier in range(seat):
         before += game.luck[earlier] * WHOLE_WIN
     return floor(before + game.luck[seat] * WHOLE_WIN) - floor(before)

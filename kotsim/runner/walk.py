@@ -108,7 +108,7 @@ def play_out(walk: Walk, lineup: Lineup) -> int:
 def walk_batch(queue: Queue, lineup: Lineup, rows: Rows, walk: Walk, count: int) -> int:
     """As `play_batch`, for the first so many of the wanted games."""
     twins, begun = _queue_at(walk.twins), 0
-    rows.games = rows.purchases = rows.loops_cut = twins.launched = twins.retired = walk.playout_count = 0
+    rows.games = rows.purchases = rows.stages = rows.loops_cut = twins.launched = twins.retired = walk.playout_count = 0
     walk.is_full = False
     while not twins.has_failed:
         while begun < count and takes_another(queue, rows) and not walk.is_full:

@@ -13,7 +13,7 @@ from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import larger
 from kotsim.native.records import Flag, Int64, Real, Record
 from kotsim.solver.lookahead import MAX_WIDTH, HandValues, Lattice, average_throws, copy_values, take_best_parts
-from kotsim.study.vocabulary import Face
+from kotsim.vocabulary import Face
 
 # Who holds Tokyo. Unless points are scored, a turn leads only to earlier ones, so this is the order to solve them in.
 RIVAL, MOVER, NOBODY = range(3)

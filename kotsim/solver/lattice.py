@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kotsim.solver.rounding import power, weighted_sum
-from kotsim.study.vocabulary import Face
+from kotsim.vocabulary import Face
 
 _FACES = len(Face)
 

@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from kotsim.messages import Where, unknown
 from kotsim.solver.lattice import Integers, Reals, hands_up_to, keep_values, lattice, roll_chances
 from kotsim.study.dice import number_score, read_faces
-from kotsim.study.messages import Where, unknown
 from kotsim.study.model import Rules
-from kotsim.study.values import word
-from kotsim.study.vocabulary import NUMBERS, Face
+from kotsim.vocabulary import NUMBERS, Face, word
 
 _GOAL = Where.option("GOAL")
 _TIE_DIGITS = 12

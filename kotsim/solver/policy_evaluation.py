@@ -15,7 +15,7 @@ from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import Decision
 from kotsim.engine.tokyo import set_place
 from kotsim.limits import MAX_SOLVED_MOVES, MAX_SOLVED_POSITIONS
-from kotsim.native.jit import entry, kernel
+from kotsim.native.jit import compiled_entry, kernel
 from kotsim.native.machine import call, larger
 from kotsim.native.records import Int32, Int64, Real, Record
 from kotsim.solver.duel import (
@@ -35,7 +35,7 @@ from kotsim.solver.duel import (
     successor,
 )
 from kotsim.solver.value_iteration import SETTLED, hand_number
-from kotsim.study.vocabulary import Face, Place
+from kotsim.vocabulary import Face, Place
 
 # What a position lacks. A sample of the questions is put again with each of these changed.
 NOTHING, LUCK, TURN, ENERGY = range(4)
@@ -77,13 +77,13 @@ class Evaluation(Record):
     moves: Annotated[list[Move], MAX_SOLVED_MOVES]  # from the positions with the score at hand
 
 
-@entry
+@compiled_entry
 def start(game: Game) -> int:
     deal(game, 0)
     return 0
 
 
-@entry
+@compiled_entry
 def follow_score(game: Game, duel: Duel, evaluation: Evaluation, first_points: int, second_points: int) -> int:
     """Let all the chance flow out of the positions with this score. Return whether it did."""
     rules = duel.rules
@@ -229,7 +229,7 @@ def rival_yields(game: Game, duel: Duel, evaluation: Evaluation, seat: int, dice
     return answer == 1
 
 
-@entry
+@compiled_entry
 def reply_at_score(game: Game, duel: Duel, evaluation: Evaluation, seat: int, points: int, rival_points: int) -> int:
     """Solve a seat's positions with this score, given those with more points. Return whether they settled."""
     rules = duel.rules

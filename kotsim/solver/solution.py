@@ -12,8 +12,7 @@ import numpy as np
 
 from kotsim.engine.setup import new_game
 from kotsim.errors import BadInput
-from kotsim.files import cache_root
-from kotsim.native.cache import digest_of, keep, read
+from kotsim.native.cache import digest_of, file_of, keep, read
 from kotsim.native.records import new_record
 from kotsim.solver import value_iteration
 from kotsim.solver.duel import ENDS, HOLDERS, NOBODY, WON, Duel
@@ -66,7 +65,7 @@ def new_duel(rules: Rules) -> Duel:
 def _file_of(rules: Rules, subject: str) -> Path:
     """The name covers the rules, their version and the solver's own code."""
     key = f"{RULES_VERSION} {digest_of(__name__)} {rules.model_dump_json(exclude=_NO_PART_OF_VALUES)} {subject}"
-    return cache_root() / "solved" / hashlib.sha256(key.encode()).hexdigest()[:20]
+    return file_of("solved", hashlib.sha256(key.encode()).hexdigest()[:20])
 
 
 def save(rules: Rules, subject: str, tables: Sequence[Reals]) -> None:

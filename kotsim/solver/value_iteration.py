@@ -3,7 +3,7 @@
 from kotsim.engine.hands import FACES, count
 from kotsim.engine.seats import in_tokyo
 from kotsim.engine.state import Monster, Table
-from kotsim.native.jit import entry, kernel
+from kotsim.native.jit import compiled_entry, kernel
 from kotsim.native.machine import larger, record_at
 from kotsim.native.records import Int64, Record
 from kotsim.solver.duel import (
@@ -31,7 +31,7 @@ class PerfectState(Record):
     duel: Int64
 
 
-@entry
+@compiled_entry
 def solve_score(duel: Duel, leader: int, trailer: int) -> int:
     """Solve the positions with this score, given those with more points. Return whether they settled.
 
@@ -100,7 +100,7 @@ def _duel_of(bot: PerfectState, me: Monster) -> Duel:
     return _duel_at(reply if reply else bot.duel)
 
 
-@entry
+@compiled_entry
 def keeps_perfectly(table: Table, me: Monster, bot: PerfectState) -> int:
     duel, rival = _duel_of(bot, me), table.monsters[1 - me.seat]
     if me.points >= duel.rules.points_to_win:
@@ -112,7 +112,7 @@ def keeps_perfectly(table: Table, me: Monster, bot: PerfectState) -> int:
     return duel.lattice.hands[_best_keep(duel, hand_number(duel, table.dice), table.rolls_left)]
 
 
-@entry
+@compiled_entry
 def yields_perfectly(table: Table, me: Monster, bot: PerfectState) -> int:
     duel, mover = _duel_of(bot, me), table.monsters[table.active]
     rules = duel.rules

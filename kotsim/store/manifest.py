@@ -12,8 +12,9 @@ from pydantic import Field, ValidationError
 
 from kotsim.errors import BadInput
 from kotsim.files import write_atomically
+from kotsim.frozen import Frozen
 from kotsim.store.layout import ALL_TABLES, MANIFEST
-from kotsim.study.model import Frozen, Study
+from kotsim.study.model import Study
 from kotsim.study.rules_version import rules_version
 from kotsim.versions import FORMAT_VERSION, __version__
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from kotsim.errors import BadInput
-from kotsim.study.messages import listed
+from kotsim.messages import listed
 from kotsim.wording import counted
 
 _MOST_PROBLEMS, _MOST_NAMED, _MOST_DETAILED = 50, 10, 3

@@ -6,11 +6,11 @@ from itertools import chain
 from typing import Annotated, Any, Literal, NamedTuple
 
 from kotsim import limits
+from kotsim.messages import Where, listed, resolve_name, shown, unknown
 from kotsim.study.deck import Deck
 from kotsim.study.evolutions import monster_id
 from kotsim.study.files import shipped
 from kotsim.study.layers import Layer
-from kotsim.study.messages import Where, listed, resolve_name, shown, unknown
 from kotsim.study.model import Bound, Study
 from kotsim.study.values import NAME, Number, Share, Table, Value, Whole, read_table, read_value
 

@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from kotsim.limits import MAX_CARDS, MAX_EFFECTS
+from kotsim.messages import Where, distinct_id, folded, listed, shown, spelling, tidy
 from kotsim.study.account import Account
 from kotsim.study.cards import EFFECT_NUMBERS, CardTable, differences, read_card, suggest_card
 from kotsim.study.columns import count_of, kind_of
 from kotsim.study.effects import read_effects
-from kotsim.study.messages import Where, distinct_id, folded, listed, shown, spelling, tidy
 from kotsim.study.model import Card
 from kotsim.study.rows import Row, read_rows
 from kotsim.study.syntax import parse_toml

@@ -6,21 +6,20 @@ from itertools import chain
 from typing import Annotated, Any, TypeVar
 
 from kotsim import limits
+from kotsim.messages import Where, as_id, did_you_mean, folded, listed, shown, spelling, tidy
 from kotsim.study.effects import (
-    check_sequences,
     effect_table,
     not_a_list,
     read_effect,
     read_effects,
-    refuse_power_up,
-    takes,
 )
-from kotsim.study.english import describe_effects, is_generated
 from kotsim.study.files import shipped_documents
-from kotsim.study.messages import Where, as_id, did_you_mean, folded, listed, shown, spelling, tidy
-from kotsim.study.model import HOUSE_RULE, Card, Condition, Effect, Rules, designs, every_copy, sequences
-from kotsim.study.values import NAME, OneOf, Table, Whole, read_table, read_value, word
-from kotsim.study.vocabulary import DICE_MECHANICS, Action, Quantity, Target, Trigger, Whose
+from kotsim.study.model import HOUSE_RULE, Card, Rules, designs, every_copy
+from kotsim.study.values import NAME, OneOf, Table, Whole, read_table, read_value
+from kotsim.vocabulary import word
+from kotsim.vocabulary.checks import check_card, check_sequences, feeds_itself, takes
+from kotsim.vocabulary.effect import Effect, sequences
+from kotsim.vocabulary.english import describe_effects, is_generated
 
 Design = TypeVar("Design", bound=Card)
 EFFECT_NUMBERS = ("amount", "fee", "charges", "every")
@@ -48,11 +47,10 @@ def read_card(card_id: str, table: object, deck: Mapping[str, Card], where: Wher
     before = deck.get(card_id) or _blank_card(card_id, changes, deck, where)
     restates_card = changes.keys() >= {"text", "effects"}
     effects = edited_effects(before.effects, changes, where)
-    refuse_power_up(effects, where / "effects")
     if card_id not in deck or effects != before.effects or restates_card:
         changes["text"] = text_for(effects, changes.get("text"), describe_effects)
     card = Card.model_validate(dict(before) | changes | {"effects": effects})
-    _check_card(card, where / "effects")
+    check_card(effects, card.kind == "keep", where / "effects")
     return card
 
 
@@ -168,43 +166,6 @@ def _change(effects: tuple[Effect, ...], index: int, changes: dict[str, Any], wh
     return (*effects[:index], changed, *effects[index + 1 :])
 
 
-def _check_card(card: Card, where: Where) -> None:
-    for index, effect in enumerate(card.effects):
-        if problem := _misfit(effect, card, card.effects[:index]):
-            raise (where / index).refuse(problem)
-        is_owned = effect.on not in (Trigger.BUY, Trigger.THEN) and effect.do != Action.REQUIRES
-        if is_owned and Condition(quantity=Quantity.CARDS, low=0, high=0) in effect.when:
-            raise (where / index / "when").refuse("this can never hold: the owner has at least this card.")
-
-
-def _misfit(effect: Effect, card: Card, earlier: tuple[Effect, ...]) -> str | None:
-    """Why an effect that is sound by itself cannot be on this card, if that is so."""
-    action = word(effect.do)
-    if card.kind == "discard" and (needs_card(effect) and effect.on is not None):
-        return f'{action} needs its card to be owned, but a discard card is gone once it is bought. Use kind = "keep".'
-    if card.kind == "discard" and effect.on not in (Trigger.BUY, Trigger.THEN) and effect.do != Action.REQUIRES:
-        what = f"{action} lasts while its card is owned" if effect.on is None else f'on = "{word(effect.on)}" waits'
-        return f'{what}, but a discard card is gone once it is bought. Use kind = "keep".'
-    return clash(effect, card, earlier)
-
-
-def clash(effect: Effect, card: Card, earlier: tuple[Effect, ...]) -> str | None:
-    """Why an effect cannot share a card with the others, if that is so."""
-    if effect.do in (Action.COPY_CARD, Action.COPY_EVOLUTION) and len(card.effects) > 1:
-        return f"{word(effect.do)} must be its card's only effect."
-    if effect.charges and any(other.charges for other in earlier):
-        return "a card has one counter, so only one of its effects can have charges."
-    is_single = effect.on is None and effect.is_basic and effect.do not in DICE_MECHANICS
-    is_shared = effect.do == Action.SET_DIE_EACH_TURN and effect not in earlier  # Its faces share the one use.
-    if is_single and not is_shared and any(other.do == effect.do and other.is_basic for other in earlier):
-        return f"{word(effect.do)} is on this card already, and can be there only once."
-    return None
-
-
-def needs_card(effect: Effect) -> bool:
-    return effect.do.about.needs_card or effect.charges > 0
-
-
 def chain_warnings(cards: Sequence[Card], rules: Rules) -> list[str]:
     """Warn of each effect in a game that can set itself off, unless it says whether it should."""
     shared = {HOUSE_RULE, *rules.draft, *chain(*rules.start_cards)}
@@ -214,16 +175,6 @@ def chain_warnings(cards: Sequence[Card], rules: Rules) -> list[str]:
         for card in designs(every_copy(cards, rules))
         for group in sequences(card.effects)
         if (head := group[0]).on is not None and head.chain is None and head.once is None and not head.may
-        if any(_feeds(effect, card.copies > 1 or card.id in shared) for effect in group)
+        if any(feeds_itself(effect, card.copies > 1 or card.id in shared) for effect in group)
     ]
     return list(dict.fromkeys(warnings))
-
-
-def _feeds(effect: Effect, is_shared: bool) -> bool:
-    """Say whether an effect causes its own trigger. Of a card that several may own, the copies answer each other."""
-    on_owner, on_others = effect.target in (Target.SELF, Target.ALL, Target.ACTIVE), effect.target != Target.SELF
-    is_heard = (on_owner and effect.of != Whose.OTHERS) or (on_others and (is_shared or effect.of != Whose.SELF))
-    if effect.do in (Action.HIT, Action.LOSE_HEALTH):
-        causes = on_others and effect.on in (Trigger.WOUND, Trigger.STRIKE, Trigger.PIERCE)
-        return causes or (is_heard and effect.on in (Trigger.WOUNDED, Trigger.HIT))
-    return is_heard and (effect.do, effect.on) == (Action.HEAL, Trigger.HEALED)

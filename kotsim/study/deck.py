@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from kotsim.limits import MAX_CARDS
+from kotsim.messages import Where, as_id, distinct_id, folded, listed, shown, spelling
 from kotsim.study.card_list import SUFFIXES, read_card_list
 from kotsim.study.cards import NEEDED_BY_A_NEW_CARD, differences, find_card, read_card, suggest_card
 from kotsim.study.files import find_file, locate, parse_document, read_text, shipped
-from kotsim.study.messages import Where, as_id, distinct_id, folded, listed, shown, spelling
 from kotsim.study.model import Card
 from kotsim.study.sheet import deck_toml
 from kotsim.study.values import PATH, Several, Table, read_table, read_value

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from kotsim.study.messages import Where, shown
-from kotsim.study.values import word
-from kotsim.study.vocabulary import TRIPLE, Face
+from kotsim.messages import Where, shown
+from kotsim.vocabulary import TRIPLE, Face, word
 
 _FACES = {spelling: face for face in Face for spelling in (word(face), word(face)[0])}
 

@@ -6,14 +6,15 @@ from functools import cache
 from typing import Annotated, Any
 
 from kotsim import limits
-from kotsim.study.cards import clash, edited_effects, find_card, id_and_name, needs_card, suggest_card, text_for
-from kotsim.study.effects import can_last, effect_table, not_a_list
-from kotsim.study.english import describe_evolution
+from kotsim.messages import Where, folded, listed, resolve_name, shown, unknown
+from kotsim.study.cards import edited_effects, find_card, id_and_name, suggest_card, text_for
+from kotsim.study.effects import effect_table, not_a_list
 from kotsim.study.files import read_document, shipped_path
-from kotsim.study.messages import Where, folded, listed, resolve_name, shown, unknown
-from kotsim.study.model import Effect, Evolution, sequences
-from kotsim.study.values import NAME, OneOf, Several, Table, Whole, read_table, word
-from kotsim.study.vocabulary import ANY_WINDOW, DEEDS, MECHANICS, Action, Trigger, Window
+from kotsim.study.model import Evolution
+from kotsim.study.values import NAME, OneOf, Several, Table, Whole, read_table
+from kotsim.vocabulary import ANY_WINDOW, MECHANICS, Trigger, Window, word
+from kotsim.vocabulary.checks import can_last, check_evolution, window_of
+from kotsim.vocabulary.english import describe_evolution
 
 Evolutions = Mapping[str, Evolution]
 """By id."""
@@ -109,10 +110,10 @@ def _read_evolution(name: str, table: object, before: Evolution | None, known: E
     effects = edited_effects(fields.get("effects", ()), changes, where)
     if effects != fields.get("effects"):
         fields |= {"effects": effects, "text": text_for(effects, changes.pop("text", None), describe_evolution)}
-        needed = [window for each in effects if (window := _window_of(each)) is not None]
+        needed = [window for each in effects if (window := window_of(each)) is not None]
         fields["windows"] = needed[:1] or fields.get("windows") or ANY_WINDOW
     evolution = Evolution.model_validate(fields | changes)
-    _check(evolution, where)
+    check_evolution(effects, evolution.kind == "keep", evolution.windows, where)
     return evolution
 
 
@@ -123,29 +124,6 @@ def _as_on_a_card(table: Any, is_temporary: bool) -> Any:
     if table.get("on") == "play":
         return table | {"on": word(Trigger.BUY)}
     return {"lasts": "turn"} | table if is_temporary and str(table.get("do")) in _LASTING else table
-
-
-def _window_of(effect: Effect) -> Window | None:
-    return DEEDS[effect.do].window if effect.do in DEEDS else None
-
-
-def _check(evolution: Evolution, where: Where) -> None:
-    effects = evolution.effects
-    for index, effect in enumerate(each for group in sequences(effects) for each in group):
-        action, window = word(effect.do), _window_of(effect)
-        is_passing = effect.on == Trigger.BUY and not needs_card(effect)
-        if evolution.kind != "keep" and not (is_passing or effect.do in (Action.REQUIRES, Action.SECOND_LIFE)):
-            problem = 'this needs its evolution to stay in play, but a temporary one is gone. Use kind = "permanent".'
-        elif effect.do in (Action.COPY_CARD, Action.SWAP_CARD, Action.BATTERY):
-            problem = f"only a card can have {action}."
-        elif window is not None and (effect.on, evolution.windows) != (Trigger.BUY, (window,)):
-            problem = f'{action} happens as its evolution is played, and needs windows = ["{word(window)}"].'
-        else:
-            problem = clash(effects[index], evolution, effects[:index]) or ""
-        if problem:
-            raise (where / "effects" / index).refuse(problem)
-    if not evolution.windows and all(effect.do != Action.SECOND_LIFE for effect in effects):
-        raise (where / "windows").refuse("without a window, this evolution could never be played.")
 
 
 def monsters_of(evolutions: Evolutions) -> list[str]:

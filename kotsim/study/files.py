@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from kotsim.inputs import note_input
-from kotsim.study.messages import Where, did_you_mean, resolve_name, shown
+from kotsim.messages import Where, did_you_mean, resolve_name, shown
 from kotsim.study.syntax import parse_toml
 
 MAX_FILE_BYTES = 4_000_000

@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from kotsim import limits
+from kotsim.messages import Where, listed, shown
 from kotsim.study.deck import BASE_DECK, DECKS, Deck, load_deck
 from kotsim.study.evolutions import NO_MONSTERS, ROSTER, Evolutions, edit_evolutions, of_roster, printed_evolutions
-from kotsim.study.messages import Where, listed, shown
 from kotsim.study.model import (
     DEAD_BELOW,
     DEFAULT_MARGIN,
@@ -24,7 +24,7 @@ from kotsim.study.model import (
     Study,
     played_by,
 )
-from kotsim.study.rules import RulesTable, check_perfect_seats, edit_rules, with_cards
+from kotsim.study.rules import RulesTable, check_perfect_seats, edit_rules, with_card_ids
 from kotsim.study.strategy import load_strategies
 from kotsim.study.values import NAME, PATH, OneOf, Several, Share, Table, TableSizes, Whole, read_table
 from kotsim.wording import counted
@@ -192,7 +192,7 @@ def resolve(layers: Sequence[Layer]) -> Study:
     rules = rules.model_copy(update={"evolutions": _evolutions(layers)})
     naming = [each for each in layers if each.table.rules.keys() & {"everybody", "start_cards", "draft"}]
     blamed = _last_to_give("roster", layers).where / "roster" if rules.evolutions else layers[0].where / "cards"
-    rules = with_cards(rules, deck, naming[-1].where / "rules" if naming else blamed)
+    rules = with_card_ids(rules, deck, naming[-1].where / "rules" if naming else blamed)
     layer = _last_to_give("strategies", layers)
     if stored := layer.stored:
         strategies = stored.strategies

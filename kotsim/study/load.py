@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from kotsim.messages import Where, shown
 from kotsim.study.bounds import FIGURES, MONSTER_WIN_RATE, layered_bounds, lone_bounds
 from kotsim.study.cards import chain_warnings
 from kotsim.study.evolutions import power_up_table
 from kotsim.study.files import locate, read_document, shipped
 from kotsim.study.layers import Layer, StudyTable, read_layer, resolve
-from kotsim.study.messages import Where, shown
 from kotsim.study.model import Bound, Study, Variant
 from kotsim.study.network import training_warnings
 from kotsim.study.rules import rules_table

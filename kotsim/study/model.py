@@ -1,128 +1,14 @@
 """A resolved study: frozen values that need no file, and that survive a round trip through JSON."""
 
 from collections.abc import Mapping, Sequence
-from enum import IntEnum
-from functools import lru_cache
 from itertools import chain
-from typing import Annotated, Any, Literal, cast
-
-from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, field_validator
-from pydantic_core import CoreSchema, core_schema
+from typing import Any, Literal, cast
 
 from kotsim.bots import BOTS, WARY_VERSION, BotKind, version_of
-from kotsim.limits import MAX_CARDS, MAX_EFFECTS, MAX_PLAYERS, MIN_PLAYERS
-from kotsim.study.vocabulary import (
-    ANY_WINDOW,
-    Action,
-    Ban,
-    Face,
-    Quantity,
-    Span,
-    Target,
-    Trigger,
-    Whose,
-    Window,
-    is_basic,
-)
-from kotsim.wording import storable
-
-
-class ByName:
-    """Marks an enum that JSON holds by name, so that stored runs outlive a renumbering of the vocabulary."""
-
-    @staticmethod
-    def __get_pydantic_core_schema__(kind: type[IntEnum], handler: GetCoreSchemaHandler) -> CoreSchema:
-        members = {member.name.lower(): member for member in kind}
-
-        def read(value: Any) -> Any:
-            return members.get(value, value) if isinstance(value, str) else value
-
-        write = core_schema.plain_serializer_function_ser_schema(lambda member: member.name.lower(), when_used="json")
-        return core_schema.no_info_before_validator_function(read, handler(kind), serialization=write)
-
-
-class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", validate_by_name=True, serialize_by_alias=True)
-
-    @field_validator("*", mode="before")
-    @classmethod
-    def _storable(cls, value: object) -> object:
-        if type(value) in (tuple, list):
-            return [*map(cls._storable, cast(Sequence[object], value))]
-        return storable(value) if type(value) is str else value
-
-
-class Condition(Frozen):
-    """Holds when `low <= quantity <= high`."""
-
-    quantity: Annotated[Quantity, ByName]
-    low: int
-    high: int
-    who: Annotated[Target, ByName] = Target.SELF
-
-
-class Effect(Frozen):
-    do: Annotated[Action, ByName]
-    on: Annotated[Trigger, ByName] | None = None
-    """None for a mechanic that works while its card is owned."""
-    when: tuple[Condition, ...] = ()
-    target: Annotated[Target, ByName] = Target.SELF
-    amount: int = 1
-    per: Annotated[Quantity, ByName] | None = None
-    every: int = 1
-    beyond: int = 0
-    fee: int = 0
-    charges: int = 0
-    face: Annotated[Face, ByName] | None = None
-    of: Annotated[Whose, ByName] = Whose.SELF
-    may: bool = False
-    once: Annotated[Span, ByName] | None = None
-    lasts: Annotated[Span, ByName] | None = None
-    """For a mechanic with a trigger."""
-    chain: bool | None = None
-    """Whether its own card can set it off. It can if this is not said."""
-    die: Annotated[Face, ByName] | None = None
-    what: tuple[Annotated[Ban, ByName], ...] = ()
-
-    @property
-    def is_basic(self) -> bool:
-        return _is_basic(self)
-
-    @property
-    def is_conditional(self) -> bool:
-        """Whether it is a mechanic that comes and goes with its conditions."""
-        is_tested_in_use = "when" in self.do.about.keys or self.do == Action.REQUIRES
-        return self.on is None and bool(self.when) and not is_tested_in_use
-
-    def head_start(self, goal: int) -> int:
-        """Return the points by which it brings a goal nearer, if that is all that it does."""
-        asked = [(each.who, each.quantity, each.high >= goal) for each in self.when]
-        is_goal = self.do == Action.WIN and self.on is None and asked == [(Target.SELF, Quantity.POINTS, True)]
-        return max(0, goal - self.when[0].low) if is_goal else 0
-
-    def as_owned(self) -> "Effect":
-        """Return a mechanic that lasts for a span, as the effect of a card that is owned for so long."""
-        return Effect(do=self.do, amount=self.amount, face=self.face, die=self.die, what=self.what)
-
-
-@lru_cache(maxsize=MAX_CARDS * MAX_EFFECTS)
-def _is_basic(effect: Effect) -> bool:
-    """Say whether an effect has only basic words, and only its action's own keys."""
-    words = [effect.do, effect.on, effect.target, effect.per, *(each.quantity for each in effect.when)]
-    given = effect.model_dump(exclude_defaults=True, exclude={"do", "chain"})
-    is_plain = given.keys() <= {*effect.do.about.keys} and all(each.who == Target.SELF for each in effect.when)
-    return is_plain and effect.chain is not False and all(is_basic(each) for each in words if each is not None)
-
-
-def sequences(effects: Sequence[Effect]) -> list[list[Effect]]:
-    """Group each effect with those that follow it `on = "then"`, which are given its trigger."""
-    groups: list[list[Effect]] = []
-    for effect in effects:
-        if effect.on == Trigger.THEN and groups:
-            groups[-1].append(effect.model_copy(update={"on": groups[-1][0].on, "of": groups[-1][0].of}))
-        else:
-            groups.append([effect])
-    return groups
+from kotsim.frozen import Frozen
+from kotsim.limits import MAX_PLAYERS, MIN_PLAYERS
+from kotsim.vocabulary import ANY_WINDOW, Action, Face, Target, Trigger, Window
+from kotsim.vocabulary.effect import Effect
 
 
 class Card(Frozen):
@@ -141,7 +27,7 @@ class Evolution(Card):
 
     cost: int = 0
     monster: str
-    windows: tuple[Annotated[Window, ByName], ...] = ANY_WINDOW
+    windows: tuple[Window, ...] = ANY_WINDOW
 
 
 def monster_name(monster: str) -> str:
@@ -167,7 +53,7 @@ def starts_of(rows: Mapping[int, Sequence[int]]) -> Starts:
 class Rules(Frozen):
     rolls: int = 3
     dice: int = 6
-    faces: tuple[Annotated[Face, ByName], ...] = tuple(Face)
+    faces: tuple[Face, ...] = tuple(Face)
     triple_score: Literal["face", "flat"] = "face"
     health: int = 10
     points_to_win: int = 20
@@ -215,7 +101,7 @@ def every_copy(cards: Sequence[Card], rules: Rules) -> list[Card]:
     return copies + list(dict.fromkeys(lasting))
 
 
-def is_intricate(cards: Sequence[Card], rules: Rules) -> bool:
+def uses_extended_rules(cards: Sequence[Card], rules: Rules) -> bool:
     """Say whether a game has an effect that is not basic, or a card that is not in the deck."""
     are_basic = all(effect.is_basic for card in cards if card.copies for effect in card.effects)
     return not are_basic or bool(rules.everybody or rules.start_cards or rules.draft or rules.evolutions)

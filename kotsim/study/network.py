@@ -9,12 +9,11 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from kotsim.limits import MAX_PLAYERS, MIN_PLAYERS
+from kotsim.messages import Where, listed, shown
 from kotsim.study.files import read_text
-from kotsim.study.messages import Where, listed, shown
 from kotsim.study.model import Network, Rules, Study
 from kotsim.study.rules import START_KEYS
-from kotsim.study.values import word
-from kotsim.study.vocabulary import DEEDS, MECHANICS, Action, Quantity, Trigger, basic
+from kotsim.vocabulary import DEEDS, MECHANICS, Action, Quantity, Trigger, basic, word
 
 HEALTHS, DISTANCES, ENERGIES = 16, 25, 13
 POSITION_INPUTS = {

@@ -13,9 +13,9 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, ValidationError
 
 from kotsim.limits import MAX_WORKERS
+from kotsim.messages import Where, shown
 from kotsim.study.layers import SEED, STRATEGIES
 from kotsim.study.load import Override, table_of_sets
-from kotsim.study.messages import Where, shown
 from kotsim.study.values import Table, TableSizes, Whole, first_fault
 
 _FORBIDDEN_ON_WINDOWS = re.compile(r'[<>:"|?*\x00-\x1f]')

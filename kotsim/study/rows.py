@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from kotsim.messages import Where, folded, listed, shown
 from kotsim.study.account import Account
 from kotsim.study.columns import Column, FindCard, Layout, could_be_count, field_of, is_empty_list, kind_of
 from kotsim.study.files import read_bytes, read_saved_text, shipped
-from kotsim.study.messages import Where, folded, listed, shown
 from kotsim.study.model import Rules
 from kotsim.study.sheet import (
     MAX_COLUMNS,

@@ -9,13 +9,14 @@ from pydantic import Field
 from kotsim import limits
 from kotsim.errors import BadInput
 from kotsim.limits import MAX_SOLVED_DICE, MAX_SOLVED_MOVES, MAX_SOLVED_POSITIONS
-from kotsim.study.cards import needs_card
+from kotsim.messages import Where, listed, shown
 from kotsim.study.deck import Deck
-from kotsim.study.effects import check_sequences, effect_table, read_effects, refuse_power_up
-from kotsim.study.messages import Where, listed, shown
-from kotsim.study.model import HOUSE_RULE, Effect, Rules, Starts, Strategy, Study, every_copy, starts_at, starts_of
-from kotsim.study.values import FACE, NAME, OneOf, Several, Table, Value, Whole, read_table, word
-from kotsim.study.vocabulary import TRIPLE, Action, Face, Trigger
+from kotsim.study.effects import effect_table, read_effects
+from kotsim.study.model import HOUSE_RULE, Rules, Starts, Strategy, Study, every_copy, starts_at, starts_of
+from kotsim.study.values import FACE, NAME, OneOf, Several, Table, Value, Whole, read_table
+from kotsim.vocabulary import TRIPLE, Face, word
+from kotsim.vocabulary.checks import check_house_rule
+from kotsim.vocabulary.effect import Effect
 
 START_KEYS = ("start_energy", "start_points")
 """The rules by which seats can be compensated."""
@@ -159,17 +160,11 @@ def edit_rules(rules: Rules, table: dict[str, Any], where: Where) -> Rules:
 
 def _read_house_rule(tables: object, where: Where) -> tuple[Effect, ...]:
     effects = read_effects(tables, limits.MAX_RULE_EFFECTS, "a house rule", where)
-    check_sequences(effects, where)
-    refuse_power_up(effects, where)
-    for index, effect in enumerate(effects):
-        if effect.on == Trigger.BUY or effect.do == Action.REQUIRES:
-            raise (where / index).refuse('nobody buys a house rule. Give it a trigger, such as on = "turn_start".')
-        if needs_card(effect):
-            raise (where / index).refuse(f"this {word(effect.do)} needs a card, and a house rule has none.")
+    check_house_rule(effects, where)
     return effects
 
 
-def with_cards(rules: Rules, deck: Deck, where: Where) -> Rules:
+def with_card_ids(rules: Rules, deck: Deck, where: Where) -> Rules:
     """Return the rules with the ids of the cards that they name. Refuse a game with too many cards."""
 
     def ids(names: tuple[str, ...], key: str) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from kotsim import versions
 from kotsim.study.model import Card, Evolution, Rules, Study, every_copy
-from kotsim.study.vocabulary import Action
+from kotsim.vocabulary import Action
 
 _TAKING_ANY_CARD = {Action.PICK_FROM_DECK}
 _TAKING_A_KEEP_CARD = {*_TAKING_ANY_CARD, Action.COPY_CARD, Action.STEAL_CARD, Action.SWAP_CARD, Action.DIG_FOR_CARD}

@@ -15,8 +15,8 @@ from xml.etree.ElementTree import iterparse
 from zipfile import ZipFile
 
 from kotsim.errors import BadInput
+from kotsim.messages import Where, shown
 from kotsim.study.effects import effect_table
-from kotsim.study.messages import Where, shown
 from kotsim.study.model import Card
 from kotsim.study.syntax import trimmed, written
 

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 from kotsim.bots import BOTS
 from kotsim.limits import MAX_CARDS
+from kotsim.messages import Where, shown, unknown
 from kotsim.study.files import Document, locate, read_document, read_text, shipped
-from kotsim.study.messages import Where, shown, unknown
 from kotsim.study.syntax import plain_python
 from kotsim.study.values import NAME, PATH, Number, OneOf, Several, Table, Value, read_table, read_value
 from kotsim.study.weights import WEIGHT_KEYS

@@ -5,7 +5,7 @@ import re
 import tomllib
 from typing import Any
 
-from kotsim.study.messages import shown
+from kotsim.messages import shown
 from kotsim.study.values import BACKSLASH_ADVICE, read_float
 
 MAX_NESTING = 32

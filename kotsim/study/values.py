@@ -14,11 +14,10 @@ from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, ValidationErro
 from pydantic_core import CoreSchema, ErrorDetails, SchemaValidator, core_schema
 
 from kotsim import limits
-from kotsim.study.messages import Where, listed, resolve_name, shown, tidy, unknown
-from kotsim.study.vocabulary import Face
+from kotsim.messages import Where, listed, resolve_name, shown, tidy, unknown
+from kotsim.vocabulary import Face, word
 from kotsim.wording import storable
 
-_DIGITS = {Face.ONE: "1", Face.TWO: "2", Face.THREE: "3"}
 _LARGEST_EXACT_FLOAT = 2**53
 
 _SCALES = {"k": 10**3, "m": 10**6, "b": 10**9}
@@ -43,13 +42,6 @@ _TYPES = {
     "model_type": "a table",
     "string_type": "text in quotes",
 }
-
-
-def word(member: IntEnum) -> str:
-    """How files write a member of the vocabulary."""
-    if isinstance(member, Face) and member in _DIGITS:
-        return _DIGITS[member]
-    return member.name.lower()
 
 
 def _between(low: float, high: float) -> CoreSchema:

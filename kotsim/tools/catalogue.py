@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import Any
 
-from kotsim.study.english import agree
 from kotsim.study.evolutions import ALL_MONSTERS, kind_of, printed_evolutions
 from kotsim.study.files import shipped
 from kotsim.study.layers import with_default
@@ -12,9 +11,9 @@ from kotsim.study.load import load_study, read_layers, study_of, table_of_sets
 from kotsim.study.model import Evolution, Rules, Study, monster_name
 from kotsim.study.rules import explain_rule, rules_table
 from kotsim.study.strategy import load_strategy
-from kotsim.study.values import word
-from kotsim.study.vocabulary import MECHANICS, POWER_UP, Action, Mechanic
 from kotsim.study.weights import WEIGHT_KEYS
+from kotsim.vocabulary import MECHANICS, POWER_UP, Action, Mechanic, word
+from kotsim.vocabulary.english import agree
 
 Row = dict[str, Any]
 

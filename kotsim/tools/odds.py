@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Annotated, Any
 
 from kotsim.limits import MAX_ROLLS, MAX_SOLVED_DICE
+from kotsim.messages import Where
 from kotsim.study.dice import read_faces
 from kotsim.study.load import SET
-from kotsim.study.messages import Where
 from kotsim.study.model import Rules
 from kotsim.study.request import (
     Option,
@@ -13,8 +13,8 @@ from kotsim.study.request import (
     settings_option,
 )
 from kotsim.study.rules import edit_rules
-from kotsim.study.values import Whole, read_value, word
-from kotsim.study.vocabulary import Face
+from kotsim.study.values import Whole, read_value
+from kotsim.vocabulary import Face, word
 
 if TYPE_CHECKING:
     from kotsim.solver.odds import Goal

@@ -11,7 +11,7 @@ from kotsim.engine.terms import Event, Move, Source
 from kotsim.experiments.tournament.plan import TOURNAMENT
 from kotsim.runner.match import Match
 from kotsim.study.load import load_study
-from kotsim.study.vocabulary import Ending, Face, Place
+from kotsim.vocabulary import Ending, Face, Place
 
 BASES = dict.fromkeys(["dice_points", "smashes", "hearts", "energy", "in_tokyo"], "turns") | {
     "yield_rate": "chances",

@@ -6,8 +6,8 @@ import pytest
 from playing import new_match
 
 from kotsim.engine.hands import hand_of
-from kotsim.study.vocabulary import Face
 from kotsim.tools.replay.callbacks import callback
+from kotsim.vocabulary import Face
 
 NUMBERS = {Face.ONE: 1, Face.TWO: 2, Face.THREE: 3}
 IDLE = hand_of([*NUMBERS, *NUMBERS])

@@ -4,7 +4,7 @@ from playing import deciding, new_match, play
 from kotsim.engine.hands import hand_of
 from kotsim.engine.terms import Decision
 from kotsim.errors import RunFailed
-from kotsim.study.vocabulary import Face
+from kotsim.vocabulary import Face
 
 
 @pytest.mark.parametrize(

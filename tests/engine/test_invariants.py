@@ -7,7 +7,7 @@ from playing import new_match, watch
 
 from kotsim.engine.piles import NOT_IN_PILE
 from kotsim.engine.terms import NONE, Event
-from kotsim.study.vocabulary import Action, Place
+from kotsim.vocabulary import Action, Place
 
 TABLES = {
     "base": [],

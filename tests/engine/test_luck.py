@@ -10,7 +10,7 @@ from scipy import stats
 
 from kotsim.engine.hands import faces_in, hand_of
 from kotsim.engine.terms import Event
-from kotsim.study.vocabulary import Face
+from kotsim.vocabulary import Face
 
 ONE_TURN = "rules.turn_limit=1"
 

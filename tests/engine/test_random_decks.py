@@ -13,15 +13,15 @@ from kotsim.engine.hooks import WORD_BITS
 from kotsim.engine.piles import NOT_IN_PILE
 from kotsim.engine.terms import NONE, Event
 from kotsim.limits import MAX_EVOLUTIONS
+from kotsim.messages import Where
 from kotsim.runner.games import play_columns
 from kotsim.runner.match import Match
 from kotsim.runner.plan import run_arms
 from kotsim.study.deck import Deck
-from kotsim.study.messages import Where
 from kotsim.study.sheet import deck_toml
 from kotsim.study.syntax import parse_toml
-from kotsim.study.vocabulary import DEEDS, POWER_UP, Action, Ban, Place, Trigger
 from kotsim.tools.replay.narrator import Narrator
+from kotsim.vocabulary import DEEDS, POWER_UP, Action, Ban, Place, Trigger
 
 DECKS, ROSTERS = 30, 12
 

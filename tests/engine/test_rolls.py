@@ -9,10 +9,10 @@ from kotsim.engine.hands import faces_in
 from kotsim.engine.setup import new_game
 from kotsim.engine.terms import NONE, PAUSE_AT_BUY, Decision, Event
 from kotsim.engine.turn import play
-from kotsim.study.values import word
 from kotsim.tools.replay.callbacks import callback, observing
 from kotsim.tools.scenario.file import load_scenario
 from kotsim.tools.scenario.player import load_position
+from kotsim.vocabulary import word
 
 
 @pytest.fixture

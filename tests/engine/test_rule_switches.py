@@ -6,7 +6,7 @@ import pytest
 from kotsim.engine.setup import new_game
 from kotsim.study.model import Rules
 from kotsim.study.rules import RulesTable
-from kotsim.study.vocabulary import Face
+from kotsim.vocabulary import Face
 
 OTHER_VALUES = {"faces": (Face.ONE,), "triple_score": "flat", "bay_closing": "promote", "win_check": "own_turn_end"}
 SOLVED = {"rolls", "dice", "faces", "triple_score", "health", "points_to_win", "start_points", "enter_points"}

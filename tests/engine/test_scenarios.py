@@ -8,14 +8,14 @@ import pytest
 from kotsim.engine.hands import faces_in
 from kotsim.engine.terms import Event
 from kotsim.errors import BadInput
+from kotsim.messages import Where
 from kotsim.study.evolutions import printed_evolutions
 from kotsim.study.load import load_study
-from kotsim.study.messages import Where
 from kotsim.study.model import Rules
-from kotsim.study.vocabulary import Face
 from kotsim.tools.scenario.file import load_scenario
 from kotsim.tools.scenario.player import ScenarioPlayer
 from kotsim.tools.scenario.verdict import Status, judge, mismatches
+from kotsim.vocabulary import Face
 
 SCENARIOS = Path(__file__).parents[1] / "scenarios"
 PLAYABLE = sorted(path for path in SCENARIOS.rglob("*.toml") if path.parent.name != "refused")

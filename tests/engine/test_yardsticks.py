@@ -10,7 +10,7 @@ from kotsim.engine.hands import faces_in
 from kotsim.engine.terms import NONE, Decision, Event
 from kotsim.runner.games import play_task
 from kotsim.runner.plan import Task
-from kotsim.study.vocabulary import Face, Place
+from kotsim.vocabulary import Face, Place
 
 RICH = "rules.start_energy=30"
 

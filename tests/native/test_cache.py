@@ -171,13 +171,13 @@ def test_numba_is_pinned_to_one_minor_version():
 FORMS = """
 from kotsim.engine.callee import callee
 from kotsim.engine.stand_in import stand_in
-from kotsim.native.jit import entry, in_full
+from kotsim.native.jit import entry, extended_build
 
 @entry
 def told() -> int:
-    return callee() + 1000 * in_full()
+    return callee() + 1000 * extended_build()
 
-print(told.short(), told(), told.replacing({callee: stand_in})(), told.short.replacing({callee: stand_in})())
+print(told.base_build(), told(), told.replacing({callee: stand_in})(), told.base_build.replacing({callee: stand_in})())
 """
 
 

@@ -7,7 +7,7 @@ from kotsim import measure_cards
 from kotsim.engine.hands import faces_in
 from kotsim.engine.terms import Event, Moment
 from kotsim.runner.games import play_columns, win_shares
-from kotsim.study.vocabulary import Face
+from kotsim.vocabulary import Face
 
 pytestmark = pytest.mark.parametrize("bot", ["balanced", "expert"])
 GALLERY = "deck=base,gallery"

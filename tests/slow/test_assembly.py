@@ -38,7 +38,7 @@ def wide_instructions(entry):
     [
         pytest.param(value_iteration.solve_score, {"vmulpd", "vaddpd", "vmaxpd"}, id="the solver's sweeps"),
         pytest.param(
-            expert.plan_together.short, {"vpaddsw", "vpmaddwd", "vmulps"}, id="the expert's network and sweeps"
+            expert.plan_together.base_build, {"vpaddsw", "vpmaddwd", "vmulps"}, id="the expert's network and sweeps"
         ),
         pytest.param(batch.play_batch, {"vpmulld", "vpminsd"}, id="shuffling and drawing"),
     ],
@@ -50,9 +50,9 @@ def test_it_is_vectorised(entry, instructions):
 @pytest.mark.parametrize(
     ("entry", "inlined", "rare"),
     [
-        pytest.param(turn.play.short, ["roll_dice", "ask_keep", "shop_once"], "change_dice", id="the turn"),
-        pytest.param(heuristic.keep.short, ["best_keep", "value_dice"], "_keep_for_goals", id="keeping"),
-        pytest.param(heuristic.shop.short, ["best_purchase"], "_gain_by_saving", id="buying"),
+        pytest.param(turn.play.base_build, ["roll_dice", "ask_keep", "shop_once"], "change_dice", id="the turn"),
+        pytest.param(heuristic.keep.base_build, ["best_keep", "value_dice"], "_keep_for_goals", id="keeping"),
+        pytest.param(heuristic.shop.base_build, ["best_purchase"], "_gain_by_saving", id="buying"),
     ],
 )
 def test_the_hot_path_is_inlined_and_counts_no_references(entry, inlined, rare):
@@ -64,5 +64,5 @@ def test_the_hot_path_is_inlined_and_counts_no_references(entry, inlined, rare):
 
 def test_the_turn_without_cards_has_no_code_for_them():
     of_cards = ["change_dice", "make_move", "defend", "_resolve_queue"]
-    for form, found in ((turn.play.short, of_cards), (turn.play_without_cards, [])):
+    for form, found in ((turn.play.base_build, of_cards), (turn.play_without_cards, [])):
         assert [name for name in of_cards if f"{len(name)}{name}" in assembly(form)] == found

@@ -9,8 +9,9 @@ from kotsim.errors import BadInput
 from kotsim.store.layout import default_folder, run_identity
 from kotsim.store.manifest import read_manifest
 from kotsim.study.load import load_study
-from kotsim.study.model import Condition, Effect, Rules, Strategy
-from kotsim.study.vocabulary import Action, Face, Quantity, Target, Trigger
+from kotsim.study.model import Rules, Strategy
+from kotsim.vocabulary import Action, Face, Quantity, Target, Trigger
+from kotsim.vocabulary.effect import Condition, Effect
 
 EFFECT = Effect(
     do=Action.HIT,

@@ -4,13 +4,13 @@ from pathlib import Path
 import pytest
 
 from kotsim.limits import MAX_STOCK
+from kotsim.messages import Where
 from kotsim.study.effects import effect_table, read_effect
-from kotsim.study.english import describe_effects
 from kotsim.study.load import load_study
-from kotsim.study.messages import Where
-from kotsim.study.model import Condition, Effect, Rules
-from kotsim.study.values import word
-from kotsim.study.vocabulary import Action, Ban, Quantity, Span, Target, Trigger
+from kotsim.study.model import Rules
+from kotsim.vocabulary import Action, Ban, Quantity, Span, Target, Trigger, word
+from kotsim.vocabulary.effect import Condition, Effect
+from kotsim.vocabulary.english import describe_effects
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -3,9 +3,9 @@
 import pytest
 from command_line import figures, kotsim, refusal
 
+from kotsim.messages import Where
 from kotsim.study.cards import chain_warnings
 from kotsim.study.load import load_study
-from kotsim.study.messages import Where
 from kotsim.study.model import Rules
 from kotsim.study.rules import edit_rules, rules_table
 

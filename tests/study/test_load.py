@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from kotsim.errors import BadInput
 from kotsim.study.load import load_study
 from kotsim.study.model import Rules, Study
-from kotsim.study.vocabulary import Face
 from kotsim.study.weights import Weights
+from kotsim.vocabulary import Face
 
 
 @pytest.mark.parametrize(

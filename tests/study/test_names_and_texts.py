@@ -5,16 +5,16 @@ from random import Random
 
 import pytest
 
+from kotsim.messages import Where, as_id
 from kotsim.study.cards import has_own_text
 from kotsim.study.deck import Deck
-from kotsim.study.english import describe_effects, is_generated
 from kotsim.study.evolutions import printed_evolutions
 from kotsim.study.load import load_study
-from kotsim.study.messages import Where, as_id
-from kotsim.study.model import Condition, Effect
 from kotsim.study.sheet import deck_csv, deck_toml, write_sheet
 from kotsim.study.syntax import written
-from kotsim.study.vocabulary import COUNTS, NAMED, Action, Ban, Face, Quantity, Span, Target, Trigger, Whose
+from kotsim.vocabulary import COUNTS, NAMED, Action, Ban, Face, Quantity, Span, Target, Trigger, Whose
+from kotsim.vocabulary.effect import Condition, Effect
+from kotsim.vocabulary.english import describe_effects, is_generated
 
 NAMES = ["50% Off", "+1 Die", "-1 Die", "1 Die", "हिन्दी", "🐉", "🔥", "Zap", "Zap!", "Zap?", "Zap (A)", "Zap A", "???"]
 NAMES += ["Damage x2", "Hit, Run", "a=b", "C#", "C", 'The "Big" One', "snake_case %", "x" * 100, "x" * 99]

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from kotsim.study.vocabulary import Face, Place
 from kotsim.tools.scenario.file import load_scenario
+from kotsim.vocabulary import Face, Place
 
 RULINGS = Path(__file__).parents[1] / "scenarios" / "rulings"
 

@@ -7,8 +7,8 @@ import pytest
 from command_line import kotsim
 
 from kotsim import BadInput, advise_position
-from kotsim.study.vocabulary import Face
 from kotsim.tools.advise.position import keeps
+from kotsim.vocabulary import Face
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 

@@ -7,7 +7,7 @@ import pytest
 from command_line import kotsim
 
 from kotsim import BadInput, advise_position
-from kotsim.study.messages import Where
+from kotsim.messages import Where
 from kotsim.study.rules import RulesTable
 from kotsim.tools.advise.position import read_situation
 

@@ -10,7 +10,7 @@ from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Event
 from kotsim.native.jit import rare_kernel
 from kotsim.native.machine import members
-from kotsim.study.vocabulary import Action, Ban
+from kotsim.vocabulary import Action, Ban
 
 
 @rare_kernel

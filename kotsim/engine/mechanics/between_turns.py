@@ -10,7 +10,7 @@ from kotsim.engine.spans import is_used_up
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event, Moment, Move
 from kotsim.native.jit import kernel, rare_kernel
-from kotsim.study.vocabulary import Action
+from kotsim.vocabulary import Action
 
 
 @rare_kernel

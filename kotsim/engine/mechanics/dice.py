@@ -13,7 +13,7 @@ from kotsim.engine.state import Game, Monster, Option, Table
 from kotsim.engine.terms import NONE, Gamble, Moment
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import clockwise, members
-from kotsim.study.vocabulary import Action, Face, exhaustive
+from kotsim.vocabulary import Action, Face, exhaustive
 
 _ROLLERS = (Action.RETHROW_FACE, Action.PAID_ROLL, Action.CHARGED_ROLL)
 ROLL_ABILITIES = hook_set(*_ROLLERS)

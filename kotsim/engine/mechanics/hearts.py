@@ -10,7 +10,7 @@ from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import HEART_MOVES, NONE, Moment, Move
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import clockwise
-from kotsim.study.vocabulary import Action, exhaustive, used_at
+from kotsim.vocabulary import Action, exhaustive, used_at
 
 
 @kernel

@@ -1,9 +1,10 @@
 """The mechanics within a batch of hits: defences (D1 to D5), tokens for the wounded (D7, R25) and revival (D8, R34)."""
 
+from kotsim.engine.builds import uses_extended_rules
 from kotsim.engine.decisions import add_paid_abilities, choose, open_options
 from kotsim.engine.deeds import interrupt
 from kotsim.engine.events import emit_event, note_gamble, note_use
-from kotsim.engine.expansion import Point, evolve
+from kotsim.engine.expansion import Timing, power_up_hook
 from kotsim.engine.gains import give_tokens, heal
 from kotsim.engine.hands import count
 from kotsim.engine.hooks import hook_set
@@ -11,7 +12,7 @@ from kotsim.engine.luck import throw_dice
 from kotsim.engine.mechanics.dice import after_rethrows
 from kotsim.engine.ownership import discard_all
 from kotsim.engine.powers import effect_with, has, is_banned
-from kotsim.engine.seats import in_tokyo, includes, is_intricate
+from kotsim.engine.seats import in_tokyo, includes
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event, Gamble, Moment
 from kotsim.engine.tokyo import set_place
@@ -19,7 +20,7 @@ from kotsim.engine.triggers import fire
 from kotsim.limits import MAX_DICE
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import clockwise, members
-from kotsim.study.vocabulary import Action, Ban, Face, Place, Trigger
+from kotsim.vocabulary import Action, Ban, Face, Place, Trigger
 
 TOKEN_ATTACKS = hook_set(Action.POISON_ATTACK, Action.SHRINK_ATTACK)
 
@@ -40,12 +41,12 @@ def _defend(game: Game, victim: Monster) -> None:
         if victim.hit:
             _throw_camouflage(game, victim)
             _apply_armor(game, victim)
-    if is_intricate(game.table) and victim.hit and game.cause != NONE and game.cause != victim.seat:
+    if uses_extended_rules(game.table) and victim.hit and game.cause != NONE and game.cause != victim.seat:
         first = game.queue_size
         fire(game, game.table.monsters[game.cause], Trigger.PIERCE, victim.seat, victim.hit)
         interrupt(game, first)
     if victim.hit:
-        evolve(game, Point.HIT, victim.seat, 0)
+        power_up_hook(game, Timing.HIT, victim)
     if victim.hit and has(victim, Action.PAID_IMMUNITY):  # D4
         _offer_immunity(game, victim)
     if victim.hit and has(victim, Action.PAID_HEALING):  # D5
@@ -60,7 +61,7 @@ def _shrink_hit(game: Game, victim: Monster, defence: int, left: int) -> None:
 
 @kernel
 def _apply_armor(game: Game, victim: Monster) -> None:
-    """R28."""
+    """Armor cancels a hit that is small enough (R28)."""
     if 0 < victim.hit <= victim.amounts[Action.ARMOR]:
         note_use(game, effect_with(game.table, victim, Action.ARMOR))
         _shrink_hit(game, victim, Action.ARMOR, 0)
@@ -81,7 +82,7 @@ def _throw_camouflage(game: Game, victim: Monster) -> None:
 
 @kernel
 def _offer_immunity(game: Game, victim: Monster) -> None:
-    """R30."""
+    """Let a victim pay to ignore this turn's hits (R30)."""
     table = game.table
     open_options(table, Moment.IMMUNITY)
     add_paid_abilities(table, victim, Action.PAID_IMMUNITY)
@@ -92,7 +93,7 @@ def _offer_immunity(game: Game, victim: Monster) -> None:
 
 @kernel
 def add_healing(table: Table, monster: Monster) -> None:
-    """R32."""
+    """List the paid healing that a monster can use (R32)."""
     if monster.health < monster.max_health and not is_banned(monster, Ban.HEALING):
         add_paid_abilities(table, monster, Action.PAID_HEALING)
 
@@ -142,5 +143,5 @@ def start_afresh(game: Game, monster: Monster, health: int, points: int) -> None
     discard_all(game, monster)
     set_place(game.table, monster, Place.OUTSIDE)
     monster.health, monster.points = health, points
-    if is_intricate(game.table) and was_in_tokyo:
+    if uses_extended_rules(game.table) and was_in_tokyo:
         fire(game, monster, Trigger.LEAVE, NONE, 0)

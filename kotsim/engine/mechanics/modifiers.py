@@ -5,64 +5,66 @@ COUNT_AS, HEAL_IN_TOKYO and REQUIRES, and Power Up!'s SINGLE_ROLL, DOUBLE_DICE a
 game, so bots use it to look ahead.
 """
 
+from kotsim.engine.builds import uses_extended_rules
 from kotsim.engine.conditions import holds
 from kotsim.engine.hands import FACES, count, die, only
-from kotsim.engine.powers import amount_of, has, is_banned
-from kotsim.engine.seats import in_tokyo, is_intricate, others
+from kotsim.engine.powers import has, is_banned
+from kotsim.engine.seats import in_tokyo, others
 from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_DICE, MAX_STOCK
-from kotsim.native.jit import in_full, kernel, rare_kernel
-from kotsim.native.machine import members
-from kotsim.study.vocabulary import TRIPLE, Action, Ban, Face
+from kotsim.native.jit import kernel, rare_kernel
+from kotsim.native.machine import extended_build, members
+from kotsim.vocabulary import TRIPLE, Action, Ban, Face
 
 
 @kernel
 def dice_for(table: Table, monster: Monster, penalty: int) -> int:
     """R2. A frozen die is one of the hand, but is not rolled."""
-    dice = min(table.rules.dice + amount_of(monster, Action.EXTRA_DICE) - monster.shrink - penalty, MAX_DICE)
-    return max(0, dice - (is_intricate(table) and table.power_up.frozen != 0))
+    dice = min(table.rules.dice + monster.amounts[Action.EXTRA_DICE] - monster.shrink - penalty, MAX_DICE)
+    return max(0, dice - (uses_extended_rules(table) and table.power_up.frozen != 0))
 
 
 @kernel
 def rolls_for(table: Table, monster: Monster) -> int:
-    if in_full() and has(monster, Action.SINGLE_ROLL):
+    if extended_build() and has(monster, Action.SINGLE_ROLL):
         return 1
-    return table.rules.rolls + amount_of(monster, Action.EXTRA_ROLLS)
+    return table.rules.rolls + monster.amounts[Action.EXTRA_ROLLS]
 
 
 @kernel
 def dice_factor(monster: Monster) -> int:
-    """E22."""
-    return 1 + (in_full() and has(monster, Action.DOUBLE_DICE))
+    """Return what the results of a monster's dice are multiplied by (E22)."""
+    return 1 + (extended_build() and has(monster, Action.DOUBLE_DICE))
 
 
 @kernel
 def with_energy_bonus(monster: Monster, energy: int) -> int:
-    """R39."""
-    return energy + (energy > 0) * amount_of(monster, Action.ENERGY_BONUS)
+    """The bonus adds to each gain of at least 1 (R39)."""
+    return energy + (energy > 0) * monster.amounts[Action.ENERGY_BONUS]
 
 
 @kernel
 def with_healing_bonus(monster: Monster, healing: int) -> int:
-    """R36."""
-    return healing + (healing > 0) * amount_of(monster, Action.HEALING_BONUS)
+    """The bonus adds to each healing of at least 1 (R36)."""
+    return healing + (healing > 0) * monster.amounts[Action.HEALING_BONUS]
 
 
 @kernel
 def heals_with_hearts(monster: Monster) -> bool:
-    return (not in_tokyo(monster)) | (in_full() and has(monster, Action.HEAL_IN_TOKYO))
+    return (not in_tokyo(monster)) | (extended_build() and has(monster, Action.HEAL_IN_TOKYO))
 
 
 @kernel
 def counted_dice(table: Table, monster: Monster, hand: int, bans: int) -> int:
     """Return a final hand as it resolves. A die counts as another face only once, and then goes if that is banned."""
     counted, hand = 0, hand + table.power_up.frozen
-    for index in range(monster.power_count * has(monster, Action.COUNT_AS)):
-        effect = table.effects[monster.powers[index].effect]
-        if effect.hook == Action.COUNT_AS:
-            counted += die(effect.face) * count(hand, effect.die)
-            hand -= only(hand, effect.die)
+    if has(monster, Action.COUNT_AS):
+        for index in range(monster.power_count):
+            effect = table.effects[monster.powers[index].effect]
+            if effect.hook == Action.COUNT_AS:
+                counted += die(effect.face) * count(hand, effect.die)
+                hand -= only(hand, effect.die)
     counted += hand
     for face in members(bans & (1 << FACES) - 1):
         counted -= only(counted, face)
@@ -82,7 +84,7 @@ def _added(table: Table, monster: Monster, mechanic: int, hand: int) -> int:
 
 @kernel
 def smash_total(table: Table, monster: Monster, hand: int) -> int:
-    """R21."""
+    """Return the smashes of a hand, with those that cards add (R21)."""
     total = count(hand, Face.SMASH)
     if has(monster, Action.ADD_SMASHES):
         total += _added(table, monster, Action.ADD_SMASHES, hand)
@@ -93,7 +95,7 @@ def smash_total(table: Table, monster: Monster, hand: int) -> int:
 
 @kernel
 def attack_targets(table: Table, monster: Monster) -> int:
-    """R4, R23."""
+    """Return the seats that a monster's attack hits (R4, R23)."""
     across = ~table.tokyo if in_tokyo(monster) else table.tokyo
     return others(table, monster) & (table.living if has(monster, Action.ATTACK_ALL) else across)
 
@@ -105,13 +107,13 @@ def extra_loss(table: Table, striker: Monster, victim: Monster, hit: int, is_att
     if victim.seat == striker.seat:
         return extra
     extra += striker.amounts[Action.MARK_ATTACKER] * (table.power_up.target == victim.seat)
-    is_rent = victim.evolutions.cost < TRIPLE <= victim.evolutions.cost + hit + extra
-    return extra + striker.amounts[Action.REND] * (is_rent and striker.seat == table.active)
+    rend_applies = victim.evolutions.cost < TRIPLE <= victim.evolutions.cost + hit + extra
+    return extra + striker.amounts[Action.REND] * (rend_applies and striker.seat == table.active)
 
 
 @kernel
 def price_of(table: Table, buyer: Monster, card: int) -> int:
-    """R41."""
+    """Return what a buyer pays for a card, after discounts (R41)."""
     return max(0, table.cards[card].cost - buyer.amounts[Action.DISCOUNT])
 
 
@@ -119,9 +121,10 @@ def price_of(table: Table, buyer: Monster, card: int) -> int:
 def meets_requirements(table: Table, monster: Monster, card: int) -> bool:
     """Say whether a card's `requires` lets a monster buy, take, copy or play it now."""
     is_met = True
-    for index in range(table.cards[card].first_effect, table.cards[card].end_effect * is_intricate(table)):
-        if table.effects[index].hook == Action.REQUIRES:
-            is_met &= holds(table, monster, table.effects[index], table.dice, NONE, 0)
+    if uses_extended_rules(table):
+        for index in range(table.cards[card].first_effect, table.cards[card].end_effect):
+            if table.effects[index].hook == Action.REQUIRES:
+                is_met &= holds(table, monster, table.effects[index], table.dice, NONE, 0)
     return is_met
 
 
@@ -129,6 +132,6 @@ def meets_requirements(table: Table, monster: Monster, card: int) -> bool:
 def may_buy(table: Table, buyer: Monster, card: int) -> bool:
     """Say whether nothing but its price could keep a monster from a card."""
     is_allowed = not is_banned(buyer, Ban.BUY) and table.winners == 0
-    if is_intricate(table) and buyer.seat == table.active:
+    if uses_extended_rules(table) and buyer.seat == table.active:
         is_allowed &= table.holdings[table.cards[card].design].vetoed_on != table.turn
     return is_allowed & meets_requirements(table, buyer, card)

@@ -4,7 +4,7 @@ from kotsim.engine.conditions import holds
 from kotsim.engine.decisions import add_ability, open_options
 from kotsim.engine.deeds import open_to_cards
 from kotsim.engine.events import note_seen
-from kotsim.engine.expansion import Point, evolve
+from kotsim.engine.expansion import Timing, power_up_hook
 from kotsim.engine.hooks import TRIGGER_HOOKS, hook_set
 from kotsim.engine.mechanics.hits import add_healing
 from kotsim.engine.ownership import can_use
@@ -16,7 +16,7 @@ from kotsim.engine.state import Game, Monster
 from kotsim.engine.terms import NONE, Moment, Move
 from kotsim.native.jit import rare_kernel
 from kotsim.native.machine import clockwise
-from kotsim.study.vocabulary import Action, Trigger
+from kotsim.vocabulary import Action, Trigger
 
 SHOP_ABILITIES = hook_set(
     Action.BUY_FROM_DECK, Action.BUY_FROM_OTHERS, Action.BUY_FROM_DISCARDS, Action.PAID_HEALING, Trigger.BUYING
@@ -41,11 +41,12 @@ def add_shop_abilities(game: Game, me: Monster) -> None:
         for index in range(table.discard_size):
             add_offer(game, me, Move.BUY_FROM_DISCARDS, table.discards[index], effect, NONE)
     add_healing(table, me)
-    for index in range(me.power_count * has(me, TRIGGER_HOOKS + Trigger.BUYING)):
-        effect = me.powers[index].effect
-        is_offered = me.powers[index].hook == TRIGGER_HOOKS + Trigger.BUYING and can_use(table, me, effect)
-        if is_offered and holds(table, me, table.effects[effect], table.dice, NONE, 0):
-            add_ability(table, effect)
+    if has(me, TRIGGER_HOOKS + Trigger.BUYING):
+        for index in range(me.power_count):
+            effect = me.powers[index].effect
+            is_offered = me.powers[index].hook == TRIGGER_HOOKS + Trigger.BUYING and can_use(table, me, effect)
+            if is_offered and holds(table, me, table.effects[effect], table.dice, NONE, 0):
+                add_ability(table, effect)
 
 
 @rare_kernel
@@ -58,7 +59,7 @@ def offer_fresh_cards(game: Game, me: Monster) -> bool:
             open_options(table, Moment.OPPORTUNITY)
             effect = effect_with(table, holder, Action.BUY_OUT_OF_TURN)
             add_market_cards(game, holder, game.hidden.fresh_slots, effect)
-            evolve(game, Point.OFFER, seat, 0)
+            power_up_hook(game, Timing.OFFER, table.monsters[seat])
             choice = choose_in_shop(game, holder)
             if choice != NONE:
                 carry_out(game, holder, choice)

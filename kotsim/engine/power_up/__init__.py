@@ -1,7 +1,7 @@
 """The expansion Power Up!, as docs/power-up-rules.md numbers its rulings. Nothing here runs without a roster.
 
 records     what it adds to a game's record
-points      the entry that the engine calls at each `expansion.Point`
+timings     the entry that the engine calls at each `expansion.Timing`
 evolutions  a monster's deck, hand and discards, and those in play
 windows     playing from the hand
 deeds       what the expansion's own triggered actions do

@@ -15,12 +15,12 @@ from kotsim.engine.terms import NONE, Event, Moment, Move, Source
 from kotsim.engine.tokyo import enter, free_place, may_enter
 from kotsim.engine.triggers import fire, fire_purchase
 from kotsim.native.jit import kernel
-from kotsim.study.vocabulary import POWER_UP_DEEDS, Action, Trigger, exhaustive
+from kotsim.vocabulary import POWER_UP_DEEDS, Action, Trigger, exhaustive
 
 
 @kernel
 def _receive(game: Game, taker: Monster, card: int) -> None:
-    """E16."""
+    """Give a monster a card for nothing (E16)."""
     table = game.table
     note_seen(game, card)
     emit_event(game, Event.RECEIVE, taker.seat, card, 0)
@@ -70,7 +70,7 @@ def _pick_from_deck(game: Game, taker: Monster, cards: int) -> None:
 
 @kernel
 def _pay_tribute(game: Game, giver: Monster, owner: Monster) -> None:
-    """E23."""
+    """The giver chooses between an energy and a point (E23)."""
     table = game.table
     open_options(table, Moment.GIVING)
     add_option_if(table, giver.energy > 0, Move.GIVE_ENERGY, NONE, 0, NONE).seat = owner.seat

@@ -9,10 +9,10 @@ from kotsim.engine.powers import carries, copies_of, effect_with, refresh_powers
 from kotsim.engine.seats import includes
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import NONE, Event, Moment, Move
-from kotsim.limits import MAX_EVOLUTIONS, MAX_PLAYERS, MAX_PURCHASES
+from kotsim.limits import MAX_EVOLUTIONS, MAX_PLAYERS, MAX_STAGES
 from kotsim.native.jit import kernel
 from kotsim.native.machine import bit_count, members
-from kotsim.study.vocabulary import DRAWN, Action, Span, Stage
+from kotsim.vocabulary import DRAWN, Action, Span, Stage
 
 
 @kernel
@@ -64,10 +64,10 @@ def choose_one(game: Game, monster: Monster) -> int:
 
 @kernel
 def note_stage(game: Game, monster: Monster, card: int, stage: int) -> None:
-    if game.hidden.purchase_count < MAX_PURCHASES:
-        row = game.purchases[game.hidden.purchase_count]
-        row.seat, row.card, row.turn, row.price = monster.seat, card, game.table.turn, stage
-        game.hidden.purchase_count += 1
+    if game.hidden.stage_count < MAX_STAGES:
+        row = game.stages[game.hidden.stage_count]
+        row.seat, row.evolution, row.turn, row.stage = monster.seat, card, game.table.turn, stage
+        game.hidden.stage_count += 1
 
 
 @kernel
@@ -104,7 +104,7 @@ def _take_top(game: Game, monster: Monster) -> int:
 
 @kernel
 def draw(game: Game, monster: Monster) -> None:
-    """E2."""
+    """Draw two evolutions, and keep one (E2)."""
     table, secrets, first = game.table, game.hidden.secrets, monster.evolutions.first
     open_options(table, Moment.PICKING)
     for _ in range(DRAWN):
@@ -187,7 +187,7 @@ def _discard_all(game: Game, monster: Monster) -> None:
 
 @kernel
 def lives_again(game: Game, monster: Monster) -> bool:
-    """E24."""
+    """Use a second life, if a fallen monster has one, and say whether it did (E24)."""
     table, shown = game.table, monster.evolutions
     hand, effect = game.hidden.secrets.hands[monster.seat], effect_with(table, monster, Action.SECOND_LIFE)
     for place in members(hand):
@@ -206,7 +206,7 @@ def lives_again(game: Game, monster: Monster) -> bool:
 
 @kernel
 def leave_the_game(game: Game, monster: Monster) -> None:
-    """E8."""
+    """Put away an eliminated monster's evolutions (E8)."""
     table, secrets, seat = game.table, game.hidden.secrets, monster.seat
     _discard_all(game, monster)
     secrets.decks[seat] = secrets.discards[seat] = 0

@@ -20,7 +20,7 @@ from kotsim.engine.tokyo import leave
 from kotsim.limits import MAX_DICE, MAX_STOCK
 from kotsim.native.jit import kernel
 from kotsim.native.machine import bit_count, clockwise, lowest_member, members
-from kotsim.study.vocabulary import TRIPLE, Action, Ban, Face, Trigger, Window, exhaustive
+from kotsim.vocabulary import TRIPLE, Action, Ban, Face, Trigger, Window, exhaustive
 
 _REACTIONS = 4
 
@@ -43,7 +43,7 @@ def _settle_bet(game: Game, me: Monster) -> int:
 
 @kernel
 def _trade_hit(game: Game, me: Monster, target: Monster) -> None:
-    """E26."""
+    """Weaken the attack on a target, and rob it (E26)."""
     cut, points, energy = me.amounts[Action.TRADE_HIT], min(target.points, 1), min(target.energy, 1)
     if target.hit >= cut and agrees(game, me, Action.TRADE_HIT, target.seat):
         target.hit -= cut
@@ -58,9 +58,10 @@ def aim(game: Game, victims: int, targets: int) -> int:
     table = game.table
     me = table.monsters[table.active]
     victims |= _settle_bet(game, me)
-    for seat in clockwise(targets & table.tokyo * has(me, Action.TRADE_HIT), max(table.city, 0)):
-        _trade_hit(game, me, table.monsters[seat])
-        victims &= ~((table.monsters[seat].hit == 0) << seat)
+    if has(me, Action.TRADE_HIT):
+        for seat in clockwise(targets & table.tokyo, max(table.city, 0)):
+            _trade_hit(game, me, table.monsters[seat])
+            victims &= ~((table.monsters[seat].hit == 0) << seat)
     return victims
 
 
@@ -73,11 +74,12 @@ def before_yields(game: Game, entitled: int) -> int:
         return 0
     if count(table.dice, Face.HEART) >= TRIPLE:
         draw(game, me)
-    for seat in clockwise(entitled & ~table.power_up.fleeing * has(me, Action.DRIVE_OUT), max(table.city, 0)):
-        holder = table.monsters[seat]
-        if in_tokyo(holder) and not is_banned(holder, Ban.YIELD) and agrees(game, me, Action.DRIVE_OUT, seat):
-            leave(game, holder)
-            resolve(game)
+    if has(me, Action.DRIVE_OUT):
+        for seat in clockwise(entitled & ~table.power_up.fleeing, max(table.city, 0)):
+            holder = table.monsters[seat]
+            if in_tokyo(holder) and not is_banned(holder, Ban.YIELD) and agrees(game, me, Action.DRIVE_OUT, seat):
+                leave(game, holder)
+                resolve(game)
     return (entitled | table.power_up.fleeing) & table.tokyo
 
 
@@ -139,7 +141,7 @@ def _turn_to_react(effect: Effect) -> int:
 
 @kernel
 def _lay_ray(game: Game, me: Monster, seats: int) -> None:
-    """E42."""
+    """Offer to put the ray on one of these monsters (E42)."""
     table = game.table
     effect = effect_with(table, me, Action.BLANK_FACE)
     if bit_count(seats) == 1:

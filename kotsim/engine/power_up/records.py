@@ -4,7 +4,7 @@ from typing import Annotated
 
 from kotsim.limits import MAX_CARDS, MAX_MONSTERS, MAX_PLAYERS
 from kotsim.native.records import Flag, Int16, Int32, Record
-from kotsim.study.vocabulary import Window
+from kotsim.vocabulary import Window
 
 MAX_FOLLOW_UPS = MAX_PLAYERS * (MAX_PLAYERS + 2)
 """Each monster splashes once in a turn, and may strike back at each splash and at the hit that began it all."""

@@ -17,7 +17,7 @@ from kotsim.engine.terms import NONE, SHOP_MOVES, Event, Moment, Move
 from kotsim.native.jit import kernel
 from kotsim.native.machine import clockwise, copy_bytes
 from kotsim.native.records import layout_of
-from kotsim.study.vocabulary import Action, Window, exhaustive
+from kotsim.vocabulary import Action, Window, exhaustive
 
 _OPTION_SIZE = layout_of(Option).itemsize
 _FISHING = 1 << 30
@@ -56,14 +56,18 @@ def _add_half_prices(game: Game, me: Monster) -> None:
     if table.top_card != NONE:
         card = table.top_card
         _add_half_price(table, me, Move.BUY_FROM_DECK, card, price_of(table, me, card), Action.BUY_FROM_DECK)
-    for seat in clockwise(others(table, me) & open_to_cards(table) * has(me, Action.BUY_FROM_OTHERS), me.seat):
-        for index in range(table.monsters[seat].card_count):
-            card = table.monsters[seat].cards[index]
-            price = price_of(table, me, card)
-            _add_half_price(table, me, Move.BUY_FROM_MONSTER, card, price, Action.BUY_FROM_OTHERS).seat = seat
-    for index in range(table.discard_size * has(me, Action.BUY_FROM_DISCARDS)):
-        card = table.discards[index]
-        _add_half_price(table, me, Move.BUY_FROM_DISCARDS, card, price_of(table, me, card), Action.BUY_FROM_DISCARDS)
+    if has(me, Action.BUY_FROM_OTHERS):
+        for seat in clockwise(others(table, me) & open_to_cards(table), me.seat):
+            for index in range(table.monsters[seat].card_count):
+                card = table.monsters[seat].cards[index]
+                price = price_of(table, me, card)
+                _add_half_price(table, me, Move.BUY_FROM_MONSTER, card, price, Action.BUY_FROM_OTHERS).seat = seat
+    if has(me, Action.BUY_FROM_DISCARDS):
+        for index in range(table.discard_size):
+            card = table.discards[index]
+            _add_half_price(
+                table, me, Move.BUY_FROM_DISCARDS, card, price_of(table, me, card), Action.BUY_FROM_DISCARDS
+            )
 
 
 @kernel

@@ -20,7 +20,7 @@ from kotsim.engine.tokyo import has_free_place
 from kotsim.limits import MAX_CARDS, MAX_STOCK
 from kotsim.native.jit import kernel
 from kotsim.native.machine import clockwise, members
-from kotsim.study.vocabulary import Action, Face, Window
+from kotsim.vocabulary import Action, Face, Window
 
 _OPPOSITES = ((Face.ONE, Face.THREE), (Face.TWO, Face.HEART), (Face.ENERGY, Face.SMASH))
 _BACKS = sum(back << 4 * face for pair in _OPPOSITES for face, back in (pair, pair[::-1]))
@@ -29,7 +29,7 @@ _BACKS = sum(back << 4 * face for pair in _OPPOSITES for face, back in (pair, pa
 
 @kernel
 def flipped(hand: int) -> int:
-    """E28."""
+    """Return a hand with every die turned over (E28)."""
     other = 0
     for face in range(FACES):
         other += die(count(_BACKS, face)) * count(hand, face)
@@ -38,7 +38,7 @@ def flipped(hand: int) -> int:
 
 @kernel
 def _hand_over_ice(table: Table, me: Monster) -> None:
-    """E41."""
+    """Give the active monster the die that another has frozen (E41)."""
     state = table.power_up
     state.frozen = 0
     if state.ice_owner != NONE and state.ice_owner != me.seat and dice_for(table, me, table.dice_penalty):
@@ -58,7 +58,7 @@ def open_turn(table: Table, me: Monster) -> None:
 
 @kernel
 def _tend_stores(game: Game, me: Monster) -> None:
-    """E39."""
+    """Add to each store of energy, or empty it, as its owner chooses (E39)."""
     table = game.table
     for place in members(me.evolutions.in_play):
         effect, holding = (
@@ -79,7 +79,7 @@ def _tend_stores(game: Game, me: Monster) -> None:
 
 @kernel
 def _name_a_face(game: Game, me: Monster, owner: Monster) -> None:
-    """E42."""
+    """The ray's owner names the face that the active monster loses (E42)."""
     table = game.table
     open_options(table, Moment.FREEZING)
     for face in range(FACES):
@@ -125,7 +125,7 @@ def start(game: Game, me: Monster) -> bool:
 
 @kernel
 def before_rolling(game: Game, me: Monster) -> None:
-    """E18."""
+    """Hand over any frozen die, and offer the bet on three smash dice (E18)."""
     table = game.table
     _hand_over_ice(table, me)
     if has(me, Action.BET) and plays_on(table, me) and agrees(game, me, Action.BET, NONE):
@@ -156,7 +156,7 @@ def _change_dice(game: Game, me: Monster) -> None:
 
 @kernel
 def _freeze_a_die(game: Game, me: Monster) -> None:
-    """E41."""
+    """Offer to freeze one of the final dice (E41)."""
     table = game.table
     effect = effect_with(table, me, Action.FREEZE_DIE)
     open_options(table, Moment.ABILITY)

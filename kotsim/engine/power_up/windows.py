@@ -11,15 +11,16 @@ from kotsim.engine.power_up.evolutions import note_stage, recount
 from kotsim.engine.powers import carries, effect_with, has, is_banned, refresh_powers
 from kotsim.engine.seats import in_tokyo, includes, is_alive, plays_on
 from kotsim.engine.state import Game, Monster, Option, Table
-from kotsim.engine.terms import NONE, Moment, Move
+from kotsim.engine.terms import MOMENT_OF_WINDOW, NONE, Move
 from kotsim.engine.tokyo import enter, free_place, has_free_place, may_enter
 from kotsim.engine.triggers import fire_purchase
 from kotsim.native.jit import inline_kernel, kernel
 from kotsim.native.machine import clockwise, members
-from kotsim.study.vocabulary import POWER_UP_DEEDS, Action, Ban, Stage, Window, exhaustive
+from kotsim.vocabulary import POWER_UP_DEEDS, Action, Ban, Stage, Window, exhaustive
 
 _PICKING = Action.SET_ALL_DICE, Action.COPY_EVOLUTION, Action.VETO
 _WITH_PICKS = hook_set(*_PICKING)
+_MOMENTS = tuple(MOMENT_OF_WINDOW[window].value for window in Window)
 _WITHOUT_TERMS = (
     Action.DIG_FOR_CARD,
     Action.SWEEP,
@@ -138,7 +139,7 @@ def play(game: Game, monster: Monster, option: Option) -> None:
 
 @kernel
 def _may_stand_in(table: Table, monster: Monster) -> bool:
-    """E25."""
+    """Say whether a monster may enter Tokyo in place of the active one (E25)."""
     is_due = may_enter(table, table.monsters[table.active]) and (table.smashes > 0 or not table.rules.enter_needs_smash)
     stayed_out = not includes(table.power_up.began_in_tokyo, monster.seat)
     return is_due and stayed_out and may_enter(table, monster) and not table.power_up.has_stand_in
@@ -160,7 +161,7 @@ def _is_open(table: Table, monster: Monster, window: int) -> bool:
 def _hold_window(game: Game, monster: Monster, window: int) -> int:
     table, taken = game.table, 0
     while _is_open(table, monster, window):
-        open_options(table, Moment.START + window)
+        open_options(table, _MOMENTS[window])
         add_plays(game, monster, window)
         if window == Window.ENTER and has(monster, Action.ENTER_INSTEAD) and _may_stand_in(table, monster):
             add_ability(table, effect_with(table, monster, Action.ENTER_INSTEAD))

@@ -29,8 +29,9 @@ from kotsim.experiments.cards.scope import FEWEST_FOR_PRECISION, measured_cards,
 from kotsim.store.layout import BRANCHES, GIFTS
 from kotsim.store.parts import StoredRun
 from kotsim.study.bounds import Key
-from kotsim.study.model import Card, Effect, Study
-from kotsim.study.vocabulary import MECHANICS, Trigger
+from kotsim.study.model import Card, Study
+from kotsim.vocabulary import MECHANICS, Trigger
+from kotsim.vocabulary.effect import Effect
 
 PRICE_KEYS = ("fair_price", "fair_price_low", "fair_price_high")
 _SELDOM = 0.25

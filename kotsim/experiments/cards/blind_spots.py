@@ -1,7 +1,8 @@
 """What the bots play by the rules, but cannot plan for. Such a card may be worth more than is measured."""
 
-from kotsim.study.model import Card, Effect, Rules, sequences
-from kotsim.study.vocabulary import DICE_QUANTITIES, Action, Ban, Span, Target, Trigger, Whose
+from kotsim.study.model import Card, Rules
+from kotsim.vocabulary import DICE_QUANTITIES, Action, Ban, Span, Target, Trigger, Whose
+from kotsim.vocabulary.effect import Effect, sequences
 
 _PARTING = (Action.DISCARD_THIS, Action.DISCARD_ALL, Action.SKIP_TURN)
 _BEFORE_THE_DICE = (Trigger.ROLL, Trigger.LAST_ROLL, Trigger.BEFORE_DICE)

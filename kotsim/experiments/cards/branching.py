@@ -30,7 +30,7 @@ from kotsim.runner.queue import (
     copy_player,
 )
 from kotsim.runner.walk import Stop, play_out
-from kotsim.study.vocabulary import Action
+from kotsim.vocabulary import Action
 
 _SAMPLED = 5
 """Of the later offers that the strategy itself turns down, one in so many is noted, and counts for them all."""

@@ -7,9 +7,9 @@ import polars as pl
 
 from kotsim.experiments.cards.analysis import PRICE_KEYS, CardValues
 from kotsim.experiments.cards.charts import MOST_GROUPS, curves_chart, effects_chart, groups_chart, price_chart
+from kotsim.messages import listed
 from kotsim.report.layout import captioned, chart_names
 from kotsim.report.page import Table, Topic
-from kotsim.study.messages import listed
 from kotsim.wording import NOTHING, counted, in_points, percent
 
 VERDICTS = ("underpriced", "overpriced", "fair", "undecided")

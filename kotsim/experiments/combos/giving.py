@@ -88,7 +88,7 @@ def _try_some(state: Giving, lineup: Lineup, game: Game, place: int) -> None:
     """A short list is tried whole."""
     first, most = state.walk.playout_count, FINAL_PAIRS if state.is_final else SCREENED_HANDS
     for draw in range(min(most, state.listed_count)):
-        drawn = below(stream_bits(game, Stream.EXPERIMENT, 1 + draw), state.listed_count)
+        drawn = below(stream_bits(game, Stream.COMBOS, draw), state.listed_count)
         hand = state.listed[drawn if state.listed_count > most else draw]
         card, other = int(hand.card), int(hand.other)
         if (card == NONE or _free_copy(game, card)[0] != NONE) and (

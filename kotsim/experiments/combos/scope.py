@@ -9,7 +9,7 @@ from math import ceil, sqrt
 from kotsim.experiments.cards.scope import usual_branchings
 from kotsim.limits import MAX_GAMES
 from kotsim.study.model import Study
-from kotsim.study.vocabulary import Action
+from kotsim.vocabulary import Action
 
 Pair = tuple[str, str]
 Hand = tuple[str | None, str | None]

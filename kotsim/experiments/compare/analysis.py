@@ -22,8 +22,7 @@ from kotsim.limits import WHOLE_WIN
 from kotsim.store.layout import run_identity
 from kotsim.store.parts import Part, StoredRun
 from kotsim.study.model import Strategy, Study, Variant
-from kotsim.study.values import word
-from kotsim.study.vocabulary import Ending
+from kotsim.vocabulary import Ending, word
 
 _VERDICTS = {1: "higher", -1: "lower", 0: "undecided"}
 

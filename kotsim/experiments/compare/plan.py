@@ -11,12 +11,12 @@ from kotsim.experiments.cards.scope import CARD_STUDY_KEYS, check_card_study
 from kotsim.experiments.compare.variants import Variation, read_variants
 from kotsim.experiments.experiment import Experiment, RunRequest
 from kotsim.experiments.inner import InnerRun
+from kotsim.messages import shown
 from kotsim.runner.plan import Arm, run_arms
 from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions
 from kotsim.store.folder import locked
 from kotsim.study.load import study_of
-from kotsim.study.messages import shown
 from kotsim.study.model import CardStudy, Study
 from kotsim.study.request import Option
 from kotsim.wording import counted

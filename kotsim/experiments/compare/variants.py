@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from kotsim.errors import BadInput
+from kotsim.messages import Where, listed, resolve_name, shown, unknown
 from kotsim.study.cards import EFFECT_NUMBERS
 from kotsim.study.deck import Deck
-from kotsim.study.effects import takes
 from kotsim.study.files import shipped
 from kotsim.study.layers import Layer, read_layer, resolve
 from kotsim.study.load import parse_value, split_key, split_setting, table_of
-from kotsim.study.messages import Where, listed, resolve_name, shown, unknown
 from kotsim.study.model import VARIED_FIELDS, Card, Rules, Study, Variant
 from kotsim.study.rules import START_KEYS, rules_table
 from kotsim.study.syntax import written
 from kotsim.study.values import NAME, read_value
+from kotsim.vocabulary.checks import takes
 
 VARY = Where("--vary", form="{origin} {keys}")
 

@@ -18,8 +18,7 @@ from kotsim.limits import WHOLE_WIN
 from kotsim.store.parts import StoredRun
 from kotsim.study.dice import letter
 from kotsim.study.model import Rules
-from kotsim.study.values import word
-from kotsim.study.vocabulary import Face
+from kotsim.vocabulary import Face, word
 
 _MOST_DICE = 3
 """More of one face count as so many."""

@@ -21,7 +21,7 @@ from kotsim.runner.stand_in import ALL_DICE, Decisions, StandIn, in_letters, len
 from kotsim.runner.walk import BATCH_TRUNKS, Stop, Walk, WalkingMatch, fork, play_out
 from kotsim.store.layout import CHOICES, game_number
 from kotsim.study.dice import letter
-from kotsim.study.vocabulary import Face
+from kotsim.vocabulary import Face
 
 _MOST_QUESTIONS = 32
 """Of one game."""

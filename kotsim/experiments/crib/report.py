@@ -8,12 +8,12 @@ from matplotlib.patches import Patch, Rectangle
 
 from kotsim.experiments.crib.analysis import CribSheets
 from kotsim.experiments.crib.plan import CRIB
+from kotsim.messages import listed
 from kotsim.report.charts import ABOVE, BELOW, FAINT, add_key, styled_figure, to_svg
 from kotsim.report.layout import chart_names, heading, opening
 from kotsim.report.page import Chart, Finding, Page, Section, Table, Topic
 from kotsim.report.provenance import how_it_was_made
 from kotsim.store.manifest import Manifest
-from kotsim.study.messages import listed
 from kotsim.wording import counted, in_points, loops_caution, percent
 
 MEANINGS = {

@@ -13,7 +13,7 @@ from kotsim.store.layout import CHOICES
 from kotsim.store.parts import StoredRun
 from kotsim.study.dice import letter
 from kotsim.study.model import Card, Rules
-from kotsim.study.vocabulary import Face
+from kotsim.vocabulary import Face
 
 NEVER = 99_999
 """A least health, or number of dice, that nobody has."""

@@ -7,8 +7,8 @@ from math import ceil, lcm
 from kotsim.errors import BadInput
 from kotsim.experiments.experiment import Experiment
 from kotsim.limits import MAX_GAMES
+from kotsim.messages import listed
 from kotsim.runner.plan import Arm, run_arms
-from kotsim.study.messages import listed
 from kotsim.study.model import Evolution, Study, played_by
 from kotsim.wording import counted
 

@@ -9,8 +9,8 @@ from kotsim.analysis.metrics import SEAT_GAP
 from kotsim.experiments.cards.analysis import COLUMNS, CardValues
 from kotsim.experiments.compare.analysis import Comparison, card_values, compared
 from kotsim.store.parts import StoredRun
-from kotsim.study.english import describe_effects
 from kotsim.study.model import Study, starts_at
+from kotsim.vocabulary.english import describe_effects
 
 EDITIONS = {"before": "baseline", "after": "value"}
 """The column of `differences` that has each."""

@@ -14,21 +14,22 @@ from typing import Any
 import tomlkit
 
 from kotsim.errors import BadInput
+from kotsim.messages import Where, listed
 from kotsim.outputs import claim_in_folder, is_unedited, read_receipt, refuse_input, was_written, write_in_folder
 from kotsim.runner.progress import Progress
 from kotsim.store.layout import EDITION_DECK, EDITION_FILES, EDITION_STUDY
 from kotsim.study.cards import EFFECT_NUMBERS, edited_effects, has_own_text
 from kotsim.study.deck import NO_DECK, Deck
-from kotsim.study.effects import effect_table, takes
-from kotsim.study.english import describe_effects
+from kotsim.study.effects import effect_table
 from kotsim.study.files import Kind, find_file, locate, shipped
 from kotsim.study.layers import Layer, is_given
 from kotsim.study.load import merged
-from kotsim.study.messages import Where, listed
 from kotsim.study.model import Card, Rules, Study, Variant
 from kotsim.study.rules import START_KEYS, rules_table
 from kotsim.study.sheet import deck_csv
 from kotsim.study.syntax import plain_toml, written
+from kotsim.vocabulary.checks import takes
+from kotsim.vocabulary.english import describe_effects
 
 Table = MutableMapping[str, Any]
 

@@ -12,6 +12,7 @@ from kotsim.experiments.cards.scope import check_card_study, free_cards, usual_b
 from kotsim.experiments.compare.plan import Compare, with_card_studies
 from kotsim.experiments.experiment import Plan, RunRequest
 from kotsim.experiments.rebalance.edition import EditionWriter, with_new_numbers
+from kotsim.messages import listed
 from kotsim.runner.plan import Arm, run_arms
 from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions
@@ -19,7 +20,6 @@ from kotsim.store.folder import claim_folder
 from kotsim.store.manifest import Manifest, stored_manifest
 from kotsim.study.layers import CARD_NAMES, CHANGES, MEASURER, Layer, is_given, read_layer
 from kotsim.study.load import study_of
-from kotsim.study.messages import listed
 from kotsim.study.model import Study, played_by
 from kotsim.study.request import Option
 

@@ -12,10 +12,11 @@ from scipy.optimize import isotonic_regression
 
 from kotsim.experiments.cards.gains import HARDLY_EVER, Gain, lines
 from kotsim.limits import MAX_AMOUNT
-from kotsim.study.effects import takes
-from kotsim.study.english import describe_effects
-from kotsim.study.messages import listed
-from kotsim.study.model import Card, Effect, Study
+from kotsim.messages import listed
+from kotsim.study.model import Card, Study
+from kotsim.vocabulary.checks import takes
+from kotsim.vocabulary.effect import Effect
+from kotsim.vocabulary.english import describe_effects
 from kotsim.wording import counted
 
 _LADDER = (0, 1, 2, 3, 4, 5, 6, 8, 10, 13)

@@ -10,12 +10,12 @@ from kotsim.experiments.cards.charts import gains_chart
 from kotsim.experiments.compare import text
 from kotsim.experiments.rebalance.analysis import EDITIONS, FIGURES, Rebalanced
 from kotsim.experiments.rebalance.plan import REBALANCE
+from kotsim.messages import listed
 from kotsim.report.layout import captioned, heading
 from kotsim.report.page import Page, Section, Table, Topic
 from kotsim.report.provenance import how_it_was_made
 from kotsim.store.layout import EDITION_DECK, EDITION_STUDY
 from kotsim.store.manifest import Manifest
-from kotsim.study.messages import listed
 from kotsim.wording import NOTHING, counted, in_points, loops_caution, seat_name
 
 MEANINGS = roles.MEANINGS | {

@@ -10,10 +10,10 @@ from kotsim.experiments.run.analysis import Results
 from kotsim.experiments.run.plan import RUN
 from kotsim.experiments.tournament.plan import TOURNAMENT
 from kotsim.limits import MAX_HEALTH
+from kotsim.messages import listed
 from kotsim.report.commands import MORE_GAMES, replay_command, study_command
 from kotsim.report.page import Finding
 from kotsim.store.manifest import Manifest
-from kotsim.study.messages import listed
 from kotsim.study.model import played_by
 from kotsim.wording import counted, percent, points
 

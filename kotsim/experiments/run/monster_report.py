@@ -7,12 +7,12 @@ import polars as pl
 
 from kotsim.experiments.cards.plan import CARDS
 from kotsim.experiments.run.analysis import Results
+from kotsim.messages import listed
 from kotsim.report.charts import matrix_chart
 from kotsim.report.commands import study_command
 from kotsim.report.layout import captioned, chart_names, rates_by_size, share, side_by_side
 from kotsim.report.page import Finding, Table, Topic
 from kotsim.store.manifest import Manifest
-from kotsim.study.messages import listed
 from kotsim.study.model import monster_name, played_by
 from kotsim.wording import NOTHING, counted, percent
 

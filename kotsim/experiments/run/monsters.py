@@ -13,7 +13,7 @@ from kotsim.experiments.cards.analysis import is_counted
 from kotsim.store.parts import StoredRun
 from kotsim.study.evolutions import kind_of
 from kotsim.study.model import Rules, monster_name, played_by
-from kotsim.study.vocabulary import Action, Trigger
+from kotsim.vocabulary import Action, Trigger
 
 _RATE = {**estimate_columns("win_rate"), "verdict": str}
 MONSTER_COLUMNS: dict[str, Columns] = {

@@ -10,11 +10,11 @@ import polars as pl
 from kotsim.analysis.metrics import METRICS
 from kotsim.experiments.run.analysis import Results
 from kotsim.experiments.run.charts import length_chart, race_chart
+from kotsim.messages import listed
 from kotsim.report.commands import needs_folder
 from kotsim.report.habits import habit_topics
 from kotsim.report.layout import Cell, captioned, rates_by_size, share, side_by_side
 from kotsim.report.page import Table, Topic
-from kotsim.study.messages import listed
 from kotsim.study.model import Card
 from kotsim.wording import ENDINGS, counted, number, percent, points, seat_name
 

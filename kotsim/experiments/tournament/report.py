@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from kotsim.experiments.tournament.analysis import TournamentResults
 from kotsim.experiments.tournament.plan import TOURNAMENT
+from kotsim.messages import listed
 from kotsim.report.charts import Panel, matrix_chart
 from kotsim.report.commands import study_command
 from kotsim.report.habits import habit_topics
@@ -11,7 +12,6 @@ from kotsim.report.layout import captioned, chart_names, heading, most_important
 from kotsim.report.page import Finding, Page, Table, Topic
 from kotsim.report.provenance import how_it_was_made
 from kotsim.store.manifest import Manifest
-from kotsim.study.messages import listed
 from kotsim.wording import counted, percent
 
 _LARGEST_MATRIX = 12

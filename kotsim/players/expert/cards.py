@@ -7,20 +7,12 @@ from itertools import chain
 from math import copysign, prod
 
 from kotsim.limits import MAX_CARDS, MAX_PLAYERS, MAX_STOCK
+from kotsim.players.appraisal.odds import chance_of, mean_of, rivals_reached, trigger_rate
+from kotsim.players.appraisal.worth import incomes, lifetime, one_use
 from kotsim.players.expert.state import FIRST_ROWS, ONE, Split
-from kotsim.players.heuristic.appraisal import (
-    chance_of,
-    incomes,
-    lifetime,
-    mean_of,
-    one_use,
-    rivals_reached,
-    trigger_rate,
-)
 from kotsim.players.heuristic.setup import usual_rates
-from kotsim.study.model import Card, Effect, Rules, sequences
-from kotsim.study.values import word
-from kotsim.study.vocabulary import (
+from kotsim.study.model import Card, Rules
+from kotsim.vocabulary import (
     COUNTS,
     DEEDS,
     DICE_QUANTITIES,
@@ -29,8 +21,9 @@ from kotsim.study.vocabulary import (
     Quantity,
     Target,
     Trigger,
-    is_basic,
+    word,
 )
+from kotsim.vocabulary.effect import Effect, sequences
 
 _USUAL_TURNS, _WORTH_PER_UNIT = 4.0, 10.0
 """Income is counted over so many own turns, and divided by this, to be about 1."""
@@ -77,9 +70,9 @@ def card_inputs(effects: tuple[Effect, ...], is_evolution: bool, rules: Rules, l
 
 def _stand_in(effect: Effect, times: float, points: float, living: int) -> Iterator[tuple[str, float]]:
     """The network has inputs for the basic words. Any other action counts as the points that it is worth each turn."""
-    if is_basic(effect.do) and effect.on is None and effect.die is None:
+    if effect.do.about.basic and effect.on is None and effect.die is None:
         yield word(effect.do), times
-    elif is_basic(effect.do) and effect.do in DEEDS and effect.per is None and times:
+    elif effect.do.about.basic and effect.do in DEEDS and effect.per is None and times:
         yield from _deed_inputs(effect, times * effect.amount, living)
     else:
         yield f"{word(Action.GAIN_POINTS)}_self", points

@@ -5,66 +5,66 @@ from kotsim.engine.mechanics.modifiers import attack_targets, dice_for, heals_wi
 from kotsim.engine.seats import includes, is_alive
 from kotsim.engine.state import Monster, Option, Table, table_at
 from kotsim.engine.terms import HEART_MOVES, NONE, POWER_UP_MOMENTS, Moment, Move
-from kotsim.native.jit import entry, kernel
+from kotsim.native.jit import compiled_entry, kernel
 from kotsim.players.bot import Waiting
 from kotsim.players.expert import effects, offers, positions, prediction, rolling, shopping
 from kotsim.players.expert.network import log_odds
 from kotsim.players.expert.positions import change_energy, copy, see_table
 from kotsim.players.expert.prediction import at_turn_end, weigh_yielding
-from kotsim.players.expert.state import Expert, Position, desk_at, expert_at, knowledge_at
+from kotsim.players.expert.state import Expert, Position, expert_at, network_at, shared_plans_at
 from kotsim.players.expert.sweeps import sweep
-from kotsim.study.vocabulary import Action, Face, exhaustive, used_at
+from kotsim.vocabulary import Action, Face, exhaustive, used_at
 
 _MOST_HEALINGS = 12
 """That it foresees paying for against one hit."""
 
 
-@entry
+@compiled_entry
 def plan_together(waiting: Waiting) -> int:
     """Plan the turns of several games, each of which waits before its roll."""
     first = expert_at(waiting.planners[0])
-    desk, lanes, depth, is_watched = desk_at(first.desk), 0, 0, False
+    shared_plans, lanes, depth, is_watched = shared_plans_at(first.shared_plans), 0, 0, False
     for lane in range(waiting.count):
-        table, plan = table_at(waiting.tables[lane]), desk.plans[lane]
+        table, plan = table_at(waiting.tables[lane]), shared_plans.plans[lane]
         me, table.lane = table.monsters[table.active], lane
         if is_alive(me) and dice_for(table, me, table.dice_penalty):
             expert = expert_at(waiting.planners[lane])
-            rolling.begin_plan(table, expert, plan, desk.together, lane, waiting.watchers[lane])
+            rolling.begin_plan(table, expert, plan, shared_plans.together, lane, waiting.watchers[lane])
             lanes, depth, is_watched = lanes | 1 << lane, max(depth, plan.depth), is_watched or plan.watcher != NONE
     if lanes:
-        sweep(knowledge_at(first.knowledge), desk.together, lanes, depth, is_watched)
+        sweep(network_at(first.network), shared_plans.together, lanes, depth, is_watched)
     return 0
 
 
-@entry
+@compiled_entry
 def plan_alone(table: Table, expert: Expert) -> int:
     rolling.plan_alone(table, expert)
     return 0
 
 
-@entry
+@compiled_entry
 def appraise(table: Table, expert: Expert) -> int:
     shopping.find_worths(table, expert)
     return 0
 
 
-@entry
+@compiled_entry
 def keep(table: Table, me: Monster, expert: Expert) -> int:
     return rolling.best_keep(table, expert) if table.dice else 0
 
 
-@entry
+@compiled_entry
 def yields(table: Table, me: Monster, expert: Expert) -> int:
     staying, leaving = weigh_yielding(table, expert, see_table(table, expert), me.seat, me.held_hit)
     return leaving > staying
 
 
-@entry
+@compiled_entry
 def shop(table: Table, me: Monster, expert: Expert) -> int:
     return shopping.best_purchase(table, me, expert)
 
 
-@entry
+@compiled_entry
 @exhaustive({*Moment} - {Moment.BUYING, Moment.OPPORTUNITY}, rest=[Moment.REPEATING, *POWER_UP_MOMENTS])
 def use(table: Table, me: Monster, expert: Expert) -> int:
     moment = table.moment

@@ -4,15 +4,16 @@ A monster is taken to pay for immunity against any hit that is dear, to pay for 
 offer that is usually worth its fee.
 """
 
+from kotsim.engine.builds import uses_extended_rules
 from kotsim.engine.conditions import times_counted
 from kotsim.engine.deeds import PICK_A_CARD, may_pick
-from kotsim.engine.expansion import has_expansion
+from kotsim.engine.expansion import has_roster
 from kotsim.engine.hands import count
 from kotsim.engine.hooks import TRIGGER_HOOKS, any_of, has_hook, hook_set, is_among
 from kotsim.engine.mechanics.modifiers import extra_loss, with_energy_bonus, with_healing_bonus
 from kotsim.engine.ownership import card_to_spend
-from kotsim.engine.powers import anyone_has, effect_with, has
-from kotsim.engine.seats import includes, is_intricate
+from kotsim.engine.powers import anyone_has, effect_with, has, lives_at_zero_health
+from kotsim.engine.seats import includes
 from kotsim.engine.spans import is_used_up
 from kotsim.engine.state import Effect, Monster, Option, Table
 from kotsim.engine.terms import NONE
@@ -34,12 +35,11 @@ from kotsim.players.expert.positions import (
     note_terms,
     play_next,
     quantity_of,
-    stir,
     targets,
+    update_hash,
 )
-from kotsim.players.expert.state import MOST_EVENTS, ONE, Expert, Firing, Position, knowledge_at
-from kotsim.players.heuristic.valuation import is_carefree
-from kotsim.study.vocabulary import (
+from kotsim.players.expert.state import MOST_EVENTS, ONE, Expert, Firing, Position, network_at
+from kotsim.vocabulary import (
     BAY_OPEN_FROM,
     DEEDS,
     POWER_UP,
@@ -94,7 +94,7 @@ def fall(table: Table, expert: Expert, position: Position, seat: int) -> None:
     if has(table.monsters[seat], Action.UNDYING):
         return
     position.tokyo &= ~(1 << seat)
-    stir(position, Action.REVIVE, seat, 0)
+    update_hash(position, Action.REVIVE, seat, 0)
     if has(table.monsters[seat], Action.REVIVE) and not includes(position.revived, seat):
         position.revived |= 1 << seat
         position.health[seat] = position.max_health[seat] = table.rules.health
@@ -128,7 +128,7 @@ def _follow_wound(table: Table, expert: Expert, position: Position, seat: int, h
 @inline_kernel
 def lose_health(table: Table, expert: Expert, position: Position, seat: int, hit: int, cause: int) -> bool:
     """D6 to D10. Return whether the monster is wounded."""
-    hit *= not (is_intricate(table) and is_carefree(table.monsters[seat]))
+    hit *= not (uses_extended_rules(table) and lives_at_zero_health(table.monsters[seat]))
     loss = min(hit, position.health[seat])
     position.health[seat] -= loss
     position.wounded |= (loss > 0 and cause == table.active) << seat
@@ -138,7 +138,7 @@ def lose_health(table: Table, expert: Expert, position: Position, seat: int, hit
             fire(table, expert, seat, Trigger.WOUNDED, attacker, loss)
         if attacker != NONE:
             fire(table, expert, attacker, Trigger.WOUND, seat, loss)
-    if is_intricate(table):
+    if uses_extended_rules(table):
         _follow_wound(table, expert, position, seat, hit, loss, cause)
     elif loss and not position.health[seat]:
         fall(table, expert, position, seat)
@@ -156,7 +156,7 @@ def _agrees(table: Table, expert: Expert, position: Position, owner: int, index:
     """Say whether an effect's terms are met, and if so charge its fee."""
     effect = table.effects[index]
     is_used = effect.once != NONE and (position.spent == index or is_used_up(table, owner, index))
-    is_declined = effect.is_optional and not knowledge_at(expert.knowledge).is_welcome[index]
+    is_declined = effect.is_optional and not network_at(expert.network).is_welcome[index]
     if is_used or is_declined or effect.fee > position.energy[owner]:
         return False
     change_energy(position, owner, -effect.fee)
@@ -166,16 +166,17 @@ def _agrees(table: Table, expert: Expert, position: Position, owner: int, index:
 
 @kernel
 def _resized(table: Table, expert: Expert, position: Position, trigger: int, subject: int, other: int, hit: int) -> int:
-    for seat in members(position.living * has(table.monsters[subject], TRIGGER_HOOKS + trigger)):
-        owner = table.monsters[seat]
-        for index in range(owner.power_count):
-            power = owner.powers[index]
-            effect = table.effects[power.effect]
-            is_due = hit > 0 and is_among(effect.action, _RESIZING) and _is_heard(effect, seat, subject, trigger)
-            if is_due and holds(table, position, seat, effect, subject, other, hit):  # noqa: SIM102
-                if _agrees(table, expert, position, seat, power.effect):
-                    amount = _amount(table, position, seat, effect, power.copies, hit)
-                    hit = max(0, min(hit + (amount if effect.action == Action.ENLARGE_HIT else -amount), MAX_STOCK))
+    if has(table.monsters[subject], TRIGGER_HOOKS + trigger):
+        for seat in members(position.living):
+            owner = table.monsters[seat]
+            for index in range(owner.power_count):
+                power = owner.powers[index]
+                effect = table.effects[power.effect]
+                is_due = hit > 0 and is_among(effect.action, _RESIZING) and _is_heard(effect, seat, subject, trigger)
+                if is_due and holds(table, position, seat, effect, subject, other, hit):  # noqa: SIM102
+                    if _agrees(table, expert, position, seat, power.effect):
+                        amount = _amount(table, position, seat, effect, power.copies, hit)
+                        hit = max(0, min(hit + (amount if effect.action == Action.ENLARGE_HIT else -amount), MAX_STOCK))
     fire(table, expert, subject, trigger, other, hit)
     return hit
 
@@ -200,14 +201,14 @@ def _size_up(table: Table, expert: Expert, position: Position, seat: int, hit: i
     piercing = hit - position.blocked * victim.amounts[Action.CAMOUFLAGE]
     if attacker != NONE and piercing > victim.amounts[Action.ARMOR]:
         hit += _resized(table, expert, position, Trigger.PIERCE, attacker, seat, piercing) - piercing
-    if has_expansion(table) and cause != NONE and hit > victim.amounts[Action.ARMOR]:
+    if has_roster(table) and cause != NONE and hit > victim.amounts[Action.ARMOR]:
         hit += extra_loss(table, table.monsters[cause], victim, hit, not expert.is_no_attack)
     return hit
 
 
 @inline_kernel
 def take_hit(table: Table, expert: Expert, position: Position, seat: int, hit: int, cause: int) -> bool:
-    if is_intricate(table):
+    if uses_extended_rules(table):
         hit = _size_up(table, expert, position, seat, hit, cause)
     return take_sized_hit(table, expert, position, seat, hit, cause)
 
@@ -262,13 +263,13 @@ def _grant(table: Table, position: Position, seat: int, effect: Effect) -> None:
         position.more_smashes += effect.amount
     elif seat == table.active and (effect.action == Action.BOOST_SMASHES or effect.action == Action.EXTRA_LOSS):
         position.more_smashes += effect.amount * (count(position.hand, Face.SMASH) > 0)
-    stir(position, Action.FORBID, seat, effect.grants)
+    update_hash(position, Action.FORBID, seat, effect.grants)
 
 
 @kernel
 def _best_card(table: Table, expert: Expert, picker: Monster, effect: Effect, holder: Monster) -> int:
     """Return the card that is usually worth most, or least if it is the picker's own, or NONE."""
-    worths, best = knowledge_at(expert.knowledge).worths[max(bit_count(table.living), 2)], NONE
+    worths, best = network_at(expert.network).worths[max(bit_count(table.living), 2)], NONE
     for index in range(holder.card_count):
         card = holder.cards[index]
         is_better = best == NONE or (worths[card] > worths[best]) != (picker.seat == holder.seat)
@@ -320,7 +321,7 @@ def _act_further(
             lose_card(table, position, own)
     elif action == Action.DISCARD_ALL:
         position.revived |= 1 << seat
-        stir(position, Action.DISCARD_ALL, seat, 0)
+        update_hash(position, Action.DISCARD_ALL, seat, 0)
     elif is_among(action, PICK_A_CARD):
         item = _best_card(table, expert, table.monsters[owner], effect, table.monsters[seat]) if item == NONE else item
         if item != NONE:
@@ -376,7 +377,7 @@ def _apply(
     effect, subject, other = table.effects[index], firing.subject, firing.other
     if not includes(position.living, owner) or not holds(table, position, owner, effect, subject, other, firing.loss):
         return
-    if is_intricate(table):
+    if uses_extended_rules(table):
         if not is_among(effect.action, _RESIZING) and _agrees(table, expert, position, owner, index):
             carry_out(table, expert, position, owner, index, copies, firing, expert.no_picks)
         return
@@ -439,6 +440,6 @@ def trigger(table: Table, expert: Expert, position: Position, owner: int, when: 
 
 @inline_kernel
 def reach(table: Table, expert: Expert, position: Position, subject: int, when: int) -> None:
-    """For a trigger that only an intricate table has."""
-    if is_intricate(table):
+    """Fire a trigger that is not basic."""
+    if uses_extended_rules(table):
         trigger(table, expert, position, subject, when)

@@ -36,13 +36,13 @@ from kotsim.players.expert.state import (
     Chances,
     Expert,
     Group,
+    HandValueTables,
     Lanes,
     Outcomes,
     Position,
-    Sheet,
-    knowledge_at,
+    network_at,
 )
-from kotsim.study.vocabulary import Action, Ban, Face, Trigger
+from kotsim.vocabulary import Action, Ban, Face, Trigger
 
 MOST_BLOCKED = 2
 """It reckons with Camouflage throwing up to so many hearts."""
@@ -84,7 +84,7 @@ def _judge_energy(
 @inline_kernel
 def _unless_paid(expert: Expert, paid: int) -> Vector[Lanes]:
     """Return log-odds to add, which rule out fewer energy dice than a purchase needs."""
-    numbers = load(knowledge_at(expert.knowledge).lane_numbers)
+    numbers = load(network_at(expert.network).lane_numbers)
     return where_above(numbers, paid - 1, zeros_like(expert.my_energy), _RULED_OUT)
 
 
@@ -159,7 +159,7 @@ def acts_at_once(table: Table, card: int) -> bool:
 @kernel
 def may_decide(table: Table, expert: Expert, position: Position, card: int, more_points: int) -> bool:
     """Tell whether buying a card, with so many more points, may win the game or fell a rival."""
-    known = knowledge_at(expert.knowledge)
+    known = network_at(expert.network)
     points = position.points[position.buyer] + known.most_points[card] + more_points
     decides = known.most_points[card] > 0 and points >= table.rules.points_to_win
     for seat in members(position.living * (known.most_hits[card] > 0) & ~(1 << position.buyer)):
@@ -262,8 +262,8 @@ def see_turn(table: Table, expert: Expert) -> Position:
 
 
 @kernel
-def judge_hands(table: Table, expert: Expert, dice: int, watcher: int, sheet: Sheet, lane: int) -> None:
-    """Write into a lane of a sheet what each final hand makes of the position of `see_turn`."""
+def judge_hands(table: Table, expert: Expert, dice: int, watcher: int, hand_values: HandValueTables, lane: int) -> None:
+    """Write into a lane of the tables what each final hand makes of the position of `see_turn`."""
     me = table.monsters[table.active]
     outcomes, splits = outcomes_of(table, me, expert, dice)
     if anyone_has(table, Action.CAMOUFLAGE) and _may_hit_camouflage(table, me):
@@ -274,15 +274,15 @@ def judge_hands(table: Table, expert: Expert, dice: int, watcher: int, sheet: Sh
             store(expert.my_chances[index], _chances(expert.mine[index]))
         for index in range(outcomes.leaf_count * (watcher != NONE)):
             store(expert.watched_chances[index], _chances(expert.watched[index]))
-    _hand_out(expert, outcomes, expert.my_chances[0], sheet.mine, dice, lane)
+    _hand_out(expert, outcomes, expert.my_chances[0], hand_values.mine, dice, lane)
     if watcher != NONE:
-        _hand_out(expert, outcomes, expert.watched_chances[0], sheet.watched, dice, lane)
+        _hand_out(expert, outcomes, expert.watched_chances[0], hand_values.watched, dice, lane)
 
 
 @inline_kernel
 def _hand_out(expert: Expert, outcomes: Outcomes, first_leaf: Lanes, chances: Chances, dice: int, lane: int) -> None:
     """Give each hand the chance of its outcome. Six at a time halves the work, and one die has six hands."""
-    sizes = knowledge_at(expert.knowledge).lattice.first_of_size
+    sizes = network_at(expert.network).lattice.first_of_size
     first, end, by_outcome = sizes[dice], sizes[dice + 1], _outcome_chances_at(address_of(first_leaf))
     for start in range(first, end, FACES):
         for step in range(FACES):

@@ -8,15 +8,15 @@ from kotsim.engine.hands import count, size
 from kotsim.engine.state import Game
 from kotsim.engine.terms import NONE, Gamble
 from kotsim.limits import MAX_PLAYERS
-from kotsim.native.jit import entry, kernel, rare_kernel
+from kotsim.native.jit import compiled_entry, kernel, rare_kernel
 from kotsim.native.machine import members
 from kotsim.players.expert import effects, positions
 from kotsim.players.expert.hands import MOST_BLOCKED, chance_to_block
 from kotsim.players.expert.network import find_chances
 from kotsim.players.expert.rolling import ALL_FACES, judge_as_they_stand, plan_of
-from kotsim.players.expert.state import Expert, Plan, expert_at, knowledge_at, sheet_at
+from kotsim.players.expert.state import Expert, Plan, expert_at, hand_values_at, network_at
 from kotsim.players.expert.sweeps import best_table, mean_of_one_die, mean_table, number_of
-from kotsim.study.vocabulary import Action, Face, exhaustive
+from kotsim.vocabulary import Action, Face, exhaustive
 
 _EARLY_THROW = 0.75
 """The first throw is judged by the tables of the second, and counts for this share, since more can be put right."""
@@ -40,24 +40,24 @@ def _share_out(game: Game, plan: Plan, mine: float, watched: float) -> None:
 
 @kernel
 def _note_roll(game: Game, expert: Expert, kept: int, thrown: int) -> None:
-    known, plan = knowledge_at(expert.knowledge), plan_of(game.table, expert)
-    sheet, lane, rolls_left = sheet_at(plan.sheet), plan.lane, min(game.table.rolls_left, plan.depth)
-    after = best_table(sheet, rolls_left) + number_of(known, kept + thrown)
-    before = mean_table(sheet, rolls_left) + number_of(known, kept)
+    known, plan = network_at(expert.network), plan_of(game.table, expert)
+    hand_values, lane, rolls_left = hand_values_at(plan.hand_values), plan.lane, min(game.table.rolls_left, plan.depth)
+    after = best_table(hand_values, rolls_left) + number_of(known, kept + thrown)
+    before = mean_table(hand_values, rolls_left) + number_of(known, kept)
     weight = _EARLY_THROW if game.table.rolls_left > plan.depth else 1.0
-    mine = sheet.mine.of[after].lanes[lane] - sheet.mine.of[before].lanes[lane]
-    watched = sheet.watched.of[after].lanes[lane] - sheet.watched.of[before].lanes[lane]
+    mine = hand_values.mine.of[after].lanes[lane] - hand_values.mine.of[before].lanes[lane]
+    watched = hand_values.watched.of[after].lanes[lane] - hand_values.watched.of[before].lanes[lane]
     _share_out(game, plan, weight * mine, weight * watched)
 
 
 @rare_kernel
 def _note_last_throw(game: Game, expert: Expert, kept: int, thrown: int) -> None:
     """The plan's final hands still reckon with this throw, so they are judged afresh."""
-    known, plan = knowledge_at(expert.knowledge), plan_of(game.table, expert)
-    sheet = judge_as_they_stand(game.table, expert, size(kept + thrown), plan.watcher)
+    known, plan = network_at(expert.network), plan_of(game.table, expert)
+    hand_values = judge_as_they_stand(game.table, expert, size(kept + thrown), plan.watcher)
     rest, hand = number_of(known, kept), number_of(known, kept + thrown)
-    mine = sheet.mine.of[hand].lanes[0] - mean_of_one_die(known, sheet.mine, 0, 0, rest, ALL_FACES)
-    watched = sheet.watched.of[hand].lanes[0] - mean_of_one_die(known, sheet.watched, 0, 0, rest, ALL_FACES)
+    mine = hand_values.mine.of[hand].lanes[0] - mean_of_one_die(known, hand_values.mine, 0, 0, rest, ALL_FACES)
+    watched = hand_values.watched.of[hand].lanes[0] - mean_of_one_die(known, hand_values.watched, 0, 0, rest, ALL_FACES)
     _share_out(game, plan, mine, watched)
 
 
@@ -74,7 +74,7 @@ def _note_camouflage(game: Game, expert: Expert, seat: int, thrown: int) -> None
             game.luck[each] += expert.chances[each] * (happened - chance_to_block(table, size(thrown), blocked))
 
 
-@entry
+@compiled_entry
 @exhaustive(Gamble, rest=[Gamble.ROLL])
 def measure_luck(game: Game, gamble: int, a: int, thrown: int) -> int:
     planner = game.players[game.table.active].planner

@@ -2,12 +2,13 @@
 
 The hidden layer is a sum of rows. Each living monster has a block of rows, chosen by the number of monsters and by its
 place in their order of play, and each block has an output. Health, points and Tokyo change with nearly every choice.
-The rest seldom does, so its sum is kept for as long as the position's stamp stays the same.
+The rest seldom does, so its sum is kept for as long as the position's hash stays the same.
 """
 
-from kotsim.engine.expansion import has_expansion
+from kotsim.engine.builds import uses_extended_rules
+from kotsim.engine.expansion import has_roster
 from kotsim.engine.hooks import lacks_some
-from kotsim.engine.seats import includes, is_intricate
+from kotsim.engine.seats import includes
 from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_CARDS, MAX_PLAYERS
@@ -15,9 +16,9 @@ from kotsim.native.jit import inline_kernel, kernel
 from kotsim.native.machine import bit_count, clockwise, larger, members, smaller
 from kotsim.native.vectors import Vector, dot, load, store, where_above, zeros_like
 from kotsim.players.expert import state
-from kotsim.players.expert.state import ONE, Expert, Position, Units, knowledge_at
+from kotsim.players.expert.state import ONE, Expert, Position, Units, network_at
 from kotsim.study.network import ENERGIES
-from kotsim.study.vocabulary import Action, Span
+from kotsim.vocabulary import Action, Span
 
 ODDS_SCALE = state.ROW_SCALE * state.OUTPUT_SCALE
 """Log-odds are whole numbers, so many times the true ones."""
@@ -60,7 +61,7 @@ def _row(expert: Expert, row: int, noting: bool) -> Sums:
     """With `noting`, the row is also listed for training."""
     if noting:
         _note(expert, row, ONE)
-    return load(knowledge_at(expert.knowledge).rows[row])
+    return load(network_at(expert.network).rows[row])
 
 
 @inline_kernel
@@ -68,7 +69,7 @@ def _times(expert: Expert, row: int, value: int, noting: bool) -> Sums:
     """`value` is a fraction of ONE."""
     if noting:
         _note(expert, row, value)
-    return load(knowledge_at(expert.knowledge).rows[row]) * value
+    return load(network_at(expert.network).rows[row]) * value
 
 
 @inline_kernel
@@ -96,7 +97,7 @@ def _active_purse(table: Table, expert: Expert, position: Position, energy: int,
         sums += _times(expert, block + _BARGAIN, expert.best_offers.lanes[state.BARGAIN + means], noting)
     if position.sold:
         unseen, cards = (
-            knowledge_at(expert.knowledge).unseen[bit_count(position.living)].lanes,
+            network_at(expert.network).unseen[bit_count(position.living)].lanes,
             bit_count(position.sold),
         )
         sums += _times(expert, block + _UNSEEN_WORTH, min(cards * unseen[state.WORTH + means], _MOST_VALUE), noting)
@@ -107,7 +108,7 @@ def _active_purse(table: Table, expert: Expert, position: Position, energy: int,
 
 @inline_kernel
 def _look_at_market(table: Table, expert: Expert, position: Position) -> None:
-    offers = knowledge_at(expert.knowledge).offers[bit_count(position.living)]
+    offers = network_at(expert.network).offers[bit_count(position.living)]
     total = best = zeros_like(expert.market)
     for slot in range(table.rules.market_size):
         card = state.UNSEEN if includes(position.sold, slot) else table.market[slot]
@@ -120,7 +121,7 @@ def _look_at_market(table: Table, expert: Expert, position: Position) -> None:
 @inline_kernel
 def _held_card(table: Table, expert: Expert, position: Position, block: int, card: int, noting: bool) -> Sums:
     """A card with charges counts by the share of them that is left. A copier counts beside what it copies."""
-    acts_as, sums = table.holdings[card].acts_as, zeros_like(expert.still)
+    acts_as, sums = table.holdings[card].acts_as, zeros_like(expert.cached_sum)
     if acts_as != card:
         sums = _times(expert, block + state.CARD_ROWS + card, ONE * (card != position.lost), noting)
         if acts_as == NONE:
@@ -147,12 +148,12 @@ def _evolved_rows(table: Table, expert: Expert, position: Position, owner: Monst
 def _seat_monsters(table: Table, expert: Expert, position: Position, noting: bool) -> None:
     """Give each its block, and add up the cards that they hold."""
     living = bit_count(position.living)
-    block, sums = (living * (living - 1) // 2 - 1) * state.BLOCK_ROWS, zeros_like(expert.still)
+    block, sums = (living * (living - 1) // 2 - 1) * state.BLOCK_ROWS, zeros_like(expert.cached_sum)
     for seat in clockwise(position.living, position.next):
         owner, expert.blocks[seat] = table.monsters[seat], block
         for index in range(owner.card_count * (not includes(position.revived, seat))):
             sums += _held_card(table, expert, position, block, owner.cards[index], noting)
-        if has_expansion(table):
+        if has_roster(table):
             sums += _evolved_rows(table, expert, position, owner, noting)
         block += state.BLOCK_ROWS
     store(expert.held, sums)
@@ -167,7 +168,7 @@ def span_share(span: int) -> int:
 @inline_kernel
 def _passing_rows(table: Table, expert: Expert, position: Position, noting: bool) -> Sums:
     """Return those of the mechanics that last for a span, of a draw, and of the cards that an effect has moved."""
-    sums = zeros_like(expert.still)
+    sums = zeros_like(expert.cached_sum)
     for index in range(min(table.mark_count, _MOST_MARKS)):
         mark = table.marks[index]
         if mark.card != NONE and includes(position.living, mark.seat):
@@ -201,20 +202,20 @@ def _add_still_rows(table: Table, expert: Expert, position: Position, noting: bo
         sums += _times(expert, expert.blocks[seat] + _SHRINK, min(position.shrink[seat], _MOST_TOKENS) * ONE, noting)
     for index in range(position.gained_count * includes(position.living & ~position.revived, position.buyer)):
         card, hooks = position.gained[index], table.monsters[position.buyer].hooks
-        share = ONE * lacks_some(hooks, knowledge_at(expert.knowledge).needless_with[card])
+        share = ONE * lacks_some(hooks, network_at(expert.network).needless_with[card])
         sums += _times(expert, expert.blocks[position.buyer] + state.CARD_ROWS + card, share, noting)
     if position.fewer_dice and includes(position.living, position.next):
         sums += _times(
             expert, expert.blocks[position.next] + _FEWER_DICE, min(position.fewer_dice, _MOST_TOKENS) * ONE, noting
         )
-    if is_intricate(table):
+    if uses_extended_rules(table):
         sums += _passing_rows(table, expert, position, noting)
-    store(expert.still, sums)
+    store(expert.cached_sum, sums)
     if includes(position.living, table.active):
         store(expert.purse, _active_purse(table, expert, position, position.energy[table.active], noting))
     else:
         store(expert.purse, zeros_like(expert.purse))
-    expert.stamp, expert.holdings_key, expert.energy_judged = position.stamp, key, NONE
+    expert.position_hash, expert.holdings_key, expert.energy_judged = position.hash, key, NONE
 
 
 @kernel
@@ -224,14 +225,14 @@ def _renew(table: Table, expert: Expert, position: Position) -> None:
 
 @inline_kernel
 def own_rows(expert: Expert, block: int, in_tokyo: int, health: int, points_to_go: int, noting: bool) -> Sums:
-    known = knowledge_at(expert.knowledge)
+    known = network_at(expert.network)
     sums = _row(expert, block + known.health_rows[in_tokyo][health], noting)
     return sums + _row(expert, block + known.point_rows[in_tokyo][points_to_go], noting)
 
 
 @inline_kernel
 def _add_moving_rows(table: Table, expert: Expert, position: Position, seats: int, noting: bool) -> Sums:
-    sums = load(expert.still)
+    sums = load(expert.cached_sum)
     for seat in members(seats):
         in_tokyo, to_go = includes(position.tokyo, seat), table.rules.points_to_win - position.points[seat]
         sums += own_rows(expert, expert.blocks[seat], in_tokyo, position.health[seat], to_go, noting)
@@ -241,7 +242,7 @@ def _add_moving_rows(table: Table, expert: Expert, position: Position, seats: in
 @inline_kernel
 def sums_but_the_roller(table: Table, expert: Expert, position: Position) -> Sums:
     """Return the hidden layer without the active monster's health, points and purse."""
-    if expert.stamp != position.stamp:
+    if expert.position_hash != position.hash:
         _renew(table, expert, position)
     return _add_moving_rows(table, expert, position, position.living & ~(1 << table.active), False)
 
@@ -273,7 +274,7 @@ def active_units(sums: Sums) -> Sums:
 
 @inline_kernel
 def _units(table: Table, expert: Expert, position: Position) -> Sums:
-    if expert.stamp != position.stamp:
+    if expert.position_hash != position.hash:
         _renew(table, expert, position)
     return active_units(_add_moving_rows(table, expert, position, position.living, False) + load(expert.purse))
 

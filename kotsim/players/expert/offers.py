@@ -8,8 +8,8 @@ from kotsim.engine.triggers import victim_of
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.players.expert import effects, positions, prediction
 from kotsim.players.expert.network import LOSS, ODDS_SCALE, log_odds
-from kotsim.players.expert.state import Expert, Position, Split, knowledge_at
-from kotsim.study.vocabulary import Trigger
+from kotsim.players.expert.state import Expert, Position, Split, network_at
+from kotsim.vocabulary import Trigger
 
 _DOUBT = ODDS_SCALE // 8
 """An offer that is usually bad must seem so much better in log-odds, since the network has its quirks."""
@@ -58,7 +58,7 @@ def after_the_turn(table: Table, me: Monster, expert: Expert, position: Position
 def best_offer(table: Table, me: Monster, expert: Expert) -> int:
     start, occasion = positions.see_table(table, expert), table.occasion
     trigger, start.excess = table.effects[table.options[0].effect].trigger, table.monsters[occasion.subject].excess
-    is_welcome = knowledge_at(expert.knowledge).is_welcome[table.options[0].effect]
+    is_welcome = network_at(expert.network).is_welcome[table.options[0].effect]
     best, most = NONE, LOSS - 1
     for index in range(0 if occasion.is_forced else NONE, table.option_count):
         position = positions.copy(expert.steps[0], start)

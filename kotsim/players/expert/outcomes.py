@@ -5,14 +5,14 @@ Within a group, hands that bring the roller the same points and healing are a *l
 Six dice have 462 hands, and usually 7 groups and some 50 leaves. The sorting depends on little, so it is kept.
 """
 
+from kotsim.engine.builds import uses_extended_rules
 from kotsim.engine.conditions import dice_quantity, is_of_dice, times_counted
-from kotsim.engine.expansion import has_expansion
+from kotsim.engine.expansion import has_roster
 from kotsim.engine.hands import FACE_BITS, FACE_MASK, count, die, number_points
 from kotsim.engine.hooks import any_of, hook_set
 from kotsim.engine.luck import mix
 from kotsim.engine.mechanics.modifiers import counted_dice, dice_factor, heals_with_hearts, with_healing_bonus
 from kotsim.engine.powers import is_banned
-from kotsim.engine.seats import is_intricate
 from kotsim.engine.state import Effect, Monster, Table
 from kotsim.limits import LANES, MAX_DICE
 from kotsim.native.jit import kernel, rare_kernel
@@ -25,9 +25,9 @@ from kotsim.players.expert.state import (
     OutcomeCache,
     Outcomes,
     Split,
-    knowledge_at,
+    network_at,
 )
-from kotsim.study.vocabulary import Action, Ban, Face, Quantity, Trigger
+from kotsim.vocabulary import Action, Ban, Face, Quantity, Trigger
 
 _RETALIATION = hook_set(Trigger.WOUNDED, Trigger.YIELD, Trigger.STAY, Trigger.HIT, Trigger.FALL)
 _EVERY_SPLIT = sum(Split)
@@ -52,15 +52,15 @@ def _fit(effect: Effect, hand: int, smashes: int) -> int:
 
 @kernel
 def _key_of(table: Table, me: Monster, expert: Expert, hand: int, splits: int, useful_hearts: int) -> int:
-    hand = counted_dice(table, me, hand, me.bans) if is_intricate(table) else hand
+    hand = counted_dice(table, me, hand, me.bans) if uses_extended_rules(table) else hand
     hearts, energy = min(count(hand, Face.HEART), useful_hearts), count(hand, Face.ENERGY)
     own = (hearts << FACE_BITS | number_points(table.rules, hand)) << FACE_BITS | energy
     apart = (splits & Split.HEARTS != 0) << 2 * FACE_BITS | (splits & Split.POINTS != 0) << FACE_BITS
     apart = (apart | (splits & Split.ENERGY != 0)) * FACE_MASK
-    course = own & apart | (has_expansion(table) and draws(me, hand)) << _LEAF_BITS
+    course = own & apart | (has_roster(table) and draws(me, hand)) << _LEAF_BITS
     for index in range(me.power_count):
         effect = me.powers[index].effect
-        if knowledge_at(expert.knowledge).reads_dice[effect]:
+        if network_at(expert.network).reads_dice[effect]:
             course = mix(mix(course, _fit(table.effects[effect], hand, 0)), _fit(table.effects[effect], hand, 1))
     return ((course & _COURSE_MASK) << FACE_BITS | count(hand, Face.SMASH)) << _LEAF_BITS | own & ~apart
 
@@ -80,7 +80,7 @@ def _sort_keys(cache: OutcomeCache, size: int) -> None:
 def _sort_hands(
     table: Table, me: Monster, expert: Expert, outcomes: Outcomes, dice: int, splits: int, hearts: int
 ) -> None:
-    known, cache = knowledge_at(expert.knowledge), expert.outcomes
+    known, cache = network_at(expert.network), expert.outcomes
     first, size = (
         known.lattice.first_of_size[dice],
         known.lattice.first_of_size[dice + 1] - known.lattice.first_of_size[dice],
@@ -124,7 +124,7 @@ def _forget(cache: OutcomeCache) -> None:
 @kernel
 def outcomes_of(table: Table, me: Monster, expert: Expert, dice: int) -> tuple[Outcomes, int]:
     """Return the outcomes of a monster's roll, and the `Split`s that tell their groups apart."""
-    known, cache = knowledge_at(expert.knowledge), expert.outcomes
+    known, cache = network_at(expert.network), expert.outcomes
     is_at_risk = me.health <= known.worst_retaliation and any_of(table.hooks, _RETALIATION)
     key, splits = 0, Split.HEARTS.value * (is_at_risk or me.poison | me.shrink != 0)
     for index in range(me.power_count):
@@ -133,10 +133,10 @@ def outcomes_of(table: Table, me: Monster, expert: Expert, dice: int) -> tuple[O
         key = mix(key, effect) if known.reads_dice[effect] else key  # The sorting depends on the cards' order too.
     splits |= _EVERY_SPLIT * (dice_factor(me) > 1)
     hearts = (dice if splits & Split.HEARTS else min(me.max_health - me.health, dice)) * heals_with_hearts(me)
-    if is_intricate(table):
+    if uses_extended_rules(table):
         hearts *= not is_banned(me, Ban.HEALING)
         key += mix(1, me.bans)
-    if has_expansion(table):
+    if has_roster(table):
         key += mix(2, table.power_up.frozen << 1 | draws(me, MAX_DICE * die(Face.HEART)))
         hearts += table.power_up.frozen != 0 and hearts == dice
     key = mix(key, ((me.amounts[Action.HEALING_BONUS] << FACE_BITS | splits) << FACE_BITS | hearts) << FACE_BITS | dice)

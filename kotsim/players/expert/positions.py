@@ -1,20 +1,20 @@
 """A position that might come about: making one of the table, changing it, and reading effects against it."""
 
+from kotsim.engine.builds import uses_extended_rules
 from kotsim.engine.conditions import dice_quantity, is_of_dice, named_seat, tally
 from kotsim.engine.hooks import TRIGGER_HOOKS
 from kotsim.engine.luck import mix
 from kotsim.engine.mechanics.modifiers import with_energy_bonus, with_healing_bonus
-from kotsim.engine.powers import carries, has
-from kotsim.engine.seats import first_from, includes, is_intricate, neighbours_among
+from kotsim.engine.powers import carries, has, lives_at_zero_health
+from kotsim.engine.seats import first_from, includes, neighbours_among
 from kotsim.engine.state import Effect, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_PLAYERS, MAX_STOCK
-from kotsim.native.jit import in_full, inline_kernel, kernel, rare_kernel
-from kotsim.native.machine import bit_count, copy_bytes, members
+from kotsim.native.jit import inline_kernel, kernel, rare_kernel
+from kotsim.native.machine import bit_count, copy_bytes, extended_build, members
 from kotsim.native.records import layout_of, offset_of
 from kotsim.players.expert.state import MOST_CHANGES, MOST_EVENTS, ONE, Expert, Position
-from kotsim.players.heuristic.valuation import is_carefree
-from kotsim.study.vocabulary import (
+from kotsim.vocabulary import (
     BAY_OPEN_FROM,
     DICE_QUANTITIES,
     NAMED,
@@ -32,7 +32,7 @@ _POSITION_SIZE, _BASIC_SIZE = layout_of(Position).itemsize, offset_of(Position, 
 
 @inline_kernel
 def copy(target: Position, source: Position) -> Position:
-    copy_bytes(target, source, 0, _POSITION_SIZE if in_full() else _BASIC_SIZE)
+    copy_bytes(target, source, 0, _POSITION_SIZE if extended_build() else _BASIC_SIZE)
     return target
 
 
@@ -53,7 +53,7 @@ def _see_intricacies(table: Table, position: Position) -> None:
         monster = table.monsters[seat]
         position.lost_health[seat] = min(monster.this_turn.lost, MAX_STOCK)
         position.dealt[seat], position.bans[seat] = min(monster.this_turn.dealt, MAX_STOCK), monster.bans
-        position.health[seat] = monster.max_health if is_carefree(monster) else monster.health
+        position.health[seat] = monster.max_health if lives_at_zero_health(monster) else monster.health
         change_points(table, position, seat, monster.head_start)
     for _ in range(table.players):
         seat = first_from(table.living | (table.living == 0), position.next)
@@ -65,12 +65,12 @@ def _see_intricacies(table: Table, position: Position) -> None:
 def see_table(table: Table, expert: Expert) -> Position:
     """Return the table as it stands, with the active monster's turn all but over."""
     position = expert.start
-    expert.stamp = expert.holdings_key = NONE
+    expert.position_hash = expert.holdings_key = NONE
     position.hand, position.smashes, position.buyer = table.dice, table.smashes, table.active
     position.living, position.tokyo = table.living, table.tokyo
     position.immune, position.wounded = table.immune, table.wounded_by_active
     position.next = next_in_order(table)
-    position.stamp = position.revived = position.fewer_dice = position.by_yield = position.blocked = 0
+    position.hash = position.revived = position.fewer_dice = position.by_yield = position.blocked = 0
     position.at_goal = position.is_shopping = position.sold = position.gained_count = 0
     position.used = position.lost = NONE
     for seat in range(MAX_PLAYERS):
@@ -80,7 +80,7 @@ def see_table(table: Table, expert: Expert) -> Position:
         position.poison[seat], position.shrink[seat] = monster.poison, monster.shrink
         position.at_goal |= (monster.points >= table.rules.points_to_win) << seat
         expert.yielded[seat].key = NONE
-    if is_intricate(table):
+    if uses_extended_rules(table):
         _see_intricacies(table, position)
     if table.repeat_effect != NONE:
         repeat_turn(table, position, table.effects[table.repeat_effect].amount)
@@ -91,14 +91,14 @@ def see_table(table: Table, expert: Expert) -> Position:
 
 
 @kernel
-def stir(position: Position, kind: int, seat: int, value: int) -> None:
-    """Give a position a new stamp, which like changes share."""
-    position.stamp = mix(position.stamp, (value * MAX_PLAYERS + seat) * TRIGGER_HOOKS + kind)
+def update_hash(position: Position, kind: int, seat: int, value: int) -> None:
+    """Give a position a new hash. The same change to the same position gives the same one."""
+    position.hash = mix(position.hash, (value * MAX_PLAYERS + seat) * TRIGGER_HOOKS + kind)
 
 
 @kernel
 def is_barred(position: Position, seat: int, ban: int) -> bool:
-    return in_full() and position.bans[seat] >> ban & 1 != 0
+    return extended_build() and position.bans[seat] >> ban & 1 != 0
 
 
 @kernel
@@ -106,21 +106,21 @@ def change_cards(position: Position, seat: int, card: int, share: int) -> None:
     change = position.changes[min(position.change_count, MOST_CHANGES - 1)]
     change.seat, change.card, change.share = seat, card, share
     position.change_count = min(position.change_count + 1, MOST_CHANGES)
-    stir(position, Action.STEAL_CARD, seat, card * 4 * ONE + share)
+    update_hash(position, Action.STEAL_CARD, seat, card * 4 * ONE + share)
 
 
 @kernel
 def change_energy(position: Position, seat: int, change: int) -> None:
     if change:
         position.energy[seat] = max(0, min(position.energy[seat] + change, MAX_STOCK))
-        stir(position, Action.GAIN_ENERGY, seat, change)
+        update_hash(position, Action.GAIN_ENERGY, seat, change)
 
 
 @kernel
 def change_tokens(position: Position, seat: int, poison: int, shrink: int) -> None:
     position.poison[seat] = min(position.poison[seat] + poison, MAX_STOCK)
     position.shrink[seat] = min(position.shrink[seat] + shrink, MAX_STOCK)
-    stir(position, Action.GIVE_POISON, seat, position.poison[seat] * (MAX_STOCK + 1) + position.shrink[seat])
+    update_hash(position, Action.GIVE_POISON, seat, position.poison[seat] * (MAX_STOCK + 1) + position.shrink[seat])
 
 
 @kernel
@@ -140,7 +140,7 @@ def heal(table: Table, position: Position, seat: int, amount: int) -> None:
 @kernel
 def play_next(position: Position, seat: int, fewer_dice: int) -> None:
     position.next, position.fewer_dice = seat, fewer_dice
-    stir(position, Action.EXTRA_TURN, seat, fewer_dice)
+    update_hash(position, Action.EXTRA_TURN, seat, fewer_dice)
 
 
 @kernel
@@ -151,7 +151,7 @@ def repeat_turn(table: Table, position: Position, fewer_dice: int) -> None:
 @kernel
 def use_up(position: Position, card: int) -> None:
     position.used = card
-    stir(position, Action.CHARGED_ROLL, 0, card)
+    update_hash(position, Action.CHARGED_ROLL, 0, card)
 
 
 @rare_kernel
@@ -168,11 +168,11 @@ def note_terms(table: Table, position: Position, seat: int, card: int, change: i
 @kernel
 def lose_card(table: Table, position: Position, card: int) -> None:
     holding, position.lost = table.holdings[card], card
-    stir(position, Action.SELL_CARDS, 0, card)
+    update_hash(position, Action.SELL_CARDS, 0, card)
     if holding.acts_as != NONE and carries(table.cards[holding.acts_as], Action.EXTRA_HEALTH):
         position.max_health[holding.owner] = table.rules.health
         heal(table, position, holding.owner, 0)
-    if is_intricate(table) and holding.acts_as != NONE:
+    if uses_extended_rules(table) and holding.acts_as != NONE:
         note_terms(table, position, holding.owner, holding.acts_as, -1)
 
 

@@ -5,12 +5,12 @@ the worth of what the look-ahead cannot follow. Its worths are turned into log-o
 """
 
 from kotsim.engine.hands import count, die
-from kotsim.engine.hooks import TRIGGER_HOOKS, hook_set, is_among
+from kotsim.engine.hooks import TRIGGER_HOOKS, hook_set, is_among, is_of_power_up
 from kotsim.engine.power_up.steps import flipped
 from kotsim.engine.seats import includes
 from kotsim.engine.state import Monster, Option, Table
 from kotsim.engine.terms import FORCED_MOMENTS, NONE, POWER_UP_MOMENTS, POWER_UP_MOVES, Moment, Move
-from kotsim.native.jit import entry, kernel
+from kotsim.native.jit import compiled_entry, kernel
 from kotsim.native.machine import address_of, bit_count, larger
 from kotsim.players.expert import effects, positions, prediction
 from kotsim.players.expert.network import LOSS, ODDS_SCALE, WIN, log_odds
@@ -20,7 +20,7 @@ from kotsim.players.expert.state import ONE, Expert, Position, Split
 from kotsim.players.heuristic import power_up as adviser
 from kotsim.players.heuristic.state import BotState, bot_among, bot_at
 from kotsim.players.heuristic.valuation import unspent_energy_worth
-from kotsim.study.vocabulary import FIRST_OF_POWER_UP, Action, Span, Trigger, exhaustive
+from kotsim.vocabulary import Action, Span, Trigger, exhaustive
 
 _BUY, _EVERY_SPLIT = TRIGGER_HOOKS + Trigger.BUY, sum(Split)
 _FOLLOWED_ACTIONS = (
@@ -62,7 +62,7 @@ def _at_the_end(table: Table, me: Monster, expert: Expert, position: Position, a
     elif action == Action.DRIVE_OUT or (moment == Moment.ENTER and not position.skips_step):
         prediction.enter(table, expert, position)
     position.is_shopping = moment == Moment.CHANGING or moment == Moment.BUYING
-    positions.stir(position, Action.SWEEP, 0, position.is_shopping)
+    positions.update_hash(position, Action.SWEEP, 0, position.is_shopping)
     is_over = moment == Moment.START or moment == Moment.END
     return after_the_turn(table, me, expert, position, Trigger.AFTER_TURN if is_over else Trigger.BUYING)
 
@@ -115,7 +115,7 @@ def _play(table: Table, me: Monster, expert: Expert, bot: BotState, position: Po
         if is_among(effect.action, _FOLLOWED) and effect.lasts == NONE:
             _follow(table, me, expert, position, option, effect.action)
         elif (is_smash and table.moment == Moment.CHANGING) or (
-            effect.lasts == NONE and effect.action < FIRST_OF_POWER_UP
+            effect.lasts == NONE and not is_of_power_up(effect.action)
         ):
             effects.carry_out(table, expert, position, me.seat, index, 1, firing, expert.no_picks)
         else:
@@ -181,7 +181,7 @@ def _best_option(table: Table, me: Monster, expert: Expert, first: int) -> int:
     return best
 
 
-@entry
+@compiled_entry
 def decide(table: Table, me: Monster, expert: Expert) -> int:
     """It stands in for both `shop` and `use`."""
     best = _best_option(table, me, expert, adviser.plain_options(table))

@@ -3,12 +3,13 @@
 Rivals are taken to yield as `expert` would.
 """
 
-from kotsim.engine.expansion import has_expansion
+from kotsim.engine.builds import uses_extended_rules
+from kotsim.engine.expansion import has_roster
 from kotsim.engine.hands import count, number_points
 from kotsim.engine.hooks import TRIGGER_HOOKS, has_hook
 from kotsim.engine.mechanics.modifiers import counted_dice, dice_factor, smash_total, with_energy_bonus
 from kotsim.engine.powers import carries, has
-from kotsim.engine.seats import includes, is_intricate, neighbours_among
+from kotsim.engine.seats import includes, neighbours_among
 from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_PLAYERS, MAX_POINTS, MAX_STOCK
@@ -28,16 +29,10 @@ from kotsim.players.expert.positions import (
     is_barred,
     note_terms,
     repeat_turn,
-    stir,
+    update_hash,
 )
 from kotsim.players.expert.state import Expert, Position, Split
-from kotsim.study.vocabulary import (
-    TRIPLE,
-    Action,
-    Ban,
-    Face,
-    Trigger,
-)
+from kotsim.vocabulary import TRIPLE, Action, Ban, Face, Trigger
 
 _FRAIL = 4
 """With no more health than this, a heart heals before it cures a shrink token."""
@@ -57,7 +52,7 @@ def _stay(table: Table, expert: Expert, position: Position, seat: int, held_hit:
     if held_hit:
         take_hit(table, expert, position, seat, held_hit, table.active)
         resolve(table, expert, position)
-    if is_intricate(table) and not is_barred(position, seat, Ban.YIELD):
+    if uses_extended_rules(table) and not is_barred(position, seat, Ban.YIELD):
         fire(table, expert, seat, Trigger.STAY, table.active, 0)
         resolve(table, expert, position)
 
@@ -66,7 +61,7 @@ def _stay(table: Table, expert: Expert, position: Position, seat: int, held_hit:
 def leave(table: Table, expert: Expert, position: Position, seat: int) -> None:
     position.tokyo &= ~(1 << seat)
     fire(table, expert, seat, Trigger.YIELD, table.active, 0)
-    if is_intricate(table):
+    if uses_extended_rules(table):
         fire(table, expert, seat, Trigger.LEAVE, NONE, 0)
     resolve(table, expert, position)
 
@@ -89,7 +84,7 @@ def _would_yield(table: Table, expert: Expert, position: Position, seat: int, he
     if is_barred(position, seat, Ban.YIELD) or is_barred(position, seat, Ban.STAY):
         last.key, last.by_yield = NONE, 0
         return not is_barred(position, seat, Ban.YIELD)
-    key = (position.stamp * (MAX_POINTS + 1) + position.points[table.active]) << MAX_PLAYERS | position.tokyo
+    key = (position.hash * (MAX_POINTS + 1) + position.points[table.active]) << MAX_PLAYERS | position.tokyo
     if last.key == key and health <= last.health:
         return True
     staying, leaving = weigh_yielding(table, expert, position, seat, held_hit)
@@ -176,7 +171,7 @@ def draws(me: Monster, hand: int) -> bool:
 def _draw_and_settle_bet(table: Table, expert: Expert, position: Position, me: Monster) -> None:
     if draws(me, position.hand):
         position.drawn = True
-        stir(position, Action.COPY_EVOLUTION, me.seat, 0)
+        update_hash(position, Action.COPY_EVOLUTION, me.seat, 0)
     bet = table.effects[max(table.power_up.bet, 0)]
     if table.power_up.bet != NONE and count(position.hand, Face.SMASH) >= TRIPLE:
         position.smashes += bet.amount
@@ -190,7 +185,7 @@ def _draw_and_settle_bet(table: Table, expert: Expert, position: Position, me: M
 @kernel
 def resolve_dice(table: Table, expert: Expert, position: Position, me: Monster, hand: int, splits: int) -> None:
     """T5 to T10. Of the roller's own points, hearts and energy, only those that `splits` names are added."""
-    hand = counted_dice(table, me, hand, position.bans[me.seat]) if is_intricate(table) else hand
+    hand = counted_dice(table, me, hand, position.bans[me.seat]) if uses_extended_rules(table) else hand
     smashes = min(smash_total(table, me, hand) + position.more_smashes, MAX_STOCK)
     position.hand, position.smashes = hand, smashes * (not is_barred(position, me.seat, Ban.ATTACK))
     if splits & Split.POINTS:
@@ -203,7 +198,7 @@ def resolve_dice(table: Table, expert: Expert, position: Position, me: Monster, 
     if splits & Split.ENERGY:
         change_energy(position, me.seat, with_energy_bonus(me, count(hand, Face.ENERGY) * dice_factor(me)))
     reach(table, expert, position, me.seat, Trigger.AFTER_DICE)
-    if has_expansion(table):
+    if has_roster(table):
         _draw_and_settle_bet(table, expert, position, me)
     attack_and_enter(table, expert, position, me)
     reach(table, expert, position, me.seat, Trigger.BEFORE_BUYING)
@@ -216,11 +211,11 @@ def gain_card(table: Table, expert: Expert, position: Position, card: int) -> No
     if design.keep:
         position.gained[position.gained_count] = card
         position.gained_count += 1
-        stir(position, Action.COPY_CARD, seat, card)
+        update_hash(position, Action.COPY_CARD, seat, card)
     for index in range(design.first_effect, design.end_effect * carries(design, Action.EXTRA_HEALTH)):
         if table.effects[index].hook == Action.EXTRA_HEALTH:
             position.max_health[seat] = max(position.max_health[seat], table.rules.health + table.effects[index].amount)
-    if is_intricate(table):
+    if uses_extended_rules(table):
         note_terms(table, position, seat, card, 1)
     if has_hook(design.hooks, _BUY):
         apply_card(table, expert, position, card, _BUY)
@@ -230,7 +225,7 @@ def gain_card(table: Table, expert: Expert, position: Position, card: int) -> No
 @kernel
 def refill(position: Position, slots: int) -> None:
     position.sold |= slots
-    stir(position, Action.BUY_FROM_DECK, 0, slots)
+    update_hash(position, Action.BUY_FROM_DECK, 0, slots)
 
 
 @kernel

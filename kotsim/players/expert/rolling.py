@@ -16,7 +16,16 @@ from kotsim.players.expert.effects import trigger
 from kotsim.players.expert.hands import judge_hands, see_turn
 from kotsim.players.expert.network import chance_of, find_chances, log_odds
 from kotsim.players.expert.positions import change_energy, use_up
-from kotsim.players.expert.state import DEEPEST, Expert, Knowledge, Plan, Sheet, desk_at, knowledge_at, sheet_at
+from kotsim.players.expert.state import (
+    DEEPEST,
+    Expert,
+    HandValueTables,
+    Plan,
+    PreparedNetwork,
+    hand_values_at,
+    network_at,
+    shared_plans_at,
+)
 from kotsim.players.expert.sweeps import (
     all_but,
     allow_rethrows,
@@ -26,7 +35,7 @@ from kotsim.players.expert.sweeps import (
     number_of,
     sweep,
 )
-from kotsim.study.vocabulary import Action, Face, Trigger, exhaustive, used_at
+from kotsim.vocabulary import Action, Face, Trigger, exhaustive, used_at
 
 ALL_FACES = (1 << FACES) - 1
 _EXTRA_ROLLS = hook_set(Action.PAID_ROLL, Action.CHARGED_ROLL)
@@ -39,7 +48,7 @@ _SOONER = 1 - 1e-4
 _WORTH_PROBING = 0.01
 """It expects a rival's probe wherever that takes this much from its chance."""
 _PLAIN, _PAID, _PAID_AGAIN = range(3)
-"""Lanes of the spare sheet."""
+"""Lanes of the spare tables."""
 
 
 @kernel
@@ -50,26 +59,30 @@ def _judge_after_paying(
     change_energy(position, me.seat, -uses * table.effects[effect].fee)
     if action == Action.CHARGED_ROLL or action == Action.SET_DIE_ONCE:
         use_up(position, card_to_spend(table, me, effect))
-    judge_hands(table, expert, dice, watcher, sheet_at(expert.spare), lane)
+    judge_hands(table, expert, dice, watcher, hand_values_at(expert.spare), lane)
 
 
 @inline_kernel
-def _replace_if(sheet: Sheet, lane: int, hand: int, applies: bool, mine: float, theirs: float) -> None:
+def _replace_if(hand_values: HandValueTables, lane: int, hand: int, applies: bool, mine: float, theirs: float) -> None:
     """It takes no branch, since nobody could foresee which hands change."""
-    own, watched = sheet.mine.of[hand].lanes, sheet.watched.of[hand].lanes
+    own, watched = hand_values.mine.of[hand].lanes, hand_values.watched.of[hand].lanes
     own[lane], watched[lane] = pick(applies, mine, own[lane]), pick(applies, theirs, watched[lane])
 
 
 @inline_kernel
-def _raise_to(sheet: Sheet, lane: int, hand: int, source: Sheet, source_lane: int, other: int) -> None:
+def _raise_to(
+    hand_values: HandValueTables, lane: int, hand: int, source: HandValueTables, source_lane: int, other: int
+) -> None:
     mine, theirs = source.mine.of[other].lanes[source_lane], source.watched.of[other].lanes[source_lane]
-    _replace_if(sheet, lane, hand, mine > sheet.mine.of[hand].lanes[lane], mine, theirs)
+    _replace_if(hand_values, lane, hand, mine > hand_values.mine.of[hand].lanes[lane], mine, theirs)
 
 
 @kernel
-def _allow_setting(table: Table, expert: Expert, effect: int, dice: int, sheet: Sheet, lane: int, paid: int) -> None:
-    """Raise each hand to the best that setting one die makes of it, going by a lane of the spare sheet."""
-    known, spare, faces = knowledge_at(expert.knowledge), sheet_at(expert.spare), 0
+def _allow_setting(
+    table: Table, expert: Expert, effect: int, dice: int, hand_values: HandValueTables, lane: int, paid: int
+) -> None:
+    """Raise each hand to the best that setting one die makes of it, going by a lane of the spare tables."""
+    known, spare, faces = network_at(expert.network), hand_values_at(expert.spare), 0
     for face in range(FACES):
         is_allowed = table.effects[effect].face == NONE or table.effects[effect].face == face
         faces |= (is_allowed and table.rules.face_sides[face] > 0) << face
@@ -79,13 +92,13 @@ def _allow_setting(table: Table, expert: Expert, effect: int, dice: int, sheet: 
             chance = spare.mine.of[more[face]].lanes[paid]
             best, most = more[face] if chance > most else best, larger(chance, most)
         for face in members(ALL_FACES if table.effects[effect].die == NONE else 1 << table.effects[effect].die):
-            _raise_to(sheet, lane, more[face], spare, paid, best)
+            _raise_to(hand_values, lane, more[face], spare, paid, best)
 
 
 @kernel
 def _judge_after_setting(table: Table, expert: Expert, effect: int, dice: int, watcher: int) -> None:
     """Fill the lane `_PAID` with the hands' chances once a die has been set, and paid for."""
-    sizes = knowledge_at(expert.knowledge).lattice.first_of_size
+    sizes = network_at(expert.network).lattice.first_of_size
     uses, first, end = 1, sizes[dice], sizes[dice + 1]
     if table.effects[effect].action == Action.PAID_SET_DIE:
         energy, fee = table.monsters[table.active].energy, table.effects[effect].fee
@@ -96,79 +109,79 @@ def _judge_after_setting(table: Table, expert: Expert, effect: int, dice: int, w
         _judge_after_paying(table, expert, effect, use, dice, watcher, lane)
         if use < uses:
             for hand in range(first, end * (not table.effects[effect].fee)):
-                sheet_at(expert.spare).mine.of[hand].lanes[later] *= _SOONER
-            _allow_setting(table, expert, effect, dice, sheet_at(expert.spare), lane, later)
+                hand_values_at(expert.spare).mine.of[hand].lanes[later] *= _SOONER
+            _allow_setting(table, expert, effect, dice, hand_values_at(expert.spare), lane, later)
 
 
 @kernel
 def _judge_extra_roll(table: Table, expert: Expert, effect: int, dice: int, watcher: int) -> int:
-    """Return the spare sheet's table whose lane `_PAID` has the hands' chances with one more roll, once paid for."""
-    spare = sheet_at(expert.spare)
+    """Return the spare table whose lane `_PAID` has the hands' chances with one more roll, once paid for."""
+    spare = hand_values_at(expert.spare)
     _judge_after_paying(table, expert, effect, 1, dice, watcher, _PAID)
     spare.dice.lanes[_PAID] = dice
-    sweep(knowledge_at(expert.knowledge), spare, 1 << _PAID, 1, watcher != NONE)
+    sweep(network_at(expert.network), spare, 1 << _PAID, 1, watcher != NONE)
     return best_table(spare, 1)
 
 
 @kernel
-def _expect_probe(known: Knowledge, sheet: Sheet, lane: int, dice: int, is_watched: bool) -> None:
+def _expect_probe(known: PreparedNetwork, hand_values: HandValueTables, lane: int, dice: int, is_watched: bool) -> None:
     """R18. The prober is taken to throw whichever die costs the roller most. The smaller hands are room to work in."""
-    mine, watched, sizes = sheet.mine.of, sheet.watched.of, known.lattice.first_of_size
+    mine, watched, sizes = hand_values.mine.of, hand_values.watched.of, known.lattice.first_of_size
     for rest in range(sizes[dice - 1], sizes[dice]):
-        mine[rest].lanes[lane] = mean_of_one_die(known, sheet.mine, 0, lane, rest, ALL_FACES)
+        mine[rest].lanes[lane] = mean_of_one_die(known, hand_values.mine, 0, lane, rest, ALL_FACES)
     for rest in range(sizes[dice - 1], sizes[dice] * is_watched):
-        watched[rest].lanes[lane] = mean_of_one_die(known, sheet.watched, 0, lane, rest, ALL_FACES)
+        watched[rest].lanes[lane] = mean_of_one_die(known, hand_values.watched, 0, lane, rest, ALL_FACES)
     for rest in range(sizes[dice - 1], sizes[dice]):
         after, theirs = mine[rest].lanes[lane], watched[rest].lanes[lane]
         for face in range(FACES):
             hand = known.lattice.more[rest][face]
-            _replace_if(sheet, lane, hand, after + _WORTH_PROBING < mine[hand].lanes[lane], after, theirs)
+            _replace_if(hand_values, lane, hand, after + _WORTH_PROBING < mine[hand].lanes[lane], after, theirs)
 
 
 @rare_kernel
 def _allow_abilities(
-    table: Table, me: Monster, expert: Expert, dice: int, watcher: int, sheet: Sheet, lane: int
+    table: Table, me: Monster, expert: Expert, dice: int, watcher: int, hand_values: HandValueTables, lane: int
 ) -> None:
     """Work back from the final hands through T4, T3 and the rolls that can be paid for."""
-    known = knowledge_at(expert.knowledge)
+    known = network_at(expert.network)
     for index in range(me.power_count):
         effect = me.powers[index].effect
         if me.powers[index].hook == Action.RETHROW_FACE:
-            sheet.rethrown[lane] |= 1 << table.effects[effect].face
+            hand_values.rethrown[lane] |= 1 << table.effects[effect].face
         elif is_among(me.powers[index].hook, DIE_SETTERS) and can_use(table, me, effect):
             _judge_after_setting(table, expert, effect, dice, watcher)
-            _allow_setting(table, expert, effect, dice, sheet, lane, _PAID)
-    allow_rethrows(known, sheet, 0, lane, dice, sheet.rethrown[lane])
+            _allow_setting(table, expert, effect, dice, hand_values, lane, _PAID)
+    allow_rethrows(known, hand_values, 0, lane, dice, hand_values.rethrown[lane])
     for seat in members(others(table, me)):
         if has(table.monsters[seat], Action.PROBE):
-            _expect_probe(known, sheet, lane, dice, watcher != NONE)
+            _expect_probe(known, hand_values, lane, dice, watcher != NONE)
     for index in range(me.power_count):
         effect = me.powers[index].effect
         if is_among(me.powers[index].hook, _EXTRA_ROLLS) and can_use(table, me, effect):
             rolled = _judge_extra_roll(table, expert, effect, dice, watcher)
             for hand in range(known.lattice.first_of_size[dice], known.lattice.first_of_size[dice + 1]):
-                _raise_to(sheet, lane, hand, sheet_at(expert.spare), _PAID, rolled + hand)
+                _raise_to(hand_values, lane, hand, hand_values_at(expert.spare), _PAID, rolled + hand)
 
 
 @kernel
-def begin_plan(table: Table, expert: Expert, plan: Plan, sheet: Sheet, lane: int, watcher: int) -> None:
+def begin_plan(table: Table, expert: Expert, plan: Plan, hand_values: HandValueTables, lane: int, watcher: int) -> None:
     """Judge the final hands of the active monster, which must have a die. The plan is complete after a `sweep`."""
     me = table.monsters[table.active]
     dice = table.hand_size if table.hand_size else dice_for(table, me, table.dice_penalty)
-    plan.serial, plan.is_stale, plan.sheet, plan.lane = table.serial, False, address_of(sheet), lane
+    plan.serial, plan.is_stale, plan.hand_values, plan.lane = table.serial, False, address_of(hand_values), lane
     plan.depth, plan.watcher = max(0, min(rolls_for(table, me) - 2, DEEPEST)), watcher
     find_chances(table, expert, see_turn(table, expert))
     for seat in range(MAX_PLAYERS):
         plan.chances[seat] = expert.chances[seat]
-    sheet.dice.lanes[lane], sheet.rethrown[lane] = dice, 0
-    judge_hands(table, expert, dice, watcher, sheet, lane)
+    hand_values.dice.lanes[lane], hand_values.rethrown[lane] = dice, 0
+    judge_hands(table, expert, dice, watcher, hand_values, lane)
     if any_of(me.hooks, DICE_CHANGERS) | any_of(me.hooks, ROLL_ABILITIES) | anyone_has(table, Action.PROBE):
-        _allow_abilities(table, me, expert, dice, watcher, sheet, lane)
+        _allow_abilities(table, me, expert, dice, watcher, hand_values, lane)
 
 
 @kernel
 def _latest_plan(table: Table, expert: Expert) -> Plan:
-    plans = desk_at(expert.desk).plans
+    plans = shared_plans_at(expert.shared_plans).plans
     return plans[table.lane if plans[LANES].serial != table.serial else LANES]
 
 
@@ -180,9 +193,13 @@ def has_plan(table: Table, expert: Expert) -> bool:
 
 @kernel
 def plan_alone(table: Table, expert: Expert) -> None:
-    before, plan, sheet = _latest_plan(table, expert), desk_at(expert.desk).plans[LANES], sheet_at(expert.alone)
-    begin_plan(table, expert, plan, sheet, 0, before.watcher if before.serial == table.serial else NONE)
-    sweep(knowledge_at(expert.knowledge), sheet, 1, plan.depth, plan.watcher != NONE)
+    before, plan, hand_values = (
+        _latest_plan(table, expert),
+        shared_plans_at(expert.shared_plans).plans[LANES],
+        hand_values_at(expert.alone),
+    )
+    begin_plan(table, expert, plan, hand_values, 0, before.watcher if before.serial == table.serial else NONE)
+    sweep(network_at(expert.network), hand_values, 1, plan.depth, plan.watcher != NONE)
 
 
 @kernel
@@ -194,16 +211,16 @@ def plan_of(table: Table, expert: Expert) -> Plan:
 
 
 @kernel
-def _best_part(known: Knowledge, expert: Expert, plan: Plan, rolls_left: int, hand: int) -> tuple[int, float]:
+def _best_part(known: PreparedNetwork, expert: Expert, plan: Plan, rolls_left: int, hand: int) -> tuple[int, float]:
     """Return the number of the best keep from a hand, which may be all of it, and its chance."""
-    sheet, parts, found = sheet_at(plan.sheet), expert.parts, 1
-    parts[0], means = number_of(known, hand), mean_table(sheet, min(rolls_left - 1, plan.depth))
-    best, most = parts[0], sheet.mine.of[parts[0]].lanes[plan.lane] * _CLEARLY
+    hand_values, parts, found = hand_values_at(plan.hand_values), expert.parts, 1
+    parts[0], means = number_of(known, hand), mean_table(hand_values, min(rolls_left - 1, plan.depth))
+    best, most = parts[0], hand_values.mine.of[parts[0]].lanes[plan.lane] * _CLEARLY
     for face in range(FACES):
         before = found
         for index in range(before * count(hand, face)):  # Each part so far, less one die of this face, then two...
             parts[found] = part = known.lattice.fewer[parts[index]][face]
-            chance = sheet.mine.of[means + part].lanes[plan.lane]
+            chance = hand_values.mine.of[means + part].lanes[plan.lane]
             best, most, found = part if chance > most else best, larger(chance, most), found + 1
     return best, most
 
@@ -220,10 +237,10 @@ def _left_after_rolling(table: Table, expert: Expert) -> float:
 
 @kernel
 def best_keep(table: Table, expert: Expert) -> int:
-    known, plan = knowledge_at(expert.knowledge), plan_of(table, expert)
+    known, plan = network_at(expert.network), plan_of(table, expert)
     best, chance = _best_part(known, expert, plan, table.rolls_left, table.dice)
     if has(table.monsters[table.active], TRIGGER_HOOKS + Trigger.ROLL):
-        stopping = sheet_at(plan.sheet).mine.of[number_of(known, table.dice)].lanes[plan.lane]
+        stopping = hand_values_at(plan.hand_values).mine.of[number_of(known, table.dice)].lanes[plan.lane]
         if chance * _left_after_rolling(table, expert) <= stopping:
             return table.dice
     return known.lattice.hands[best]
@@ -232,7 +249,7 @@ def best_keep(table: Table, expert: Expert) -> int:
 @kernel
 def _best_early_rethrow(table: Table, expert: Expert) -> int:
     """R17, with rolls left."""
-    known, plan = knowledge_at(expert.knowledge), plan_of(table, expert)
+    known, plan = network_at(expert.network), plan_of(table, expert)
     best, most = NONE, _best_part(known, expert, plan, table.rolls_left, table.dice)[1]
     for index in range(table.option_count):
         face, chance, total = table.options[index].die, 0.0, 0.0
@@ -247,11 +264,11 @@ def _best_early_rethrow(table: Table, expert: Expert) -> int:
 
 
 @kernel
-def judge_as_they_stand(table: Table, expert: Expert, dice: int, watcher: int) -> Sheet:
-    """Return a sheet whose lane 0 has the final hands' chances, with no ability used."""
+def judge_as_they_stand(table: Table, expert: Expert, dice: int, watcher: int) -> HandValueTables:
+    """Return tables whose lane 0 has the final hands' chances, with no ability used."""
     see_turn(table, expert)
-    judge_hands(table, expert, dice, watcher, sheet_at(expert.spare), _PLAIN)
-    return sheet_at(expert.spare)
+    judge_hands(table, expert, dice, watcher, hand_values_at(expert.spare), _PLAIN)
+    return hand_values_at(expert.spare)
 
 
 @kernel
@@ -260,7 +277,7 @@ def best_dice_ability(table: Table, expert: Expert) -> int:
     """T2 and T4. After the last roll, rethrows wait for T4."""
     if table.rolls_left:
         return _best_early_rethrow(table, expert)
-    known, dice = knowledge_at(expert.knowledge), size(table.dice)
+    known, dice = network_at(expert.network), size(table.dice)
     if not dice:
         return NONE
     spare, hand = judge_as_they_stand(table, expert, dice, NONE), number_of(known, table.dice)
@@ -299,7 +316,7 @@ def _worth_of_keeping(table: Table, me: Monster, expert: Expert, effect: int) ->
 @exhaustive(used_at("probing"), rest=[Action.PROBE])
 def best_probe(table: Table, me: Monster, expert: Expert) -> int:
     """T3, and rethrowing the die that a probe threw. A heart costs it the card."""
-    known, is_first = knowledge_at(expert.knowledge), table.moment == Moment.PROBING
+    known, is_first = network_at(expert.network), table.moment == Moment.PROBING
     hand = table.dice if is_first else table.dice + table.thrown
     risk = (
         known.lattice.face_chance[Face.HEART] * is_first * _worth_of_keeping(table, me, expert, table.options[0].effect)

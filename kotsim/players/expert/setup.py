@@ -14,18 +14,20 @@ from kotsim.limits import LANES, MAX_DICE, MAX_PLAYERS, MIN_PLAYERS
 from kotsim.native.jit import Entry
 from kotsim.native.records import SETUPS_REMEMBERED, address, layout_of, new_record
 from kotsim.native.vectors import PRODUCT_SHIFT
+from kotsim.players.appraisal.worth import needless_with
 from kotsim.players.bot import Bot
 from kotsim.players.expert import power_up, state
 from kotsim.players.expert.cards import card_inputs, most_amount, reads_dice, splits_of, sure_amount, welcomes
 from kotsim.players.expert.decisions import appraise, keep, plan_alone, plan_together, shop, use, yields
 from kotsim.players.expert.luck import measure_luck
-from kotsim.players.expert.state import ONE, STORED_ROWS, Desk, Expert, Knowledge, Sheet
-from kotsim.players.heuristic.setup import needless_with, new_bot_state
+from kotsim.players.expert.state import ONE, STORED_ROWS, Expert, HandValueTables, PreparedNetwork, SharedPlans
+from kotsim.players.heuristic.setup import new_bot_state
 from kotsim.solver.lattice import hands_up_to, rank_terms
 from kotsim.solver.lookahead import most_dice, write_lattice
-from kotsim.study.model import Card, Evolution, Rules, Strategy, designs, every_copy, sequences
+from kotsim.study.model import Card, Evolution, Rules, Strategy, designs, every_copy
 from kotsim.study.network import BLOCKS, INPUTS, WIDTH
-from kotsim.study.vocabulary import Action, Target, Trigger
+from kotsim.vocabulary import Action, Target, Trigger
+from kotsim.vocabulary.effect import sequences
 
 STORED_AS = "<f2"
 """Half precision, little-endian."""
@@ -65,33 +67,38 @@ class ExpertBot(Bot):
 
     def new_state(self, cards: tuple[Card, ...]) -> Expert:
         self.expert = expert = new_record(Expert)
-        self._desk, self._sheets = new_record(Desk), (new_record(Sheet), new_record(Sheet))
-        expert.desk, expert.plan_alone = address(self._desk), self.form_of(plan_alone).address
+        self._shared_plans, self._hand_values = (
+            new_record(SharedPlans),
+            (new_record(HandValueTables), new_record(HandValueTables)),
+        )
+        expert.shared_plans, expert.plan_alone = address(self._shared_plans), self.build_of(plan_alone).address
         expert.no_picks.seat = expert.no_picks.pick = NONE
-        expert.alone, expert.spare = map(address, self._sheets)
+        expert.alone, expert.spare = map(address, self._hand_values)
         if self.rules.evolutions:
             self._adviser = new_bot_state(Strategy(name="balanced"), self.rules, cards)
             expert.adviser, expert.usual_shop, expert.usual_use = address(self._adviser), shop.address, use.address
             self.decisions = keep, yields, power_up.decide, power_up.decide
         if network := self.strategy.network:
-            self.learn(_knowledge(network.weights, tuple(network.inputs.items()), self.rules, cards))
+            self.learn(_prepared_network(network.weights, tuple(network.inputs.items()), self.rules, cards))
         return expert
 
-    def learn(self, knowledge: Knowledge) -> None:
-        self.knowledge, self.expert.knowledge = knowledge, address(knowledge)
+    def learn(self, network: PreparedNetwork) -> None:
+        self.network, self.expert.network = network, address(network)
 
     def meet(self, table: Sequence[Bot]) -> None:
-        self._desk = next(bot._desk for bot in table if isinstance(bot, ExpertBot))
-        self.expert.desk = address(self._desk)
+        self._shared_plans = next(bot._shared_plans for bot in table if isinstance(bot, ExpertBot))
+        self.expert.shared_plans = address(self._shared_plans)
 
 
 @lru_cache(maxsize=SETUPS_REMEMBERED)
-def _knowledge(weights: str, inputs: tuple[tuple[str, int], ...], rules: Rules, cards: tuple[Card, ...]) -> Knowledge:
-    return new_knowledge(decoded(weights, dict(inputs)), rules, cards)
+def _prepared_network(
+    weights: str, inputs: tuple[tuple[str, int], ...], rules: Rules, cards: tuple[Card, ...]
+) -> PreparedNetwork:
+    return prepare_network(decoded(weights, dict(inputs)), rules, cards)
 
 
-def new_knowledge(weights: Any, rules: Rules, cards: tuple[Card, ...]) -> Knowledge:
-    known, copies = new_record(Knowledge), every_copy(cards, rules)
+def prepare_network(weights: Any, rules: Rules, cards: tuple[Card, ...]) -> PreparedNetwork:
+    known, copies = new_record(PreparedNetwork), every_copy(cards, rules)
     _write_rows(known, weights, rules, copies)
     _write_dice(known, rules, most_dice(rules, cards))
     known.health_rows[:] = _rows("health", len(known.health_rows[0]), rules.health + _USUAL_EXTRA_HEALTH)
@@ -163,14 +170,14 @@ def _rows(name: str, values: int, most: int) -> Any:
     return state.FIRST_ROWS[name] + np.array([spread, rows + spread])
 
 
-def _appraise(known: Knowledge, rules: Rules, cards: tuple[Card, ...]) -> None:
+def _appraise(known: PreparedNetwork, rules: Rules, cards: tuple[Card, ...]) -> None:
     game, expert = new_game(rules, cards, MAX_PLAYERS), new_record(Expert)
     game.table.market[:] = [NONE] * len(game.table.market)
     game.table.repeat_effect = game.table.bay = NONE
     for seat, monster in enumerate(game.table.monsters):
         monster.seat, monster.max_health = seat, rules.health
-    expert.knowledge, expert.no_picks.seat, expert.no_picks.pick = address(known), NONE, NONE
-    appraise.form(in_full=bool(game.table.is_intricate))(game, expert)  # A game begins with its table.
+    expert.network, expert.no_picks.seat, expert.no_picks.pick = address(known), NONE, NONE
+    appraise.build(extended=bool(game.table.uses_extended_rules))(game, expert)  # A game begins with its table.
 
 
 def _write_offers(known: Any, copies: list[Card]) -> None:

@@ -1,10 +1,11 @@
 """Buying, sweeping, selling and copying, and what a card is usually worth."""
 
+from kotsim.engine.builds import uses_extended_rules
 from kotsim.engine.luck import below, mix
 from kotsim.engine.mechanics.modifiers import meets_requirements, with_energy_bonus
 from kotsim.engine.ownership import is_copier
 from kotsim.engine.powers import copies_of
-from kotsim.engine.seats import in_tokyo, includes, is_intricate
+from kotsim.engine.seats import in_tokyo, includes
 from kotsim.engine.state import Monster, Option, Table
 from kotsim.engine.terms import NONE, SHOP_MOVES, Move
 from kotsim.limits import MAX_PLAYERS, MIN_PLAYERS
@@ -15,8 +16,8 @@ from kotsim.players.expert.hands import may_decide
 from kotsim.players.expert.network import LOSS, ODDS_SCALE, log_odds
 from kotsim.players.expert.positions import change_energy, copy, see_table
 from kotsim.players.expert.prediction import at_turn_end
-from kotsim.players.expert.state import MOST_GAINED, Expert, Position, knowledge_at
-from kotsim.study.vocabulary import BAY_OPEN_FROM, Trigger, exhaustive
+from kotsim.players.expert.state import MOST_GAINED, Expert, Position, network_at
+from kotsim.vocabulary import BAY_OPEN_FROM, Trigger, exhaustive
 
 _MOST_MOVES = 12
 """It sweeps no more after so many purchases and sweeps in a turn, however cheap sweeping is."""
@@ -92,7 +93,9 @@ def weigh_option(table: Table, me: Monster, expert: Expert, first: int, passing:
         taken, most = NONE, LOSS - 1
         for index in members(left * includes(position.living, me.seat)):
             option = table.options[index]
-            is_bought = is_intricate(table) and option.card == card and option.move != Move.USE  # at another price
+            is_bought = (
+                uses_extended_rules(table) and option.card == card and option.move != Move.USE
+            )  # at another price
             if option.price <= position.energy[me.seat] and option.move != Move.SWEEP and not is_bought:
                 odds = at_turn_end(table, expert, take(table, expert, copy(expert.steps[1], position), option), me.seat)
                 if odds > most:
@@ -189,7 +192,7 @@ def _imagine(table: Table, expert: Expert, living: int, sample: int) -> Position
 @kernel
 def find_worths(table: Table, expert: Expert) -> None:
     """Note what the choice of buying each card adds to a monster's log-odds, on average over imagined positions."""
-    worths = knowledge_at(expert.knowledge).worths
+    worths = network_at(expert.network).worths
     for living in range(MIN_PLAYERS, MAX_PLAYERS + 1):
         for sample in range(_SAMPLES):
             start = _imagine(table, expert, living, sample)

@@ -81,7 +81,7 @@ class Step(Record):
     others: Annotated[list[Int32], FACES]
 
 
-class Knowledge(Record):
+class PreparedNetwork(Record):
     """A network, fitted to some rules and a deck. Nothing changes it in play, so all tables share it."""
 
     rows: Annotated[list[Units], BLOCKS * BLOCK_ROWS]
@@ -117,7 +117,7 @@ class Change(Record):
 class Position(Record):
     """A position that might come about, as far as it differs from the table."""
 
-    stamp: Int64  # a digest of every change but those to health, points and Tokyo
+    hash: Int64  # a digest of every change but those to health, points and Tokyo
     hand: Int32
     smashes: Int16
     living: Int16
@@ -143,7 +143,7 @@ class Position(Record):
     energy: BySeat
     poison: BySeat
     shrink: BySeat
-    # The rest matters only at an intricate table.
+    # The rest matters only under the extended rules.
     is_no_attack: Int16  # the hit that the effects at hand answer
     excess: Int16  # of the last hit
     more_rolls: Int16  # than the table has seen
@@ -220,7 +220,7 @@ class Chances(Record):
     of: Annotated[list[Lanes], (2 * DEEPEST + 2) * MAX_HANDS]
 
 
-class Sheet(Record):
+class HandValueTables(Record):
     """What hands are worth to their roller, and to one other monster: the watcher."""
 
     mine: Chances
@@ -235,17 +235,17 @@ class Plan(Record):
 
     serial: Int64  # of the turn
     is_stale: Flag  # the roller has since paid for an ability
-    sheet: Int64
+    hand_values: Int64
     lane: Int64
     depth: Int64  # the most rolls left that it has tables for. Nobody chooses the first throw, so that needs none.
     watcher: Int64
     chances: Annotated[list[Real], MAX_PLAYERS]  # before the roll
 
 
-class Desk(Record):
+class SharedPlans(Record):
     """What all the experts at a table share."""
 
-    together: Sheet
+    together: HandValueTables
     plans: Annotated[list[Plan], LANES + 1]  # the last is made by itself
 
 
@@ -259,8 +259,8 @@ class Notes(Record):
 
 
 class Expert(Record):
-    # The part of the hidden layer that the positions with one stamp share. See `network.py`.
-    still: Units
+    # The part of the hidden layer that the positions with one hash share. See `network.py`.
+    cached_sum: Units
     purse: Units  # the active monster's energy, and what that may buy
     held: Units  # everybody's cards
     market: Offers  # added up
@@ -272,15 +272,15 @@ class Expert(Record):
     watched: Annotated[list[Lanes], MAX_FULL_HANDS]
     my_chances: Annotated[list[Lanes], MAX_FULL_HANDS]
     watched_chances: Annotated[list[Lanes], MAX_FULL_HANDS]
-    stamp: Int64
+    position_hash: Int64
     holdings_key: Int64  # that `held` is for
     energy_judged: Int64  # dice
     yielded: Annotated[list[Yielded], MAX_PLAYERS]
     blocks: Annotated[list[Int64], MAX_PLAYERS]  # each seat's first row
     # Addresses.
-    knowledge: Int64
-    desk: Int64
-    alone: Int64  # of a `Sheet`
+    network: Int64
+    shared_plans: Int64
+    alone: Int64  # of a `HandValueTables`
     spare: Int64  # and another
     plan_alone: Int64  # of that entry, so that only one holds its code
     teacher: Int64  # during training
@@ -304,5 +304,5 @@ class Expert(Record):
     outcomes: OutcomeCache
 
 
-knowledge_at, desk_at = record_at(Knowledge), record_at(Desk)
-sheet_at, expert_at, lanes_at = record_at(Sheet), record_at(Expert), record_at(Lanes)
+network_at, shared_plans_at = record_at(PreparedNetwork), record_at(SharedPlans)
+hand_values_at, expert_at, lanes_at = record_at(HandValueTables), record_at(Expert), record_at(Lanes)

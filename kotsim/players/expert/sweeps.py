@@ -1,4 +1,4 @@
-"""From the chances of the final hands to those of every keep, exactly, for a game in each lane of a sheet.
+"""From the chances of the final hands to those of every keep, exactly, for a game in each lane of the tables.
 
 With r rolls left, table 2r holds what a hand or a part of one is worth at best. Table 2r + 1 holds the mean of that
 over a throw of the dice that a part lacks. The watcher's chance follows whatever is best for the roller.
@@ -10,13 +10,13 @@ from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import address_of, members
 from kotsim.native.records import offset_of
 from kotsim.native.vectors import load, store, where_above
-from kotsim.players.expert.state import FEW_FACES, Chances, Knowledge, Sheet, lanes_at
+from kotsim.players.expert.state import FEW_FACES, Chances, HandValueTables, PreparedNetwork, lanes_at
 
-_TO_WATCHED = offset_of(Sheet, "watched") - offset_of(Sheet, "mine")
+_TO_WATCHED = offset_of(HandValueTables, "watched") - offset_of(HandValueTables, "mine")
 
 
 @kernel
-def number_of(known: Knowledge, hand: int) -> int:
+def number_of(known: PreparedNetwork, hand: int) -> int:
     """Return a hand's place in a table. See `solver/lattice.py`."""
     totals, number = running_totals(hand), 0
     for face in range(FACES):
@@ -25,22 +25,24 @@ def number_of(known: Knowledge, hand: int) -> int:
 
 
 @kernel
-def best_table(sheet: Sheet, rolls_left: int) -> int:
-    return 2 * rolls_left * sheet.stride
+def best_table(hand_values: HandValueTables, rolls_left: int) -> int:
+    return 2 * rolls_left * hand_values.stride
 
 
 @kernel
-def mean_table(sheet: Sheet, rolls_left: int) -> int:
-    return (2 * rolls_left + 1) * sheet.stride
+def mean_table(hand_values: HandValueTables, rolls_left: int) -> int:
+    return (2 * rolls_left + 1) * hand_values.stride
 
 
 @kernel
-def _average_throws(known: Knowledge, sheet: Sheet, chances: Chances, rolls_left: int, fewest: int, most: int) -> None:
+def _average_throws(
+    known: PreparedNetwork, hand_values: HandValueTables, chances: Chances, rolls_left: int, fewest: int, most: int
+) -> None:
     """The missing dice are thrown one at a time."""
     sizes, weights = known.lattice.first_of_size, known.lattice.face_chance
     best, means = (
-        address_of(chances.of[best_table(sheet, rolls_left)]),
-        address_of(chances.of[mean_table(sheet, rolls_left)]),
+        address_of(chances.of[best_table(hand_values, rolls_left)]),
+        address_of(chances.of[mean_table(hand_values, rolls_left)]),
     )
     for size in range(most - 1, -1, -1):
         larger = best if size == most - 1 else means
@@ -50,12 +52,14 @@ def _average_throws(known: Knowledge, sheet: Sheet, chances: Chances, rolls_left
             for face in range(1, FACES):
                 mean += load(lanes_at(larger + step.others[face])) * weights[face]
             if size >= fewest:  # in some lanes this hand is full
-                mean = where_above(load(sheet.dice), size, mean, load(lanes_at(best + step.hand)))
+                mean = where_above(load(hand_values.dice), size, mean, load(lanes_at(best + step.hand)))
             store(lanes_at(means + step.hand), mean)
 
 
 @inline_kernel
-def _raise_to_parts(known: Knowledge, own: int, best: int, first: int, end: int, faces: int, is_watched: bool) -> None:
+def _raise_to_parts(
+    known: PreparedNetwork, own: int, best: int, first: int, end: int, faces: int, is_watched: bool
+) -> None:
     """`own` and `best` are the addresses of two of the roller's tables."""
     for index in range(first, end):
         step = known.parts[index]
@@ -70,12 +74,14 @@ def _raise_to_parts(known: Knowledge, own: int, best: int, first: int, end: int,
 
 
 @inline_kernel
-def _take_best_parts(known: Knowledge, sheet: Sheet, rolls_left: int, most: int, is_watched: bool) -> None:
+def _take_best_parts(
+    known: PreparedNetwork, hand_values: HandValueTables, rolls_left: int, most: int, is_watched: bool
+) -> None:
     """Dice are picked up one at a time. A full hand may also stand as it would with a roll less."""
-    sizes, best = known.lattice.first_of_size, address_of(sheet.mine.of[best_table(sheet, rolls_left)])
+    sizes, best = known.lattice.first_of_size, address_of(hand_values.mine.of[best_table(hand_values, rolls_left)])
     for size in range(most + 1):
-        own = best_table(sheet, rolls_left - 1) if size == most else mean_table(sheet, rolls_left - 1)
-        own, many = address_of(sheet.mine.of[own]), known.first_of_many_faces[size]
+        own = best_table(hand_values, rolls_left - 1) if size == most else mean_table(hand_values, rolls_left - 1)
+        own, many = address_of(hand_values.mine.of[own]), known.first_of_many_faces[size]
         if size == 0:
             _raise_to_parts(known, own, best, 0, 1, 0, is_watched)
         else:
@@ -84,7 +90,7 @@ def _take_best_parts(known: Knowledge, sheet: Sheet, rolls_left: int, most: int,
 
 
 @kernel
-def mean_of_one_die(known: Knowledge, chances: Chances, table: int, lane: int, rest: int, faces: int) -> float:
+def mean_of_one_die(known: PreparedNetwork, chances: Chances, table: int, lane: int, rest: int, faces: int) -> float:
     """Return the mean over one more die beside some others, which is thrown until it shows one of some faces."""
     total = weight = 0.0
     for face in members(faces):
@@ -99,35 +105,37 @@ def all_but(face: int) -> int:
 
 
 @rare_kernel
-def allow_rethrows(known: Knowledge, sheet: Sheet, table: int, lane: int, dice: int, faces: int) -> None:
+def allow_rethrows(
+    known: PreparedNetwork, hand_values: HandValueTables, table: int, lane: int, dice: int, faces: int
+) -> None:
     """R17. Raise each full hand to what throwing one of some faces again makes of it, those with fewest first."""
     for face in members(faces):
         for showing in range(dice):
             for rest in range(known.lattice.first_of_size[dice - 1], known.lattice.first_of_size[dice]):
                 if count(known.lattice.hands[rest], face) == showing:
                     hand = table + known.lattice.more[rest][face]
-                    chance = mean_of_one_die(known, sheet.mine, table, lane, rest, all_but(face))
-                    if chance > sheet.mine.of[hand].lanes[lane]:
-                        theirs = mean_of_one_die(known, sheet.watched, table, lane, rest, all_but(face))
-                        sheet.mine.of[hand].lanes[lane], sheet.watched.of[hand].lanes[lane] = chance, theirs
+                    chance = mean_of_one_die(known, hand_values.mine, table, lane, rest, all_but(face))
+                    if chance > hand_values.mine.of[hand].lanes[lane]:
+                        theirs = mean_of_one_die(known, hand_values.watched, table, lane, rest, all_but(face))
+                        hand_values.mine.of[hand].lanes[lane], hand_values.watched.of[hand].lanes[lane] = chance, theirs
 
 
 @kernel
-def sweep(known: Knowledge, sheet: Sheet, lanes: int, depth: int, is_watched: bool) -> None:
+def sweep(known: PreparedNetwork, hand_values: HandValueTables, lanes: int, depth: int, is_watched: bool) -> None:
     """Fill the tables for up to `depth` rolls left, in a set of lanes. No lane's figures depend on another's."""
     fewest, most = MAX_DICE, 0
     for lane in members(lanes):
-        fewest, most = min(fewest, int(sheet.dice.lanes[lane])), max(most, int(sheet.dice.lanes[lane]))
-    sheet.stride = known.lattice.first_of_size[most + 1]
+        fewest, most = min(fewest, int(hand_values.dice.lanes[lane])), max(most, int(hand_values.dice.lanes[lane]))
+    hand_values.stride = known.lattice.first_of_size[most + 1]
     for rolls_left in range(depth + 1):
         if rolls_left and is_watched:
-            _take_best_parts(known, sheet, rolls_left, most, True)
+            _take_best_parts(known, hand_values, rolls_left, most, True)
         elif rolls_left:
-            _take_best_parts(known, sheet, rolls_left, most, False)
+            _take_best_parts(known, hand_values, rolls_left, most, False)
         for lane in members(lanes * (rolls_left > 0)):
-            if sheet.rethrown[lane]:
-                table, dice = best_table(sheet, rolls_left), int(sheet.dice.lanes[lane])
-                allow_rethrows(known, sheet, table, lane, dice, sheet.rethrown[lane])
-        _average_throws(known, sheet, sheet.mine, rolls_left, fewest, most)
+            if hand_values.rethrown[lane]:
+                table, dice = best_table(hand_values, rolls_left), int(hand_values.dice.lanes[lane])
+                allow_rethrows(known, hand_values, table, lane, dice, hand_values.rethrown[lane])
+        _average_throws(known, hand_values, hand_values.mine, rolls_left, fewest, most)
         if is_watched:
-            _average_throws(known, sheet, sheet.watched, rolls_left, fewest, most)
+            _average_throws(known, hand_values, hand_values.watched, rolls_left, fewest, most)

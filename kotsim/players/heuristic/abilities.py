@@ -11,11 +11,12 @@ from kotsim.engine.state import Monster, Option, Table
 from kotsim.engine.terms import HEART_MOVES, NONE, Move
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import larger
+from kotsim.players.appraisal.units import TINY_WORTH, TOKEN_HEALTH
 from kotsim.players.heuristic.card_worth import card_worth, fresh_worth, wins_by_waiting
-from kotsim.players.heuristic.deed_worth import TOKEN_HEALTH, held_worth, lasting_worth, sequence_worth
+from kotsim.players.heuristic.deed_worth import held_worth, lasting_worth, sequence_worth
 from kotsim.players.heuristic.dice_values import dice_values_of_turn, value_dice
 from kotsim.players.heuristic.keeping import best_keep, extra_roll_gain, hand_worth, rethrow_gain
-from kotsim.players.heuristic.state import DEATH_COST, DECISIVE, GAME_WORTH, TINY_WORTH, BotState
+from kotsim.players.heuristic.state import DEATH_COST, DECISIVE, GAME_WORTH, BotState
 from kotsim.players.heuristic.valuation import (
     energy_share,
     harm_worth,
@@ -24,13 +25,7 @@ from kotsim.players.heuristic.valuation import (
     turns_left,
     unspent_energy_worth,
 )
-from kotsim.study.vocabulary import (
-    NUMBERS,
-    Action,
-    Face,
-    exhaustive,
-    used_at,
-)
+from kotsim.vocabulary import NUMBERS, Action, Face, exhaustive, used_at
 
 _CHARGE_SHARE = 0.6
 """A charge is spent for this share of what an average one gains, or for less as the game ends."""

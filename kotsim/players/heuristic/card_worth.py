@@ -1,5 +1,6 @@
 """What a card, and each of its triggered effects, is worth to a monster in a position."""
 
+from kotsim.engine.builds import is_extended, uses_extended_rules
 from kotsim.engine.conditions import amount_for, holds, is_of_dice, targets_of
 from kotsim.engine.hooks import (
     TRIGGER_HOOKS,
@@ -10,7 +11,7 @@ from kotsim.engine.hooks import (
 )
 from kotsim.engine.mechanics.modifiers import meets_requirements
 from kotsim.engine.powers import carries, has, head_start
-from kotsim.engine.seats import in_tokyo, includes, is_intricate, is_plain, neighbours, others
+from kotsim.engine.seats import in_tokyo, includes, neighbours, others
 from kotsim.engine.spans import is_used_up
 from kotsim.engine.state import Effect, Monster, Table
 from kotsim.engine.terms import NONE
@@ -32,13 +33,7 @@ from kotsim.players.heuristic.valuation import (
     surely_kills,
     unspent_energy_worth,
 )
-from kotsim.study.vocabulary import (
-    Action,
-    Quantity,
-    Target,
-    Trigger,
-    exhaustive,
-)
+from kotsim.vocabulary import Action, Quantity, Target, Trigger, exhaustive
 
 _OWN_HOOKS = hook_set(
     *(Action.BURN_NEIGHBOURS, Action.POISON_ATTACK, Action.SHRINK_ATTACK),
@@ -84,7 +79,7 @@ def effects_worth(
         effect = table.effects[index]
         if effect.hook != hook or not holds(table, me, effect, table.dice, other, 1):
             continue
-        if not is_plain(effect):
+        if is_extended(effect):
             worth += _worth_on_terms(table, me, bot, index, other)
             continue
         targets = targets_of(table, me, effect, other)
@@ -116,10 +111,11 @@ def effects_worth(
 def trigger_points(table: Table, me: Monster, trigger: int) -> int:
     """Return the points that a monster's cards would give it for a trigger."""
     points = 0
-    for index in range(me.power_count * has(me, TRIGGER_HOOKS + trigger)):
-        power = me.powers[index]
-        if power.hook == TRIGGER_HOOKS + trigger:
-            points += effect_points(table, me, table.effects[power.effect], power.copies)
+    if has(me, TRIGGER_HOOKS + trigger):
+        for index in range(me.power_count):
+            power = me.powers[index]
+            if power.hook == TRIGGER_HOOKS + trigger:
+                points += effect_points(table, me, table.effects[power.effect], power.copies)
     return points
 
 
@@ -158,7 +154,7 @@ def attack_side_effects(table: Table, me: Monster, bot: BotState, targets: int) 
 @rare_kernel
 def _own_attack_effects(table: Table, me: Monster, bot: BotState, targets: int) -> float:
     worth = trigger_worth(table, me, bot, Trigger.ATTACK, NONE)
-    if targets and is_intricate(table):
+    if targets and uses_extended_rules(table):
         worth += trigger_worth(table, me, bot, Trigger.AFTER_ATTACK, NONE)
     tokens = me.amounts[Action.POISON_ATTACK] + me.amounts[Action.SHRINK_ATTACK]
     burn = me.amounts[Action.BURN_NEIGHBOURS]
@@ -211,7 +207,7 @@ def fresh_worth(table: Table, me: Monster, bot: BotState, card: int, turns: floa
 
 
 @rare_kernel
-def _intricate_worth(table: Table, me: Monster, bot: BotState, card: int, turns: float) -> float:
+def _worth_by_effect(table: Table, me: Monster, bot: BotState, card: int, turns: float) -> float:
     design, best_copy = table.cards[card], 0.0
     for seat in members(table.living if carries(design, Action.COPY_CARD) else 0):
         owner = table.monsters[seat]
@@ -219,8 +215,9 @@ def _intricate_worth(table: Table, me: Monster, bot: BotState, card: int, turns:
             if meets_requirements(table, me, owner.cards[index]):
                 best_copy = max(best_copy, fresh_worth(table, me, bot, owner.cards[index], turns))
     points = trigger_points(table, me, Trigger.BUY_ANOTHER)
-    for index in range(design.first_effect, design.end_effect * is_intricate(table)):
-        points += max(0, table.effects[index].head_start - head_start(me))
+    if uses_extended_rules(table):
+        for index in range(design.first_effect, design.end_effect):
+            points += max(0, table.effects[index].head_start - head_start(me))
     return best_copy + effects_worth(table, me, bot, design.first_effect, design.end_effect, _BUY, NONE, points)
 
 
@@ -228,8 +225,8 @@ def _intricate_worth(table: Table, me: Monster, bot: BotState, card: int, turns:
 def card_worth(table: Table, me: Monster, bot: BotState, card: int, turns: float) -> float:
     appraisal = bot.cards[card]
     worth = _new_lasting_worth(table, me, bot, card, turns) + appraisal.liking
-    if appraisal.is_intricate | any_of(me.hooks, _COMPLICATIONS) | (me.poison != 0):
-        return worth + _intricate_worth(table, me, bot, card, turns)
+    if appraisal.needs_weighing | any_of(me.hooks, _COMPLICATIONS) | (me.poison != 0):
+        return worth + _worth_by_effect(table, me, bot, card, turns)
     # What `effects_worth` would find, without a branch to mispredict.
     health = max(0, min(me.health + appraisal.healing - appraisal.own_hit, me.max_health))
     worth += bot.health_worth[health] - bot.health_worth[me.health] - (health == 0) * DEATH_COST

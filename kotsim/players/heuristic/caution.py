@@ -4,6 +4,7 @@ The usual rules of thumb price each die by itself, and so cannot see a cliff. Wh
 keep is worked out exactly instead, from each hand's worth.
 """
 
+from kotsim.engine.builds import uses_extended_rules
 from kotsim.engine.conditions import dice_quantity, is_of_dice, monster_quantity, targets_of, times_counted
 from kotsim.engine.deeds import HITTING
 from kotsim.engine.hands import FACES, contains, count, die, size
@@ -15,19 +16,20 @@ from kotsim.engine.mechanics.modifiers import (
     smash_total,
     with_healing_bonus,
 )
-from kotsim.engine.powers import has
-from kotsim.engine.seats import in_tokyo, includes, is_intricate
+from kotsim.engine.powers import has, lives_at_zero_health
+from kotsim.engine.seats import in_tokyo, includes
 from kotsim.engine.state import Monster, Option, Table
 from kotsim.engine.terms import NONE, Moment
 from kotsim.native.jit import entry, kernel
 from kotsim.native.machine import call, members, record_at
 from kotsim.native.records import Flag, Int64, Real, Record
+from kotsim.players.appraisal.units import TINY_WORTH
 from kotsim.players.heuristic.dice_values import dice_values_of_turn
 from kotsim.players.heuristic.keeping import hand_worth
-from kotsim.players.heuristic.state import DEATH_COST, DEEPEST, TINY_WORTH, BotState, bot_among
-from kotsim.players.heuristic.valuation import hit_after_armor, is_carefree, loss_cost
+from kotsim.players.heuristic.state import DEATH_COST, DEEPEST, BotState, bot_among
+from kotsim.players.heuristic.valuation import hit_after_armor, loss_cost
 from kotsim.solver.lookahead import HandValues, Lattice, average_throws, copy_values, take_best_parts
-from kotsim.study.vocabulary import Action, Face, Quantity, Target, Trigger, Whose, exhaustive
+from kotsim.vocabulary import Action, Face, Quantity, Target, Trigger, Whose, exhaustive
 
 _THREATS = hook_set(
     Trigger.DICE, Trigger.ATTACK, Trigger.WOUND, Trigger.WOUNDED, Trigger.TURN_END, Trigger.AFTER_ATTACK
@@ -81,7 +83,7 @@ def _hits_by(table: Table, me: Monster, owner: Monster, subject: Monster, trigge
             condition = effect.conditions[each]
             hit *= condition.low <= _quantity(table, me, owner, condition.quantity, hand) <= condition.high
         if effect.per != NONE:  # The roller may yet heal, and a hit by its health then grows.
-            has_healed = is_intricate(table) and effect.per == Quantity.HEALTH and trigger == Trigger.TURN_END
+            has_healed = uses_extended_rules(table) and effect.per == Quantity.HEALTH and trigger == Trigger.TURN_END
             hit *= times_counted(effect, me.max_health if has_healed else _quantity(table, me, me, effect.per, hand))
         loss += hit_after_armor(me, hit) if effect.action == Action.HIT else hit
     return loss
@@ -97,8 +99,8 @@ def _hits_from(table: Table, me: Monster, subject: Monster, trigger: int, hand: 
 
 @kernel
 def _is_deadly(table: Table, me: Monster, hand: int) -> bool:
-    if is_intricate(table):
-        if is_carefree(me):
+    if uses_extended_rules(table):
+        if lives_at_zero_health(me):
             return False
         hand = counted_dice(table, me, hand, me.bans)
     health = me.health - _hits_from(table, me, me, Trigger.DICE, hand)

@@ -1,8 +1,9 @@
 """The heuristic bot's four decisions. Yielding is short enough to be here in full."""
 
+from kotsim.engine.builds import uses_extended_rules
 from kotsim.engine.hooks import TRIGGER_HOOKS
-from kotsim.engine.powers import has, head_start
-from kotsim.engine.seats import in_tokyo, includes, is_intricate
+from kotsim.engine.powers import has, head_start, lives_at_zero_health
+from kotsim.engine.seats import in_tokyo, includes
 from kotsim.engine.state import Monster, Table
 from kotsim.engine.terms import NONE, POWER_UP_MOMENTS, Moment
 from kotsim.native.jit import entry, inline_kernel, kernel
@@ -13,8 +14,8 @@ from kotsim.players.heuristic.dice_values import dice_values_of_turn
 from kotsim.players.heuristic.keeping import best_keep
 from kotsim.players.heuristic.shopping import best_purchase
 from kotsim.players.heuristic.state import DECISIVE, BotState, bot_among
-from kotsim.players.heuristic.valuation import hit_after_armor, is_carefree
-from kotsim.study.vocabulary import Trigger, exhaustive
+from kotsim.players.heuristic.valuation import hit_after_armor
+from kotsim.vocabulary import Trigger, exhaustive
 
 
 @entry
@@ -78,11 +79,11 @@ def should_yield(table: Table, me: Monster, bot: BotState) -> bool:
     reward = 0.0
     if has(me, TRIGGER_HOOKS + Trigger.YIELD):
         reward = trigger_worth(table, me, bot, Trigger.YIELD, attacker.seat)
-    if is_intricate(table):
+    if uses_extended_rules(table):
         reward += trigger_worth(table, me, bot, Trigger.LEAVE, NONE)
         reward -= trigger_worth(table, me, bot, Trigger.STAY, attacker.seat)
-        health, dodged = (rules.health, 0) if is_carefree(me) else (health, dodged)
-        if reward <= -DECISIVE or (is_carefree(me) and reward <= 0):
+        health, dodged = (rules.health, 0) if lives_at_zero_health(me) else (health, dodged)
+        if reward <= -DECISIVE or (lives_at_zero_health(me) and reward <= 0):
             return False
     if reward >= DECISIVE or me.health <= dodged:
         return True

@@ -2,7 +2,7 @@
 
 from kotsim.engine.conditions import amount_for, holds, targets_of
 from kotsim.engine.deeds import PICK_A_CARD, may_pick
-from kotsim.engine.hooks import is_among
+from kotsim.engine.hooks import is_among, is_of_power_up
 from kotsim.engine.mechanics.modifiers import attack_targets, smash_total
 from kotsim.engine.ownership import card_to_spend
 from kotsim.engine.powers import is_banned
@@ -12,6 +12,7 @@ from kotsim.engine.terms import NONE
 from kotsim.engine.triggers import victim_of
 from kotsim.native.jit import kernel, rare_kernel
 from kotsim.native.machine import bit_count, larger, members, smaller
+from kotsim.players.appraisal.units import TOKEN_HEALTH
 from kotsim.players.heuristic.state import DEATH_COST, GAME_WORTH, BotState
 from kotsim.players.heuristic.valuation import (
     harm_worth,
@@ -24,23 +25,10 @@ from kotsim.players.heuristic.valuation import (
     turns_left,
     unspent_energy_worth,
 )
-from kotsim.study.vocabulary import (
-    DEEDS,
-    FIRST_OF_POWER_UP,
-    POWER_UP,
-    Action,
-    Ban,
-    Span,
-    Target,
-    Trigger,
-    basic,
-    exhaustive,
-)
+from kotsim.vocabulary import DEEDS, POWER_UP, Action, Ban, Span, Target, Trigger, basic, exhaustive
 
 _TURN_POINTS = 1.5
 """The points that a turn's dice bring."""
-TOKEN_HEALTH = 1.5
-"""What a poison or shrink token costs its holder in the end."""
 _WIN_NEXT_TURN = 0.4 * GAME_WORTH
 """It ranks below any win in this turn, and above all else."""
 _RIVAL_POINTS = 0.8
@@ -192,7 +180,7 @@ def _deed_worth(table: Table, me: Monster, bot: BotState, index: int, target: Mo
     action = effect.action
     if effect.lasts != NONE:
         return _grant_worth(table, me, bot, effect, target)
-    if action >= FIRST_OF_POWER_UP:  # `power_up.py` weighs these.
+    if is_of_power_up(action):  # `power_up.py` weighs these.
         return 0.0
     if action == Action.STEAL_POINTS:
         amount = min(amount, target.points)

@@ -1,7 +1,8 @@
 """What the active monster wants from its dice: a value for each face, and *goals* that win or set off a card."""
 
+from kotsim.engine.builds import is_extended, uses_extended_rules
 from kotsim.engine.conditions import is_of_dice, monster_quantity
-from kotsim.engine.expansion import has_expansion
+from kotsim.engine.expansion import has_roster
 from kotsim.engine.hands import FACES, ONE_OF_EACH, commonest_face, count, die, number_points, only, size
 from kotsim.engine.hooks import (
     TRIGGER_HOOKS,
@@ -10,8 +11,8 @@ from kotsim.engine.hooks import (
     is_among,
 )
 from kotsim.engine.mechanics.modifiers import attack_targets, heals_with_hearts, rolls_for, smash_total
-from kotsim.engine.powers import has, head_start, is_banned
-from kotsim.engine.seats import in_tokyo, includes, is_intricate, is_plain, neighbours, others
+from kotsim.engine.powers import has, head_start, is_banned, lives_at_zero_health
+from kotsim.engine.seats import in_tokyo, includes, neighbours, others
 from kotsim.engine.state import Effect, Monster, Power, Table
 from kotsim.engine.terms import NONE
 from kotsim.engine.tokyo import may_enter
@@ -22,15 +23,8 @@ from kotsim.players.heuristic.card_worth import attack_side_effects, effect_poin
 from kotsim.players.heuristic.deed_worth import sequence_worth, turn_worth
 from kotsim.players.heuristic.keeping import set_keep_limits
 from kotsim.players.heuristic.state import MAX_GOALS, MIXED, BotState, DiceValues, Goal
-from kotsim.players.heuristic.valuation import (
-    LIFE_SAVERS,
-    energy_share,
-    is_carefree,
-    loss_cost,
-    tokyo_worth,
-    turns_left,
-)
-from kotsim.study.vocabulary import (
+from kotsim.players.heuristic.valuation import LIFE_SAVERS, energy_share, loss_cost, tokyo_worth, turns_left
+from kotsim.vocabulary import (
     DEEDS,
     DICE_MECHANICS,
     DICE_QUANTITIES,
@@ -95,7 +89,7 @@ def value_dice(table: Table, me: Monster, bot: BotState, values: DiceValues) -> 
         add_points_goals(table, bot, values, extra_dice)
     if any_of(me.hooks, DICE_READERS):
         add_card_goals(table, me, bot, values)
-    if has_expansion(table):
+    if has_roster(table):
         _add_power_up_goals(table, me, bot, values)
 
 
@@ -119,7 +113,7 @@ def _value_hearts(me: Monster, bot: BotState, values: DiceValues) -> None:
     values.heart = bot.heal_worth[me.health] * min(wanted, 1)
     if me.poison | me.shrink | has(me, Action.HEALING_BONUS):
         _value_cures(me, bot, values)
-    if is_carefree(me) or is_banned(me, Ban.HEALING):
+    if lives_at_zero_health(me) or is_banned(me, Ban.HEALING):
         values.hearts_wanted, values.heart = 0, 0.0
 
 
@@ -143,7 +137,7 @@ def _value_smashes(table: Table, me: Monster, bot: BotState, values: DiceValues,
     smash, weakest = 0.0, MAX_STOCK
     for seat in members(targets):
         rival = table.monsters[seat]
-        if is_intricate(table) and (is_carefree(rival) or is_banned(rival, Ban.HITS)):
+        if uses_extended_rules(table) and (lives_at_zero_health(rival) or is_banned(rival, Ban.HITS)):
             continue
         smash += bot.smash_worth[rival.health] * bot.threat[rival.points]
         weakest = min(weakest, rival.health)
@@ -258,7 +252,7 @@ def _add_card_goal(table: Table, me: Monster, bot: BotState, values: DiceValues,
         goal.points = amount
     elif effect.action == Action.ADD_SMASHES or effect.action == Action.BOOST_SMASHES:
         goal.smashes = amount
-    if is_plain(effect) or effect.trigger == NONE:
+    if not is_extended(effect) or effect.trigger == NONE:
         goal.prize = _prize(me, bot, values, effect, amount)
     else:
         goal.prize = sequence_worth(table, me, bot, power.effect, power.copies, NONE, 0, NONE, NONE)

@@ -19,7 +19,7 @@ from kotsim.players.heuristic.state import (
     DiceValues,
     Goal,
 )
-from kotsim.study.vocabulary import NUMBERS, Face
+from kotsim.vocabulary import NUMBERS, Face
 
 _NUMBER_HOPE = 0.14
 """The points that one more free die adds, on average, for each roll left."""

@@ -4,7 +4,7 @@ A permanent one is played at once. A temporary one waits for a moment that is ab
 """
 
 from kotsim.engine.hands import count, die
-from kotsim.engine.hooks import TRIGGER_HOOKS, hook_set, is_among
+from kotsim.engine.hooks import TRIGGER_HOOKS, hook_set, is_among, is_of_power_up
 from kotsim.engine.mechanics.modifiers import attack_targets, price_of, smash_total, with_healing_bonus
 from kotsim.engine.power_up.steps import flipped
 from kotsim.engine.seats import in_tokyo, includes, others
@@ -12,11 +12,12 @@ from kotsim.engine.state import Effect, Monster, Option, Table
 from kotsim.engine.terms import FORCED_MOMENTS, NONE, POWER_UP_MOMENTS, POWER_UP_MOVES, Moment, Move
 from kotsim.native.jit import entry, kernel
 from kotsim.native.machine import address_of, bit_count, call, larger, members, smaller
+from kotsim.players.appraisal.units import TINY_WORTH
 from kotsim.players.heuristic.card_worth import card_worth, effects_worth
 from kotsim.players.heuristic.deed_worth import hit_change, lasting_worth, turn_worth
 from kotsim.players.heuristic.dice_values import dice_values_of_turn
 from kotsim.players.heuristic.keeping import hand_worth
-from kotsim.players.heuristic.state import DEATH_COST, DECISIVE, TINY_WORTH, BotState, bot_among
+from kotsim.players.heuristic.state import DEATH_COST, DECISIVE, BotState, bot_among
 from kotsim.players.heuristic.valuation import (
     energy_share,
     loss_cost,
@@ -26,8 +27,7 @@ from kotsim.players.heuristic.valuation import (
     turns_left,
     unspent_energy_worth,
 )
-from kotsim.study.vocabulary import (
-    FIRST_OF_POWER_UP,
+from kotsim.vocabulary import (
     POWER_UP_DEEDS,
     Action,
     Face,
@@ -145,7 +145,7 @@ def effect_worth(table: Table, me: Monster, bot: BotState, option: Option, index
     effect = table.effects[index]
     if effect.lasts == Span.TURN and effect.target == Target.SELF:
         return _passing_worth(table, me, bot, effect)
-    if effect.lasts == NONE and effect.action >= FIRST_OF_POWER_UP:
+    if effect.lasts == NONE and is_of_power_up(effect.action):
         return _deed_worth(table, me, bot, option, effect.action)
     if table.moment == Moment.HIT and effect.action == Action.HEAL and effect.target == Target.SELF:
         healed = min(with_healing_bonus(me, effect.amount), me.max_health - me.health)

@@ -10,10 +10,6 @@ from typing import Any
 import numpy as np
 
 from kotsim.engine.hands import FACE_BITS
-from kotsim.engine.hooks import (
-    HookSet,
-    hook_set,
-)
 from kotsim.engine.terms import Decision
 from kotsim.limits import MAX_DICE, MAX_PLAYERS, MIN_PLAYERS
 from kotsim.native.jit import Entry
@@ -26,9 +22,18 @@ from kotsim.native.records import (
     new_record,
     new_records,
 )
+from kotsim.players.appraisal.units import TINY_WORTH
+from kotsim.players.appraisal.worth import (
+    Rates,
+    income,
+    is_weapon,
+    lifetime,
+    needless_with,
+    points_while_bound,
+    worth_when_played,
+)
 from kotsim.players.bot import Bot
 from kotsim.players.heuristic import caution, power_up
-from kotsim.players.heuristic.appraisal import Rates, income, is_weapon, lifetime, points_while_bound, worth_when_played
 from kotsim.players.heuristic.decisions import keep, shop, use, yields
 from kotsim.players.heuristic.shopping import NEVER_SWEEPS
 from kotsim.players.heuristic.state import (
@@ -38,7 +43,6 @@ from kotsim.players.heuristic.state import (
     MIXED,
     MOST_DIE_PRICE,
     SCORE_SHIFT,
-    TINY_WORTH,
     Appraisal,
     BotState,
     RerollOdds,
@@ -48,19 +52,9 @@ from kotsim.solver.lattice import face_chances
 from kotsim.solver.lookahead import most_dice, write_lattice
 from kotsim.solver.rounding import sum_in_order, weighted_sum
 from kotsim.study.dice import number_score
-from kotsim.study.model import Card, Effect, Evolution, Rules, Strategy, every_copy, has_deadly_dice
-from kotsim.study.vocabulary import (
-    DEEDS,
-    DRAWN,
-    MECHANICS,
-    NUMBERS,
-    Action,
-    Face,
-    Target,
-    Trigger,
-    exhaustive,
-)
+from kotsim.study.model import Card, Evolution, Rules, Strategy, every_copy, has_deadly_dice
 from kotsim.study.weights import Weights
+from kotsim.vocabulary import DEEDS, DRAWN, NUMBERS, Action, Face, Target, Trigger, exhaustive
 
 _LEADERS_PACE = 2.3
 """Points that the leader gains in a round."""
@@ -80,7 +74,7 @@ _NEVER = -1e12
 _SAVED_FOR = 0.3 * GAME_WORTH
 """A liking that beats any ordinary purchase and any further saving, but not a win."""
 _PLAIN_ACTIONS = (Action.GAIN_POINTS, Action.HIT, Action.HEAL)
-_INTRICATE = [action for action in DEEDS if action not in _PLAIN_ACTIONS]
+_WEIGHED = [action for action in DEEDS if action not in _PLAIN_ACTIONS]
 """A card that does any of these is weighed effect by effect, in the position."""
 
 _DICE = np.arange(MAX_DICE + 1)
@@ -103,7 +97,7 @@ class HeuristicBot(Bot):
         state = new_bot_state(self.strategy, self.rules, cards)
         if has_deadly_dice(every_copy(cards, self.rules)):
             self._caution = record = new_record(caution.Caution)
-            record.keep, record.use = self.form_of(keep).address, self.form_of(use).address
+            record.keep, record.use = self.build_of(keep).address, self.build_of(use).address
             state.caution = address(record)
             write_lattice(record.lattice, most_dice(self.rules, cards), self.rules.faces)
             self.decisions = caution.keep, yields, shop, caution.use
@@ -218,7 +212,7 @@ def _rates(bot: BotState, rules: Rules, living: int) -> Rates:
     )
 
 
-@exhaustive(DEEDS, rest=_INTRICATE)
+@exhaustive(DEEDS, rest=_WEIGHED)
 def _note_sure_effects(appraisal: Appraisal, card: Card, rules: Rules) -> None:
     bought = [effect for effect in card.effects if effect.on == Trigger.BUY]
     sure = [effect for effect in bought if not effect.when and effect.per is None and effect.is_basic]
@@ -236,17 +230,9 @@ def _note_sure_effects(appraisal: Appraisal, card: Card, rules: Rules) -> None:
     appraisal.only_energy = total(Action.GAIN_ENERGY, Target.SELF) * (actions == [Action.GAIN_ENERGY])
     hurts = Action.HIT in plain and (Action.HEAL in plain or plain.count(Action.HIT) > 1)
     is_basic = all(effect.is_basic for effect in card.effects)
-    appraisal.is_intricate = len(plain) < len(bought) or hurts or Action.COPY_CARD in actions or not is_basic
+    appraisal.needs_weighing = len(plain) < len(bought) or hurts or Action.COPY_CARD in actions or not is_basic
     appraisal.points += max((effect.head_start(rules.points_to_win) for effect in card.effects), default=0)
     appraisal.needless_with.words[:] = needless_with(card)
-
-
-def needless_with(card: Card) -> HookSet:
-    """Return the hooks with all of which a monster has no use for a card. None has Trigger.BUY."""
-    actions = [effect.do for effect in card.effects]
-    is_single = bool(actions) and all(action in MECHANICS and not MECHANICS[action].stacks for action in actions)
-    is_single &= all(effect.is_basic or effect == Effect(do=effect.do) for effect in card.effects)
-    return hook_set(*(actions if is_single else [Trigger.BUY]))
 
 
 @lru_cache(maxsize=8)

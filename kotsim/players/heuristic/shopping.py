@@ -22,12 +22,7 @@ from kotsim.players.heuristic.valuation import (
     surely_kills,
     turns_left,
 )
-from kotsim.study.vocabulary import (
-    Action,
-    Target,
-    Trigger,
-    exhaustive,
-)
+from kotsim.vocabulary import Action, Target, Trigger, exhaustive
 
 NEVER_SWEEPS = 10_000
 """With this `sweep_reserve` it does not even sweep away a card that would win for a rival."""

@@ -12,7 +12,7 @@ from kotsim.limits import MAX_AMOUNT, MAX_CARDS, MAX_DICE, MAX_HEALTH, MAX_MONST
 from kotsim.native.jit import kernel
 from kotsim.native.machine import bit_count, record_at
 from kotsim.native.records import Flag, Int16, Int32, Int64, Real, Record, Single
-from kotsim.study.vocabulary import NUMBERS, Face
+from kotsim.vocabulary import NUMBERS, Face
 
 GAME_WORTH = 1000.0
 """The worth of a sure win: more than anything else can add up to."""
@@ -20,8 +20,6 @@ DECISIVE = GAME_WORTH / 2
 """A worth this large holds a win or an escape from death, whatever else was added to it."""
 DEATH_COST = 2 * GAME_WORTH
 """No win makes up for it (R11)."""
-TINY_WORTH = 1e-9
-"""More than nothing, and less than anything."""
 
 MAX_GOALS = 16
 """Far more than printed cards give one monster."""
@@ -101,7 +99,7 @@ class Appraisal(Record):
     liking: Real  # added to its worth
     needless_with: Hooks  # it is no use to a monster that has all these. None has Trigger.BUY.
     saves_for: Flag
-    is_intricate: Flag  # the numbers below do not tell all that buying it does
+    needs_weighing: Flag  # effect by effect, since the numbers below do not tell all that buying it does
     # What it is sure to do when bought.
     points: Int16
     own_hit: Int16

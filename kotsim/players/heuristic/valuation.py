@@ -1,17 +1,17 @@
 """What points, health, energy and Tokyo are worth to a monster in a position. Every decision weighs by these."""
 
+from kotsim.engine.builds import uses_extended_rules
 from kotsim.engine.hooks import (
-    TRIGGER_HOOKS,
     any_of,
     hook_set,
 )
-from kotsim.engine.powers import has, head_start, is_banned
-from kotsim.engine.seats import includes, is_intricate, next_after
+from kotsim.engine.powers import has, head_start, is_banned, lives_at_zero_health
+from kotsim.engine.seats import includes, next_after
 from kotsim.engine.state import Monster, Table
-from kotsim.native.jit import in_full, inline_kernel, kernel, rare_kernel
+from kotsim.native.jit import inline_kernel, kernel, rare_kernel
 from kotsim.native.machine import bit_count, smaller
 from kotsim.players.heuristic.state import DEATH_COST, GAME_WORTH, BotState
-from kotsim.study.vocabulary import Action, Ban, Trigger
+from kotsim.vocabulary import Action, Ban, Trigger
 
 LIFE_SAVERS = hook_set(
     Action.REVIVE, Action.PAID_IMMUNITY, Action.PAID_HEALING, Action.CAMOUFLAGE, Action.UNDYING, Trigger.FALL
@@ -32,7 +32,7 @@ _REVIVAL_HEALTH = 3
 def turns_left(table: Table, me: Monster, bot: BotState) -> float:
     """Estimate a monster's own turns after this one: until the leader wins, or it or its last rival falls."""
     health = me.health if bit_count(table.living) > 2 else min(me.health, next_rival(table, me).health)
-    if is_intricate(table) and has(me, Action.UNDYING):
+    if uses_extended_rules(table) and has(me, Action.UNDYING):
         health = table.rules.health
     return smaller(bot.race_turns[table.most_points], bot.life_turns[health])
 
@@ -68,15 +68,9 @@ def points_worth(table: Table, monster: Monster, bot: BotState, before: int, cha
     return (after - before) * bot.point_worth[(before + after) >> 1] + GAME_WORTH * ((after == goal) - (before == goal))
 
 
-@kernel
-def is_carefree(monster: Monster) -> bool:
-    """Say whether a monster lives on at 0 health, with nothing to pay for it."""
-    return in_full() and has(monster, Action.UNDYING) and not has(monster, TRIGGER_HOOKS + Trigger.FALL)
-
-
 @rare_kernel
 def _health_worth_unless_fatal(me: Monster, bot: BotState, health: int) -> float:
-    if is_carefree(me):
+    if lives_at_zero_health(me):
         return 0.0
     return bot.health_worth[health] if health > 0 else -bot.health_worth[_REVIVAL_HEALTH]
 
@@ -85,7 +79,7 @@ def _health_worth_unless_fatal(me: Monster, bot: BotState, health: int) -> float
 def health_worth(table: Table, me: Monster, bot: BotState, health: int) -> float:
     """Return the worth of being left with some health. In its own turn, the poison is as good as taken."""
     health = min(health, me.max_health)
-    if is_intricate(table) and (me.may_revive or has(me, Action.UNDYING)):
+    if uses_extended_rules(table) and (me.may_revive or has(me, Action.UNDYING)):
         return _health_worth_unless_fatal(me, bot, health)
     poison = me.poison * (me.poison > me.amounts[Action.ARMOR])
     if health > poison * (table.active == me.seat):
@@ -108,7 +102,7 @@ def hit_after_armor(victim: Monster, hit: int) -> int:
 @kernel
 def harm_worth(table: Table, rival: Monster, bot: BotState, hit: int) -> float:
     """Return the worth of a hit on a rival, without the win that it may bring. A healing is a negative hit."""
-    if is_intricate(table) and is_carefree(rival):
+    if uses_extended_rules(table) and lives_at_zero_health(rival):
         return 0.0
     left = max(0, min(rival.health - hit, rival.max_health))
     harm = bot.harm_worth[rival.health] - bot.harm_worth[left]

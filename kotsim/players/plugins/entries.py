@@ -10,24 +10,22 @@ from types import FunctionType
 from typing import Any
 
 import numpy as np
-from numba import types
-from numba.core import cgutils, errors
-from numba.extending import intrinsic
 
 from kotsim.engine import state
 from kotsim.engine.terms import Decision
 from kotsim.native.cache import digest_of, file_of
-from kotsim.native.jit import Entry, entry, kernel
+from kotsim.native.jit import CompiledEntry, Entry, entry, kernel
 from kotsim.native.loading import Code
 from kotsim.native.machine import call, tick
 from kotsim.native.records import address, new_record
+from kotsim.native.user_code import attempting, jitted
 from kotsim.players.plugins import views
-from kotsim.players.plugins.compiler import describe_failure, jitted, refuse_compiling
+from kotsim.players.plugins.failures import describe_failure, refuse_compiling
+from kotsim.players.plugins.memory import Memory, Text
 from kotsim.players.plugins.source import DECISIONS, Source, assigned, is_own_function, run_top_level
-from kotsim.players.plugins.view_types import NO_ANSWER, Memory, Text, ViewType, type_of
 from kotsim.players.plugins.views import Dice
 from kotsim.study.model import Card, Evolution
-from kotsim.study.values import word
+from kotsim.vocabulary import word
 
 _ILLEGAL = -2
 """An answer that the engine refuses at every decision, which stops the game."""
@@ -85,35 +83,7 @@ def _inherited_use(table: state.Table, me: state.Monster, memory: Memory) -> int
 _INHERITED = _inherited_keep, _inherited_yields, _inherited_shop, _inherited_use
 
 
-def _attempting(function: Any, decision: Decision) -> Any:
-    """Return an operation that calls a decision. It gives the answer, a failure or 0, and any exception's address."""
-    arguments = type_of(views.Game), type_of(views.Monster)
-    function.compile(arguments)
-    result = function.overloads[arguments]
-    returned = result.signature.return_type
-    kind = returned.type if isinstance(returned, types.Optional) else returned
-    view, wanted = _ANSWERS[decision]
-    if kind != types.none and not (kind == type_of(view) if view else isinstance(kind, types.Boolean | types.Integer)):
-        raise errors.TypingError(f"it returns {types.unliteral(kind)}, and must return {wanted}")
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        word = cgutils.intp_t
-        context.add_linking_libs([result.library])
-        status, value = context.call_internal_no_propagate(builder, result.fndesc, result.signature, values)
-        unanswered = word(NO_ANSWER) if kind == types.none else builder.select(status.is_none, word(NO_ANSWER), word(0))
-        if isinstance(kind, ViewType):
-            answer = context.make_helper(builder, kind, value).item
-        else:
-            answer = word(0) if kind == types.none else context.cast(builder, value, kind, types.int64)
-        failure = builder.select(status.is_error, builder.sext(status.code, word), unanswered)
-        return context.make_tuple(
-            builder, signature.return_type, [answer, failure, builder.ptrtoint(status.excinfoptr, word)]
-        )
-
-    return intrinsic(lambda _context, _game, _me: (types.UniTuple(types.int64, 3)(*arguments), emit))
-
-
-class _PluginEntry(Entry):
+class _PluginEntry(CompiledEntry):
     def __init__(self, plugin: "Plugin", name: str) -> None:
         self.plugin, self.decision = plugin, name
         self.names = globals() | {"_DECISION": int(DECISIONS[name])}
@@ -129,7 +99,9 @@ class _PluginEntry(Entry):
         plugin, name = self.plugin, self.decision
         try:
             with warnings.catch_warnings(action="ignore"):
-                self.names["_attempt"] = _attempting(plugin.names[name], DECISIONS[name])
+                self.names["_attempt"] = attempting(
+                    plugin.names[name], (views.Game, views.Monster), *_ANSWERS[DECISIONS[name]]
+                )
         except Exception as error:  # numba reports some of what it cannot compile with Python's own exceptions.
             raise refuse_compiling(plugin.source, name, plugin.line_of(name), error) from None
         return super().compiled()

@@ -13,12 +13,12 @@ from typing import Any
 
 from kotsim.engine.terms import Decision
 from kotsim.errors import BadInput
-from kotsim.study.messages import did_you_mean, listed, shown
-from kotsim.study.values import word
+from kotsim.messages import did_you_mean, listed, shown
+from kotsim.native.user_code import FILE
+from kotsim.vocabulary import word
 
 _LONGEST_QUOTED = 120
 DECISIONS = {word(decision): decision for decision in Decision}
-FILE = "<plug-in>"
 """Compiled code is shared by all files of the same source, so it knows none of their names."""
 
 MOST_LAPS = 10_000_000

@@ -8,33 +8,27 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, cast
 
-from numba import types
-from numba.extending import overload
-
 from kotsim.engine import hands, luck, state
 from kotsim.engine.hands import FACE_BITS
 from kotsim.engine.terms import NONE, Decision, Moment
 from kotsim.limits import MAX_DICE, MAX_EVOLUTIONS
+from kotsim.native import views
 from kotsim.native.machine import bit_count, call, members
-from kotsim.players.plugins.view_types import (
-    Series,
-    View,
-    compiled,
-    helper,
-    implement,
-    item_of,
-    maker,
-    memory_of,
-    table_of,
-    text_at,
-)
-from kotsim.study.vocabulary import Face, Place, Trigger
+from kotsim.native.views import Series, View, compiled, constructor, helper, item_of, maker, text_at
+from kotsim.players.plugins.memory import Memory
+from kotsim.vocabulary import Face, Place, Trigger
 
 _count: Callable[[int, int], int] = helper(cast(Any, hands.count).py_func)
 
 _mix: Callable[[int, int], int] = helper(cast(Any, luck.mix).py_func)
 
 
+class _OfTheGame(View):
+    _records = state.Table, Memory
+
+
+table_of: Callable[[View], state.Table] = views.table_of
+memory_of: Callable[[View], Memory] = views.memory_of
 dice_of = maker(lambda: Dice)
 
 
@@ -47,7 +41,7 @@ def hand_of(ones: int, twos: int, threes: int, hearts: int, energy: int, smashes
 
 
 @compiled
-class Dice(View):
+class Dice(_OfTheGame):
     """Some dice, counted by face."""
 
     def __init__(
@@ -93,13 +87,7 @@ def _new_dice(
     return dice_of(None, None, hand_of(ones, twos, threes, hearts, energy, smashes))
 
 
-def _are_counts(*counts: Any, **named: Any) -> bool:
-    return all(
-        isinstance(each, int | types.Integer | types.Boolean | types.Omitted) for each in (*counts, *named.values())
-    )
-
-
-implement(overload(Dice, jit_options={"forceinline": True}), _new_dice, _are_counts)
+constructor(Dice, _new_dice)
 
 
 _option, _options = maker(lambda: Option), maker(lambda: Options)
@@ -160,7 +148,7 @@ def _nth(bits: int, index: int) -> int:
 
 
 @compiled
-class Cards(Series[str]):
+class Cards(_OfTheGame, Series[str]):
     def _size(self) -> int:
         return _monster(self).card_count
 
@@ -169,7 +157,7 @@ class Cards(Series[str]):
 
 
 @compiled
-class Market(Series[str]):
+class Market(_OfTheGame, Series[str]):
     """Its item is the set of slots that hold a card."""
 
     def _size(self) -> int:
@@ -180,7 +168,7 @@ class Market(Series[str]):
 
 
 @compiled
-class Evolutions(Series[str]):
+class Evolutions(_OfTheGame, Series[str]):
     """Its item is the card of their monster's first, above the set of their places."""
 
     def _size(self) -> int:
@@ -191,7 +179,7 @@ class Evolutions(Series[str]):
 
 
 @compiled
-class Monster(View):
+class Monster(_OfTheGame):
     """A monster at the table."""
 
     @property
@@ -250,7 +238,7 @@ class Monster(View):
 
 
 @compiled
-class Rivals(Series[Monster]):
+class Rivals(_OfTheGame, Series[Monster]):
     """Its item is the set of their seats, counted from the deciding monster's."""
 
     def _size(self) -> int:
@@ -262,7 +250,7 @@ class Rivals(Series[Monster]):
 
 
 @compiled
-class Option(View):
+class Option(_OfTheGame):
     """A legal choice, or PASS."""
 
     @property
@@ -303,7 +291,7 @@ PASS._item = NONE
 
 
 @compiled
-class Options(Series[Option]):
+class Options(_OfTheGame, Series[Option]):
     def _size(self) -> int:
         return 0 if _moment(self) == NONE else table_of(self).option_count
 
@@ -312,7 +300,7 @@ class Options(Series[Option]):
 
 
 @compiled
-class Game(View):
+class Game(_OfTheGame):
     """The position, as the deciding monster may know it."""
 
     @property

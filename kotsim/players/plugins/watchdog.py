@@ -17,7 +17,7 @@ from kotsim.engine.terms import Decision
 from kotsim.errors import RunFailed
 from kotsim.native.jit import Entry
 from kotsim.players.bot import Bot
-from kotsim.study.values import word
+from kotsim.vocabulary import word
 
 MOST_SECONDS = 5
 MOST_MEGABYTES = 250

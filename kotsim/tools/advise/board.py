@@ -15,14 +15,13 @@ from kotsim.engine.hands import faces_in, hand_of
 from kotsim.engine.setup import new_game
 from kotsim.engine.terms import NONE, Move
 from kotsim.limits import WHOLE_WIN
+from kotsim.messages import Where
 from kotsim.native.records import new_record
 from kotsim.runner.match import Match, compile_engine
 from kotsim.runner.plan import Arm
 from kotsim.runner.progress import Progress
 from kotsim.runner.stand_in import OWN_CHOICE, write_decisions
-from kotsim.study.messages import Where
 from kotsim.study.model import Strategy
-from kotsim.study.vocabulary import Face
 from kotsim.tools.advise.playouts import (
     BATCH_PLAYOUTS,
     PLAYOUT_ENTRIES,
@@ -33,6 +32,7 @@ from kotsim.tools.advise.playouts import (
 )
 from kotsim.tools.advise.position import STAY_OR_YIELD, Choice, Situation, keeps, purchases
 from kotsim.tools.scenario.player import ENTRIES, load_position
+from kotsim.vocabulary import Face
 from kotsim.wording import counted
 
 _MOVES = {"": OWN_CHOICE, "pass": NONE, "buy": Move.BUY, "sweep": Move.SWEEP}

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from kotsim.engine.deal import copy_position
 from kotsim.engine.decisions import ask_keep
-from kotsim.engine.expansion import Point, evolve
+from kotsim.engine.expansion import Timing, power_up_table_hook
 from kotsim.engine.luck import game_key, set_luck
 from kotsim.engine.mechanics.dice import use_roll_abilities
 from kotsim.engine.mechanics.modifiers import dice_for, rolls_for
@@ -23,7 +23,7 @@ from kotsim.native.records import Flag, Int16, Int32, Int64, Record
 from kotsim.runner.queue import RING, Lineup, Queue, admit, game_in, has_room, launch, next_stop, retire
 from kotsim.runner.stand_in import STAND_INS, Decisions, StandIn, lend_seat
 from kotsim.runner.tallies import luck_of, win_of
-from kotsim.study.vocabulary import Ban
+from kotsim.vocabulary import Ban
 
 BATCH_PLAYOUTS = 512
 """Compiled code cannot be interrupted, so it returns to Python after this many."""
@@ -60,7 +60,7 @@ def _deal_unseen(game: Game, start: Game, market_size: int) -> None:
         if table.market[slot] == NONE:
             turn_up(game, slot)
     game.hidden.fresh_slots = 0
-    evolve(game, Point.SHUFFLE, 0, 0)
+    power_up_table_hook(game, Timing.SHUFFLE, seats=0, among_those=0)
 
 
 @kernel

@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from kotsim import limits
+from kotsim.frozen import Frozen
+from kotsim.messages import Where
 from kotsim.study.deck import Deck
 from kotsim.study.dice import letter
-from kotsim.study.messages import Where
-from kotsim.study.model import Frozen
 from kotsim.study.values import NAME, Whole, read_table
-from kotsim.study.vocabulary import Face, Place
 from kotsim.tools.advise.questions import refuse_if_incomplete
 from kotsim.tools.scenario.choices import Cast
 from kotsim.tools.scenario.file import Scenario, ScenarioFile, read_hand, scenario_of
+from kotsim.vocabulary import Face, Place
 
 
 class Situation(Frozen):

@@ -7,10 +7,10 @@ span, trigger or action cannot be added without deciding whether a position tell
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from kotsim.study.messages import Where
-from kotsim.study.model import HOUSE_RULE, Card, Effect, Evolution, Rules, every_copy, sequences
-from kotsim.study.values import word
-from kotsim.study.vocabulary import (
+from kotsim.messages import Where
+from kotsim.study.model import HOUSE_RULE, Card, Evolution, Rules, every_copy
+from kotsim.tools.scenario.file import Scenario
+from kotsim.vocabulary import (
     DEEDS,
     DICE_QUANTITIES,
     USES,
@@ -24,8 +24,9 @@ from kotsim.study.vocabulary import (
     Window,
     exhaustive,
     used_at,
+    word,
 )
-from kotsim.tools.scenario.file import Scenario
+from kotsim.vocabulary.effect import Effect, sequences
 
 _HOW_TO_ANSWER = {
     "turn": "Give --turn N, or turn = N. It counts every monster's turns, this one included.",

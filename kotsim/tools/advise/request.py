@@ -6,12 +6,12 @@ from typing import Annotated, Any
 
 from kotsim.errors import BadInput
 from kotsim.limits import MAX_AMOUNT, MAX_PLAYERS, MAX_STOCK, MAX_TURNS
+from kotsim.messages import Where
 from kotsim.runner.progress import Progress
 from kotsim.study.deck import Deck
 from kotsim.study.files import read_document
 from kotsim.study.layers import CARD_NAMES
 from kotsim.study.load import load_study, merged, study_warnings
-from kotsim.study.messages import Where
 from kotsim.study.model import Strategy
 from kotsim.study.request import (
     Option,

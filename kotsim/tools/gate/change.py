@@ -11,12 +11,12 @@ from kotsim.experiments.cards.scope import card_keys
 from kotsim.experiments.compare.plan import COMPARE
 from kotsim.experiments.experiment import Experiment
 from kotsim.experiments.run.plan import RUN
+from kotsim.messages import Where, listed
 from kotsim.runner.progress import Progress
 from kotsim.store.folder import locked
 from kotsim.store.layout import default_folder
 from kotsim.study.bounds import EXAMPLE, MAX_BOUNDS, Key, game_keys
 from kotsim.study.layers import GAMES
-from kotsim.study.messages import Where, listed
 from kotsim.study.model import VARIED_FIELDS, Bound, Study, Variant, played_by
 from kotsim.study.request import HOME, Option, Request, Settings, Workers
 from kotsim.tools.gate import verdicts

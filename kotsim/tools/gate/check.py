@@ -9,10 +9,10 @@ from kotsim.analysis.intervals import Estimate
 from kotsim.errors import BadInput
 from kotsim.experiments.registry import EXPERIMENTS, experiment_of
 from kotsim.experiments.run.plan import RUN
+from kotsim.messages import Where, did_you_mean, listed, shown
 from kotsim.store.manifest import Manifest, read_manifest
 from kotsim.study.bounds import EXAMPLE, FIGURES, MAX_BOUNDS, MONSTER_WIN_RATE, SEAT_WIN_RATE, Fraction, Key
 from kotsim.study.load import load_bounds
-from kotsim.study.messages import Where, did_you_mean, listed, shown
 from kotsim.study.model import DEFAULT_MARGIN, MAX_MARGIN, Bound
 from kotsim.study.request import (
     Option,

@@ -13,11 +13,11 @@ from typing import Any
 from kotsim.errors import BadInput
 from kotsim.experiments.experiment import RunRequest
 from kotsim.experiments.run.plan import RUN
+from kotsim.messages import Where, listed
 from kotsim.report.edits import cards_in_play, changed_cards, changed_rules
 from kotsim.store.layout import settings_digest
 from kotsim.study.bounds import layered_bounds
 from kotsim.study.layers import resolve
-from kotsim.study.messages import Where, listed
 from kotsim.study.model import Card, Evolution, Study, monster_name
 from kotsim.study.rules import check_perfect_seats
 

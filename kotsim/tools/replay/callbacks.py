@@ -8,7 +8,7 @@ from typing import Any
 
 from kotsim.engine.state import Game
 from kotsim.engine.terms import ABORTED
-from kotsim.native.jit import c_function
+from kotsim.native.interpreter import c_function
 
 
 @contextmanager

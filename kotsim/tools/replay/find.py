@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from kotsim.errors import BadInput
 from kotsim.experiments.registry import experiment_of
+from kotsim.messages import Where, listed
 from kotsim.runner.plan import Arm
 from kotsim.store.layout import EVOLUTIONS, game_number
 from kotsim.store.manifest import Manifest, Series, read_manifest
 from kotsim.study.deck import Deck
-from kotsim.study.messages import Where, listed
 from kotsim.study.model import Evolution, bots_version
 from kotsim.study.rules_version import rules_version, rules_version_of
 from kotsim.versions import __version__

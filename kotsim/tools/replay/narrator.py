@@ -6,12 +6,11 @@ from kotsim.engine.hands import faces_in
 from kotsim.engine.power_up.evolutions import evolutions_in
 from kotsim.engine.state import Game, Monster, Option
 from kotsim.engine.terms import NONE, Event, Moment, Move, Source, Step
-from kotsim.study.english import describe_grant, said_of
-from kotsim.study.messages import listed
+from kotsim.messages import listed
 from kotsim.study.model import Card, Evolution, monster_name
-from kotsim.study.values import word
-from kotsim.study.vocabulary import POWER_UP, POWER_UP_DEEDS, USES, Action, Ban, Ending, Face, Place, Span
 from kotsim.tools.replay.story import Kind, Line, Story
+from kotsim.vocabulary import POWER_UP, POWER_UP_DEEDS, USES, Action, Ban, Ending, Face, Place, Span, word
+from kotsim.vocabulary.english import describe_grant, said_of
 from kotsim.wording import counted
 
 PLACES: dict[int, str] = {Place.CITY: "Tokyo City", Place.BAY: "Tokyo Bay"}
@@ -398,7 +397,7 @@ class Narrator:
         self._last_regular = self._last_regular if turns else NONE
 
     def _barred(self, seat: int, ban: int, _b: int) -> None:
-        self._say(seat, "has to yield Tokyo." if ban == Ban.STAY else f"cannot {Ban(ban).about}.")
+        self._say(seat, "has to yield Tokyo." if ban == Ban.STAY else f"cannot {Ban(ban).about.words}.")
 
     def _draw(self, seat: int, card: int, _b: int) -> None:
         self._add_to_list(f"{self._names[seat]} looks at", self._words.offer(card), ".")

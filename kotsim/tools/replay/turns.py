@@ -22,9 +22,8 @@ from kotsim.runner.stand_in import STAND_INS, Decisions, StandIn, in_letters, le
 from kotsim.runner.walk import BATCH_TRUNKS, Stop, Walk, WalkingMatch, walk_batch
 from kotsim.store.layout import game_number
 from kotsim.store.parts import Part, StoredRun
-from kotsim.study.values import word
-from kotsim.study.vocabulary import Place
 from kotsim.tools.replay.find import StoredGame
+from kotsim.vocabulary import Place, word
 
 _BATCH_TURNS = 100_000
 """Enough turns to hide the cost of a call to polars, and few enough that working on them takes little memory."""

@@ -7,13 +7,11 @@ from typing import Any
 from kotsim.errors import BadInput
 from kotsim.runner.match import Match, compile_engine
 from kotsim.store.parts import StoredRun, open_run
-from kotsim.study.model import Evolution
-from kotsim.study.values import word
-from kotsim.study.vocabulary import Ending
 from kotsim.tools.replay.callbacks import observing
 from kotsim.tools.replay.find import StoredGame
 from kotsim.tools.replay.narrator import Narrator
 from kotsim.tools.replay.story import Line
+from kotsim.vocabulary import Ending, word
 
 Rows = dict[str, list[dict[str, Any]]]
 """A game's rows in each table, without the `game` column."""
@@ -62,7 +60,6 @@ def _rows_played(match: Match, index: int) -> Rows:
     cards = [
         {"seat": int(each.seat), "card": match.cards[each.card].id, "turn": int(each.turn), "price": int(each.price)}
         for each in game.purchases[: game.hidden.purchase_count]
-        if not isinstance(match.cards[each.card], Evolution)
     ]
     games = [{"players": match.arm.players, "turns": int(table.turn), "ending": word(Ending(table.ending))}]
     return {"games": games, "seats": seats, "cards": cards}

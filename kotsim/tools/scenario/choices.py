@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from kotsim.frozen import Frozen
+from kotsim.messages import Where, listed, resolve_name, shown, tidy, unknown
 from kotsim.study.deck import Deck
 from kotsim.study.dice import read_faces
-from kotsim.study.messages import Where, listed, resolve_name, shown, tidy, unknown
-from kotsim.study.model import Card, Evolution, Frozen
-from kotsim.study.values import NAME, OneOf, read_value, word
-from kotsim.study.vocabulary import DEEDS, MECHANICS, USES, Action, Face, Target, Window
+from kotsim.study.model import Card, Evolution
+from kotsim.study.values import NAME, OneOf, read_value
+from kotsim.vocabulary import DEEDS, MECHANICS, USES, Action, Face, Target, Window, word
 
 Verb = Literal["yield", "buy", "sweep", "sell", "mimic", "cure", "use", "take", "play", "pick", "give", "freeze"]
 

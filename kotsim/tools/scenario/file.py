@@ -8,15 +8,15 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from kotsim import limits
+from kotsim.frozen import Frozen
+from kotsim.messages import Where, shown
 from kotsim.study.deck import BASE_DECK, DECKS, Deck, load_deck
 from kotsim.study.dice import read_faces
 from kotsim.study.evolutions import Evolutions, edit_evolutions, of_roster, printed_evolutions
 from kotsim.study.files import read_document
-from kotsim.study.messages import Where, shown
-from kotsim.study.model import Card, Frozen, Rules, every_copy
-from kotsim.study.rules import edit_rules, with_cards
-from kotsim.study.values import NAME, OneOf, Table, count_in, read_table, word
-from kotsim.study.vocabulary import Face, Place
+from kotsim.study.model import Card, Rules, every_copy
+from kotsim.study.rules import edit_rules, with_card_ids
+from kotsim.study.values import NAME, OneOf, Table, count_in, read_table
 from kotsim.tools.scenario.choices import Cast, Choice, read_choice
 from kotsim.tools.scenario.past import Past, PastKeys, read_pasts
 from kotsim.tools.scenario.position import (
@@ -29,6 +29,7 @@ from kotsim.tools.scenario.position import (
     with_starting_cards,
 )
 from kotsim.tools.scenario.power_up import expected, read_roster
+from kotsim.vocabulary import Face, Place, word
 
 _PILES = ("market", "draw_pile", "discard_pile")
 
@@ -105,7 +106,7 @@ def scenario_of(written: ScenarioFile, folder: Path, where: Where) -> Scenario:
     known = edit_evolutions(printed_evolutions(), written.evolutions, where / "evolutions")
     roster = [*filter(None, read_roster(written.monsters, known, where / "monsters"))]
     rules = rules.model_copy(update={"evolutions": of_roster(roster, known, where / "monsters")})
-    rules = with_cards(rules, deck, where / "rules")
+    rules = with_card_ids(rules, deck, where / "rules")
     _check_moment(written, where)
     cast = Cast(read_names(written.monsters, where / "monsters"), deck)
     # A turn may also name the house rule, and cards that are only handed out.

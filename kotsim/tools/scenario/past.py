@@ -9,12 +9,14 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import Field
 
 from kotsim import limits
+from kotsim.frozen import Frozen
+from kotsim.messages import Where, listed
 from kotsim.study.dice import read_faces
-from kotsim.study.messages import Where, listed
-from kotsim.study.model import Effect, Frozen, Rules
+from kotsim.study.model import Rules
 from kotsim.study.values import NAME, Table, Whole
-from kotsim.study.vocabulary import Face, Span, Target
 from kotsim.tools.scenario.choices import Cast
+from kotsim.vocabulary import Face, Span, Target
+from kotsim.vocabulary.effect import Effect
 
 T = TypeVar("T")
 

@@ -9,7 +9,7 @@ from kotsim.engine.deal import deal
 from kotsim.engine.ownership import is_copier, take_card, work_as
 from kotsim.engine.piles import INDEX_BITS, NOT_IN_PILE
 from kotsim.engine.power_up.evolutions import evolutions_in
-from kotsim.engine.power_up.points import at_point
+from kotsim.engine.power_up.timings import at_timing
 from kotsim.engine.powers import refresh_powers
 from kotsim.engine.setup import new_game
 from kotsim.engine.state import Game, Monster, Table
@@ -17,18 +17,17 @@ from kotsim.engine.terms import EVERY_SEAT, NONE, PAUSE_AT_START, Decision, Step
 from kotsim.engine.tokyo import set_place
 from kotsim.engine.turn import play
 from kotsim.engine.turn_order import open_turn
+from kotsim.messages import Where
 from kotsim.native.jit import entry
 from kotsim.runner.match import compile_entries
 from kotsim.study.dice import letter
-from kotsim.study.messages import Where
 from kotsim.study.model import Rules, every_copy
-from kotsim.study.values import word
-from kotsim.study.vocabulary import Action, Face, Place, Span, Trigger
 from kotsim.tools.replay.callbacks import callback, observing
 from kotsim.tools.scenario.file import Scenario
 from kotsim.tools.scenario.position import ScenarioMonster
 from kotsim.tools.scenario.power_up import Evolved
 from kotsim.tools.scenario.script import Script
+from kotsim.vocabulary import Action, Face, Place, Span, Trigger, word
 
 _BETWEEN_TURNS = EVERY_SEAT * PAUSE_AT_START
 
@@ -214,7 +213,7 @@ ENTRIES = (clear_table, put_monster, give_card, aim_copiers, skip_start)
 
 
 def compile_player(rules: Rules, announce: Callable[[], None]) -> None:
-    compile_entries([play, *ENTRIES, *[at_point] * bool(rules.evolutions)], announce)
+    compile_entries([play, *ENTRIES, *[at_timing] * bool(rules.evolutions)], announce)
 
 
 class ScenarioPlayer:

@@ -7,14 +7,15 @@ from typing import Annotated
 from pydantic import Field
 
 from kotsim import limits
+from kotsim.frozen import Frozen
+from kotsim.messages import Where, listed, shown
 from kotsim.study.evolutions import Evolutions
-from kotsim.study.messages import Where, listed, shown
-from kotsim.study.model import Card, Frozen, Rules, starts_at
-from kotsim.study.values import NAME, OneOf, Whole, read_value, word
-from kotsim.study.vocabulary import BAY_OPEN_FROM, Action, Place
+from kotsim.study.model import Card, Rules, starts_at
+from kotsim.study.values import NAME, OneOf, Whole, read_value
 from kotsim.tools.scenario.choices import Cast, is_copier
 from kotsim.tools.scenario.past import Past
 from kotsim.tools.scenario.power_up import Evolved, PowerUpKeys, read_evolved
+from kotsim.vocabulary import BAY_OPEN_FROM, Action, Place, word
 
 _STOCK = Whole(0, limits.MAX_STOCK)
 

@@ -7,14 +7,15 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from kotsim import limits
+from kotsim.frozen import Frozen
+from kotsim.messages import Where, listed
 from kotsim.study.deck import Deck
 from kotsim.study.dice import letter, read_faces
 from kotsim.study.evolutions import Evolutions, evolution_named, monster_named
-from kotsim.study.messages import Where, listed
-from kotsim.study.model import Evolution, Frozen
+from kotsim.study.model import Evolution
 from kotsim.study.values import NAME, Table, Whole, read_value
-from kotsim.study.vocabulary import Action, Face
 from kotsim.tools.scenario.choices import Cast
+from kotsim.vocabulary import Action, Face
 
 UNKNOWN = "?"
 """In a hand, for `advise`."""

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from kotsim.engine.hands import faces_in, hand_of
 from kotsim.engine.state import Option, Table
 from kotsim.engine.terms import NONE, Event, Moment, Move
+from kotsim.messages import Where, listed, shown
 from kotsim.study.dice import letter
-from kotsim.study.messages import Where, listed, shown
-from kotsim.study.vocabulary import USES, Action, Face, Window
 from kotsim.tools.scenario.choices import Choice
 from kotsim.tools.scenario.file import ScenarioTurn
+from kotsim.vocabulary import USES, Action, Face, Window
 from kotsim.wording import counted
 
 _MOST_OFFERS_SHOWN = 8

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from kotsim.errors import BadInput
+from kotsim.messages import Where
 from kotsim.runner.progress import Progress
 from kotsim.study.cards import chain_warnings
-from kotsim.study.messages import Where
 from kotsim.tools.replay.story import Line
 from kotsim.tools.scenario.file import load_scenario
 

@@ -9,7 +9,8 @@ from pydantic import ValidationError
 from kotsim.bots import version_of
 from kotsim.errors import BadInput
 from kotsim.files import check_writable, write_atomically
-from kotsim.study.model import Frozen, Network, Study
+from kotsim.frozen import Frozen
+from kotsim.study.model import Network, Study
 from kotsim.study.rules_version import rules_version
 from kotsim.versions import __version__
 

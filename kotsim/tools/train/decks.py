@@ -6,8 +6,9 @@ from typing import Any, TypeVar
 from numpy.random import Generator
 
 from kotsim.limits import MAX_AMOUNT, MAX_CARDS, MAX_STOCK
-from kotsim.study.model import Card, Condition, Effect, Rules, every_copy
-from kotsim.study.vocabulary import COUNTS, DEEDS, MECHANICS, Action, Face, Quantity, Target, Trigger, basic
+from kotsim.study.model import Card, Rules, every_copy
+from kotsim.vocabulary import COUNTS, DEEDS, MECHANICS, Action, Face, Quantity, Target, Trigger, basic
+from kotsim.vocabulary.effect import Condition, Effect
 
 T = TypeVar("T")
 
@@ -75,7 +76,8 @@ def _purchase(luck: Generator) -> Effect:
 
 
 def _trigger(luck: Generator) -> Effect:
-    on = _one_of([*basic(Trigger), Trigger.DICE, Trigger.DICE, Trigger.TURN_END][1:], luck)
+    lasting = [each for each in basic(Trigger) if each != Trigger.BUY]
+    on = _one_of([*lasting, Trigger.DICE, Trigger.DICE, Trigger.TURN_END], luck)
     effect = _deed(on, _one_of((1, 1, 1, 2), luck), luck)
     is_conditional = on == Trigger.DICE or luck.random() < 1 / 2
     return effect.model_copy(update={"when": (_condition(on, luck),) * is_conditional})

@@ -6,7 +6,7 @@ from typing import Annotated
 from kotsim.engine.luck import below, mix
 from kotsim.engine.terms import NONE
 from kotsim.limits import MAX_PLAYERS, MIN_PLAYERS
-from kotsim.native.jit import entry, kernel
+from kotsim.native.jit import compiled_entry, kernel
 from kotsim.native.records import Flag, Int32, Real, Record, Single
 from kotsim.native.vectors import dot, load, square_root, store, where_above, zeros_like
 from kotsim.players.expert.network import logistic
@@ -78,7 +78,7 @@ def _take_step(learner: Learner, living: int) -> None:
         store(learner.squares[row], square)
 
 
-@entry
+@compiled_entry
 def learn(learner: Learner, lesson: TrainingBuffer, key: int) -> int:
     """Go through the examples once, in an order that `key` shuffles."""
     for living in range(MIN_PLAYERS, MAX_PLAYERS + 1):

@@ -10,7 +10,7 @@ from kotsim.engine.seats import includes, others
 from kotsim.engine.state import Game, Monster, Table
 from kotsim.engine.terms import EVERY_SEAT, NONE, PAUSE_AT_START, Moment, Move
 from kotsim.limits import MAX_CARDS, MAX_PLAYERS
-from kotsim.native.jit import entry, kernel
+from kotsim.native.jit import compiled_entry, kernel
 from kotsim.native.machine import address_of, bit_count, call, lowest_member, record_at
 from kotsim.native.records import Flag, Int16, Int32, Int64, Record, Single
 from kotsim.players.expert import positions, prediction, shopping
@@ -167,7 +167,7 @@ def _place_of(queue: Queue, table: Table) -> int:
     return place
 
 
-@entry
+@compiled_entry
 def shop(table: Table, me: Monster, expert: Expert) -> int:
     """Choose as `expert` does, or at random, and note the positions that its look-ahead would judge."""
     teacher = _teacher_at(expert.teacher)
@@ -190,7 +190,7 @@ def shop(table: Table, me: Monster, expert: Expert) -> int:
     return choice
 
 
-@entry
+@compiled_entry
 def use(table: Table, me: Monster, expert: Expert) -> int:
     """With a roster: keep half of its evolutions at random."""
     bits = random_bits(table)
@@ -211,7 +211,7 @@ def _begin_turn(teacher: Teacher, place: int, game: Game) -> None:
     _add_example(teacher, place, position, False)
 
 
-@entry
+@compiled_entry
 def teach(queue: Queue, lineup: Lineup, teacher: Teacher, first: int, end: int) -> int:
     """Play some games, and add their positions to the lesson."""
     while first < end or not is_empty(queue):

@@ -12,7 +12,7 @@ from kotsim.limits import MAX_GAMES, MIN_PLAYERS
 from kotsim.native.records import address, new_record
 from kotsim.players.expert import state
 from kotsim.players.expert.cards import card_inputs
-from kotsim.players.expert.setup import MOST_WEIGHT, STORED_AS, ExpertBot, decoded, new_knowledge
+from kotsim.players.expert.setup import MOST_WEIGHT, STORED_AS, ExpertBot, decoded, prepare_network
 from kotsim.runner.match import Match, compile_engine
 from kotsim.runner.plan import Arm, distinct_seatings
 from kotsim.runner.pool import local_pool
@@ -140,7 +140,7 @@ def _deck(study: Study, luck: Generator) -> tuple[Card, ...]:
 def _teach(arm: Arm, weights: Any, lesson: TrainingBuffer, first: int, end: int) -> None:
     match, teacher = Match(arm), new_record(Teacher)
     pupil = cast(ExpertBot, match.bots[0])
-    pupil.learn(new_knowledge(weights, arm.rules, arm.cards))
+    pupil.learn(prepare_network(weights, arm.rules, arm.cards))
     teacher.lesson, teacher.expert, teacher.queue = address(lesson), address(pupil.expert), address(match.queue)
     pupil.expert.teacher, pupil.expert.usual_shop = address(teacher), shop.address
     decisions = match.lineup.strategies[0].decisions

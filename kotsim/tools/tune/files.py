@@ -8,6 +8,7 @@ import tomlkit
 
 from kotsim.errors import BadInput
 from kotsim.files import check_suffix
+from kotsim.messages import Where
 from kotsim.outputs import claim_file, write_file
 from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import Progress
@@ -15,7 +16,6 @@ from kotsim.store.source import study_source
 from kotsim.study.deck import Deck
 from kotsim.study.files import locate, shipped
 from kotsim.study.load import read_layers, study_of
-from kotsim.study.messages import Where
 from kotsim.study.model import Strategy
 from kotsim.study.strategy import load_strategy
 from kotsim.study.strategy_file import ALL_CARDS

@@ -8,8 +8,8 @@ from typing import Annotated
 from kotsim.errors import BadInput
 from kotsim.experiments.tournament.plan import entrants
 from kotsim.limits import MAX_GAMES, MAX_PLAYERS
+from kotsim.messages import Where, unknown
 from kotsim.runner.plan import Arm
-from kotsim.study.messages import Where, unknown
 from kotsim.study.model import Strategy, Study
 from kotsim.study.request import (
     HOME,

@@ -144,7 +144,7 @@ def play_candidates(
 def _wins_by_deal(numbered: tuple[int, Task]) -> Wins:
     _, task = numbered
     arm, end = task.arm, task.first + task.games
-    shares = win_shares(play_columns(Match(arm), task.first, end, with_purchases=False)["winners"], arm.players)
+    shares = win_shares(play_columns(Match(arm), task.first, end, with_logs=False)["winners"], arm.players)
     seated = np.array(arm.seatings)[np.arange(task.first, end) % len(arm.seatings)] == 0
     wins: Wins = np.rint(shares[seated] * WHOLE_WIN).astype(np.int64).reshape(-1, arm.players).sum(axis=1)
     return wins

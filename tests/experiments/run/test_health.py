@@ -18,8 +18,8 @@ from kotsim.experiments.run.plan import RUN
 from kotsim.runner.match import Match
 from kotsim.runner.plan import run_arms
 from kotsim.study.load import load_study
-from kotsim.study.vocabulary import Place
 from kotsim.tools.replay.callbacks import observing
+from kotsim.vocabulary import Place
 
 GAMES = 150
 

@@ -21,8 +21,8 @@ from kotsim.players.expert.state import Expert, Split
 from kotsim.runner.match import Match
 from kotsim.runner.plan import run_arms
 from kotsim.study.load import load_study
-from kotsim.study.vocabulary import MECHANICS, Action, Face
 from kotsim.tools.train.decks import made_up_card
+from kotsim.vocabulary import MECHANICS, Action, Face
 
 EVERY_SPLIT = sum(Split)
 
@@ -111,7 +111,7 @@ def test_its_whole_numbers_give_the_chances_that_numpy_works_out_from_the_file()
 def test_its_keeps_are_the_best_by_a_plain_recursion_over_its_final_hands():
     match, losses = new_match("expert", 2, "deck=none", "rules.dice=4", "rules.rolls=4"), []
     bot, table = match.bots[0], match.game.table
-    lattice = bot.knowledge.lattice
+    lattice = bot.network.lattice
     hands = range(lattice.first_of_size[4], lattice.first_of_size[5])
 
     @cache
@@ -135,7 +135,7 @@ def test_its_keeps_are_the_best_by_a_plain_recursion_over_its_final_hands():
         if event == Event.TURN:
             best.cache_clear(), after.cache_clear()
         elif event == Event.KEEP and table.turn % 4 == 0:
-            chances = bot._desk.together.mine.of["lanes"][:, 0]
+            chances = bot._shared_plans.together.mine.of["lanes"][:, 0]
             final.update({tuple(faces_in(lattice.hands[hand])): float(chances[hand]) for hand in hands})
             left = int(table.rolls_left)
             losses.append(best(tuple(faces_in(table.dice)), left) - after(tuple(faces_in(kept)), left))

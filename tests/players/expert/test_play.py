@@ -15,7 +15,7 @@ from kotsim.errors import BadInput
 from kotsim.runner.games import play_columns, win_shares
 from kotsim.solver.lattice import lattice
 from kotsim.study.load import load_study
-from kotsim.study.vocabulary import MECHANICS
+from kotsim.vocabulary import MECHANICS
 
 COUNTED = "bought", "affordable"
 

@@ -7,10 +7,10 @@ from kotsim.engine.hands import hand_of
 from kotsim.engine.terms import EVERY_SEAT, PAUSE_AT_START
 from kotsim.engine.turn import play
 from kotsim.players.seating import seat_together
-from kotsim.study.vocabulary import Face
 from kotsim.tools.replay.callbacks import callback
 from kotsim.tools.scenario.file import load_scenario
 from kotsim.tools.scenario.player import ScenarioPlayer, load_position
+from kotsim.vocabulary import Face
 
 FACES = dict(zip("123", Face, strict=False)) | {"S": Face.SMASH, "H": Face.HEART, "E": Face.ENERGY}
 DULL = ["mimic", "nova_breath", "extra_head"]

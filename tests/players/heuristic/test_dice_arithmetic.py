@@ -11,7 +11,7 @@ from kotsim.engine import hands
 from kotsim.engine.hands import hand_of
 from kotsim.players.heuristic.setup import reroll_odds
 from kotsim.players.heuristic.state import MIXED
-from kotsim.study.vocabulary import Face
+from kotsim.vocabulary import Face
 
 FAIR = tuple(Face)
 

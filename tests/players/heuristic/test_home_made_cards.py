@@ -12,8 +12,8 @@ from command_line import kotsim
 from kotsim.engine import setup as game_setup
 from kotsim.engine.hands import faces_in
 from kotsim.study.load import load_study
-from kotsim.study.vocabulary import Face
 from kotsim.tools.scenario.verdict import Status, judge
+from kotsim.vocabulary import Face
 
 ROOT = Path(__file__).parents[3]
 EXAMPLES = sorted((ROOT / "tests/scenarios/examples").glob("*.toml"))

@@ -13,8 +13,8 @@ from kotsim.native.records import address
 from kotsim.players.heuristic.setup import new_bot_state
 from kotsim.runner.games import play_task
 from kotsim.runner.plan import Task
-from kotsim.study.vocabulary import Face, Place
 from kotsim.study.weights import Weights
+from kotsim.vocabulary import Face, Place
 
 MORE, LESS = 1, -1
 MEEK = {"smashes": 0.2, "finishing": 0, "knockout": 0, "envy": 0, "tokyo": 0}

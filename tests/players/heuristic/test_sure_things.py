@@ -2,7 +2,7 @@
 
 import pytest
 
-from kotsim.study.vocabulary import Place
+from kotsim.vocabulary import Place
 
 IDLE = "112233"
 CITY = 'place="city"'

@@ -6,7 +6,7 @@ import pytest
 from playing import deciding, new_match
 
 from kotsim.engine.terms import NONE, Decision, Moment
-from kotsim.study.vocabulary import Place
+from kotsim.vocabulary import Place
 
 # Cost, points, change in the buyer's health, and hit on every other monster.
 AT_ONCE = {

@@ -10,8 +10,8 @@ from kotsim.engine.hands import faces_in
 from kotsim.engine.terms import Event
 from kotsim.runner.games import play_columns, play_task
 from kotsim.runner.plan import Task
-from kotsim.study.vocabulary import Face
 from kotsim.study.weights import Weights
+from kotsim.vocabulary import Face
 
 
 @pytest.mark.parametrize(("players", "least"), [(2, 0.65), (4, 0.45)])

@@ -18,7 +18,7 @@ from kotsim.runner.match import Match
 from kotsim.runner.plan import run_arms
 from kotsim.store.layout import TABLES
 from kotsim.study.model import Rules
-from kotsim.study.vocabulary import Face, Place
+from kotsim.vocabulary import Face, Place
 
 ROOT = Path(__file__).resolve().parents[3]
 CAREFUL = (ROOT / "benchmarks/careful.py").read_text()

@@ -6,8 +6,8 @@ from playing import deciding, new_match, watch
 
 from kotsim.engine.hands import hand_of
 from kotsim.engine.terms import Decision, Event
+from kotsim.messages import Where
 from kotsim.study.dice import read_faces
-from kotsim.study.messages import Where
 from kotsim.tools.replay.callbacks import callback, observing
 from kotsim.tools.replay.narrator import Narrator
 from kotsim.tools.replay.story import laid_out

@@ -1,14 +1,14 @@
 """Views: classes whose public properties and methods are all that compiled code can do with them.
 
-In compiled code a view is three words: the table, the plug-in's memory, and an *item* that says which monster, option
-or hand it is. Only the operations here reach those words, so a plug-in can neither read a record nor write one.
+In compiled code a view is three words: a *table* that it can only read, a *memory* that it can write too, and an *item*
+that says which monster, option or hand it is. Only the operations here reach those words, so a plug-in cannot.
 """
 
 import inspect
 import operator
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar, cast, get_type_hints
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, cast, get_type_hints
 
 from numba import types
 from numba.core import cgutils
@@ -25,15 +25,9 @@ from numba.extending import (
     typeof_impl,
 )
 
-from kotsim.engine.state import Table
-from kotsim.engine.terms import Decision
-from kotsim.limits import MAX_CARDS, MAX_MONSTERS
 from kotsim.native.jit import F
-from kotsim.native.machine import Counter
 from kotsim.native.pointers import RecordPointer
-from kotsim.native.records import Int64, Record
-
-NO_ANSWER = -1
+from kotsim.native.records import Record
 
 T = TypeVar("T")
 V = TypeVar("V", bound="View")
@@ -41,40 +35,11 @@ V = TypeVar("V", bound="View")
 _INLINED = {"forceinline": True}
 
 
-class Text(Record):
-    """Characters as Python holds them: all as wide as the widest needs."""
-
-    start: Int64
-    length: Int64
-    width: Int64
-    is_ascii: Int64
-
-
-class Memory(Record):
-    """What a plug-in's code keeps beside the game. It lies just before the state of the bot that it extends."""
-
-    # The decision at hand.
-    decision: Int64
-    seat: Int64
-    draws: Int64
-    clock: Counter  # rises when a decision begins and when it ends, so it is odd during one
-    # Fixed for a series of games.
-    inherited: Annotated[list[Int64], len(Decision)]  # the addresses of the bot's decisions
-    bot_state: Int64  # and of its memory
-    ids: Annotated[list[Text], MAX_CARDS + 1]  # by the engine's index plus 1, so that NONE has the empty id
-    monsters: Annotated[list[Text], MAX_MONSTERS + 1]  # likewise, by their place in the roster
-    # The first failure.
-    failure: Int64  # 0, NO_ANSWER, or numba's status with the line added (see `compiler.py`)
-    exception: Int64  # the address of numba's description of it
-    failed_decision: Int64
-
-
-_WORDS = {"table": RecordPointer(Table, guarded=True), "memory": RecordPointer(Memory), "item": types.int64}
-
-
 class View:
+    _records: ClassVar[tuple[type[Record], type[Record]]]
+    """The classes of its table and its memory."""
     _item: int
-    """Of a constant, which has no table."""
+    """The item of a constant, which has no table."""
 
 
 class Series(View, Generic[T]):
@@ -87,7 +52,9 @@ class Series(View, Generic[T]):
 
 class ViewType(types.Type):  # type: ignore[misc]
     def __init__(self, view: Any) -> None:
+        table, memory = view._records
         self.view = view
+        self.words = {"table": RecordPointer(table, guarded=True), "memory": RecordPointer(memory), "item": types.int64}
         super().__init__(view.__name__)
 
 
@@ -113,7 +80,7 @@ class _CursorModel(models.StructModel):  # type: ignore[misc]
 def _new_type(view: Any) -> Any:
     """Return a view's numba type. Each has a class of its own, since numba files attributes by class."""
     kind = type(f"{view.__name__}Type", (_SeriesType if issubclass(view, Series) else ViewType,), {})
-    register_model(kind)(lambda manager, instance: models.StructModel(manager, instance, list(_WORDS.items())))
+    register_model(kind)(lambda manager, instance: models.StructModel(manager, instance, [*instance.words.items()]))
     lower_constant(kind)(
         lambda context, builder, ty, value: _pack(context, builder, ty, item=cgutils.intp_t(value._item))
     )
@@ -136,13 +103,13 @@ def _word(name: str) -> Any:
         def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
             return getattr(context.make_helper(builder, view, values[0]), name)
 
-        return _WORDS[name](view), emit
+        return view.words[name](view), emit
 
     return intrinsic(typer)
 
 
-table_of: Callable[[View], Table] = _word("table")
-memory_of: Callable[[View], Memory] = _word("memory")
+table_of: Callable[[View], Any] = _word("table")
+memory_of: Callable[[View], Any] = _word("memory")
 item_of: Callable[[View], int] = _word("item")
 
 
@@ -151,7 +118,8 @@ def maker(view: Callable[[], type[V]]) -> Callable[[Any, Any, int], V]:
 
     def typer(_context: Any, table: Any, memory: Any, _item: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            return _pack(context, builder, signature.return_type, **dict(zip(_WORDS, values, strict=True)))
+            kind = signature.return_type
+            return _pack(context, builder, kind, **dict(zip(kind.words, values, strict=True)))
 
         return type_of(view())(table, memory, types.int64), emit
 
@@ -177,7 +145,17 @@ def helper(function: F) -> F:
     return cast(F, register_jitable(**_INLINED)(function))
 
 
-def implement(register: Any, function: Any, applies: Callable[..., bool] = lambda *_, **__: True) -> None:
+def constructor(view: type[View], function: Callable[..., Any]) -> None:
+    """Have compiled code call a function where it makes a view of whole numbers."""
+
+    def are_whole(*numbers: Any, **named: Any) -> bool:
+        kinds = int | types.Integer | types.Boolean | types.Omitted
+        return all(isinstance(each, kinds) for each in (*numbers, *named.values()))
+
+    _implement(overload(view, jit_options=_INLINED), function, are_whole)
+
+
+def _implement(register: Any, function: Any, applies: Callable[..., bool] = lambda *_, **__: True) -> None:
     """Give one of numba's `overload` decorators a function, for the argument types that `applies` accepts."""
 
     def choose(*args: Any, **keywords: Any) -> Any:
@@ -193,9 +171,9 @@ def compiled(view: type[V]) -> type[V]:
     kind = type_of(view)
     for name, member in vars(view).items():
         if isinstance(member, property):
-            implement(overload_attribute(type(kind), name, jit_options=_INLINED), member.fget)
+            _implement(overload_attribute(type(kind), name, jit_options=_INLINED), member.fget)
         elif inspect.isfunction(member) and not name.startswith("_"):
-            implement(overload_method(type(kind), name, jit_options=_INLINED), member)
+            _implement(overload_method(type(kind), name, jit_options=_INLINED), member)
     if issubclass(view, Series):
         _as_series(view, kind)
     else:
@@ -208,7 +186,7 @@ def _operate(operation: Any, function: Any, kind: Any, *others: Any) -> None:
     def applies(first: Any, *rest: Any) -> bool:
         return first == kind and all(map(isinstance, rest, others))
 
-    implement(overload(operation, jit_options=_INLINED), function, applies)
+    _implement(overload(operation, jit_options=_INLINED), function, applies)
 
 
 def _as_series(view: Any, kind: Any) -> None:

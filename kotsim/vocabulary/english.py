@@ -4,10 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from kotsim.study.messages import listed, tidy
-from kotsim.study.model import Condition, Effect, sequences
-from kotsim.study.values import word
-from kotsim.study.vocabulary import (
+from kotsim.messages import listed, tidy
+from kotsim.vocabulary import (
     COUNTS,
     DEEDS,
     MECHANICS,
@@ -20,7 +18,9 @@ from kotsim.study.vocabulary import (
     Trigger,
     Whose,
     YesOrNo,
+    word,
 )
+from kotsim.vocabulary.effect import Condition, Effect, sequences
 
 _OF_ANOTHER = {"you have": "{0} has", "you are": "{0} is", "you own": "{0} owns", "you roll": "{0} rolls"}
 _OF_ANOTHER |= {"you pay": "{0} pays", "you win": "{0} wins", "you stay": "{0} stays", "you start": "{0} starts"}
@@ -102,7 +102,7 @@ def _mechanic(effect: Effect, who: str) -> str:
         template = _ANOTHER_TURN
     text = _shortened(template, is_limited=effect.once is not None, is_free=not effect.fee).format(
         **{"amount": effect.amount, "fee": effect.fee, "charges": effect.charges},
-        what=listed(ban.about for ban in effect.what),
+        what=listed(ban.about.words for ban in effect.what),
         face=_face(effect.face) or "any face",
         die=f"any of your dice that shows {_face(effect.die)}" if effect.die is not None else "one of your dice",
     )
@@ -187,7 +187,7 @@ def _sentence_pattern() -> re.Pattern[str]:
         for is_limited in (False, True)
         for is_free in (False, True)
     )
-    face, ban = _any_of(["any face", *map(_face, Face)]), _any_of(each.about for each in Ban)
+    face, ban = _any_of(["any face", *map(_face, Face)]), _any_of(each.about.words for each in Ban)
     mechanic = mechanic.replace("<what>", f"{ban}(?:(?:,| or) {ban})*").replace("<face>", face)
     mechanic = mechanic.replace("<die>", f"(?:one of @ dice|any of @ dice that shows {face})")
     mechanic += f"(?:, {_any_of(each.about.lasts for each in Span)})?"

@@ -1,40 +1,29 @@
-"""Compiling a plug-in's functions so that a failure tells its line, at no cost to sound code, and wording it."""
+"""Compiling a plug-in's functions so that a failure tells its line, at no cost to sound code."""
 
 import ctypes
 import operator
 import pickle
-import re
+from collections.abc import Sequence
 from typing import Any
 
 import numba
 from llvmlite import ir
 from numba import types
-from numba.core import compiler, errors, lowering, typed_passes
+from numba.core import cgutils, compiler, errors, lowering, typed_passes
 from numba.core import ir as numba_ir
 from numba.core.callconv import RETCODE_USEREXC
 from numba.core.compiler_machinery import register_pass
+from numba.extending import intrinsic
 
-from kotsim.errors import BadInput
-from kotsim.players.plugins import views
-from kotsim.players.plugins.source import FILE, Source
-from kotsim.players.plugins.view_types import NO_ANSWER, Memory
-from kotsim.study.messages import did_you_mean
+from kotsim.native.views import View, ViewType, type_of
 
+FILE = "<plug-in>"
+"""The file name under which a plug-in's source is compiled."""
+NO_ANSWER = -1
+"""The failure of a function that returned None."""
 READ_ONLY = "the game and constants cannot be changed"
 RAISED: int = RETCODE_USEREXC.constant
 """The status of a function that raised. numba takes any higher one to mean the same, so the line is added to it."""
-
-_LONGEST_CAUSE = 200
-_LINE = re.compile(rf'{FILE}(?:", line | \()(\d+)')
-_NOISE = re.compile(r"Failed in \w+ mode pipeline|During:|File \"|\s*$")
-_REWORDINGS = {
-    r"Cannot unify (.+?) and (.+?) for '(\w+)": r"`\3` is \1 in one place and \2 in another",
-    r"Can't unify return type from the following types: (.+)": r"it returns values of different kinds: \1",
-    r"NameError: (name '\w+' is not defined)": r"\1",
-    r"Untyped global name '(\w+)'": r"`\1` cannot be used in compiled code",
-    r"Cannot resolve setattr| setitem\(": READ_ONLY,
-    r"found for signature:\s+>>> (.+)": r"these arguments do not suit: \1",
-}
 
 
 class _Lower(lowering.Lower):  # type: ignore[misc]
@@ -91,22 +80,35 @@ def jitted(function: Any) -> Any:
     return numba.njit(function, pipeline_class=_Compiler, **options)
 
 
-def refuse_compiling(source: Source, decision: str, first_line: int, error: Exception) -> BadInput:
-    report = re.sub(r"\x1b\[[\d;]*m", "", str(error))
-    line = _LINE.search(report)
-    return source.refuse(int(line[1]) if line else first_line, f"`{decision}` does not compile: {_cause(report)}")
+def attempting(function: Any, given: Sequence[type[View]], view: type[View] | None, wanted: str) -> Any:
+    """Return an operation that calls a `jitted` function, and gives its answer, a failure or 0, and any exception.
 
+    The function takes the views that are `given`. It must return a `view`, or a truth value if that is None, which
+    `wanted` says in words.
+    """
+    arguments = tuple(map(type_of, given))
+    function.compile(arguments)
+    result = function.overloads[arguments]
+    returned = result.signature.return_type
+    kind = returned.type if isinstance(returned, types.Optional) else returned
+    if kind != types.none and not (kind == type_of(view) if view else isinstance(kind, types.Boolean | types.Integer)):
+        raise errors.TypingError(f"it returns {types.unliteral(kind)}, and must return {wanted}")
 
-def _cause(report: str) -> str:
-    if found := re.search(r"Unknown attribute '(\w+)' of type (.+)", report):
-        name, kind = found.groups()
-        members = [each for each in vars(getattr(views, kind, object)) if not each.startswith("_")]
-        return f"{kind} has no `{name}`.{did_you_mean(name, members)}"
-    for pattern, wording in _REWORDINGS.items():
-        if found := re.search(pattern, report):
-            return f"{found.expand(wording)[:_LONGEST_CAUSE]}."
-    first = next((line for line in report.splitlines() if not _NOISE.match(line)), "numba gives no reason")
-    return f"{first.strip().rstrip('.')[:_LONGEST_CAUSE]}."
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        word = cgutils.intp_t
+        context.add_linking_libs([result.library])
+        status, value = context.call_internal_no_propagate(builder, result.fndesc, result.signature, values)
+        unanswered = word(NO_ANSWER) if kind == types.none else builder.select(status.is_none, word(NO_ANSWER), word(0))
+        if isinstance(kind, ViewType):
+            answer = context.make_helper(builder, kind, value).item
+        else:
+            answer = word(0) if kind == types.none else context.cast(builder, value, kind, types.int64)
+        failure = builder.select(status.is_error, builder.sext(status.code, word), unanswered)
+        return context.make_tuple(
+            builder, signature.return_type, [answer, failure, builder.ptrtoint(status.excinfoptr, word)]
+        )
+
+    return intrinsic(lambda _context, _game, _me: (types.UniTuple(types.int64, 3)(*arguments), emit))
 
 
 class _Raised(ctypes.Structure):
@@ -115,15 +117,8 @@ class _Raised(ctypes.Structure):
     _fields_ = (("pickled", ctypes.c_void_p), ("length", ctypes.c_int32))
 
 
-def describe_failure(memory: Memory, first_line: int) -> tuple[str, int]:
-    """Return what a decision did in place of answering, and at which line."""
-    if memory.failure == NO_ANSWER:
-        return "ended without returning an answer", first_line
-    if memory.failure < RAISED:
-        return "raised an exception", first_line
-    raised = _Raised.from_address(int(memory.exception))
+def exception_at(address: int) -> tuple[type | None, tuple[Any, ...]]:
+    """Return the class of an exception that was raised, and those of its arguments that were constants."""
+    raised = _Raised.from_address(address)
     kind, arguments, _ = pickle.loads(ctypes.string_at(raised.pickled, raised.length))
-    # Values that were worked out during play are not in the pickle.
-    words = " ".join(str(each) for each in arguments if isinstance(each, str | int | float))
-    name = kind.__name__ if kind else "an exception"
-    return f"raised {name}{': ' if words else ''}{words}", int(memory.failure) - RAISED or first_line
+    return kind, arguments

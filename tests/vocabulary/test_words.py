@@ -10,15 +10,14 @@ from pathlib import Path
 import pytest
 
 from kotsim.engine.terms import Event
-from kotsim.players.heuristic.appraisal import Rates, income
+from kotsim.messages import Where
+from kotsim.players.appraisal.worth import Rates, income
 from kotsim.study.effects import read_effect
-from kotsim.study.english import describe_effects
-from kotsim.study.messages import Where
 from kotsim.study.model import Card, Rules
-from kotsim.study.values import word
-from kotsim.study.vocabulary import FACES_COUNTED, MECHANICS, Action, Quantity, Trigger, exhaustive
 from kotsim.tools.replay.narrator import Narrator
 from kotsim.tools.scenario.file import load_scenario
+from kotsim.vocabulary import FACES_COUNTED, MECHANICS, Action, Quantity, Trigger, exhaustive, word
+from kotsim.vocabulary.english import describe_effects
 
 ROOT = Path(__file__).parents[2]
 GROWING = {"Action", "Trigger", "Target", "Quantity", "Moment", "Move", "Step", "Decision", "Event"}

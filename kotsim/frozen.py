@@ -1,0 +1,19 @@
+"""The base of every value that a run stores as JSON."""
+
+from collections.abc import Sequence
+from typing import cast
+
+from pydantic import BaseModel, ConfigDict, field_validator
+
+from kotsim.wording import storable
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", validate_by_name=True, serialize_by_alias=True)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _storable(cls, value: object) -> object:
+        if type(value) in (tuple, list):
+            return [*map(cls._storable, cast(Sequence[object], value))]
+        return storable(value) if type(value) is str else value

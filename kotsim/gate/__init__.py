@@ -1,1 +1,0 @@
-"""Only `cache_key`, which users' CI workflows run by its name."""

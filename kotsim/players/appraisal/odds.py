@@ -1,0 +1,160 @@
+"""How often a trigger happens or a condition holds, and how many rivals a target reaches, in a usual game."""
+
+from collections.abc import Mapping
+from math import comb
+
+from kotsim.solver.rounding import power, sum_in_order
+from kotsim.study.model import Rules
+from kotsim.vocabulary import (
+    COUNTS,
+    FACES_COUNTED,
+    Face,
+    Quantity,
+    Target,
+    Trigger,
+    exhaustive,
+)
+from kotsim.vocabulary.effect import Condition
+
+NUMBER_DICE = (Quantity.ONES, Quantity.TWOS, Quantity.THREES)
+
+_CHASING = 0.55
+"""A monster that is paid for a face goes after it with about this share of its rerolls."""
+_DUEL_CHASING = 0.4
+"""A duel leaves few rerolls to spare for numbers."""
+_ALL_FACES = 0.11
+"""The chance of six different faces, for a monster that tries when the first roll is promising."""
+_MISSING_FACES = {3: 0.3, 2: 0.35, 1: 0.35}
+"""The chance that so many faces are missing from a final hand, for a monster that does not try for them all."""
+_ENERGY_FALL, _MOST_ENERGY = 0.7, 30
+"""Each further energy in hand is this much less likely, up to a stock whose chance is negligible."""
+_SMALL_NUMBER = {1: 0.35, 2: 0.35, 3: 0.2, 4: 0.1}
+"""The chance of each number of cards owned, or of each size of wound."""
+_SELDOM_ANY = {0: 0.8, 1: 0.15, 2: 0.05}
+_MOST_ALIKE = {2: 0.3, 3: 0.42, 4: 0.21, 5: 0.06, 6: 0.01}
+_OWN_TURNS = 8
+"""In a game."""
+_PICKED = 1.3
+"""A target that the owner picks counts as so many rivals, in a crowd."""
+
+
+@exhaustive(Target)
+def rivals_reached(target: Target, living: int) -> float:
+    rivals = living - 1
+    return {
+        Target.SELF: 0,
+        Target.OTHERS: rivals,
+        Target.ALL: rivals,
+        Target.NEIGHBOURS: min(2, rivals),
+        Target.OTHERS_IN_TOKYO: rivals / living,
+        Target.OTHERS_OUTSIDE: rivals * rivals / living,
+        Target.ATTACKER: 1,
+        Target.VICTIM: 1,
+        Target.LEADERS: 1,
+        Target.THAT: 1,
+        Target.ACTIVE: 1,
+        Target.CHOSEN: min(_PICKED, rivals),
+    }[target]
+
+
+@exhaustive(Trigger)
+def trigger_rate(trigger: Trigger, living: int) -> float:
+    """Return how often a trigger fires from one own turn to the next."""
+    duel = living == 2
+    return {
+        Trigger.ATTACK: 0.85,
+        Trigger.WOUND: 0.8 if duel else 0.3 * living,
+        Trigger.WOUNDED: 0.8 if duel else 0.3 * living,
+        Trigger.OTHER_FALLS: 0.055 * (living - 2),
+        Trigger.YIELD: 0.55 if duel else 0.4,
+        Trigger.ENTER: 0.3 if duel else 0.45,
+        Trigger.BUY_ANOTHER: 0.25,
+        Trigger.SWEEP: 0.05,
+        **dict.fromkeys((Trigger.BUY, Trigger.TURN_START, Trigger.DICE, Trigger.TURN_END, Trigger.THEN), 1.0),
+        **dict.fromkeys((Trigger.LAST_ROLL, Trigger.BEFORE_DICE, Trigger.AFTER_DICE, Trigger.AFTER_TURN), 1.0),
+        **dict.fromkeys((Trigger.BEFORE_BUYING, Trigger.BUYING), 1.0),
+        **dict.fromkeys((Trigger.STRIKE, Trigger.HIT, Trigger.PIERCE), 0.85 if duel else 0.32 * living),
+        Trigger.ROLL: 2.5,
+        Trigger.AFTER_ATTACK: 0.75,
+        Trigger.STAY: 0.3,
+        Trigger.LEAVE: 0.55 if duel else 0.45,
+        Trigger.FALL: 0.07,
+        Trigger.KNOCKOUT: 0.03 * (not duel),
+        Trigger.HEALED: 0.4,
+    }[trigger]
+
+
+def chance_of(condition: Condition, rules: Rules, living: int) -> float:
+    spread = _spread(condition.quantity, rules, living)
+    return sum_in_order(chance for value, chance in spread.items() if condition.low <= value <= condition.high)
+
+
+def mean_of(quantity: Quantity, every: int, rules: Rules, living: int, beyond: int = 0) -> float:
+    spread = _spread(quantity, rules, living)
+    return sum_in_order(max(0, value - beyond) // every * chance for value, chance in spread.items())
+
+
+@exhaustive(
+    COUNTS, rest=[*FACES_COUNTED, Quantity.CARDS, Quantity.LOSS, Quantity.HIT, Quantity.HEALED, Quantity.EXCESS]
+)
+def _spread(quantity: Quantity, rules: Rules, living: int) -> Mapping[int, float]:
+    """Return the chance of each value."""
+    if quantity not in COUNTS:
+        yes = _chance_of_yes(quantity, living)
+        return {0: 1 - yes, 1: yes}
+    chasing = _DUEL_CHASING if living == 2 else 1.0
+    if quantity in FACES_COUNTED or quantity == Quantity.SMASHES:
+        each_roll = rules.faces.count(FACES_COUNTED.get(quantity, Face.SMASH)) / len(rules.faces)
+        throws = 1 + _CHASING * (chasing if quantity in NUMBER_DICE else 1) * (rules.rolls - 1)
+        return _binomial(rules.dice, 1 - power(1 - each_roll, throws))
+    if quantity == Quantity.FACES:
+        most = min(rules.dice, len(set(rules.faces)))
+        faces = {most - missing: chance for missing, chance in _MISSING_FACES.items()}
+        faces[most - 1] -= _ALL_FACES * chasing
+        return faces | {most: _ALL_FACES * chasing}
+    if quantity == Quantity.HEALTH:
+        return _weighted({health: health for health in range(1, rules.health + 1)})
+    if quantity == Quantity.POINTS:
+        return _weighted(dict.fromkeys(range(rules.points_to_win), 1))
+    if quantity == Quantity.ENERGY:
+        return _weighted({energy: power(_ENERGY_FALL, energy) for energy in range(_MOST_ENERGY)})
+    if quantity == Quantity.MONSTERS:
+        return {living: 1.0}
+    if quantity == Quantity.ALIKE:
+        return _MOST_ALIKE
+    if quantity == Quantity.ROLLS:
+        return _weighted(dict.fromkeys(range(1, rules.rolls + 1), 1))
+    if quantity in (Quantity.TURN, Quantity.OWN_TURNS):
+        return _weighted(dict.fromkeys(range(1, _OWN_TURNS * (living if quantity == Quantity.TURN else 1) + 1), 1))
+    if quantity in (Quantity.POISON, Quantity.SHRINK, Quantity.PURCHASES, Quantity.SWEEPS):
+        return _SELDOM_ANY
+    if quantity in (Quantity.LOST, Quantity.DEALT):
+        share = (0.8 if living == 2 else 1.3) / living if quantity == Quantity.LOST else 0.9
+        return {0: 1 - share} | {value: share * chance for value, chance in _SMALL_NUMBER.items()}
+    return _SMALL_NUMBER
+
+
+@exhaustive({*Quantity} - {*COUNTS})
+def _chance_of_yes(quantity: Quantity, living: int) -> float:
+    """The lead and last place are often shared, so a monster holds one alone less than its share of the time."""
+    return {
+        Quantity.CAUSED_LOSS: 0.8 if living == 2 else 0.4,
+        Quantity.ATTACKER_IN_TOKYO: 0.05,
+        Quantity.IN_TOKYO: 1 / (living + 1.5) + 0.05,
+        Quantity.LAST: 0.6 / living,
+        Quantity.LEADING: 0.6 / living,
+        Quantity.OWN_TURN: 0.9,  # Most triggers that ask come in the owner's turn.
+        Quantity.BY_ATTACK: 0.9,
+        Quantity.ENTERED: 0.4,
+        Quantity.WOUNDED_TOKYO: 0.5,
+        Quantity.PLACE_VACATED: 0.1,
+    }[quantity]
+
+
+def _binomial(dice: int, chance: float) -> dict[int, float]:
+    return {hits: comb(dice, hits) * power(chance, hits) * power(1 - chance, dice - hits) for hits in range(dice + 1)}
+
+
+def _weighted(weights: Mapping[int, float]) -> dict[int, float]:
+    total = sum_in_order(weights.values())
+    return {value: weight / total for value, weight in weights.items()}

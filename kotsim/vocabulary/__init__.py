@@ -1,0 +1,74 @@
+"""The words that deck files, the engine and the bots share. In files, each is its member's name in lower case.
+
+An effect reads: *on* a trigger, *when* its conditions hold, *do* an action of some *amount* to a *target*.
+
+    triggers, quantities, actions  the words. Each is declared with its English, and with where it may stand
+    words, descriptors             what can be declared of a word
+    game                           the game's own terms
+    effect                         an effect: one sentence of these words
+    checks                         which effects make sense, and on what
+    english                        effects in plain words
+
+In a descriptor's English, "[point|points]" agrees with the number that the text is about.
+"""
+
+from kotsim.vocabulary.actions import (
+    DEEDS,
+    DICE_MECHANICS,
+    MECHANICS,
+    POWER_UP,
+    POWER_UP_DEEDS,
+    RESIZING,
+    USES,
+    Action,
+    Ban,
+    used_at,
+)
+from kotsim.vocabulary.descriptors import Deed, Holder, Mechanic, MechanicValue, Use
+from kotsim.vocabulary.game import BAY_OPEN_FROM, DRAWN, NUMBERS, TRIPLE, Ending, Place, Stage
+from kotsim.vocabulary.quantities import COUNTS, DICE_QUANTITIES, FACES_COUNTED, NAMED, Count, Quantity, Target, YesOrNo
+from kotsim.vocabulary.triggers import ANY_WINDOW, INTERRUPTS, Span, Trigger, Whose, Window
+from kotsim.vocabulary.words import Face, basic, exhaustive, word
+
+__all__ = [
+    "ANY_WINDOW",
+    "BAY_OPEN_FROM",
+    "COUNTS",
+    "DEEDS",
+    "DICE_MECHANICS",
+    "DICE_QUANTITIES",
+    "DRAWN",
+    "FACES_COUNTED",
+    "INTERRUPTS",
+    "MECHANICS",
+    "NAMED",
+    "NUMBERS",
+    "POWER_UP",
+    "POWER_UP_DEEDS",
+    "RESIZING",
+    "TRIPLE",
+    "USES",
+    "Action",
+    "Ban",
+    "Count",
+    "Deed",
+    "Ending",
+    "Face",
+    "Holder",
+    "Mechanic",
+    "MechanicValue",
+    "Place",
+    "Quantity",
+    "Span",
+    "Stage",
+    "Target",
+    "Trigger",
+    "Use",
+    "Whose",
+    "Window",
+    "YesOrNo",
+    "basic",
+    "exhaustive",
+    "used_at",
+    "word",
+]

@@ -1,0 +1,520 @@
+"""The words for what an effect does."""
+
+from dataclasses import dataclass
+
+from kotsim.vocabulary.descriptors import Deed, Holder, Mechanic, MechanicValue, Use
+from kotsim.vocabulary.quantities import Quantity
+from kotsim.vocabulary.triggers import Context, Window, triggers_with
+from kotsim.vocabulary.words import Face, FaceOrWord, Word
+
+_NO_AMOUNT, _NO_TARGET = ("on", "when", "target"), ("on", "when", "amount", "per", "every")
+_OWN = ("on", "when")
+_BEFORE_HITS = triggers_with(Context.COMING_HIT)
+
+
+class Action(Word):
+    """What an effect does."""
+
+    about: Deed | Mechanic
+
+    GAIN_POINTS = Deed("gain", "{amount} [point|points]", basic=True)
+    LOSE_POINTS = Deed("lose", "{amount} [point|points]", basic=True)
+    GAIN_ENERGY = Deed("gain", "{amount} energy", basic=True)
+    LOSE_ENERGY = Deed("lose", "{amount} energy", basic=True)
+    HEAL = Deed("heal", "{amount}", basic=True)
+    HIT = Deed("take", "a hit of {amount}", basic=True)
+    GIVE_POISON = Deed("take", "{amount} poison [token|tokens]", basic=True)
+    GIVE_SHRINK = Deed("take", "{amount} shrink [token|tokens]", basic=True)
+    TAKE_TOKYO = Deed("take", "the City, and all others leave Tokyo", keys=("on", "when"), basic=True)  # R46
+    EXTRA_TURN = Deed("get", "another turn after this one", keys=("on", "when"), basic=True)  # R52
+
+    ADD_SMASHES = Mechanic(  # R21
+        "you have {amount} more [smash|smashes]",
+        MechanicValue("smash", 1.2, 1.74),
+        keys=("when", "amount"),
+        basic=True,
+        changes=(Quantity.SMASHES, Quantity.FACES),
+    )
+    BOOST_SMASHES = Mechanic(  # R21
+        "you have {amount} more [smash|smashes] when you already have one",
+        MechanicValue("smash", 1.2, 1.39),
+        keys=("when", "amount"),
+        basic=True,
+        changes=(Quantity.SMASHES, Quantity.FACES),
+    )
+    REPEAT_TURN = Mechanic(  # R51
+        "you may take another turn, with {amount} [die|dice] fewer",
+        MechanicValue("mixed", 3.0, 3.59, scale="none"),
+        keys=("when", "amount"),
+        least_amount=0,
+        stacks=False,
+        counted=True,
+        use=Use("turn_end", "to take another turn"),
+        basic=True,
+    )
+    EXTRA_DICE = Mechanic("you roll {amount} more [die|dice]", MechanicValue("mixed", 0.78, 0.97), basic=True)
+    EXTRA_ROLLS = Mechanic(
+        "you have {amount} more [roll|rolls] each turn", MechanicValue("mixed", 0.73, 0.71), basic=True
+    )
+    DISCOUNT = Mechanic(  # R41
+        "you pay {amount} less for every card", MechanicValue("energy", 0.42, 0.44), basic=True
+    )
+    ENERGY_BONUS = Mechanic(  # R39
+        "each of your gains of energy is {amount} larger", MechanicValue("energy", 0.61, 0.65), basic=True
+    )
+    HEALING_BONUS = Mechanic(  # R36
+        "each of your healings is {amount} larger", MechanicValue("heart", 0.41, 0.25), basic=True
+    )
+    BURN_NEIGHBOURS = Mechanic(  # R24
+        "when you have a smash, each of your neighbours loses {amount} more health",
+        MechanicValue("smash", 1.24, 1.9),
+        basic=True,
+    )
+    POISON_ATTACK = Mechanic(  # R25
+        "those whom your attack wounds take {amount} poison [token|tokens]",
+        MechanicValue("smash", 1.13, 1.53),
+        basic=True,
+    )
+    SHRINK_ATTACK = Mechanic(  # R25
+        "those whom your attack wounds take {amount} shrink [token|tokens]",
+        MechanicValue("smash", 2.23, 2.47),
+        basic=True,
+    )
+    CAMOUFLAGE = Mechanic(  # R29
+        "against a hit, throw that many dice [once|{amount} times]; each heart shrinks it by 1",
+        MechanicValue("heart", 0.44, 0.34),
+        counted=True,
+        basic=True,
+    )
+    EXTRA_HEALTH = Mechanic(  # R38
+        "your health cap is {amount} higher", MechanicValue("heart", 0.12, 0.14), stacks=False, basic=True
+    )
+    ARMOR = Mechanic(  # R28
+        "a hit of [just 1|{amount} or less] does nothing to you",
+        MechanicValue("heart", 0.17, 0.39),
+        stacks=False,
+        counted=True,
+        basic=True,
+    )
+    ATTACK_ALL = Mechanic(  # R23
+        "your attack hits all other monsters, wherever they are",
+        MechanicValue("smash", 0.0, 2.16),
+        keys=(),
+        stacks=False,
+        basic=True,
+    )
+    REVIVE = Mechanic(  # R34
+        "at 0 health you start afresh, with full health but no points or cards",
+        MechanicValue("heart", 0.42, 0.3),
+        keys=(),
+        stacks=False,
+        counted=True,
+        basic=True,
+    )
+    BATTERY = Mechanic(  # R40
+        "this holds {charges} energy and releases {amount} as each of your turns starts",
+        MechanicValue("energy", 1.0, 1.0),
+        keys=("amount", "charges"),
+        needs_card=True,
+        basic=True,
+        holders=Holder.CARD,
+    )
+    DODGE = Mechanic(  # R31
+        "yielding Tokyo cancels the attack on you",
+        MechanicValue("heart", 0.91, 0.34),
+        keys=(),
+        stacks=False,
+        optional=True,
+        basic=True,
+    )
+    RETHROW_FACE = Mechanic(  # R17
+        "you may throw any die that shows {face} again, as often as you like",
+        MechanicValue("mixed", 0.69, 0.44),
+        keys=("face",),
+        stacks=False,
+        optional=True,
+        use=Use("dice", "to throw {die} again"),
+        basic=True,
+    )
+    PAID_ROLL = Mechanic(  # R16
+        "you may pay {fee} energy for another roll, as often as you like",
+        MechanicValue("mixed", 0.29, 0.21, scale="fee paid"),
+        keys=("fee",),
+        stacks=False,
+        optional=True,
+        use=Use("dice", "to roll once more"),
+        basic=True,
+    )
+    CHARGED_ROLL = Mechanic(  # R16
+        "this holds {charges} extra [roll|rolls], to spend when you like",
+        MechanicValue("mixed", 0.65, 0.77, lasts=1.0),
+        keys=("charges",),
+        needs_card=True,
+        optional=True,
+        use=Use("dice", "to roll once more"),
+        basic=True,
+    )
+    SET_DIE_EACH_TURN = Mechanic(  # R19
+        "once in each of your turns, you may set a die to {face}",
+        MechanicValue("mixed", 0.04, 0.12),
+        needs_card=True,
+        keys=("face",),
+        optional=True,
+        use=Use("dice", "to turn {die} into {face}", ("DIE",)),
+        basic=True,
+    )
+    SET_DIE_ONCE = Mechanic(  # R19
+        "you may discard this to set one of your dice to any face",
+        MechanicValue("mixed", 0.73, 0.94, lasts=2.0),
+        needs_card=True,
+        keys=(),
+        optional=True,
+        use=Use("dice", "to turn {die} into {face}", ("DIE", "NEW_FACE")),
+        basic=True,
+    )
+    PAID_SET_DIE = Mechanic(  # R19
+        "you may pay {fee} energy to set {die} to {face}, as often as you like",
+        MechanicValue("mixed", 0.4, 0.34, scale="fee paid"),
+        narrowed_by=("die", "face"),
+        keys=("fee",),
+        stacks=False,
+        optional=True,
+        use=Use("dice", "to turn {die} into {face}", ("DIE", "NEW_FACE")),
+        basic=True,
+    )
+    PROBE = Mechanic(  # R18
+        "you may rethrow one die of each opponent's final roll; a heart ends this card",
+        MechanicValue("mixed", 0.84, 0.76, lasts=4.0),
+        needs_card=True,
+        keys=(),
+        stacks=False,
+        optional=True,
+        use=Use("probing", "to throw {die} of {active}'s again", ("DIE",)),
+        basic=True,
+    )
+    HEAL_OTHERS = Mechanic(  # R37
+        "your hearts may heal others, who owe you {fee} energy for each",
+        MechanicValue("energy", 0.09, 0.13, scale="fee earned"),
+        keys=("fee",),
+        stacks=False,
+        optional=True,
+        use=Use("hearts", "to spend a heart on {other}", ("MONSTER",)),
+        basic=True,
+    )
+    PAID_IMMUNITY = Mechanic(  # R30
+        "you may pay {fee} energy to ignore all hits until this turn ends",
+        MechanicValue("heart", 0.78, 0.36, scale="fee paid"),
+        keys=("fee",),
+        stacks=False,
+        optional=True,
+        use=Use("immunity", "to lose no health this turn"),
+        basic=True,
+    )
+    PAID_HEALING = Mechanic(  # R32
+        "you may pay {fee} energy to heal {amount}, on any turn and in Tokyo too",
+        MechanicValue("heart", 0.17, 0.11, scale="fee paid"),
+        keys=("fee", "amount"),
+        stacks=False,
+        optional=True,
+        use=Use("healing", "to heal"),
+        basic=True,
+    )
+    BUY_FROM_DECK = Mechanic(  # R43
+        "while you buy, you see the top card of the deck and may buy it",
+        MechanicValue("energy", 0.17, 0.09),
+        keys=(),
+        stacks=False,
+        optional=True,
+        basic=True,
+    )
+    BUY_OUT_OF_TURN = Mechanic(  # R44
+        "you may buy a card as soon as it is turned up on another's turn",
+        MechanicValue("energy", 0.1, 0.1),
+        keys=(),
+        stacks=False,
+        optional=True,
+        basic=True,
+    )
+    BUY_FROM_OTHERS = Mechanic(  # R45
+        "you may buy other monsters' cards, and they get the price",
+        MechanicValue("energy", 0.25, 0.17),
+        keys=(),
+        stacks=False,
+        optional=True,
+        basic=True,
+    )
+    SELL_CARDS = Mechanic(  # R48
+        "as your turn ends, you may sell your cards at their printed cost",
+        MechanicValue("energy", 0.4, 0.4),
+        keys=(),
+        stacks=False,
+        optional=True,
+        basic=True,
+    )
+    COPY_CARD = Mechanic(  # R54
+        "this works as a copy of any owned card; aiming it again costs {fee} energy",
+        MechanicValue("energy", 0.1, 0.1),
+        keys=("fee",),
+        optional=True,
+        needs_card=True,
+        basic=True,
+        holders=Holder.CARD,
+        stands_alone=True,
+        conditions="refused",
+    )
+
+    STEAL_POINTS = Deed("hand", "you {amount} [point|points]", from_others=True)
+    STEAL_ENERGY = Deed("hand", "you {amount} energy", from_others=True)
+    LOSE_HEALTH = Deed("lose", "{amount} health outright")
+    SET_HEALTH = Deed("end", "up with {amount} health")
+    ENLARGE_HIT = Deed("add", "{amount} to that hit", _NO_TARGET, only_on=_BEFORE_HITS)
+    SHRINK_HIT = Deed("take", "{amount} off that hit", _NO_TARGET, only_on=_BEFORE_HITS)
+    LEAVE_TOKYO = Deed("leave", "Tokyo", _NO_AMOUNT)
+    SKIP_TURN = Deed("skip", "{amount} [turn|turns]")
+    DISCARD_THIS = Deed("discard", "this card", ("on", "when"), needs_card=True)
+    DISCARD_ALL = Deed("discard", "all {its} cards", _NO_AMOUNT)
+    DISCARD_CARD = Deed("discard", "a card that you pick", _NO_AMOUNT, picks_a_card=True)
+    STEAL_CARD = Deed("hand", "you a card that you pick", _NO_AMOUNT, from_others=True, picks_a_card=True)
+    SWAP_CARD = Deed(
+        "hand",
+        "you a card that you pick, for this one",
+        _NO_AMOUNT,
+        from_others=True,
+        picks_a_card=True,
+        needs_card=True,
+        holders=Holder.CARD,
+    )
+
+    FORBID = Mechanic("you cannot {what}", MechanicValue("mixed", 1.0, 1.0), keys=("what",))
+    COUNT_AS = Mechanic("{die} counts as {face}", MechanicValue("mixed", 0.3, 0.3), keys=("die", "face"))
+    FEWER_DICE = Mechanic("you roll {amount} [die|dice] fewer", MechanicValue("mixed", -0.78, -0.97))
+    HEAL_IN_TOKYO = Mechanic("your hearts heal you in Tokyo too", MechanicValue("heart", 0.4, 0.3), (), stacks=False)
+    UNDYING = Mechanic("at 0 health you stay in the game", MechanicValue("heart", 2.0, 1.3), (), stacks=False)
+    WIN = Mechanic("you win at once", MechanicValue("point", 0.2, 0.2), keys=(), conditions="required")
+    BUY_FROM_DISCARDS = Mechanic(
+        "you may buy from the discard pile; a discard card then goes under the deck",
+        MechanicValue("energy", 0.1, 0.15),
+        keys=(),
+        stacks=False,
+        optional=True,
+    )
+    REQUIRES = Mechanic(
+        "you can buy, take or copy this only", MechanicValue("mixed", 0.0, 0.0), keys=(), conditions="required"
+    )
+
+    DIG_FOR_CARD = Deed(  # E16
+        "get",
+        "the deck's first keep card that costs {amount} or less, for nothing",
+        ("on", "when", "amount"),
+        holders=Holder.EVOLUTION,
+    )
+    PICK_FROM_DECK = Deed(
+        "pick", "one of the deck's top {amount} cards, for nothing", ("on", "when", "amount"), holders=Holder.EVOLUTION
+    )  # E16
+    SWEEP = Deed("sweep", "the market for nothing", _OWN, holders=Holder.EVOLUTION)  # E17
+    PAY_TRIBUTE = Deed(
+        "hand", "you 1 energy or 1 point, as it likes", _NO_AMOUNT, from_others=True, holders=Holder.EVOLUTION
+    )  # E23
+    BECOME_IMMUNE = Deed("ignore", "all hits until this turn ends", _OWN, holders=Holder.EVOLUTION)  # E27
+    YIELD_TOKYO = Deed("yield", "Tokyo to this attack", _OWN, window=Window.HIT, holders=Holder.EVOLUTION)  # E27
+    ENTER_TOKYO = Deed("enter", "Tokyo", _OWN, holders=Holder.EVOLUTION)  # E30
+    END_TURN = Deed("give", "up the rest of your turn", _OWN, window=Window.START, holders=Holder.EVOLUTION)  # E33
+    SET_ALL_DICE = Deed(
+        "set", "all your dice of one face to one other face", _OWN, window=Window.DICE, holders=Holder.EVOLUTION
+    )  # E28
+    VETO = Deed(
+        "cancel",
+        "that purchase, and name another card that it must buy",
+        _OWN,
+        window=Window.VETO,
+        holders=Holder.EVOLUTION,
+    )  # E37
+
+    COPY_EVOLUTION = Mechanic(  # E43
+        "this works as a copy of a permanent evolution in play",
+        MechanicValue("mixed", 0.7, 0.8),
+        (),
+        needs_card=True,
+        holders=Holder.EVOLUTION,
+        stands_alone=True,
+        conditions="refused",
+    )
+    SECOND_LIFE = Mechanic(  # E24
+        "at 0 health you start afresh, even with this in hand, with {amount} health, as many points and nothing else",
+        MechanicValue("heart", 1.4, 0.9, scale="none"),
+        needs_card=True,
+        holders=Holder.EVOLUTION,
+        conditions="refused",
+    )
+    SINGLE_ROLL = Mechanic(
+        "you have only one free roll", MechanicValue("mixed", -1.6, -1.6), (), stacks=False, holders=Holder.EVOLUTION
+    )  # E22
+    DOUBLE_DICE = Mechanic(  # E22
+        "your dice bring twice the points, healing, energy and smashes",
+        MechanicValue("mixed", 3, 3),
+        (),
+        stacks=False,
+        holders=Holder.EVOLUTION,
+    )
+    EXTRA_LOSS = Mechanic(  # E12
+        "those whom your attack is about to wound lose {amount} more",
+        MechanicValue("smash", 0.9, 1.3),
+        holders=Holder.EVOLUTION,
+    )
+    REND = Mechanic(  # E12
+        "in your turn, a monster that you cost 3 health or more loses {amount} more",
+        MechanicValue("smash", 0.4, 0.3),
+        holders=Holder.EVOLUTION,
+    )
+    MARK_ATTACKER = Mechanic(  # E36
+        "you may give the target token to a monster whose attack wounds you; your hits cost its bearer {amount} more",
+        MechanicValue("smash", 0.95, 0.5),
+        optional=True,
+        use=Use("power_up", "to give {active} the target token"),
+        holders=Holder.EVOLUTION,
+    )
+    BET = Mechanic(  # E18
+        "before you roll, you may stake {fee} energy on three smash dice: win, and it returns and your attack costs "
+        "{amount} more; lose, and you take a hit of {amount}",
+        MechanicValue("smash", 0.1, 0.1, scale="none"),
+        ("fee", "amount"),
+        stacks=False,
+        optional=True,
+        use=Use("power_up", "to bet on three smash dice"),
+        holders=Holder.EVOLUTION,
+    )
+    TRADE_HIT = Mechanic(  # E26
+        "you may take {amount} off your attack on a monster in Tokyo, for 1 of its points and 1 of its energy",
+        MechanicValue("point", 0.05, 0.3, scale="none"),
+        stacks=False,
+        optional=True,
+        use=Use("power_up", "to rob {other}, and hit it less hard", ("MONSTER",)),
+        holders=Holder.EVOLUTION,
+    )
+    DRIVE_OUT = Mechanic(  # E31
+        "you may put out of Tokyo those who could yield to your attack",
+        MechanicValue("point", 0.7, 0.2),
+        (),
+        stacks=False,
+        optional=True,
+        use=Use("power_up", "on {other}", ("MONSTER",)),
+        holders=Holder.EVOLUTION,
+    )
+    SPLASH = Mechanic(  # E34
+        "once in a turn, when you wound a monster in Tokyo, all others outside take a hit of {amount}",
+        MechanicValue("smash", 0.0, 1.0),
+        counted=True,
+        holders=Holder.EVOLUTION,
+    )
+    STRIKE_BACK = Mechanic(  # E35
+        "in another's turn, throw a die for each health that you lose; that monster takes the smashes as a hit",
+        MechanicValue("smash", 0.35, 0.35),
+        (),
+        stacks=False,
+        counted=True,
+        holders=Holder.EVOLUTION,
+    )
+    BLANK_FACE = Mechanic(  # E42
+        "a monster in Tokyo that your attack wounds loses one face, which you name, for its next turn",
+        MechanicValue("mixed", 0.9, 0.25),
+        (),
+        stacks=False,
+        optional=True,
+        use=Use("power_up", "on {other}", ("MONSTER",)),
+        holders=Holder.EVOLUTION,
+    )
+    ENTER_INSTEAD = Mechanic(  # E25
+        "if you began a turn outside, you may enter Tokyo in place of the monster whose turn it is",
+        MechanicValue("point", 0.4, 0.5),
+        (),
+        stacks=False,
+        optional=True,
+        use=Use("power_up", "to enter Tokyo in place of {active}"),
+        holders=Holder.EVOLUTION,
+    )
+    FLIP_DICE = Mechanic(  # E28
+        "once in each of your turns, you may turn all your dice over: 1 and 3, 2 and heart, energy and smash swap",
+        MechanicValue("mixed", 0.35, 0.35),
+        (),
+        optional=True,
+        use=Use("power_up", "to turn its dice over"),
+        needs_card=True,
+        holders=Holder.EVOLUTION,
+    )
+    FREEZE_DIE = Mechanic(  # E41
+        "you may pay {fee} energy to freeze one of your final dice, which the others then have until your next turn",
+        MechanicValue("mixed", 0.1, 0.05, scale="fee paid"),
+        ("fee",),
+        stacks=False,
+        optional=True,
+        use=Use("power_up", "to freeze {die}", ("DIE",)),
+        holders=Holder.EVOLUTION,
+    )
+    STORE_ENERGY = Mechanic(  # E39
+        "as each of your turns starts, put {amount} energy on this, or take all that is there",
+        MechanicValue("energy", 0.55, 0.55),
+        optional=True,
+        use=Use("power_up", "to take its store"),
+        needs_card=True,
+        holders=Holder.EVOLUTION,
+    )
+    HALF_PRICE = Mechanic(  # E21
+        "you may own {amount} keep [card|cards] bought at half price; as each of your turns starts, throw a die for "
+        "each, and lose it to a smash",
+        MechanicValue("energy", 0.1, 0.05, scale="none"),
+        stacks=False,
+        holders=Holder.EVOLUTION,
+    )
+    FISH_IN_DISCARDS = Mechanic(  # E44
+        "once in each of your turns, you may turn up a random discarded card, and buy it for {amount} less",
+        MechanicValue("energy", 0.15, 0.25),
+        least_amount=0,
+        optional=True,
+        use=Use("power_up", "to look into the discard pile"),
+        needs_card=True,
+        holders=Holder.EVOLUTION,
+    )
+
+
+@dataclass(frozen=True)
+class Prohibition:
+    words: str
+    face: Face | None = None
+    """The face whose dice then count for nothing."""
+
+
+class Ban(FaceOrWord):
+    """What a monster can be forbidden."""
+
+    about: Prohibition
+
+    ONES = Prohibition("use ones", Face.ONE)
+    TWOS = Prohibition("use twos", Face.TWO)
+    THREES = Prohibition("use threes", Face.THREE)
+    HEARTS = Prohibition("use hearts", Face.HEART)
+    ENERGY_DICE = Prohibition("use energy dice", Face.ENERGY)
+    SMASH_DICE = Prohibition("use smash dice", Face.SMASH)
+    REROLLS = Prohibition("roll a second time")
+    ATTACK = Prohibition("attack")
+    ENTER = Prohibition("enter Tokyo")
+    YIELD = Prohibition("yield Tokyo")
+    STAY = Prohibition("stay when you could yield")
+    BUY = Prohibition("buy cards")
+    SWEEP = Prohibition("sweep")
+    HITS = Prohibition("be hit")
+    HEALING = Prohibition("heal")
+    EFFECTS = Prohibition("be affected by cards")
+    WINNING = Prohibition("win on points")
+
+
+POWER_UP = [action for action in Action if action.about.holders == Holder.EVOLUTION]
+DEEDS = {action: action.about for action in Action if isinstance(action.about, Deed)}
+POWER_UP_DEEDS = [action for action in POWER_UP if action in DEEDS]
+MECHANICS = {action: action.about for action in Action if isinstance(action.about, Mechanic)}
+USES = {action: mechanic.use for action, mechanic in MECHANICS.items() if mechanic.use}
+DICE_MECHANICS = [action for action, mechanic in MECHANICS.items() if "when" in mechanic.keys]
+RESIZING = (Action.ENLARGE_HIT, Action.SHRINK_HIT)
+
+
+def used_at(moment: str) -> list[Action]:
+    return [action for action, use in USES.items() if use.at == moment]

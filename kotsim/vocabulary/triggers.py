@@ -1,0 +1,148 @@
+"""The words for when an effect happens, and for how long."""
+
+from dataclasses import dataclass
+from enum import Flag, auto
+
+from kotsim.vocabulary.words import Descriptor, Word
+
+
+class Context(Flag):
+    """What exists at a trigger, and so what its effects may speak of."""
+
+    NOTHING = 0
+    DICE = auto()  # the subject's, on the table
+    ATTACKER = auto()
+    VICTIM = auto()
+    COMING_HIT = auto()
+    WOUND = auto()
+
+
+@dataclass(frozen=True)
+class When(Descriptor):
+    own: str
+    theirs: str = ""
+    """The words for another monster, the `{who}`. Without them, a card can wait for this only of its owner."""
+    context: Context = Context.NOTHING
+    interrupts: bool = False
+    """Its effects resolve in the middle of a batch of hits."""
+
+
+class Trigger(Word):
+    """When an effect happens. docs/cards.md gives each one's exact moment."""
+
+    about: When
+
+    BUY = When("when you buy this", context=Context.DICE, basic=True)
+    TURN_START = When("as your turn starts", "as {who}'s turn starts", basic=True)
+    DICE = When("once your dice are final", "once {who}'s dice are final", context=Context.DICE, basic=True)
+    ATTACK = When("when you have a smash", "when {who} has a smash", context=Context.DICE, basic=True)
+    WOUND = When(
+        "when you wound another monster",
+        "when {who} wounds somebody else",
+        context=Context.VICTIM | Context.WOUND,
+        basic=True,
+    )
+    WOUNDED = When(
+        "when you are wounded", "when {who} is wounded", context=Context.ATTACKER | Context.WOUND, basic=True
+    )
+    OTHER_FALLS = When("when another monster drops to 0 health", basic=True)
+    YIELD = When("when you yield Tokyo", "when {who} yields Tokyo", context=Context.ATTACKER, basic=True)
+    ENTER = When("when you enter Tokyo", "when {who} enters Tokyo", basic=True)
+    BUY_ANOTHER = When("when you buy another card", "when {who} buys a card", basic=True)
+    SWEEP = When("when you sweep", "when {who} sweeps", basic=True)
+    TURN_END = When("as your turn ends", "as {who}'s turn ends", context=Context.DICE, basic=True)
+    THEN = When("then")
+    ROLL = When("after each of your rolls", "after each roll of {who}'s", context=Context.DICE)
+    LAST_ROLL = When("after your last roll", "after {who}'s last roll", context=Context.DICE)
+    BEFORE_DICE = When("just before your dice resolve", "just before {who}'s dice resolve", context=Context.DICE)
+    AFTER_DICE = When("after your hearts and energy", "after {who}'s hearts and energy", context=Context.DICE)
+    STAY = When(
+        "when you could yield Tokyo and stay", "when {who} could yield Tokyo and stays", context=Context.ATTACKER
+    )
+    AFTER_ATTACK = When("after your attack has landed", "after {who}'s attack has landed", context=Context.DICE)
+    BEFORE_BUYING = When("before you start buying", "before {who} starts buying", context=Context.DICE)
+    BUYING = When("while you buy", context=Context.DICE)
+    AFTER_TURN = When("after your turn", "after {who}'s turn", context=Context.DICE)
+    STRIKE = When(
+        "as you are about to hit another monster",
+        "as {who} is about to hit somebody else",
+        context=Context.VICTIM | Context.COMING_HIT,
+        interrupts=True,
+    )
+    HIT = When(
+        "as you are about to take a hit",
+        "as {who} is about to take a hit",
+        context=Context.ATTACKER | Context.COMING_HIT,
+        interrupts=True,
+    )
+    FALL = When(
+        "when a hit leaves you at 0 health",
+        "when a hit leaves {who} at 0 health",
+        context=Context.ATTACKER | Context.WOUND,
+        interrupts=True,
+    )
+    KNOCKOUT = When(
+        "when you bring another monster to 0 health",
+        "when {who} brings somebody else to 0 health",
+        context=Context.VICTIM | Context.WOUND,
+    )
+    HEALED = When("when you heal", "when {who} heals")
+    LEAVE = When("when you leave Tokyo", "when {who} leaves Tokyo")
+    PIERCE = When(
+        "when your hit gets past another monster's defences",
+        "when {who}'s hit gets past a rival's defences",
+        context=Context.VICTIM | Context.COMING_HIT,
+        interrupts=True,
+    )
+
+
+def triggers_with(context: Context) -> tuple[Trigger, ...]:
+    """Return the triggers at which any of these things exists."""
+    return tuple(trigger for trigger in Trigger if trigger.about.context & context)
+
+
+INTERRUPTS = [trigger for trigger in Trigger if trigger.about.interrupts]
+
+
+class Whose(Word):
+    """To whom a trigger must happen. That monster is its *subject*."""
+
+    about: str
+
+    SELF = ""
+    OTHERS = "another monster"
+    ALL = "any monster"
+
+
+@dataclass(frozen=True)
+class Time:
+    lasts: str
+    once: str = ""
+
+
+class Span(Word):
+    """How long a mechanic lasts, or how soon an effect can happen again."""
+
+    about: Time
+
+    TURN = Time("until this turn ends", "once in a turn")
+    ROUND = Time("until your next turn starts", "once from one of your turns to the next")
+    NEXT_TURN = Time("until {its} next turn ends")
+    GAME = Time("for the rest of the game", "once in a game")
+
+
+class Window(Word):
+    """When an evolution can be played from the hand."""
+
+    about: str
+
+    START = "as your turn starts"
+    HIT = "against a hit"
+    ENTER = "just before another monster could enter Tokyo"
+    VETO = "when another monster names a card to buy"
+    END = "as any turn ends"
+    DICE = "after your last roll"
+    BUY = "while you buy"
+
+
+ANY_WINDOW = (Window.START, Window.END, Window.DICE, Window.BUY)
