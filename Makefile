@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: report test test-slow lint precompile bench clean
+.PHONY: report test test-slow coverage lint precompile bench clean
 
 report: $(VENV)/.installed  ## play a million four-player games and write the report
 	$(BIN)/kotsim run base
@@ -17,6 +17,10 @@ precompile: $(VENV)/.installed-dev
 test-slow: $(VENV)/.installed-dev  ## the heavy checks
 	$(BIN)/pytest -q -m slow -n 2 --dist loadfile
 
+coverage: $(VENV)/.installed-dev  ## list the lines of the rules that no scenario reaches
+	KOTSIM_INTERPRET=1 $(BIN)/coverage run -m pytest -q tests/engine/test_scenarios.py -k test_scenario_
+	$(BIN)/coverage report
+
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -26,7 +30,7 @@ bench: $(VENV)/.installed  ## time kotsim beside the C baseline
 	$(BIN)/python benchmarks/bench.py
 
 clean:
-	rm -rf $(VENV) .mypy_cache .ruff_cache .pytest_cache .hypothesis
+	rm -rf $(VENV) .mypy_cache .ruff_cache .pytest_cache .hypothesis .coverage
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "kotsim needs Python 3.11 or later: make PYTHON=python3.11")'

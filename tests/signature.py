@@ -64,8 +64,8 @@ def study_of(name):
     return load_study(None, strategies=strategies, players=str(players), sets=sets)
 
 
-def signature_of(name):
-    games, (arm,) = SERIES[name][0], run_arms(study_of(name))
+def signature_of(name, games=None):
+    games, (arm,) = games or SERIES[name][0], run_arms(study_of(name))
     if name.startswith("card study"):
         task = CardTask(arm, 0, games, _TRIALS)
         tables = BRANCHING.join(task, [BRANCHING.play(task)])
