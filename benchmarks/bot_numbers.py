@@ -15,8 +15,8 @@ import kotsim
 from kotsim.cli.output import print_line, print_table
 from kotsim.players.heuristic.setup import new_bot_state
 from kotsim.players.heuristic.valuation import LONG_GAME
+from kotsim.study.game import every_copy
 from kotsim.study.load import load_study
-from kotsim.study.model import every_copy
 from kotsim.study.weights import WEIGHT_KEYS
 from kotsim.vocabulary import MECHANICS, word
 

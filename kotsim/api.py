@@ -28,8 +28,8 @@ from kotsim.study.request import Request
 from kotsim.study.syntax import written
 from kotsim.tools import catalogue
 from kotsim.tools.advise.request import AdviceRequest, advise
-from kotsim.tools.gate.change import GateRequest, judge_change
-from kotsim.tools.gate.check import CheckRequest, check
+from kotsim.tools.ci.change import GateRequest, judge_change
+from kotsim.tools.ci.check import CheckRequest, check
 from kotsim.tools.merge import MergeRequest, merge
 from kotsim.tools.odds import OddsRequest, work_out
 from kotsim.tools.replay.find import find_game, find_games

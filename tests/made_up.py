@@ -12,8 +12,10 @@ from kotsim.experiments.compare.variants import Variation
 from kotsim.experiments.run.plan import RUN
 from kotsim.runner.plan import Job
 from kotsim.store.layout import game_number
+from kotsim.study.game import Card, Rules
 from kotsim.study.load import table_of_sets
-from kotsim.study.model import Card, Rules, Strategy, Study
+from kotsim.study.model import Study
+from kotsim.study.players import Strategy
 
 ENDINGS = ["points", "knockout", "nobody", "turn_limit"]
 

@@ -10,8 +10,8 @@ from kotsim.errors import BadInput
 from kotsim.messages import Where
 from kotsim.study.deck import read_card
 from kotsim.study.evolutions import edit_evolutions
+from kotsim.study.game import Rules
 from kotsim.study.load import load_study
-from kotsim.study.model import Rules
 from kotsim.study.rules import edit_rules
 from kotsim.study.weights import Weights
 from kotsim.vocabulary import (

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from kotsim.cli import gate, runs, shipped, tools, windows
+from kotsim.cli import ci, runs, shipped, tools, windows
 from kotsim.cli.failures import ending_on_signals, with_plain_failures
 from kotsim.cli.options import Command
 from kotsim.experiments.registry import EXPERIMENTS
@@ -22,8 +22,8 @@ _COMMANDS: dict[str, Command] = {
     "odds": tools.odds_command,
     "merge": runs.merge_command,
     "report": runs.report_command,
-    "check": gate.check_command,
-    "gate": gate.gate_command,
+    "check": ci.check_command,
+    "gate": ci.gate_command,
     "replay": runs.replay_command,
     "scenario": tools.scenario_command,
     "advise": tools.advise_command,

@@ -17,7 +17,7 @@ from kotsim.engine.terms import NONE
 from kotsim.native.machine import BYTE_LANES
 from kotsim.native.records import SETUPS_REMEMBERED, address, copy_record, new_record
 from kotsim.study.dice import number_score
-from kotsim.study.model import (
+from kotsim.study.game import (
     HOUSE_RULE,
     Card,
     Evolution,

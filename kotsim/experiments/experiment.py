@@ -25,8 +25,9 @@ from kotsim.store.layout import MANIFEST, default_folder, run_identity
 from kotsim.store.manifest import Manifest, Shard, read_manifest
 from kotsim.store.source import run_named, study_source
 from kotsim.study.bounds import Key
+from kotsim.study.checks import study_warnings
 from kotsim.study.layers import GAMES, Layer
-from kotsim.study.load import read_layers, study_of, study_warnings
+from kotsim.study.load import read_layers, study_of
 from kotsim.study.model import Study
 from kotsim.study.request import HOME, Option, Overwrite, Players, Request, Seed, Settings, Strategies, Workers
 

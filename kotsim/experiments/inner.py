@@ -10,7 +10,8 @@ from kotsim.runner.plan import PART_GAMES
 from kotsim.runner.run import StoreOptions
 from kotsim.store.layout import settings_digest
 from kotsim.store.manifest import has_manifest
-from kotsim.study.model import Study, played_by
+from kotsim.study.model import Study
+from kotsim.study.players import played_by
 
 if TYPE_CHECKING:
     from kotsim.store.parts import StoredRun

@@ -3,16 +3,16 @@
 from pathlib import Path
 
 from kotsim.errors import BadInput
+from kotsim.experiments.cards.evolutions.plan import EVOLUTIONS
 from kotsim.experiments.cards.plan import CARDS
 from kotsim.experiments.combos.plan import COMBOS
 from kotsim.experiments.compare.plan import COMPARE
 from kotsim.experiments.crib.plan import CRIB
-from kotsim.experiments.evolutions.plan import EVOLUTIONS
 from kotsim.experiments.experiment import Experiment
-from kotsim.experiments.ladder.plan import LADDER
 from kotsim.experiments.rebalance.plan import REBALANCE
+from kotsim.experiments.rebalance.survey.plan import SURVEY
 from kotsim.experiments.run.plan import RUN
-from kotsim.experiments.survey.plan import SURVEY
+from kotsim.experiments.tournament.ladder.plan import LADDER
 from kotsim.experiments.tournament.plan import TOURNAMENT
 from kotsim.store.manifest import Manifest
 

@@ -7,7 +7,8 @@ from kotsim.limits import LANES
 from kotsim.native.jit import Entry
 from kotsim.native.records import Int64, Record, address, new_record
 from kotsim.players.heuristic.state import BotState
-from kotsim.study.model import Card, Rules, Strategy, uses_extended_rules
+from kotsim.study.game import Card, Rules, uses_extended_rules
+from kotsim.study.players import Strategy
 
 if TYPE_CHECKING:
     from kotsim.players.plugins.entries import SeatedPlugin

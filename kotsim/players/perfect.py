@@ -15,7 +15,7 @@ from kotsim.solver.duel import Duel
 from kotsim.solver.policy_evaluation import Evaluation, reply_at_score, start
 from kotsim.solver.solution import by_position, load, new_duel, save, solved_duel
 from kotsim.solver.value_iteration import keeps_perfectly, yields_perfectly
-from kotsim.study.model import Card, Rules
+from kotsim.study.game import Card, Rules
 
 _STAND_IN = (yardsticks.keeps_smashes, yardsticks.never_yields), 0
 """It fills the seat for which the reply is being worked out. Its answers are not used."""

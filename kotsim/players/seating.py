@@ -10,7 +10,8 @@ from kotsim.native.jit import Entry
 from kotsim.players.bot import Bot
 from kotsim.players.plugins.entries import Plugin, SeatedPlugin, load_plugin
 from kotsim.players.plugins.source import check_card_ids
-from kotsim.study.model import Card, Rules, Strategy, every_copy, uses_extended_rules
+from kotsim.study.game import Card, Rules, every_copy, uses_extended_rules
+from kotsim.study.players import Strategy
 from kotsim.vocabulary import word
 
 

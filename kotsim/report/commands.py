@@ -12,7 +12,8 @@ from kotsim.store.manifest import Manifest
 from kotsim.study.files import shipped
 from kotsim.study.layers import is_given
 from kotsim.study.load import DEFAULT_STUDY, read_layers, study_of
-from kotsim.study.model import Strategy, Study
+from kotsim.study.model import Study
+from kotsim.study.players import Strategy
 from kotsim.study.strategy import load_strategy
 from kotsim.study.syntax import written
 from kotsim.wording import shell_word

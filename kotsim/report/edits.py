@@ -5,8 +5,9 @@ from itertools import chain
 
 from kotsim.messages import listed
 from kotsim.study.evolutions import kind_of
+from kotsim.study.game import Card, Evolution, Rules, monster_name
 from kotsim.study.load import DEFAULT_STUDY, load_study
-from kotsim.study.model import Card, Evolution, Rules, Study, monster_name
+from kotsim.study.model import Study
 from kotsim.study.rules import rules_table
 from kotsim.study.syntax import written
 from kotsim.vocabulary import word

@@ -16,7 +16,8 @@ from kotsim.report.page import Chart, Finding, Section, Table, Topic, ranked
 from kotsim.store.manifest import Manifest
 from kotsim.study.files import shipped
 from kotsim.study.load import load_study
-from kotsim.study.model import Study, played_by
+from kotsim.study.model import Study
+from kotsim.study.players import played_by
 from kotsim.wording import NOTHING, counted, loops_caution, percent
 
 _MOST_FINDINGS = 5

@@ -6,8 +6,9 @@ from kotsim.report.edits import cards_in_play, changed_cards, changed_rules
 from kotsim.report.page import Section, Table, Topic
 from kotsim.store.manifest import Manifest
 from kotsim.study.evolutions import printed_evolutions
+from kotsim.study.game import Rules, monster_name
 from kotsim.study.load import DEFAULT_STUDY, load_study
-from kotsim.study.model import Rules, Study, monster_name
+from kotsim.study.model import Study
 from kotsim.wording import counted
 
 

@@ -20,7 +20,7 @@ from kotsim.runner.casting import write_casting
 from kotsim.runner.plan import Arm
 from kotsim.runner.queue import RING, Lineup, Queue
 from kotsim.store.layout import game_number
-from kotsim.study.model import every_copy, uses_extended_rules
+from kotsim.study.game import every_copy, uses_extended_rules
 
 _SERIALS = 1 << 48
 """Each record numbers its turns in a range of its own, since the bots' memories serve them all."""

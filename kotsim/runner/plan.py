@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from kotsim import limits
 from kotsim.errors import BadInput
-from kotsim.study.model import Card, Rules, Strategy, Study
+from kotsim.study.game import Card, Rules
+from kotsim.study.model import Study
+from kotsim.study.players import Strategy
 
 if TYPE_CHECKING:
     import polars as pl

@@ -16,7 +16,7 @@ from kotsim.native.jit import inline_kernel
 from kotsim.native.machine import larger
 from kotsim.native.records import Int32, Real, Record
 from kotsim.solver.lattice import face_chances, hands_up_to, lattice
-from kotsim.study.model import Card, Rules, every_copy
+from kotsim.study.game import Card, Rules, every_copy
 from kotsim.vocabulary import Action, Face
 
 MAX_HANDS = comb(MAX_DICE + FACES, FACES)

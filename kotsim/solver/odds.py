@@ -9,7 +9,7 @@ import numpy as np
 from kotsim.messages import Where, unknown
 from kotsim.solver.lattice import Integers, Reals, hands_up_to, keep_values, lattice, roll_chances
 from kotsim.study.dice import number_score, read_faces
-from kotsim.study.model import Rules
+from kotsim.study.game import Rules
 from kotsim.vocabulary import NUMBERS, Face, word
 
 _GOAL = Where.option("GOAL")

@@ -18,7 +18,7 @@ from kotsim.solver import value_iteration
 from kotsim.solver.duel import ENDS, HOLDERS, NOBODY, WON, Duel
 from kotsim.solver.lattice import Reals, hands_up_to, lattice, roll_chances
 from kotsim.solver.lookahead import write_lattice
-from kotsim.study.model import Rules, starts_at
+from kotsim.study.game import Rules, starts_at
 from kotsim.study.rules import positions
 from kotsim.versions import RULES_VERSION
 

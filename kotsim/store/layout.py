@@ -7,7 +7,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from kotsim.study.model import STRATEGY_PROSE, Study
+from kotsim.study.model import Study
+from kotsim.study.players import STRATEGY_PROSE
 from kotsim.study.rules_version import rules_version
 
 TABLES = ("games", "seats", "cards", "tallies")

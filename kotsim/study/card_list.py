@@ -17,7 +17,7 @@ from kotsim.study.account import Account
 from kotsim.study.cards import EFFECT_NUMBERS, CardTable, differences, read_card, suggest_card
 from kotsim.study.columns import count_of, kind_of
 from kotsim.study.effects import read_effects
-from kotsim.study.model import Card
+from kotsim.study.game import Card
 from kotsim.study.rows import Row, read_rows
 from kotsim.study.syntax import parse_toml
 from kotsim.study.values import read_table

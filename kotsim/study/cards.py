@@ -14,7 +14,7 @@ from kotsim.study.effects import (
     read_effects,
 )
 from kotsim.study.files import shipped_documents
-from kotsim.study.model import HOUSE_RULE, Card, Rules, designs, every_copy
+from kotsim.study.game import HOUSE_RULE, Card, Rules, designs, every_copy
 from kotsim.study.values import NAME, OneOf, Table, Whole, read_table, read_value
 from kotsim.vocabulary import word
 from kotsim.vocabulary.checks import check_card, check_sequences, feeds_itself, takes

@@ -13,7 +13,7 @@ from kotsim.limits import MAX_CARDS
 from kotsim.messages import Where, folded, listed, shown, tidy
 from kotsim.study.cards import EFFECT_NUMBERS, NEEDED_BY_A_NEW_CARD
 from kotsim.study.effects import EffectTable
-from kotsim.study.model import Card
+from kotsim.study.game import Card
 from kotsim.study.sheet import holds_effects
 from kotsim.study.values import read_table
 

@@ -12,7 +12,7 @@ from kotsim.messages import Where, as_id, distinct_id, folded, listed, shown, sp
 from kotsim.study.card_list import SUFFIXES, read_card_list
 from kotsim.study.cards import NEEDED_BY_A_NEW_CARD, differences, find_card, read_card, suggest_card
 from kotsim.study.files import find_file, locate, parse_document, read_text, shipped
-from kotsim.study.model import Card
+from kotsim.study.game import Card
 from kotsim.study.sheet import deck_toml
 from kotsim.study.values import PATH, Several, Table, read_table, read_value
 

@@ -10,7 +10,7 @@ from kotsim.messages import Where, folded, listed, resolve_name, shown, unknown
 from kotsim.study.cards import edited_effects, find_card, id_and_name, suggest_card, text_for
 from kotsim.study.effects import effect_table, not_a_list
 from kotsim.study.files import read_document, shipped_path
-from kotsim.study.model import Evolution
+from kotsim.study.game import Evolution
 from kotsim.study.values import NAME, OneOf, Several, Table, Whole, read_table
 from kotsim.vocabulary import ANY_WINDOW, MECHANICS, Trigger, Window, word
 from kotsim.vocabulary.checks import can_last, check_evolution, window_of

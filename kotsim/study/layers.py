@@ -9,22 +9,13 @@ from pydantic import Field
 
 from kotsim import limits
 from kotsim.messages import Where, listed, shown
+from kotsim.study.checks import check_perfect_seats
 from kotsim.study.deck import BASE_DECK, DECKS, Deck, load_deck
 from kotsim.study.evolutions import NO_MONSTERS, ROSTER, Evolutions, edit_evolutions, of_roster, printed_evolutions
-from kotsim.study.model import (
-    DEAD_BELOW,
-    DEFAULT_MARGIN,
-    DOMINANT_ABOVE,
-    LADDER_GAMES,
-    MAX_MARGIN,
-    CardStudy,
-    Evolution,
-    Rules,
-    Strategy,
-    Study,
-    played_by,
-)
-from kotsim.study.rules import RulesTable, check_perfect_seats, edit_rules, with_card_ids
+from kotsim.study.game import Evolution, Rules
+from kotsim.study.model import DEAD_BELOW, DEFAULT_MARGIN, DOMINANT_ABOVE, LADDER_GAMES, MAX_MARGIN, CardStudy, Study
+from kotsim.study.players import Strategy, played_by
+from kotsim.study.rules import RulesTable, edit_rules, with_card_ids
 from kotsim.study.strategy import load_strategies
 from kotsim.study.values import NAME, PATH, OneOf, Several, Share, Table, TableSizes, Whole, read_table
 from kotsim.wording import counted

@@ -9,12 +9,10 @@ from typing import Any, NamedTuple
 
 from kotsim.messages import Where, shown
 from kotsim.study.bounds import FIGURES, MONSTER_WIN_RATE, layered_bounds, lone_bounds
-from kotsim.study.cards import chain_warnings
 from kotsim.study.evolutions import power_up_table
 from kotsim.study.files import locate, read_document, shipped
 from kotsim.study.layers import Layer, StudyTable, read_layer, resolve
 from kotsim.study.model import Bound, Study, Variant
-from kotsim.study.network import training_warnings
 from kotsim.study.rules import rules_table
 from kotsim.study.syntax import MAX_NESTING, TOO_DEEP, parse_toml, trimmed
 
@@ -122,13 +120,6 @@ def load_study(source: str | Study | None, *, sets: Sequence[str] = (), **option
     """Return the study that a command line would give, with options that are named after their keys."""
     overrides = [Override(f"--{key}", key, value) for key, value in options.items()]
     return study_of(read_layers(source, table_of_sets(sets), overrides))
-
-
-def study_warnings(study: Study) -> list[str]:
-    """Return what a user should hear before a study is played."""
-    games = study, *map(study.varied, study.variants)
-    chains = dict.fromkeys(text for each in games for text in chain_warnings(each.cards, each.rules))
-    return [*chains, *training_warnings(study)]
 
 
 def load_bounds(source: str, study: Study) -> tuple[Bound, ...]:

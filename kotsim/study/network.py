@@ -11,8 +11,7 @@ from pydantic import ValidationError
 from kotsim.limits import MAX_PLAYERS, MIN_PLAYERS
 from kotsim.messages import Where, listed, shown
 from kotsim.study.files import read_text
-from kotsim.study.model import Network, Rules, Study
-from kotsim.study.rules import START_KEYS
+from kotsim.study.players import Network
 from kotsim.vocabulary import DEEDS, MECHANICS, Action, Quantity, Trigger, basic, word
 
 HEALTHS, DISTANCES, ENERGIES = 16, 25, 13
@@ -62,28 +61,3 @@ def read_network(path: Path, where: Where) -> Network:
     if len(weights) != 2 * count or not all(map(isfinite, struct.unpack(f"<{count}e", weights))):
         raise where.refuse(f"{path} is damaged: its weights are not {count:,} numbers.")
     return network
-
-
-def training_warnings(study: Study) -> list[str]:
-    """Say which strategies play rules that their networks were not trained for."""
-    strategies = [strategy for each in study.with_inner_studies() for strategy in each.strategies]
-    tables = [(strategy, study.rules) for strategy in strategies]
-    for variant in study.variants:
-        tables += [(strategy, variant.rules or study.rules) for strategy in variant.strategies or study.strategies]
-    warnings = [
-        f"{strategy.name} was trained with other values of {listed(keys, 'and')}, and may play these rules less "
-        "well. `kotsim train` retrains it."
-        for strategy, rules in tables
-        if strategy.network and (keys := _unlike(rules, strategy.network.rules))
-    ]
-    warnings += [
-        f"{strategy.name} was trained without evolutions, and may play them less well. `kotsim train` teaches it them."
-        for strategy, rules in tables
-        if strategy.network and rules.evolutions and "evolving" not in strategy.network.inputs
-    ]
-    return list(dict.fromkeys(warnings))
-
-
-def _unlike(rules: Rules, other: Rules) -> list[str]:
-    """What monsters start with is only another position to the network, and it judges evolutions by their effects."""
-    return [key for key, value in rules if value != getattr(other, key) and key not in (*START_KEYS, "evolutions")]

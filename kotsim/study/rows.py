@@ -10,7 +10,7 @@ from kotsim.messages import Where, folded, listed, shown
 from kotsim.study.account import Account
 from kotsim.study.columns import Column, FindCard, Layout, could_be_count, field_of, is_empty_list, kind_of
 from kotsim.study.files import read_bytes, read_saved_text, shipped
-from kotsim.study.model import Rules
+from kotsim.study.game import Rules
 from kotsim.study.sheet import (
     MAX_COLUMNS,
     MAX_TITLE_ROWS,

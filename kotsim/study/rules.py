@@ -9,10 +9,11 @@ from pydantic import Field
 from kotsim import limits
 from kotsim.errors import BadInput
 from kotsim.limits import MAX_SOLVED_DICE, MAX_SOLVED_MOVES, MAX_SOLVED_POSITIONS
-from kotsim.messages import Where, listed, shown
+from kotsim.messages import Where, shown
 from kotsim.study.deck import Deck
 from kotsim.study.effects import effect_table, read_effects
-from kotsim.study.model import HOUSE_RULE, Rules, Starts, Strategy, Study, every_copy, starts_at, starts_of
+from kotsim.study.game import HOUSE_RULE, Rules, Starts, every_copy, starts_at, starts_of
+from kotsim.study.players import Strategy
 from kotsim.study.values import FACE, NAME, OneOf, Several, Table, Value, Whole, read_table
 from kotsim.vocabulary import TRIPLE, Face, word
 from kotsim.vocabulary.checks import check_house_rule
@@ -266,25 +267,9 @@ def _obstacle(rules: Rules) -> str:
     return ""
 
 
-def _check_rules(rules: Rules, where: Where) -> None:
+def check_solvable(rules: Rules, where: Where) -> None:
     if obstacle := _obstacle(rules):
         raise where.refuse(f"the solver cannot solve these rules: {obstacle}")
-
-
-def check_duel(study: Study, who: str, where: Where) -> None:
-    """Refuse a study that is not a duel without cards, by rules that can be solved."""
-    if study.players != (2,):
-        raise where.refuse(f"{who} is only for two players, not {listed(study.players, 'and')}. Give --players 2.")
-    if any(card.copies for card in study.cards):
-        raise where.refuse(f"{who} is only for games without cards. Give --set deck=none, and add no cards.")
-    _check_rules(study.rules, where)
-
-
-def check_perfect_seats(study: Study, where: Where) -> None:
-    for played in study.with_inner_studies():
-        for strategy in played.strategies:
-            if strategy.kind.needs_solver:
-                check_duel(played, shown(strategy.name), where)
 
 
 def inexact(origin: str, strategy: Strategy, cause: str) -> BadInput:

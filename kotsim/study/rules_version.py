@@ -7,7 +7,8 @@ runs can still be extended and replayed.
 from collections.abc import Sequence
 
 from kotsim import versions
-from kotsim.study.model import Card, Evolution, Rules, Study, every_copy
+from kotsim.study.game import Card, Evolution, Rules, every_copy
+from kotsim.study.model import Study
 from kotsim.vocabulary import Action
 
 _TAKING_ANY_CARD = {Action.PICK_FROM_DECK}

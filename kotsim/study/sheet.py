@@ -17,7 +17,7 @@ from zipfile import ZipFile
 from kotsim.errors import BadInput
 from kotsim.messages import Where, shown
 from kotsim.study.effects import effect_table
-from kotsim.study.model import Card
+from kotsim.study.game import Card
 from kotsim.study.syntax import trimmed, written
 
 COLUMNS = ("id", "name", "cost", "copies", "kind", "effects", "text", "aliases")

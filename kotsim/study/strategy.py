@@ -8,8 +8,8 @@ from kotsim.bots import BOTS
 from kotsim.messages import Where, as_id, shown, tidy
 from kotsim.study.deck import Deck
 from kotsim.study.files import locate
-from kotsim.study.model import STRATEGY_PROSE, Network, SourceFile, Strategy
 from kotsim.study.network import read_network
+from kotsim.study.players import STRATEGY_PROSE, Network, SourceFile, Strategy
 from kotsim.study.strategy_file import ALL_CARDS, StrategyFile, is_plugin, read_chain
 from kotsim.study.weights import Weights
 

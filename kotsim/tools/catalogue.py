@@ -6,9 +6,10 @@ from typing import Any
 
 from kotsim.study.evolutions import ALL_MONSTERS, kind_of, printed_evolutions
 from kotsim.study.files import shipped
+from kotsim.study.game import Evolution, Rules, monster_name
 from kotsim.study.layers import with_default
 from kotsim.study.load import load_study, read_layers, study_of, table_of_sets
-from kotsim.study.model import Evolution, Rules, Study, monster_name
+from kotsim.study.model import Study
 from kotsim.study.rules import explain_rule, rules_table
 from kotsim.study.strategy import load_strategy
 from kotsim.study.weights import WEIGHT_KEYS

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from kotsim.errors import BadInput
 from kotsim.experiments.cards.plan import CARDS
 from kotsim.experiments.experiment import Experiment
-from kotsim.experiments.ladder.plan import LADDER
 from kotsim.experiments.registry import experiment_of
 from kotsim.experiments.run.plan import RUN, inner_runs
+from kotsim.experiments.tournament.ladder.plan import LADDER
 from kotsim.runner.plan import Job
 from kotsim.runner.pool import Pool
 from kotsim.runner.progress import Progress

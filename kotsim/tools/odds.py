@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from kotsim.limits import MAX_ROLLS, MAX_SOLVED_DICE
 from kotsim.messages import Where
 from kotsim.study.dice import read_faces
+from kotsim.study.game import Rules
 from kotsim.study.load import SET
-from kotsim.study.model import Rules
 from kotsim.study.request import (
     Option,
     Request,

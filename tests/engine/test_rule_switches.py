@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from kotsim.engine.setup import new_game
-from kotsim.study.model import Rules
+from kotsim.study.game import Rules
 from kotsim.study.rules import RulesTable
 from kotsim.vocabulary import Face
 

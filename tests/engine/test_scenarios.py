@@ -10,8 +10,8 @@ from kotsim.engine.terms import Event
 from kotsim.errors import BadInput
 from kotsim.messages import Where
 from kotsim.study.evolutions import printed_evolutions
+from kotsim.study.game import Rules
 from kotsim.study.load import load_study
-from kotsim.study.model import Rules
 from kotsim.tools.scenario.file import load_scenario
 from kotsim.tools.scenario.player import ScenarioPlayer
 from kotsim.tools.scenario.verdict import Status, judge, mismatches

@@ -14,7 +14,7 @@ import pytest
 from kotsim.experiments.registry import EXPERIMENTS
 
 ROOT = Path(__file__).parents[2]
-FOLDERS = sorted(path.parent.name for path in ROOT.glob("kotsim/experiments/*/*.py") if path.name == "plan.py")
+FOLDERS = sorted(path.parent.name for path in ROOT.glob("kotsim/experiments/**/plan.py"))
 
 PLAN = '''
 from kotsim.experiments.experiment import Experiment, RunRequest

@@ -5,7 +5,7 @@ import pytest
 
 from kotsim.errors import BadInput
 from kotsim.runner.plan import distinct_seatings, run_arms
-from kotsim.study.model import Strategy
+from kotsim.study.players import Strategy
 
 
 def seatings(names, players, seating):

@@ -8,8 +8,9 @@ from command_line import kotsim, refusal
 from kotsim.errors import BadInput
 from kotsim.store.layout import default_folder, run_identity
 from kotsim.store.manifest import read_manifest
+from kotsim.study.game import Rules
 from kotsim.study.load import load_study
-from kotsim.study.model import Rules, Strategy
+from kotsim.study.players import Strategy
 from kotsim.vocabulary import Action, Face, Quantity, Target, Trigger
 from kotsim.vocabulary.effect import Condition, Effect
 

@@ -6,8 +6,8 @@ import pytest
 from kotsim.limits import MAX_STOCK
 from kotsim.messages import Where
 from kotsim.study.effects import effect_table, read_effect
+from kotsim.study.game import Rules
 from kotsim.study.load import load_study
-from kotsim.study.model import Rules
 from kotsim.vocabulary import Action, Ban, Quantity, Span, Target, Trigger, word
 from kotsim.vocabulary.effect import Condition, Effect
 from kotsim.vocabulary.english import describe_effects

@@ -5,8 +5,8 @@ from command_line import figures, kotsim, refusal
 
 from kotsim.messages import Where
 from kotsim.study.cards import chain_warnings
+from kotsim.study.game import Rules
 from kotsim.study.load import load_study
-from kotsim.study.model import Rules
 from kotsim.study.rules import edit_rules, rules_table
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")

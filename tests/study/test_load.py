@@ -7,8 +7,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from kotsim.errors import BadInput
+from kotsim.study.game import Rules
 from kotsim.study.load import load_study
-from kotsim.study.model import Rules, Study
+from kotsim.study.model import Study
 from kotsim.study.weights import Weights
 from kotsim.vocabulary import Face
 

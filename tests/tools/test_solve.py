@@ -13,7 +13,7 @@ from kotsim.cli import app
 from kotsim.runner.games import play_task
 from kotsim.runner.plan import Task
 from kotsim.solver import solution
-from kotsim.study.model import Rules
+from kotsim.study.game import Rules
 
 SMALL = ["rules.health=6", "rules.points_to_win=7", "rules.dice=4"]
 

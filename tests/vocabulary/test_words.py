@@ -13,7 +13,7 @@ from kotsim.engine.terms import Event
 from kotsim.messages import Where
 from kotsim.players.appraisal.worth import Rates, income
 from kotsim.study.effects import read_effect
-from kotsim.study.model import Card, Rules
+from kotsim.study.game import Card, Rules
 from kotsim.tools.replay.narrator import Narrator
 from kotsim.tools.scenario.file import load_scenario
 from kotsim.vocabulary import FACES_COUNTED, MECHANICS, Action, Quantity, Trigger, exhaustive, word

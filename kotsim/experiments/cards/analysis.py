@@ -29,7 +29,8 @@ from kotsim.experiments.cards.scope import FEWEST_FOR_PRECISION, measured_cards,
 from kotsim.store.layout import BRANCHES, GIFTS
 from kotsim.store.parts import StoredRun
 from kotsim.study.bounds import Key
-from kotsim.study.model import Card, Study
+from kotsim.study.game import Card
+from kotsim.study.model import Study
 from kotsim.vocabulary import MECHANICS, Trigger
 from kotsim.vocabulary.effect import Effect
 

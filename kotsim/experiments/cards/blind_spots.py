@@ -1,6 +1,6 @@
 """What the bots play by the rules, but cannot plan for. Such a card may be worth more than is measured."""
 
-from kotsim.study.model import Card, Rules
+from kotsim.study.game import Card, Rules
 from kotsim.vocabulary import DICE_QUANTITIES, Action, Ban, Span, Target, Trigger, Whose
 from kotsim.vocabulary.effect import Effect, sequences
 

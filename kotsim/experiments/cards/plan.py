@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
 from kotsim.errors import BadInput
+from kotsim.experiments.cards.evolutions.plan import EVOLUTIONS, measures_evolutions, with_games
 from kotsim.experiments.cards.scope import (
     CARD_STUDY_KEYS,
     USUAL_PRECISION,
@@ -15,7 +16,6 @@ from kotsim.experiments.cards.scope import (
     trunk_limit,
     usual_branchings,
 )
-from kotsim.experiments.evolutions.plan import EVOLUTIONS, measures_evolutions, with_games
 from kotsim.experiments.experiment import GAMES_OPTION, Experiment, Plan, RunRequest
 from kotsim.runner.plan import Arm, Job
 from kotsim.runner.pool import available_cores
@@ -27,7 +27,8 @@ from kotsim.store.manifest import Manifest, stored_manifest
 from kotsim.study.bounds import Key, game_keys
 from kotsim.study.layers import CARD_NAMES, GAMES, MARGIN, MEASURER, PRECISION, Layer, is_given, with_default
 from kotsim.study.load import Override, study_of
-from kotsim.study.model import Study, played_by
+from kotsim.study.model import Study
+from kotsim.study.players import played_by
 from kotsim.study.request import Option
 
 if TYPE_CHECKING:

@@ -19,7 +19,8 @@ from kotsim.report.page import Finding, Page, Section, Table, Topic, ranked
 from kotsim.report.provenance import how_it_was_made
 from kotsim.store.manifest import Manifest
 from kotsim.study.layers import MEASURER
-from kotsim.study.model import Study, played_by
+from kotsim.study.model import Study
+from kotsim.study.players import played_by
 from kotsim.wording import counted, loops_caution, points
 
 _DETAILS = (

@@ -11,7 +11,7 @@ from kotsim.experiments.cards.gains import HARDLY_EVER
 from kotsim.experiments.cards.topics import fair_price, flags
 from kotsim.report.layout import captioned
 from kotsim.report.page import Table, Topic
-from kotsim.study.model import Card
+from kotsim.study.game import Card
 from kotsim.wording import NOTHING, counted, in_points, percent, points
 
 Row = Mapping[str, Any]

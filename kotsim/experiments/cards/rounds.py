@@ -27,7 +27,9 @@ from kotsim.store.folder import remove_leftovers, remove_report, remove_run
 from kotsim.store.layout import BRANCHES, GIFTS
 from kotsim.store.manifest import Manifest, PlannedPart, Series, write_manifest
 from kotsim.store.parts import Part, StoredRun, expected_parts, is_stored
-from kotsim.study.model import Card, Study, played_by
+from kotsim.study.game import Card
+from kotsim.study.model import Study
+from kotsim.study.players import played_by
 from kotsim.wording import counted, rough_time
 
 _PRICE_STEPS = (-12, -8, -5, -3, -2, -1, 1, 2, 3, 5, 8, 12)

@@ -7,7 +7,8 @@ from kotsim.errors import BadInput
 from kotsim.limits import MAX_GAMES
 from kotsim.runner.plan import Task
 from kotsim.study.bounds import FIGURES, Key
-from kotsim.study.model import Card, Study
+from kotsim.study.game import Card
+from kotsim.study.model import Study
 
 CARD_STUDY_KEYS = ("branchings", "precision", "trunk_games", "margin", "dead_below", "dominant_above", "measure")
 _TRUNK_GAMES_PER_BRANCHING = 100

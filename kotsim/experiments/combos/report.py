@@ -12,7 +12,7 @@ from kotsim.report.layout import captioned, chart_names, heading, opening, table
 from kotsim.report.page import Finding, Page, Table, Topic
 from kotsim.report.provenance import how_it_was_made
 from kotsim.store.manifest import Manifest
-from kotsim.study.model import played_by
+from kotsim.study.players import played_by
 from kotsim.wording import counted, in_points, percent, points
 
 MEANINGS = {

@@ -21,7 +21,8 @@ from kotsim.experiments.compare.plan import card_studies
 from kotsim.limits import WHOLE_WIN
 from kotsim.store.layout import run_identity
 from kotsim.store.parts import Part, StoredRun
-from kotsim.study.model import Strategy, Study, Variant
+from kotsim.study.model import Study, Variant
+from kotsim.study.players import Strategy
 from kotsim.vocabulary import Ending, word
 
 _VERDICTS = {1: "higher", -1: "lower", 0: "undecided"}

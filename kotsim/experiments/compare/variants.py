@@ -12,9 +12,10 @@ from kotsim.messages import Where, listed, resolve_name, shown, unknown
 from kotsim.study.cards import EFFECT_NUMBERS
 from kotsim.study.deck import Deck
 from kotsim.study.files import shipped
+from kotsim.study.game import Card, Rules
 from kotsim.study.layers import Layer, read_layer, resolve
 from kotsim.study.load import parse_value, split_key, split_setting, table_of
-from kotsim.study.model import VARIED_FIELDS, Card, Rules, Study, Variant
+from kotsim.study.model import VARIED_FIELDS, Study, Variant
 from kotsim.study.rules import START_KEYS, rules_table
 from kotsim.study.syntax import written
 from kotsim.study.values import NAME, read_value

@@ -13,11 +13,11 @@ from kotsim.errors import BadInput
 from kotsim.experiments.cards.gains import Gain, gains_in
 from kotsim.experiments.crib.plan import measured_in, trial
 from kotsim.experiments.crib.sheet import WAITS, Sheet, fit_sheets, health_bands, point_bands, read_choices
-from kotsim.experiments.ladder import analysis as ladder_analysis
+from kotsim.experiments.tournament.ladder import analysis as ladder_analysis
 from kotsim.limits import WHOLE_WIN
 from kotsim.store.parts import StoredRun
 from kotsim.study.dice import letter
-from kotsim.study.model import Rules
+from kotsim.study.game import Rules
 from kotsim.vocabulary import Face, word
 
 _MOST_DICE = 3

@@ -9,7 +9,7 @@ from kotsim.experiments.cards.plan import BRANCHING, CARDS, PART_TRUNKS, SizedRe
 from kotsim.experiments.cards.scope import measured_cards, usual_branchings
 from kotsim.experiments.experiment import Experiment
 from kotsim.experiments.inner import InnerRun
-from kotsim.experiments.ladder.plan import LADDER
+from kotsim.experiments.tournament.ladder.plan import LADDER
 from kotsim.limits import MAX_GAMES
 from kotsim.outputs import claim_in_folder, write_in_folder
 from kotsim.runner.plan import Arm, Job, Task, run_arms, seed_for
@@ -20,7 +20,8 @@ from kotsim.store.layout import CHOICES, CRIB_STRATEGY
 from kotsim.store.manifest import stored_manifest, write_manifest
 from kotsim.study.files import shipped
 from kotsim.study.layers import MEASURER, is_given, with_default
-from kotsim.study.model import CardStudy, Study, played_by
+from kotsim.study.model import CardStudy, Study
+from kotsim.study.players import played_by
 from kotsim.study.strategy import load_strategy
 
 if TYPE_CHECKING:

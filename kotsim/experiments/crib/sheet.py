@@ -12,7 +12,7 @@ from kotsim.limits import WHOLE_WIN
 from kotsim.store.layout import CHOICES
 from kotsim.store.parts import StoredRun
 from kotsim.study.dice import letter
-from kotsim.study.model import Card, Rules
+from kotsim.study.game import Card, Rules
 from kotsim.vocabulary import Face
 
 NEVER = 99_999

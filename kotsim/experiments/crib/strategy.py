@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from kotsim.experiments.cards.moments import Limit
 from kotsim.experiments.crib.sheet import NEVER, WAITS, Sheet, point_bands
-from kotsim.study.model import Rules
+from kotsim.study.game import Rules
 
 _FACTS = {
     **{fact: f"me.{fact}" for fact in ("points", "health", "energy", "in_tokyo")},

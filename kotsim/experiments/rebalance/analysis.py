@@ -9,7 +9,8 @@ from kotsim.analysis.metrics import SEAT_GAP
 from kotsim.experiments.cards.analysis import COLUMNS, CardValues
 from kotsim.experiments.compare.analysis import Comparison, card_values, compared
 from kotsim.store.parts import StoredRun
-from kotsim.study.model import Study, starts_at
+from kotsim.study.game import starts_at
+from kotsim.study.model import Study
 from kotsim.vocabulary.english import describe_effects
 
 EDITIONS = {"before": "baseline", "after": "value"}

@@ -22,9 +22,10 @@ from kotsim.study.cards import EFFECT_NUMBERS, edited_effects, has_own_text
 from kotsim.study.deck import NO_DECK, Deck
 from kotsim.study.effects import effect_table
 from kotsim.study.files import Kind, find_file, locate, shipped
+from kotsim.study.game import Card, Rules
 from kotsim.study.layers import Layer, is_given
 from kotsim.study.load import merged
-from kotsim.study.model import Card, Rules, Study, Variant
+from kotsim.study.model import Study, Variant
 from kotsim.study.rules import START_KEYS, rules_table
 from kotsim.study.sheet import deck_csv
 from kotsim.study.syntax import plain_toml, written

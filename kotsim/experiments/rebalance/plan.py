@@ -20,7 +20,8 @@ from kotsim.store.folder import claim_folder
 from kotsim.store.manifest import Manifest, stored_manifest
 from kotsim.study.layers import CARD_NAMES, CHANGES, MEASURER, Layer, is_given, read_layer
 from kotsim.study.load import study_of
-from kotsim.study.model import Study, played_by
+from kotsim.study.model import Study
+from kotsim.study.players import played_by
 from kotsim.study.request import Option
 
 if TYPE_CHECKING:

@@ -13,7 +13,8 @@ from scipy.optimize import isotonic_regression
 from kotsim.experiments.cards.gains import HARDLY_EVER, Gain, lines
 from kotsim.limits import MAX_AMOUNT
 from kotsim.messages import listed
-from kotsim.study.model import Card, Study
+from kotsim.study.game import Card
+from kotsim.study.model import Study
 from kotsim.vocabulary.checks import takes
 from kotsim.vocabulary.effect import Effect
 from kotsim.vocabulary.english import describe_effects

@@ -17,9 +17,9 @@ from kotsim.experiments.experiment import Experiment
 from kotsim.experiments.inner import InnerRun
 from kotsim.experiments.rebalance.pricing import Choice, Pricing
 from kotsim.experiments.rebalance.seats import MOST_TRIALS, Starts, Trial, level_seats, starts_in, with_starts
+from kotsim.experiments.rebalance.survey.analysis import gains_of
+from kotsim.experiments.rebalance.survey.plan import SURVEY
 from kotsim.experiments.run.plan import RUN
-from kotsim.experiments.survey.analysis import gains_of
-from kotsim.experiments.survey.plan import SURVEY
 from kotsim.runner.plan import run_arms, seed_for
 from kotsim.runner.pool import at_once, available_cores, hired
 from kotsim.runner.progress import Progress
@@ -27,7 +27,8 @@ from kotsim.runner.run import StoreOptions
 from kotsim.store.folder import remove_run
 from kotsim.store.manifest import Manifest, write_manifest
 from kotsim.store.parts import StoredRun
-from kotsim.study.model import Card, Proposal, Rules, Study, Variant
+from kotsim.study.game import Card, Rules
+from kotsim.study.model import Proposal, Study, Variant
 from kotsim.wording import counted, rough_time
 
 AFTER = "after"

@@ -9,7 +9,7 @@ import numpy as np
 
 from kotsim.analysis.intervals import Estimate
 from kotsim.limits import MAX_AMOUNT
-from kotsim.study.model import Rules, starts_at, starts_of
+from kotsim.study.game import Rules, starts_at, starts_of
 from kotsim.study.rules import START_KEYS, TABLE_SIZES
 
 MOST_TRIALS = 12

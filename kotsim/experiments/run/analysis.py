@@ -15,14 +15,15 @@ from kotsim.analysis.tallies import HABIT_COLUMNS, Tallies, add_up_tallies, habi
 from kotsim.experiments.cards import analysis as cards_analysis
 from kotsim.experiments.cards.analysis import CardValues, is_counted
 from kotsim.experiments.cards.differences import depends, differences
-from kotsim.experiments.ladder import analysis as ladder_analysis
-from kotsim.experiments.ladder.plan import LADDER
 from kotsim.experiments.run.health import HEALTH_COLUMNS, health_rows
 from kotsim.experiments.run.monsters import MONSTER_COLUMNS, monster_rows, second_opinion
 from kotsim.experiments.run.plan import RUN, inner_runs
+from kotsim.experiments.tournament.ladder import analysis as ladder_analysis
+from kotsim.experiments.tournament.ladder.plan import LADDER
 from kotsim.store.parts import StoredRun
 from kotsim.study.bounds import Key
-from kotsim.study.model import Card, Study
+from kotsim.study.game import Card
+from kotsim.study.model import Study
 
 _MOST_BINS = 80
 """As many bars as the chart of lengths has room for."""

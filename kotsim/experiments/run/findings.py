@@ -14,7 +14,7 @@ from kotsim.messages import listed
 from kotsim.report.commands import MORE_GAMES, replay_command, study_command
 from kotsim.report.page import Finding
 from kotsim.store.manifest import Manifest
-from kotsim.study.model import played_by
+from kotsim.study.players import played_by
 from kotsim.wording import counted, percent, points
 
 # `LIMITS` says what each of these means.

@@ -13,7 +13,8 @@ from kotsim.report.commands import study_command
 from kotsim.report.layout import captioned, chart_names, rates_by_size, share, side_by_side
 from kotsim.report.page import Finding, Table, Topic
 from kotsim.store.manifest import Manifest
-from kotsim.study.model import monster_name, played_by
+from kotsim.study.game import monster_name
+from kotsim.study.players import played_by
 from kotsim.wording import NOTHING, counted, percent
 
 MEANINGS = {

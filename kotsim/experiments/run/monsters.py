@@ -12,7 +12,8 @@ from kotsim.analysis.tallies import Tallies
 from kotsim.experiments.cards.analysis import is_counted
 from kotsim.store.parts import StoredRun
 from kotsim.study.evolutions import kind_of
-from kotsim.study.model import Rules, monster_name, played_by
+from kotsim.study.game import Rules, monster_name
+from kotsim.study.players import played_by
 from kotsim.vocabulary import Action, Trigger
 
 _RATE = {**estimate_columns("win_rate"), "verdict": str}

@@ -11,7 +11,7 @@ from kotsim.experiments.cards.plan import CARDS
 from kotsim.experiments.cards.scope import CARD_STUDY_KEYS, card_keys, check_card_study
 from kotsim.experiments.experiment import Experiment, Plan, RunRequest
 from kotsim.experiments.inner import InnerRun
-from kotsim.experiments.ladder.plan import LADDER
+from kotsim.experiments.tournament.ladder.plan import LADDER
 from kotsim.runner.plan import Arm, run_arms
 from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions
@@ -19,7 +19,8 @@ from kotsim.store.folder import claim_folder, locked, remove_report
 from kotsim.store.manifest import Manifest, Shard, stored_manifest
 from kotsim.study.bounds import Key, game_keys
 from kotsim.study.layers import MEASURER, leads_by_default
-from kotsim.study.model import Study, played_by
+from kotsim.study.model import Study
+from kotsim.study.players import played_by
 from kotsim.study.request import Option
 
 if TYPE_CHECKING:

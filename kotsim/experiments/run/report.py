@@ -8,18 +8,18 @@ import polars as pl
 from kotsim.experiments.cards import report as cards_report
 from kotsim.experiments.cards import roles
 from kotsim.experiments.cards.plan import CARDS
-from kotsim.experiments.ladder import report as ladder_report
 from kotsim.experiments.run import monster_report, topics
 from kotsim.experiments.run.agreement import agreement_findings, differences_topic, uncontradicted
 from kotsim.experiments.run.analysis import FullResults, Results
 from kotsim.experiments.run.findings import LIMITS, run_findings
 from kotsim.experiments.run.plan import RUN
+from kotsim.experiments.tournament.ladder import report as ladder_report
 from kotsim.report.commands import study_command
 from kotsim.report.layout import answers, description, heading
 from kotsim.report.page import Finding, Page, Section, Table, Topic, ranked
 from kotsim.report.provenance import how_it_was_made
 from kotsim.store.manifest import Manifest
-from kotsim.study.model import played_by
+from kotsim.study.players import played_by
 from kotsim.wording import ENDINGS, counted, loops_caution, number, percent, points, seat_name
 
 MEANINGS = (

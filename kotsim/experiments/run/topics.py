@@ -15,7 +15,7 @@ from kotsim.report.commands import needs_folder
 from kotsim.report.habits import habit_topics
 from kotsim.report.layout import Cell, captioned, rates_by_size, share, side_by_side
 from kotsim.report.page import Table, Topic
-from kotsim.study.model import Card
+from kotsim.study.game import Card
 from kotsim.wording import ENDINGS, counted, number, percent, points, seat_name
 
 Lines = dict[str, tuple[pl.DataFrame, Cell]]

@@ -8,7 +8,8 @@ from kotsim.runner.plan import Arm
 from kotsim.store.manifest import Manifest
 from kotsim.study.bounds import Key, strategy_keys
 from kotsim.study.files import shipped
-from kotsim.study.model import Strategy, Study
+from kotsim.study.model import Study
+from kotsim.study.players import Strategy
 from kotsim.study.strategy import load_strategy
 from kotsim.wording import counted
 

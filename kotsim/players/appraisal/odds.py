@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from math import comb
 
 from kotsim.solver.rounding import power, sum_in_order
-from kotsim.study.model import Rules
+from kotsim.study.game import Rules
 from kotsim.vocabulary import (
     COUNTS,
     FACES_COUNTED,

@@ -10,7 +10,7 @@ from kotsim.limits import MAX_CARDS, MAX_PLAYERS
 from kotsim.players.appraisal.odds import NUMBER_DICE, chance_of, mean_of, rivals_reached, trigger_rate
 from kotsim.players.appraisal.units import TINY_WORTH, TOKEN_HEALTH
 from kotsim.solver.rounding import power, sum_in_order
-from kotsim.study.model import Card, Rules
+from kotsim.study.game import Card, Rules
 from kotsim.vocabulary import (
     DEEDS,
     FACES_COUNTED,

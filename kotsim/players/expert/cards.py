@@ -11,7 +11,7 @@ from kotsim.players.appraisal.odds import chance_of, mean_of, rivals_reached, tr
 from kotsim.players.appraisal.worth import incomes, lifetime, one_use
 from kotsim.players.expert.state import FIRST_ROWS, ONE, Split
 from kotsim.players.heuristic.setup import usual_rates
-from kotsim.study.model import Card, Rules
+from kotsim.study.game import Card, Rules
 from kotsim.vocabulary import (
     COUNTS,
     DEEDS,

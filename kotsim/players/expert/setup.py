@@ -24,8 +24,9 @@ from kotsim.players.expert.state import ONE, STORED_ROWS, Expert, HandValueTable
 from kotsim.players.heuristic.setup import new_bot_state
 from kotsim.solver.lattice import hands_up_to, rank_terms
 from kotsim.solver.lookahead import most_dice, write_lattice
-from kotsim.study.model import Card, Evolution, Rules, Strategy, designs, every_copy
+from kotsim.study.game import Card, Evolution, Rules, designs, every_copy
 from kotsim.study.network import BLOCKS, INPUTS, WIDTH
+from kotsim.study.players import Strategy
 from kotsim.vocabulary import Action, Target, Trigger
 from kotsim.vocabulary.effect import sequences
 

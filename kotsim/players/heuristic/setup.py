@@ -52,7 +52,8 @@ from kotsim.solver.lattice import face_chances
 from kotsim.solver.lookahead import most_dice, write_lattice
 from kotsim.solver.rounding import sum_in_order, weighted_sum
 from kotsim.study.dice import number_score
-from kotsim.study.model import Card, Evolution, Rules, Strategy, every_copy, has_deadly_dice
+from kotsim.study.game import Card, Evolution, Rules, every_copy
+from kotsim.study.players import Strategy, has_deadly_dice
 from kotsim.study.weights import Weights
 from kotsim.vocabulary import DEEDS, DRAWN, NUMBERS, Action, Face, Target, Trigger, exhaustive
 

@@ -24,7 +24,7 @@ from kotsim.players.plugins.failures import describe_failure, refuse_compiling
 from kotsim.players.plugins.memory import Memory, Text
 from kotsim.players.plugins.source import DECISIONS, Source, assigned, is_own_function, run_top_level
 from kotsim.players.plugins.views import Dice
-from kotsim.study.model import Card, Evolution
+from kotsim.study.game import Card, Evolution
 from kotsim.vocabulary import word
 
 _ILLEGAL = -2

@@ -21,7 +21,7 @@ from kotsim.runner.match import Match, compile_engine
 from kotsim.runner.plan import Arm
 from kotsim.runner.progress import Progress
 from kotsim.runner.stand_in import OWN_CHOICE, write_decisions
-from kotsim.study.model import Strategy
+from kotsim.study.players import Strategy
 from kotsim.tools.advise.playouts import (
     BATCH_PLAYOUTS,
     PLAYOUT_ENTRIES,

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from kotsim.messages import Where
-from kotsim.study.model import HOUSE_RULE, Card, Evolution, Rules, every_copy
+from kotsim.study.game import HOUSE_RULE, Card, Evolution, Rules, every_copy
 from kotsim.tools.scenario.file import Scenario
 from kotsim.vocabulary import (
     DEEDS,

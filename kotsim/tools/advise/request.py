@@ -8,18 +8,18 @@ from kotsim.errors import BadInput
 from kotsim.limits import MAX_AMOUNT, MAX_PLAYERS, MAX_STOCK, MAX_TURNS
 from kotsim.messages import Where
 from kotsim.runner.progress import Progress
+from kotsim.study.checks import check_perfect_seats, study_warnings
 from kotsim.study.deck import Deck
 from kotsim.study.files import read_document
 from kotsim.study.layers import CARD_NAMES
-from kotsim.study.load import load_study, merged, study_warnings
-from kotsim.study.model import Strategy
+from kotsim.study.load import load_study, merged
+from kotsim.study.players import Strategy
 from kotsim.study.request import (
     Option,
     Request,
     Seed,
     settings_option,
 )
-from kotsim.study.rules import check_perfect_seats
 from kotsim.study.strategy import load_strategies
 from kotsim.study.values import NAME, Several, Whole
 from kotsim.tools.advise.position import read_situation, written

@@ -13,7 +13,8 @@ from kotsim.runner.plan import Arm
 from kotsim.store.layout import EVOLUTIONS, game_number
 from kotsim.store.manifest import Manifest, Series, read_manifest
 from kotsim.study.deck import Deck
-from kotsim.study.model import Evolution, bots_version
+from kotsim.study.game import Evolution, Rules
+from kotsim.study.players import bots_version
 from kotsim.study.rules_version import rules_version, rules_version_of
 from kotsim.versions import __version__
 from kotsim.wording import counted
@@ -86,7 +87,7 @@ def _refuse_other_versions(folder: Path, manifest: Manifest, arm: Arm) -> None:
     stored, study = manifest.versions, manifest.study
     for what, then, of_arm, now in (
         ("rules", stored.rules, rules_version_of(arm.cards, arm.rules), rules_version(study)),
-        ("bots", stored.bots, bots_version(arm.strategies, arm.cards), study.bots_version),
+        ("bots", stored.bots, bots_version(arm.strategies, arm.cards, Rules()), study.bots_version),
     ):
         if not of_arm <= then <= now:
             raise BadInput(

@@ -7,7 +7,7 @@ from kotsim.engine.power_up.evolutions import evolutions_in
 from kotsim.engine.state import Game, Monster, Option
 from kotsim.engine.terms import NONE, Event, Moment, Move, Source, Step
 from kotsim.messages import listed
-from kotsim.study.model import Card, Evolution, monster_name
+from kotsim.study.game import Card, Evolution, monster_name
 from kotsim.tools.replay.story import Kind, Line, Story
 from kotsim.vocabulary import POWER_UP, POWER_UP_DEEDS, USES, Action, Ban, Ending, Face, Place, Span, word
 from kotsim.vocabulary.english import describe_grant, said_of

@@ -8,7 +8,7 @@ from kotsim.frozen import Frozen
 from kotsim.messages import Where, listed, resolve_name, shown, tidy, unknown
 from kotsim.study.deck import Deck
 from kotsim.study.dice import read_faces
-from kotsim.study.model import Card, Evolution
+from kotsim.study.game import Card, Evolution
 from kotsim.study.values import NAME, OneOf, read_value
 from kotsim.vocabulary import DEEDS, MECHANICS, USES, Action, Face, Target, Window, word
 

@@ -14,7 +14,7 @@ from kotsim.study.deck import BASE_DECK, DECKS, Deck, load_deck
 from kotsim.study.dice import read_faces
 from kotsim.study.evolutions import Evolutions, edit_evolutions, of_roster, printed_evolutions
 from kotsim.study.files import read_document
-from kotsim.study.model import Card, Rules, every_copy
+from kotsim.study.game import Card, Rules, every_copy
 from kotsim.study.rules import edit_rules, with_card_ids
 from kotsim.study.values import NAME, OneOf, Table, count_in, read_table
 from kotsim.tools.scenario.choices import Cast, Choice, read_choice

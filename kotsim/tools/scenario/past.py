@@ -12,7 +12,7 @@ from kotsim import limits
 from kotsim.frozen import Frozen
 from kotsim.messages import Where, listed
 from kotsim.study.dice import read_faces
-from kotsim.study.model import Rules
+from kotsim.study.game import Rules
 from kotsim.study.values import NAME, Table, Whole
 from kotsim.tools.scenario.choices import Cast
 from kotsim.vocabulary import Face, Span, Target

@@ -21,7 +21,7 @@ from kotsim.messages import Where
 from kotsim.native.jit import entry
 from kotsim.runner.match import compile_entries
 from kotsim.study.dice import letter
-from kotsim.study.model import Rules, every_copy
+from kotsim.study.game import Rules, every_copy
 from kotsim.tools.replay.callbacks import callback, observing
 from kotsim.tools.scenario.file import Scenario
 from kotsim.tools.scenario.position import ScenarioMonster

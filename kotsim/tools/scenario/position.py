@@ -10,7 +10,7 @@ from kotsim import limits
 from kotsim.frozen import Frozen
 from kotsim.messages import Where, listed, shown
 from kotsim.study.evolutions import Evolutions
-from kotsim.study.model import Card, Rules, starts_at
+from kotsim.study.game import Card, Rules, starts_at
 from kotsim.study.values import NAME, OneOf, Whole, read_value
 from kotsim.tools.scenario.choices import Cast, is_copier
 from kotsim.tools.scenario.past import Past

@@ -12,7 +12,7 @@ from kotsim.messages import Where, listed
 from kotsim.study.deck import Deck
 from kotsim.study.dice import letter, read_faces
 from kotsim.study.evolutions import Evolutions, evolution_named, monster_named
-from kotsim.study.model import Evolution
+from kotsim.study.game import Evolution
 from kotsim.study.values import NAME, Table, Whole, read_value
 from kotsim.tools.scenario.choices import Cast
 from kotsim.vocabulary import Action, Face

@@ -19,7 +19,8 @@ from kotsim.solver.duel import LOST, MOVER, NOBODY, RIVAL, WON, Duel
 from kotsim.solver.lattice import Reals
 from kotsim.solver.policy_evaluation import ENERGY, LUCK, TURN, Evaluation, follow_score
 from kotsim.solver.solution import by_position, opening, solved_duel
-from kotsim.study.model import Rules, Strategy
+from kotsim.study.game import Rules
+from kotsim.study.players import Strategy
 from kotsim.study.rules import inexact
 
 Row = dict[str, Any]

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from kotsim.report.charts import BAR, BELOW, round_ticks, styled_figure, to_svg
 from kotsim.report.page import Chart, Page, Section, Table, Topic
 from kotsim.report.provenance import rules_topic
-from kotsim.study.model import Rules
+from kotsim.study.game import Rules
 from kotsim.tools.solve.answer import Answer, YieldMap
 from kotsim.tools.solve.text import attacker_name, headline, loss_topics
 

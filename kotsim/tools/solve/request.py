@@ -8,6 +8,7 @@ from kotsim.files import check_writable
 from kotsim.runner.progress import Progress
 from kotsim.store.folder import claim_report, stored_summary
 from kotsim.store.layout import MANIFEST, SUMMARY, default_folder, run_identity
+from kotsim.study.checks import check_duel
 from kotsim.study.layers import STRATEGIES
 from kotsim.study.load import SET, read_layers, study_of
 from kotsim.study.model import Study
@@ -17,7 +18,7 @@ from kotsim.study.request import (
     Request,
     settings_option,
 )
-from kotsim.study.rules import check_duel, inexact
+from kotsim.study.rules import inexact
 
 if TYPE_CHECKING:
     from kotsim.tools.solve.answer import Answer

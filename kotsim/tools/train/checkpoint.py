@@ -10,7 +10,8 @@ from kotsim.bots import version_of
 from kotsim.errors import BadInput
 from kotsim.files import check_writable, write_atomically
 from kotsim.frozen import Frozen
-from kotsim.study.model import Network, Study
+from kotsim.study.model import Study
+from kotsim.study.players import Network
 from kotsim.study.rules_version import rules_version
 from kotsim.versions import __version__
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from numpy.random import Generator
 
 from kotsim.limits import MAX_AMOUNT, MAX_CARDS, MAX_STOCK
-from kotsim.study.model import Card, Rules, every_copy
+from kotsim.study.game import Card, Rules, every_copy
 from kotsim.vocabulary import COUNTS, DEEDS, MECHANICS, Action, Face, Quantity, Target, Trigger, basic
 from kotsim.vocabulary.effect import Condition, Effect
 

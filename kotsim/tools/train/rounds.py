@@ -17,8 +17,10 @@ from kotsim.runner.match import Match, compile_engine
 from kotsim.runner.plan import Arm, distinct_seatings
 from kotsim.runner.pool import local_pool
 from kotsim.runner.progress import Progress
-from kotsim.study.model import Card, Evolution, Network, Strategy, Study
+from kotsim.study.game import Card, Evolution
+from kotsim.study.model import Study
 from kotsim.study.network import BLOCKS, DISTANCES, HEALTHS, INPUTS, POWER_UP_INPUTS, WIDTH
+from kotsim.study.players import Network, Strategy
 from kotsim.tools.train.checkpoint import Checkpoint
 from kotsim.tools.train.decks import training_deck
 from kotsim.tools.train.learning import Learner, learn

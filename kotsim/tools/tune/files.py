@@ -16,7 +16,7 @@ from kotsim.store.source import study_source
 from kotsim.study.deck import Deck
 from kotsim.study.files import locate, shipped
 from kotsim.study.load import read_layers, study_of
-from kotsim.study.model import Strategy
+from kotsim.study.players import Strategy
 from kotsim.study.strategy import load_strategy
 from kotsim.study.strategy_file import ALL_CARDS
 from kotsim.study.weights import Weights

@@ -10,7 +10,8 @@ from kotsim.experiments.tournament.plan import entrants
 from kotsim.limits import MAX_GAMES, MAX_PLAYERS
 from kotsim.messages import Where, unknown
 from kotsim.runner.plan import Arm
-from kotsim.study.model import Strategy, Study
+from kotsim.study.model import Study
+from kotsim.study.players import Strategy
 from kotsim.study.request import (
     HOME,
     Option,

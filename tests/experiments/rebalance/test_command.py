@@ -12,7 +12,7 @@ from command_line import figures, kotsim, refusal
 from kotsim import load_run, rebalance_deck
 from kotsim.experiments.rebalance.plan import REBALANCE
 from kotsim.experiments.rebalance.search import Search
-from kotsim.experiments.survey.plan import listings
+from kotsim.experiments.rebalance.survey.plan import listings
 from kotsim.report.commands import located, reproduce_command
 from kotsim.store.manifest import read_manifest
 from kotsim.study.load import load_study

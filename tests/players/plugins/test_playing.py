@@ -17,7 +17,7 @@ from kotsim.runner.games import play_columns
 from kotsim.runner.match import Match
 from kotsim.runner.plan import run_arms
 from kotsim.store.layout import TABLES
-from kotsim.study.model import Rules
+from kotsim.study.game import Rules
 from kotsim.vocabulary import Face, Place
 
 ROOT = Path(__file__).resolve().parents[3]

@@ -15,11 +15,11 @@ from kotsim.errors import BadInput
 from kotsim.messages import listed
 from kotsim.outputs import claim_file, write_file
 from kotsim.runner.progress import visible_progress
-from kotsim.tools.gate import verdicts
-from kotsim.tools.gate.change import GateRequest, GateResult, judge_change
-from kotsim.tools.gate.check import CheckRequest, check
-from kotsim.tools.gate.decision import WORST_FIRST, BoundResult, Outcome
-from kotsim.tools.gate.verdicts import Case, Check, Judgement, case_of, junit, stops
+from kotsim.tools.ci import verdicts
+from kotsim.tools.ci.change import GateRequest, GateResult, judge_change
+from kotsim.tools.ci.check import CheckRequest, check
+from kotsim.tools.ci.decision import WORST_FIRST, BoundResult, Outcome
+from kotsim.tools.ci.verdicts import Case, Check, Judgement, case_of, junit, stops
 from kotsim.wording import NOTHING, counted
 
 _MOST_CARDS, _MOST_NAMES, _MOST_EDITS, _MOST_MOVES, _LONGEST_EDIT = 3, 5, 8, 8, 160

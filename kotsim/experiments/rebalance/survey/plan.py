@@ -14,7 +14,8 @@ from kotsim.runner.plan import Arm, Job, Task, run_arms, seed_for
 from kotsim.runner.run import StoreOptions, store_arms
 from kotsim.store.folder import locked
 from kotsim.store.layout import OFFERS
-from kotsim.study.model import Card, Study
+from kotsim.study.game import Card
+from kotsim.study.model import Study
 
 if TYPE_CHECKING:
     import polars as pl

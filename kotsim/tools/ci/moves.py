@@ -15,7 +15,7 @@ from kotsim.experiments.run.plan import RUN
 from kotsim.report.render import write_run_report
 from kotsim.store.parts import StoredRun
 from kotsim.study.bounds import Key
-from kotsim.tools.gate.pairing import measure
+from kotsim.tools.ci.pairing import measure
 
 Move = dict[str, Any]
 _NOTABLE = 0.005

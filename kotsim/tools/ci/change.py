@@ -17,14 +17,15 @@ from kotsim.store.folder import locked
 from kotsim.store.layout import default_folder
 from kotsim.study.bounds import EXAMPLE, MAX_BOUNDS, Key, game_keys
 from kotsim.study.layers import GAMES
-from kotsim.study.model import VARIED_FIELDS, Bound, Study, Variant, played_by
+from kotsim.study.model import VARIED_FIELDS, Bound, Study, Variant
+from kotsim.study.players import played_by
 from kotsim.study.request import HOME, Option, Request, Settings, Workers
-from kotsim.tools.gate import verdicts
-from kotsim.tools.gate.check import TOO_MANY_BOUNDS, covered_by
-from kotsim.tools.gate.decision import BoundResult, Outcome, decide
-from kotsim.tools.gate.folder import GateFolder
-from kotsim.tools.gate.sides import Sides, read_sides
-from kotsim.tools.gate.sizing import LATER_LOOKS, cards_on_sale, first_look, later_look, measuring, with_game_limit
+from kotsim.tools.ci import verdicts
+from kotsim.tools.ci.check import TOO_MANY_BOUNDS, covered_by
+from kotsim.tools.ci.decision import BoundResult, Outcome, decide
+from kotsim.tools.ci.folder import GateFolder
+from kotsim.tools.ci.sides import Sides, read_sides
+from kotsim.tools.ci.sizing import LATER_LOOKS, cards_on_sale, first_look, later_look, measuring, with_game_limit
 from kotsim.wording import counted
 
 if TYPE_CHECKING:
@@ -99,7 +100,7 @@ def judge_change(request: GateRequest, progress: Progress) -> GateResult:
         base, head = gate.play(first)
         comparison = None if sides.play_alike else gate.play_comparison()
 
-        from kotsim.tools.gate.moves import what_moved
+        from kotsim.tools.ci.moves import what_moved
 
         moves, report = what_moved(base, head, comparison, sides.edited_cards())
         bounds = gate.judge(bounds, first, (base, head), plays_on=request.games is None)
@@ -163,7 +164,7 @@ class _Gate:
         Each look has an equal share of the error rate. Its deals are new, so it divides that share only among the
         figures that are still undecided.
         """
-        from kotsim.tools.gate.pairing import measure
+        from kotsim.tools.ci.pairing import measure
 
         later = LATER_LOOKS if plays_on and not self.sides.play_alike else ()
 

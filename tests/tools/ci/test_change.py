@@ -13,9 +13,9 @@ from kotsim import gate_change
 from kotsim.experiments.run.plan import RUN
 from kotsim.store.parts import open_run
 from kotsim.study.bounds import SEAT_WIN_RATE
-from kotsim.tools.gate import change, moves, pairing
-from kotsim.tools.gate.folder import RECORD
-from kotsim.tools.gate.sizing import Size
+from kotsim.tools.ci import change, moves, pairing
+from kotsim.tools.ci.folder import RECORD
+from kotsim.tools.ci.sizing import Size
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 

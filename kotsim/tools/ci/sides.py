@@ -17,9 +17,10 @@ from kotsim.messages import Where, listed
 from kotsim.report.edits import cards_in_play, changed_cards, changed_rules
 from kotsim.store.layout import settings_digest
 from kotsim.study.bounds import layered_bounds
+from kotsim.study.checks import check_perfect_seats
+from kotsim.study.game import Card, Evolution, monster_name
 from kotsim.study.layers import resolve
-from kotsim.study.model import Card, Evolution, Study, monster_name
-from kotsim.study.rules import check_perfect_seats
+from kotsim.study.model import Study
 
 _WITHOUT_PLAYERS = {"strategies": ["balanced"], "card_values": False, "ladder": False, "second_opinion": False}
 """These settings keep the base's own strategy files from being read. They may be gone, or name the head's cards."""

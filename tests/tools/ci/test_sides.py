@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from kotsim.study.bounds import Key
-from kotsim.tools.gate.sides import read_sides
-from kotsim.tools.gate.sizing import LATER_LOOKS, first_look, later_look
+from kotsim.tools.ci.sides import read_sides
+from kotsim.tools.ci.sizing import LATER_LOOKS, first_look, later_look
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 

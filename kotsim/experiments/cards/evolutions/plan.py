@@ -9,7 +9,9 @@ from kotsim.experiments.experiment import Experiment
 from kotsim.limits import MAX_GAMES
 from kotsim.messages import listed
 from kotsim.runner.plan import Arm, run_arms
-from kotsim.study.model import Evolution, Study, played_by
+from kotsim.study.game import Evolution
+from kotsim.study.model import Study
+from kotsim.study.players import played_by
 from kotsim.wording import counted
 
 _VARIANCE, _Z = 0.2, 1.96

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 from kotsim.analysis.intervals import NO_ESTIMATE, Estimate
 from kotsim.study.bounds import Key
 from kotsim.study.model import Bound
-from kotsim.tools.gate import verdicts
-from kotsim.tools.gate.verdicts import Check, span
+from kotsim.tools.ci import verdicts
+from kotsim.tools.ci.verdicts import Check, span
 from kotsim.wording import counted
 
 Outcome = Literal["fail", "undecided", "old fault", "pass"]

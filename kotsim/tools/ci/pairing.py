@@ -26,8 +26,8 @@ from kotsim.limits import WHOLE_WIN
 from kotsim.store.layout import BRANCHES, game_number
 from kotsim.store.parts import StoredRun
 from kotsim.study.bounds import MONSTER_WIN_RATE, Key
-from kotsim.tools.gate.decision import NEVER_OFFERED, NO_BARGAIN, NO_CHANGE, Measured
-from kotsim.tools.gate.verdicts import span
+from kotsim.tools.ci.decision import NEVER_OFFERED, NO_BARGAIN, NO_CHANGE, Measured
+from kotsim.tools.ci.verdicts import span
 
 _GROUPS = 499
 """A prime, so that no cycle of seatings or monsters lines up with the groups."""

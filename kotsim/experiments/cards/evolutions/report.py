@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import polars as pl
 
+from kotsim.experiments.cards.evolutions.analysis import EvolutionValues
 from kotsim.experiments.cards.plan import CARDS
-from kotsim.experiments.evolutions.analysis import EvolutionValues
 from kotsim.messages import listed
 from kotsim.report.charts import Panel
 from kotsim.report.commands import study_command
@@ -13,7 +13,8 @@ from kotsim.report.layout import heading, opening, rates, table_size
 from kotsim.report.page import Finding, Page, Table, Topic
 from kotsim.report.provenance import how_it_was_made
 from kotsim.store.manifest import Manifest
-from kotsim.study.model import monster_name, played_by
+from kotsim.study.game import monster_name
+from kotsim.study.players import played_by
 from kotsim.wording import counted, in_points, percent, points
 
 MEANINGS = {

@@ -10,8 +10,8 @@ from scipy import stats
 from kotsim.analysis.intervals import NO_ESTIMATE, Estimate, difference_of
 from kotsim.study.bounds import Key
 from kotsim.study.model import Bound
-from kotsim.tools.gate.decision import NEVER_OFFERED, NO_CHANGE, Measured, decide
-from kotsim.tools.gate.pairing import GroupSums, paired_change
+from kotsim.tools.ci.decision import NEVER_OFFERED, NO_CHANGE, Measured, decide
+from kotsim.tools.ci.pairing import GroupSums, paired_change
 
 GAIN = Key("card_gain", 4, "axe")
 

@@ -8,8 +8,8 @@ from kotsim.analysis.frames import Columns, Frames, Row, estimate_columns
 from kotsim.analysis.paired import Moments, holm_verdicts
 from kotsim.analysis.played import Played
 from kotsim.analysis.tallies import add_up_tallies
-from kotsim.experiments.ladder.plan import ladder_pairings
 from kotsim.experiments.tournament.analysis import VERDICTS, wins_by_deal
+from kotsim.experiments.tournament.ladder.plan import ladder_pairings
 from kotsim.limits import WHOLE_WIN
 from kotsim.store.parts import StoredRun
 

@@ -8,10 +8,10 @@ import polars as pl
 from kotsim.analysis.frames import Columns, Frames, Row, estimate_columns
 from kotsim.analysis.tallies import add_up_tallies
 from kotsim.experiments.cards.gains import Gain, gains_in, note_reach, role
-from kotsim.experiments.survey.plan import listings
+from kotsim.experiments.rebalance.survey.plan import listings
 from kotsim.store.layout import OFFERS
 from kotsim.store.parts import StoredRun
-from kotsim.study.model import Card
+from kotsim.study.game import Card
 
 
 @dataclass(frozen=True)

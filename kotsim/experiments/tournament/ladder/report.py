@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from kotsim.experiments.ladder.analysis import LadderResults
 from kotsim.experiments.run.analysis import Results
+from kotsim.experiments.tournament.ladder.analysis import LadderResults
 from kotsim.report.layout import heading, opening, rates_by_size, share, side_by_side
 from kotsim.report.page import Finding, Page, Section, Topic
 from kotsim.store.manifest import Manifest

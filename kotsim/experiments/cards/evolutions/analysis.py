@@ -11,7 +11,7 @@ from kotsim.analysis.intervals import proportion
 from kotsim.analysis.paired import Paired, holm_verdicts
 from kotsim.analysis.played import Played
 from kotsim.analysis.tallies import add_up_tallies
-from kotsim.experiments.evolutions.plan import on_trial
+from kotsim.experiments.cards.evolutions.plan import on_trial
 from kotsim.limits import WHOLE_WIN
 from kotsim.runner.plan import run_arms
 from kotsim.store.parts import StoredRun

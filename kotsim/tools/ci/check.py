@@ -19,7 +19,7 @@ from kotsim.study.request import (
     Request,
     RunFolder,
 )
-from kotsim.tools.gate.verdicts import Check, Judgement, change
+from kotsim.tools.ci.verdicts import Check, Judgement, change
 from kotsim.wording import counted
 
 TOO_MANY_BOUNDS = (

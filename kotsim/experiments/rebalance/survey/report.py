@@ -1,7 +1,7 @@
 """A survey's page: the evidence of one round of `rebalance`."""
 
 from kotsim.experiments.cards import roles
-from kotsim.experiments.survey.analysis import Surveyed
+from kotsim.experiments.rebalance.survey.analysis import Surveyed
 from kotsim.report.layout import opening, table_size
 from kotsim.report.page import Page, Table, Topic
 from kotsim.store.manifest import Manifest

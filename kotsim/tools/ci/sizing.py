@@ -10,7 +10,7 @@ from kotsim.study.files import shipped
 from kotsim.study.layers import MEASURER
 from kotsim.study.model import CardStudy, Study
 from kotsim.study.strategy import load_strategy
-from kotsim.tools.gate.sides import Sides
+from kotsim.tools.ci.sides import Sides
 
 
 class Size(NamedTuple):
