@@ -45,6 +45,14 @@ REFUSALS = {
     "spare_throw": "turns.0.throws: 1 throw left over",
     "mimic_of_either_head": 'Write "A mimic extra_head from B" or "A mimic extra_head from C".',
     "dweller_throws_are_not_in_t2": 'turns.0.choices.1 ("B use psychic_probe 3"): this choice is left over',
+    "healing_ray_beyond_the_cap": 'turns.0.choices.1 ("A use healing_ray B"): this choice is left over',
+    "second_probe_in_a_round": 'turns.1.choices.0 ("C use psychic_probe 3"): this choice is left over',
+    "probe_of_a_fallen_roller": 'turns.0.choices.0 ("B use psychic_probe 3"): this choice is left over',
+    "paid_roll_without_rerolls": 'turns.0.choices.0 ("A use energy_drink"): this choice is left over',
+    "bet_without_the_stake": 'turns.0.choices.0 ("A use exotic_arms"): this choice is left over',
+    "half_price_tentacles_out_of_turn": 'turns.0.choices.1 ("B buy jets from A half"): this choice is left over',
+    "setting_a_die_after_a_win": 'turns.0.choices.1 ("A use herd_culler 3"): this choice is left over',
+    "reflection_of_beauty_outside": "this choice is left over, since it was never legal in A's turn.",
 }
 
 
