@@ -86,7 +86,7 @@ def _options(study: Study, start: Study, keys: Collection[str]) -> Iterator[tupl
         yield "--seed", str(study.seed)
     for key in keys:
         if key != "games" and (value := getattr(study, key)) not in (getattr(start, key), None):
-            yield "--set", f"{key}=" + written(value, quote="'")  # The whole word may need double quotes.
+            yield "--set", f"{key}=" + written(value).replace('"', "'")  # The whole word may need double quotes.
 
 
 def reproduce_command(manifest: Manifest, command: Command, *more: str) -> str:

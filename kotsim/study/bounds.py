@@ -24,9 +24,7 @@ EXAMPLE = "mean_turns = { min = 20, max = 40 }"
 
 
 class Fraction(Share):
-    @property
-    def allowed(self) -> str:
-        return f'a share from {self.low:g} to {self.high:g}, such as 0.05 or "5%"'
+    words = 'a share from {low} to {high}, such as 0.05 or "5%"'
 
 
 @dataclass(frozen=True)

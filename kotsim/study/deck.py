@@ -26,7 +26,7 @@ _LOG = logging.getLogger(__name__)
 class _Decks(Several):
     """A path may have a comma in it, so one string is parted only by `load_deck`, which can look for the file."""
 
-    def read(self, value: object) -> tuple[Any, ...]:
+    def read(self, value: object) -> Any:
         return super().read(value if isinstance(value, list | tuple) else [PATH.read(value)])
 
 

@@ -4,10 +4,12 @@ import re
 from enum import IntEnum
 from typing import Annotated, Any
 
+from pydantic import AfterValidator, BeforeValidator
+
 from kotsim import limits
 from kotsim.limits import MAX_AMOUNT
 from kotsim.messages import Where, shown, unknown
-from kotsim.study.values import FACE, OneOf, Several, Table, Value, Whole, read_table, read_value
+from kotsim.study.values import FACE, OneOf, Several, Table, Value, Whole, list_of, read_table, read_value
 from kotsim.vocabulary import (
     COUNTS,
     DEEDS,
@@ -28,40 +30,33 @@ from kotsim.vocabulary.effect import Condition, Effect
 
 _QUANTITIES = {word(quantity): quantity for quantity in Quantity}
 _NAMED = {word(target): target for target in NAMED}
+_CONDITION = 'a condition such as "health <= 2" or "not in_tokyo"'
 _PHRASE = re.compile(
     r"(?P<negated>not\s+)?(?:(?P<who>\w+)\.)?(?P<name>\w+)(?:\s*(?P<sign><=|>=|==|<|>)\s*(?P<number>\d{1,9}))?"
 )
 
 
-class Conditions(Value):
-    @property
-    def allowed(self) -> str:
-        return f'a condition such as "health <= 2" or "not in_tokyo", or a list of up to {limits.MAX_CONDITIONS}'
-
-    def read(self, value: object) -> tuple[Condition, ...]:
-        phrases = [value] if isinstance(value, str) else value
-        if not isinstance(phrases, list) or len(phrases) > limits.MAX_CONDITIONS:
-            raise self.wrong(value)
-        return tuple(map(self._read_one, phrases))
-
-    def _read_one(self, text: object) -> Condition:
-        match = _PHRASE.fullmatch(text.strip()) if isinstance(text, str) else None
-        if match is None:
-            raise self.wrong(text, " The comparisons are <, <=, ==, >= and >, with a whole number on the right.")
-        name = match["name"]
-        if name not in _QUANTITIES:
-            raise ValueError(unknown("quantity", name, _QUANTITIES))
-        if match["who"] not in (None, *_NAMED):
-            raise ValueError(unknown("monster", match["who"], _NAMED))
-        quantity, who = _QUANTITIES[name], _NAMED.get(match["who"], Target.SELF)
-        if quantity not in COUNTS:
-            if match["sign"]:
-                raise ValueError(f'{name} is a yes or a no: write "{name}" or "not {name}".')
-            answer = 0 if match["negated"] else 1
-            return Condition(quantity=quantity, low=answer, high=answer, who=who)
-        if match["negated"] or not match["sign"]:
-            raise ValueError(f'{name} is a number: compare it, as in "{name} >= 1", without "not".')
-        return _comparison(quantity, match["sign"], int(match["number"]), who)
+def _read_condition(text: object) -> Condition:
+    match = _PHRASE.fullmatch(text.strip()) if isinstance(text, str) else None
+    if match is None:
+        raise ValueError(
+            f"must be {_CONDITION}, not {shown(text)}."
+            " The comparisons are <, <=, ==, >= and >, with a whole number on the right."
+        )
+    name = match["name"]
+    if name not in _QUANTITIES:
+        raise ValueError(unknown("quantity", name, _QUANTITIES))
+    if match["who"] not in (None, *_NAMED):
+        raise ValueError(unknown("monster", match["who"], _NAMED))
+    quantity, who = _QUANTITIES[name], _NAMED.get(match["who"], Target.SELF)
+    if quantity not in COUNTS:
+        if match["sign"]:
+            raise ValueError(f'{name} is a yes or a no: write "{name}" or "not {name}".')
+        answer = 0 if match["negated"] else 1
+        return Condition(quantity=quantity, low=answer, high=answer, who=who)
+    if match["negated"] or not match["sign"]:
+        raise ValueError(f'{name} is a number: compare it, as in "{name} >= 1", without "not".')
+    return _comparison(quantity, match["sign"], int(match["number"]), who)
 
 
 def _comparison(quantity: Quantity, sign: str, number: int, who: Target) -> Condition:
@@ -81,6 +76,15 @@ def _comparison(quantity: Quantity, sign: str, number: int, who: Target) -> Cond
     return Condition(quantity=quantity, low=low, high=high, who=who)
 
 
+_CONDITIONS = Value(
+    Annotated[
+        list_of(Annotated[Any, AfterValidator(_read_condition)], limits.MAX_CONDITIONS),
+        BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+    ],
+    f"{_CONDITION}, or a list of up to {limits.MAX_CONDITIONS}",
+)
+_AMOUNTS = {least: Whole(least, MAX_AMOUNT) for least in {action.about.least_amount for action in Action}}
+"""By the least amount that an action takes."""
 _SHORTHANDS: dict[str, dict[str, Any]] = {"set_die": {"do": word(Action.PAID_SET_DIE), "fee": 0}}
 _COUNTABLE = OneOf({word(quantity): quantity for quantity in COUNTS})
 
@@ -89,7 +93,7 @@ class EffectTable(Table):
     do: Annotated[Action, OneOf.members(Action)]
     on: Annotated[Trigger, OneOf.members(Trigger)] = Trigger.BUY
     of: Annotated[Whose, OneOf.members(Whose)] = Whose.SELF
-    when: Annotated[tuple[Condition, ...], Conditions()] = ()
+    when: Annotated[tuple[Condition, ...], _CONDITIONS] = ()
     target: Annotated[Target, OneOf.members(Target)] = Target.SELF
     amount: Any = 1
     """Its range depends on the action."""
@@ -115,7 +119,7 @@ def read_effect(table: object, where: Where) -> Effect:
     is_triggered = written.do in DEEDS or (can_last(written.do) and bool({"on", "lasts"} & written.given().keys()))
     check_keys(written.do, written.given(), is_triggered, where)
     resolved = {
-        "amount": read_value(Whole(written.do.about.least_amount, MAX_AMOUNT), written.amount, where / "amount"),
+        "amount": read_value(_AMOUNTS[written.do.about.least_amount], written.amount, where / "amount"),
         "on": written.on if is_triggered else None,
         "may": is_triggered and (written.may or written.fee > 0 or written.on == Trigger.BUYING),
         "lasts": (written.lasts or Span.TURN) if is_triggered and written.do in MECHANICS else None,

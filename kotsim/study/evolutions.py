@@ -34,9 +34,9 @@ class _Windows(Several):
 class Roster(Several):
     """A list of monsters. A word for all, or none, stays a word."""
 
-    @property
-    def allowed(self) -> str:
-        return f'"{ALL_MONSTERS}", "{NO_MONSTERS}" or a list of up to {self.most} monsters'
+    def __init__(self) -> None:
+        super().__init__(NAME, limits.MAX_MONSTERS)
+        self.allowed = f'"{ALL_MONSTERS}", "{NO_MONSTERS}" or a list of up to {self.most} monsters'
 
     def read(self, value: object) -> Any:
         if isinstance(value, bool) or value == []:
@@ -45,7 +45,7 @@ class Roster(Several):
         return folded(str(value)) if is_word else super().read(value)
 
 
-ROSTER = Roster(NAME, limits.MAX_MONSTERS)
+ROSTER = Roster()
 
 
 class EvolutionTable(Table):

@@ -1,10 +1,9 @@
 """The `[rules]` table, and which rules the solver can solve."""
 
-from dataclasses import dataclass
 from math import comb
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from kotsim import limits
 from kotsim.errors import BadInput
@@ -14,7 +13,7 @@ from kotsim.study.deck import Deck
 from kotsim.study.effects import effect_table, read_effects
 from kotsim.study.game import HOUSE_RULE, Rules, Starts, every_copy, starts_at, starts_of
 from kotsim.study.players import Strategy
-from kotsim.study.values import FACE, NAME, OneOf, Several, Table, Value, Whole, read_table
+from kotsim.study.values import FACE, NAME, OneOf, Several, Table, Value, Whole, items_in, list_of, read_table
 from kotsim.vocabulary import TRIPLE, Face, word
 from kotsim.vocabulary.checks import check_house_rule
 from kotsim.vocabulary.effect import Effect
@@ -26,17 +25,14 @@ _MOST_WORK = 30
 """As a multiple of the work for the printed rules."""
 
 
-@dataclass(frozen=True)
 class BySeat(Value):
     """One number for every seat, a list in which missing seats get 0, or a table of those by table size."""
 
-    number: Whole
-
-    @property
-    def allowed(self) -> str:
-        return (
-            f"{self.number.allowed}, or a list of up to {limits.MAX_PLAYERS} of them by seat, or such lists by table "
-            "size, as in { 2 = [0, 1], 4 = [0, 1, 2, 3] }"
+    def __init__(self, number: Whole) -> None:
+        super().__init__(
+            list_of(number.annotation, limits.MAX_PLAYERS),
+            f"{number.allowed}, or a list of up to {limits.MAX_PLAYERS} of them by seat, or such lists by table "
+            "size, as in { 2 = [0, 1], 4 = [0, 1, 2, 3] }",
         )
 
     def read(self, value: object) -> Starts:
@@ -59,50 +55,38 @@ class BySeat(Value):
         if len(seats) > most:
             raise self.wrong(value)
         try:
-            return tuple(map(self.number.read, seats)) + (0,) * (limits.MAX_PLAYERS - len(seats))
+            return (*super().read(seats), *[0] * (limits.MAX_PLAYERS - len(seats)))
         except ValueError:
             raise self.wrong(value) from None
 
 
-@dataclass(frozen=True)
-class CardList(Value):
-    most: int
-
-    @property
-    def allowed(self) -> str:
-        return f"a list of up to {self.most} cards"
-
-    def read(self, value: object) -> tuple[str, ...]:
-        return () if value in ([], "") else Several(NAME, self.most).read(value)
+def _card_list(most: int) -> Any:
+    """Return the type of a list of names that may be empty."""
+    return Annotated[
+        list_of(Annotated[str, NAME], most), BeforeValidator(lambda value: [] if value == "" else items_in(value))
+    ]
 
 
-class StartCards(Value):
-    _cards = CardList(limits.MAX_START_CARDS)
-
-    @property
-    def allowed(self) -> str:
-        return f'{self._cards.allowed} for every seat, or such lists by seat, as in [[], ["jets"]]'
-
-    def read(self, value: object) -> tuple[tuple[str, ...], ...]:
-        by_seat = value if isinstance(value, list) and value and isinstance(value[0], list) else None
-        if len(by_seat or ()) > limits.MAX_PLAYERS:
-            raise self.wrong(value)
-        rows = [*map(self._cards.read, by_seat or [value] * limits.MAX_PLAYERS)]
-        return (*rows, *[()] * (limits.MAX_PLAYERS - len(rows))) if any(rows) else ()
+def _list_for_each_seat(value: object) -> object:
+    is_by_seat = isinstance(value, list) and value and isinstance(value[0], list)
+    return value if is_by_seat else [value] * limits.MAX_PLAYERS
 
 
-@dataclass(frozen=True)
-class ReadLater(Value):
-    """By a reader that can name the place of a fault inside it."""
+def _with_empty_seats(rows: tuple[tuple[str, ...], ...]) -> tuple[tuple[str, ...], ...]:
+    return (*rows, *[()] * (limits.MAX_PLAYERS - len(rows))) if any(rows) else ()
 
-    words: str
 
-    @property
-    def allowed(self) -> str:
-        return self.words
-
-    def read(self, value: object) -> object:
-        return value
+_START_CARDS = Value(
+    Annotated[
+        list_of(_card_list(limits.MAX_START_CARDS), limits.MAX_PLAYERS),
+        BeforeValidator(_list_for_each_seat),
+        AfterValidator(_with_empty_seats),
+    ],
+    f'a list of up to {limits.MAX_START_CARDS} cards for every seat, or such lists by seat, as in [[], ["jets"]]',
+)
+_DRAFT = Value(_card_list(limits.MAX_DRAFT), f"a list of up to {limits.MAX_DRAFT} cards")
+_EVERYBODY = Value(Any, f"a list of up to {limits.MAX_RULE_EFFECTS} effects, as on a card")
+"""`edit_rules` reads it, so as to name the place of a fault inside it."""
 
 
 def _rule(meaning: str) -> Any:
@@ -138,11 +122,9 @@ class RulesTable(Table):
     market_size: Annotated[int, Whole(0, limits.MAX_MARKET)] = _rule("Cards face up for sale.")
     sweep_cost: Annotated[int, _AMOUNT] = _rule("Energy to replace the whole market.")
     turn_limit: Annotated[int, Whole(1, limits.MAX_TURNS)] = _rule("Turns after which a game ends with no winner.")
-    everybody: Annotated[Any, ReadLater(f"a list of up to {limits.MAX_RULE_EFFECTS} effects, as on a card")] = _rule(
-        "Effects that every monster has: a house rule."
-    )
-    start_cards: Annotated[tuple[tuple[str, ...], ...], StartCards()] = _rule("Keep cards that monsters start with.")
-    draft: Annotated[tuple[str, ...], CardList(limits.MAX_DRAFT)] = _rule(
+    everybody: Annotated[Any, _EVERYBODY] = _rule("Effects that every monster has: a house rule.")
+    start_cards: Annotated[tuple[tuple[str, ...], ...], _START_CARDS] = _rule("Keep cards that monsters start with.")
+    draft: Annotated[tuple[str, ...], _DRAFT] = _rule(
         "A pile of keep cards, from which each monster draws two at the start, and keeps one."
     )
 

@@ -18,7 +18,7 @@ from kotsim.errors import BadInput
 from kotsim.messages import Where, shown
 from kotsim.study.effects import effect_table
 from kotsim.study.game import Card
-from kotsim.study.syntax import trimmed, written
+from kotsim.study.syntax import as_toml, trimmed, written
 
 COLUMNS = ("id", "name", "cost", "copies", "kind", "effects", "text", "aliases")
 
@@ -59,7 +59,7 @@ def holds_effects(cell: str) -> bool:
 
 def deck_csv(cards: Iterable[Card]) -> str:
     rows = [
-        _table(card) | {"id": card.id, "effects": written(_table(card)["effects"], " "), "aliases": _aliases(card)}
+        _table(card) | {"id": card.id, "effects": as_toml(_table(card)["effects"]), "aliases": _aliases(card)}
         for card in cards
     ]
     return write_sheet([COLUMNS, *([row[column] for column in COLUMNS] for row in rows)])
@@ -67,7 +67,7 @@ def deck_csv(cards: Iterable[Card]) -> str:
 
 def deck_toml(cards: Iterable[Card]) -> str:
     """The deck file that holds the same cards."""
-    return "[cards]\n" + "".join(f"{written(card.id)} = {written(_table(card), ' ')}\n" for card in cards)
+    return "[cards]\n" + "".join(f"{as_toml(card.id)} = {as_toml(_table(card))}\n" for card in cards)
 
 
 def _table(card: Card) -> dict[str, Any]:
@@ -76,7 +76,7 @@ def _table(card: Card) -> dict[str, Any]:
 
 def _aliases(card: Card) -> str:
     is_plain = not any(";" in alias or alias.startswith("[") for alias in card.aliases)
-    return "; ".join(card.aliases) if is_plain else written(card.aliases, " ")
+    return "; ".join(card.aliases) if is_plain else as_toml(card.aliases)
 
 
 def write_sheet(rows: Iterable[Sequence[object]]) -> str:
@@ -252,6 +252,6 @@ def _cell(value: object) -> str:
     if value is None:
         return ""
     if isinstance(value, list | dict):
-        return written(value, " ")
+        return written(value)  # Not with tomlkit, which takes minutes over a large table.
     is_whole = isinstance(value, float) and value.is_integer()
     return f"{value:.0f}" if is_whole else str(value).strip()

@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
+from pydantic import WrapValidator
+
 from kotsim.bots import BOTS
 from kotsim.limits import MAX_CARDS
 from kotsim.messages import Where, shown, unknown
 from kotsim.study.files import Document, locate, read_document, read_text, shipped
-from kotsim.study.syntax import plain_python
-from kotsim.study.values import NAME, PATH, Number, OneOf, Several, Table, Value, read_table, read_value
+from kotsim.study.syntax import parse_pasted
+from kotsim.study.values import NAME, PATH, Number, OneOf, Table, Value, list_of, read_table, read_value
 from kotsim.study.weights import WEIGHT_KEYS
 
 ALL_CARDS = "all"
@@ -20,22 +22,16 @@ MAX_EXTENDS = 20
 LIKING = Number(-100, 100, "worth")
 
 _KEYS = {"NAME": "name", "EXTENDS": "extends"}
-
-
-@dataclass(frozen=True)
-class CardIds(Value):
-    takes_all: bool = False
-
-    @property
-    def allowed(self) -> str:
-        return 'a list of card ids, such as ["wings", "jets"]' + (f', or "{ALL_CARDS}"' if self.takes_all else "")
-
-    def read(self, value: object) -> tuple[str, ...] | str:
-        if str(value).lower() == ALL_CARDS and self.takes_all:
-            return ALL_CARDS
-        if not isinstance(value, list):
-            raise self.wrong(value)
-        return Several(NAME, MAX_CARDS).read(value) if value else ()
+_CARD_IDS = Value(
+    list_of(Annotated[str, NAME], MAX_CARDS), f'a list of up to {MAX_CARDS} card ids, such as ["wings", "jets"]'
+)
+_CARD_IDS_OR_ALL = Value(
+    Annotated[
+        _CARD_IDS.annotation,
+        WrapValidator(lambda value, read_ids: ALL_CARDS if str(value).lower() == ALL_CARDS else read_ids(value)),
+    ],
+    f'{_CARD_IDS.allowed}, or "{ALL_CARDS}"',
+)
 
 
 class StrategyKeys(Table):
@@ -47,8 +43,8 @@ class StrategyKeys(Table):
     bot: Annotated[str, OneOf.words(*BOTS)] = "heuristic"
     network: Annotated[str | None, PATH] = None
     plugin: Annotated[str | None, PATH] = None
-    never_buy: Annotated[tuple[str, ...] | str, CardIds(takes_all=True)] = ()
-    save_for: Annotated[tuple[str, ...], CardIds()] = ()
+    never_buy: Annotated[tuple[str, ...] | str, _CARD_IDS_OR_ALL] = ()
+    save_for: Annotated[tuple[str, ...], _CARD_IDS] = ()
     likes: dict[str, Any] = {}
 
 
@@ -130,8 +126,7 @@ def is_plugin(path: Path) -> bool:
 
 def read_plugin(path: Path) -> Document:
     """A plug-in's source, with the keys that a strategy file would give for its docstring, NAME and EXTENDS."""
-    source = plain_python(read_text(path))
-    module = _parse(source, path)
+    source, module = _parse(read_text(path), path)
     table = {"description": (ast.get_docstring(module) or "").strip().partition("\n")[0]}
     for statement in module.body:
         match statement:
@@ -147,10 +142,10 @@ def _text(name: str, value: ast.expr, path: Path) -> str:
     raise Where(f"{path}, line {value.lineno}").refuse(f'{name} must be plain text in quotes, as in {name} = "racer".')
 
 
-def _parse(source: str, path: Path) -> ast.Module:
+def _parse(text: str, path: Path) -> tuple[str, ast.Module]:
     try:
         with warnings.catch_warnings(action="ignore"):
-            module = ast.parse(source, str(path))
+            source, module = parse_pasted(text, lambda source: ast.parse(source, str(path)))
             compile(module, str(path), "exec", dont_inherit=True)  # finds what parsing lets by, such as a stray return
     except SyntaxError as error:
         place = f"{path}, line {error.lineno}" if error.lineno else str(path)
@@ -159,4 +154,4 @@ def _parse(source: str, path: Path) -> ast.Module:
         raise Where(str(path)).refuse(f"not valid Python: {error}.") from None
     except (RecursionError, MemoryError):
         raise Where(str(path)).refuse("not valid Python: it is nested too deeply.") from None
-    return module
+    return source, module

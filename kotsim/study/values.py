@@ -1,17 +1,26 @@
-"""The values that users write, and how a TOML table is checked against a pydantic model of them."""
+"""The kinds of value that users write, as pydantic types, and how pydantic's errors become refusals."""
 
 import re
-from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from decimal import Decimal
 from enum import IntEnum
-from functools import reduce
-from typing import Any, TypeVar
+from functools import cached_property, reduce
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, ValidationError, model_validator
-from pydantic_core import CoreSchema, ErrorDetails, SchemaValidator, core_schema
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    FiniteFloat,
+    StringConstraints,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
+from pydantic_core import CoreSchema, InitErrorDetails, core_schema
 
 from kotsim import limits
 from kotsim.messages import Where, listed, resolve_name, shown, tidy, unknown
@@ -34,55 +43,66 @@ BACKSLASH_ADVICE = (
 Model = TypeVar("Model", bound=BaseModel)
 
 _TYPES = {
-    "bool_type": "true or false",
-    "dict_type": "a table",
-    "float_type": "a number",
-    "int_type": "a whole number",
-    "list_type": "a list",
-    "model_type": "a table",
-    "string_type": "text in quotes",
+    "bool_type": "must be true or false",
+    "dict_type": "must be a table",
+    "float_type": "must be a number",
+    "int_type": "must be a whole number",
+    "list_type": "must be a list",
+    "model_type": "must be a table",
+    "string_type": "must be text in quotes",
 }
 
 
-def _between(low: float, high: float) -> CoreSchema:
-    return core_schema.float_schema(ge=low, le=high, allow_inf_nan=False)
+class Value:
+    """A pydantic type, with the words that complete "It must be ...". A field takes one as an annotation."""
 
+    def __init__(self, annotation: Any, allowed: str) -> None:
+        self.annotation, self.allowed = annotation, allowed
 
-class Value(ABC):
-    @property
-    @abstractmethod
-    def allowed(self) -> str:
-        """Completes the sentence "It must be ..."."""
+    @cached_property
+    def _adapter(self) -> TypeAdapter[Any]:
+        return TypeAdapter(self.annotation)
 
-    @abstractmethod
     def read(self, value: object) -> Any:
-        """The value as the program uses it. Raises ValueError with a message for the user."""
-
-    def checked(self, value: object, schema: CoreSchema, written: object = None) -> Any:
-        """Have pydantic check a value's type and range. `written` is what a refusal shows in its place."""
+        """Return the value as the program uses it. Raises ValueError with a message for the user."""
         try:
-            return SchemaValidator(schema).validate_python(value, strict=True)
-        except ValidationError:
-            shown_as = value if written is None else written
-            raise self.wrong(shown_as, comma_hint(shown_as)) from None
+            return self._adapter.validate_python(value, strict=True)
+        except ValidationError as errors:
+            error = errors.errors()[0]
+        if (cause := error.get("ctx", {}).get("error")) is None:
+            raise self.wrong(value)
+        raise ValueError(f"each item {cause}" if error["loc"] and str(cause).startswith("must") else str(cause))
 
     def wrong(self, value: object, hint: str = "") -> ValueError:
         return ValueError(f"must be {self.allowed}, not {shown(value)}.{hint}")
 
-    def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+    def __get_pydantic_core_schema__(self, *_: object) -> CoreSchema:
         return core_schema.no_info_plain_validator_function(self.read)
 
 
-@dataclass(frozen=True)
-class Whole(Value):
-    low: int
-    high: int
+class _Numeric(Value):
+    """A number within a range. It may be written as text, as every option is."""
 
-    @property
-    def allowed(self) -> str:
-        return f"a whole number from {self.low:,} to {self.high:,}"
+    def __init__(self, number: Any, low: float, high: float, allowed: str) -> None:
+        super().__init__(Annotated[number, Field(ge=low, le=high), BeforeValidator(self._parse)], allowed)
+        self.low, self.high = low, high
 
-    def read(self, value: object) -> int:
+    def _parse(self, value: object) -> object:
+        return number_in(value) if isinstance(value, str) else value
+
+    def wrong(self, value: object, hint: str = "") -> ValueError:
+        if isinstance(value, str) and _COMMA.fullmatch(value.strip()):
+            hint = " A decimal comma is not read: write decimals with a point, and thousands without a comma."
+        return super().wrong(value, hint)
+
+
+class Whole(_Numeric):
+    """A count, which may be written as 1e7, 10M or 10,000,000."""
+
+    def __init__(self, low: int, high: int) -> None:
+        super().__init__(int, low, high, f"a whole number from {low:,} to {high:,}")
+
+    def _parse(self, value: object) -> object:
         number = count_in(value) if isinstance(value, str) else value
         if isinstance(number, Dotted):
             raise ValueError(
@@ -90,52 +110,40 @@ class Whole(Value):
                 f" Write {self.allowed} without it."
             )
         if isinstance(number, float) and number.is_integer() and abs(number) <= _LARGEST_EXACT_FLOAT:
-            number = int(number)
-        return int(self.checked(value if number is None else number, core_schema.int_schema(ge=self.low, le=self.high)))
+            return int(number)
+        return value if number is None else number
+
+    def wrong(self, value: object, hint: str = "") -> ValueError:
+        return super().wrong(self._parse(value), hint)
 
 
-@dataclass(frozen=True)
-class Number(Value):
-    low: float
-    high: float
-    unit: str
-
-    @property
-    def span(self) -> str:
-        return f"{self.low:,g} to {self.high:,g}"
-
-    @property
-    def allowed(self) -> str:
-        return f"a number from {self.span} (unit: {self.unit})"
-
-    def read(self, value: object) -> float:
-        number = number_in(value) if isinstance(value, str) else value
-        return float(self.checked(number, _between(self.low, self.high), value))
+class Number(_Numeric):
+    def __init__(self, low: float, high: float, unit: str) -> None:
+        self.unit, self.span = unit, f"{low:,g} to {high:,g}"
+        super().__init__(FiniteFloat, low, high, f"a number from {self.span} (unit: {unit})")
 
 
-@dataclass(frozen=True)
-class Share(Value):
+class Share(_Numeric):
     """A win share. It may be written as a percentage, since 0.5 could be either and is too large to be meant."""
 
-    low: float
-    high: float
-    words: str = "a win share from {low} to {high}, such as 0.005 or 0.5% for half a point"
+    words = "a win share from {low} to {high}, such as 0.005 or 0.5% for half a point"
 
-    @property
-    def allowed(self) -> str:
-        return self.words.format(low=f"{self.low:g}", high=f"{self.high:g}")
+    def __init__(self, low: float, high: float, words: str = "") -> None:
+        super().__init__(FiniteFloat, low, high, (words or self.words).format(low=f"{low:g}", high=f"{high:g}"))
 
-    def read(self, value: object) -> float:
-        is_percentage = isinstance(value, str) and value.strip().endswith("%")
-        number = number_in(value.strip().removesuffix("%")) if isinstance(value, str) else value
-        if is_percentage and isinstance(number, int | float):
-            number = round(number / 100, 12)  # 0.7% is then exactly 0.007
-        return float(self.checked(number, _between(self.low, self.high), value))
+    def _parse(self, value: object) -> object:
+        if isinstance(value, str) and value.strip().endswith("%"):
+            percentage = number_in(value.strip()[:-1])
+            return percentage and round(float(Decimal(percentage) / 100), 12)  # 0.7% is then exactly 0.007
+        return super()._parse(value)
 
 
-@dataclass(frozen=True, eq=False)
 class OneOf(Value):
-    meanings: Mapping[str, Any]
+    """One of some words, however it is spelled. It is read as that word's meaning."""
+
+    def __init__(self, meanings: Mapping[str, Any]) -> None:
+        super().__init__(Annotated[Any, AfterValidator(self._meaning)], listed(map(shown, meanings)))
+        self.meanings = meanings
 
     @classmethod
     def words(cls, *words: str) -> "OneOf":
@@ -145,32 +153,24 @@ class OneOf(Value):
     def members(cls, members: type[IntEnum]) -> "OneOf":
         return cls({word(member): member for member in members})
 
-    @property
-    def allowed(self) -> str:
-        return listed(map(shown, self.meanings))
-
-    def read(self, value: object) -> Any:
-        key = str(value).strip()  # `face = 3` is as good as `face = "3"`
-        key = resolve_name(key, filter(str.isidentifier, self.meanings))
+    def _meaning(self, value: object) -> Any:
+        # `face = 3` is as good as `face = "3"`.
+        key = resolve_name(str(value).strip(), filter(str.isidentifier, self.meanings))
         if key not in self.meanings:
-            # The list can be long, so the suggestion comes before it.
             raise ValueError(unknown("value", value, self.meanings))
         return self.meanings[key]
 
 
-@dataclass(frozen=True)
 class Line(Value):
     """A name or a path, which has to fit in a table cell or a message."""
 
-    longest: int
-
-    @property
-    def allowed(self) -> str:
-        return f"one line of text, of 1 to {self.longest:,} characters"
+    def __init__(self, longest: int) -> None:
+        line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=longest, pattern=r"^\P{Cc}+$")]
+        super().__init__(line, f"one line of text, of 1 to {longest:,} characters")
+        self.longest = longest
 
     def read(self, value: object) -> str:
-        line = core_schema.str_schema(strip_whitespace=True, max_length=self.longest, pattern=r"^\P{Cc}+$")
-        self.checked(storable(value) if isinstance(value, str) else value, line)  # A path need not be UTF-8.
+        super().read(storable(value) if isinstance(value, str) else value)  # A path need not be UTF-8.
         return str(value).strip()
 
 
@@ -186,25 +186,44 @@ class FilePath(Line):
         return super().wrong(value, f" {BACKSLASH_ADVICE}." if has_escape else hint)
 
 
-@dataclass(frozen=True)
+def list_of(item: Any, most: int | None, least: int = 0) -> Any:
+    """Return the type of a list that is read as a tuple."""
+    return Annotated[list[item], Field(min_length=least, max_length=most, fail_fast=True), AfterValidator(tuple)]
+
+
+def items_in(value: object) -> object:
+    """Options have no brackets, so one string with commas between the items will do for a list."""
+    return value.split(",") if isinstance(value, str) else list(value) if isinstance(value, tuple) else value
+
+
 class Several(Value):
-    """A list. Options have no brackets, so one string with commas between the items will do."""
+    def __init__(self, item: Value, most: int) -> None:
+        items: Any = Annotated[list_of(Annotated[Any, item], most, least=1), BeforeValidator(items_in)]
+        super().__init__(items, f"a list of 1 to {most} items, each {item.allowed}")
+        self.most = most
 
-    item: Value
-    most: int
 
-    @property
-    def allowed(self) -> str:
-        return f"a list of 1 to {self.most} items, each {self.item.allowed}"
+class TableSizes(Value):
+    def __init__(self) -> None:
+        size = Whole(limits.MIN_PLAYERS, limits.MAX_PLAYERS)
+        span: Any = Annotated[list_of(size.annotation, 2), AfterValidator(_from_first_to_last), Field(min_length=1)]
+        sizes: Any = Annotated[
+            list_of(span, None, least=1), BeforeValidator(_ends_of_spans), AfterValidator(_sorted_union)
+        ]
+        super().__init__(sizes, f"{size.allowed}, a list such as 2,4 or a range such as 2-6")
 
-    def read(self, value: object) -> tuple[Any, ...]:
-        items = value.split(",") if isinstance(value, str) else value
-        listing = core_schema.list_schema(min_length=1, max_length=self.most)
-        items = self.checked(list(items) if isinstance(items, tuple) else items, listing, value)
-        try:
-            return tuple(self.item.read(item) for item in items)
-        except ValueError as error:
-            raise ValueError(f"each item {error}") from None
+
+def _ends_of_spans(value: object) -> list[list[object]]:
+    items = parted if isinstance(parted := items_in(value), list) else [value]
+    return [[*item.split("-")] if isinstance(item, str) else [item] for item in items]
+
+
+def _from_first_to_last(ends: tuple[int, ...]) -> range:
+    return range(ends[0], ends[-1] + 1)
+
+
+def _sorted_union(spans: tuple[range, ...]) -> tuple[int, ...]:
+    return tuple(sorted(set().union(*spans)))
 
 
 NAME = Name(100)
@@ -235,42 +254,6 @@ def count_in(text: str) -> int | float | None:
     return number_in(re.sub(r"\D", "", text) if _GROUPED.fullmatch(text) else text)
 
 
-def comma_hint(value: object) -> str:
-    """A sentence to append if a comma is what keeps this value from being a number."""
-    if isinstance(value, str) and _COMMA.fullmatch(value.strip()):
-        return " A decimal comma is not read: write decimals with a point, and thousands without a comma."
-    return ""
-
-
-class TableSizes(Value):
-    _size = Whole(limits.MIN_PLAYERS, limits.MAX_PLAYERS)
-
-    @property
-    def allowed(self) -> str:
-        return f"{self._size.allowed}, a list such as 2,4 or a range such as 2-6"
-
-    def read(self, value: object) -> tuple[int, ...]:
-        items = value.split(",") if isinstance(value, str) else value if isinstance(value, list | tuple) else [value]
-        try:
-            spans = [self._span(item) for item in items]
-        except ValueError:
-            raise self.wrong(value) from None
-        if not spans or not all(spans):
-            raise self.wrong(value)
-        return tuple(sorted({size for span in spans for size in span}))
-
-    def _span(self, item: object) -> range:
-        ends = re.fullmatch(r"(.+)-(.+)", item) if isinstance(item, str) else None
-        first, last = ends.groups() if ends else (item, item)
-        return range(self._size.read(first), self._size.read(last) + 1)
-
-
-class _UnknownKey(ValueError):
-    def __init__(self, key: str, keys: Collection[str]) -> None:
-        super().__init__(unknown("key", key, keys))
-        self.key = key
-
-
 class Table(BaseModel):
     """A table as it is written in a file."""
 
@@ -279,10 +262,12 @@ class Table(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _has_only_known_keys(cls, table: Any) -> Any:
-        # pydantic can forbid other keys itself, but its error does not tell which ones it knows.
+        # The error of extra="forbid" does not tell which keys are known, and so could suggest none.
         for key in table if isinstance(table, dict) else ():
             if key not in cls.model_fields:
-                raise _UnknownKey(key, cls.model_fields)
+                cause = ValueError(unknown("key", key, cls.model_fields))
+                error = InitErrorDetails(type="value_error", loc=(key,), input=key, ctx={"error": cause})
+                raise ValidationError.from_exception_data(cls.__name__, [error])
         return table
 
     def given(self) -> dict[str, Any]:
@@ -301,9 +286,12 @@ def read_table(model: type[Model], table: object, where: Where) -> Model:
 def first_fault(errors: ValidationError) -> tuple[tuple[str | int, ...], str]:
     """Return the keys that lead to a fault, and what to say of it."""
     error = errors.errors()[0]
-    cause = error.get("ctx", {}).get("error")
-    keys = (*error["loc"], cause.key) if isinstance(cause, _UnknownKey) else error["loc"]
-    return keys, str(cause) if cause else _problem(error)
+    if cause := error.get("ctx", {}).get("error"):
+        return error["loc"], str(cause)
+    if error["type"] == "missing":
+        return error["loc"], "this key is required."
+    rule = _TYPES.get(error["type"]) or error["msg"].replace("Input should", "must")
+    return error["loc"], f"{rule}, not {shown(error['input'])}."
 
 
 def read_value(kind: Value, value: object, where: Where) -> Any:
@@ -311,11 +299,3 @@ def read_value(kind: Value, value: object, where: Where) -> Any:
         return kind.read(value)
     except ValueError as error:
         raise where.refuse(str(error)) from None
-
-
-def _problem(error: ErrorDetails) -> str:
-    if error["type"] == "missing":
-        return "this key is required."
-    if error["type"] in _TYPES:
-        return f"must be {_TYPES[error['type']]}, not {shown(error['input'])}."
-    return f"{error['msg'].replace('Input should', 'must')}, not {shown(error['input'])}."

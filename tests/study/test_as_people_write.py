@@ -109,7 +109,15 @@ def test_a_scenario_takes_names(write):
     assert said.model_dump(exclude=texts) == plain.model_dump(exclude=texts)
 
 
-@pytest.mark.parametrize("text", ["a = " + "[" * 40 + "]" * 40, "a = " + "[" * 9999, "a." * 99_999 + "a = 1"], ids=len)
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a = " + "[" * 40 + "]" * 40,
+        "a = " + "[" * 9999,
+        *(part * 99_999 + "a = 1" for part in ("a.", '"=,\\"" . ', "'#'.", "a\xa0.")),
+    ],
+    ids=len,
+)
 def test_deep_nesting_is_refused(write, refusal, text):
     assert "nested too deeply" in refusal(load_study, str(write(text)))
 
@@ -117,3 +125,11 @@ def test_deep_nesting_is_refused(write, refusal, text):
 def test_the_largest_file(write, refusal):
     assert load_study(str(write("seed = 5 #".ljust(MAX_FILE_BYTES)))).seed == 5
     assert "at most 4,000,000 bytes" in refusal(load_study, str(write("#" * (MAX_FILE_BYTES + 1))))
+
+
+def test_a_percentage_too_large_for_a_float_is_refused(refusal):
+    assert "must be a win share" in refusal(load_study, None, sets=[f"margin={'9' * 400}%"])
+
+
+def test_text_keeps_its_no_break_spaces(write):
+    assert load_study(str(write('description = "5\xa0% de plus"'))).description == "5\xa0% de plus"

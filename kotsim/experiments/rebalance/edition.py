@@ -28,7 +28,7 @@ from kotsim.study.load import merged
 from kotsim.study.model import Study, Variant
 from kotsim.study.rules import START_KEYS, rules_table
 from kotsim.study.sheet import deck_csv
-from kotsim.study.syntax import plain_toml, written
+from kotsim.study.syntax import as_toml, plain_toml
 from kotsim.vocabulary.checks import takes
 from kotsim.vocabulary.english import describe_effects
 
@@ -104,7 +104,7 @@ class EditionWriter:
             else:  # --set has renamed the card, whose row in the deck says all.
                 del document["cards"][name]
         outdated = _with_outdated_text(before.cards, edition.cards)
-        reminders = [f"{_CHECK_TEXT}{written(card.name)}\n" for card in outdated]
+        reminders = [f"{_CHECK_TEXT}{as_toml(card.name)}\n" for card in outdated]
         text = tomlkit.dumps(document).removeprefix(_HEADING).rstrip("\n") + "\n"
         return "".join([_HEADING if edition.cards else "", *(line for line in reminders if line not in text), text])
 
@@ -173,7 +173,7 @@ def _stored_text(layer: Layer) -> str:
     del table["strategies"]
     bounds = [each for each in table["expect"].pop("win_rate", []) if each.get("strategy") not in own]
     table["expect"] |= {"win_rate": bounds} if bounds else {}
-    note = f"# The run was played by {written(sorted(own), ' ')}. To seat them again, list their files in strategies.\n"
+    note = f"# The run was played by {as_toml(sorted(own))}. To seat them again, list their files in strategies.\n"
     return note + tomlkit.dumps({key: value for key, value in table.items() if value != {}})
 
 
@@ -227,7 +227,7 @@ def _merge(table: Table, changes: Mapping[str, Any]) -> None:
 def _put(table: Table, key: str, value: object) -> None:
     """Give a key a value, on one line. If it has that value already, the user's spelling of it stays."""
     if key not in table or _plain(table[key]) != value:
-        table[key] = tomlkit.value(written(value, " "))
+        table[key] = tomlkit.value(as_toml(value))
 
 
 def _plain(item: Any) -> Any:
