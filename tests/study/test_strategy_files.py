@@ -74,7 +74,7 @@ def test_a_chain_has_a_longest_length(write, refusal):
         ('never_buy = ["tanc"]', 'never_buy: the deck has no card "tanc". Did you mean "tank"'),
         ('save_for = ["Extra Hed"]', 'save_for: .* Did you mean "extra_head"'),
         ("[likes]\nwing = 1", 'likes: .* Did you mean "wings"'),
-        ('never_buy = "tank"', 'never_buy: must be a list of card ids, .* or "all"'),
+        ('never_buy = "tank"', 'never_buy: must be a list of up to 200 card ids, .* or "all"'),
         ('save_for = "all"', "save_for: must be a list"),
         ("save_for = [1]", "save_for: each item"),
         ("likes = [1]", "likes: must be a table"),

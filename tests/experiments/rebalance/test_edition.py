@@ -100,7 +100,7 @@ def test_only_the_numbers_and_the_paths_differ():
         .replace('"cards.csv"', '"deck.csv"')
         .replace('"bots/timid.toml,racer"', '["../mine/bots/timid.toml", "racer"]')
         .replace('"bots/', '"../mine/bots/')
-        .replace("as we play it\n", "as we play it\nstart_energy = { 2 = [0, 2] }\n")
+        .replace("as we play it\n", "as we play it\nstart_energy = {2 = [0, 2]}\n")
     )
     heading, reminder, text = Path("out/study.toml").read_text().split("\n", 2)
     assert text == expected and "deck.csv" in heading
