@@ -44,7 +44,7 @@ def length_of(pieces: list[float]) -> float:
 def main(sets: list[str]) -> None:
     study, pool = CARDS.study(CARDS.request(settings=dict(each.split("=", 1) for each in sets))), Timekeeper()
     with tempfile.TemporaryDirectory() as folder:
-        CARDS.store(study.model_copy(update={"trunk_games": 10}), Path(folder, "warm-up"), workers=1)
+        CARDS.store(study.changed(trunk_games=10), Path(folder, "warm-up"), workers=1)
         start = time.process_time()
         CARDS.store(study, Path(folder, "study"), pool=pool)
         seconds = time.process_time() - start

@@ -34,6 +34,7 @@ from kotsim.tools.merge import MergeRequest, merge
 from kotsim.tools.odds import OddsRequest, work_out
 from kotsim.tools.replay.find import find_game, find_games
 from kotsim.tools.scenario.verdict import Status, judge
+from kotsim.tools.settings import checked_plan
 from kotsim.tools.solve.request import SolveRequest, solve_request
 from kotsim.tools.train.request import TrainRequest, train_into_files
 from kotsim.tools.tune.files import tune_into_file
@@ -356,10 +357,10 @@ def list_available(
 
 
 @tracking_inputs()
-def _store(experiment: Experiment, options: Options, **own: Any) -> Run:
+def _store(experiment: Experiment[Any], options: Options, **own: Any) -> Run:
     assert experiment.request
     fields, progress = _shared(options)
-    with experiment.plan(_read(experiment.request, **fields, **own)).stored(progress) as stored:
+    with checked_plan(experiment, _read(experiment.request, **fields, **own)).stored(progress) as stored:
         return Run(stored)
 
 

@@ -13,7 +13,7 @@ from kotsim.experiments.run.plan import RUN
 from kotsim.runner.plan import Job
 from kotsim.store.layout import game_number
 from kotsim.study.game import Card, Rules
-from kotsim.study.load import table_of_sets
+from kotsim.study.load import Override, read_layers, table_of_sets
 from kotsim.study.model import Study
 from kotsim.study.players import Strategy
 
@@ -32,7 +32,6 @@ def study(**changes):
     values = {
         "name": "trial",
         "games": 25,
-        "branchings": 1,
         "players": (3,),
         "strategies": strategies("ab"),
         "seating": "rotate",
@@ -140,3 +139,9 @@ def comparison(source=None, sets=(), vary=(), **options):
     """Return the study that `kotsim compare` would play."""
     given = {"study": source, "settings": table_of_sets(sets), "vary": Variation.parse(vary), **options}
     return COMPARE.study(CompareRequest.read(given, by_flags=True))
+
+
+def study_for(experiment, source=None, sets=(), **options):
+    """Return an experiment's kind of study, without its own defaults. Options are named after their keys."""
+    overrides = [Override(f"--{key}", key, value) for key, value in options.items()]
+    return experiment.model.read(read_layers(source, table_of_sets(sets), overrides))

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kotsim.analysis.intervals import Estimate, Outcome, mean, proportion, win_rate, z_score
-from kotsim.analysis.metrics import metric_estimate, run_metrics
 from kotsim.analysis.monsters import count_monsters
 from kotsim.analysis.paired import Integers, Moments
 from kotsim.analysis.played import Played
@@ -45,7 +44,6 @@ class Counts:
     """By the quarter of the game, or 0 if nobody falls."""
     examples: dict[str, int] = field(default_factory=dict)
     """The first game of each kind."""
-    metrics: defaultdict[str, Moments] = field(default_factory=lambda: defaultdict(Moments))
 
 
 def count_games(run: StoredRun, players: int) -> Counts:
@@ -55,8 +53,6 @@ def count_games(run: StoredRun, players: int) -> Counts:
         add_wins(counts, played, {strategy.name for strategy in study.strategies})
         _add_knockouts(counts, played)
         _add_purchases(counts, played, [card.id for card in study.cards])
-        for name, moments in run_metrics(played).items():
-            counts.metrics[name] += moments
     return counts
 
 
@@ -179,4 +175,4 @@ def _estimate(counts: Counts, key: Key, comparisons: int) -> Estimate:
         return mean(counts.turns, 1.0, comparisons)
     if key.figure == "knockout_share":
         return proportion(counts.endings["knockout"], counts.games, comparisons)
-    return metric_estimate(key.figure, counts.metrics[key.figure], key.players, comparisons)
+    raise KeyError(key.figure)

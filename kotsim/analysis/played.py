@@ -52,7 +52,7 @@ class Played:
     @cached_property
     def scores(self) -> Integers:
         """The same less the luck, where that was measured. It has the same mean, and may lie below 0 or above 60."""
-        has_luck = self._run.manifest.study.has_expert and self._run.has_column(self._part, "seats", "luck")
+        has_luck = self._run.has_column(self._part, "seats", "luck")
         return self.won - self._in_sixtieths("luck") if has_luck else self.won
 
     def _in_sixtieths(self, column: str) -> Integers:

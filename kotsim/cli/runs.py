@@ -1,7 +1,7 @@
 """The commands that store a run, which the experiments define, and `merge`, `report` and `replay`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -11,7 +11,7 @@ from kotsim.cli.options import Command, taking
 from kotsim.cli.output import print_item, print_json, print_line, print_note, print_table
 from kotsim.experiments.experiment import Experiment, RunRequest
 from kotsim.experiments.registry import experiment_of
-from kotsim.experiments.run.plan import inner_runs
+from kotsim.experiments.run.plan import stored_inner_runs
 from kotsim.files import check_writable
 from kotsim.messages import listed
 from kotsim.report.commands import located
@@ -23,6 +23,7 @@ from kotsim.store.manifest import read_manifest
 from kotsim.tools.merge import MergeRequest, merge
 from kotsim.tools.replay.find import find_game
 from kotsim.tools.replay.story import laid_out
+from kotsim.tools.settings import checked_plan
 from kotsim.wording import counted, loops_caution
 
 if TYPE_CHECKING:
@@ -31,10 +32,10 @@ if TYPE_CHECKING:
 _GAME_HELP = "A value of the tables' `game` column, or the game's index from 0 if only one game has it."
 
 
-def experiment_command(experiment: Experiment, kind: type[RunRequest]) -> Command:
+def experiment_command(experiment: Experiment[Any], kind: type[RunRequest]) -> Command:
     @taking(kind, last=kind.model_fields.keys() - RunRequest.model_fields.keys())
     def command(request: RunRequest, no_report: options.NoReport = False, as_json: options.Json = False) -> None:
-        plan = experiment.plan(request)
+        plan = checked_plan(experiment, request)
         again = "the same command without --overwrite" if request.overwrite else "the same command"
         advice = f"Finished games stay in {plan.folder}, and {again} carries on from them."
         with advising(advice), plan.stored(visible_progress()) as run:
@@ -146,7 +147,7 @@ def _print_findings(page: Page, folder: Path) -> None:
 def _print_shard(run: "StoredRun", as_json: bool) -> None:
     """A shard gets no report, which would tell of only a part of the run."""
     manifest = run.manifest
-    games, shard, inner = manifest.games, manifest.shard, inner_runs(manifest.study, manifest.shard)
+    games, shard, inner = manifest.games, manifest.shard, stored_inner_runs(manifest)
     card_values = [each.played_by for each in inner if each.played_by]
     extras = [f"card values for {' and '.join(card_values)}"] if card_values else []
     extras += [each.subject for each in inner if not each.played_by]

@@ -13,9 +13,7 @@ from kotsim.cli import options
 from kotsim.cli.output import print_json, print_line, print_note, print_table
 from kotsim.errors import BadInput
 from kotsim.files import check_writable
-from kotsim.store.source import study_source
 from kotsim.study.cards import chain_warnings
-from kotsim.study.load import load_study
 from kotsim.study.sheet import deck_csv
 from kotsim.tools import catalogue
 from kotsim.wording import shell_word
@@ -80,9 +78,8 @@ def list_command(
     """
     if topic not in catalogue.OF_A_STUDY and (study is not None or sets):
         raise BadInput(f"`kotsim list {topic}` takes no study and no --set. Only cards, monsters and evolutions do.")
-    source = study_source(study)
     if topic == Topic.CARDS:
-        loaded = load_study(source, sets=sets or ())
+        loaded = catalogue.listed_study(study, sets or ())
         for warning in chain_warnings(loaded.cards, loaded.rules):
             print_note(f"Warning: {warning}")
     if as_csv:
@@ -90,7 +87,7 @@ def list_command(
             raise BadInput("--csv goes with `kotsim list cards` only, and not with --json.")
         _print_csv(deck_csv(loaded.cards))
         return
-    rows = catalogue.OF_A_STUDY[topic](source, sets or ()) if topic in catalogue.OF_A_STUDY else catalogue.ROWS[topic]()
+    rows = catalogue.OF_A_STUDY[topic](study, sets or ()) if topic in catalogue.OF_A_STUDY else catalogue.ROWS[topic]()
     if as_json:
         print_json({topic.value: rows})
     else:

@@ -1,35 +1,38 @@
 """What an experiment is, and the way from a request to its stored run and its report.
 
 An experiment's folder has three modules. `plan.py` holds its `Experiment`, and imports nothing heavy, so that a
-refusal is quick. `analysis.py` and `report.py`, described below, are loaded only when there is a run to read.
+refusal is quick. `analysis.py` and `report.py`, described below, are loaded only when there is a run to read. Its
+options are the fields of its own kind of study, as `options.py` describes.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import import_module  # noqa: TID251 (the contracts cover these modules by their names)
-from itertools import product
 from os.path import normpath
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Protocol, Unpack
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Protocol, TypeVar, Unpack
 
 from kotsim.errors import BadInput
+from kotsim.experiments.options import ExperimentStudy
+from kotsim.messages import Where
 from kotsim.report.glossary import with_glossary
 from kotsim.report.page import Page, Topic
 from kotsim.runner.cluster import cluster_pool
 from kotsim.runner.plan import Arm, run_arms
 from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions, store_arms
-from kotsim.store.folder import locked
-from kotsim.store.layout import MANIFEST, default_folder, run_identity
+from kotsim.store.compatibility import possible_identities, run_identity, unknown_keys
+from kotsim.store.folder import claim_folder, locked
+from kotsim.store.layout import MANIFEST, default_folder
 from kotsim.store.manifest import Manifest, Shard, read_manifest
 from kotsim.store.source import run_named, study_source
 from kotsim.study.bounds import Key
 from kotsim.study.checks import study_warnings
 from kotsim.study.layers import GAMES, Layer
-from kotsim.study.load import read_layers, study_of
-from kotsim.study.model import Study
+from kotsim.study.load import read_layers
 from kotsim.study.request import HOME, Option, Overwrite, Players, Request, Seed, Settings, Strategies, Workers
+from kotsim.study.values import Value
 
 if TYPE_CHECKING:
     from kotsim.analysis.frames import Frames
@@ -60,6 +63,10 @@ class RunRequest(Request):
     def own_shard(self) -> Shard | None:
         return None
 
+    def varied_keys(self) -> list[tuple[str, Where]]:
+        """Return the study keys that options other than `--set` name, each with its option."""
+        return []
+
 
 class AnalysisModule(Protocol):
     def analyse(self, run: "StoredRun") -> "Frames":
@@ -79,17 +86,24 @@ class ReportModule(Protocol):
         """Return what the terminal shows of one table size."""
 
 
-class Experiment:
+S = TypeVar("S", bound=ExperimentStudy)
+
+
+class Experiment(Generic[S]):
     """As it stands, it plays the study's games at each table size. A subclass overrides what differs."""
 
     name: str
     """Its command, as the manifest names it."""
+    model: type[S]
+    """Its kind of study: `ExperimentStudy`, or a subclass with its options and results."""
+    ignored_keys: tuple[str, ...] = ()
+    """The keys of its study that it does not read, and that `--set` may therefore not give."""
     request: type[RunRequest] | None = None
     """Without one it has no command, and is played only inside another run."""
     default_games: int | None = None
     """Where no study is named."""
     identity_keys: tuple[str, ...] = ()
-    """Study keys that decide its rows, though no other experiment's."""
+    """The fields of its own that decide its rows. A run is reused only if they are the same."""
     has_own_defaults = False
     """For its strategies and its size, so that a command that repeats a run must give both."""
     checked_as = ""
@@ -99,19 +113,19 @@ class Experiment:
     lacks = ""
     """Follows a folder's name, to say why it has no figure for a bound."""
 
-    def study(self, request: Any) -> Study:
+    def study(self, request: Any) -> S:
         """Return the study to play, or raise BadInput."""
-        return study_of(self.layers(request))
+        return self.model.read(self.layers(request))
 
-    def arms(self, study: Study) -> Sequence[Arm]:
+    def arms(self, study: S) -> Sequence[Arm]:
         """Return what it plays. `replay` finds a stored game by these too."""
         return run_arms(study)
 
-    def introduction(self, study: Study, arms: Sequence[Arm]) -> str:
+    def introduction(self, study: S, arms: Sequence[Arm]) -> str:
         """Say what is about to be played, if that is not plain."""
         return ""
 
-    def store(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
+    def store(self, study: S, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
         """Play what `out` lacks, and return the complete run."""
         arms = self.arms(study)
         if (progress := options.get("progress")) and (text := self.introduction(study, arms)):
@@ -119,11 +133,23 @@ class Experiment:
         with locked(out):
             return store_arms(self.name, self.identity(study), study, arms, out, **options)
 
-    def keys_read(self, study: Study) -> tuple[str, ...]:
-        """Return the study keys that a command must repeat, beyond the table sizes, strategies, seed and game."""
-        return "games", "seating"
+    def is_as_large(self, stored: S, wanted: S) -> bool:
+        """Say whether a finished run has all that a study of the same identity asks for."""
+        return stored.games >= wanted.games
 
-    def own_keys(self, study: Study) -> tuple[str, ...]:
+    def keys(self) -> dict[str, Value]:
+        """Return what may be written for each key that it has beyond those of the game and its players."""
+        return {name: key.kind for name, key in self.model.study_keys().items()}
+
+    def repeated_options(self, study: S) -> list[str]:
+        """Return the words that a command needs, beyond the study's keys, in order to play the same games."""
+        return []
+
+    def is_repeatable_from(self, study: S, file: Layer) -> bool:
+        """Say whether a shipped study's file has all that neither `--set` nor `repeated_options` would give."""
+        return True
+
+    def own_keys(self, study: S) -> tuple[str, ...]:
         """Return those of `identity_keys` that count for a study today."""
         return self.identity_keys
 
@@ -137,25 +163,39 @@ class Experiment:
         usual = {"games": self.default_games} if request.study is None and self.default_games else {}
         return read_layers(study_source(request.study), usual | request.settings, request.overrides())
 
-    def identity(self, study: Study) -> str:
+    def identity(self, study: S) -> str:
         return run_identity(study, self.name, self.own_keys(study))
+
+    def repeated_keys(self, study: S) -> list[str]:
+        """Return the study keys that a command must repeat, beyond the table sizes, strategies, seed and game."""
+        unread = {*self.ignored_keys, *study.idle_keys()}
+        return [key for key in ("games", "seating", *self.model.study_keys()) if key not in unread]
+
+    def claim(self, study: S, out: Path, *, overwrite: bool) -> Manifest | None:
+        """Refuse a folder that the study's run may not use. Return the manifest of a run to carry on from."""
+        return claim_folder(out, self.name, self.identity(study), study, overwrite=overwrite)
 
     def verify(self, folder: Path, manifest: Manifest) -> None:
         """Refuse a manifest whose study is not the one that was played. Every part is stamped with the identity."""
-        tried = None, (manifest.versions.rules, manifest.versions.bots)
-        keys = self.own_keys(manifest.study), self.identity_keys
-        if all(manifest.identity != run_identity(manifest.study, self.name, *each) for each in product(keys, tried)):
+        study, versions = manifest.study.read_as(self.model), manifest.versions
+        if unknown := unknown_keys(manifest.study, self.model):
+            raise BadInput(
+                f"{folder / MANIFEST}, written by kotsim {versions.kotsim}, has the key study.{unknown[0]}, "
+                "which this release lacks. Upgrade kotsim."
+            )
+        key_sets = self.own_keys(study), self.identity_keys
+        if manifest.identity not in possible_identities(study, self.name, key_sets, versions.rules, versions.bots):
             raise BadInput(
                 f"{folder / MANIFEST} does not match its identity: it was edited after the games were played, and no "
                 "longer describes them. Undo the edit, or give the run's command again to restore it."
             )
 
-    def plan(self, request: RunRequest) -> "Plan":
+    def plan(self, request: RunRequest) -> "Plan[S]":
         """Accept a request, or raise BadInput. Nothing is written."""
         study = self.study(request)
         return Plan(self, request, study, self.folder_for(request, study, self.study))
 
-    def folder_for(self, request: RunRequest, study: Study, read: Callable[[Any], Study]) -> Path:
+    def folder_for(self, request: RunRequest, study: S, read: Callable[[Any], S]) -> Path:
         """`read` makes a study of a request."""
         if request.out:
             return request.out
@@ -166,7 +206,7 @@ class Experiment:
         if (source := run_named(request.study)) and read_manifest(source).identity == self.identity(study):
             folder = source
         elif source:  # Beside it, since a run's folder takes nothing foreign.
-            renamed = study.model_copy(update={"name": source.resolve().name})
+            renamed = study.changed(name=source.resolve().name)
             name = default_folder(
                 renamed, self.name, self.identity(study), as_written if self.name != "run" else None
             ).name
@@ -189,15 +229,15 @@ class Experiment:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Plan(Generic[S]):
     """A request that has been accepted."""
 
-    experiment: Experiment
+    experiment: Experiment[S]
     request: RunRequest
-    study: Study
+    study: S
     folder: Path
     note: str = ""
-    """Says how what is stored there changes the study."""
+    """What the user should know before it is played."""
 
     def store(self, options: StoreOptions) -> "StoredRun":
         return self.experiment.store(self.study, self.folder, **options)

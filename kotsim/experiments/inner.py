@@ -1,14 +1,13 @@
 """Runs inside another run's folder, such as its card studies."""
 
-import re
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kotsim.errors import BadInput
 from kotsim.experiments.experiment import Experiment
 from kotsim.runner.plan import PART_GAMES
 from kotsim.runner.run import StoreOptions
-from kotsim.store.layout import settings_digest
+from kotsim.store.compatibility import inner_run_name
 from kotsim.store.manifest import has_manifest
 from kotsim.study.model import Study
 from kotsim.study.players import played_by
@@ -16,12 +15,9 @@ from kotsim.study.players import played_by
 if TYPE_CHECKING:
     from kotsim.store.parts import StoredRun
 
-_STRATEGY_LETTERS, _DIGITS = 40, 8
-"""Of an inner run's folder. A stored one is found again by its name, so these must not change."""
-
 
 class InnerRun(NamedTuple):
-    experiment: Experiment
+    experiment: Experiment[Any]
     study: Study
     played_by: str = ""
     """The name of a card study. No other has one."""
@@ -33,10 +29,7 @@ class InnerRun(NamedTuple):
         return self.experiment.subject or f"a second opinion, by {played_by(self.study.strategies)}"
 
     def folder(self, outer: Path) -> Path:
-        """Other settings get another subfolder, so none replaces another."""
-        words = re.sub(r"[^A-Za-z0-9_]+", "-", self.study.strategies[0].name).strip("-")[:_STRATEGY_LETTERS]
-        digest = settings_digest(self.study, self.experiment.identity_keys)[:_DIGITS]
-        return outer / (f"values-{words}-{digest}" if self.played_by else f"{self.experiment.name}-{digest}")
+        return outer / inner_run_name(self.study, self.experiment.name, self.experiment.identity_keys)
 
     def store(self, outer: Path, options: StoreOptions, part_games: int = PART_GAMES) -> "StoredRun":
         """`options` are those of the outer run."""
@@ -48,12 +41,11 @@ class InnerRun(NamedTuple):
         """Raise BadInput unless it is complete."""
         from kotsim.store.parts import open_run
 
-        folder, study = self.folder(outer), self.study
+        folder, experiment = self.folder(outer), self.experiment
         if has_manifest(folder):
             stored = open_run(folder)
-            self.experiment.verify(folder, stored.manifest)
-            size = "branchings" if self.played_by else "games"
-            if (self.played_by and study.precision) or getattr(stored.manifest.study, size) >= getattr(study, size):
+            experiment.verify(folder, stored.manifest)
+            if experiment.is_as_large(stored.manifest.study.read_as(experiment.model), self.study):
                 return stored
         what = f"card values for {self.played_by}" if self.played_by else self.subject.replace("the skill", "its skill")
         raise BadInput(

@@ -1,6 +1,7 @@
 """Every experiment. The commands, `report`, `replay`, `check` and the Python API find them here."""
 
 from pathlib import Path
+from typing import Any
 
 from kotsim.errors import BadInput
 from kotsim.experiments.cards.evolutions.plan import EVOLUTIONS
@@ -16,12 +17,11 @@ from kotsim.experiments.tournament.ladder.plan import LADDER
 from kotsim.experiments.tournament.plan import TOURNAMENT
 from kotsim.store.manifest import Manifest
 
-EXPERIMENTS = {
-    each.name: each for each in (RUN, CARDS, COMPARE, TOURNAMENT, REBALANCE, COMBOS, CRIB, LADDER, SURVEY, EVOLUTIONS)
-}
+_ALL = (RUN, CARDS, COMPARE, TOURNAMENT, REBALANCE, COMBOS, CRIB, LADDER, SURVEY, EVOLUTIONS)
+EXPERIMENTS: dict[str, Experiment[Any]] = {each.name: each for each in _ALL}
 
 
-def experiment_of(folder: Path, manifest: Manifest) -> Experiment:
+def experiment_of(folder: Path, manifest: Manifest) -> Experiment[Any]:
     """Return the experiment that wrote a run, or refuse the run."""
     if manifest.command not in EXPERIMENTS:
         raise BadInput(

@@ -3,15 +3,17 @@
 A command names a shipped study if that is the game that was played, and otherwise the stored run itself.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
+from kotsim.frozen import Frozen
 from kotsim.store.layout import MANIFEST
 from kotsim.store.manifest import Manifest
+from kotsim.store.source import source_in
 from kotsim.study.files import shipped
-from kotsim.study.layers import is_given
-from kotsim.study.load import DEFAULT_STUDY, read_layers, study_of
+from kotsim.study.layers import Layer, is_given
+from kotsim.study.load import DEFAULT_STUDY, read_layers
 from kotsim.study.model import Study
 from kotsim.study.players import Strategy
 from kotsim.study.strategy import load_strategy
@@ -23,17 +25,22 @@ HERE = "."
 _MANIFEST_HERE = f"{HERE}/{MANIFEST}"
 MORE_GAMES = 20_000
 """The fewest games that are suggested when a run can tell nothing yet."""
-_ONLY_IN_FILES = ("rules", "cards", "card_values", "ladder", "second_opinion")
-"""Options for these would be long."""
 
 
 class Command(Protocol):
-    """What this needs of an experiment."""
+    """What this needs of an experiment. `experiments/experiment.py` describes each."""
 
     name: str
     has_own_defaults: bool
 
-    def keys_read(self, study: Study) -> tuple[str, ...]: ...
+    @property
+    def model(self) -> type[Any]: ...
+
+    def repeated_keys(self, study: Any) -> list[str]: ...
+
+    def repeated_options(self, study: Any) -> list[str]: ...
+
+    def is_repeatable_from(self, study: Any, file: Layer) -> bool: ...
 
 
 def study_command(manifest: Manifest, command: Command, *extra: str, but: Collection[str] = ()) -> str:
@@ -41,32 +48,34 @@ def study_command(manifest: Manifest, command: Command, *extra: str, but: Collec
 
     `but` are keys and options that are left to the command's defaults.
     """
-    study = manifest.study
-    keys = [key for key in command.keys_read(study) if key not in but]
+    study = manifest.study.read_as(command.model)
+    keys = [key for key in command.repeated_keys(study) if key not in but]
     keys = [key for key in keys if not ("--branchings" in extra and key in ("branchings", "precision"))]
-    source = _source(study, keys, command.name == manifest.command)
-    start = study_of(layers := read_layers(study if source == HERE else source, {}))
+    source = _source(study, keys, command, is_same_command=command.name == manifest.command)
+    layers = read_layers(source_in(manifest) if source == HERE else source, {})
+    start = dict(command.model.read(layers))
     if source == HERE and manifest.command == "rebalance":  # Its folder would stand for the new edition.
         source = _MANIFEST_HERE
     if command.has_own_defaults:
-        named = start.strategies if is_given("strategies", layers) else ()
-        start = start.model_copy(
-            update={"strategies": named, "branchings": 0 if not study.precision else study.branchings}
-        )
+        start["strategies"] = start["strategies"] if is_given("strategies", layers) else ()
+        start["branchings"] = study.branchings if study.precision else None
     options = [(name, value) for name, value in _options(study, start, keys) if name not in (*extra, *but)]
     words = "kotsim", command.name, source, *(word for option in options for word in option), *extra
     return " ".join(map(shell_word, words))
 
 
-def _source(study: Study, keys: Collection[str], is_same_command: bool) -> str:
+def _source(study: Study, keys: Collection[str], command: Command, *, is_same_command: bool) -> str:
     name = study.name if study.name in shipped("study") else DEFAULT_STUDY
-    start = study_of(layers := read_layers(name, {}))
-    named = [each.name for each in study.variants if not (each.key or study.is_rebalanced)]
-    differs = any(
-        getattr(study, key) != getattr(start, key) for key in _ONLY_IN_FILES if key in ("rules", "cards", *keys)
-    )
-    differs |= is_same_command and bool(named) and named != [*layers[0].table.variants]
+    start = command.model.read(layers := read_layers(name, {}))
+    pairs = ((getattr(study, key), getattr(start, key)) for key in ("rules", "cards", *keys))
+    differs = any(ours != theirs and (_is_long(ours) or _is_long(theirs)) for ours, theirs in pairs)
+    differs |= is_same_command and not command.is_repeatable_from(study, layers[0])
     return HERE if differs or not all(map(_is_shipped, study.strategies)) else name
+
+
+def _is_long(value: object) -> bool:
+    """Say whether a value holds rules, cards or strategies, for which an option would be too long."""
+    return any(isinstance(each, Frozen) for each in (value if isinstance(value, tuple) else [value]))
 
 
 def _is_shipped(strategy: Strategy) -> bool:
@@ -75,24 +84,24 @@ def _is_shipped(strategy: Strategy) -> bool:
     )
 
 
-def _options(study: Study, start: Study, keys: Collection[str]) -> Iterator[tuple[str, str]]:
-    if "games" in keys and study.games != start.games:
+def _options(study: Study, start: Mapping[str, Any], keys: Collection[str]) -> Iterator[tuple[str, str]]:
+    if "games" in keys and study.games != start["games"]:
         yield "--games", str(study.games)
-    if study.players != start.players:
+    if study.players != start["players"]:
         yield "--players", ",".join(map(str, study.players))
-    if study.strategies != start.strategies:
+    if study.strategies != start["strategies"]:
         yield "--strategies", ",".join(strategy.name for strategy in study.strategies)
-    if study.seed != start.seed:
+    if study.seed != start["seed"]:
         yield "--seed", str(study.seed)
     for key in keys:
-        if key != "games" and (value := getattr(study, key)) not in (getattr(start, key), None):
+        if key != "games" and (value := getattr(study, key)) not in (start[key], None):
             yield "--set", f"{key}=" + written(value).replace('"', "'")  # The whole word may need double quotes.
 
 
 def reproduce_command(manifest: Manifest, command: Command, *more: str) -> str:
     """Return the command that plays the same games again."""
-    varied = [word for variant in manifest.study.variants if variant.key for word in ("--vary", variant.name)]
-    return study_command(manifest, command, *varied, *more)
+    own = command.repeated_options(manifest.study.read_as(command.model))
+    return study_command(manifest, command, *own, *more)
 
 
 def replay_command(manifest: Manifest, game: int) -> str:

@@ -15,6 +15,7 @@ from kotsim.runner.plan import Arm, Job, Task
 from kotsim.runner.pool import Pool, hired
 from kotsim.runner.progress import Progress
 from kotsim.store.folder import remove_leftovers, remove_report, remove_run
+from kotsim.store.layout import EVOLUTIONS
 from kotsim.store.manifest import Manifest, write_manifest
 from kotsim.store.parts import Part, StoredRun, begun_parts, encode_part, expected_parts, stored_parts, write_part
 from kotsim.wording import counted
@@ -65,7 +66,8 @@ def fill_folder(
 
 def _tasks(manifest: Manifest, stored: set[Part], arms: Sequence[Arm]) -> Iterator[tuple[Part, Task]]:
     arm_of = {(arm.number, arm.players): arm for arm in arms}
-    with_luck, with_monsters = manifest.study.has_expert, manifest.study.has_roster
+    with_luck = any(strategy.kind.has_network for arm in arms for strategy in arm.strategies)
+    with_monsters = EVOLUTIONS in manifest.tables
     for part in expected_parts(manifest):
         if part not in stored:
             arm = arm_of[part.arm, part.players]

@@ -87,7 +87,7 @@ def store_arms(
     Each arm gets the study's number of games, rounded up to whole deals. Stored games are never dropped: if there
     are more than the study asks for, the run keeps that length. With `only_arm`, the others are left for later.
     """
-    stored = claim_folder(out, identity, overwrite=overwrite)
+    stored = claim_folder(out, command, identity, study, overwrite=overwrite)
     if stored and shard:
         _refuse_losing_games(out, stored, shard, study.games)
 
@@ -123,7 +123,7 @@ def _at_stored_length(study: Study, arms: Sequence[Arm], out: Path, stored: Mani
         f"The stored run has {length:,} games in each series, more than the {study.games:,} asked for. "
         "All are kept and reported."
     )
-    return study.model_copy(update={"games": length})
+    return study.changed(games=length)
 
 
 def _refuse_losing_games(out: Path, stored: Manifest, shard: Shard, games: int) -> None:

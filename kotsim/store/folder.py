@@ -15,14 +15,13 @@ from typing import Any
 from kotsim.errors import BadInput
 from kotsim.files import explaining_failure, folder_for_now, replace_all_or_none
 from kotsim.outputs import RECEIPT, adopt, claim_in_folder, is_unedited, read_receipt, refuse_input, write_in_folder
+from kotsim.store.compatibility import INNER_RUN_NAME, plays_as_stored, report_files_by_sight
 from kotsim.store.layout import (
     ALL_TABLES,
-    CHART_MARK,
     CHARTS,
     CRIB_STRATEGY,
     EARLIER_REPORT,
     EDITION_FILES,
-    INNER_RUN_NAME,
     LOCK,
     MANIFEST,
     PART_NAME,
@@ -32,19 +31,19 @@ from kotsim.store.layout import (
     UNFINISHED_NAME,
 )
 from kotsim.store.manifest import Manifest, has_manifest, read_manifest, tables_in
-from kotsim.study.rules_version import rules_version
+from kotsim.study.model import Study
 
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 """What file browsers leave in any folder that they show."""
-_CHART_HEAD_BYTES = 2048
-"""A chart's metadata lies within these."""
 _PARQUET_END = b"PAR1"
 """The last bytes of a whole Parquet file. The four before them give the length of its footer."""
 _MOST_NAMED = 3
 _WAYS_ON = "Choose another --out, or pass --overwrite to replace it."
 
 
-def claim_folder(folder: Path, identity: str, *, overwrite: bool = False) -> Manifest | None:
+def claim_folder(
+    folder: Path, command: str, identity: str, study: Study, *, overwrite: bool = False
+) -> Manifest | None:
     """Refuse a folder that a run of this identity may not use. Nothing is written or removed.
 
     Returns the manifest of the stored run to carry on from, or None for a fresh start.
@@ -67,7 +66,7 @@ def claim_folder(folder: Path, identity: str, *, overwrite: bool = False) -> Man
         raise BadInput(f"--out: {error} {_WAYS_ON}") from error
     if stored.identity != identity:
         _refuse_removing_inputs(folder)
-        raise BadInput(f"--out: {folder} holds {_describe_other(stored)}. {_WAYS_ON}")
+        raise BadInput(f"--out: {folder} holds {_describe_other(stored, command, type(study))}. {_WAYS_ON}")
     _refuse_foreign(folder, foreign)
     return stored
 
@@ -140,20 +139,8 @@ def _report_names(folder: Path) -> list[str]:
 
 
 def _report_without_receipt(folder: Path) -> list[str]:
-    """Return the files of a report of which nobody can say whether it was edited.
-
-    Releases up to 0.3.0 kept no receipt, and a copy of a folder may have lost it.
-    """
-    if _report_names(folder) or not stored_summary(folder):
-        return []
-    charts = [f"{CHARTS}/{path.name}" for path in folder.glob(f"{CHARTS}/*") if _is_marked_chart(path)]
-    return [name for name in (*REPORT_FILES, *charts) if (folder / name).is_file()]
-
-
-def _is_marked_chart(path: Path) -> bool:
-    with suppress(OSError), path.open("rb") as file:
-        return CHART_MARK.encode() in file.read(_CHART_HEAD_BYTES)
-    return False
+    """Return the files of a report of which nobody can say whether it was edited, since no receipt lists them."""
+    return [] if _report_names(folder) or not stored_summary(folder) else report_files_by_sight(folder)
 
 
 def _inner_runs(folder: Path) -> list[Path]:
@@ -231,8 +218,9 @@ def _refuse_foreign(folder: Path, foreign: list[Path]) -> None:
         )
 
 
-def _describe_other(stored: Manifest) -> str:
-    if (stored.versions.rules, stored.versions.bots) != (rules_version(stored.study), stored.study.bots_version):
+def _describe_other(stored: Manifest, command: str, model: type[Study]) -> str:
+    versions = stored.versions.rules, stored.versions.bots
+    if stored.command == command and not plays_as_stored(stored.study.read_as(model), *versions):
         return f"a run of kotsim {stored.versions.kotsim}, whose rules or bots play differently"
     study = stored.study
     players = ",".join(map(str, study.players))

@@ -8,21 +8,19 @@ from math import gcd
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field, ValidationError
+from pydantic import ConfigDict, Field, SerializerFunctionWrapHandler, ValidationError, field_serializer
 
 from kotsim.errors import BadInput
 from kotsim.files import write_atomically
 from kotsim.frozen import Frozen
+from kotsim.store.compatibility import as_stored, in_stored_order, stored_name
 from kotsim.store.layout import ALL_TABLES, MANIFEST
-from kotsim.study.model import Study
+from kotsim.study.model import StoredStudy, Study
 from kotsim.study.rules_version import rules_version
 from kotsim.versions import FORMAT_VERSION, __version__
 
 MAX_SHARDS = 1_000_000
-
-
-def _stored_as(key: str, **constraints: Any) -> Any:
-    return Field(validation_alias=key, serialization_alias=key, **constraints)
+_STORED_NAMES = ConfigDict(alias_generator=stored_name)
 
 
 class Shard(Frozen):
@@ -83,13 +81,15 @@ class PlannedPart(Frozen):
 class Series(Frozen):
     """The games of one arm at one table size: those with indices from 0 to `games - 1`."""
 
+    model_config = _STORED_NAMES
+
     arm: int
     players: int
     games: int = Field(ge=1)
-    part_games: int = _stored_as("shard_games", ge=1)
+    part_games: int = Field(ge=1)
     games_per_deal: int = Field(default=1, ge=1)
     """`games` and `part_games` are multiples of it."""
-    parts: tuple[PlannedPart, ...] = _stored_as("shards", default=())
+    parts: tuple[PlannedPart, ...] = ()
     """Listed where they are not all alike, as in a card study."""
 
     @property
@@ -110,6 +110,8 @@ class Series(Frozen):
 
 
 class Manifest(Frozen):
+    model_config = _STORED_NAMES
+
     versions: Versions
     command: str
     identity: str
@@ -118,14 +120,19 @@ class Manifest(Frozen):
     """What the complete run holds. Whether it is all there, only the parts can tell."""
     finished: bool = True
     """False while a card study is under way, since its series are known only at its end."""
-    shard: Shard | None = _stored_as("share", default=None)
+    shard: Shard | None = None
     """Set if the folder holds only one `--shard` of the series."""
-    study: Study
+    study: StoredStudy
 
     @classmethod
     def of_today(cls, study: Study, **fields: Any) -> Self:
         """Return the manifest of a run that this release plays."""
-        return cls(versions=Versions(rules=rules_version(study), bots=study.bots_version), study=study, **fields)
+        versions = Versions(rules=rules_version(study), bots=study.bots_version)
+        return cls(versions=versions, study=as_stored(study), **fields)
+
+    @field_serializer("study", mode="wrap")
+    def _ordered(self, study: StoredStudy, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return in_stored_order(dump(study))
 
     def planned(self) -> Iterator[tuple[Series, range]]:
         """Yield the numbers of each series' parts that the complete folder holds. They may be too many to list."""

@@ -50,7 +50,7 @@ FIGURES = {
     "card_gain": Figure(Fraction(-1, 1), "card", compared=False),
     "price_gap": Figure(Number(-100, 100, "energy"), "card", compared=False),  # It only restates the effect.
 }
-"""Each is one of `METRICS` in `analysis/metrics.py`, or an experiment's `estimates` has it by name."""
+"""An experiment's `estimates` has each of these by name."""
 
 
 class BoundTable(Table):

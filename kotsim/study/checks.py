@@ -17,7 +17,7 @@ def check_duel(study: Study, who: str, where: Where) -> None:
 
 
 def check_perfect_seats(study: Study, where: Where) -> None:
-    for played in study.with_inner_studies():
+    for played in (study, *study.inner_studies()):
         for strategy in played.strategies:
             if strategy.kind.needs_solver:
                 check_duel(played, shown(strategy.name), where)
@@ -25,17 +25,15 @@ def check_perfect_seats(study: Study, where: Where) -> None:
 
 def study_warnings(study: Study) -> list[str]:
     """Return what a user should hear before a study is played."""
-    games = study, *map(study.varied, study.variants)
-    chains = dict.fromkeys(text for each in games for text in chain_warnings(each.cards, each.rules))
+    chains = dict.fromkeys(text for each in study.sides() for text in chain_warnings(each.cards, each.rules))
     return [*chains, *training_warnings(study)]
 
 
 def training_warnings(study: Study) -> list[str]:
     """Say which strategies play rules that their networks were not trained for."""
-    strategies = [strategy for each in study.with_inner_studies() for strategy in each.strategies]
-    tables = [(strategy, study.rules) for strategy in strategies]
-    for variant in study.variants:
-        tables += [(strategy, variant.rules or study.rules) for strategy in variant.strategies or study.strategies]
+    tables = [
+        (strategy, each.rules) for each in (*study.sides(), *study.inner_studies()) for strategy in each.strategies
+    ]
     warnings = [
         f"{strategy.name} was trained with other values of {listed(keys, 'and')}, and may play these rules less "
         "well. `kotsim train` retrains it."

@@ -1,6 +1,5 @@
 """A study file and the options that override it, such as `--set rules.rolls=4`, resolved into one `Study`."""
 
-import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -8,13 +7,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kotsim.messages import Where, shown
-from kotsim.study.bounds import FIGURES, MONSTER_WIN_RATE, layered_bounds, lone_bounds
+from kotsim.study.bounds import FIGURES, MONSTER_WIN_RATE, layered_bounds
 from kotsim.study.evolutions import power_up_table
 from kotsim.study.files import locate, read_document, shipped
 from kotsim.study.layers import Layer, StudyTable, read_layer, resolve
-from kotsim.study.model import Bound, Study, Variant
+from kotsim.study.model import Bound, StoredStudy, Study
 from kotsim.study.rules import rules_table
 from kotsim.study.syntax import MAX_NESTING, TOO_DEEP, parse_toml, trimmed
+from kotsim.study.values import read_table
 
 SET = Where("--set", form="{origin} {keys}")
 _OPENERS = "[{\"'\u201c\u201d\u201e\u2018\u2019\u201a\xab\xbb"
@@ -23,7 +23,7 @@ _LONGEST_QUOTED = 200
 _SETTING_KEY = re.compile(r'(?:"[^"]*"|[^=])*+')
 _KEY_PART = re.compile(r"""\s*(?:"([^"]+)"\s*|'([^']+)'\s*|([^.]*))\.""")
 
-_STORED_KEYS = ("description", "games", "players", "seating", "seed", "margin", "dead_below", "dominant_above")
+_STORED_KEYS = {"description", "games", "players", "seating", "seed"}
 DEFAULT_STUDY = "base"
 
 
@@ -98,42 +98,40 @@ class Override(NamedTuple):
 
 
 def read_layers(
-    source: str | Study | None, settings: dict[str, Any], overrides: Sequence[Override] = ()
+    source: str | StoredStudy | None, settings: dict[str, Any], overrides: Sequence[Override] = ()
 ) -> list[Layer]:
     """Read a shipped study, a file or a stored study. `settings` override it, and `overrides` those."""
     if isinstance(source, Study):
         first = _stored_layer(source)
     else:
-        first = _file_layer(locate("study", DEFAULT_STUDY if source is None else source, Path(), Where.option("STUDY")))
+        first = file_layer(DEFAULT_STUDY if source is None else source, Where.option("STUDY"))
     layers = [first, read_layer(settings, SET, Path())]
     given = [each for each in overrides if each.value is not None]
     return layers + [read_layer({key: value}, Where.option(option), Path()) for option, key, value in given]
 
 
 def study_of(layers: Sequence[Layer]) -> Study:
-    """Return the study, without its variants. Only a comparison resolves those."""
+    """Return the game, the players and the bounds that some layers give."""
     study = resolve(layers)
-    return study.model_copy(update={"expect": layered_bounds(study, layers)})
+    return study.changed(expect=layered_bounds(study, layers))
 
 
-def load_study(source: str | Study | None, *, sets: Sequence[str] = (), **options: object) -> Study:
-    """Return the study that a command line would give, with options that are named after their keys."""
+def load_study(source: str | None, *, sets: Sequence[str] = (), **options: object) -> Study:
+    """Return the study that a command line would give, with options that are named after their keys.
+
+    The file's keys for experiments are passed over, and no option may give one.
+    """
     overrides = [Override(f"--{key}", key, value) for key, value in options.items()]
-    return study_of(read_layers(source, table_of_sets(sets), overrides))
+    layers = read_layers(source, table_of_sets(sets), overrides)
+    for layer in layers[1:]:
+        read_table(StudyTable, layer.others, layer.where)
+    return study_of(layers)
 
 
-def load_bounds(source: str, study: Study) -> tuple[Bound, ...]:
-    """The bounds of a study file alone. Its names are those of a stored run's `study`, not of its own deck."""
-    return lone_bounds(study, _file_layer(locate("study", source, Path(), Where.option("--study"))))
-
-
-def _stored_layer(study: Study) -> Layer:
-    """It has the game and who played it. A card study's size is left to each command."""
-    table = study.model_dump(mode="json", include={*_STORED_KEYS}) | {"rules": rules_table(study.rules)}
+def _stored_layer(study: StoredStudy) -> Layer:
+    """Return the game of a stored run, who played it, and its bounds."""
+    table = study.model_dump(mode="json", include=_STORED_KEYS) | {"rules": rules_table(study.rules)}
     table |= power_up_table(study.rules.evolutions) if study.rules.evolutions else {}
-    table["variants"] = {
-        each.name: _variant_table(each) for each in study.variants if not (each.key or study.is_rebalanced)
-    }
     if (names := [strategy.name for strategy in study.strategies]) != [*StudyTable().strategies]:
         table["strategies"] = names
     table["expect"] = bounds_table(each for each in study.expect if _applies(each, study))
@@ -163,11 +161,8 @@ def bounds_table(bounds: Iterable[Bound]) -> dict[str, list[dict[str, object]]]:
     return tables
 
 
-def _variant_table(variant: Variant) -> dict[str, Any]:
-    changes = (change.partition(" = ") for change in variant.changes)
-    return table_of((key, json.loads(value)) for key, _, value in changes)
-
-
-def _file_layer(path: Path) -> Layer:
+def file_layer(name: str, where: Where) -> Layer:
+    """Read a shipped study or a study file. `where` is blamed if there is none of that name."""
+    path = locate("study", name, Path(), where)
     document = read_document(path)
     return replace(read_layer(document.table, document.where, path.parent, path.stem), text=document.text)

@@ -105,7 +105,9 @@ Strategies = Annotated[
     Option("--strategies", "A,B", "Shipped names or files. `run` repeats them until the table is full.", "strategies"),
 ]
 Seed = Annotated[int | None, SEED, Option("--seed", "N", "The same seed gives the same games.", "seed")]
-Settings = Annotated[dict[str, Any], settings_option("Change any study key, such as rules.rolls=4. Repeatable.")]
+Settings = Annotated[
+    dict[str, Any], settings_option("Change a study key that this command reads, such as rules.rolls=4. Repeatable.")
+]
 Workers = Annotated[
     int | None, Whole(1, MAX_WORKERS), Option("--workers", "N", "Processes. Default: the cores available.")
 ]

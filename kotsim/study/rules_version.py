@@ -17,9 +17,7 @@ _TAKING_A_KEEP_CARD = {*_TAKING_ANY_CARD, Action.COPY_CARD, Action.STEAL_CARD, A
 
 def rules_version(study: Study) -> int:
     """Return the highest version among a study's own games and its variants'. A run inside its run has its own."""
-    listed = [card.model_copy(update={"copies": 1}) for card in study.candidates]
-    studies = study, *map(study.varied, study.variants)
-    return max(rules_version_of([*each.cards, *listed], each.rules) for each in studies)
+    return max(rules_version_of(side.cards, side.rules) for side in study.sides())
 
 
 def rules_version_of(cards: Sequence[Card], rules: Rules) -> int:

@@ -8,29 +8,32 @@ from kotsim.study.evolutions import ALL_MONSTERS, kind_of, printed_evolutions
 from kotsim.study.files import shipped
 from kotsim.study.game import Evolution, Rules, monster_name
 from kotsim.study.layers import with_default
-from kotsim.study.load import load_study, read_layers, study_of, table_of_sets
+from kotsim.study.load import load_study, study_of, table_of_sets
 from kotsim.study.model import Study
 from kotsim.study.rules import explain_rule, rules_table
 from kotsim.study.strategy import load_strategy
 from kotsim.study.weights import WEIGHT_KEYS
+from kotsim.tools.settings import checked_layers
 from kotsim.vocabulary import MECHANICS, POWER_UP, Action, Mechanic, word
 from kotsim.vocabulary.english import agree
 
 Row = dict[str, Any]
 
 
-def card_rows(study: str | Study | None = None, sets: Sequence[str] = ()) -> list[Row]:
-    cards = study_of(read_layers(study, table_of_sets(sets))).cards
-    return [card.model_dump(exclude={"aliases", "effects"}) for card in cards]
+def listed_study(study: str | None, sets: Sequence[str], **defaults: Any) -> Study:
+    return study_of(with_default(checked_layers("list", study, table_of_sets(sets)), **defaults))
 
 
-def _evolutions(study: str | Study | None, sets: Sequence[str]) -> tuple[Evolution, ...]:
+def card_rows(study: str | None = None, sets: Sequence[str] = ()) -> list[Row]:
+    return [card.model_dump(exclude={"aliases", "effects"}) for card in listed_study(study, sets).cards]
+
+
+def _evolutions(study: str | None, sets: Sequence[str]) -> tuple[Evolution, ...]:
     """Without a roster, all that the study could have."""
-    layers = with_default(read_layers(study, table_of_sets(sets)), roster=ALL_MONSTERS)
-    return study_of(layers).rules.evolutions
+    return listed_study(study, sets, roster=ALL_MONSTERS).rules.evolutions
 
 
-def evolution_rows(study: str | Study | None = None, sets: Sequence[str] = ()) -> list[Row]:
+def evolution_rows(study: str | None = None, sets: Sequence[str] = ()) -> list[Row]:
     return [
         {"id": each.id, "name": each.name, "monster": each.monster, "kind": kind_of(each)}
         | {"windows": _flat([*map(word, each.windows)]), "text": each.text}
@@ -38,7 +41,7 @@ def evolution_rows(study: str | Study | None = None, sets: Sequence[str] = ()) -
     ]
 
 
-def monster_rows(study: str | Study | None = None, sets: Sequence[str] = ()) -> list[Row]:
+def monster_rows(study: str | None = None, sets: Sequence[str] = ()) -> list[Row]:
     return [
         {"id": monster, "name": monster_name(monster), "evolutions": ", ".join(each.id for each in own)}
         for monster, own in groupby(_evolutions(study, sets), lambda each: each.monster)

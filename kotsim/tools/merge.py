@@ -10,7 +10,8 @@ from kotsim.errors import BadInput
 from kotsim.experiments.cards.plan import CARDS
 from kotsim.experiments.experiment import Experiment
 from kotsim.experiments.registry import experiment_of
-from kotsim.experiments.run.plan import RUN, inner_runs
+from kotsim.experiments.run.plan import RUN, inner_runs, stored_inner_runs
+from kotsim.experiments.run.study import RunStudy
 from kotsim.experiments.tournament.ladder.plan import LADDER
 from kotsim.runner.plan import Job
 from kotsim.runner.pool import Pool
@@ -77,7 +78,14 @@ def _merge(folders: Sequence[Path], out: Path, overwrite: bool, progress: Progre
     # A copier ignores the work that it is given, so this job is never called on to play.
     nothing_to_play = Job(lambda arms, announce: None, lambda manifest: {})
     size = model.series[0].part_games
-    return RUN.store(model.study, out, overwrite=overwrite, pool=_Copier(sources), job=nothing_to_play, part_games=size)
+    return RUN.store(
+        model.study.read_as(RunStudy),
+        out,
+        overwrite=overwrite,
+        pool=_Copier(sources),
+        job=nothing_to_play,
+        part_games=size,
+    )
 
 
 class _Copier(Pool):
@@ -130,7 +138,7 @@ def _read_shard(folder: Path) -> Manifest:
     experiment_of(folder, manifest)
     if not manifest.shard:
         raise BadInput(f"{folder} does not belong: it holds a `{manifest.command}` that was played without --shard.")
-    if manifest.identity != RUN.identity(manifest.study):
+    if manifest.identity != RUN.identity(manifest.study.read_as(RunStudy)):
         raise BadInput(f"{folder} was played by kotsim {manifest.versions.kotsim}, whose rules or bots are others.")
     return manifest
 
@@ -158,8 +166,8 @@ def _difference(manifest: Manifest, model: Manifest) -> str:
     return ""
 
 
-def _inner_sizes(manifest: Manifest, experiment: Experiment, *keys: str) -> list[tuple[object, ...]]:
-    studies = [each.study for each in inner_runs(manifest.study) if each.experiment is experiment]
+def _inner_sizes(manifest: Manifest, experiment: Experiment[Any], *keys: str) -> list[tuple[object, ...]]:
+    studies = [each.study for each in inner_runs(manifest.study.read_as(RunStudy)) if each.experiment is experiment]
     return [(experiment.identity(study), *(getattr(study, key) for key in keys)) for study in studies]
 
 
@@ -167,7 +175,7 @@ def _absent(model: Manifest, given: set[Shard | None]) -> list[str]:
     """A shard that had nothing to play is not missed."""
     assert model.shard
     of, parts = model.shard.of, sum(series.part_count for series in model.series)
-    inner = len(inner_runs(model.study))
+    inner = len(inner_runs(model.study.read_as(RunStudy)))
     with_work = {*range(1, min(parts, of) + 1), *range(of, max(of - inner, 0), -1)}
     numbers = sorted(with_work - {shard.number for shard in given if shard})
     if len(numbers) == 1:
@@ -190,7 +198,7 @@ def _find_parts(shards: Shards) -> tuple[Sources, list[str]]:
     for folder, manifest in shards.items():
         try:
             sources |= _parts_in(folder, manifest)
-            for inner in inner_runs(manifest.study, manifest.shard):
+            for inner in stored_inner_runs(manifest):
                 sources |= _parts_in(inner.folder(folder), read_manifest(inner.folder(folder)))
             complete.add(manifest.shard)
         except BadInput as error:

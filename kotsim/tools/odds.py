@@ -14,12 +14,12 @@ from kotsim.study.request import (
 )
 from kotsim.study.rules import edit_rules
 from kotsim.study.values import Whole, read_value
+from kotsim.tools.settings import check_settings
 from kotsim.vocabulary import Face, word
 
 if TYPE_CHECKING:
     from kotsim.solver.odds import Goal
 
-_DICE_RULES = {"dice", "rolls", "faces", "triple_score"}
 _DICE = Whole(1, MAX_SOLVED_DICE)
 
 
@@ -51,9 +51,8 @@ def work_out(request: OddsRequest) -> tuple["Goal", dict[str, Any]]:
     """Return the goal, and what `--json` prints."""
     from kotsim.solver.odds import odds, read_goal
 
+    check_settings("odds", request.settings)
     goal, changes = read_goal(request.goal), request.settings.get("rules", {})
-    if request.settings.keys() - {"rules"} or not isinstance(changes, dict) or changes.keys() - _DICE_RULES:
-        raise SET.refuse("the odds depend only on rules.dice, rules.rolls, rules.faces and rules.triple_score.")
     rules, hand, dice = edit_rules(Rules(), changes, SET / "rules"), request.name_of("hand"), request.name_of("dice")
     faces = () if request.hand is None else _read_hand(request.hand, rules, Where.option(hand))
     usual = rules.dice if "dice" in changes else len(faces) or rules.dice

@@ -16,7 +16,6 @@ from kotsim.experiments.registry import EXPERIMENTS
 from kotsim.experiments.run.plan import RUN
 from kotsim.report.commands import located, reproduce_command
 from kotsim.store.manifest import Manifest, Shard
-from kotsim.study.load import load_study
 from kotsim.wording import shell_word
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
@@ -95,11 +94,11 @@ def as_cmd_reads(line):
 
 
 def test_a_suggested_command_means_the_same_to_every_shell():
-    study = load_study("full", sets=['seating="fixed"', 'measure=["tank","heal"]'])
+    study = made_up.study_for(RUN, "full", sets=['seating="fixed"', 'measure=["tank","heal"]'])
     line = reproduce_command(Manifest.of_today(study, command="run", identity="", tables=(), series=()), RUN)
     words = as_cmd_reads(line)
     assert words == shlex.split(line)
-    assert RUN.identity(load_study(words[2], sets=words[4::2])) == RUN.identity(study)
+    assert RUN.identity(made_up.study_for(RUN, words[2], sets=words[4::2])) == RUN.identity(study)
     assert as_cmd_reads(located("kotsim replay . 7", Path("Ann's runs", "a&b"))) == [
         "kotsim",
         "replay",

@@ -15,24 +15,27 @@ import pytest
 from typer.testing import CliRunner
 
 from kotsim.cli import app
-from kotsim.study.load import load_study
+from kotsim.experiments.run.plan import RUN
+from kotsim.tools.settings import checked_layers
 
 ROOT = Path(__file__).parents[2]
 PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 FENCE = re.compile(r'^```(?P<kind>\w*)(?: title="(?P<title>[^"]+)")?\n(?P<text>.*?)^```', re.S | re.M)
 SMALLER = {
-    "run": "--games 120 --set branchings=10 --workers 1",
+    "run": "--games 120 --workers 1",
     "cards": "--games 300 --workers 1",
     "rebalance": "--games 60 --set branchings=4 --workers 1",
     "combos": "--games 20 --workers 1",
     "crib": "--games 40 --workers 1",
     "gate": "--games 2000 --set trunk_games=8000 --workers 1",
     "advise": "--playouts 200",
-    "compare": "--games 60 --set branchings=4 --workers 1",
+    "compare": "--games 60 --workers 1",
     "tournament": "--games 24 --workers 1",
     "train": "--rounds 2 --workers 1",
     "tune": "--games 20 --generations 1 --confirm 20 --workers 1",
 }
+FEWER_BRANCHINGS = {"run": ["--set", "branchings=10"], "compare": ["--set", "branchings=4"]}
+"""A command that plays no card study refuses these at once, and is then given without."""
 TESTED_ELSEWHERE = re.compile(r"^(make|pip|uv|dask|sbatch|#SBATCH|\.) |--cluster|\$")
 """These install kotsim or need other machines."""
 
@@ -54,7 +57,10 @@ def kotsim(words, code=0):
     arguments = [
         name for word in words[1:] for name in (map(str, sorted(Path().glob(word))) if "*" in word else [word])
     ]
-    result = CliRunner().invoke(app, arguments + SMALLER.get(arguments[0], "").split())
+    arguments += SMALLER.get(arguments[0], "").split()
+    result = CliRunner().invoke(app, arguments + FEWER_BRANCHINGS.get(arguments[0], []))
+    if "--set branchings: " in result.stderr and "reads this key only with" in result.stderr:
+        result = CliRunner().invoke(app, arguments)
     assert result.exit_code == code, f"{words}: {result.stderr}"
     return result.stdout
 
@@ -83,7 +89,9 @@ def test_a_pages_examples_run(page, prepared, tmp_path, monkeypatch):
             exec(block["text"], names)
         elif block["kind"] == "toml":
             Path("example.toml").write_text(block["text"], encoding="utf-8")
-            (made_up.comparison if "variants" in tomllib.loads(block["text"]) else load_study)("example.toml")
+            RUN.model.read(checked_layers("run", "example.toml", {}))
+            if "variants" in tomllib.loads(block["text"]):
+                made_up.comparison("example.toml")
         elif block["kind"] in ("sh", "console"):
             printed = [line for command in commands(block) for line in kotsim(*command).splitlines()]
             if block["kind"] == "console":

@@ -1,4 +1,4 @@
-"""Every experiment is complete, and a new one needs nothing but its folder and its place in the registry."""
+"""Every experiment is complete, and a new one, with its options, needs only its folder and the registry."""
 
 import json
 import os
@@ -17,13 +17,26 @@ ROOT = Path(__file__).parents[2]
 FOLDERS = sorted(path.parent.name for path in ROOT.glob("kotsim/experiments/**/plan.py"))
 
 PLAN = '''
+from typing import Annotated
+
 from kotsim.experiments.experiment import Experiment, RunRequest
+from kotsim.experiments.options import ExperimentStudy, StudyKey
+from kotsim.study.request import Option
+from kotsim.study.values import Whole
+
+COUNT = Whole(1, 10)
+
+class LongestStudy(ExperimentStudy):
+    top: Annotated[int, StudyKey(COUNT)] = 1
 
 class LongestRequest(RunRequest):
-    """Find the longest game."""
+    """Find the longest games."""
 
-class Longest(Experiment):
+    top: Annotated[int | None, COUNT, Option("--top", "N", "How many to list.", key="top")] = None
+
+class Longest(Experiment[LongestStudy]):
     name = "longest"
+    model = LongestStudy
     request = LongestRequest
 
 LONGEST = Longest()
@@ -35,16 +48,17 @@ import polars as pl
 
 from kotsim.analysis.frames import Frames
 from kotsim.analysis.played import Played
+from kotsim.experiments.longest.plan import LongestStudy
 
 @dataclass(frozen=True)
 class Lengths(Frames):
     longest: pl.DataFrame
 
 def analyse(run):
-    sizes = {}
-    for series in run.manifest.series:
-        turns = max(int(Played(run, part).turns.max()) for part in run.parts_at(series.players))
-        sizes[series.players] = {"tables": [(series.games, 0)], "longest": [(turns,)]}
+    study, sizes = run.manifest.study.read_as(LongestStudy), {}
+    for players in study.players:
+        turns = sorted((int(each),) for part in run.parts_at(players) for each in Played(run, part).turns)
+        sizes[players] = {"tables": [(len(turns), 0)], "longest": turns[-study.top :]}
     return Lengths.of({"tables": {"games": int, "loops_cut": int}, "longest": {"turns": int}}, sizes)
 """
 REPORT = """
@@ -56,7 +70,7 @@ from kotsim.report.provenance import how_it_was_made
 MEANINGS = {"Turns": "Of the longest game."}
 
 def headlines(results):
-    return [Topic("Longest", [], table=Table(["Turns"], [[str(results.longest["turns"].item())]]))]
+    return [Topic("Longest", [], table=Table(["Turns"], [[str(each)] for each in results.longest["turns"]]))]
 
 def page(manifest, results):
     sections = [table_size(here, headlines(here)) for here in results.by_table_size()]
@@ -87,17 +101,17 @@ def test_a_new_one_is_a_folder_and_a_place_in_the_registry(tmp_path):
     listed = re.sub(r"\(RUN, ", "(LONGEST, RUN, ", registry.read_text())
     registry.write_text(f"from kotsim.experiments.longest.plan import LONGEST\n{listed}")
 
-    def kotsim(line):
+    def kotsim(line, code=0):
         start = "import made_up, kotsim.cli, kotsim.runner.run as run; run.PLAYING = made_up.job(); kotsim.cli.main()"
         command, paths = [sys.executable, "-c", start, *line.split()], {"PYTHONPATH": str(ROOT / "tests")}
         result = subprocess.run(command, cwd=tmp_path, env=os.environ | paths, capture_output=True, text=True)
-        assert result.returncode == 0, result.stderr
-        return result.stdout
+        assert result.returncode == code, result.stderr
+        return result.stderr if code else result.stdout
 
-    kotsim("longest --games 30 --players 3 --workers 1")
+    kotsim("longest --games 30 --players 3 --top 2 --workers 1 --no-report")
     (stored,) = tmp_path.glob("reports/base-longest-*")
-    longest = pl.read_parquet(stored / "games/*.parquet")["turns"].max()
-    assert json.loads(kotsim(f"report {stored} --json"))["longest"] == [{"players": 3, "turns": longest}]
-    report = (stored / "report.md").read_text(encoding="utf-8")
-    assert "kotsim longest base --games 30 --players 3" in report
+    longest = pl.read_parquet(stored / "games/*.parquet")["turns"].sort().tail(2)
+    assert json.loads(kotsim(f"report {stored} --json"))["longest"] == [{"players": 3, "turns": n} for n in longest]
+    assert "kotsim longest base --games 30 --players 3 --set top=2" in (stored / "report.md").read_text("utf-8")
+    assert "`run` does not read this key. It is read by `longest`." in kotsim("run --set top=2", code=2)
     assert "Of the longest game." in (stored / "report.html").read_text(encoding="utf-8")

@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 from kotsim import advise_position
-from kotsim.study.load import load_study
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
@@ -30,8 +29,3 @@ def test_nobody_keeps_the_triple_and_certain_death_is_not_advised(strategy, case
     deadly = "3" if case == "any 3 kills" else "3 3 3"
     for keep in (advice["own_choice"], *(row["option"] for row in advice["options"])):
         assert deadly not in keep and "all" not in keep
-
-
-def test_only_a_deck_with_such_a_card_changes_how_balanced_plays():
-    curse = 'cards.curse={cost=2, kind="keep", effects=[{on="dice", do="hit", per="threes"}]}'
-    assert (load_study(None).bots_version, load_study(None, sets=[curse]).bots_version) == (1, 2)

@@ -7,7 +7,7 @@ from command_line import kotsim, refusal
 
 from kotsim import bots, versions
 from kotsim.bots import BOTS
-from kotsim.store.layout import run_identity
+from kotsim.store.compatibility import run_identity
 from kotsim.study.load import load_study
 
 STRATEGIES = ("balanced", "king", "expert", "perfect", "careful", "berserker", "random")
@@ -62,3 +62,32 @@ def test_only_runs_that_can_copy_a_card_with_requirements_are_stranded(monkeypat
     kotsim("report gallery")
     assert "version 1 of the rules" in refusal("replay", "gallery", "3")
     assert "whose rules or bots play differently" in refusal(*f"{gallery} --games 8".split())
+
+
+CURSE = '{on="dice", do="hit", per="threes", target="self"}'
+"""It hits its owner for each 3, so some rolls are deadly."""
+CARD = f'cards.curse={{cost=2, kind="keep", effects=[{CURSE}]}}'
+
+
+@pytest.mark.parametrize(
+    ("sets", "is_wary"),
+    [
+        ([], False),
+        (["rules.rolls=4", "rules.start_cards=jets"], False),  # No printed card looks at its owner's dice to hit it.
+        ([CARD], True),
+        ([CARD, "cards.curse.copies=0"], False),  # Nobody can get it.
+        ([CARD, "cards.curse.copies=0", "rules.start_cards=curse"], True),
+        ([f"rules.everybody=[{CURSE}]"], True),
+        (["roster=all"], True),  # Freeze Ray spoils dice.
+    ],
+)
+def test_the_heuristic_bot_has_its_wary_version_wherever_the_deadly_effect_comes_from(sets, is_wary):
+    assert load_study(None, sets=sets).bots_version == (bots.WARY_VERSION if is_wary else BOTS["heuristic"].version)
+    assert load_study(None, sets=sets, strategies="careful").bots_version == BOTS["careful"].version
+
+
+def test_a_warier_bot_strands_the_runs_with_a_deadly_house_rule(monkeypatch):
+    studies = [load_study(None), load_study(None, sets=[f"rules.everybody=[{CURSE}]"])]
+    before = [run_identity(study) for study in studies]
+    monkeypatch.setattr("kotsim.study.players.WARY_VERSION", 1000)
+    assert [run_identity(study) == then for study, then in zip(studies, before, strict=True)] == [True, False]

@@ -164,7 +164,7 @@ def test_a_folder_that_cannot_be_made_fails_before_any_game(tmp_path, monkeypatc
 
 
 REAL = {
-    "run": "run --games 8000 --set branchings=30",
+    "run": "run --games 8000",
     "cards": "cards --card extra_head --branchings 3000",
     "compare": "compare --games 4000 --vary rules.rolls=2",
     "tournament": "tournament --games 4000 --strategies balanced,random",

@@ -76,7 +76,7 @@ def test_it_names_the_dice_to_keep_without_the_heavy_libraries():
         (["points", "--hand", "1 4"], "not a face"),
         (["points", "--hand", ""], "1 to 9 dice"),
         (["points", "--hand", "1 1", "--dice", "6"], "it has 2 dice"),
-        (["points", "--set", "games=3"], "depend only on"),
+        (["points", "--set", "games=3"], "`odds` does not read this key"),
     ],
 )
 def test_bad_input_is_refused(words, message):

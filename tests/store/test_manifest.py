@@ -4,12 +4,15 @@ from pathlib import Path
 import made_up
 import pytest
 from command_line import kotsim, refusal
+from pydantic import ValidationError
 
 from kotsim.errors import BadInput
-from kotsim.store.layout import default_folder, run_identity
+from kotsim.store.compatibility import run_identity
+from kotsim.store.layout import default_folder
 from kotsim.store.manifest import read_manifest
 from kotsim.study.game import Rules
 from kotsim.study.load import load_study
+from kotsim.study.model import Study
 from kotsim.study.players import Strategy
 from kotsim.vocabulary import Action, Face, Quantity, Target, Trigger
 from kotsim.vocabulary.effect import Condition, Effect
@@ -28,7 +31,7 @@ ONE_CARD = made_up.study(cards=(made_up.card("axe"),), strategies=made_up.strate
 def test_the_shipped_study_comes_back_from_its_manifest(tmp_path):
     study = load_study("base", games=3)
     made_up.run(study, tmp_path)
-    assert read_manifest(tmp_path).study == study
+    assert read_manifest(tmp_path).study.read_as(Study) == study
 
 
 def test_the_vocabulary_is_stored_by_name(tmp_path):
@@ -69,7 +72,7 @@ def test_a_bad_manifest_is_refused_with_the_reason(tmp_path, text, message):
     ],
 )
 def test_length_and_prose_are_no_part_of_the_identity(change):
-    assert run_identity(ONE_CARD.model_copy(update=change)) == run_identity(ONE_CARD)
+    assert run_identity(ONE_CARD.changed(**change)) == run_identity(ONE_CARD)
 
 
 @pytest.mark.parametrize(
@@ -86,7 +89,7 @@ def test_length_and_prose_are_no_part_of_the_identity(change):
     ],
 )
 def test_whatever_changes_a_row_changes_the_identity(change):
-    assert run_identity(ONE_CARD.model_copy(update=change)) != run_identity(ONE_CARD)
+    assert run_identity(ONE_CARD.changed(**change)) != run_identity(ONE_CARD)
 
 
 def test_the_identity_covers_the_rules(monkeypatch):
@@ -134,3 +137,20 @@ def test_an_edited_rule_is_refused_until_the_command_restores_it(manifest, comma
         assert f"{file} does not match its identity" in refusal(*command.split())
     kotsim(play)
     assert file.read_text(encoding="utf-8") == true
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [({"branchings": "many"}, "is damaged: study.branchings"), ({"novelty": 1}, "study.novelty, which this release")],
+)
+def test_an_option_that_cannot_be_read_is_named(tmp_path, edit, message):
+    made_up.run(made_up.study(), tmp_path)
+    document = json.loads((tmp_path / "manifest.json").read_bytes())
+    (tmp_path / "manifest.json").write_text(json.dumps(document | {"study": document["study"] | edit}))
+    assert message in refusal("report", str(tmp_path))
+
+
+@pytest.mark.parametrize("change", [{"games": "many"}, {"precision": 0.1}, {"seating": "standing"}])
+def test_a_change_to_a_study_is_validated(change):
+    with pytest.raises(ValidationError):
+        ONE_CARD.changed(**change)

@@ -104,6 +104,8 @@ def test_its_last_game_replays(name):
 def test_its_command_reuses_it_and_would_play_the_same_games_afresh(release, name, original):
     errors = store(release, name, "size", name).stderr
     assert "Played" not in errors
+    then, now = (json.loads(Path(folder, name, "manifest.json").read_bytes()) for folder in (original, "."))
+    assert release == FIRST or ([*now], [*now["study"]], now["series"]) == ([*then], [*then["study"]], then["series"])
     assert_same_tables(name, original / name)
     store(release, name, "size", "afresh")
     assert_same_tables("afresh", original / name)
@@ -134,11 +136,20 @@ def test_a_run_of_the_old_expert_names_the_release_that_replays_it_and_its_netwo
     assert seats.filter(strategy="trained")["win"].mean() > 0.6
 
 
-def test_a_card_study_of_the_old_default_goes_on_with_its_strategy():
+def test_a_card_study_of_the_old_default_is_left_alone_unless_its_strategy_is_named():
     command = RUNS[FIRST, "cards"]["command"].replace("--strategies balanced ", "")
-    assert "at tables of balanced, and it goes on with them" in store(FIRST, "cards", "longer", "cards", command).stderr
-    store(FIRST, "cards", "longer", "afresh")
-    assert_same_tables("cards", "afresh")
+    assert "holds a run with other settings" in refusal(*command.split(), "--out", "cards")
+
+
+@pytest.mark.parametrize("release", [SECOND])
+def test_a_run_with_a_roster_gets_the_wary_bots_version_and_keeps_its_identity(release):
+    """The release recorded version 1, though the evolutions had made the heuristic bot wary."""
+    manifest = Path("monsters/manifest.json")
+    before = json.loads(manifest.read_bytes())
+    store(release, "monsters", "longer", "monsters")
+    after = json.loads(manifest.read_bytes())
+    assert (before["versions"]["bots"], after["versions"]["bots"], after["identity"]) == (1, 2, before["identity"])
+    assert kotsim("replay monsters 39").stdout.startswith("Game 20000000039")
 
 
 @pytest.mark.parametrize("release", [SECOND])

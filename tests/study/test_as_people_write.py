@@ -6,8 +6,10 @@ import made_up
 import pytest
 
 from kotsim.experiments.cards.plan import CARDS
+from kotsim.messages import Where
+from kotsim.study.bounds import lone_bounds
 from kotsim.study.files import MAX_FILE_BYTES
-from kotsim.study.load import load_bounds, load_study
+from kotsim.study.load import file_layer, load_study
 from kotsim.tools.scenario.file import load_scenario
 
 SAVED = {
@@ -47,7 +49,7 @@ def test_a_slip_gets_its_line_and_column(write, refusal, line, column):
 @pytest.mark.parametrize("text", ["2e6", "2_000_000", "2,000,000", "2M", "2 m", "2000k", "0.002B", "2\xa0000\xa0000"])
 def test_counts(write, text):
     assert load_study(None, games=text).games == 2_000_000
-    assert load_study(None, sets=[f"branchings={text}"]).branchings == 2_000_000
+    assert made_up.study_for(CARDS, None, sets=[f"branchings={text}"]).branchings == 2_000_000
     assert load_study(str(write(f'games = "{text}"'))).games == 2_000_000
 
 
@@ -77,7 +79,7 @@ def test_a_name_gives_the_run_that_the_id_does(write, name, card):
         path = str(write(text))
         vary = [f"cards.{card}.cost=1,2", f"strategies={racer}"]
         loaded = made_up.comparison(path, sets=[f'cards."{card}".copies=2'], vary=vary)
-        assert load_bounds(path, loaded) == loaded.expect
+        assert lone_bounds(loaded, file_layer(path, Where("test"))) == loaded.expect
         return loaded
 
     said, plain = study(name, "Racer"), study(card, "racer")
@@ -128,7 +130,7 @@ def test_the_largest_file(write, refusal):
 
 
 def test_a_percentage_too_large_for_a_float_is_refused(refusal):
-    assert "must be a win share" in refusal(load_study, None, sets=[f"margin={'9' * 400}%"])
+    assert "must be a win share" in refusal(made_up.study_for, CARDS, sets=[f"margin={'9' * 400}%"])
 
 
 def test_text_keeps_its_no_break_spaces(write):

@@ -2,11 +2,13 @@ import codecs
 import subprocess
 import sys
 
+import made_up
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from kotsim.errors import BadInput
+from kotsim.experiments.cards.plan import CARDS
 from kotsim.study.game import Rules
 from kotsim.study.load import load_study
 from kotsim.study.model import Study
@@ -39,7 +41,9 @@ def test_the_default_study_is_base_and_survives_json():
 
 def test_options_override_sets_which_override_the_file(write):
     path = write("games = 5\nseed = 7\nbranchings = 9\n[rules]\nrolls = 4\ndice = 5")
-    study = load_study(str(path), games="30", sets=["games=20", "seed=8", "rules.dice=3", "rules.dice = 7"])
+    study = made_up.study_for(
+        CARDS, str(path), games="30", sets=["games=20", "seed=8", "rules.dice=3", "rules.dice = 7"]
+    )
     assert (study.name, study.games, study.seed, study.branchings) == ("mine", 30, 8, 9)
     assert (study.rules.rolls, study.rules.dice) == (4, 7)
 
@@ -54,7 +58,7 @@ def test_options_override_sets_which_override_the_file(write):
     ],
 )
 def test_an_option_sizes_a_card_study_however_the_file_does(write, text, sets, precision):
-    study = load_study(str(write(text)), sets=sets)
+    study = made_up.study_for(CARDS, str(write(text)), sets=sets)
     assert (study.branchings, study.precision) == (50, precision)
 
 
@@ -114,7 +118,6 @@ def test_files_as_windows_saves_them(write, mark, encoding):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("gmes = 3", ["gmes", 'Did you mean "games"', "seating"]),
         ('games = "many"', ["games", "whole number"]),
         ("games = true", ["games", "not true"]),
         ("games = 2.5", ["games", "not 2.5"]),
@@ -231,6 +234,6 @@ def test_reading_files_loads_no_heavy_library():
 def test_an_option_can_name_a_card_with_a_comma_or_an_equals_sign(tmp_path):
     cards = "".join(f'[cards."{name}"]\ncost = 1\nkind = "keep"\neffects = []\n' for name in ("E=mc2", "Hit, Run"))
     (tmp_path / "odd.toml").write_text(cards)
-    study = load_study(str(tmp_path / "odd.toml"), sets=['cards."E=mc2".cost=3'], measure="Hit, Run,jets")
+    study = made_up.study_for(CARDS, str(tmp_path / "odd.toml"), sets=['cards."E=mc2".cost=3'], measure="Hit, Run,jets")
     by_name = {card.name: card for card in study.cards}
     assert by_name["E=mc2"].cost == 3 and study.measure == (by_name["Hit, Run"].id, "jets")

@@ -6,7 +6,7 @@ import re
 import pytest
 from manual_tables import DOCS
 
-from kotsim.store.layout import run_identity
+from kotsim.store.compatibility import run_identity
 from kotsim.study import files
 from kotsim.study.load import load_study
 from kotsim.study.model import Study

@@ -26,11 +26,11 @@ from kotsim.experiments.cards.curves import (
 from kotsim.experiments.cards.differences import DIFFERENCES, depends, differences
 from kotsim.experiments.cards.gains import Gain, card_gains, lines, role
 from kotsim.experiments.cards.scope import FEWEST_FOR_PRECISION, measured_cards, quota, trunk_limit
+from kotsim.experiments.cards.study import CardStudy
 from kotsim.store.layout import BRANCHES, GIFTS
 from kotsim.store.parts import StoredRun
 from kotsim.study.bounds import Key
 from kotsim.study.game import Card
-from kotsim.study.model import Study
 from kotsim.vocabulary import MECHANICS, Trigger
 from kotsim.vocabulary.effect import Effect
 
@@ -71,7 +71,7 @@ COLUMNS: dict[str, Columns] = {
 }
 
 
-def is_finished(study: Study, printed: Sums) -> bool:
+def is_finished(study: CardStudy, printed: Sums) -> bool:
     """Say whether a card has all the branchings that it needs, given its sums at the printed price."""
     if study.precision:
         return printed.branchings >= FEWEST_FOR_PRECISION and half_width(printed) <= study.precision
@@ -106,14 +106,15 @@ def estimates(run: StoredRun, keys: Sequence[Key], comparisons: int) -> dict[Key
 
 
 def _sums(run: StoredRun, players: int) -> BranchSums:
-    sums = BranchSums(quota(run.manifest.study))
+    sums = BranchSums(quota(run.manifest.study.read_as(CardStudy)))
     for part in run.parts_at(players):
         sums.add(run.read(part, BRANCHES))
     return sums
 
 
 def _rows(run: StoredRun, players: int, games: int) -> dict[str, list[Row]]:
-    study, sums, tallies = run.manifest.study, _sums(run, players), add_up_tallies(run, run.parts_at(players))
+    study = run.manifest.study.read_as(CardStudy)
+    sums, tallies = _sums(run, players), add_up_tallies(run, run.parts_at(players))
     cards, gains = measured_cards(study), card_gains(run, players, tallies)
     curves = {card.id: sums.by_price((card.id, None)) for card in cards}
     printed = [curves[card.id][card.cost] for card in cards if curves[card.id]]
@@ -134,11 +135,11 @@ def _rows(run: StoredRun, players: int, games: int) -> dict[str, list[Row]]:
     }
 
 
-def _gained(gain: Gain, study: Study, players: int) -> Row:
+def _gained(gain: Gain, study: CardStudy, players: int) -> Row:
     return *gain.estimate(), *gain.worth_buying()[:3], *gain.affordability(), gain.when, role(gain, study, players)
 
 
-def _value(study: Study, card: Card, curve: Mapping[int, Sums], comparisons: int) -> Row:
+def _value(study: CardStudy, card: Card, curve: Mapping[int, Sums], comparisons: int) -> Row:
     printed = curve.get(card.cost)
     return *gain(printed), *fair_price(curve), verdict(printed, study.margin, comparisons)
 
@@ -147,7 +148,7 @@ def _error(card: Card, curve: Mapping[int, Sums]) -> float | None:
     return standard_error(curve[card.cost]) if curve else None
 
 
-def _splits(study: Study, sums: BranchSums, card: Card, cards: int) -> Iterator[Row]:
+def _splits(study: CardStudy, sums: BranchSums, card: Card, cards: int) -> Iterator[Row]:
     def row(split: str, group: str, groups: int, within: Callable[[Cell], bool]) -> Row:
         curve = sums.by_price((card.id, None), within)
         return card.id, split, group, *_value(study, card, curve, cards * groups), _error(card, curve)
@@ -163,7 +164,7 @@ def _held_by(strategy: str) -> Callable[[Cell], bool]:
     return lambda cell: cell.strategy == strategy
 
 
-def _card(study: Study, card: Card, curve: Mapping[int, Sums], comparisons: int) -> Row:
+def _card(study: CardStudy, card: Card, curve: Mapping[int, Sums], comparisons: int) -> Row:
     printed = curve.get(card.cost, Sums())
     value = _value(study, card, curve, comparisons)
     more = branchings_to_settle(printed, study.margin, comparisons) if value[-1] == "undecided" else None

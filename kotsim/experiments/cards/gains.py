@@ -12,10 +12,11 @@ import polars as pl
 from kotsim.analysis.intervals import NO_ESTIMATE, Estimate, RatioSums, proportion, ratio, z_score
 from kotsim.analysis.tallies import Tallies
 from kotsim.experiments.cards.moments import Limit, Moment, fit_rules, when, with_buys
+from kotsim.experiments.cards.study import CardStudy
 from kotsim.limits import MAX_PLAYERS, WHOLE_WIN
+from kotsim.store.compatibility import has_offers
 from kotsim.store.layout import OFFERS
 from kotsim.store.parts import StoredRun
-from kotsim.study.model import Study
 
 HARDLY_EVER = 0.1
 """A card is dead if somebody can afford it in less than this share of the games in which it is turned up."""
@@ -71,12 +72,12 @@ class Gain:
         return proportion(min(self.affordable, self.seen), self.seen)
 
 
-def lines(study: Study, players: int) -> tuple[float, float]:
+def lines(study: CardStudy, players: int) -> tuple[float, float]:
     """Return the gains between which a card is sound."""
     return study.dead_below / players, study.dominant_above / players
 
 
-def role(gain: Gain, study: Study, players: int) -> str:
+def role(gain: Gain, study: CardStudy, players: int) -> str:
     (dead, dominant), (_, low, high, _), reach = lines(study, players), gain.estimate(), gain.affordability().high
     if (reach is not None and reach < HARDLY_EVER) or (high is not None and high < dead):
         return "dead"
@@ -113,7 +114,7 @@ def card_gains(run: StoredRun, players: int, tallies: Tallies) -> defaultdict[st
     gains = defaultdict[str, Gain](Gain)
     for card in run.manifest.study.cards:
         note_reach(gains[card.id], tallies, card.id)
-    if OFFERS in run.manifest.tables:
+    if has_offers(run.manifest.tables):
         for offers in offers_with_buys(run, players):
             for card_id, gain in gains_in(offers):
                 gains[card_id].add(gain)

@@ -8,27 +8,26 @@ from typing import TYPE_CHECKING, Annotated, Unpack
 from kotsim.errors import BadInput
 from kotsim.experiments.cards.evolutions.plan import EVOLUTIONS, measures_evolutions, with_games
 from kotsim.experiments.cards.scope import (
-    CARD_STUDY_KEYS,
-    USUAL_PRECISION,
     CardTask,
     card_keys,
     check_card_study,
     trunk_limit,
     usual_branchings,
 )
+from kotsim.experiments.cards.study import MARGIN, PRECISION, SIZE_KEYS, USUAL_PRECISION, CardStudy
 from kotsim.experiments.experiment import GAMES_OPTION, Experiment, Plan, RunRequest
+from kotsim.messages import listed
 from kotsim.runner.plan import Arm, Job
 from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions
-from kotsim.store.folder import claim_folder, locked
+from kotsim.store.compatibility import has_offers
+from kotsim.store.folder import locked
 from kotsim.store.layout import BRANCHES, OFFERS, tables_of
-from kotsim.store.manifest import Manifest, stored_manifest
+from kotsim.store.manifest import Manifest
 from kotsim.study.bounds import Key, game_keys
-from kotsim.study.layers import CARD_NAMES, GAMES, MARGIN, MEASURER, PRECISION, Layer, is_given, with_default
-from kotsim.study.load import Override, study_of
-from kotsim.study.model import Study
-from kotsim.study.players import played_by
+from kotsim.study.layers import CARD_NAMES, GAMES
+from kotsim.study.load import Override
 from kotsim.study.request import Option
 
 if TYPE_CHECKING:
@@ -58,8 +57,8 @@ class SizedRequest(RunRequest):
     ] = None
 
     def overrides(self) -> list[Override]:
-        if self.branchings and self.precision and self._by_flags:  # In Python, the precision counts.
-            raise BadInput("--branchings and --precision both size the study. Give one of them.")
+        if self.branchings and self.precision:
+            raise BadInput(f"{listed(map(self.name_of, SIZE_KEYS), 'and')} both size the study. Give one of them.")
         return super().overrides()
 
 
@@ -89,50 +88,45 @@ class CardsRequest(SizedRequest):
     ] = None
 
 
-class Cards(Experiment):
+class Cards(Experiment[CardStudy]):
     name = "cards"
+    model = CardStudy
+    ignored_keys = ("games",)
     request = CardsRequest
     identity_keys = ("precision", "measure")
     has_own_defaults = True
     checked_as = "run"  # Its trunk games are ordinary ones.
 
-    def study(self, request: CardsRequest) -> Study:
-        return check_card_study(as_card_study(self.layers(request)))
+    def study(self, request: CardsRequest) -> CardStudy:
+        check_card_study(study := self._unchecked_study(request))
+        return study
 
-    def plan(self, request: RunRequest) -> Plan:
-        """A folder that holds the study as `run` would seat it goes on so. That was the default of release 0.1.0."""
-        if measures_evolutions(study := as_card_study(self.layers(request))):
-            folder = EVOLUTIONS.folder_for(request, study, lambda each: as_card_study(self.layers(each)))
+    def _unchecked_study(self, request: RunRequest) -> CardStudy:
+        return CardStudy.read_with_defaults(self.layers(request))
+
+    def plan(self, request: RunRequest) -> Plan[CardStudy]:
+        if measures_evolutions(study := self._unchecked_study(request)):
+            folder = EVOLUTIONS.folder_for(request, study, self._unchecked_study)
             return Plan(EVOLUTIONS, request, with_games(study), folder)
-        plan, as_run = super().plan(request), super().study(request)
-        folder = self.folder_for(request, as_run, super().study)
-        stored = stored_manifest(folder)
-        if not stored or stored.identity != self.identity(as_run) or as_run.has_expert:
-            return plan
-        if as_run.strategies == plan.study.strategies:
-            return replace(plan, folder=folder)
-        note = (
-            f"{folder} holds this study at tables of {played_by(as_run.strategies)}, and it goes on with them. "
-            f"To measure with {MEASURER}, choose another --out, or pass --overwrite."
-        )
-        return plan if request.overwrite else Plan(self, request, as_run, folder, note)
+        return super().plan(request)
 
-    def own_keys(self, study: Study) -> tuple[str, ...]:
+    def own_keys(self, study: CardStudy) -> tuple[str, ...]:
         """With `expert`, a finer precision extends a study, as more branchings do."""
         return ("measure",) if study.has_expert else self.identity_keys
 
-    def store(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
+    def store(self, study: CardStudy, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
         """A finished study never shrinks."""
-        arms = self.arms(check_card_study(study))
+        check_card_study(study)
+        arms = self.arms(study)
         with locked(out):
-            stored = claim_folder(out, self.identity(study), overwrite=options.get("overwrite", False))
+            stored = self.claim(study, out, overwrite=options.get("overwrite", False))
 
             from kotsim.experiments.cards.rounds import CardRounds
 
             progress = options.get("progress") or Progress()
             if stored and stored.finished:
-                study = _no_smaller(study, stored.study, progress)
-            if stored and OFFERS not in stored.tables:
+                study = _no_smaller(study, stored.study.read_as(CardStudy), progress)
+            if stored and not has_offers(stored.tables):
                 progress.note("The stored study has no gains. Its games are played again, to measure those too.")
             tables, identity = (*tables_of(study), BRANCHES, OFFERS), self.identity(study)
             begun = Manifest.of_today(
@@ -141,34 +135,26 @@ class Cards(Experiment):
             rounds = CardRounds(begun, arms, out, options.get("job") or BRANCHING, progress, fresh=not stored)
             return rounds.play(options.get("workers") or available_cores(), options.get("pool"))
 
-    def keys_read(self, study: Study) -> tuple[str, ...]:
-        return "seating", *CARD_STUDY_KEYS
+    def is_as_large(self, stored: CardStudy, wanted: CardStudy) -> bool:
+        return bool(wanted.precision) or stored.branchings >= wanted.branchings
 
     def figures(self, manifest: Manifest) -> list[Key]:
-        return game_keys(manifest.study) + card_keys(manifest.study)
+        return game_keys(manifest.study) + card_keys(manifest.study.read_as(CardStudy))
 
 
-def as_card_study(layers: Sequence[Layer]) -> Study:
-    """Return a study with a card study's defaults for its strategies and its size."""
-    study = study_of(with_default(layers, strategies=[MEASURER]))
-    if study.has_expert and not is_given("branchings", layers):
-        return study.model_copy(update={"precision": study.precision or USUAL_PRECISION})
-    return study
-
-
-def _no_smaller(study: Study, stored: Study, progress: Progress) -> Study:
+def _no_smaller(study: CardStudy, stored: CardStudy, progress: Progress) -> CardStudy:
     players = study.players[0]
     if (stored.precision or study.precision) and usual_branchings(stored, players) > usual_branchings(study, players):
         progress.note("The stored study is larger than the one asked for. All of it is kept and reported.")
-        study = study.model_copy(update={"branchings": stored.branchings, "precision": stored.precision})
+        study = study.changed(branchings=stored.branchings, precision=stored.precision)
     elif stored.branchings > study.branchings and not study.precision:
         progress.note(
             f"The stored study has {stored.branchings:,} branchings for each card, more than the "
             f"{study.branchings:,} asked for. All are kept and reported."
         )
-        study = study.model_copy(update={"branchings": stored.branchings})
+        study = study.changed(branchings=stored.branchings)
     if trunk_limit(stored) > trunk_limit(study):
-        study = study.model_copy(update={"trunk_games": trunk_limit(stored)})
+        study = study.changed(trunk_games=trunk_limit(stored))
     return study
 
 

@@ -10,6 +10,7 @@ from kotsim.experiments.cards import roles, topics
 from kotsim.experiments.cards.analysis import CardValues
 from kotsim.experiments.cards.plan import CARDS
 from kotsim.experiments.cards.roles import gain_sentence
+from kotsim.experiments.cards.study import MEASURER
 from kotsim.experiments.cards.topics import exchange_table, flags, rarity, settling, tally, values_table
 from kotsim.experiments.rebalance.plan import REBALANCE
 from kotsim.messages import listed
@@ -18,7 +19,6 @@ from kotsim.report.layout import answers, description, heading
 from kotsim.report.page import Finding, Page, Section, Table, Topic, ranked
 from kotsim.report.provenance import how_it_was_made
 from kotsim.store.manifest import Manifest
-from kotsim.study.layers import MEASURER
 from kotsim.study.model import Study
 from kotsim.study.players import played_by
 from kotsim.wording import counted, loops_caution, points

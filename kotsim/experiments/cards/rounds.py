@@ -18,6 +18,7 @@ from kotsim.experiments.cards.scope import (
     trunk_limit,
     usual_branchings,
 )
+from kotsim.experiments.cards.study import CardStudy
 from kotsim.limits import MAX_GAMES
 from kotsim.runner.execute import play_in_pieces
 from kotsim.runner.plan import PART_GAMES, Arm, Job, Task, fitting
@@ -28,7 +29,6 @@ from kotsim.store.layout import BRANCHES, GIFTS
 from kotsim.store.manifest import Manifest, PlannedPart, Series, write_manifest
 from kotsim.store.parts import Part, StoredRun, expected_parts, is_stored
 from kotsim.study.game import Card
-from kotsim.study.model import Study
 from kotsim.study.players import played_by
 from kotsim.wording import counted, rough_time
 
@@ -60,7 +60,7 @@ _PLAN_DIGITS = 16
 """Stored parts are stamped with this much of their plan's digest."""
 
 
-def rounds(study: Study) -> Iterator[list[Bounds]]:
+def rounds(study: CardStudy) -> Iterator[list[Bounds]]:
     """Yield the parts of each round, up to the limit of trunk games."""
     parts, done = _parts(trunk_limit(study), _SMALLEST_PART // _scale(study)), 0
     while this_round := list(islice(parts, max(_ROUND_PARTS, done // (_ROUND_GROWTH * PART_GAMES)))):
@@ -68,7 +68,7 @@ def rounds(study: Study) -> Iterator[list[Bounds]]:
         done = sum(this_round[-1])
 
 
-def _scale(study: Study) -> int:
+def _scale(study: CardStudy) -> int:
     return _WITH_LUCK_SUBTRACTED if study.has_expert else 1
 
 
@@ -85,7 +85,7 @@ def _cut(bounds: list[Bounds], most: int) -> Iterator[Bounds]:
         yield from ((first + done, min(most, games - done)) for done in range(0, games, most))
 
 
-def next_trials(study: Study, sums: BranchSums, parts: int = 1) -> list[Trial]:
+def next_trials(study: CardStudy, sums: BranchSums, parts: int = 1) -> list[Trial]:
     """Return what each of the next round's parts tries: nothing, once all cards and all possible gifts are finished."""
 
     def wanted(done: Sums) -> int:
@@ -119,12 +119,12 @@ def _prices(card: Card, curve: Mapping[int, Sums], pilot: int) -> tuple[int, ...
     return card.cost, *(price for price in prices if price != card.cost)
 
 
-def _for_part(study: Study, trials: list[Trial], number: int) -> list[Trial]:
+def _for_part(study: CardStudy, trials: list[Trial], number: int) -> list[Trial]:
     is_priced = not study.has_expert or number % _PRICED_PARTS == 0
     return trials if is_priced else [replace(trial, prices=trial.prices[:1]) for trial in trials]
 
 
-def usual_games(study: Study, players: int) -> float:
+def usual_games(study: CardStudy, players: int) -> float:
     """Return the work at a table size, in whole games."""
     branchings, subjects = usual_branchings(study, players), len(measured_cards(study)) + 1
     trunks = min(max(_TRUNKS * branchings, _ROUND_PARTS * _SMALLEST_PART // _scale(study)), trunk_limit(study))
@@ -135,7 +135,7 @@ class CardRounds:
     def __init__(
         self, unfinished: Manifest, arms: Sequence[Arm], folder: Path, job: Job, progress: Progress, *, fresh: bool
     ) -> None:
-        self._unfinished, self._study = unfinished, unfinished.study
+        self._unfinished, self._study = unfinished, unfinished.study.read_as(CardStudy)
         self._arms, self._folder, self._job, self._progress = arms, folder, job, progress
         self._fresh, self._has_begun, self._workers = fresh, False, 1
 

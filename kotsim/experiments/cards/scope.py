@@ -4,34 +4,26 @@ from dataclasses import dataclass
 from math import ceil
 
 from kotsim.errors import BadInput
+from kotsim.experiments.cards.study import CardStudy
 from kotsim.limits import MAX_GAMES
 from kotsim.runner.plan import Task
 from kotsim.study.bounds import FIGURES, Key
 from kotsim.study.game import Card
-from kotsim.study.model import Study
 
-CARD_STUDY_KEYS = ("branchings", "precision", "trunk_games", "margin", "dead_below", "dominant_above", "measure")
 _TRUNK_GAMES_PER_BRANCHING = 100
 """A card that is affordable in fewer games than one in this many is given up on."""
-USUAL_PRECISION = 0.01
-"""Of a study with `expert` that gives no size."""
 FEWEST_FOR_PRECISION = 1_000
 """Branchings, before an interval's width is trusted."""
 _VARIANCE_SHARES, _Z = {False: 0.7, True: 0.27}, 1.96
 """What is usually left of the variance of two unrelated wins' difference, by whether luck is subtracted."""
 
 
-def measured_cards(study: Study) -> list[Card]:
+def measured_cards(study: CardStudy) -> list[Card]:
     return [card for card in study.cards if card.copies and (card.id in study.measure or not study.measure)]
 
 
-def free_cards(study: Study) -> list[Card]:
-    """Return the cards that `rebalance` may change."""
-    return [card for card in measured_cards(study) if card.id not in study.hold]
-
-
-def check_card_study(study: Study) -> Study:
-    """Return the study, or refuse one that has nothing to measure."""
+def check_card_study(study: CardStudy) -> None:
+    """Refuse a study that has nothing to measure."""
     for card in study.cards:
         if card.id in study.measure and not card.copies:
             raise BadInput(f"--card: {card.id} has 0 copies, so it is not in this game.")
@@ -40,15 +32,14 @@ def check_card_study(study: Study) -> Study:
             raise BadInput(f"--card: {evolution.id} is an evolution, which has no price. `kotsim cards` measures it.")
     if not measured_cards(study) or not study.rules.market_size:
         raise BadInput("A card study needs cards in a market, and this study has none. See deck and rules.market_size.")
-    return study
 
 
-def quota(study: Study) -> int | None:
+def quota(study: CardStudy) -> int | None:
     """Return the branchings that each card keeps, or None if the precision decides."""
     return None if study.precision else study.branchings
 
 
-def usual_branchings(study: Study, players: int) -> int:
+def usual_branchings(study: CardStudy, players: int) -> int:
     """Return about how many branchings each card gets."""
     if not study.precision:
         return study.branchings
@@ -56,7 +47,7 @@ def usual_branchings(study: Study, players: int) -> int:
     return max(FEWEST_FOR_PRECISION, ceil(variance * (_Z / study.precision) ** 2))
 
 
-def trunk_limit(study: Study) -> int:
+def trunk_limit(study: CardStudy) -> int:
     # An effect is known to about 1 / sqrt(branchings).
     branchings = max(ceil(study.precision**-2), FEWEST_FOR_PRECISION) if study.precision else study.branchings
     return study.trunk_games or min(_TRUNK_GAMES_PER_BRANCHING * branchings, MAX_GAMES)
@@ -79,7 +70,7 @@ class CardTask(Task):
     trials: tuple[Trial, ...]
 
 
-def card_keys(study: Study) -> list[Key]:
+def card_keys(study: CardStudy) -> list[Key]:
     """Return the figures that a card study gives."""
     figures = [name for name, figure in FIGURES.items() if figure.subject == "card"]
     cards = measured_cards(study)

@@ -17,6 +17,7 @@ from kotsim.analysis.frames import Columns, Frames, Row, bounded_columns, estima
 from kotsim.analysis.intervals import Estimate, proportion, z_score
 from kotsim.analysis.paired import Moments
 from kotsim.analysis.tallies import add_up_tallies
+from kotsim.experiments.cards.study import CardStudy
 from kotsim.experiments.combos.scope import NO_CARD, Hand, Pair, all_pairs, round_sizes
 from kotsim.limits import WHOLE_WIN
 from kotsim.store.layout import HANDS
@@ -81,7 +82,7 @@ def _screened_rates(run: StoredRun, players: int, rounds: int) -> defaultdict[Ha
 
 def shortlist(run: StoredRun, players: int, rounds: int, size: int) -> list[Pair]:
     """Return the best and the worst of the pairs, going by the first so many rounds."""
-    study, rates = run.manifest.study, _screened_rates(run, players, rounds)
+    study, rates = run.manifest.study.read_as(CardStudy), _screened_rates(run, players, rounds)
     pairs = shortlist(run, players, rounds - 1, round_sizes(study)[rounds - 1]) if rounds > 1 else all_pairs(study)
     ranked = sorted(
         pairs, key=lambda pair: round(_expected(rates[NO_CARD], *(rates[card, None] for card in pair)) - rates[pair], 9)
@@ -124,7 +125,7 @@ def _meetings(run: StoredRun, players: int, cards: set[str]) -> Counter[tuple[st
 
 
 def _rows(run: StoredRun, players: int) -> dict[str, list[Row]]:
-    study, parts = run.manifest.study, run.parts_at(players)
+    study, parts = run.manifest.study.read_as(CardStudy), run.parts_at(players)
     sizes, products = round_sizes(study), defaultdict[Pair, Any](int)
     for part in (each for each in parts if each.arm == len(sizes) - 1):
         for pair, scores in _quartets(_hands(run, part)):

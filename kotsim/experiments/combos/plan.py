@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
 from kotsim.errors import BadInput
-from kotsim.experiments.cards.plan import BRANCHING, PART_TRUNKS, SizedRequest, as_card_study
+from kotsim.experiments.cards.plan import BRANCHING, PART_TRUNKS, SizedRequest
 from kotsim.experiments.cards.scope import check_card_study
+from kotsim.experiments.cards.study import CardStudy
 from kotsim.experiments.combos.scope import Listing, all_pairs, games_per_round, listing, round_sizes
 from kotsim.experiments.experiment import Experiment
 from kotsim.runner.plan import Arm, Job, Task, run_arms, seed_for
 from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions, store_arms
-from kotsim.store.folder import claim_folder, locked
+from kotsim.store.folder import locked
 from kotsim.store.layout import HANDS
 from kotsim.study.layers import CARD_NAMES
-from kotsim.study.model import Study
 from kotsim.study.request import Option
 from kotsim.wording import counted
 
@@ -48,32 +48,31 @@ class CombosRequest(SizedRequest):
     ] = None
 
 
-class Combos(Experiment):
+class Combos(Experiment[CardStudy]):
     name = "combos"
+    model = CardStudy
+    ignored_keys = ("games", "expect", "margin", "dead_below", "dominant_above")
     request = CombosRequest
     identity_keys = ("branchings", "precision", "trunk_games", "measure")
     has_own_defaults = True
 
-    def study(self, request: CombosRequest) -> Study:
-        study = check_card_study(as_card_study(self.layers(request)))
+    def study(self, request: CombosRequest) -> CardStudy:
+        check_card_study(study := CardStudy.read_with_defaults(self.layers(request)))
         if not all_pairs(study):
             raise BadInput("A pair takes two different cards, and this deck has only one.")
-        return study.model_copy(update={"games": games_per_round(study)})
+        return study.changed(games=games_per_round(study))
 
-    def arms(self, study: Study) -> list[Arm]:
+    def arms(self, study: CardStudy) -> list[Arm]:
         rounds = range(len(round_sizes(study)))
         return [
             replace(arm, number=n, seed=seed_for(study.seed, self.name, n)) for n in rounds for arm in run_arms(study)
         ]
 
-    def keys_read(self, study: Study) -> tuple[str, ...]:
-        return "seating", *self.identity_keys
-
-    def store(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
+    def store(self, study: CardStudy, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
         """Each round's pairs follow from the rounds before."""
         arms, sizes, progress = self.arms(study), round_sizes(study), options.get("progress") or Progress()
         with locked(out):
-            claim_folder(out, self.identity(study), overwrite=options.get("overwrite", False))
+            self.claim(study, out, overwrite=options.get("overwrite", False))
 
             from kotsim.experiments.combos.analysis import shortlist
 

@@ -7,8 +7,8 @@ from itertools import combinations
 from math import ceil, sqrt
 
 from kotsim.experiments.cards.scope import usual_branchings
+from kotsim.experiments.cards.study import CardStudy
 from kotsim.limits import MAX_GAMES
-from kotsim.study.model import Study
 from kotsim.vocabulary import Action
 
 Pair = tuple[str, str]
@@ -34,7 +34,7 @@ class Listing:
     """Then each pair is played beside its two cards alone, and beside neither."""
 
 
-def all_pairs(study: Study) -> list[Pair]:
+def all_pairs(study: CardStudy) -> list[Pair]:
     """Each is in the order of giving: keep cards come first, and a copier after what it may copy."""
     cards = sorted(
         (card for card in study.cards if card.copies),
@@ -44,14 +44,14 @@ def all_pairs(study: Study) -> list[Pair]:
     return [pair for pair in pairs if not study.measure or {*pair} & {*study.measure}]
 
 
-def round_sizes(study: Study) -> list[int]:
+def round_sizes(study: CardStudy) -> list[int]:
     """Return the number of pairs in each round."""
     pairs = len(all_pairs(study))
     finalists = max(_FEWEST_FINALISTS, min(pairs // _PAIRS_PER_FINALIST, _MOST_FINALISTS))
     return [pairs, *(size for size in (_SHORTLIST * finalists, finalists) if size < pairs)]
 
 
-def games_per_round(study: Study) -> int:
+def games_per_round(study: CardStudy) -> int:
     """A synergy is a difference of two differences, so a precision takes twice the branchings of a card."""
     each = usual_branchings(study, min(study.players)) * (2 if study.precision else 1)
     pairs, finalists = round_sizes(study)[0], round_sizes(study)[-1]

@@ -18,10 +18,10 @@ from kotsim.experiments.cards import analysis as cards_analysis
 from kotsim.experiments.cards.analysis import CardValues
 from kotsim.experiments.cards.editions import deck_figures
 from kotsim.experiments.compare.plan import card_studies
+from kotsim.experiments.compare.study import ComparisonStudy, Variant
 from kotsim.limits import WHOLE_WIN
-from kotsim.store.layout import run_identity
+from kotsim.store.compatibility import settings_digest
 from kotsim.store.parts import Part, StoredRun
-from kotsim.study.model import Study, Variant
 from kotsim.study.players import Strategy
 from kotsim.vocabulary import Ending, word
 
@@ -58,12 +58,12 @@ def analyse(run: StoredRun) -> Comparison:
 
 def card_values(run: StoredRun) -> dict[str, CardValues]:
     """Return the card studies that a comparison has, by variant. The study's own has no name."""
-    inner = card_studies(run.manifest.study)
+    inner = card_studies(run.manifest.study.read_as(ComparisonStudy))
     return {name: cards_analysis.analyse(each.opened(run.folder)) for name, each in inner.items()}
 
 
 def compared(run: StoredRun, values: Mapping[str, CardValues]) -> Comparison:
-    study = run.manifest.study
+    study = run.manifest.study.read_as(ComparisonStudy)
     same = {variant.name for variant in study.variants if _plays_alike(study, variant)}
     sizes: dict[int, dict[str, list[Row]]] = {}
     for players in study.players:
@@ -85,7 +85,7 @@ def compared(run: StoredRun, values: Mapping[str, CardValues]) -> Comparison:
     return Comparison.of(_COLUMNS, sizes)
 
 
-def _variants(study: Study, same: set[str], overall: Mapping[str, Mapping[str, Estimate]]) -> Iterator[Row]:
+def _variants(study: ComparisonStudy, same: set[str], overall: Mapping[str, Mapping[str, Estimate]]) -> Iterator[Row]:
     by_gap = sorted(study.variants, key=lambda each: overall[each.name][SEAT_GAP].value or 0)
     for arm, each in enumerate(study.variants, 1):
         written = each.description, "; ".join(each.changes), each.key or None, each.setting
@@ -132,13 +132,13 @@ def _family(metrics: dict[str, Metrics], same: set[str]) -> list[tuple[str, str]
     ]
 
 
-def _plays_alike(study: Study, variant: Variant) -> bool:
-    return run_identity(study.varied(variant)) == run_identity(study.model_copy(update={"variants": ()}))
+def _plays_alike(study: ComparisonStudy, variant: Variant) -> bool:
+    return settings_digest(study.varied(variant)) == settings_digest(study)
 
 
 def _add_up(run: StoredRun, parts: list[Part], players: int) -> tuple[dict[str, Metrics], dict[str, Counts]]:
     """Return each variant's metrics, and each side's wins. Only two parts are held at a time."""
-    study = run.manifest.study
+    study = run.manifest.study.read_as(ComparisonStudy)
     wins = {name: Counts() for name in ("", *(variant.name for variant in study.variants))}
     metrics = {variant.name: metrics_of(study, variant, players) for variant in study.variants}
     edited = sorted({card for variant in study.variants for card in variant.edited})
@@ -153,7 +153,7 @@ def _add_up(run: StoredRun, parts: list[Part], players: int) -> tuple[dict[str, 
     return metrics, wins
 
 
-def metrics_of(study: Study, variant: Variant, players: int) -> Metrics:
+def metrics_of(study: ComparisonStudy, variant: Variant, players: int) -> Metrics:
     strategies = (*study.strategies, *(variant.strategies or ()))
     wholes = {
         **{name: metric.whole(players) for name, metric in METRICS.items()},

@@ -3,22 +3,26 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Unpack
+from typing import TYPE_CHECKING, Annotated, TypeVar, Unpack
 
 from kotsim.errors import BadInput
-from kotsim.experiments.cards.plan import CARDS, as_card_study
-from kotsim.experiments.cards.scope import CARD_STUDY_KEYS, check_card_study
-from kotsim.experiments.compare.variants import Variation, read_variants
+from kotsim.experiments.cards.plan import CARDS
+from kotsim.experiments.cards.scope import check_card_study
+from kotsim.experiments.cards.study import CardStudy, Measurer
+from kotsim.experiments.compare.study import ComparisonStudy
+from kotsim.experiments.compare.variants import VARY, Variation, read_variants, variant_tables
 from kotsim.experiments.experiment import Experiment, RunRequest
 from kotsim.experiments.inner import InnerRun
-from kotsim.messages import shown
+from kotsim.experiments.options import TABLE
+from kotsim.messages import Where, shown
 from kotsim.runner.plan import Arm, run_arms
 from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions
 from kotsim.store.folder import locked
-from kotsim.study.load import study_of
-from kotsim.study.model import CardStudy, Study
+from kotsim.study.layers import Layer
+from kotsim.study.load import split_key
 from kotsim.study.request import Option
+from kotsim.study.values import Value
 from kotsim.wording import counted
 
 if TYPE_CHECKING:
@@ -52,20 +56,22 @@ class CompareRequest(RunRequest):
         Option("--by-cards", None, "Also count each side's dead and dominant cards, by a card study.", "by_cards"),
     ] = None
 
+    def varied_keys(self) -> list[tuple[str, Where]]:
+        return [(split_key(each.key, VARY)[0], VARY) for each in self.vary]
 
-class Compare(Experiment):
-    name = "compare"
-    request = CompareRequest
+
+C = TypeVar("C", bound=ComparisonStudy)
+
+
+class Comparing(Experiment[C]):
+    """An experiment that plays a study and its variants on the same deals."""
+
     own_side = "in the study itself"
-    default_games = 200_000  # For each variant: differences in win rate to about ±0.25 points.
 
-    def study(self, request: CompareRequest) -> Study:
-        layers = self.layers(request)
-        study = study_of(layers)
-        study = study.model_copy(update={"variants": read_variants(study, layers, request.vary)})
-        return with_card_studies(study, as_card_study(layers)) if study.by_cards else study
+    def keys(self) -> dict[str, Value]:
+        return super().keys() | {"variants": TABLE}
 
-    def store(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
+    def store(self, study: C, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
         with locked(out):
             run = super().store(study, out, **options)
             for name, inner in card_studies(study).items():
@@ -73,10 +79,7 @@ class Compare(Experiment):
                 inner.store(out, options)
             return run
 
-    def keys_read(self, study: Study) -> tuple[str, ...]:
-        return "games", "seating", *(("by_cards", *CARD_STUDY_KEYS) if study.by_cards else ())
-
-    def arms(self, study: Study) -> list[Arm]:
+    def arms(self, study: C) -> list[Arm]:
         arms = run_arms(study)
         for number, variant in enumerate(study.variants, 1):
             try:
@@ -85,28 +88,49 @@ class Compare(Experiment):
                 raise BadInput(f"With the variant {shown(variant.name)}: {error}") from None
         return arms
 
-    def introduction(self, study: Study, arms: Sequence[Arm]) -> str:
+
+class Compare(Comparing[ComparisonStudy]):
+    name = "compare"
+    model = ComparisonStudy
+    ignored_keys = ("expect",)
+    request = CompareRequest
+    identity_keys = ("variants",)
+    default_games = 200_000  # For each variant: differences in win rate to about ±0.25 points.
+
+    def study(self, request: CompareRequest) -> ComparisonStudy:
+        layers = self.layers(request)
+        study = ComparisonStudy.read(layers)
+        study = study.changed(variants=read_variants(study, layers, request.vary))
+        return with_card_studies(study, CardStudy.read_with_defaults(layers)) if study.by_cards else study
+
+    def repeated_options(self, study: ComparisonStudy) -> list[str]:
+        return [word for variant in study.variants if variant.key for word in ("--vary", variant.name)]
+
+    def is_repeatable_from(self, study: ComparisonStudy, file: Layer) -> bool:
+        return [each.name for each in study.variants if not each.key] in ([], [*variant_tables(file)])
+
+    def introduction(self, study: ComparisonStudy, arms: Sequence[Arm]) -> str:
         return (
             f"The study and {counted(len(study.variants), 'variant')} play the same {counted(study.games, 'deal')} "
             f"at each table size: {len(arms) * study.games:,} games in all."
         )
 
 
-def with_card_studies(study: Study, measured: Study) -> Study:
+def with_card_studies(study: C, measured: CardStudy) -> C:
     """Return a comparison that also has card studies, with the strategies and the size of `measured`."""
-    entry = CardStudy(strategies=measured.strategies, precision=measured.precision)
-    study = study.model_copy(update={"by_cards": True, "card_values": (entry,)})
+    entry = Measurer(strategies=measured.strategies, precision=measured.precision)
+    study = study.changed(by_cards=True, card_values=(entry,))
     for name, inner in card_studies(study).items():
         try:
-            check_card_study(inner.study)
+            check_card_study(CardStudy.of(inner.study))
         except BadInput as error:
             raise BadInput(f"by_cards, with the variant {shown(name)}: {error}" if name else str(error)) from None
     return study
 
 
-def card_studies(study: Study) -> dict[str, InnerRun]:
+def card_studies(study: ComparisonStudy) -> dict[str, InnerRun]:
     """Return them by variant. The study's own has no name."""
-    sides = {"": study.model_copy(update={"variants": ()})} | {each.name: study.varied(each) for each in study.variants}
+    sides = {"": study} | {each.name: study.varied(each) for each in study.variants}
     found = ((name, *each) for name, side in sides.items() if study.by_cards for each in side.card_studies().items())
     return {name: InnerRun(CARDS, inner, who) for name, who, inner in found}
 

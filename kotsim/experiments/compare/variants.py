@@ -8,14 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from kotsim.errors import BadInput
+from kotsim.experiments.compare.study import VARIED_FIELDS, ComparisonStudy, Variant
+from kotsim.experiments.options import TABLE
 from kotsim.messages import Where, listed, resolve_name, shown, unknown
 from kotsim.study.cards import EFFECT_NUMBERS
 from kotsim.study.deck import Deck
 from kotsim.study.files import shipped
 from kotsim.study.game import Card, Rules
-from kotsim.study.layers import Layer, read_layer, resolve
+from kotsim.study.layers import Layer, last_to_give, read_layer, resolve
 from kotsim.study.load import parse_value, split_key, split_setting, table_of
-from kotsim.study.model import VARIED_FIELDS, Study, Variant
+from kotsim.study.model import Study
 from kotsim.study.rules import START_KEYS, rules_table
 from kotsim.study.syntax import written
 from kotsim.study.values import NAME, read_value
@@ -118,7 +120,7 @@ def _shipped_name(name: str) -> str:
 def _check_variable(key: str, where: Where) -> None:
     if key in _SHARED:
         raise where.refuse(_SHARED[key])
-    if key in Study.model_fields and key not in _VARIABLE:
+    if key in ComparisonStudy.model_fields and key not in _VARIABLE:
         raise where.refuse(f"this changes no game. A variant can change {listed(_VARIABLE, 'and')}.")
     # A rule without its prefix is refused later, with the advice that `--set` gives.
     if key not in (*_VARIABLE, *Rules.model_fields):
@@ -149,14 +151,26 @@ def _leaves(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, obje
             yield prefix + key, value
 
 
+def variant_tables(layer: Layer) -> dict[str, Any]:
+    """Return a layer's `[variants]`. A stored run has those of its variants that did not come from `--vary`."""
+    if layer.stored:
+        return {each.name: _table(each) for each in layer.stored.read_as(ComparisonStudy).variants if not each.key}
+    return dict(read_value(TABLE, layer.others.get("variants", {}), layer.where / "variants"))
+
+
+def _table(variant: Variant) -> dict[str, Any]:
+    changes = (change.partition(" = ") for change in variant.changes)
+    return table_of((key, json.loads(value)) for key, _, value in changes)
+
+
 def read_variants(study: Study, layers: Sequence[Layer], vary: Sequence[Variation]) -> tuple[Variant, ...]:
     edits = [
-        (edit, layer.folder) for layer in layers for edit in named_edits(layer.table.variants, layer.where / "variants")
+        (edit, layer.folder)
+        for layer in layers
+        for edit in named_edits(variant_tables(layer), layer.where / "variants")
     ]
     if len(edits) > MAX_VARIANTS:
-        raise _too_many(
-            next(layer for layer in reversed(layers) if layer.table.variants).where / "variants", len(edits)
-        )
+        raise _too_many(last_to_give("variants", layers).where / "variants", len(edits))
     edits += [(edit, Path()) for edit in varied_edits(vary, Deck.of(study.cards))]
     if not edits:
         raise VARY.refuse(

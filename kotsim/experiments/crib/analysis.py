@@ -74,7 +74,7 @@ def _rows(run: StoredRun, players: int, sheet: Sheet) -> dict[str, list[Row]]:
 
 
 def analyse(run: StoredRun) -> CribSheets:
-    if not (ladder := trial(run.manifest.study)):
+    if not (ladder := trial(run)):
         raise BadInput(f"The run in {run.folder} is not complete. Give the run's command again to finish it.")
     fitted = fit_sheets(run, measured_in(run))
     sheets = CribSheets.of(_COLUMNS, {players: _rows(run, players, sheet) for players, sheet in fitted.items()})

@@ -5,22 +5,23 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from kotsim.experiments.cards.plan import BRANCHING, CARDS, PART_TRUNKS, SizedRequest, as_card_study
+from kotsim.experiments.cards.plan import BRANCHING, CARDS, PART_TRUNKS, SizedRequest
 from kotsim.experiments.cards.scope import measured_cards, usual_branchings
+from kotsim.experiments.cards.study import MEASURER, Measurer, WithCardStudies
 from kotsim.experiments.experiment import Experiment
 from kotsim.experiments.inner import InnerRun
-from kotsim.experiments.tournament.ladder.plan import LADDER
+from kotsim.experiments.tournament.ladder.plan import LADDER, WithLadder
 from kotsim.limits import MAX_GAMES
 from kotsim.outputs import claim_in_folder, write_in_folder
 from kotsim.runner.plan import Arm, Job, Task, run_arms, seed_for
 from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions, store_arms
-from kotsim.store.folder import claim_folder, locked
+from kotsim.store.compatibility import as_stored
+from kotsim.store.folder import locked
 from kotsim.store.layout import CHOICES, CRIB_STRATEGY
 from kotsim.store.manifest import stored_manifest, write_manifest
 from kotsim.study.files import shipped
-from kotsim.study.layers import MEASURER, is_given, with_default
-from kotsim.study.model import CardStudy, Study
+from kotsim.study.layers import is_given, with_default
 from kotsim.study.players import played_by
 from kotsim.study.strategy import load_strategy
 
@@ -32,6 +33,10 @@ if TYPE_CHECKING:
 _USUAL_PRECISION = 0.02
 _GAMES_PER_BRANCHING, _TRIAL_SHARE = 20, 2
 _YARDSTICK = "balanced"
+
+
+class CribStudy(WithCardStudies, WithLadder):
+    """Its `ladder` is a result. That is empty until the sheets' strategy has been written."""
 
 
 class CribRequest(SizedRequest):
@@ -48,52 +53,51 @@ class CribRequest(SizedRequest):
     """
 
 
-def _card_study(study: Study) -> InnerRun | None:
+def _card_study(study: CribStudy) -> InnerRun | None:
     return next((InnerRun(CARDS, each, name) for name, each in study.card_studies().items()), None)
 
 
 def measured_in(run: "StoredRun") -> "StoredRun | None":
-    return inner.opened(run.folder) if (inner := _card_study(run.manifest.study)) else None
+    inner = _card_study(run.manifest.study.read_as(CribStudy))
+    return inner.opened(run.folder) if inner else None
 
 
-def trial(study: Study) -> InnerRun | None:
+def trial(run: "StoredRun") -> InnerRun | None:
     """The sheets' strategy is the middle rung of a ladder, on deals to which they were not fitted."""
-    ladder = study.ladder_study()
-    return InnerRun(LADDER, ladder.model_copy(update={"seed": seed_for(study.seed, "trial")})) if ladder else None
+    ladder = run.manifest.study.read_as(CribStudy).ladder_study()
+    return InnerRun(LADDER, ladder.changed(seed=seed_for(ladder.seed, "trial"))) if ladder else None
 
 
-class Crib(Experiment):
+class Crib(Experiment[CribStudy]):
     name = "crib"
+    model = CribStudy
+    ignored_keys = ("games", "expect", "measure")
     request = CribRequest
     identity_keys = ("branchings", "precision", "trunk_games")
     has_own_defaults = True
 
-    def study(self, request: CribRequest) -> Study:
+    def study(self, request: CribRequest) -> CribStudy:
         layers = self.layers(request)
-        study = as_card_study(
-            layers if is_given("branchings", layers) else with_default(layers, precision=_USUAL_PRECISION)
-        )
-        study = study.model_copy(update={"measure": ()})
+        if not is_given("branchings", layers):
+            layers = with_default(layers, precision=_USUAL_PRECISION)
+        study = CribStudy.read_with_defaults(layers).changed(measure=())
         games = min(_GAMES_PER_BRANCHING * usual_branchings(study, players=4), study.trunk_games or MAX_GAMES)
-        cards = (CardStudy(strategies=study.strategies),) * bool(measured_cards(study) and study.rules.market_size)
-        sizes = {"games": games, "ladder_games": -(-games // _TRIAL_SHARE)}
-        return study.model_copy(update=sizes | {"card_values": cards, "ladder": ()})
+        cards = (Measurer(strategies=study.strategies),) * bool(measured_cards(study) and study.rules.market_size)
+        return study.changed(games=games, ladder_games=-(-games // _TRIAL_SHARE), card_values=cards)
 
-    def arms(self, study: Study) -> list[Arm]:
+    def arms(self, study: CribStudy) -> list[Arm]:
         return [replace(arm, seed=seed_for(study.seed, self.name)) for arm in run_arms(study)]
 
-    def keys_read(self, study: Study) -> tuple[str, ...]:
-        return "seating", *self.identity_keys
-
-    def store(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
+    def store(self, study: CribStudy, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
         """A strategy that has been written is not written over."""
         arms, progress = self.arms(study), options.get("progress") or Progress()
         with locked(out):
             earlier, overwrite = stored_manifest(out), options.get("overwrite", False)
-            if overwrite or not (earlier and earlier.identity == self.identity(study) and earlier.study.ladder):
+            if earlier and earlier.identity == self.identity(study) and not overwrite:
+                study = study.changed(ladder=earlier.study.read_as(CribStudy).ladder)
+            if not study.ladder:
                 claim_in_folder(out, [CRIB_STRATEGY])
-            if stored := claim_folder(out, self.identity(study), overwrite=overwrite):
-                study = study.model_copy(update={"ladder": stored.study.ladder})
+            self.claim(study, out, overwrite=overwrite)
             progress.note(f"Playing both answers to each question, at tables of {played_by(study.strategies)}:")
             own = options | {"job": Job(_compile, _play, BRANCHING.fit), "part_games": PART_TRUNKS}
             run = store_arms(self.name, self.identity(study), study, arms, out, more_tables=(CHOICES,), **own)
@@ -101,7 +105,7 @@ class Crib(Experiment):
                 progress.note("Measuring the cards:")
                 cards.store(out, options)
             run = run if study.ladder else _with_strategy(run)
-            if ladder := trial(run.manifest.study):
+            if ladder := trial(run):
                 progress.note("Trying the advice:")
                 ladder.store(out, options)
             return run
@@ -111,12 +115,12 @@ def _with_strategy(run: "StoredRun") -> "StoredRun":
     from kotsim.experiments.crib.sheet import fit_sheets
     from kotsim.experiments.crib.strategy import plugin_text
 
-    study, path = run.manifest.study, run.folder / CRIB_STRATEGY
+    study, path = run.manifest.study.read_as(CribStudy), run.folder / CRIB_STRATEGY
     write_in_folder(run.folder, {CRIB_STRATEGY: plugin_text(fit_sheets(run, measured_in(run)), study.rules).encode()})
     follower = load_strategy(path).model_copy(update={"plugin_file": CRIB_STRATEGY})
     weaker, stronger = (load_strategy(shipped("strategy")[name]) for name in (_YARDSTICK, MEASURER))
     rungs = weaker, follower, next((each for each in study.strategies if each.kind.has_network), stronger)
-    manifest = run.manifest.model_copy(update={"study": study.model_copy(update={"ladder": rungs})})
+    manifest = run.manifest.model_copy(update={"study": as_stored(study.changed(ladder=rungs))})
     write_manifest(run.folder, manifest)
     return replace(run, manifest=manifest)
 

@@ -8,6 +8,7 @@ import polars as pl
 
 from kotsim.analysis.tallies import add_up_tallies
 from kotsim.experiments.cards.gains import Gain, card_gains, lines
+from kotsim.experiments.cards.study import CardStudy
 from kotsim.limits import WHOLE_WIN
 from kotsim.store.layout import CHOICES
 from kotsim.store.parts import StoredRun
@@ -92,7 +93,8 @@ def _fewest_kept(keeps: pl.DataFrame, face: Face) -> int:
 
 
 def _worth_buying(cards: StoredRun, players: int) -> Iterator[tuple[Card, Gain]]:
-    study, gains = cards.manifest.study, card_gains(cards, players, add_up_tallies(cards, cards.parts_at(players)))
+    study = cards.manifest.study.read_as(CardStudy)
+    gains = card_gains(cards, players, add_up_tallies(cards, cards.parts_at(players)))
     for card in sorted(study.cards, key=lambda card: -round(gains[card.id].value, 9)):
         if gains[card.id].limits is not None and gains[card.id].value >= lines(study, players)[0]:
             yield card, gains[card.id]

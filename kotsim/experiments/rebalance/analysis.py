@@ -8,9 +8,9 @@ import polars as pl
 from kotsim.analysis.metrics import SEAT_GAP
 from kotsim.experiments.cards.analysis import COLUMNS, CardValues
 from kotsim.experiments.compare.analysis import Comparison, card_values, compared
+from kotsim.experiments.rebalance.study import RebalanceStudy
 from kotsim.store.parts import StoredRun
 from kotsim.study.game import starts_at
-from kotsim.study.model import Study
 from kotsim.vocabulary.english import describe_effects
 
 EDITIONS = {"before": "baseline", "after": "value"}
@@ -40,7 +40,7 @@ class Rebalanced(Comparison):
 
 
 def analyse(run: StoredRun) -> Rebalanced:
-    study, values = run.manifest.study, card_values(run)
+    study, values = run.manifest.study.read_as(RebalanceStudy), card_values(run)
     found, sides = compared(run, values), dict(zip(EDITIONS, values.values(), strict=False))
     sides = sides or dict.fromkeys(EDITIONS, CardValues.of(COLUMNS, {0: {name: [] for name in COLUMNS}}))
     cards = [
@@ -71,7 +71,7 @@ def _verdicts(differences: pl.DataFrame) -> pl.DataFrame:
     return differences.group_by("players").agg(verdict=better.otherwise(pl.lit("undecided")))
 
 
-def _prices(study: Study) -> pl.DataFrame:
+def _prices(study: RebalanceStudy) -> pl.DataFrame:
     old, new = ({card.id: card for card in each.cards} for each in (study, study.varied(study.variants[0])))
     rows = []
     for each in study.proposals:
@@ -81,7 +81,7 @@ def _prices(study: Study) -> pl.DataFrame:
     return pl.DataFrame(rows, _PRICES, orient="row")
 
 
-def _seats(study: Study) -> pl.DataFrame:
+def _seats(study: RebalanceStudy) -> pl.DataFrame:
     sides = study.rules, study.varied(study.variants[0]).rules
     rules = [starts for side in sides for starts in (side.start_energy, side.start_points)]
     rows = [

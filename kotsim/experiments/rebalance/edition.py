@@ -14,6 +14,9 @@ from typing import Any
 import tomlkit
 
 from kotsim.errors import BadInput
+from kotsim.experiments.compare.study import Variant
+from kotsim.experiments.compare.variants import variant_tables
+from kotsim.experiments.rebalance.study import RebalanceStudy
 from kotsim.messages import Where, listed
 from kotsim.outputs import claim_in_folder, is_unedited, read_receipt, refuse_input, was_written, write_in_folder
 from kotsim.runner.progress import Progress
@@ -25,7 +28,7 @@ from kotsim.study.files import Kind, find_file, locate, shipped
 from kotsim.study.game import Card, Rules
 from kotsim.study.layers import Layer, is_given
 from kotsim.study.load import merged
-from kotsim.study.model import Study, Variant
+from kotsim.study.model import Study
 from kotsim.study.rules import START_KEYS, rules_table
 from kotsim.study.sheet import deck_csv
 from kotsim.study.syntax import as_toml, plain_toml
@@ -72,7 +75,7 @@ class EditionWriter:
         if not keeping_edits:
             claim_in_folder(self.folder, EDITION_FILES)
 
-    def write(self, found: Study, progress: Progress) -> None:
+    def write(self, found: RebalanceStudy, progress: Progress) -> None:
         """Write the edition that is `found`'s variant. An edited file stays, unless it should now say something new."""
         edition = found.varied(found.variants[0])
         # The deck begins with the mark by which spreadsheets know UTF-8.
@@ -117,7 +120,7 @@ class EditionWriter:
         self._move_paths(document, source.folder)
         if not is_users_file:
             _put(document, "description", f"The study {study.name}, rebalanced.")
-        given = {key: value for key, value in settings.table.given().items() if key in _KEPT_SETTINGS}
+        given = {key: value for key, value in settings.given().items() if key in _KEPT_SETTINGS}
         changes = tomlkit.parse(tomlkit.dumps(given))
         self._move_paths(changes, settings.folder)
         _merge(document, changes.unwrap())
@@ -166,6 +169,8 @@ def _stored_text(layer: Layer) -> str:
     """Return a study file for a stored run. It can name only shipped strategies, since the run keeps no paths."""
     assert layer.stored
     table, own = layer.table.given(), {each.name for each in layer.stored.strategies} - {*shipped("strategy")}
+    table |= layer.stored.read_as(RebalanceStudy).model_dump(include={"margin", "dead_below", "dominant_above"})
+    table["variants"] = variant_tables(layer)
     printed = rules_table(Rules())
     table["rules"] = {key: value for key, value in table["rules"].items() if value != printed[key]}
     if not own:

@@ -4,23 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from kotsim.errors import BadInput
-from kotsim.experiments.cards.plan import SizedRequest, as_card_study
-from kotsim.experiments.cards.scope import check_card_study, free_cards, usual_branchings
-from kotsim.experiments.compare.plan import Compare, with_card_studies
+from kotsim.experiments.cards.plan import SizedRequest
+from kotsim.experiments.cards.scope import check_card_study, usual_branchings
+from kotsim.experiments.cards.study import MEASURER
+from kotsim.experiments.compare.plan import Comparing, with_card_studies
 from kotsim.experiments.experiment import Plan, RunRequest
 from kotsim.experiments.rebalance.edition import EditionWriter, with_new_numbers
+from kotsim.experiments.rebalance.study import CHANGES, RebalanceStudy
 from kotsim.messages import listed
-from kotsim.runner.plan import Arm, run_arms
+from kotsim.runner.plan import run_arms
 from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions
-from kotsim.store.folder import claim_folder
-from kotsim.store.manifest import Manifest, stored_manifest
-from kotsim.study.layers import CARD_NAMES, CHANGES, MEASURER, Layer, is_given, read_layer
+from kotsim.store.manifest import stored_manifest
+from kotsim.study.layers import CARD_NAMES, Layer, is_given, read_layer
 from kotsim.study.load import study_of
-from kotsim.study.model import Study
 from kotsim.study.players import played_by
 from kotsim.study.request import Option
 
@@ -29,17 +29,6 @@ if TYPE_CHECKING:
 
 _GAMES_PER_BRANCHING = 15
 """The two editions play so many times the branchings of a card. At the usual precision, seats are known to ±0.3."""
-_KEYS = (
-    "branchings",
-    "precision",
-    "trunk_games",
-    "dead_below",
-    "dominant_above",
-    "measure",
-    "hold",
-    "max_changes",
-    "seats_only",
-)
 
 
 class RebalanceRequest(SizedRequest):
@@ -75,38 +64,45 @@ class RebalanceRequest(SizedRequest):
     ] = None
 
 
-class Rebalance(Compare):
+class Rebalance(Comparing[RebalanceStudy]):
     name = "rebalance"
-    request = RebalanceRequest  # type: ignore[assignment]
-    identity_keys = _KEYS
+    model = RebalanceStudy
+    ignored_keys = ("games",)
+    request = RebalanceRequest
+    identity_keys = (
+        *("branchings", "precision", "trunk_games", "dead_below", "dominant_above", "measure"),
+        *("hold", "max_changes", "seats_only"),
+    )
+    """The new edition follows from these, and so is not among them."""
     has_own_defaults = True
     own_side = "before"
 
-    def study(self, request: Any) -> Study:
+    def study(self, request: RebalanceRequest) -> RebalanceStudy:
         layers = self.layers(request)
         if _names_weaker_players(layers):
             layers.append(read_layer({"strategies": [MEASURER]}, layers[0].where, Path()))
-        study = as_card_study(layers)
+        study = RebalanceStudy.read_with_defaults(layers)
         run_arms(study)  # refuses a line-up that does not fit
         games = ceil(_GAMES_PER_BRANCHING * usual_branchings(study, players=4))
-        sized = study.model_copy(update={"games": min(games, study.trunk_games or games), "ladder": ()})
+        sized = study.changed(games=min(games, study.trunk_games or games))
         if study.seats_only and study.measure:
             raise BadInput(
                 f"{request.name_of('seats_only')} prices no card, so it takes no {request.name_of('cards')}."
             )
         if study.seats_only:
-            return sized.model_copy(update={"by_cards": False, "card_values": ()})
+            return sized
         if not any(card.copies for card in study.cards) or not study.rules.market_size:
             raise BadInput(
                 "There is nothing to reprice: the study has no cards in a market. See deck and rules.market_size."
             )
-        if held := [card for card in check_card_study(study).measure if card in study.hold]:
+        check_card_study(study)
+        if held := [card for card in study.measure if card in study.hold]:
             raise BadInput(f"{request.name_of('hold')}: {listed(held, 'and')} cannot be both priced and held.")
-        if not free_cards(study):
+        if not study.free_cards():
             raise BadInput(f"{request.name_of('hold')}: every card is held, so there is nothing to reprice.")
         return with_card_studies(sized, study)
 
-    def plan(self, request: RunRequest) -> Plan:
+    def plan(self, request: RunRequest) -> Plan[RebalanceStudy]:
         plan, layers = super().plan(request), self.layers(request)
         note = ""
         if _names_weaker_players(layers):
@@ -114,22 +110,13 @@ class Rebalance(Compare):
             note = f"Prices are measured with {MEASURER}, and not with {named}. To choose others, give --strategies."
         return RebalancePlan(self, request, plan.study, plan.folder, note, layers)
 
-    def identity(self, study: Study) -> str:
-        """The new edition follows from the rest."""
-        return super().identity(_as_asked(study))
-
-    def verify(self, folder: Path, manifest: Manifest) -> None:
-        super().verify(folder, manifest.model_copy(update={"study": _as_asked(manifest.study)}))
-
-    def introduction(self, study: Study, arms: Sequence[Arm]) -> str:
-        return ""
-
-    def keys_read(self, study: Study) -> tuple[str, ...]:
-        return "seating", *_KEYS
+    def identity(self, study: RebalanceStudy) -> str:
+        """The new edition has no say in the versions either."""
+        return super().identity(study.changed(variants=()))
 
 
 @dataclass(frozen=True)
-class RebalancePlan(Plan):
+class RebalancePlan(Plan[RebalanceStudy]):
     """A plan that also keeps the study as the user wrote it, since the new edition is written from that."""
 
     layers: Sequence[Layer] = ()
@@ -138,23 +125,20 @@ class RebalancePlan(Plan):
         """A search that has ended is not made again. Its numbers go into the study as it is written today."""
         study, out, overwrite = self.study, self.folder, options.pop("overwrite", False)
         writer, identity, earlier = EditionWriter(self.layers, out), REBALANCE.identity(study), stored_manifest(out)
-        ended = earlier.study if earlier and earlier.identity == identity and earlier.study.variants else None
+        last = earlier.study.read_as(RebalanceStudy) if earlier and earlier.identity == identity else None
+        ended = last if last and last.variants else None
         writer.claim(keeping_edits=bool(ended) and not overwrite)
-        stored = claim_folder(out, identity, overwrite=overwrite)
+        stored = REBALANCE.claim(study, out, overwrite=overwrite)
 
         from kotsim.experiments.rebalance.search import Search
 
         with Search(study, out, options).begun(REBALANCE, is_fresh=not stored) as search:
             found = ended if stored and ended else search.find_edition()
             edition = with_new_numbers(study, found.variants[0])
-            study = study.model_copy(update={"proposals": found.proposals, "variants": (edition,)})
+            study = study.changed(proposals=found.proposals, variants=(edition,))
             writer.write(study, options.get("progress") or Progress())
             search.announce("playing both editions on fresh seeds")
             return REBALANCE.store(study, out, **search.options | {"part_games": search.part_games})
-
-
-def _as_asked(study: Study) -> Study:
-    return study.model_copy(update={"variants": ()})
 
 
 def _names_weaker_players(layers: list[Layer]) -> bool:

@@ -11,10 +11,10 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from kotsim.experiments.cards.gains import HARDLY_EVER, Gain, lines
+from kotsim.experiments.cards.study import CardStudy
 from kotsim.limits import MAX_AMOUNT
 from kotsim.messages import listed
 from kotsim.study.game import Card
-from kotsim.study.model import Study
 from kotsim.vocabulary.checks import takes
 from kotsim.vocabulary.effect import Effect
 from kotsim.vocabulary.english import describe_effects
@@ -71,7 +71,7 @@ def _smoothed(gains: dict[int, Gain]) -> list[tuple[float, float]]:
 class Curve:
     """One wording of a card: its gain at each price that was listed for everybody."""
 
-    def __init__(self, study: Study, card: Card, measured: Measured) -> None:
+    def __init__(self, study: CardStudy, card: Card, measured: Measured) -> None:
         self._study, self.card, self._measured, self.prices = study, card, measured, sorted(measured)
 
     def at(self, price: int) -> Card:
@@ -180,7 +180,7 @@ class Choice(NamedTuple):
 class Pricing:
     """All that is known of one card. The first survey's decks are wild, so it only fills what the others leave."""
 
-    def __init__(self, study: Study, card: Card) -> None:
+    def __init__(self, study: CardStudy, card: Card) -> None:
         self._study, self.card = study, card
         self._rough: dict[Card, dict[int, Gain]] = defaultdict(dict)
         self._fine: dict[Card, dict[int, Gain]] = defaultdict(dict)

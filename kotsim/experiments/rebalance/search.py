@@ -12,13 +12,15 @@ from kotsim.analysis.counts import count_games, seat_advantage
 from kotsim.analysis.intervals import Estimate, difference_of, mean, win_rate
 from kotsim.experiments.cards.plan import BRANCHING
 from kotsim.experiments.cards.rounds import usual_games
-from kotsim.experiments.cards.scope import free_cards, measured_cards, usual_branchings
+from kotsim.experiments.cards.scope import measured_cards, usual_branchings
+from kotsim.experiments.compare.study import Variant
 from kotsim.experiments.experiment import Experiment
 from kotsim.experiments.inner import InnerRun
 from kotsim.experiments.rebalance.pricing import Choice, Pricing
 from kotsim.experiments.rebalance.seats import MOST_TRIALS, Starts, Trial, level_seats, starts_in, with_starts
+from kotsim.experiments.rebalance.study import Proposal, RebalanceStudy
 from kotsim.experiments.rebalance.survey.analysis import gains_of
-from kotsim.experiments.rebalance.survey.plan import SURVEY
+from kotsim.experiments.rebalance.survey.plan import SURVEY, SurveyStudy
 from kotsim.experiments.run.plan import RUN
 from kotsim.runner.plan import run_arms, seed_for
 from kotsim.runner.pool import at_once, available_cores, hired
@@ -28,7 +30,7 @@ from kotsim.store.folder import remove_run
 from kotsim.store.manifest import Manifest, write_manifest
 from kotsim.store.parts import StoredRun
 from kotsim.study.game import Card, Rules
-from kotsim.study.model import Proposal, Study, Variant
+from kotsim.study.model import Study
 from kotsim.wording import counted, rough_time
 
 AFTER = "after"
@@ -62,10 +64,10 @@ def most_that_fit(cuts: list[str], fit: Callable[[list[str]], bool], finest: int
 
 
 class Search:
-    def __init__(self, study: Study, folder: Path, options: StoreOptions) -> None:
+    def __init__(self, study: RebalanceStudy, folder: Path, options: StoreOptions) -> None:
         self._study, self._folder, self.options = study, folder, options.copy()
         self._progress = options.get("progress") or Progress()
-        self._pricings = {card.id: Pricing(study, card) for card in free_cards(study) if not study.seats_only}
+        self._pricings = {card.id: Pricing(study, card) for card in study.free_cards() if not study.seats_only}
         self._rounds = _ROUNDS if self._pricings else ()
         self._levels_seats = not study.measure
         self._sizes = list(study.players)
@@ -75,7 +77,7 @@ class Search:
         self.part_games = max(ceil(study.games / _PARTS), 500)
 
     @contextmanager
-    def begun(self, experiment: Experiment, *, is_fresh: bool) -> Iterator[Self]:
+    def begun(self, experiment: Experiment[Any], *, is_fresh: bool) -> Iterator[Self]:
         """Hire the workers for all steps. Compiling comes first, so that a stored run is still there if it fails."""
         study, pool, workers = self._study, self.options.get("pool"), self.options.get("workers") or available_cores()
         BRANCHING.prepare(run_arms(study), self._progress.compiling)
@@ -109,7 +111,7 @@ class Search:
         left = rough_time(sum(self._seconds[step:]))
         self._progress.note(f"Step {step + 1} of {len(self._seconds)}: {work}. Time left: {left}.")
 
-    def find_edition(self) -> Study:
+    def find_edition(self) -> RebalanceStudy:
         """Return the study with what was found: its proposals, and the new edition as its variant."""
         study, choices, purchases = self._study, dict[str, Choice](), _FIRST_PURCHASES
         for number, share in enumerate(self._rounds):
@@ -125,7 +127,7 @@ class Search:
             for _, sound, note, _ in [choices.get(card.id, Choice(card, (), "Held as it is."))]
         ]
         edition = Variant(name=AFTER, cards=cards, rules=rules)
-        return study.model_copy(update={"proposals": tuple(proposals), "variants": (edition,)})
+        return study.changed(proposals=tuple(proposals), variants=(edition,))
 
     def _deck(self, choices: dict[str, Choice]) -> tuple[Card, ...]:
         return tuple(choices[card.id].card if card.id in choices else card for card in self._study.cards)
@@ -168,18 +170,17 @@ class Search:
         return mean(count_games(run, players).turns)
 
     def _trial(self, purpose: str, players: int, games: int, **changes: object) -> StoredRun:
-        inner = InnerRun(RUN, self._step_study(purpose, players=(players,), games=games, **changes))
-        return inner.store(self._folder, self.options | {"progress": None}, self.part_games)
+        game = Study.of(self._study, seed=self._seed(purpose), players=[players], games=games, **changes)
+        return InnerRun(RUN, game).store(self._folder, self.options | {"progress": None}, self.part_games)
 
-    def _step_study(self, purpose: object, **changes: object) -> Study:
+    def _seed(self, purpose: object) -> int:
         """No step has the study's own seed, which is kept for judging the result."""
-        own = {"seed": seed_for(self._study.seed, purpose), "card_values": (), "by_cards": False}
-        return self._study.model_copy(update=own | changes)
+        return seed_for(self._study.seed, purpose)
 
     @property
     def _rarity(self) -> float:
         """The deck's cards for each copy of one that is priced."""
-        return sum(card.copies for card in self._study.cards) / fmean(card.copies for card in free_cards(self._study))
+        return sum(card.copies for card in self._study.cards) / fmean(card.copies for card in self._study.free_cards())
 
     def _survey_games(self, share: float, purchases: float) -> int:
         study = self._study
@@ -202,7 +203,7 @@ class Search:
         listings = max(most, min(games // _LISTING_GAMES, _MOST_LISTINGS))
         self.announce(f"trying {counted(len(set(candidates)), 'price')}", number)
         sizes = {"listings": listings, "games": ceil(games / listings)}
-        study = self._step_study(number, cards=edition, candidates=tuple(candidates), **sizes)
+        study = SurveyStudy.of(self._study, seed=self._seed(number), cards=edition, candidates=candidates, **sizes)
         run = InnerRun(SURVEY, study).store(self._folder, self.options)
         bought = 0
         for players in study.players:

@@ -10,14 +10,13 @@ import polars as pl
 from kotsim.analysis.counts import Counts, count_games, game_estimates, strategy_rate
 from kotsim.analysis.frames import Columns, Frames, Row, bounded_columns, estimate_columns
 from kotsim.analysis.intervals import Estimate, mean, proportion, win_rate
-from kotsim.analysis.metrics import METRIC_COLUMNS, metric_estimate
 from kotsim.analysis.tallies import HABIT_COLUMNS, Tallies, add_up_tallies, habit_rows
 from kotsim.experiments.cards import analysis as cards_analysis
 from kotsim.experiments.cards.analysis import CardValues, is_counted
 from kotsim.experiments.cards.differences import depends, differences
 from kotsim.experiments.run.health import HEALTH_COLUMNS, health_rows
 from kotsim.experiments.run.monsters import MONSTER_COLUMNS, monster_rows, second_opinion
-from kotsim.experiments.run.plan import RUN, inner_runs
+from kotsim.experiments.run.plan import RUN, stored_inner_runs
 from kotsim.experiments.tournament.ladder import analysis as ladder_analysis
 from kotsim.experiments.tournament.ladder.plan import LADDER
 from kotsim.store.parts import StoredRun
@@ -66,8 +65,6 @@ class Results(Frames):
     point_sources: pl.DataFrame
     race: pl.DataFrame
     examples: pl.DataFrame
-    metrics: pl.DataFrame | None = field(default=None, kw_only=True)
-    """Only if one of `METRICS` is reported in runs."""
     ladder: pl.DataFrame | None = field(default=None, kw_only=True)
     """Only if the study has a skill ladder."""
     monsters: pl.DataFrame | None = field(default=None, kw_only=True)
@@ -107,7 +104,6 @@ _PLAIN_COLUMNS: dict[str, Columns] = {
     },
     "habits": HABIT_COLUMNS,
     **HEALTH_COLUMNS,
-    "metrics": METRIC_COLUMNS,
     **MONSTER_COLUMNS,
 }
 
@@ -115,7 +111,6 @@ _PLAIN_COLUMNS: dict[str, Columns] = {
 def _table_size(run: StoredRun, players: int) -> dict[str, list[Row]]:
     study, parts = run.manifest.study, run.parts_at(players)
     counts, tallies = count_games(run, players), add_up_tallies(run, parts)
-    metrics: list[Row] = [(name, *metric_estimate(name, sums, players)) for name, sums in counts.metrics.items()]
     return {
         "tables": [(counts.games, tallies.loops_cut)],
         "seats": [(seat, *win_rate(counts.seats[seat])) for seat in sorted(counts.seats)],
@@ -126,7 +121,6 @@ def _table_size(run: StoredRun, players: int) -> dict[str, list[Row]]:
         "cards": list(_card_rows(counts, tallies, study)),
         "habits": list(habit_rows(run.manifest, players, tallies)),
         **health_rows(counts, tallies, players),
-        **({"metrics": metrics} if metrics else {}),
         **(monster_rows(run, players, tallies) if study.rules.evolutions else {}),
     }
 
@@ -206,7 +200,7 @@ def _of_first(frame: pl.DataFrame, studies: pl.DataFrame) -> pl.DataFrame:
 
 
 def analyse(run: StoredRun) -> Results:
-    inner = [(each, each.opened(run.folder)) for each in inner_runs(run.manifest.study)]
+    inner = [(each, each.opened(run.folder)) for each in stored_inner_runs(run.manifest)]
     values = {each.played_by: stored for each, stored in inner if each.played_by}
     results = _combined(analyse_run(run), values) if values else analyse_run(run)
     for each, stored in inner:
@@ -220,7 +214,7 @@ def analyse(run: StoredRun) -> Results:
 def estimates(run: StoredRun, keys: Sequence[Key], comparisons: int) -> dict[Key, Estimate]:
     """A card's figures are those of the first card study at the table size."""
     found = game_estimates(run, [key for key in keys if not key.is_of_a_card], comparisons)
-    for inner in inner_runs(run.manifest.study):
+    for inner in stored_inner_runs(run.manifest):
         own = [key for key in keys if key not in found and key.players in inner.study.players]
         if own and inner.played_by:
             found |= cards_analysis.estimates(inner.opened(run.folder), own, comparisons)

@@ -8,19 +8,18 @@ from pydantic import BeforeValidator
 
 from kotsim.errors import BadInput
 from kotsim.experiments.cards.plan import CARDS
-from kotsim.experiments.cards.scope import CARD_STUDY_KEYS, card_keys, check_card_study
-from kotsim.experiments.experiment import Experiment, Plan, RunRequest
+from kotsim.experiments.cards.scope import card_keys, check_card_study
+from kotsim.experiments.experiment import Experiment, RunRequest
 from kotsim.experiments.inner import InnerRun
+from kotsim.experiments.run.study import RunStudy
 from kotsim.experiments.tournament.ladder.plan import LADDER
 from kotsim.runner.plan import Arm, run_arms
 from kotsim.runner.progress import Progress
 from kotsim.runner.run import StoreOptions
-from kotsim.store.folder import claim_folder, locked, remove_report
-from kotsim.store.manifest import Manifest, Shard, stored_manifest
+from kotsim.store.folder import locked, remove_report
+from kotsim.store.manifest import Manifest, Shard
 from kotsim.study.bounds import Key, game_keys
-from kotsim.study.layers import MEASURER, leads_by_default
 from kotsim.study.model import Study
-from kotsim.study.players import played_by
 from kotsim.study.request import Option
 
 if TYPE_CHECKING:
@@ -55,7 +54,7 @@ class PlainRequest(RunRequest):
         return self.shard
 
 
-def inner_runs(study: Study, shard: Shard | None = None) -> list[InnerRun]:
+def inner_runs(study: RunStudy, shard: Shard | None = None) -> list[InnerRun]:
     """Return those that fall to a shard, or all. None is split, since a card study's rounds follow from each other."""
     runs = [InnerRun(CARDS, each, name) for name, each in study.card_studies().items()]
     runs += [InnerRun(LADDER, ladder) for ladder in [study.ladder_study()] if ladder]
@@ -63,27 +62,16 @@ def inner_runs(study: Study, shard: Shard | None = None) -> list[InnerRun]:
     return [run for place, run in enumerate(runs) if not shard or shard.takes_inner_run(place)]
 
 
-class Run(Experiment):
+def stored_inner_runs(manifest: Manifest) -> list[InnerRun]:
+    """Return those that a complete folder with this manifest holds."""
+    return inner_runs(manifest.study.read_as(RunStudy), manifest.shard)
+
+
+class Run(Experiment[RunStudy]):
     name = checked_as = "run"
+    model = RunStudy
     request = PlainRequest
     lacks = "has no card values. Set card_values = true in the study and run it again, or use `kotsim cards`."
-
-    def plan(self, request: RunRequest) -> Plan:
-        """Where `expert` measures cards by default, a folder whose findings rest on another strategy keeps to it."""
-        plan, layers = super().plan(request), self.layers(request)
-        stored, studies = stored_manifest(plan.folder), plan.study.card_values
-        if request.overwrite or not (stored and stored.study.card_values and leads_by_default(layers)):
-            return plan
-        first = stored.study.card_values[0].strategies
-        kept = [each for each in studies[1:] if played_by(each.strategies) == played_by(first)]
-        if not kept:
-            return plan
-        study = plan.study.model_copy(update={"card_values": (*kept, *(each for each in studies if each not in kept))})
-        note = (
-            f"The card values in {plan.folder} lead with {played_by(first)}, and go on so. "
-            f"To lead with {MEASURER}, choose another --out, or pass --overwrite."
-        )
-        return replace(plan, study=study, note=note)
 
     def arms(self, study: Study) -> list[Arm]:
         """With a roster, each deal is played once with each of its monsters in each seat."""
@@ -95,30 +83,27 @@ class Run(Experiment):
         )
 
     def store(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
-        _check_card_values(study)
+        """A study of another kind is played without options."""
+        _check_card_values(study := RunStudy.of(study))
         with locked(out):
-            stored = claim_folder(out, self.identity(study), overwrite=options.get("overwrite", False))
+            stored = self.claim(study, out, overwrite=options.get("overwrite", False))
             run = super().store(study, out, **options)
-            if stored and inner_runs(stored.study) != inner_runs(study):
+            if stored and inner_runs(stored.study.read_as(RunStudy)) != inner_runs(study):
                 remove_report(out)
             progress = options.get("progress") or Progress()
-            for inner in inner_runs(run.manifest.study, run.manifest.shard):
+            for inner in stored_inner_runs(run.manifest):
                 progress.note(f"{inner.subject[0].upper()}{inner.subject[1:]}:")
                 inner.store(out, options)
             return run
 
-    def keys_read(self, study: Study) -> tuple[str, ...]:
-        ladder = ("ladder", "ladder_games") if study.ladder else ("ladder",)
-        second = ("second_opinion",) if study.rules.evolutions else ()
-        return "games", "card_values", *ladder, *second, "seating", *(CARD_STUDY_KEYS if study.card_values else ())
-
     def figures(self, manifest: Manifest) -> list[Key]:
         """A run may measure its cards at only some of its table sizes."""
-        measured = [key for study in manifest.study.card_studies().values() for key in card_keys(study)]
+        studies = manifest.study.read_as(RunStudy).card_studies().values()
+        measured = [key for study in studies for key in card_keys(study)]
         return game_keys(manifest.study) + list(dict.fromkeys(measured))
 
 
-def _check_card_values(study: Study) -> None:
+def _check_card_values(study: RunStudy) -> None:
     for each in study.card_studies().values():
         try:
             check_card_study(each)

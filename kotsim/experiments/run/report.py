@@ -13,6 +13,7 @@ from kotsim.experiments.run.agreement import agreement_findings, differences_top
 from kotsim.experiments.run.analysis import FullResults, Results
 from kotsim.experiments.run.findings import LIMITS, run_findings
 from kotsim.experiments.run.plan import RUN
+from kotsim.experiments.run.study import RunStudy
 from kotsim.experiments.tournament.ladder import report as ladder_report
 from kotsim.report.commands import study_command
 from kotsim.report.layout import answers, description, heading
@@ -89,7 +90,8 @@ def _findings(manifest: Manifest, results: Results) -> list[Finding]:
     findings = monster_report.monster_findings(manifest, results)
     if isinstance(results, FullResults):
         first = results.card_studies.unique("players", keep="first", maintain_order=True)
-        studies = {size: manifest.study.card_studies()[name] for size, name in first["players", "played_by"].rows()}
+        by_name = manifest.study.read_as(RunStudy).card_studies()
+        studies = {size: by_name[name] for size, name in first["players", "played_by"].rows()}
         findings += run_findings(manifest, results, results.strong_play.to_dicts())
         findings += cards_report.card_findings(manifest, uncontradicted(results), studies) + agreement_findings(results)
     else:

@@ -7,7 +7,6 @@ from typing import Any
 
 import polars as pl
 
-from kotsim.analysis.metrics import METRICS
 from kotsim.experiments.run.analysis import Results
 from kotsim.experiments.run.charts import length_chart, race_chart
 from kotsim.messages import listed
@@ -72,8 +71,6 @@ def course_topic(results: Results) -> Topic:
     for source, words in _SOURCES.items():
         rows = results.point_sources.drop_nulls("share").filter(source=source)
         lines[f"Winners' points from {words}"] = rows.filter(pl.col("share").max() > 0), share("share")
-    for (metric,), rows in () if results.metrics is None else results.metrics.group_by("metric", maintain_order=True):
-        lines[METRICS[str(metric)].title] = rows, partial(number if METRICS[str(metric)].unit else percent, key="value")
     chart = captioned("length", title, length_chart(title, results.length_bins, results.length))
     table = side_by_side("Measure", results.tables, lines)
     return Topic("Length, endings and comebacks", ["A turn is one monster's turn."], chart, table)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import combinations, permutations
 
 from kotsim.experiments.experiment import Experiment, RunRequest
+from kotsim.experiments.options import ExperimentStudy
 from kotsim.runner.plan import Arm
 from kotsim.store.manifest import Manifest
 from kotsim.study.bounds import Key, strategy_keys
@@ -52,20 +53,22 @@ class TournamentRequest(RunRequest):
     """
 
 
-class Tournament(Experiment):
+class Tournament(Experiment[ExperimentStudy]):
     name = checked_as = "tournament"
+    model = ExperimentStudy
+    ignored_keys = ("seating",)
     request = TournamentRequest
     default_games = 60_000  # For each pairing: whole deals at every table size, and rates to about ±0.4 points.
     lacks = "is a tournament, which measures only win_rate. Check a folder that `kotsim run` wrote."
 
-    def study(self, request: TournamentRequest) -> Study:
+    def study(self, request: TournamentRequest) -> ExperimentStudy:
         """Each strategy plays once, and a single one is joined by the shipped styles."""
         study = super().study(request)
         field = entrants(study)
         if len(field) == 1:
             rivals = [name for name in _USUAL_FIELD if name != field[0].name]
             field += [load_strategy(shipped("strategy")[name]) for name in rivals]
-        return study.model_copy(update={"strategies": tuple(field), "seating": "rotate"})
+        return study.changed(strategies=tuple(field), seating="rotate")
 
     def arms(self, study: Study) -> list[Arm]:
         return lone_arms(study, lambda players: pairings(len(entrants(study)), players))

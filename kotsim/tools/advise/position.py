@@ -41,6 +41,10 @@ class _SituationFile(ScenarioFile):
     deciding: Annotated[str | None, NAME] = None
 
 
+POSITION_KEYS = [key for key in _SituationFile.model_fields if key not in ("description", "turns", "expect")]
+"""The keys that advice rests on. A position may have the others, since a scenario's file can serve as one."""
+
+
 def read_situation(table: Mapping[str, Any], folder: Path, where: Where) -> Situation:
     written = read_table(_SituationFile, table, where)
     has_dice = bool(written.dice.strip())

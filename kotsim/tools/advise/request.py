@@ -24,6 +24,7 @@ from kotsim.study.strategy import load_strategies
 from kotsim.study.values import NAME, Several, Whole
 from kotsim.tools.advise.position import read_situation, written
 from kotsim.tools.scenario.file import Scenario
+from kotsim.tools.settings import check_settings
 
 DEFAULT_PLAYOUTS = 5_000
 MAX_PLAYOUTS = 1_000_000
@@ -80,6 +81,7 @@ class AdviceRequest(Request):
 
 def _position(request: AdviceRequest) -> tuple[dict[str, Any], Where]:
     """Return the file's table with the options laid over it, and what to blame."""
+    check_settings("advise", request.settings)
     document = read_document(request.file) if request.file else None
     table: dict[str, Any] = merged(dict(document.table) if document else {}, request.settings)
     lists = {key: values for key in _OF_MONSTERS if (values := getattr(request, key))}
@@ -136,7 +138,7 @@ def _check_player(scenario: Scenario, player: Strategy, progress: Progress) -> N
     """Refuse a strategy, or warn of it, as a study of the same game would."""
     players = (len(scenario.monsters),)
     game = {"players": players, "strategies": (player,), "rules": scenario.rules, "cards": scenario.cards}
-    study = load_study(None).model_copy(update=game)
+    study = load_study(None).changed(**game)
     if player.kind.needs_solver and (players != (2,) or any(card.copies for card in scenario.cards)):
         raise Where.option("--strategy").refuse(f'{player.name} needs a position of two monsters, with deck = "none".')
     check_perfect_seats(study, Where.option("--strategy"))

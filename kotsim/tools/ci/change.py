@@ -9,15 +9,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 from kotsim.analysis.intervals import NO_ESTIMATE
 from kotsim.experiments.cards.scope import card_keys
 from kotsim.experiments.compare.plan import COMPARE
+from kotsim.experiments.compare.study import VARIED_FIELDS, ComparisonStudy, Variant
 from kotsim.experiments.experiment import Experiment
 from kotsim.experiments.run.plan import RUN
+from kotsim.experiments.run.study import RunStudy
 from kotsim.messages import Where, listed
 from kotsim.runner.progress import Progress
 from kotsim.store.folder import locked
 from kotsim.store.layout import default_folder
 from kotsim.study.bounds import EXAMPLE, MAX_BOUNDS, Key, game_keys
 from kotsim.study.layers import GAMES
-from kotsim.study.model import VARIED_FIELDS, Bound, Study, Variant
+from kotsim.study.model import Bound, Study
 from kotsim.study.players import played_by
 from kotsim.study.request import HOME, Option, Request, Settings, Workers
 from kotsim.tools.ci import verdicts
@@ -108,7 +110,7 @@ def judge_change(request: GateRequest, progress: Progress) -> GateResult:
     return GateResult([*sides.edits()], sides.play_alike, moves, bounds, [*_notes(sides, first)], report)
 
 
-def _spelled_out(sides: Sides, first: Study) -> Iterator[BoundResult]:
+def _spelled_out(sides: Sides, first: RunStudy) -> Iterator[BoundResult]:
     """Yield every bound, for each table size and subject. Those that the games will answer have no reason yet."""
     held = game_keys(first) + [key for study in first.card_studies().values() for key in card_keys(study)]
     for bound in first.expect:
@@ -134,30 +136,30 @@ class _Gate:
     folder: GateFolder
     progress: Progress
 
-    def play(self, head: Study, suffix: str = "") -> "tuple[StoredRun, StoredRun]":
+    def play(self, head: RunStudy, suffix: str = "") -> "tuple[StoredRun, StoredRun]":
         """Play one look at both sides. The same game is played only once."""
         head = with_game_limit(head)
         after = self._store(RUN, head, f"head{suffix}")
         if self.sides.play_alike:
             return after, after
         game = {key: getattr(self.sides.base, key) for key in (*VARIED_FIELDS, "name", "description", "expect")}
-        return self._store(RUN, measuring(head.model_copy(update=game), head.measure), f"base{suffix}"), after
+        return self._store(RUN, measuring(head.changed(**game), head.measure), f"base{suffix}"), after
 
     def play_comparison(self) -> "StoredRun":
         head, base = self.sides.head, self.sides.base
         game = {key: getattr(head, key) for key in VARIED_FIELDS}
         variant = Variant(name="head", edited=self.sides.edited_cards(), **game)
-        sizes = {"variants": (variant,), "games": min(head.games, COMPARE.default_games or 0)}
+        games = min(head.games, COMPARE.default_games or 0)
         return self._store(
-            COMPARE, base.model_copy(update=sizes | {"card_values": (), "by_cards": False}), "comparison"
+            COMPARE, ComparisonStudy.of(base, variants=[variant], games=games, card_values=()), "comparison"
         )
 
-    def _store(self, experiment: Experiment, study: Study, name: str) -> "StoredRun":
+    def _store(self, experiment: Experiment[Any], study: Study, name: str) -> "StoredRun":
         self.progress.note(f"Playing the {name.partition('-')[0]}:")
         return self.folder.store(experiment, study, name)
 
     def judge(
-        self, bounds: list[BoundResult], first: Study, runs: "tuple[StoredRun, StoredRun]", *, plays_on: bool
+        self, bounds: list[BoundResult], first: RunStudy, runs: "tuple[StoredRun, StoredRun]", *, plays_on: bool
     ) -> list[BoundResult]:
         """Decide the bounds on the first look's runs, and then on larger looks until one fails or none is undecided.
 
@@ -191,7 +193,7 @@ def _may_settle(result: BoundResult) -> bool:
     return result.outcome == "undecided" and result.measured.after.games >= least
 
 
-def _notes(sides: Sides, first: Study) -> Iterator[str]:
+def _notes(sides: Sides, first: RunStudy) -> Iterator[str]:
     """Say who played, and what the verdict does not cover."""
     measurers = f", and cards are measured with {listed(first.card_studies(), 'and')}" if first.card_values else ""
     yield f"Both sides are played by {played_by(first.strategies)}{measurers}."

@@ -7,19 +7,30 @@ from typing import Annotated
 
 from kotsim.analysis.intervals import Estimate
 from kotsim.errors import BadInput
+from kotsim.experiments.cards.study import DEFAULT_MARGIN, MAX_MARGIN, CardStudy
 from kotsim.experiments.registry import EXPERIMENTS, experiment_of
 from kotsim.experiments.run.plan import RUN
 from kotsim.messages import Where, did_you_mean, listed, shown
 from kotsim.store.manifest import Manifest, read_manifest
-from kotsim.study.bounds import EXAMPLE, FIGURES, MAX_BOUNDS, MONSTER_WIN_RATE, SEAT_WIN_RATE, Fraction, Key
-from kotsim.study.load import load_bounds
-from kotsim.study.model import DEFAULT_MARGIN, MAX_MARGIN, Bound
+from kotsim.study.bounds import (
+    EXAMPLE,
+    FIGURES,
+    MAX_BOUNDS,
+    MONSTER_WIN_RATE,
+    SEAT_WIN_RATE,
+    Fraction,
+    Key,
+    lone_bounds,
+)
+from kotsim.study.load import file_layer
+from kotsim.study.model import Bound
 from kotsim.study.request import (
     Option,
     Request,
     RunFolder,
 )
 from kotsim.tools.ci.verdicts import Check, Judgement, change
+from kotsim.tools.settings import check_file
 from kotsim.wording import counted
 
 TOO_MANY_BOUNDS = (
@@ -89,8 +100,10 @@ def check(request: CheckRequest) -> Judgement:
 
 def _check_bounds(run: Checked, study_file: str | None) -> Judgement:
     """Judge a run against the bounds that it stores, or those of a study file."""
-    study, origin = run.manifest.study, study_file or f"the study stored in {run.folder}"
-    bounds = study.expect if study_file is None else load_bounds(study_file, study)
+    study, origin = run.manifest.study.read_as(CardStudy), study_file or f"the study stored in {run.folder}"
+    bounds = study.expect
+    if study_file is not None:  # Its names are those of the stored study, and not of its own deck.
+        bounds = lone_bounds(study, check_file(file_layer(study_file, Where.option("--study"))))
     if not bounds:
         raise BadInput(
             f"{origin} has no bounds, so there is nothing to check. Add an [expect] table to the study, "

@@ -1,19 +1,20 @@
 """The gate's `--out` folder. It holds several runs, and a record of them, by which a later gate knows its own."""
 
-import hashlib
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kotsim.errors import BadInput
+from kotsim.experiments.compare.study import ComparisonStudy
 from kotsim.experiments.experiment import Experiment, Plan, RunRequest
+from kotsim.experiments.run.study import RunStudy
 from kotsim.outputs import write_in_folder
 from kotsim.runner.progress import Progress
+from kotsim.store.compatibility import are_runs_of_a_gate, study_digest
 from kotsim.store.folder import remove_run
-from kotsim.store.layout import settings_digest
 from kotsim.store.manifest import stored_manifest
-from kotsim.study.model import Study
+from kotsim.study.model import StoredStudy, Study
 
 if TYPE_CHECKING:
     from kotsim.store.parts import StoredRun
@@ -37,7 +38,7 @@ class GateFolder:
             if any(Path(source).resolve().is_relative_to(run.resolve()) for source in sources):
                 raise BadInput(f"--out: the gate would replace {run}, which it is to read. Choose another --out.")
             manifest = stored_manifest(run)
-            if manifest and _stamp(run.name, manifest.study) not in self._stamps:
+            if manifest and _stored_stamp(run.name, manifest.study) not in self._stamps:
                 raise BadInput(
                     f"--out: the run in {run} is not as a gate left it, and would be replaced. "
                     "Move it away, or choose another --out."
@@ -49,7 +50,7 @@ class GateFolder:
     def _runs(self) -> list[Path]:
         return [each for each in self._entries() if _RUN_NAME.fullmatch(each.name) and each.is_dir()]
 
-    def store(self, experiment: Experiment, study: Study, name: str) -> "StoredRun":
+    def store(self, experiment: Experiment[Any], study: Study, name: str) -> "StoredRun":
         """Play a run into a subfolder. What is there is used again if it has the same games, and else replaced."""
         stored = stored_manifest(self._path / name)
         is_other = bool(stored and (stored.identity, stored.study.games) != (experiment.identity(study), study.games))
@@ -75,7 +76,11 @@ class GateFolder:
 
 def _stamp(name: str, study: Study) -> str:
     """Return a run's line in the record. Another command that extends or replaces the run changes its study."""
-    return f"{name} {hashlib.sha256(study.model_dump_json(exclude_defaults=True).encode()).hexdigest()}"
+    return f"{name} {study_digest(study)}"
+
+
+def _stored_stamp(name: str, study: StoredStudy) -> str:
+    return _stamp(name, study.read_as(ComparisonStudy) if name == "comparison" else study.read_as(RunStudy))
 
 
 def _recorded(folder: Path) -> set[str]:
@@ -86,13 +91,6 @@ def _recorded(folder: Path) -> set[str]:
 
 
 def _of_unrecorded_gate(folder: Path) -> set[str]:
-    """Know a gate's runs without a record, which earlier releases did not keep, by its comparison of the other two."""
     studies = [each.study for name in _FIRST_RUNS if (each := stored_manifest(folder / name))]
-    if len(studies) < len(_FIRST_RUNS):
-        return set()
-    base, head, comparison = studies
-    if [(each.name, each.changes) for each in comparison.variants] != [("head", ())] or base.games != head.games:
-        return set()
-    compared = comparison.model_copy(update={"variants": ()}), comparison.varied(comparison.variants[0])
-    is_gate = [*map(settings_digest, compared)] == [*map(settings_digest, (base, head))]
-    return set(map(_stamp, _FIRST_RUNS, studies)) if is_gate else set()
+    is_gate = len(studies) == len(_FIRST_RUNS) and are_runs_of_a_gate(*studies)
+    return set(map(_stored_stamp, _FIRST_RUNS, studies)) if is_gate else set()

@@ -17,11 +17,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from kotsim.analysis.intervals import NO_ESTIMATE, Estimate, difference_of, student_margin
-from kotsim.analysis.metrics import METRICS
 from kotsim.analysis.played import Played
 from kotsim.experiments.cards.gains import offers_with_buys
+from kotsim.experiments.cards.study import CardStudy
 from kotsim.experiments.run.analysis import estimates
-from kotsim.experiments.run.plan import RUN, inner_runs
+from kotsim.experiments.run.plan import RUN, stored_inner_runs
 from kotsim.limits import WHOLE_WIN
 from kotsim.store.layout import BRANCHES, game_number
 from kotsim.store.parts import StoredRun
@@ -122,7 +122,7 @@ class _Side:
 
     def __init__(self, run: StoredRun, keys: Sequence[Key], comparisons: int) -> None:
         self._run, self._keys = run, keys
-        studies = [each.opened(run.folder) for each in inner_runs(run.manifest.study)]
+        studies = [each.opened(run.folder) for each in stored_inner_runs(run.manifest)]
         self._card_studies = {size: each for each in studies for size in each.manifest.study.players}
         self.levels = estimates(run, keys, comparisons)
         for key in (key for key in keys if key.is_of_a_card and not self.levels[key].games):
@@ -161,8 +161,7 @@ def _by_game(key: Key, played: Played, roster: Sequence[str]) -> tuple[list[Numb
         return [played.turns], each_once
     if key.figure == "knockout_share":
         return [played.ended("knockout")], each_once
-    metric = METRICS[key.figure]
-    return [metric.by_game(played) / metric.whole(played.players)], each_once
+    raise KeyError(key.figure)
 
 
 def _gain_rows(study: StoredRun, players: int) -> Iterator[pl.DataFrame]:
@@ -172,7 +171,7 @@ def _gain_rows(study: StoredRun, players: int) -> Iterator[pl.DataFrame]:
 
 def _effect_rows(study: StoredRun, players: int) -> Iterator[pl.DataFrame]:
     """Yield the branchings at the printed price. A study of so many branchings counts only each card's first ones."""
-    settings = study.manifest.study
+    settings = study.manifest.study.read_as(CardStudy)
     costs = {card.id: card.cost for card in settings.cards}
     is_printed = pl.col("price") == pl.col("card").replace_strict(costs, default=None)
     rows = pl.concat(study.read(part, BRANCHES).filter(is_printed) for part in study.parts_at(players))

@@ -11,26 +11,25 @@ from dataclasses import dataclass
 from typing import Any
 
 from kotsim.errors import BadInput
-from kotsim.experiments.experiment import RunRequest
 from kotsim.experiments.run.plan import RUN
+from kotsim.experiments.run.study import RunStudy
 from kotsim.messages import Where, listed
 from kotsim.report.edits import cards_in_play, changed_cards, changed_rules
-from kotsim.store.layout import settings_digest
+from kotsim.store.compatibility import settings_digest
 from kotsim.study.bounds import layered_bounds
 from kotsim.study.checks import check_perfect_seats
 from kotsim.study.game import Card, Evolution, monster_name
 from kotsim.study.layers import resolve
+from kotsim.study.load import Override
 from kotsim.study.model import Study
-
-_WITHOUT_PLAYERS = {"strategies": ["balanced"], "card_values": False, "ladder": False, "second_opinion": False}
-"""These settings keep the base's own strategy files from being read. They may be gone, or name the head's cards."""
+from kotsim.tools.settings import checked_layers
 
 
 @dataclass(frozen=True)
 class Sides:
-    base: Study
+    base: RunStudy
     """Its `expect` holds the base's own bounds, which are never judged."""
-    head: Study
+    head: RunStudy
     dropped_sizes: list[int]
     """The table sizes that only the base's study has."""
 
@@ -61,13 +60,14 @@ class Sides:
 
 def read_sides(study: str, base: str, games: int | None, settings: dict[str, Any]) -> Sides:
     """Read both studies, or raise BadInput. Each may be a file, a shipped name or a stored run's folder."""
-    head = RUN.study(RunRequest.read({"study": study, "games": games, "settings": settings}))
-    head = head.model_copy(update={"ladder": (), "second_opinion": None})
+    layers = checked_layers("gate", study, settings, [Override("games", "games", games)])
+    head = RunStudy.read(layers).changed(ladder=(), second_opinion=None)
 
-    layers = RUN.layers(RunRequest.read({"study": base, "settings": _WITHOUT_PLAYERS | {"players": [*head.players]}}))
+    # The base's own strategy files are not read. They may be gone, or name the head's cards.
+    layers = checked_layers("gate", base, {"strategies": ["balanced"], "players": [*head.players]})
     old = resolve(layers)
     with suppress(BadInput):  # The base may have a faulty bound, which the change mends.
-        old = old.model_copy(update={"expect": layered_bounds(old, layers)})
+        old = old.changed(expect=layered_bounds(old, layers))
 
     sides = Sides(_in_terms_of(head, old), head, sorted({*layers[0].table.players} - {*head.players}))
     check_perfect_seats(sides.base, Where.option("--base"))
@@ -75,7 +75,7 @@ def read_sides(study: str, base: str, games: int | None, settings: dict[str, Any
     return sides
 
 
-def _in_terms_of(head: Study, old: Study) -> Study:
+def _in_terms_of(head: RunStudy, old: Study) -> RunStudy:
     """Return the head's study with the old game in it, under the ids that the head has for its cards and monsters."""
     monsters = _renamed_monsters(old, head)
     before = [
@@ -100,7 +100,7 @@ def _in_terms_of(head: Study, old: Study) -> Study:
         "cards": tuple(cards[key] for key in sorted(cards)),
         "expect": tuple(bounds),
     }
-    return head.model_copy(update=game | {key: getattr(old, key) for key in ("name", "description", "deck_text")})
+    return head.changed(name=old.name, description=old.description, deck_text=old.deck_text, **game)
 
 
 def _monster(card: Card) -> str:

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from kotsim.experiments.cards.scope import usual_branchings
+from kotsim.experiments.cards.study import MEASURER, Measurer
+from kotsim.experiments.run.study import RunStudy
 from kotsim.runner.plan import seed_for
 from kotsim.study.bounds import Key
 from kotsim.study.files import shipped
-from kotsim.study.layers import MEASURER
-from kotsim.study.model import CardStudy, Study
 from kotsim.study.strategy import load_strategy
 from kotsim.tools.ci.sides import Sides
 
@@ -28,11 +28,11 @@ _GAMES_PER_OFFER = 60
 """A card study stops at this many games for each offer that it wants. A printed card needs about 20."""
 
 
-def cards_on_sale(study: Study) -> list[str]:
+def cards_on_sale(study: RunStudy) -> list[str]:
     return [card.id for card in study.cards if card.copies and study.rules.market_size]
 
 
-def first_look(sides: Sides) -> Study:
+def first_look(sides: Sides) -> RunStudy:
     """Return the head as it is played first: with its own number of games, and the cards that need measuring.
 
     Any edit to a game may change what any card is worth, so a bound on every card then has them all measured.
@@ -45,7 +45,7 @@ def first_look(sides: Sides) -> Study:
     elif "" in named and not sides.play_alike:
         wanted.update(cards_on_sale(head))
     expert = load_strategy(shipped("strategy")[MEASURER])
-    entries = head.card_values or (CardStudy(strategies=(expert,), precision=head.precision or _FIRST_PRECISION),)
+    entries = head.card_values or (Measurer(strategies=(expert,), precision=head.precision or _FIRST_PRECISION),)
     # As in `check`, the first entry at a table size counts. A size that has none takes the first of all.
     leaders = {
         size: next((each for each in entries if size in (each.players or head.players)), entries[0])
@@ -56,28 +56,28 @@ def first_look(sides: Sides) -> Study:
         for entry in entries
         if (sizes := tuple(size for size, leader in leaders.items() if leader is entry))
     ]
-    return measuring(head.model_copy(update={"card_values": tuple(studies)}), wanted)
+    return measuring(head.changed(card_values=tuple(studies)), wanted)
 
 
-def measuring(study: Study, cards: Collection[str]) -> Study:
+def measuring(study: RunStudy, cards: Collection[str]) -> RunStudy:
     """Return a study whose card studies measure those of these cards that it sells, if there are any."""
     measure = tuple(card for card in cards_on_sale(study) if card in cards)
-    return study.model_copy(update={"measure": measure, "card_values": study.card_values if measure else ()})
+    return study.changed(measure=measure, card_values=study.card_values if measure else ())
 
 
-def with_game_limit(study: Study) -> Study:
+def with_game_limit(study: RunStudy) -> RunStudy:
     """Return a study that gives up on a card that is seldom affordable, unless it has a limit of its own."""
     if study.trunk_games or not study.card_values:
         return study
-    return study.model_copy(update={"trunk_games": _GAMES_PER_OFFER * max(_offers_wanted(study).values())})
+    return study.changed(trunk_games=_GAMES_PER_OFFER * max(_offers_wanted(study).values()))
 
 
-def later_look(first: Study, size: Size, undecided: Collection[Key]) -> tuple[Study, list[Key]]:
+def later_look(first: RunStudy, size: Size, undecided: Collection[Key]) -> tuple[RunStudy, list[Key]]:
     """Return the head at a larger size and on new deals, and those undecided figures for which that size is larger."""
     finer = tuple(
         each.model_copy(update={"precision": size.precision, "branchings": None}) for each in first.card_values
     )
-    study = first.model_copy(update={"card_values": finer, "seed": seed_for(first.seed, "gate", size.games)})
+    study = first.changed(card_values=finer, seed=seed_for(first.seed, "gate", size.games))
     before, after = _offers_wanted(first), _offers_wanted(study)
 
     def growth(key: Key) -> float:
@@ -91,15 +91,15 @@ def later_look(first: Study, size: Size, undecided: Collection[Key]) -> tuple[St
         "players": tuple(sorted({key.players for key in keys})),
         "card_values": tuple(_at_sizes(finer, {key.players for key in of_cards})),
     }
-    return measuring(study.model_copy(update=sizes), {key.subject for key in of_cards}), keys
+    return measuring(study.changed(**sizes), {key.subject for key in of_cards}), keys
 
 
-def _at_sizes(entries: Collection[CardStudy], sizes: Collection[int]) -> Iterator[CardStudy]:
+def _at_sizes(entries: Collection[Measurer], sizes: Collection[int]) -> Iterator[Measurer]:
     for entry in entries:
         if kept := tuple(size for size in entry.players or () if size in sizes):
             yield entry.model_copy(update={"players": kept})
 
 
-def _offers_wanted(study: Study) -> dict[int, int]:
+def _offers_wanted(study: RunStudy) -> dict[int, int]:
     """Return about how many offers of each card are measured, by table size."""
     return {size: usual_branchings(each, size) for each in study.card_studies().values() for size in each.players}

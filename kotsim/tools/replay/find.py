@@ -10,11 +10,12 @@ from kotsim.errors import BadInput
 from kotsim.experiments.registry import experiment_of
 from kotsim.messages import Where, listed
 from kotsim.runner.plan import Arm
+from kotsim.store.compatibility import lowest_bots_version
 from kotsim.store.layout import EVOLUTIONS, game_number
-from kotsim.store.manifest import Manifest, Series, read_manifest
+from kotsim.store.manifest import Manifest, Series, Versions, read_manifest
 from kotsim.study.deck import Deck
-from kotsim.study.game import Evolution, Rules
-from kotsim.study.players import bots_version
+from kotsim.study.game import Evolution
+from kotsim.study.model import Study
 from kotsim.study.rules_version import rules_version, rules_version_of
 from kotsim.versions import __version__
 from kotsim.wording import counted
@@ -49,19 +50,21 @@ def find_games(folder: Path, games: Iterable[int]) -> list[StoredGame]:
         raise BadInput(f"games: at most {MAX_GAMES_AGAIN:,} can be played again at once. Ask for them in batches.")
     if wrong := [each for each in numbers if not isinstance(each, Integral)]:
         raise BadInput(f"games: give the numbers of games, as in the tables' `game` column, and not {wrong[0]!r}.")
-    arms = {(arm.number, arm.players): arm for arm in experiment_of(folder, manifest).arms(manifest.study)}
+    experiment = experiment_of(folder, manifest)
+    study = manifest.study.read_as(experiment.model)
+    arms = {(arm.number, arm.players): arm for arm in experiment.arms(study)}
     located = [_locate(folder, manifest, int(number)) for number in numbers]
     for key in {(series.arm, series.players) for series, _ in located}:
         if key not in arms:
             raise BadInput(f"The manifest in {folder} is damaged: its study does not give the games that it lists.")
-        _refuse_other_versions(folder, manifest, arms[key])
+        _refuse_other_versions(folder, manifest.versions, study, arms[key])
     return [StoredGame(folder, arms[series.arm, series.players], index) for series, index in located]
 
 
 def _first_with(folder: Path, name: str) -> int:
     """An evolution counts once it is played."""
-    study = read_manifest(folder).study
-    sides = study, *map(study.varied, study.variants)
+    manifest = read_manifest(folder)
+    sides = manifest.study.read_as(experiment_of(folder, manifest).model).sides()
     card = Deck.of([card for side in sides for card in (*side.cards, *side.rules.evolutions)]).card(
         name, Where.option("--card")
     )
@@ -82,12 +85,11 @@ def _first_with(folder: Path, name: str) -> int:
     )
 
 
-def _refuse_other_versions(folder: Path, manifest: Manifest, arm: Arm) -> None:
+def _refuse_other_versions(folder: Path, stored: Versions, study: Study, arm: Arm) -> None:
     """Only this arm's cards and players count, unless the run is of a later release, in which any may have changed."""
-    stored, study = manifest.versions, manifest.study
     for what, then, of_arm, now in (
         ("rules", stored.rules, rules_version_of(arm.cards, arm.rules), rules_version(study)),
-        ("bots", stored.bots, bots_version(arm.strategies, arm.cards, Rules()), study.bots_version),
+        ("bots", stored.bots, lowest_bots_version(arm.strategies, arm.cards, arm.rules), study.bots_version),
     ):
         if not of_arm <= then <= now:
             raise BadInput(

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from kotsim.errors import BadInput
 from kotsim.files import check_writable
 from kotsim.runner.progress import Progress
+from kotsim.store.compatibility import run_identity
 from kotsim.store.folder import claim_report, stored_summary
-from kotsim.store.layout import MANIFEST, SUMMARY, default_folder, run_identity
+from kotsim.store.layout import MANIFEST, SUMMARY, default_folder
 from kotsim.study.checks import check_duel
 from kotsim.study.layers import STRATEGIES
 from kotsim.study.load import SET, read_layers, study_of
@@ -19,6 +20,7 @@ from kotsim.study.request import (
     settings_option,
 )
 from kotsim.study.rules import inexact
+from kotsim.tools.settings import check_settings
 
 if TYPE_CHECKING:
     from kotsim.tools.solve.answer import Answer
@@ -48,6 +50,7 @@ class SolveRequest(Request):
 
 def solve_request(request: SolveRequest, progress: Progress, *, with_report: bool) -> tuple["Answer", Path | None]:
     """Return the answer, and the path of its page if one is written."""
+    check_settings("solve", request.settings)
     study = _load_duel(request)
     identities = (run_identity(each, "solve") for each in (study, _load_duel(SolveRequest())))
     folder = request.out or default_folder(study, "solve", *identities)
@@ -80,7 +83,7 @@ def _load_duel(request: SolveRequest) -> Study:
     for strategy in study.strategies:
         if strategy.kind.uses_luck and not strategy.plugin:
             raise inexact(option, strategy, "luck")
-    return study.model_copy(update={"strategies": (study.strategies * 2)[:2]})
+    return study.changed(strategies=(study.strategies * 2)[:2])
 
 
 def _claim_report_folder(folder: Path, study: Study, overwrite: bool) -> None:

@@ -10,10 +10,8 @@ from kotsim.files import check_suffix
 from kotsim.outputs import claim_file, write_file
 from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import Progress
-from kotsim.store.source import study_source
 from kotsim.study.files import shipped
-from kotsim.study.layers import MEASURER
-from kotsim.study.load import read_layers, study_of
+from kotsim.study.load import study_of
 from kotsim.study.request import (
     HOME,
     Option,
@@ -25,6 +23,7 @@ from kotsim.study.request import (
 )
 from kotsim.study.strategy import load_strategy
 from kotsim.study.values import Whole
+from kotsim.tools.settings import checked_layers
 from kotsim.tools.train.checkpoint import Checkpoint
 from kotsim.wording import storable
 
@@ -64,10 +63,10 @@ class TrainRequest(Request):
 
 
 def train_into_files(request: TrainRequest, progress: Progress) -> None:
-    study = study_of(read_layers(study_source(request.study), request.settings, request.overrides()))
+    study = study_of(checked_layers("train", request.study, request.settings, request.overrides()))
     start, rounds = None, request.rounds or (POWER_UP_ROUNDS if study.rules.evolutions else ROUNDS)
     if study.rules.evolutions:
-        trained = *study.strategies, load_strategy(shipped("strategy")[MEASURER])
+        trained = *study.strategies, load_strategy(shipped("strategy")["expert"])
         start = next(each.network for each in trained if each.network)
     if storable(request.out.name) != request.out.name:
         raise BadInput(f"--out: the name {request.out.name} is not UTF-8, so the file could not name its network.")

@@ -12,14 +12,14 @@ from kotsim.messages import Where
 from kotsim.outputs import claim_file, write_file
 from kotsim.runner.pool import available_cores
 from kotsim.runner.progress import Progress
-from kotsim.store.source import study_source
 from kotsim.study.deck import Deck
 from kotsim.study.files import locate, shipped
-from kotsim.study.load import read_layers, study_of
+from kotsim.study.load import study_of
 from kotsim.study.players import Strategy
 from kotsim.study.strategy import load_strategy
 from kotsim.study.strategy_file import ALL_CARDS
 from kotsim.study.weights import Weights
+from kotsim.tools.settings import checked_layers
 from kotsim.tools.tune.outcome import Outcome, verdict
 from kotsim.tools.tune.request import TuneRequest, Tuning
 from kotsim.wording import counted, storable
@@ -50,7 +50,7 @@ def _refuse_unnameable(strategy: Strategy, file: Path) -> None:
 
 
 def tune_into_file(request: TuneRequest, progress: Progress) -> Result:
-    study = study_of(read_layers(study_source(request.study), request.settings, request.overrides()))
+    study = study_of(checked_layers("tune", request.study, request.settings, request.overrides()))
     path = locate("strategy", request.strategy, Path(), Where.option(request.name_of("strategy")))
     held = tuple(key.strip() for keys in request.hold for key in keys.split(","))
     strategy = load_strategy(path, Deck.of(study.cards))

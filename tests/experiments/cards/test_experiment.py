@@ -12,7 +12,6 @@ from kotsim.errors import BadInput
 from kotsim.experiments.cards.plan import CARDS
 from kotsim.experiments.run.plan import RUN
 from kotsim.store.parts import open_run
-from kotsim.study.load import load_study
 
 
 def planted(card_id, cost, effects="", copies=1):
@@ -25,7 +24,7 @@ def points(amount):
 
 def study(*sets):
     """By `balanced`, unless they say otherwise."""
-    return load_study(None, sets=sets)
+    return made_up.study_for(CARDS, None, sets=sets)
 
 
 def measured(folder, *sets, **options):

@@ -10,7 +10,6 @@ from kotsim.experiments.cards.plan import CARDS
 from kotsim.experiments.cards.rounds import rounds
 from kotsim.runner.execute import pieces_of
 from kotsim.runner.plan import Task
-from kotsim.study.load import load_study
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
@@ -60,7 +59,7 @@ def test_a_finer_precision_extends_a_study_and_stops_close_to_it():
 @pytest.mark.parametrize("strategies", ["expert", "balanced"])
 def test_pieces_make_the_same_parts_as_wholes(strategies):
     sets = ["measure=heal,jets", "branchings=6", "trunk_games=200", "players=3"]
-    study, crowd = load_study(None, strategies=strategies, sets=sets), Crowd()
+    study, crowd = made_up.study_for(CARDS, None, strategies=strategies, sets=sets), Crowd()
     CARDS.store(study, Path("whole"), workers=1)
     CARDS.store(study, Path("pieces"), pool=crowd)
     assert len(crowd.rounds[0]) > 5 and made_up.snapshot(Path("pieces")) == made_up.snapshot(Path("whole"))
@@ -68,7 +67,7 @@ def test_pieces_make_the_same_parts_as_wholes(strategies):
 
 @pytest.mark.parametrize("strategies", ["expert", "balanced"])
 def test_every_round_of_the_plan_has_like_pieces_for_64_workers(strategies):
-    study = load_study(None, strategies=strategies, sets=["precision=0.005"])
+    study = made_up.study_for(CARDS, None, strategies=strategies, sets=["precision=0.005"])
     *whole_rounds, _last = rounds(study)
     for parts in whole_rounds[:25]:
         games = [piece.games for part in parts for piece in pieces_of(Task(None, *part), len(parts), 64)]

@@ -7,15 +7,13 @@ import pytest
 
 from kotsim.errors import BadInput
 from kotsim.experiments.compare.plan import COMPARE
-from kotsim.store.layout import run_identity
-from kotsim.study.load import load_study
-from kotsim.study.model import Study
+from kotsim.experiments.run.plan import RUN
 
 
 def test_each_value_is_a_variant_and_lists_go_in_brackets():
     vary = ["rules.start_energy=1, [0,2]", "rules.faces=[1,smash]", "strategies=careful,[random,careful]"]
     study = made_up.comparison(None, sets=["rules.rolls=5"], vary=[*vary, "cards.energize.amount=4,4"])
-    assert Study.model_validate_json(study.model_dump_json()) == study
+    assert COMPARE.model.model_validate_json(study.model_dump_json()) == study
     everyone, second, die, one, two, _ = map(study.varied, study.variants)
     assert (everyone.rules.start_energy, second.rules.start_energy) == ((1,) * 6, (0, 2, 0, 0, 0, 0))
     assert [face.name for face in die.rules.faces] == ["ONE", "SMASH"]
@@ -28,8 +26,9 @@ def test_each_value_is_a_variant_and_lists_go_in_brackets():
 def test_variants_count_in_a_comparisons_identity_only_and_their_prose_never(tmp_path):
     def identity(text, command):
         (tmp_path / "s.toml").write_text(text)
-        load = made_up.comparison if command == "compare" else load_study
-        return run_identity(load(str(tmp_path / "s.toml")), command)
+        if command == "compare":
+            return COMPARE.identity(made_up.comparison(str(tmp_path / "s.toml")))
+        return RUN.identity(made_up.study_for(RUN, str(tmp_path / "s.toml")))
 
     text = "[variants.a]\ncards.tank.cost = 2\n"
     assert identity(text, "run") == identity("", "run")

@@ -12,7 +12,8 @@ from command_line import figures, kotsim, refusal
 from kotsim import load_run, rebalance_deck
 from kotsim.experiments.rebalance.plan import REBALANCE
 from kotsim.experiments.rebalance.search import Search
-from kotsim.experiments.rebalance.survey.plan import listings
+from kotsim.experiments.rebalance.study import RebalanceStudy
+from kotsim.experiments.rebalance.survey.plan import SurveyStudy, listings
 from kotsim.report.commands import located, reproduce_command
 from kotsim.store.manifest import read_manifest
 from kotsim.study.load import load_study
@@ -76,7 +77,7 @@ def test_every_new_price_was_listed_for_everybody_and_paid(revised):
     for card, price in revised["prices"].filter(pl.col("cost") != pl.col("new_cost"))["card", "new_cost"].rows():
         paid = set()
         for folder in revised.folder.glob("survey-*"):
-            decks = listings(read_manifest(folder).study)
+            decks = listings(read_manifest(folder).study.read_as(SurveyStudy))
             for game, cost in made_up.table(folder, "cards").filter(card=card)["game", "price"].rows():
                 assert decks[game // 10**11][card].cost - cost in (0, 1, 2)  # A card may give a discount.
                 paid.add(cost)
@@ -85,7 +86,10 @@ def test_every_new_price_was_listed_for_everybody_and_paid(revised):
 
 @pytest.mark.slow
 def test_its_files_are_the_edition_that_was_judged(revised):
-    found, written = read_manifest(revised.folder).study, load_study(str(revised.folder / "study.toml"))
+    found, written = (
+        read_manifest(revised.folder).study.read_as(RebalanceStudy),
+        load_study(str(revised.folder / "study.toml")),
+    )
     edition = found.varied(found.variants[0])
     assert (written.cards, written.rules, written.players) == (edition.cards, edition.rules, (2,))
     again = figures(f"run {revised.folder / 'study.toml'} --games {found.games}")

@@ -9,14 +9,15 @@ import made_up
 import pytest
 from command_line import figures, kotsim, refusal
 
+from kotsim.experiments.compare.study import Variant
 from kotsim.experiments.rebalance.edition import EditionWriter, with_new_numbers
 from kotsim.experiments.rebalance.plan import REBALANCE
 from kotsim.experiments.rebalance.search import Search
 from kotsim.experiments.rebalance.seats import Start, with_starts
+from kotsim.experiments.rebalance.study import RebalanceStudy
 from kotsim.runner.progress import Progress
 from kotsim.store.manifest import read_manifest
 from kotsim.study.load import load_study, table_of_sets
-from kotsim.study.model import Variant
 
 RICH = """\
 # My notes: do not lose
@@ -87,7 +88,7 @@ def cards_of(source):
 
 
 def assert_files_are_what_was_judged(folder="out"):
-    found, written = read_manifest(Path(folder)).study, load_study(f"{folder}/study.toml")
+    found, written = read_manifest(Path(folder)).study.read_as(RebalanceStudy), load_study(f"{folder}/study.toml")
     judged = found.varied(found.variants[0])
     assert (written.cards, written.rules) == (judged.cards, judged.rules)
 

@@ -2,17 +2,18 @@
 
 from collections import Counter
 
+import made_up
 import numpy as np
 import pytest
 
 from kotsim.analysis.intervals import Estimate
 from kotsim.experiments.cards.gains import Gain
+from kotsim.experiments.cards.plan import CARDS
 from kotsim.experiments.rebalance.pricing import Pricing
 from kotsim.experiments.rebalance.search import most_that_fit
 from kotsim.experiments.rebalance.seats import MOST_TRIALS, Start, Trial, level_seats
-from kotsim.study.load import load_study
 
-STUDY = load_study(None, players="2,4")
+STUDY = made_up.study_for(CARDS, None, players="2,4")
 SKYSCRAPER = next(card for card in STUDY.cards if card.id == "skyscraper")
 OFFERS = 10**9
 

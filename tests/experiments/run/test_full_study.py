@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
+import made_up
 import polars as pl
 import pytest
 from command_line import figures, kotsim
@@ -16,9 +17,8 @@ from kotsim.experiments.run.agreement import agreement_findings, uncontradicted
 from kotsim.experiments.run.analysis import agreement
 from kotsim.experiments.run.plan import RUN
 from kotsim.report.commands import located, reproduce_command
-from kotsim.store.layout import run_identity
+from kotsim.store.compatibility import run_identity
 from kotsim.store.parts import open_run
-from kotsim.study.load import load_study
 
 PLANTED = """
 games = 300
@@ -57,7 +57,7 @@ def test_one_command_measures_the_cards_as_a_card_study_does():
 
 
 def test_the_folder_rules_cover_the_card_studies():
-    study, out = load_study("planted.toml"), Path("out")
+    study, out = made_up.study_for(RUN, "planted.toml"), Path("out")
     RUN.store(study, out, workers=1)
     shutil.rmtree(next(out.glob("values-racer-*")))
     with pytest.raises(BadInput, match="lacks card values for racer"):
@@ -71,7 +71,7 @@ def test_the_folder_rules_cover_the_card_studies():
     with pytest.raises(BadInput, match=r"notes\.txt"):
         RUN.store(study, out, workers=1, overwrite=True)
     notes.unlink()
-    plain = load_study("planted.toml", sets=["card_values=false"])
+    plain = made_up.study_for(RUN, "planted.toml", sets=["card_values=false"])
     assert run_identity(plain) == run_identity(study)
     RUN.store(plain, out, workers=1, overwrite=True)
     assert not list(out.glob("values-*"))
@@ -88,7 +88,7 @@ def test_the_folder_rules_cover_the_card_studies():
 )
 def test_bad_card_values_are_refused_before_any_game(setting, message):
     with pytest.raises(BadInput, match=message):
-        RUN.store(load_study("full", sets=[setting]), Path("out"))
+        RUN.store(made_up.study_for(RUN, "full", sets=[setting]), Path("out"))
     assert not Path("out").exists()
 
 
@@ -142,10 +142,3 @@ def test_no_verdict_reaches_the_findings_that_the_stronger_player_contradicts():
 def test_full_measures_with_expert_unless_others_are_named(options, players):
     request = RUN.request(study="full", **options)
     assert list(RUN.study(request).card_studies()) == players
-
-
-def test_a_folder_that_led_with_balanced_goes_on_so():
-    command = "run full --players 2 --games 20 --set trunk_games=20 --set measure=heal --set ladder=[] --workers 1"
-    kotsim(f"{command} --set card_values=balanced --no-report --out out")
-    assert "lead with balanced, and go on so" in kotsim(f"{command} --no-report --out out").stderr
-    assert list(open_run(Path("out")).manifest.study.card_studies()) == ["balanced", "expert"]

@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import made_up
 import pytest
 from command_line import figures, kotsim
 
@@ -11,7 +12,6 @@ from kotsim.errors import BadInput
 from kotsim.experiments.run.plan import RUN
 from kotsim.report.commands import located, reproduce_command
 from kotsim.store.parts import open_run
-from kotsim.study.load import load_study
 
 STUDY = """
 games = 60
@@ -76,4 +76,4 @@ def test_shards_merge_with_their_ladder():
 )
 def test_bad_keys_are_refused(setting, message):
     with pytest.raises(BadInput, match=message):
-        load_study("mine.toml", sets=[setting])
+        made_up.study_for(RUN, "mine.toml", sets=[setting])

@@ -12,6 +12,7 @@ from kotsim.analysis.paired import Paired, holm_verdicts
 from kotsim.analysis.played import Played
 from kotsim.analysis.tallies import add_up_tallies
 from kotsim.experiments.cards.evolutions.plan import on_trial
+from kotsim.experiments.cards.study import CardStudy
 from kotsim.limits import WHOLE_WIN
 from kotsim.runner.plan import run_arms
 from kotsim.store.parts import StoredRun
@@ -40,7 +41,7 @@ def analyse(run: StoredRun) -> EvolutionValues:
 
 
 def _table_size(run: StoredRun, players: int, seatings: int) -> dict[str, list[Row]]:
-    study, parts = run.manifest.study, run.parts_at(players)
+    study, parts = run.manifest.study.read_as(CardStudy), run.parts_at(players)
     tried, roster = on_trial(study), study.rules.roster
     pairs, plays = [Paired(WHOLE_WIN, is_share=True) for _ in tried], [0] * len(tried)
     for first, both in groupby(parts, lambda part: part.first):

@@ -8,7 +8,7 @@ import polars as pl
 from kotsim.analysis.frames import Columns, Frames, Row, estimate_columns
 from kotsim.analysis.tallies import add_up_tallies
 from kotsim.experiments.cards.gains import Gain, gains_in, note_reach, role
-from kotsim.experiments.rebalance.survey.plan import listings
+from kotsim.experiments.rebalance.survey.plan import SurveyStudy, listings
 from kotsim.store.layout import OFFERS
 from kotsim.store.parts import StoredRun
 from kotsim.study.game import Card
@@ -26,7 +26,8 @@ _COLUMNS: dict[str, Columns] = {
 
 
 def gains_of(run: StoredRun, players: int) -> dict[Card, Gain]:
-    dealt, gains = listings(run.manifest.study), defaultdict[Card, Gain](Gain)
+    study = run.manifest.study.read_as(SurveyStudy)
+    dealt, gains = listings(study), defaultdict[Card, Gain](Gain)
     for part in run.parts_at(players):
         offered, tallies = (
             dict(gains_in(run.read(part, OFFERS).with_columns(buys="chosen"))),
@@ -35,11 +36,11 @@ def gains_of(run: StoredRun, players: int) -> dict[Card, Gain]:
         for card in dealt[part.arm].values():
             gains[card].add(offered.get(card.id, Gain()))
             note_reach(gains[card], tallies, card.id)
-    return {card: gains[card] for card in run.manifest.study.candidates}
+    return {card: gains[card] for card in study.candidates}
 
 
 def analyse(run: StoredRun) -> Surveyed:
-    study, sizes = run.manifest.study, dict[int, dict[str, list[Row]]]()
+    study, sizes = run.manifest.study.read_as(SurveyStudy), dict[int, dict[str, list[Row]]]()
     for players in study.players:
         parts = run.parts_at(players)
         sizes[players] = {

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from kotsim.experiments.cards.plan import BRANCHING
 from kotsim.experiments.cards.scope import CardTask, Trial
+from kotsim.experiments.cards.study import CardStudy
 from kotsim.experiments.experiment import Experiment
 from kotsim.limits import MAX_GAMES
 from kotsim.runner.plan import Arm, Job, Task, run_arms, seed_for
@@ -15,7 +16,6 @@ from kotsim.runner.run import StoreOptions, store_arms
 from kotsim.store.folder import locked
 from kotsim.store.layout import OFFERS
 from kotsim.study.game import Card
-from kotsim.study.model import Study
 
 if TYPE_CHECKING:
     import polars as pl
@@ -23,7 +23,14 @@ if TYPE_CHECKING:
     from kotsim.store.parts import StoredRun
 
 
-def listings(study: Study) -> list[dict[str, Card]]:
+class SurveyStudy(CardStudy):
+    candidates: tuple[Card, ...] = ()
+    """The versions of cards that are listed in turn. One that is here twice is listed twice as often."""
+    listings: int = 0
+    """The number of decks that are made of them."""
+
+
+def listings(study: SurveyStudy) -> list[dict[str, Card]]:
     """Return each arm's candidates, by id. A card's are dealt out evenly, in an order of its own."""
     by_card, dealt = defaultdict[str, list[Card]](list), [dict[str, Card]() for _ in range(study.listings)]
     for card in study.candidates:
@@ -34,10 +41,12 @@ def listings(study: Study) -> list[dict[str, Card]]:
     return dealt
 
 
-class Survey(Experiment):
+class Survey(Experiment[SurveyStudy]):
     name = "survey"
+    model = SurveyStudy
+    identity_keys = ("candidates", "listings")
 
-    def arms(self, study: Study) -> list[Arm]:
+    def arms(self, study: SurveyStudy) -> list[Arm]:
         """Listings share no deals, since nothing is paired across them."""
         return [
             replace(arm, number=number, seed=seed_for(study.seed, number), cards=cards)
@@ -46,7 +55,7 @@ class Survey(Experiment):
             for arm in run_arms(study)
         ]
 
-    def store(self, study: Study, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
+    def store(self, study: SurveyStudy, out: Path, **options: Unpack[StoreOptions]) -> "StoredRun":
         options["job"] = Job(BRANCHING.prepare, partial(_play, sorted({card.id for card in study.candidates})))
         with locked(out):
             arms = self.arms(study)

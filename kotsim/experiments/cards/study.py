@@ -1,0 +1,89 @@
+"""The options of a card study, and of a run that has card studies inside it."""
+
+from collections.abc import Sequence
+from typing import Annotated, Self
+
+from kotsim.experiments.options import ExperimentStudy, Origin, StudyKey
+from kotsim.frozen import Frozen
+from kotsim.study.deck import Deck
+from kotsim.study.layers import CARD_NAMES, GAMES, Layer, is_given, is_given_later, last_to_give, with_default
+from kotsim.study.model import Study
+from kotsim.study.players import Strategy, played_by
+from kotsim.study.values import Share
+
+MEASURER = "expert"
+"""It plays a card study for which no strategies are named."""
+USUAL_PRECISION = 0.01
+"""The precision of a study with `expert` that gives no size."""
+DEFAULT_MARGIN, MAX_MARGIN = 0.02, 0.2
+"""The difference in win share that is too small to matter, to a card study and to `check --against`."""
+SIZE_KEYS = ("branchings", "precision")
+
+MARGIN, PRECISION = Share(0, MAX_MARGIN), Share(0.0002, 0.1)
+_PART_OF_SHARE = Share(0, 1, "a part of a fair share from {low} to {high}, such as 0.12 or 12%")
+
+
+def _card_ids(names: Sequence[str], origin: Origin) -> list[str]:
+    return sorted({*Deck.of([*origin.study.cards, *origin.study.rules.evolutions]).ids_of(names, origin.where)})
+
+
+class CardStudy(ExperimentStudy):
+    branchings: Annotated[int, StudyKey(GAMES)] = 40_000
+    precision: Annotated[float | None, StudyKey(PRECISION)] = None
+    """In place of `branchings`: the half-width to which each effect is measured."""
+    trunk_games: Annotated[int | None, StudyKey(GAMES)] = None
+    """The most games that are played at a table size, if not the usual number."""
+    margin: Annotated[float, StudyKey(MARGIN, is_inherited=True)] = DEFAULT_MARGIN
+    """The effect, as a win share, within which a card is fair."""
+    dead_below: Annotated[float, StudyKey(_PART_OF_SHARE, is_inherited=True)] = 0.01
+    dominant_above: Annotated[float, StudyKey(_PART_OF_SHARE, is_inherited=True)] = 0.12
+    """A card is sound if its gain, as a part of a fair share of wins, lies between these two."""
+    measure: Annotated[tuple[str, ...], StudyKey(CARD_NAMES, _card_ids)] = ()
+    """The cards that are measured, if not all."""
+
+    @classmethod
+    def read(cls, layers: Sequence[Layer]) -> Self:
+        study = super().read(layers)
+        if study.dead_below >= study.dominant_above:
+            key = "dead_below" if is_given_later("dead_below", "dominant_above", layers) else "dominant_above"
+            raise (last_to_give(key, layers).where / key).refuse(
+                f"dead_below ({study.dead_below:g}) must be less than dominant_above ({study.dominant_above:g})."
+            )
+        # Both size the study, so the later one counts.
+        return study.changed(precision=None) if is_given_later("branchings", "precision", layers) else study
+
+    @classmethod
+    def read_with_defaults(cls, layers: Sequence[Layer]) -> Self:
+        """Read the study with the strategies and the size that `cards` has where the layers give none."""
+        study = cls.read(with_default(layers, strategies=[MEASURER]))
+        if study.has_expert and not is_given("branchings", layers):
+            return study.changed(precision=study.precision or USUAL_PRECISION)
+        return study
+
+
+class Measurer(Frozen):
+    """Who plays one of the card studies inside a run. Without a size of its own, that has the run's."""
+
+    strategies: tuple[Strategy, ...]
+    branchings: int | None = None
+    precision: float | None = None
+    players: tuple[int, ...] | None = None
+    """The table sizes to which it is limited."""
+
+
+class WithCardStudies(CardStudy):
+    card_values: tuple[Measurer, ...] = ()
+
+    def card_studies(self) -> dict[str, CardStudy]:
+        """Return the studies that `card_values` asks for, by who plays them."""
+        studies = {}
+        for each in self.card_values:
+            if players := [size for size in self.players if not each.players or size in each.players]:
+                study = CardStudy.of(self, strategies=each.strategies, players=players)
+                if each.branchings or each.precision:
+                    study = study.changed(branchings=each.branchings or self.branchings, precision=each.precision)
+                studies[played_by(each.strategies)] = study
+        return studies
+
+    def inner_studies(self) -> list[Study]:
+        return [*self.card_studies().values(), *super().inner_studies()]

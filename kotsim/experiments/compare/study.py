@@ -1,0 +1,52 @@
+"""The options of a comparison: its variants, and whether each side also gets a card study."""
+
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from kotsim.experiments.cards.study import CardStudy, WithCardStudies
+from kotsim.experiments.options import FLAG, StudyKey
+from kotsim.frozen import Frozen
+from kotsim.study.game import Card, Rules
+from kotsim.study.model import Study
+from kotsim.study.players import Strategy
+
+VARIED_FIELDS = ("strategies", "seating", "rules", "cards", "deck_text")
+
+
+class Variant(Frozen):
+    """A changed study, to be compared with the study itself. In `VARIED_FIELDS`, None means "as in the study"."""
+
+    name: str
+    description: str = ""
+    changes: tuple[str, ...] = ()
+    """Each as `key = value`, for readers."""
+    edited: tuple[str, ...] = ()
+    """The ids of the cards that its changes name."""
+    key: str = ""
+    """The key that `--vary` gave it, if any."""
+    setting: int | None = None
+    """Its value for that key, if that is one number."""
+    strategies: tuple[Strategy, ...] | None = None
+    seating: Literal["rotate", "fixed"] | None = None
+    rules: Rules | None = None
+    cards: tuple[Card, ...] | None = None
+    deck_text: str | None = None
+
+
+class ComparisonStudy(WithCardStudies):
+    by_cards: Annotated[bool, StudyKey(FLAG)] = False
+    """Whether the study itself, and each variant, has a card study."""
+    variants: tuple[Variant, ...] = ()
+    """`variants.py` makes these of the study's `[variants]` tables and of `--vary`."""
+
+    prose: ClassVar[dict[str, Any]] = Study.prose | {"variants": {"__all__": Study.prose | {"changes": True}}}
+
+    def varied(self, variant: Variant) -> Self:
+        """Return the study that a variant plays."""
+        changes = {key: value for key in VARIED_FIELDS if (value := getattr(variant, key)) is not None}
+        return self.changed(**changes, variants=())
+
+    def sides(self) -> list[Study]:
+        return [self, *map(self.varied, self.variants)]
+
+    def idle_keys(self) -> dict[str, str]:
+        return {} if self.by_cards else dict.fromkeys(CardStudy.study_keys(), "--by-cards")

@@ -1,0 +1,49 @@
+"""The options of `rebalance`, and what it found. The new edition is the study's one variant."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from kotsim.experiments.cards.scope import measured_cards
+from kotsim.experiments.compare.study import ComparisonStudy
+from kotsim.experiments.options import FLAG, Origin, StudyKey
+from kotsim.frozen import Frozen
+from kotsim.limits import MAX_CARDS
+from kotsim.study.deck import Deck
+from kotsim.study.game import Card
+from kotsim.study.layers import CARD_NAMES
+from kotsim.study.values import Whole
+
+CHANGES = Whole(0, MAX_CARDS)
+
+
+class Proposal(Frozen):
+    """What was found of one card."""
+
+    card: str
+    sound_from: int | None = None
+    sound_to: int | None = None
+    note: str
+
+
+def _card_ids(names: Sequence[str], origin: Origin) -> list[str]:
+    return sorted({*Deck.of(origin.study.cards).ids_of(names, origin.where)})
+
+
+class RebalanceStudy(ComparisonStudy):
+    hold: Annotated[tuple[str, ...], StudyKey(CARD_NAMES, _card_ids)] = ()
+    """The cards that are left as they are."""
+    max_changes: Annotated[int | None, StudyKey(CHANGES)] = None
+    """The most cards that may be changed."""
+    seats_only: Annotated[bool, StudyKey(FLAG)] = False
+    """Whether no card is measured at all."""
+    by_cards: bool = False
+    """Here this is no option: both editions get a card study, unless only the seats are levelled."""
+    proposals: tuple[Proposal, ...] = ()
+
+    def free_cards(self) -> list[Card]:
+        """Return the cards that may be changed."""
+        return [card for card in measured_cards(self) if card.id not in self.hold]
+
+    def idle_keys(self) -> dict[str, str]:
+        """The keys of a card study also size the games that level the seats, or go into the new edition."""
+        return {}
