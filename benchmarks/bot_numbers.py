@@ -1,6 +1,6 @@
 """Measure afresh the numbers by which `balanced` plays, and say how close the shipped ones come.
 
-`mechanics` fits each `MechanicValue` in study/vocabulary.py to the fair price of the card that has it.
+`mechanics` fits each `MechanicValue` in vocabulary/actions.py to the fair price of the card that has it.
 `weights` searches for better weights than those in study/weights.py, against `balanced` itself.
 """
 

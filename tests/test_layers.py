@@ -28,6 +28,7 @@ def test_the_contracts_are_kept():
         ("engine/luck.py", "def late():\n    import kotsim.store.layout", "kotsim.engine.luck -> kotsim.store.layout"),
         ("analysis/frames.py", "import kotsim.native.jit", "kotsim.analysis is not allowed to import numba"),
         ("engine/hands.py", "import pathlib", "kotsim.engine.hands -> pathlib"),
+        ("players/bot.py", "import llvmlite", "kotsim.players.bot -> llvmlite"),
         ("stray.py", "", "kotsim.stray"),
     ],
 )

@@ -22,7 +22,7 @@ from kotsim.vocabulary import MECHANICS, Action, Trigger
 
 _ACTIONS = len(Action)
 _NOT_STACKING = hook_set(*(action for action, mechanic in MECHANICS.items() if not mechanic.stacks))
-_DEFENCES = hook_set(Action.ARMOR, Action.CAMOUFLAGE, Action.PAID_IMMUNITY, Action.PAID_HEALING)
+_DEFENCES = hook_set(*(action for action, mechanic in MECHANICS.items() if mechanic.defends))
 
 
 @kernel

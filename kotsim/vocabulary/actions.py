@@ -84,6 +84,7 @@ class Action(Word):
         "against a hit, throw that many dice [once|{amount} times]; each heart shrinks it by 1",
         MechanicValue("heart", 0.44, 0.34),
         counted=True,
+        defends=True,
         basic=True,
     )
     EXTRA_HEALTH = Mechanic(  # R38
@@ -94,6 +95,7 @@ class Action(Word):
         MechanicValue("heart", 0.17, 0.39),
         stacks=False,
         counted=True,
+        defends=True,
         basic=True,
     )
     ATTACK_ALL = Mechanic(  # R23
@@ -208,6 +210,7 @@ class Action(Word):
         stacks=False,
         optional=True,
         use=Use("immunity", "to lose no health this turn"),
+        defends=True,
         basic=True,
     )
     PAID_HEALING = Mechanic(  # R32
@@ -217,6 +220,7 @@ class Action(Word):
         stacks=False,
         optional=True,
         use=Use("healing", "to heal"),
+        defends=True,
         basic=True,
     )
     BUY_FROM_DECK = Mechanic(  # R43

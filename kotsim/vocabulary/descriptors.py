@@ -92,6 +92,8 @@ class Mechanic(ActionDescriptor):
     """Its owner chooses when to use it, and the engine counts those uses."""
     counted: bool = False
     """The engine counts its uses, though it is not optional."""
+    defends: bool = False
+    """It acts on a hit that its owner is about to take. The engine skips that step for a monster with no such."""
     use: Use | None = None
     narrowed_by: tuple[str, ...] = ()
     """Further keys, which may be left out."""

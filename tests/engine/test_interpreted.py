@@ -1,18 +1,13 @@
 """With KOTSIM_INTERPRET=1 the engine and the heuristic bot run as plain Python, and play the same games."""
 
 import inspect
-import json
-import os
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 import signature
+from scratch_copy import output, signatures
 
 from kotsim.engine import turn
 
-TESTS = Path(__file__).parents[1]
 GAMES = {
     "balanced at 2": 30,
     "balanced at 6": 15,
@@ -26,23 +21,9 @@ GAMES = {
 }
 
 
-def interpreted(*arguments, typed="", **variables):
-    variables |= {"KOTSIM_INTERPRET": "1", "PYTHONPATH": os.pathsep.join(map(str, [TESTS, TESTS.parent]))}
-    done = subprocess.run(
-        [sys.executable, *arguments], env=os.environ | variables, input=typed, capture_output=True, encoding="utf-8"
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-def interpreted_signatures(games, **variables):
-    script = f"import json, signature; print(json.dumps([signature.signature_of(*each) for each in {games}.items()]))"
-    return json.loads(interpreted("-c", script, **variables))
-
-
 def test_interpreted_games_are_the_compiled_ones_and_compile_nothing(tmp_path):
     compiled = [signature.signature_of(*each) for each in GAMES.items()]
-    assert interpreted_signatures(GAMES, KOTSIM_CACHE_DIR=str(tmp_path)) == compiled
+    assert signatures(GAMES, KOTSIM_INTERPRET="1", KOTSIM_CACHE_DIR=str(tmp_path)) == compiled
     assert [*tmp_path.iterdir()] == []
 
 
@@ -50,7 +31,7 @@ def test_interpreted_games_are_the_compiled_ones_and_compile_nothing(tmp_path):
 def test_compiled_players_join_an_interpreted_engine_in_many_games():
     games = {name: 10 * count for name, count in GAMES.items()}
     games |= {"expert": 30, "power up with expert": 10, "plug-ins": 30, "perfect": 30, "card study": 3}
-    assert interpreted_signatures(games) == [signature.signature_of(*each) for each in games.items()]
+    assert signatures(games, KOTSIM_INTERPRET="1") == [signature.signature_of(*each) for each in games.items()]
 
 
 def test_a_debugger_stops_in_the_turn_and_steps_into_a_rule(tmp_path):
@@ -61,5 +42,5 @@ def test_a_debugger_stops_in_the_turn_and_steps_into_a_rule(tmp_path):
     (number,) = (number for number, line in enumerate(lines, 1) if line.endswith("# T7\n"))
     show = "p ('energy', me.energy)"
     typed = "\n".join([f"break {turn.__file__}:{number}", "continue", show, "next", show, "step", "quit", "y"])
-    heard = interpreted("-m", "pdb", "-m", "kotsim", "scenario", str(scenario), typed=typed)
+    heard = output("-m", "pdb", "-m", "kotsim", "scenario", scenario, typed=typed, KOTSIM_INTERPRET="1")
     assert heard.index("('energy', 0)") < heard.index("('energy', 4)") < heard.index("fire_extended_trigger()")

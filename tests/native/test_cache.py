@@ -14,7 +14,7 @@ import pytest
 from mishaps import read_only
 
 import kotsim
-from kotsim.native.cache import sources_of
+from kotsim.native import cache
 
 PACKAGE = Path(kotsim.__file__).resolve().parent
 
@@ -158,7 +158,7 @@ def test_an_entrys_digest_covers_exactly_what_it_imports():
             reached += imports[importer] - set(reached)
         module = ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts)
         assert PACKAGE / "native/jit.py" in reached
-        assert set(reached) == set(sources_of(module)), module
+        assert set(reached) == set(cache.sources_of(module)), module
 
 
 def test_numba_is_pinned_to_one_minor_version():
@@ -168,20 +168,59 @@ def test_numba_is_pinned_to_one_minor_version():
     assert below == least + 1
 
 
-FORMS = """
+BUILDS = """
 from kotsim.engine.callee import callee
-from kotsim.engine.stand_in import stand_in
-from kotsim.native.jit import entry, extended_build
+from kotsim.native.jit import entry
+from kotsim.native.machine import extended_build
 
 @entry
 def told() -> int:
     return callee() + 1000 * extended_build()
 
-print(told.base_build(), told(), told.replacing({callee: stand_in})(), told.base_build.replacing({callee: stand_in})())
+print(told.base_build(), told())
 """
 
 
-def test_the_forms_of_an_entry_stay_apart_in_a_process_and_in_the_cache(copy):
-    (copy / "engine/stand_in.py").write_text(CALLEE.replace("callee", "stand_in").replace("100", "300"))
-    (copy / "players/tiny.py").write_text(FORMS)
-    assert [run(copy), run(copy)] == ["106 1106 1306 306"] * 2
+def test_the_builds_of_an_entry_stay_apart_in_a_process_and_in_the_cache(copy):
+    (copy / "players/tiny.py").write_text(BUILDS)
+    assert [run(copy), run(copy)] == ["106 1106"] * 2
+
+
+def test_the_files_that_lay_unused_for_longest_go_once_the_cache_is_full(tmp_path, monkeypatch):
+    monkeypatch.setenv("KOTSIM_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(cache, "MAX_BYTES", 3_500)
+    theirs = tmp_path / "notes.code"
+    theirs.write_bytes(bytes(5_000))
+    first, second, third, fourth = (cache.file_of("entry", digit * 20) for digit in "1234")
+    for age, file in enumerate([theirs, first, second, third]):
+        if file != theirs:
+            cache.keep(file, bytes(1_000))
+        os.utime(file, (age, age))
+    assert cache.read(first) == bytes(1_000)
+    cache.keep(fourth, bytes(1_000))
+    assert {*tmp_path.iterdir()} == {theirs, first, third, fourth}
+
+
+USERS_OWN_CODE = """
+import re, numba, numpy as np
+
+def instructions():
+    @numba.njit
+    def chase(steps, best):
+        at = 0
+        for index in range(len(steps)):
+            best = best * 3 + 1 if steps[index] > best else best
+        for index in range(len(steps)):
+            at = steps[at] if steps[index] * best > at * at else index
+        return at
+
+    chase(np.zeros(3, np.int64), 1)
+    return re.findall(r"^\\t([a-z]\\w*)", chase.inspect_asm(chase.signatures[0]), re.MULTILINE)
+
+before = instructions()
+"""
+
+
+def test_compiling_leaves_a_users_own_numba_code_as_it_was(copy):
+    (copy / "players/tiny.py").write_text(f"{USERS_OWN_CODE}{ENTRY}print(len(before) > 50, instructions() == before)")
+    assert run(copy).splitlines() == ["compiled 106", "True True"]

@@ -62,7 +62,7 @@ def test_the_hot_path_is_inlined_and_counts_no_references(entry, inlined, rare):
     assert "NRT_" not in assembly(entry)
 
 
-def test_the_turn_without_cards_has_no_code_for_them():
-    of_cards = ["change_dice", "make_move", "defend", "_resolve_queue"]
-    for form, found in ((turn.play.base_build, of_cards), (turn.play_without_cards, [])):
-        assert [name for name in of_cards if f"{len(name)}{name}" in assembly(form)] == found
+def test_the_base_build_has_no_code_for_the_extended_rules():
+    extended = ["_size_up", "_apply_state_based_effects", "_act_further", "_settle_yield"]
+    for build, found in ((turn.play, extended), (turn.play.base_build, [])):
+        assert [name for name in extended if f"{len(name)}{name}" in assembly(build)] == found

@@ -8,7 +8,7 @@ from kotsim.messages import Where
 from kotsim.study.effects import effect_table, read_effect
 from kotsim.study.game import Rules
 from kotsim.study.load import load_study
-from kotsim.vocabulary import Action, Ban, Quantity, Span, Target, Trigger, word
+from kotsim.vocabulary import COUNTS, Action, Ban, Quantity, Span, Target, Trigger, word
 from kotsim.vocabulary.effect import Condition, Effect
 from kotsim.vocabulary.english import describe_effects
 
@@ -104,7 +104,7 @@ def test_text_follows_the_effects_unless_it_is_given():
 @pytest.mark.parametrize("quantity", Quantity)
 @pytest.mark.parametrize("target", Target)
 def test_all_the_vocabulary_has_words(quantity, target):
-    per = quantity if quantity < Quantity.IN_TOKYO else None
+    per = quantity if quantity in COUNTS else None
     when = (Condition(quantity=quantity, low=1, high=1),)
     effects = [Effect(do=Action.GIVE_POISON, on=on, when=when, target=target, per=per) for on in Trigger]
     assert not set(describe_effects(effects)) & set("[]{}|")

@@ -1,7 +1,7 @@
 """A new word of the vocabulary is complete, and cannot be taken for another. Each failure names what is missing."""
 
 import ast
-import tomllib
+import re
 from collections import defaultdict
 from enum import IntEnum
 from functools import cache
@@ -10,13 +10,16 @@ from pathlib import Path
 import pytest
 
 from kotsim.engine.terms import Event
+from kotsim.errors import BadInput
 from kotsim.messages import Where
 from kotsim.players.appraisal.worth import Rates, income
 from kotsim.study.effects import read_effect
 from kotsim.study.game import Card, Rules
 from kotsim.tools.replay.narrator import Narrator
 from kotsim.tools.scenario.file import load_scenario
-from kotsim.vocabulary import FACES_COUNTED, MECHANICS, Action, Quantity, Trigger, exhaustive, word
+from kotsim.tools.scenario.player import ScenarioPlayer
+from kotsim.tools.scenario.verdict import mismatches
+from kotsim.vocabulary import MECHANICS, Action, Quantity, Trigger, exhaustive, word
 from kotsim.vocabulary.english import describe_effects
 
 ROOT = Path(__file__).parents[2]
@@ -25,33 +28,53 @@ NUMBERS = {"amount": 2, "fee": 3, "charges": 5, "face": "heart", "die": "energy"
 
 
 @cache
-def engine_source():
-    return "".join(file.read_text("utf-8") for file in ROOT.glob("kotsim/engine/**/*.py"))
+def scenarios():
+    """Return each scenario that expects something, with the effects of the cards that its file names."""
+    found = []
+    for file in sorted(ROOT.glob("tests/scenarios/*/*.toml")):
+        if file.parent.name != "refused" and (scenario := load_scenario(file)).expect:
+            words = {*re.findall(r"\w+", file.read_text("utf-8"))}
+            named = [card for card in (*scenario.cards, *scenario.rules.evolutions) if card.id in words]
+            found.append((scenario, [*scenario.rules.everybody, *(each for card in named for each in card.effects)]))
+    return found
 
 
-@cache
-def shown_in_scenarios():
-    """Return the actions and triggers of the cards that a scenario with an expected result hands out or buys."""
-    shown = set()
-    for file in ROOT.glob("tests/scenarios/*/*.toml"):
-        if file.parent.name != "refused" and "expect" in tomllib.loads(file.read_text("utf-8")):
-            scenario = load_scenario(file)
-            used = {card for monster in scenario.monsters for card in monster.cards}
-            used |= {choice.card for turn in scenario.turns for choice in turn.choices}
-            effects = [effect for card in scenario.cards if card.id in used for effect in card.effects]
-            effects += scenario.rules.everybody
-            text = file.read_text("utf-8")
-            effects += [
-                effect for each in scenario.rules.evolutions if f'"{each.id}"' in text for effect in each.effects
-            ]
-            shown |= {repr(member) for effect in effects for member in (effect.do, effect.on)}
-    return shown
+def is_word_of(effect, member):
+    return effect.do is member or effect.on is member
+
+
+def without(member, scenario):
+    """Take out every effect that has a word, with those that follow it."""
+
+    def kept(effects):
+        left, is_cut = [], False
+        for effect in effects:
+            is_cut = is_word_of(effect, member) or (is_cut and effect.on is Trigger.THEN)
+            left += [] if is_cut else [effect]
+        return tuple(left)
+
+    def stripped(cards):
+        return tuple(card.model_copy(update={"effects": kept(card.effects)}) for card in cards)
+
+    rules = {"everybody": kept(scenario.rules.everybody), "evolutions": stripped(scenario.rules.evolutions)}
+    return scenario.model_copy(
+        update={"cards": stripped(scenario.cards), "rules": scenario.rules.model_copy(update=rules)}
+    )
+
+
+def passes(scenario):
+    try:
+        return not mismatches(scenario.expect, ScenarioPlayer(scenario, Where("scenario")).play())
+    except BadInput:
+        return False
 
 
 @pytest.mark.parametrize("member", [*Action, *Trigger], ids=repr)
-def test_it_has_a_kernel_and_a_scenario(member):
-    assert f"{type(member).__name__}.{member.name}" in engine_source(), "write its kernel, and call it in the turn"
-    assert repr(member) in shown_in_scenarios(), "show it at work in a file under tests/scenarios/"
+def test_some_scenario_passes_only_because_of_it(member):
+    using = (scenario for scenario, effects in scenarios() if any(is_word_of(each, member) for each in effects))
+    assert any(passes(each) and not passes(without(member, each)) for each in using), (
+        "write its kernel, call it in the turn, and show it at work in a file under tests/scenarios/"
+    )
 
 
 @pytest.mark.parametrize("action", MECHANICS, ids=word)
@@ -69,10 +92,8 @@ def test_a_mechanics_descriptor_is_complete(action):
     assert not mechanic.use or mechanic.optional or mechanic.counted, "one that is used is optional"
 
 
-def test_the_numbers_that_other_code_relies_on():
-    assert (Action.GAIN_POINTS, Action.ADD_SMASHES, Action.COPY_CARD) == (0, 10, 42), "plug-ins know these: add it last"
-    assert all(quantity == face for quantity, face in FACES_COUNTED.items())
-    assert len(Quantity) < 63, "`is_of_dice` holds them in one word"
+def test_the_quantities_fit_one_word():
+    assert len(Quantity) < 63, "`is_of_dice` holds them as bits"
 
 
 def test_every_event_is_narrated():
@@ -88,6 +109,11 @@ def test_a_member_that_is_not_handled_is_named():
     assert exhaustive(Suit, rest=[Suit.SPADES, Suit.STARS])(worth) is worth
     with pytest.raises(TypeError, match=r"worth does not handle Suit\.STARS$"):
         exhaustive(Suit, rest=[Suit.SPADES])(worth)
+
+
+def test_a_member_of_another_enum_with_the_same_name_does_not_count():
+    with pytest.raises(TypeError, match=r"does not handle Action\.HIT$"):
+        exhaustive([Action.HIT])(lambda event: event == Event.HIT)
 
 
 def enum_of(node):

@@ -56,8 +56,6 @@ def test_the_verdict_is_published_whether_or_not_the_gate_passes(tmp_path, befor
     if before:
         (tmp_path / BALANCE["env"]["BASE"]).mkdir()
         (tmp_path / BALANCE["env"]["BASE"] / "my deck.toml").write_text(before)
-    job.step("engine")
-    assert re.fullmatch(r"key=[0-9a-f]+\n", (tmp_path / "GITHUB_OUTPUT").read_text())
     progress = job.step("gate", code)
     assert 0 < len(progress.splitlines()) < 25 and not re.search("[\r\x1b]", progress)
     job.step("summary")
@@ -115,9 +113,9 @@ def test_a_fresh_install_reuses_the_cached_engine(tmp_path):
     compiled = []
     for _ in range(2):
         subprocess.run([sys.executable, "-m", "venv", "--clear", venv], check=True)
-        for name in ("install", "engine", "gate"):
+        for name in ("install", "gate", "compiled"):
             job.step(name)
-        compiled.append({path: path.stat().st_mtime_ns for path in cache.rglob("*.code")})
+        compiled.append({path: path.stat().st_ino for path in cache.rglob("*.code")})
     assert compiled[0] and compiled[1] == compiled[0]
     first, second = (tmp_path / "GITHUB_OUTPUT").read_text().splitlines()
     assert first == second
