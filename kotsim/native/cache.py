@@ -52,7 +52,9 @@ def _source_of(module: str) -> Path:
 def _imported_by(file: Path) -> set[Path]:
     found = set()
     for module, names in _IMPORT.findall(file.read_bytes()):
-        submodules = [_source_of(f"{module.decode()}.{name}") for name in re.findall(r"\w+", names.decode())]
+        submodules = [
+            _source_of(f"{module.decode()}.{name}") for name in re.findall(r"(\w+)(?: as \w+)?", names.decode())
+        ]
         found |= {each if _is_file(each) else _source_of(module.decode()) for each in submodules}
     return found
 

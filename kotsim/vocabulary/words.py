@@ -17,6 +17,10 @@ W = TypeVar("W", bound="Word")
 class Named(IntEnum):
     """An enum that JSON holds by name, so that nothing stored depends on its numbers."""
 
+    def __bool__(self) -> bool:
+        """Be true even with the number 0, so that `word or default` means what it seems to."""
+        return True
+
     @classmethod
     def __get_pydantic_core_schema__(cls, source: type, handler: GetCoreSchemaHandler) -> CoreSchema:
         members = {member.name.lower(): member for member in cls}

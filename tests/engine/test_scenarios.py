@@ -42,6 +42,7 @@ REFUSALS = {
     "yield_in_a_rage": 'turns.0.choices.0 ("B yield"): this choice is left over',
     "second_free_sweep": 'turns.0.choices.1 ("A sweep"): this choice is left over',
     "yield_under_blizzard": '("B yield"): this choice is left over',
+    "second_roll_after_cat_nip": "turns.0.earlier_rolls: A has only 1 roll.",
     "spare_throw": "turns.0.throws: 1 throw left over",
     "mimic_of_either_head": 'Write "A mimic extra_head from B" or "A mimic extra_head from C".',
     "dweller_throws_are_not_in_t2": 'turns.0.choices.1 ("B use psychic_probe 3"): this choice is left over',
@@ -98,7 +99,7 @@ def test_the_costumes_of_the_house_rule_are_the_gallerys():
     assert [card for card in variant.rules.draft if ours[card] != theirs[card]] == []
 
 
-@pytest.mark.parametrize("card_id", [card_id for card_id in BASE_CARDS + GALLERY if card_id != "giant_brain"])
+@pytest.mark.parametrize("card_id", BASE_CARDS + GALLERY)
 def test_a_cards_scenario_needs_the_card(card_id):
     """The card is blanked after the file is read, so it is the engine that must notice."""
     scenario = load_scenario(SCENARIOS / ("gallery" if card_id in GALLERY else "cards") / f"{card_id}.toml")
@@ -122,9 +123,9 @@ def test_an_exception_in_a_callback_stops_the_play(failure):
     assert player.game.table.turn == 1
 
 
-def test_the_scripted_dice_are_one_roll():
+def test_each_written_hand_is_one_roll():
     rolls = []
     player = player_of(load_scenario(SCENARIOS / "cards" / "giant_brain.toml"))
     player.play(lambda event, _seat, hand, _b: rolls.append(faces_in(hand)) if event == Event.ROLL else None)
-    assert len(rolls) == 3
-    assert rolls[2] == [Face.ONE, Face.ONE, Face.TWO, Face.THREE, Face.THREE, Face.THREE]
+    assert len(rolls) == 1 + 1 + 4
+    assert rolls[-1] == [Face.ONE, Face.ONE, Face.TWO, Face.THREE, Face.THREE, Face.THREE]

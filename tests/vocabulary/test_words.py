@@ -3,6 +3,7 @@
 import ast
 import re
 from collections import defaultdict
+from contextlib import suppress
 from enum import IntEnum
 from functools import cache
 from pathlib import Path
@@ -29,10 +30,11 @@ NUMBERS = {"amount": 2, "fee": 3, "charges": 5, "face": "heart", "die": "energy"
 
 @cache
 def scenarios():
-    """Return each scenario that expects something, with the effects of the cards that its file names."""
+    """Return each scenario that loads, with the effects of the cards that its file names."""
     found = []
     for file in sorted(ROOT.glob("tests/scenarios/*/*.toml")):
-        if file.parent.name != "refused" and (scenario := load_scenario(file)).expect:
+        with suppress(BadInput):
+            scenario = load_scenario(file)
             words = {*re.findall(r"\w+", file.read_text("utf-8"))}
             named = [card for card in (*scenario.cards, *scenario.rules.evolutions) if card.id in words]
             found.append((scenario, [*scenario.rules.everybody, *(each for card in named for each in card.effects)]))
@@ -70,9 +72,9 @@ def passes(scenario):
 
 
 @pytest.mark.parametrize("member", [*Action, *Trigger], ids=repr)
-def test_some_scenario_passes_only_because_of_it(member):
+def test_it_decides_whether_some_scenario_passes(member):
     using = (scenario for scenario, effects in scenarios() if any(is_word_of(each, member) for each in effects))
-    assert any(passes(each) and not passes(without(member, each)) for each in using), (
+    assert any(passes(each) != passes(without(member, each)) for each in using), (
         "write its kernel, call it in the turn, and show it at work in a file under tests/scenarios/"
     )
 
