@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kotsim.engine.hands import faces_in, hand_of
 from kotsim.engine.state import Option, Table
-from kotsim.engine.terms import NONE, Event, Moment, Move
+from kotsim.engine.terms import MOMENT_OF_WINDOW, NONE, Event, Moment, Move
 from kotsim.messages import Where, listed, shown
 from kotsim.study.dice import letter
 from kotsim.tools.scenario.choices import Choice
@@ -34,7 +34,7 @@ _VERBS = {
     Move.FREEZE: "freeze",
 }
 _TOKENS = {Move.CURE_POISON: "poison", Move.CURE_SHRINK: "shrink", Move.GIVE_ENERGY: "energy", Move.GIVE_POINT: "point"}
-_WINDOWS = {Moment.CHANGING: Window.DICE, Moment.BUYING: Window.BUY}
+_WINDOWS = {moment: window for window, moment in MOMENT_OF_WINDOW.items()}
 
 
 def _dice(count: int) -> str:
@@ -76,7 +76,7 @@ def offer_of(table: Table, option: Option, ids: Sequence[str]) -> Offer:
         token="half" if option.action == Action.HALF_PRICE else _TOKENS.get(move),
         faces=faces,
         item=None if option.pick == NONE else ids[option.pick],
-        window=(_WINDOWS[moment] if moment in _WINDOWS else Window[moment.name]) if move == Move.PLAY else None,
+        window=_WINDOWS[moment] if move == Move.PLAY else None,
     )
 
 
@@ -179,7 +179,7 @@ class Script:
 
     def _texts(self, offers: Sequence[Offer]) -> list[str]:
         name = self._names[self._turn.choices[self._made].seat]
-        return [shown(f"{name} {offer.text(self._names)}") for offer in dict.fromkeys(offers)]
+        return [*dict.fromkeys(shown(f"{name} {offer.text(self._names)}") for offer in offers)]
 
     def _why_left_over(self) -> str:
         choice = self._turn.choices[self._made]
