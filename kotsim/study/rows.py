@@ -162,6 +162,11 @@ class _Table:
         top = fields.index(max(fields, key=len))
         if len(fields[top]) > 1 or (fields[top] & {"id", "name"} and not any(map(self.find_card, rows[top]))):
             return top
+        for index, row in enumerate(rows[len(fields) :], len(fields)):
+            if len({*_headings_in(row).values()}) > 1:
+                too_low = f"this is a header, which can have at most {MAX_TITLE_ROWS} rows above it. Move it up."
+                self.account.problem(self.sheet.row_name(index), too_low)
+                self.account.refuse_if_wrong()
         # A header of unknown headings shows itself by words that stand above numbers.
         first, *others = filter(None, rows)
         is_card = any(could_be_count(cell) or kind_of(cell) or self.find_card(cell) for cell in first)

@@ -127,12 +127,12 @@ def _rejoined(row: list[str]) -> list[str]:
     return cells + row[start:]
 
 
-def _within_limits(rows: Iterable[list[str]], where: Where) -> Grid:
+def _within_limits(rows: Iterable[list[str]], where: Where, most_rows: int = MAX_ROWS) -> Grid:
     """Return the rows without the empty cells and rows at their end."""
     grid: Grid = []
     for index, row in enumerate(rows):
         if any(row):
-            if index >= MAX_ROWS or any(row[MAX_COLUMNS:]):
+            if index >= most_rows or any(row[MAX_COLUMNS:]):
                 raise _too_large(where)
             grid += [[] for _ in range(index - len(grid))]
             grid.append(row[: max(at for at, cell in enumerate(row) if cell) + 1])
@@ -236,7 +236,7 @@ def _json_sheet(name: str, cards: list[dict[str, Any]], where: Where) -> Sheet:
     if len(keys) > MAX_COLUMNS:
         raise _too_large(where)
     cells = ([row.get(key, "") for key in keys] for row in rows)
-    return Sheet(name, _within_limits(chain([keys], cells), where), is_json=True)
+    return Sheet(name, _within_limits(chain([keys], cells), where, 1 + MAX_ROWS), is_json=True)
 
 
 def _flat_cells(card: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
