@@ -173,6 +173,5 @@ def _estimate(counts: Counts, key: Key, comparisons: int) -> Estimate:
         return seat_advantage(counts, key.players, comparisons)[2]
     if key.figure == "mean_turns":
         return mean(counts.turns, 1.0, comparisons)
-    if key.figure == "knockout_share":
-        return proportion(counts.endings["knockout"], counts.games, comparisons)
-    raise KeyError(key.figure)
+    assert key.figure == "knockout_share"
+    return proportion(counts.endings["knockout"], counts.games, comparisons)

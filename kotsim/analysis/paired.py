@@ -39,8 +39,8 @@ class Moments:
         """The sum of squared deviations from the mean."""
         return (self.deals * self.squares - self.total**2) / self.deals if self.deals else 0.0
 
-    def mean(self, floor: float, whole: int = 1, comparisons: int = 1) -> Estimate:
-        return mean_of_sums(self.deals, self.total, self.squares, floor, whole, comparisons)
+    def mean(self, floor: float) -> Estimate:
+        return mean_of_sums(self.deals, self.total, self.squares, floor)
 
     def rate(self, whole: int, games: int, least: int = 0, most: int | None = None, comparisons: int = 1) -> Estimate:
         """Return the mean as a share of `whole`, with Wilson's interval stretched over the values that a deal can give.

@@ -89,10 +89,10 @@ def test_perfect_plays_in_workers():
 
 
 def test_values_are_read_from_the_cache_unless_it_is_damaged(tmp_path, monkeypatch):
-    monkeypatch.setattr(solution, "cache_root", lambda: tmp_path)
+    monkeypatch.setattr(solution, "file_of", lambda name, digest: tmp_path / f"{name}-{digest}")
     rules = Rules(dice=3, health=3, points_to_win=4)
     first = solution.solved_duel(rules).values[:500].tolist()
-    (file,) = tmp_path.glob("solved/*")
+    (file,) = tmp_path.glob("solved-*")
     file.write_bytes(file.read_bytes()[:-8] + b"damaged!")
     assert solution.solved_duel(rules).values[:500].tolist() == first
     monkeypatch.setattr(solution.value_iteration, "solve_score", None)

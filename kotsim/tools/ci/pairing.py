@@ -159,9 +159,8 @@ def _by_game(key: Key, played: Played, roster: Sequence[str]) -> tuple[list[Numb
         return [(played.scores * held).sum(axis=0) / WHOLE_WIN], held.sum(axis=0)
     if key.figure == "mean_turns":
         return [played.turns], each_once
-    if key.figure == "knockout_share":
-        return [played.ended("knockout")], each_once
-    raise KeyError(key.figure)
+    assert key.figure == "knockout_share"
+    return [played.ended("knockout")], each_once
 
 
 def _gain_rows(study: StoredRun, players: int) -> Iterator[pl.DataFrame]:
