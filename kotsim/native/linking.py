@@ -10,7 +10,8 @@ from typing import Any
 
 import llvmlite.binding as llvm
 from llvmlite import ir
-from numba.core import codegen, compiler, typed_passes, untyped_passes
+from numba.core import codegen, compiler, config, typed_passes, untyped_passes
+from numba.core.callconv import RETCODE_OK
 
 BUILD_FLAG = "kotsim.is_extended_build"
 """The name of a constant that kernels read and each entry defines."""
@@ -20,7 +21,9 @@ _IDLE_PASSES = untyped_passes.InlineClosureLikes, typed_passes.NopythonRewrites
 """They look for closures, comprehensions and whole-array arithmetic. A kernel has none, and compiles sooner without."""
 
 
-class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+class _LazyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """It holds a function as translated, and leaves the optimising to the entry that links it."""
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
@@ -45,15 +48,25 @@ def _keep_loops_rolled(module: Any) -> None:
                 block.terminator.set_metadata("llvm.loop", loop)
 
 
-class _RareLibrary(_KernelLibrary):
+class _KernelLibrary(_LazyLibrary):
+    attributes: tuple[str, ...] = ()
+
     def add_ir_module(self, module: Any) -> None:
         (body,) = (function for function in module.functions if not function.is_declaration)
-        body.attributes.add("noinline")
-        body.attributes.add("cold")
+        for attribute in self.attributes:
+            body.attributes.add(attribute)
+        if not config.BOUNDSCHECK:  # Nothing else raises. Told so, LLVM drops each caller's test for an exception.
+            for block in body.blocks:
+                if isinstance(block.terminator, ir.Ret):
+                    block.terminator.operands = [RETCODE_OK]
         super().add_ir_module(module)
 
 
-class _EntryLibrary(_KernelLibrary):
+class _RareLibrary(_KernelLibrary):
+    attributes = "noinline", "cold"
+
+
+class _EntryLibrary(_LazyLibrary):
     is_extended: bool
 
     def add_ir_module(self, module: Any) -> None:
@@ -67,9 +80,9 @@ class _EntryLibrary(_KernelLibrary):
     def finalize(self) -> None:
         program = self._final_module
         needed = _reachable(self)
-        for library in sorted(needed, key=lambda library: not isinstance(library, _KernelLibrary)):
-            is_kernel = isinstance(library, _KernelLibrary)
-            program.link_in(library._final_module if is_kernel else library._get_module_for_linking(), preserve=True)
+        for library in sorted(needed, key=lambda library: not isinstance(library, _LazyLibrary)):
+            is_lazy = isinstance(library, _LazyLibrary)
+            program.link_in(library._final_module if is_lazy else library._get_module_for_linking(), preserve=True)
         program.link_in(llvm.parse_assembly(f'@"{BUILD_FLAG}" = linkonce_odr constant i8 {int(self.is_extended)}'))
         for function in program.functions:
             if not function.is_declaration and not function.name.startswith("cfunc."):
@@ -86,7 +99,7 @@ def _reachable(entry: _EntryLibrary) -> list[Any]:
     """Return the libraries that an entry needs. One of numba's own already holds all that it calls."""
     found: list[Any] = [entry]
     for library in found:
-        if isinstance(library, _KernelLibrary):
+        if isinstance(library, _LazyLibrary):
             callees = dict.fromkeys(library._linking_libraries)
             found += [callee for callee in callees if callee not in found]
     return found[1:]

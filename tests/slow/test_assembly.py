@@ -60,6 +60,7 @@ def test_the_hot_path_is_inlined_and_counts_no_references(entry, inlined, rare):
     found = [name for name in (*inlined, rare) if any(f"{len(name)}{name}" in each for each in functions)]
     assert found == [rare]
     assert "NRT_" not in assembly(entry)
+    assert "numba_" not in assembly(entry), "it would raise through numba's runtime, which is slow to load"
 
 
 def test_the_base_build_has_no_code_for_the_extended_rules():
