@@ -38,14 +38,20 @@ def _matches(path: str | Path) -> list[str | Path]:
 
 
 class _RedirectedOutput(io.FileIO):
+    _has_reader = True
+
     def write(self, content: Any) -> int:
-        """Windows reports a pipe whose reader has left as an invalid argument."""
+        """Windows may report a pipe whose reader has left as an invalid argument.
+
+        That is raised only once, or Python would print it again as it flushes the stream on its way out.
+        """
         try:
-            return super().write(content)
+            return super().write(content) if self._has_reader else len(content)
         except OSError as error:
-            if error.errno == errno.EINVAL:
-                raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from error
-            raise
+            if error.errno not in (errno.EINVAL, errno.EPIPE):
+                raise
+            self._has_reader = False
+            raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from error
 
 
 def reopened_if_redirected(stream: TextIO) -> TextIO:

@@ -116,8 +116,10 @@ def test_an_invalid_argument_in_writing_output_is_a_closed_pipe():
         with pytest.raises(OSError) as raised:
             os.write(refusing.fileno(), b"a")
         assert raised.value.errno == errno.EINVAL
-        with windows.reopened_if_redirected(refusing) as reopened, pytest.raises(BrokenPipeError):
-            reopened.buffer.raw.write(b"a")
+        reopened = windows.reopened_if_redirected(refusing)
+        with pytest.raises(BrokenPipeError):
+            print("a", file=reopened, flush=True)
+        reopened.close()  # It tries the same bytes again, and must not raise.
 
 
 @pytest.mark.parametrize(("asked", "written"), [("", "utf-8"), ("cp1252", "cp1252")])

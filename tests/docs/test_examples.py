@@ -57,7 +57,7 @@ def kotsim(words, code=0):
     arguments = [
         name for word in words[1:] for name in (map(str, sorted(Path().glob(word))) if "*" in word else [word])
     ]
-    arguments += SMALLER.get(arguments[0], "").split()
+    arguments += [] if code else SMALLER.get(arguments[0], "").split()  # A smaller study could not show a failure.
     result = CliRunner().invoke(app, arguments + FEWER_BRANCHINGS.get(arguments[0], []))
     if "--set branchings: " in result.stderr and "reads this key only with" in result.stderr:
         result = CliRunner().invoke(app, arguments)

@@ -122,7 +122,7 @@ def test_an_interrupted_extension_has_no_report(tmp_path):
         open_run(tmp_path)
 
 
-@pytest.mark.parametrize(("number", "advice"), [(errno.ENOSPC, "Make room"), (errno.EACCES, "Make it writable")])
+@pytest.mark.parametrize(("number", "advice"), [(errno.ENOSPC, "Make room"), (errno.EACCES, "[Mm]ake it writable")])
 def test_a_failed_write_changes_no_stored_part(tmp_path, monkeypatch, number, advice):
     made_up.run(made_up.study(), tmp_path)
     before, really_open = made_up.snapshot(tmp_path), Path.open
