@@ -136,4 +136,4 @@ def test_several_decks_are_shuffled_together(write, refusal):
         load_study(None, sets=["deck=base,gallery"]).cards == load_study(None, sets=['deck=["base","gallery"]']).cards
     )
     dearer = write("Name,Cost\nJets,9", "dearer.csv")
-    assert "differs in cost" in refusal(load_study, None, sets=[f'deck=["base", "{dearer}"]'])
+    assert "differs in cost" in refusal(load_study, None, sets=[f"deck=['base', '{dearer}']"])
