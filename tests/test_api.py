@@ -122,6 +122,7 @@ def test_merging():
         kotsim.merge_runs("shard-1", "other")
 
 
+@pytest.mark.slow
 def test_training():
     file = kotsim.train_expert(out="mine.toml", rounds=2, settings={"deck": "none", "rules.health": 2}, workers=1)
     (strategy,) = load_study(None, strategies=str(file)).strategies

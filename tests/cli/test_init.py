@@ -32,6 +32,7 @@ def test_the_command_that_it_prints_plays_the_strategy_and_the_plugin():
     }
 
 
+@pytest.mark.slow
 def test_the_commands_and_keys_in_the_comments_work():
     assert set(json.loads(kotsim("init --json"))["files"]) == FILES
     for name in ("monster.toml", "study.toml", "strategy.toml", "deck.toml"):
